@@ -1,0 +1,87 @@
+import type { CapabilityName } from "./capabilities";
+
+/** Plain data, so that it can be sent to the run process. */
+export interface Policy {
+  readonly defaultAllow: boolean;
+  readonly rules: ReadonlyMap<CapabilityName, PolicyRule>;
+  /** Absent means `DEFAULT_NET_POLICY`. */
+  readonly net?: NetPolicy;
+  /** Absent means that every live file call is refused. */
+  readonly fs?: FsPolicy;
+}
+
+export interface PolicyRule {
+  readonly allow: boolean;
+  /** Calls in one run; 0 is unlimited. */
+  readonly budget: number;
+}
+
+export interface NetPolicy {
+  /** Empty means any, here and in `allowedMethods`. */
+  readonly allowedDomains: readonly string[];
+  readonly allowedMethods: readonly string[];
+  readonly maxResponseBytes: number;
+  readonly timeoutMs: number;
+  readonly allowRedirects: boolean;
+}
+
+export interface FsPolicy {
+  readonly allowedRoots: readonly string[];
+  readonly maxReadBytes: number;
+  readonly allowDelete: boolean;
+  readonly maxListEntries: number;
+}
+
+export const DEFAULT_NET_POLICY: NetPolicy = {
+  allowedDomains: [],
+  allowedMethods: [],
+  maxResponseBytes: 10_485_760,
+  timeoutMs: 30_000,
+  allowRedirects: true,
+};
+
+export const DEFAULT_FS_LIMITS: Omit<FsPolicy, "allowedRoots"> = {
+  maxReadBytes: 10_485_760,
+  allowDelete: false,
+  maxListEntries: 10_000,
+};
+
+export const DENY_ALL: Policy = { defaultAllow: false, rules: new Map() };
+export const ALLOW_ALL: Policy = { defaultAllow: true, rules: new Map() };
+
+export const BUILT_IN_POLICIES: ReadonlyMap<string, Policy> = new Map([
+  ["allow-all", ALLOW_ALL],
+  ["deny-all", DENY_ALL],
+  ["default", DENY_ALL],
+]);
+
+/** The capability's own rule, else what `default_allow` says. */
+export function verdictOf(policy: Policy, name: CapabilityName): PolicyRule {
+  return policy.rules.get(name) ?? { allow: policy.defaultAllow, budget: 0 };
+}
+
+/** The policy in the format of a policy file. */
+export function policyToJson({ defaultAllow, rules, net, fs }: Policy): Record<string, unknown> {
+  return {
+    schema_version: 1,
+    default_allow: defaultAllow,
+    rules: Object.fromEntries([...rules].sort(([left], [right]) => (left < right ? -1 : 1))),
+    ...(net && {
+      net_policy: {
+        allowed_domains: net.allowedDomains,
+        allowed_methods: net.allowedMethods,
+        max_response_bytes: net.maxResponseBytes,
+        timeout_ms: net.timeoutMs,
+        allow_redirects: net.allowRedirects,
+      },
+    }),
+    ...(fs && {
+      fs_policy: {
+        allowed_roots: fs.allowedRoots,
+        max_read_bytes: fs.maxReadBytes,
+        allow_delete: fs.allowDelete,
+        max_list_entries: fs.maxListEntries,
+      },
+    }),
+  };
+}
