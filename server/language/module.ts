@@ -1,0 +1,130 @@
+import type {
+  Call,
+  EnumItem,
+  Expression,
+  FunctionItem,
+  ImportItem,
+  Name,
+  Pattern,
+  RecordItem,
+  SourceTree,
+  Span,
+} from "../../grammar/ast";
+import type { CapabilitySet } from "../capabilities/capability-set";
+import type { Builtin } from "./builtins";
+import type { FileId } from "./location";
+import type { Problem } from "./problems";
+import type { DeclaredType, EnumType, RecordType, Type, TypedSlot } from "./types";
+
+/** One checked source file. */
+export interface Module {
+  readonly file: FileId;
+  readonly tree: SourceTree;
+  readonly imports: readonly ResolvedImport[];
+  /** In source order, with nameless and repeated ones. */
+  readonly functions: readonly CheckedFunction[];
+  readonly types: readonly CheckedType[];
+  /** The file's own first function of that name. */
+  functionNamed(name: string): CheckedFunction | undefined;
+  typeNamed(name: string): CheckedType | undefined;
+  /** The same object for as long as no signature, type or import changes. */
+  readonly scope: Scope;
+}
+
+export interface ResolvedImport {
+  readonly item: ImportItem;
+  /** The package's exposed modules, or undefined when it was not found. Unknown names then go unreported. */
+  readonly modules: readonly Module[] | undefined;
+}
+
+/** What the top-level names mean in a file: its own items, then those of its imports. */
+export interface Scope {
+  readonly functions: ReadonlyMap<string, Signature>;
+  readonly types: ReadonlyMap<string, DeclaredType>;
+}
+
+/** All that a caller may know of a function. It holds no position, so callers outlive edits to the body. */
+export interface Signature {
+  readonly file: FileId;
+  readonly name: string;
+  readonly parameters: readonly TypedSlot[];
+  readonly result: Type;
+  readonly declared: CapabilitySet;
+  /** An empty body and exactly one capability: calling it is a gateway call. */
+  readonly isHost: boolean;
+}
+
+/** Spans are the item's own. The same object for as long as the item and what it names stay the same. */
+interface CheckedItem {
+  /** Empty for an item with a syntax problem: that one cause is enough. */
+  readonly problems: readonly Problem[];
+  /** What a name in this item means. Declaring names have a referent too. */
+  referentOf(name: Name): Referent | undefined;
+}
+
+export interface CheckedType extends CheckedItem {
+  readonly item: RecordItem | EnumItem;
+  readonly type: DeclaredType;
+}
+
+export interface CheckedFunction extends CheckedItem {
+  readonly item: FunctionItem;
+  readonly signature: Signature;
+  /** In source order, contracts included. */
+  readonly uses: readonly Use[];
+  /** Parameters first. */
+  readonly locals: readonly Local[];
+  /** Whether a syntax problem or an unresolved name may hide further uses. */
+  readonly mayHaveHiddenUses: boolean;
+  typeOf(node: Expression | Pattern): Type;
+}
+
+export type Referent =
+  | Local
+  | { readonly kind: "function"; readonly signature: Signature }
+  | { readonly kind: "builtin"; readonly builtin: Builtin }
+  | { readonly kind: "type"; readonly type: DeclaredType }
+  | { readonly kind: "field"; readonly record: RecordType; readonly index: number }
+  | { readonly kind: "variant"; readonly enum: EnumType; readonly index: number };
+
+export interface Local {
+  readonly kind: "local";
+  /** Its place in `CheckedFunction.locals`. */
+  readonly index: number;
+  readonly origin: "parameter" | "let" | "loop" | "pattern" | "result";
+  /** The declaring name. For the `result` of an `ensures`, an empty span at the clause. */
+  readonly name: Name;
+  readonly type: Type;
+  readonly isMutable: boolean;
+  /** Where it is in scope, shadowed or not. */
+  readonly visible: Span;
+}
+
+/** A place that names a function (pure ones too), calls a capability builtin or has an effect keyword. */
+export type Use = FunctionUse | BuiltinUse | KeywordUse;
+
+/** The span is the name's or the keyword's. */
+interface UseBase extends Span {
+  /** What the surrounding function must declare for it. */
+  readonly needs: CapabilitySet;
+}
+
+export interface FunctionUse extends UseBase {
+  readonly kind: "call" | "value" | "spawned";
+  readonly callee: Signature;
+  /** Set for kind `call`. */
+  readonly call: Call | undefined;
+  /** For a value that is an argument of a direct call, the function that receives it. */
+  readonly passedTo: Signature | undefined;
+}
+
+export interface BuiltinUse extends UseBase {
+  readonly kind: "builtin";
+  readonly builtin: Builtin;
+  readonly call: Call;
+}
+
+export interface KeywordUse extends UseBase {
+  readonly kind: "keyword";
+  readonly keyword: "emit" | "spawn" | "send";
+}

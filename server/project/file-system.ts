@@ -1,0 +1,25 @@
+import type { FileId } from "../language/location";
+
+export const MAX_FILE_BYTES: number = 8 * 1024 * 1024;
+
+/** All that the analysis knows of the world: the disk, open buffers over it, or a git revision. */
+export interface FileSystem {
+  read(file: FileId): FileContent;
+  /** Links are followed. Empty for what is no readable folder. */
+  list(folder: FileId): readonly FolderEntry[];
+  kindOf(path: FileId): "file" | "folder" | undefined;
+  /** The path with links resolved, so that a search meets each folder once. */
+  realPath(path: FileId): FileId;
+}
+
+export type FileContent =
+  /** The text is without its byte order mark. */
+  | { readonly kind: "text"; readonly text: string; readonly hasBom: boolean }
+  | { readonly kind: "missing" }
+  | { readonly kind: "too-large" }
+  | { readonly kind: "unreadable"; readonly reason: string };
+
+export interface FolderEntry {
+  readonly name: string;
+  readonly kind: "file" | "folder";
+}

@@ -1,0 +1,38 @@
+import type { FileId, Location } from "../language/location";
+import type { RuleName } from "../project/rule-names";
+import type { TextEdit } from "../project/text-edit";
+
+export type Severity = "error" | "warning" | "info" | "hint";
+
+export interface Finding {
+  readonly rule: RuleName;
+  readonly severity: Severity;
+  /** The reference's E-number, where it has one. */
+  readonly code?: string;
+  readonly location: Location;
+  /** Plain text: the fact, the cause and the way out, in sentences. Names stand in backticks. */
+  readonly message: string;
+  readonly related?: readonly Related[];
+  /** Shown faded in an editor. */
+  readonly isUnnecessary?: boolean;
+  /** Worked out on demand, since most findings are never fixed. */
+  readonly fixes?: () => readonly Fix[];
+}
+
+export interface Related {
+  readonly location: Location;
+  readonly message: string;
+}
+
+export interface Fix {
+  /** Starts with a verb. */
+  readonly title: string;
+  /**
+   * `safe`: the one right repair; it is preferred, and part of `--fix` and fix-all.
+   * `choice`: a guess or a matter of taste; it is only offered.
+   * `widening`: it grants a step or a policy more; it is only offered, and never preferred.
+   */
+  readonly kind: "safe" | "choice" | "widening";
+  readonly edits: readonly TextEdit[];
+  readonly newFiles?: readonly { readonly file: FileId; readonly text: string }[];
+}

@@ -1,0 +1,24 @@
+import type { FileId } from "../language/location";
+import type { Module } from "../language/module";
+import type { Manifest } from "../project/packages/manifest";
+import type { Project } from "../project/project";
+import type { RuleName } from "../project/rule-names";
+import type { Workflow } from "../project/workflows/workflow";
+import type { Finding } from "./finding";
+
+/** A finding before the checker has named its rule and applied the user's settings. */
+export type Report = Omit<Finding, "rule">;
+
+/** Each hook reports only what lies in the file that it is given. They run on every edit, so they must be cheap. */
+export interface Rule {
+  readonly name: RuleName;
+  /** One sentence, for settings, SARIF and completion. */
+  readonly summary: string;
+  /** Its errors leave a program or a workflow without a meaning, so nothing silences or lowers them. */
+  readonly isFatal?: boolean;
+  source?(module: Module, project: Project): Iterable<Report>;
+  workflow?(workflow: Workflow, project: Project): Iterable<Report>;
+  manifest?(manifest: Manifest, project: Project): Iterable<Report>;
+  /** For every file of ours, whatever its role, readable or not. */
+  file?(file: FileId, project: Project): Iterable<Report>;
+}
