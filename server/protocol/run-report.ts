@@ -1,0 +1,136 @@
+// The JSON of `run --json` and `workflow run --json`, which the server's run commands also answer with.
+// `Tagged` stands for a value in the reference's tagged JSON. Once parsed, its Ints past 2^53 are rounded; the text
+// that the command line prints, and every `value` and `shown_…` text, keeps them exact.
+
+export interface FileRunReport<Tagged = unknown> extends RunSummary, ProgramReport<Tagged> {
+  readonly status: "completed" | "failed";
+  readonly error: RunError | null;
+  /** The program's own time. */
+  readonly duration_ms: number;
+}
+
+export interface WorkflowRunReport<Tagged = unknown> extends RunSummary {
+  readonly run_id: string;
+  readonly workflow_name: string;
+  readonly status: "completed" | "failed" | "paused";
+  /** The step that was asked for, in a run of one step. */
+  readonly step: string | null;
+  /** Steps that were not reached are absent. Read it through `step_order`: an id may be `__proto__` or a number. */
+  readonly step_results: Readonly<Record<string, StepReport<Tagged>>>;
+  /** The keys of `step_results`, in the order in which the steps ran. */
+  readonly step_order: readonly string[];
+  /** Why the run was refused or stopped, or the failed step's error. */
+  readonly error: RunError | null;
+  readonly total_duration_ms: number;
+  readonly confidence_gates?: readonly ConfidenceRecord[];
+}
+
+export interface RunSummary {
+  readonly mode: "demo" | "live" | "replay";
+  /** A built-in policy's name, or the policy file. */
+  readonly policy: string;
+  /** The `demo.json` that answered at least one call. */
+  readonly demo_file: string | null;
+  /** Sentences for the user, such as that a gate was passed. */
+  readonly notes: readonly string[];
+  /** The errors that refused the run (`CheckFailed`), or those that a demo run went ahead despite. */
+  readonly findings: readonly RunFinding[];
+}
+
+export interface ProgramReport<Tagged = unknown> {
+  /** The result as shown to people, in source syntax. */
+  readonly value: string | null;
+  readonly result: Tagged | null;
+  /** In order, denied calls included. */
+  readonly calls: readonly CallReport<Tagged>[];
+  /** How many calls were left out of `calls`, which a run for an editor caps. A last, failed call is always kept. */
+  readonly calls_omitted: number;
+  /** Lines written by the debug builtins. */
+  readonly debug_output: readonly string[];
+  /** What was rendered through `ui.render`, as shown to people. */
+  readonly ui_output: readonly string[];
+  /** Calls and loop turns. */
+  readonly steps: number;
+}
+
+export type StepStatus = "completed" | "failed" | "awaiting_approval" | "awaiting_external_event";
+
+export interface StepReport<Tagged = unknown> extends ProgramReport<Tagged> {
+  readonly step_id: string;
+  readonly status: StepStatus;
+  readonly output_hash: string | null;
+  readonly input_hash?: string;
+  readonly duration_ms: number;
+  /** The step's list, as the reference reports it. `calls` tells what was really used. */
+  readonly capabilities_used: readonly string[];
+  readonly capability_calls?: readonly { readonly capability: string; readonly allowed: boolean }[];
+  /** The message alone. The run's `error` has the rest. */
+  readonly error: string | null;
+  readonly attempt_count: number;
+}
+
+export interface CallReport<Tagged = unknown> {
+  readonly capability: string;
+  readonly allowed: boolean;
+  readonly args: readonly Tagged[];
+  /** Null for a call that was denied or failed. */
+  readonly result: Tagged | null;
+  /** As shown to people; long ones are cut. */
+  readonly shown_args: readonly string[];
+  readonly shown_result: string | null;
+  /** Why it was denied, or how its handler failed. */
+  readonly error?: string;
+  readonly denial?: Denial;
+  /** Set when `demo.json` gave the answer. */
+  readonly from_demo_file?: true;
+  readonly location: RunLocation;
+}
+
+/** Which of the three permissions refused a call, or whose budget was spent. */
+export interface Denial {
+  readonly capability: string;
+  readonly refused_by: "function" | "step" | "policy" | "step-budget" | "policy-budget";
+  /** For `function`: the one on the call stack that does not declare the capability. */
+  readonly function?: string;
+}
+
+export interface RunError {
+  /**
+   * `CheckFailed` (see `findings`), `CapabilityDenied`, `CapabilityBudgetExceeded`, `Cancelled`, `RunProcessEnded`,
+   * or another kind listed in docs/running.md.
+   */
+  readonly kind: string;
+  readonly message: string;
+  readonly location: RunLocation | null;
+  /** The `.ax` call stack, innermost first. */
+  readonly stack: readonly { readonly function: string; readonly location: RunLocation }[];
+  readonly denial?: Denial;
+  /** The workflow step that failed. */
+  readonly step?: string;
+}
+
+export interface RunFinding {
+  readonly rule: string;
+  readonly message: string;
+  readonly location: RunLocation;
+}
+
+/** Lines and columns start at 1, and columns count UTF-16 units. A server names the file by its URI. */
+export interface RunLocation {
+  readonly file: string;
+  readonly line: number;
+  readonly col: number;
+  readonly end_line: number;
+  readonly end_col: number;
+}
+
+export interface ConfidenceRecord {
+  readonly step_id: string;
+  readonly source_step: string;
+  readonly alpha_permille: number;
+  readonly calibration_sha256: string;
+  readonly calibration_examples: number;
+  readonly threshold_permille: number;
+  readonly score_permille: number | null;
+  readonly decision: "auto_approved" | "escalated";
+}
