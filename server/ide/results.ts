@@ -1,0 +1,143 @@
+import type { Span } from "../../grammar/ast";
+import type { Location } from "../language/location";
+import type { TextEdit } from "../project/text-edit";
+import type { Markup } from "./markup";
+
+/** Here and below, a `Span` counts from the start of the file that was asked about, not from an item. */
+export interface Hover {
+  readonly span: Span;
+  readonly contents: Markup;
+}
+
+export type CompletionKind =
+  | "variable"
+  | "function"
+  | "field"
+  | "variant"
+  | "record"
+  | "enum"
+  | "type"
+  | "keyword"
+  | "capability"
+  | "package"
+  | "property"
+  | "value"
+  | "file"
+  | "folder";
+
+/** Lists of these come best first, and are not narrowed to what has been typed: the editor does that. */
+export interface Completion {
+  readonly label: string;
+  readonly kind: CompletionKind;
+  /** On one line, and holds the cursor. */
+  readonly replaces: Span;
+  /** What to insert, if not the label. */
+  readonly text?: string | undefined;
+  /** Inserted instead of `text` by editors that take snippets. */
+  readonly snippet?: string | undefined;
+  /** What typing is matched against, if not the label. */
+  readonly filterText?: string | undefined;
+  /** A type or a signature, with the capabilities that it needs. */
+  readonly detail?: string | undefined;
+  /** A few words that stay in view beside the label, such as `!{net.fetch}`. */
+  readonly note?: string | undefined;
+  /** Worked out on demand, since few items are ever looked at. */
+  readonly documentation?: (() => Markup) | undefined;
+}
+
+export interface SignatureHelp {
+  readonly label: string;
+  /** Spans of the label. */
+  readonly parameters: readonly Span[];
+  /** Past the last parameter when there are too many arguments. */
+  readonly activeParameter: number;
+  readonly documentation: Markup;
+}
+
+export interface Definition {
+  /** What was asked about. */
+  readonly origin: Span;
+  /** The whole declaration. It holds `name`. */
+  readonly location: Location;
+  readonly name: Span;
+}
+
+export interface Occurrence extends Location {
+  readonly role: "declaration" | "read" | "write";
+}
+
+export interface Refusal {
+  readonly kind: "refused";
+  /** A sentence for the user. */
+  readonly reason: string;
+}
+
+export type RenameTarget = { readonly kind: "name"; readonly span: Span; readonly text: string } | Refusal;
+
+export type Renaming = { readonly kind: "edits"; readonly edits: readonly TextEdit[] } | Refusal;
+
+export type SymbolKind = "function" | "record" | "enum" | "field" | "variant" | "module" | "step";
+
+/** For outlines, searches and the call hierarchy. */
+export interface DeclaredSymbol {
+  readonly name: string;
+  readonly kind: SymbolKind;
+  readonly detail?: string | undefined;
+  /** The name of the type that has this field or variant. */
+  readonly container?: string | undefined;
+  /** The whole declaration. It holds `nameSpan`. */
+  readonly location: Location;
+  readonly nameSpan: Span;
+  readonly children?: readonly DeclaredSymbol[] | undefined;
+}
+
+export interface HierarchyCall {
+  /** The caller of an incoming call, the callee of an outgoing one. */
+  readonly symbol: DeclaredSymbol;
+  /** In the caller's file. */
+  readonly sites: readonly Location[];
+}
+
+/** The lines after that of `start`, up to and with that of `end`, fold away. `end` is always on a later line. */
+export interface Fold extends Span {
+  readonly kind?: "comment" | "imports" | undefined;
+}
+
+export interface InlayHint {
+  readonly offset: number;
+  /** A `type` hint follows its name directly; a `capabilities` hint wants a space before it. */
+  readonly kind: "type" | "capabilities";
+  readonly label: string;
+  readonly tooltip?: Markup | undefined;
+  /** The label, inserted at the offset, is valid source. */
+  readonly isInsertable?: boolean | undefined;
+}
+
+export interface InlayHintKinds {
+  readonly types: boolean;
+  readonly capabilities: boolean;
+}
+
+export const TOKEN_TYPES = [
+  "function",
+  "parameter",
+  "variable",
+  "property",
+  "struct",
+  "enum",
+  "enumMember",
+  "type",
+  "namespace",
+  "keyword",
+  "capability",
+] as const;
+
+export const TOKEN_MODIFIERS = ["declaration", "defaultLibrary", "mutable", "effect"] as const;
+
+/** Each lies on one line. Lists of them are in source order and never overlap. */
+export interface SemanticToken extends Span {
+  /** An index into `TOKEN_TYPES`. */
+  readonly type: number;
+  /** One bit per index into `TOKEN_MODIFIERS`. */
+  readonly modifiers: number;
+}
