@@ -1,0 +1,51 @@
+/** For `workspace/executeCommand`. Each takes one argument. */
+export const SERVER_COMMANDS = {
+  /** `RunStepArguments`. Answers as `workflow run --step --json`. */
+  runStep: "boruna.runStep",
+  /** `RunWorkflowArguments`. Answers as `workflow run --json`. */
+  runWorkflow: "boruna.runWorkflow",
+  /** `RunFileArguments`. Answers as `run --json`. */
+  runFile: "boruna.runFile",
+  /** `{ run }`, or nothing for every run. */
+  cancelRun: "boruna.cancelRun",
+  /** `{ policy }`, a `PolicyChoice.policy`. Without one, the project's files decide again. */
+  choosePolicy: "boruna.choosePolicy",
+  /** `{ file }`, a workflow or a step's source. Writes the least policy as `policy.json`, shows it, and answers its URI. */
+  createPolicy: "boruna.createPolicy",
+  /** `{ run }`, or nothing for the last run. Starts a `demo.json` from its calls, shows it, and answers its URI. */
+  createDemoAnswers: "boruna.createDemoAnswers",
+  /** `{ file, rule, title }`. Applies the quick fix of that title, as it is now. */
+  applyFix: "boruna.applyFix",
+} as const;
+
+/** What a client may implement, and list in `InitializationOptions.commands`. Each takes one argument. */
+export const CLIENT_COMMANDS = {
+  /** `FileParameters`. */
+  pickPolicy: "boruna.pickPolicy",
+  /** `{ workflow }`. */
+  showGraph: "boruna.showGraph",
+  /** `RunStepArguments` or `RunFileArguments`, with `policy` set to the editor's choice, if there is one. */
+  debug: "boruna.debug",
+} as const;
+
+export type ClientCommand = (typeof CLIENT_COMMANDS)[keyof typeof CLIENT_COMMANDS];
+
+interface PolicyArgument {
+  /** A built-in name or a file's URI, for this run only. */
+  readonly policy?: string;
+}
+
+export interface RunFileArguments extends PolicyArgument {
+  readonly file: string;
+}
+
+export interface RunWorkflowArguments extends PolicyArgument {
+  /** The URI of `workflow.json`, or of its folder. */
+  readonly workflow: string;
+}
+
+export interface RunStepArguments extends RunWorkflowArguments {
+  readonly step: string;
+}
+
+export type RunArguments = RunFileArguments | RunWorkflowArguments | RunStepArguments;

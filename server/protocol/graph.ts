@@ -1,0 +1,33 @@
+import type { Location } from "vscode-languageserver";
+
+/** Request: `FileParameters`, a workflow or a step's source, to `WorkflowGraph`, or null if it has no workflow. */
+export const WORKFLOW_GRAPH = "boruna/workflowGraph";
+
+/** Every string is plain text. */
+export interface WorkflowGraph {
+  /** The URI of `workflow.json`. */
+  readonly workflow: string;
+  readonly name: string;
+  readonly policy: string;
+  readonly steps: readonly GraphStep[];
+  /** A broken workflow's may form a cycle. */
+  readonly edges: readonly { readonly from: string; readonly to: string }[];
+}
+
+export interface GraphStep {
+  readonly id: string;
+  readonly kind: "source" | "approval_gate" | "external_trigger";
+  /** Its id in `workflow.json`. */
+  readonly location: Location;
+  /** Its `main`, else the start of its source. */
+  readonly source?: Location;
+  readonly capabilities: readonly GraphCapability[];
+}
+
+export interface GraphCapability {
+  readonly name: string;
+  /** `unknown` while no policy is chosen, or the chosen one cannot be read. */
+  readonly verdict: "allowed" | "denied" | "unknown";
+  /** Why, as a sentence. */
+  readonly reason: string;
+}
