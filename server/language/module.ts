@@ -1,5 +1,6 @@
 import type {
   Call,
+  ChainLink,
   EnumItem,
   Expression,
   FunctionItem,
@@ -41,6 +42,8 @@ export interface ResolvedImport {
 export interface Scope {
   readonly functions: ReadonlyMap<string, Signature>;
   readonly types: ReadonlyMap<string, DeclaredType>;
+  /** The enums among `types` that have a variant of that name. */
+  enumsWith(variant: string): readonly EnumType[];
 }
 
 /** All that a caller may know of a function. It holds no position, so callers outlive edits to the body. */
@@ -52,6 +55,8 @@ export interface Signature {
   readonly declared: CapabilitySet;
   /** An empty body and exactly one capability: calling it is a gateway call. */
   readonly isHost: boolean;
+  /** False when the header has a syntax problem: calls are then not checked against it. */
+  readonly isWhole: boolean;
 }
 
 /** Spans are the item's own. The same object for as long as the item and what it names stay the same. */
@@ -76,7 +81,11 @@ export interface CheckedFunction extends CheckedItem {
   readonly locals: readonly Local[];
   /** Whether a syntax problem or an unresolved name may hide further uses. */
   readonly mayHaveHiddenUses: boolean;
-  typeOf(node: Expression | Pattern): Type;
+  /**
+   * An `if`, `match` or block whose value is dropped is Unit, whatever its branches give. A link has the type of its chain
+   * up to and with that link. A `receive` whose value is dropped is unknown, and takes any message.
+   */
+  typeOf(node: Expression | Pattern | ChainLink): Type;
 }
 
 export type Referent =

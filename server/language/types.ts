@@ -4,8 +4,11 @@ export type Type =
   | { readonly kind: "int" | "float" | "bool" | "string" | "unit" | "actor" }
   /** Of a block that never ends normally. It fits any type. */
   | { readonly kind: "never" }
-  /** After an error, or where nothing decides the type (the items of an unused `[]`). It causes no finding. */
-  | { readonly kind: "unknown" }
+  /**
+   * After an error, or where nothing decides the type (the items of an unused `[]`). It causes no finding. With a name, it
+   * is the type parameter of a builtin.
+   */
+  | { readonly kind: "unknown"; readonly name?: string }
   | { readonly kind: "list"; readonly item: Type }
   | { readonly kind: "option"; readonly value: Type }
   | { readonly kind: "result"; readonly ok: Type; readonly error: Type }
@@ -27,6 +30,10 @@ interface DeclaredTypeBase {
   readonly file: FileId;
   /** Equal for identical declarations, also in two files: those are one type. */
   readonly identity: string;
+  /** The index of each field or variant. */
+  readonly positions: ReadonlyMap<string, number>;
+  /** False when the declaration is broken, so that its fields or variants may not be the ones that were meant. */
+  readonly isWhole: boolean;
 }
 
 export interface RecordType extends DeclaredTypeBase {
@@ -48,4 +55,106 @@ export interface TypedSlot {
 export interface Variant {
   readonly name: string;
   readonly payload: Type | undefined;
+}
+
+export const INT: Type = { kind: "int" };
+export const FLOAT: Type = { kind: "float" };
+export const BOOL: Type = { kind: "bool" };
+export const STRING: Type = { kind: "string" };
+export const UNIT: Type = { kind: "unit" };
+export const ACTOR: Type = { kind: "actor" };
+export const NEVER: Type = { kind: "never" };
+export const UNKNOWN: Type = { kind: "unknown" };
+
+export const PLAIN_TYPES: ReadonlyMap<string, Type> = new Map([
+  ["Int", INT],
+  ["Float", FLOAT],
+  ["Bool", BOOL],
+  ["String", STRING],
+  ["Unit", UNIT],
+  ["ActorId", ACTOR],
+]);
+
+/** The types that take arguments in `<>`, each with an example of them. */
+export const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
+  ["List", ["Int"]],
+  ["Option", ["Int"]],
+  ["Result", ["Int", "String"]],
+  ["Map", ["String", "Int"]],
+]);
+
+export const listOf = (item: Type): Type => ({ kind: "list", item });
+export const optionOf = (value: Type): Type => ({ kind: "option", value });
+export const resultOf = (ok: Type, error: Type): Type => ({ kind: "result", ok, error });
+export const mapOf = (value: Type): Type => ({ kind: "map", value });
+
+export function isDeclared(type: Type): type is DeclaredType {
+  return type.kind === "record" || type.kind === "enum";
+}
+
+const NO_PARTS: readonly Type[] = [];
+
+/** The types that a type is built from. A declared type has none: it stands for itself. */
+export function partsOf(type: Type): readonly Type[] {
+  switch (type.kind) {
+    case "list":
+      return [type.item];
+    case "option":
+    case "map":
+      return [type.value];
+    case "result":
+      return [type.ok, type.error];
+    case "function":
+      return [...type.parameters, type.result];
+    default:
+      return NO_PARTS;
+  }
+}
+
+/** The type with each of its parts replaced. */
+export function mapParts(type: Type, replace: (part: Type) => Type): Type {
+  switch (type.kind) {
+    case "list":
+      return listOf(replace(type.item));
+    case "option":
+      return optionOf(replace(type.value));
+    case "map":
+      return mapOf(replace(type.value));
+    case "result":
+      return resultOf(replace(type.ok), replace(type.error));
+    case "function":
+      return { kind: "function", parameters: type.parameters.map(replace), result: replace(type.result) };
+    default:
+      return type;
+  }
+}
+
+export function sameType(left: Type, right: Type): boolean {
+  return compareTypes(left, right, sameDeclaration);
+}
+
+/** Asks for the identities last, since working them out costs the most. */
+export function sameDeclaration(left: DeclaredType, right: DeclaredType): boolean {
+  return left === right || (left.name === right.name && left.identity === right.identity);
+}
+
+/** Inferred types may be very deep and share their parts, so this neither recurses nor compares a pair twice. */
+export function compareTypes(
+  left: Type,
+  right: Type,
+  areSame: (left: DeclaredType, right: DeclaredType) => boolean,
+): boolean {
+  if (left === right) return true;
+  const compared = new Map<Type, Type>();
+  const pairs: [Type, Type][] = [[left, right]];
+  for (const [one, other] of pairs) {
+    if (one === other || compared.get(one) === other) continue;
+    compared.set(one, other);
+    const parts = partsOf(one);
+    const otherParts = partsOf(other);
+    if (one.kind !== other.kind || parts.length !== otherParts.length) return false;
+    if (isDeclared(one) && !areSame(one, other as DeclaredType)) return false;
+    for (const [index, part] of parts.entries()) pairs.push([part, otherParts[index] as Type]);
+  }
+  return true;
 }

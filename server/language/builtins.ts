@@ -1,0 +1,284 @@
+import type { CapabilityName } from "../capabilities/capabilities";
+import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../capabilities/capability-set";
+import { BOOL, FLOAT, INT, listOf, mapOf, optionOf, resultOf, STRING, type Type, type TypedSlot } from "./types";
+
+/** The first spelling of each builtin. */
+export type BuiltinName = keyof typeof TABLE;
+
+/** The builtins that need no capability, and so do not pass the gateway. */
+export type PureBuiltinName = {
+  [Name in BuiltinName]: (typeof TABLE)[Name] extends { capability: string } ? never : Name;
+}[BuiltinName];
+
+export interface Builtin {
+  readonly name: BuiltinName;
+  /** Every spelling, `name` first. */
+  readonly names: readonly string[];
+  /** A type parameter is an unknown type with a name. */
+  readonly parameters: readonly TypedSlot[];
+  readonly result: Type;
+  readonly doc: string;
+  readonly capability: CapabilityName | undefined;
+  /** `capability` as a set. */
+  readonly declared: CapabilitySet;
+  /** What the gateway receives after the call's own arguments. */
+  readonly extraArguments: readonly string[];
+  /** Whether a well-typed call can end the run, the limits on size aside. */
+  readonly canFail: boolean;
+  readonly writesOutput: boolean;
+  /** Whether a call with this many arguments reaches the builtin even where a function has its name. */
+  readonly beatsFunctions: boolean;
+}
+
+interface Row {
+  readonly alias?: string;
+  readonly takes: Readonly<Record<string, Type>>;
+  readonly gives: Type;
+  readonly doc: string;
+  readonly capability?: CapabilityName;
+  readonly extraArguments?: readonly string[];
+  readonly canFail?: true;
+  readonly writesOutput?: true;
+}
+
+const T: Type = { kind: "unknown", name: "T" };
+const L: Type = { kind: "unknown", name: "L" };
+const LIST = listOf(T);
+const MAP = mapOf(T);
+const STRINGS = listOf(STRING);
+
+const TABLE = {
+  list_len: { alias: "__builtin_list_len", takes: { list: LIST }, gives: INT, doc: "The number of items in the list." },
+  list_get: {
+    takes: { list: LIST, index: INT },
+    gives: T,
+    doc: "The item at the index, counted from 0. An index outside the list ends the run.",
+    canFail: true,
+  },
+  list_push: {
+    alias: "__builtin_list_append",
+    takes: { list: LIST, item: T },
+    gives: LIST,
+    doc: "A copy of the list with the item added last.",
+  },
+  __builtin_list_is_empty: { takes: { list: LIST }, gives: BOOL, doc: "Whether the list has no items." },
+  __builtin_list_head: {
+    takes: { list: LIST },
+    gives: optionOf(T),
+    doc: "The first item, or `None` for an empty list.",
+  },
+  __builtin_list_tail: {
+    takes: { list: LIST },
+    gives: LIST,
+    doc: "The list without its first item. The tail of `[]` is `[]`.",
+  },
+  __builtin_list_reverse: { takes: { list: LIST }, gives: LIST, doc: "The items in reverse order." },
+  __builtin_list_concat: {
+    takes: { first: LIST, second: LIST },
+    gives: LIST,
+    doc: "The items of the first list, then those of the second.",
+  },
+  parse_int: {
+    takes: { text: STRING },
+    gives: INT,
+    doc: "The Int that the trimmed text spells, or 0 if it spells none.",
+  },
+  try_parse_int: {
+    takes: { text: STRING },
+    gives: resultOf(INT, STRING),
+    doc: "The Int that the trimmed text spells, or an `Err` that quotes the text.",
+  },
+  __builtin_int_parse: {
+    takes: { text: STRING },
+    gives: optionOf(INT),
+    doc: "The Int that the text spells, or `None`. It does not trim.",
+  },
+  __builtin_float_parse: {
+    takes: { text: STRING },
+    gives: optionOf(FLOAT),
+    doc: "The Float that the text spells (also `1e3`, `inf`, `nan`), or `None`. It does not trim.",
+  },
+  __builtin_int_to_string: { takes: { value: INT }, gives: STRING, doc: "The Int in decimal." },
+  __builtin_float_to_string: {
+    takes: { value: FLOAT },
+    gives: STRING,
+    doc: "The shortest digits that give the Float back, with no exponent and no `.0`.",
+  },
+  __builtin_bool_to_string: { takes: { value: BOOL }, gives: STRING, doc: "The text `true` or `false`." },
+  __builtin_string_len: { takes: { text: STRING }, gives: INT, doc: "The length in UTF-8 bytes." },
+  __builtin_string_chars: { takes: { text: STRING }, gives: STRINGS, doc: "One String for each Unicode scalar value." },
+  str_contains: {
+    alias: "__builtin_string_contains",
+    takes: { text: STRING, part: STRING },
+    gives: BOOL,
+    doc: "Whether the part occurs in the text.",
+  },
+  str_starts_with: {
+    alias: "__builtin_string_starts_with",
+    takes: { text: STRING, prefix: STRING },
+    gives: BOOL,
+    doc: "Whether the text starts with the prefix.",
+  },
+  __builtin_string_ends_with: {
+    takes: { text: STRING, suffix: STRING },
+    gives: BOOL,
+    doc: "Whether the text ends with the suffix.",
+  },
+  __builtin_string_to_upper: {
+    takes: { text: STRING },
+    gives: STRING,
+    doc: "The text in upper case, by the full Unicode mapping.",
+  },
+  __builtin_string_to_lower: {
+    takes: { text: STRING },
+    gives: STRING,
+    doc: "The text in lower case, by the full Unicode mapping.",
+  },
+  __builtin_string_trim: {
+    takes: { text: STRING },
+    gives: STRING,
+    doc: "The text without Unicode whitespace at either end.",
+  },
+  __builtin_string_join: {
+    takes: { parts: STRINGS, separator: STRING },
+    gives: STRING,
+    doc: "The parts with the separator between them.",
+  },
+  __builtin_string_split: {
+    takes: { text: STRING, separator: STRING },
+    gives: STRINGS,
+    doc: "The pieces between separators, empty ones too. An empty separator splits into characters.",
+  },
+  __builtin_string_replace: {
+    takes: { text: STRING, from: STRING, to: STRING },
+    gives: STRING,
+    doc: "The text with every occurrence of `from` replaced by `to`.",
+  },
+  __builtin_string_slice: {
+    takes: { text: STRING, start: INT, end: INT },
+    gives: STRING,
+    doc: "The bytes from `start` up to `end`. A range that leaves the text or cuts a character gives an empty String.",
+  },
+  __builtin_map_get: {
+    takes: { map: MAP, key: STRING },
+    gives: optionOf(T),
+    doc: "The value under the key, or `None`.",
+  },
+  __builtin_map_set: {
+    takes: { map: MAP, key: STRING, value: T },
+    gives: MAP,
+    doc: "A copy of the map with the value under the key.",
+  },
+  __builtin_map_remove: {
+    takes: { map: MAP, key: STRING },
+    gives: MAP,
+    doc: "A copy of the map without the key, which need not be in it.",
+  },
+  __builtin_map_contains_key: { takes: { map: MAP, key: STRING }, gives: BOOL, doc: "Whether the map has the key." },
+  __builtin_map_len: { takes: { map: MAP }, gives: INT, doc: "The number of keys in the map." },
+  __builtin_map_keys: { takes: { map: MAP }, gives: STRINGS, doc: "The keys, sorted by their bytes." },
+  __builtin_map_values: { takes: { map: MAP }, gives: LIST, doc: "The values, in the order of their keys." },
+  __builtin_debug: {
+    takes: { value: T },
+    gives: T,
+    doc: "Prints the value to the run's output and gives it back.",
+    writesOutput: true,
+  },
+  __builtin_debug_msg: {
+    takes: { label: L, value: T },
+    gives: T,
+    doc: "Prints the label and the value to the run's output and gives the value back.",
+    writesOutput: true,
+  },
+  __builtin_guard: {
+    takes: { value: T, holds: BOOL, label: STRING },
+    gives: T,
+    doc: "Gives the value back if the condition holds, else ends the run with the label.",
+    canFail: true,
+  },
+  net_fetch: {
+    takes: { url: STRING },
+    gives: STRING,
+    doc: "The body of the answer to a GET request.",
+    capability: "net.fetch",
+  },
+  net_request: {
+    takes: { url: STRING, method: STRING, body: STRING },
+    gives: STRING,
+    doc: "The body of the answer to an HTTP request.",
+    capability: "net.fetch",
+  },
+  llm_call: {
+    takes: { prompt: STRING, model: STRING },
+    gives: STRING,
+    doc: "The model's reply to the prompt.",
+    capability: "llm.call",
+  },
+  fs_read: { takes: { path: STRING }, gives: STRING, doc: "The text of the file.", capability: "fs.read" },
+  fs_list: {
+    takes: { folder: STRING },
+    gives: STRINGS,
+    doc: "The names in the folder, sorted.",
+    capability: "fs.read",
+    extraArguments: ["list"],
+  },
+  fs_write: {
+    takes: { path: STRING, text: STRING },
+    gives: BOOL,
+    doc: "Replaces the file's content with the text.",
+    capability: "fs.write",
+  },
+  fs_append: {
+    takes: { path: STRING, text: STRING },
+    gives: BOOL,
+    doc: "Adds the text to the end of the file.",
+    capability: "fs.write",
+    extraArguments: ["append"],
+  },
+  fs_delete: {
+    takes: { path: STRING },
+    gives: BOOL,
+    doc: "Deletes the file.",
+    capability: "fs.write",
+    extraArguments: ["", "delete"],
+  },
+  time_now: { takes: {}, gives: INT, doc: "The time in milliseconds since 1970.", capability: "time.now" },
+  random_int: {
+    takes: { low: INT, high: INT },
+    gives: INT,
+    doc: "A random Int from `low` to `high`, both included.",
+    capability: "random",
+  },
+  step_input: {
+    takes: { name: STRING },
+    gives: STRING,
+    doc: "The step's input of that name, as tagged JSON.",
+    capability: "step.input",
+  },
+} satisfies Record<string, Row>;
+
+export const BUILTINS: readonly Builtin[] = Object.entries<Row>(TABLE).map(([name, row]) => ({
+  name: name as BuiltinName,
+  names: row.alias ? [name, row.alias] : [name],
+  parameters: Object.entries(row.takes).map(([parameter, type]) => ({ name: parameter, type })),
+  result: row.gives,
+  doc: row.doc,
+  capability: row.capability,
+  declared: row.capability ? setOf(row.capability) : NO_CAPABILITIES,
+  extraArguments: row.extraArguments ?? [],
+  canFail: row.canFail ?? row.capability !== undefined,
+  writesOutput: row.writesOutput ?? false,
+  beatsFunctions: row.capability === undefined || row.capability === "step.input",
+}));
+
+const BY_SPELLING = new Map(BUILTINS.flatMap((builtin) => builtin.names.map((name) => [name, builtin] as const)));
+
+export function findBuiltin(spelling: string): Builtin | undefined {
+  return BY_SPELLING.get(spelling);
+}
+
+/** The builtin that such a call reaches even where a function has that name. */
+export function builtinThatBeats(name: string, argumentCount: number): Builtin | undefined {
+  const builtin = findBuiltin(name);
+  return builtin?.beatsFunctions && builtin.parameters.length === argumentCount ? builtin : undefined;
+}

@@ -1,0 +1,114 @@
+import type { BinaryOperator, Call, Match, Name, RecordLiteral, Span } from "../../grammar/ast";
+import type { Builtin } from "./builtins";
+import type { FileId } from "./location";
+import type { Local, Signature } from "./module";
+import type { DeclaredType, EnumType, RecordType, Type } from "./types";
+
+/** What the checker found wrong in one item, as facts: the rules put them into words. Spans are the item's own. */
+export type Problem = NameProblem | FieldProblem | DuplicateProblem | TypeProblem | FlowProblem;
+
+export type NameProblem = Span &
+  (
+    | { readonly kind: "unknown-value"; readonly name: string; readonly role: "read" | "called" | "assigned" }
+    | { readonly kind: "unknown-type"; readonly name: string; readonly wanted: DeclaredType["kind"] | "any" }
+    | { readonly kind: "unknown-variant"; readonly name: string; readonly enum: EnumType | undefined }
+  );
+
+export type FieldProblem = Span & {
+  readonly kind: "unknown-field";
+  readonly name: string;
+  readonly owner: Type;
+  /** The call that treats it as a method, or the literal that sets it. */
+  readonly within: Call | RecordLiteral | undefined;
+};
+
+export type DuplicateProblem = Span &
+  (
+    | {
+        readonly kind: "repeated";
+        readonly what: "field" | "variant" | "parameter";
+        readonly first: Name;
+      }
+    | {
+        readonly kind: "ambiguous";
+        readonly what: "function" | "type";
+        readonly name: string;
+        readonly files: readonly FileId[];
+      }
+  );
+
+export type TypeProblem = Span &
+  (
+    | Mismatch
+    | {
+        readonly kind: "argument-count";
+        readonly callee: Callee;
+        readonly expected: number;
+        readonly actual: number;
+      }
+    | { readonly kind: "not-callable"; readonly actual: Type }
+    | { readonly kind: "operand"; readonly operator: BinaryOperator | "negation"; readonly actual: Type }
+    | { readonly kind: "mixed-numbers"; readonly operator: BinaryOperator; readonly int: Span }
+    | { readonly kind: "missing-fields"; readonly record: RecordType; readonly literal: RecordLiteral }
+    | { readonly kind: "payload"; readonly enum: EnumType; readonly index: number; readonly isPattern: boolean }
+    | { readonly kind: "variant-of-no-enum"; readonly name: string; readonly subject: Type }
+    | { readonly kind: "wrong-kind-of-type"; readonly type: DeclaredType }
+    | { readonly kind: "type-arguments"; readonly name: string }
+    | { readonly kind: "map-key"; readonly actual: Type }
+    | { readonly kind: "spawn-target"; readonly signature: Signature | undefined }
+    | { readonly kind: "undecided"; readonly what: "message" | "record" | "enum" }
+    | { readonly kind: "endless-type" }
+  );
+
+export interface Mismatch {
+  readonly kind: "mismatch";
+  readonly expected: Type;
+  readonly actual: Type;
+  readonly cause: Cause;
+  /** Why there is no value, where that is not plain to see. */
+  readonly lack: "else" | "final-value" | "return-value" | undefined;
+}
+
+/** Undefined for a function value. */
+export type Callee = Signature | Builtin | undefined;
+
+/** Why a type is expected. */
+export type Cause =
+  | { readonly kind: "result" | "condition" | "loop" | "key" | "receiver" | "spread" | "inferred" }
+  | { readonly kind: "annotation" | "branch" | "item" | "subject"; readonly span: Span }
+  | { readonly kind: "assignment"; readonly local: Local }
+  | { readonly kind: "argument"; readonly callee: Callee; readonly index: number }
+  | { readonly kind: "member"; readonly owner: DeclaredType; readonly index: number }
+  | { readonly kind: "operand"; readonly operator: BinaryOperator | "!" }
+  | { readonly kind: "other-side"; readonly operator: BinaryOperator; readonly span: Span };
+
+export type FlowProblem = Span &
+  (
+    | {
+        readonly kind: "immutable";
+        readonly name: string;
+        /** Undefined for a function. */
+        readonly local: Local | undefined;
+        /** Further assignments to the same local. */
+        readonly others: readonly Span[];
+      }
+    | {
+        readonly kind: "misplaced-jump";
+        readonly keyword: "break" | "continue" | "return";
+        readonly place: "outside-loop" | "inside-value" | "contract";
+      }
+    | {
+        readonly kind: "missing-cases";
+        readonly match: Match;
+        readonly subject: Type;
+        /** Patterns in source syntax. A huge enum gives only its first few hundred. */
+        readonly cases: readonly string[];
+      }
+    | {
+        readonly kind: "unreachable-arm";
+        readonly match: Match;
+        readonly index: number;
+        /** The earlier pattern that takes its values, unless it took several. */
+        readonly coveredBy: Span | undefined;
+      }
+  );
