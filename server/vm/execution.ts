@@ -1,0 +1,46 @@
+import type { EventLog } from "./event-log";
+import type { CapabilityGateway } from "./gateway";
+import type { Handlers } from "./handlers";
+import type { RunError } from "./run-error";
+import type { TypedValue } from "./values/value";
+
+export const DEFAULT_MAX_STEPS = 10_000_000;
+
+export interface ExecutionOptions {
+  readonly gateway: CapabilityGateway;
+  readonly handlers: Handlers;
+  /** Receives each call as it is made, so it is whole however the run ends. */
+  readonly log: EventLog;
+  readonly limits?: Limits;
+  readonly output?: Output;
+}
+
+export interface Limits {
+  readonly maxSteps?: number;
+  /** Counted from the start of this execution, waits included. */
+  readonly timeoutMs?: number;
+  /** Asked every few milliseconds while the program computes. A text ends the run as `Interrupted`, with that message. */
+  readonly interruption?: () => string | undefined;
+  /** Ends the run as `Interrupted`, also while it waits for a handler. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Output {
+  /** One line of the debug builtins, without its line break. */
+  debug(line: string): void;
+  /** A value that `emit` was allowed to render. */
+  emit(value: TypedValue): void;
+}
+
+export type Outcome = {
+  readonly steps: number;
+  /** The program's own time: translation and execution. */
+  readonly durationMs: number;
+  /** Whether the call stack grew past the 256 frames at which the reference stops. */
+  readonly passedReferenceDepth: boolean;
+  /** Spawned actors that failed without ending the run. */
+  readonly actorFailures: readonly { readonly actor: number; readonly error: RunError }[];
+} & (
+  | { readonly status: "completed"; readonly value: TypedValue }
+  | { readonly status: "failed"; readonly error: RunError }
+);

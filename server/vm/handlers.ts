@@ -1,0 +1,51 @@
+import type { CapabilityName } from "../capabilities/capabilities";
+import type { CapabilitySet } from "../capabilities/capability-set";
+import type { Location } from "../language/location";
+import type { ValueType } from "./value-type";
+import type { TypedValue } from "./values/value";
+
+/** What answers the calls that the gateway lets through. `spawn` and `send` are answered by the VM itself. */
+export interface Handlers {
+  /** The capabilities whose answer may be a promise. Functions that can reach one of them run slower. */
+  readonly waiting: CapabilitySet;
+  /**
+   * The answer is a plain JavaScript value, which is checked against `site.result` (see `fromPlain`), or a `TypedValue`.
+   * Whatever is thrown fails the call with its message.
+   */
+  handle(call: CapabilityCall): unknown;
+}
+
+/** A place in a program that passes the gateway. */
+export interface CapabilitySite {
+  readonly capability: CapabilityName;
+  readonly origin: "builtin" | "host" | "keyword";
+  /** Of the builtin (`fs_list`), the host function or the keyword (`emit`). */
+  readonly name: string;
+  /** As the gateway sees them: `fs_list` passes `(dir, "list")`. */
+  readonly parameters: readonly ValueType[];
+  readonly result: ValueType;
+  /** For a host function, its declaration. */
+  readonly location: Location;
+}
+
+export interface CapabilityCall {
+  readonly site: CapabilitySite;
+  /** For a host function, where it was called. */
+  readonly location: Location;
+  readonly values: readonly TypedValue[];
+  /** The same as plain JavaScript values (see `toPlain`), made on first use. */
+  readonly arguments: readonly unknown[];
+  /** Aborted when the run times out or is interrupted while it waits for this call. */
+  readonly signal: AbortSignal;
+}
+
+/** For a handler that has more to say about a failure than its message. */
+export class HandlerFailure extends Error {
+  /** A `ReplayMismatch` keeps its message as it is, and ends the run even inside an actor. */
+  readonly kind: "TransientNetwork" | "ReplayMismatch";
+
+  constructor(kind: HandlerFailure["kind"], message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
