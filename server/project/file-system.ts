@@ -22,4 +22,12 @@ export type FileContent =
 export interface FolderEntry {
   readonly name: string;
   readonly kind: "file" | "folder";
+  /** `kind` is then that of the link's target. */
+  readonly isLink?: boolean;
+}
+
+/** Why there is no text, as in "`a.ax` does not exist". */
+export function whyUnreadable(content: Exclude<FileContent, { kind: "text" }>): string {
+  if (content.kind === "missing") return "does not exist";
+  return content.kind === "too-large" ? "is larger than the limit of 8 MiB" : `cannot be read: ${content.reason}`;
 }

@@ -1,10 +1,13 @@
 import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
+import type { Demo } from "./demo";
 import type { FileContent, FileSystem } from "./file-system";
-import type { Manifest } from "./packages/manifest";
+import type { CapabilityEntry, JsonDocument } from "./json/document";
+import type { Manifest, PackagePolicy, ResolvedDependency } from "./packages/manifest";
 import type { PolicyFile, PolicyInForce } from "./policies/policy-file";
 import type { Settings } from "./settings";
 import type { SourceText } from "./source-text";
+import type { Calibration } from "./workflows/calibration";
 import type { SourceStep, Workflow } from "./workflows/workflow";
 
 export interface ProjectOptions {
@@ -27,15 +30,27 @@ export type FileRole =
 export interface Project {
   readonly options: ProjectOptions;
   configure(options: ProjectOptions): void;
-  /** Tells the project that a file or folder was edited, created or deleted. */
-  changed(path: FileId): void;
+  /** Call it after a file or folder was edited, created or deleted. False if no answer given so far rests on that. */
+  changed(path: FileId): boolean;
   /** Keeps `compute`'s answer for each key until anything that it asked of this project changes. */
   memoize<Key, Value>(compute: (key: Key, previous: Value | undefined) => Value): (key: Key) => Value;
+  /**
+   * The same for a value that builds on those of a key's successors, in a graph that may have cycles. Keys that reach
+   * each other form one group and share one value; `below` has the values of the other groups that they lead to.
+   */
+  memoizeGraph<Key, Value>(
+    successors: (key: Key) => readonly Key[],
+    summarize: (group: readonly Key[], below: readonly Value[]) => Value,
+  ): (key: Key) => Value;
 
   /** The file system, as the project sees it: reading through it counts for `memoize`. */
   readonly files: FileSystem;
   /** Files of ours in or below the folder, sorted, less what searches skip. */
   filesIn(folder: FileId): readonly FileId[];
+  /** Whether a search from the root leaves the path out. */
+  isSkipped(path: FileId): boolean;
+  /** The existing JSON files that rule how this one is checked and run, wherever they lie. Check them along with it. */
+  supportingFiles(file: FileId): readonly FileId[];
   /** Undefined for another product's file. */
   roleOf(file: FileId): FileRole | undefined;
   rootOf(path: FileId): FileId;
@@ -49,12 +64,44 @@ export interface Project {
   workflow(file: FileId): Workflow | undefined;
   manifest(file: FileId): Manifest | undefined;
   policyFile(file: FileId): PolicyFile | undefined;
+  packagePolicy(file: FileId): PackagePolicy | undefined;
+  calibration(file: FileId): Calibration | undefined;
+  demo(file: FileId): Demo | undefined;
+  /** Any JSON file of ours, under the format of its role. */
+  json(file: FileId): JsonDocument | undefined;
+  /** Every capability name written in a JSON file of ours, known or not. Empty while the text is not JSON. */
+  capabilityNamesIn(file: FileId): readonly CapabilityEntry[];
 
   /** For a workflow or a source file. `choice` stands in for `options.policy`. */
   policyFor(file: FileId, choice?: string): PolicyInForce;
-  stepsUsing(source: FileId): readonly { readonly workflow: Workflow; readonly step: SourceStep }[];
+  /** The `demo.json` beside a workflow or a source file, if there is one and it is ours. It may be unreadable. */
+  demoFileFor(file: FileId): FileId | undefined;
+  stepsUsing(source: FileId): readonly StepUse[];
+
   /** The package whose `src/` holds the file. */
   packageOf(source: FileId): Manifest | undefined;
+  dependenciesOf(manifest: Manifest): readonly ResolvedDependency[];
+  /** Every `.ax` file under the package's `src/`. */
+  sourcesOf(manifest: Manifest): readonly FileId[];
+  /** The `policy.ax.json` beside it. */
+  packagePolicyOf(manifest: Manifest): PackagePolicy | undefined;
+  /** What `import "name"` finds from a source file. */
+  findLibrary(source: FileId, name: string): Library | undefined;
+  /** Everything that the source file can import, nearest first, each name once. */
+  librariesFor(source: FileId): readonly Library[];
 }
 
-export type CreateProject = (files: FileSystem, options: ProjectOptions) => Project;
+export interface StepUse {
+  readonly workflow: Workflow;
+  readonly step: SourceStep;
+}
+
+export interface Library {
+  /** As an import spells it. */
+  readonly name: string;
+  readonly folder: FileId;
+  /** A folder in `libs/` needs none. */
+  readonly manifest: Manifest | undefined;
+  /** The files of the exposed modules. */
+  readonly modules: readonly FileId[];
+}

@@ -1,0 +1,84 @@
+import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import nativePaths from "node:path";
+import type { FileId } from "../language/location";
+import { type FileContent, type FileSystem, type FolderEntry, MAX_FILE_BYTES } from "../project/file-system";
+import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf } from "../project/paths";
+import { decodeText } from "./decode-text";
+import { errorCode, systemReason } from "./system-error";
+
+export const DISK: FileSystem = { read, list, kindOf, realPath };
+
+/** A relative path counts from the working folder. */
+export function toFileId(nativePath: string, paths: typeof nativePaths = nativePaths): FileId {
+  const absolute = paths.resolve(nativePath);
+  if (paths.sep === "/") return fileId(absolute);
+  const plain = absolute.replace(/^\\\\\?\\UNC\\/, "\\\\").replace(/^\\\\\?\\(?=[A-Za-z]:)/, "");
+  return fileId(plain.replaceAll("\\", "/"));
+}
+
+export function toNativePath(file: FileId, paths: typeof nativePaths = nativePaths): string {
+  return paths.sep === "/" ? file : file.replaceAll("/", "\\");
+}
+
+/** The root for a file or folder: its repository's, else the working folder if that holds it, else its own folder. */
+export function defaultRoot(path: FileId, workingFolder: FileId = toFileId(".")): FileId {
+  const folder = kindOf(path) === "folder" ? path : folderOf(path);
+  return repositoryRoot(folder) ?? (isInside(folder, workingFolder) ? workingFolder : folder);
+}
+
+export function repositoryRoot(folder: FileId): FileId | undefined {
+  return foldersUpFrom(folder).find((each) => kindOf(childOf(each, ".git")));
+}
+
+function read(file: FileId): FileContent {
+  let descriptor: number | undefined;
+  try {
+    // Opening a named pipe would otherwise wait for a writer.
+    descriptor = openSync(toNativePath(file), constants.O_RDONLY | constants.O_NONBLOCK);
+    const status = fstatSync(descriptor);
+    if (status.isDirectory()) return { kind: "unreadable", reason: "it is a folder" };
+    if (!status.isFile()) return { kind: "unreadable", reason: "it is not a regular file" };
+    return status.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(readFileSync(descriptor));
+  } catch (error) {
+    const isMissing = errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR";
+    return isMissing ? { kind: "missing" } : { kind: "unreadable", reason: systemReason(error) };
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+function list(folder: FileId): FolderEntry[] {
+  try {
+    return readdirSync(toNativePath(folder), { withFileTypes: true }).flatMap((entry): FolderEntry | [] => {
+      const { name } = entry;
+      if (!entry.isSymbolicLink()) return entry.isDirectory() || entry.isFile() ? { name, kind: kindFrom(entry) } : [];
+      const kind = kindOf(childOf(folder, name));
+      return kind ? { name, kind, isLink: true } : [];
+    });
+  } catch {
+    return [];
+  }
+}
+
+function kindOf(path: FileId): FolderEntry["kind"] | undefined {
+  try {
+    const status = statSync(toNativePath(path), { throwIfNoEntry: false });
+    return status?.isDirectory() || status?.isFile() ? kindFrom(status) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function kindFrom(status: { isDirectory(): boolean }): FolderEntry["kind"] {
+  return status.isDirectory() ? "folder" : "file";
+}
+
+function realPath(path: FileId): FileId {
+  try {
+    return toFileId(realpathSync.native(toNativePath(path)));
+  } catch {
+    // A file that is not saved yet still has a place in its real folder.
+    const folder = folderOf(path);
+    return folder === path ? path : childOf(realPath(folder), nameOf(path));
+  }
+}

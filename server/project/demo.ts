@@ -1,0 +1,84 @@
+import type { Node } from "jsonc-parser";
+import { type CapabilityName, findCapability } from "../capabilities/capabilities";
+import type { FileId, Location } from "../language/location";
+import type { FileProblem, JsonDocument } from "./json/document";
+import { anchorOf, itemsOf, propertiesOf, stringOf, valueAt, writtenText } from "./json/nodes";
+import { arrayOf, CAPABILITY, type Format, recordOf, TEXT } from "./json/shape";
+
+/** A `demo.json`: the user's own answers for demo runs. */
+export interface Demo {
+  readonly file: FileId;
+  readonly json: JsonDocument;
+  /** In the order written; the first that matches a call answers it. */
+  readonly answers: readonly DemoAnswer[];
+  readonly problems: readonly FileProblem[];
+}
+
+/** Plain data, so that it can be sent to the run process. */
+export type DemoAnswer = {
+  readonly capability: CapabilityName;
+  /** What the call's first arguments must be. */
+  readonly args: readonly PlainJson[];
+  /** The `result` or the `error`. */
+  readonly location: Location;
+} & ({ readonly kind: "result"; readonly result: PlainJson } | { readonly kind: "error"; readonly error: string });
+
+/** A number written without a fraction or an exponent is a bigint. An object is a Map. */
+export type PlainJson = null | boolean | bigint | number | string | PlainJson[] | Map<string, PlainJson>;
+
+export function readDemo(json: JsonDocument): Demo {
+  const answers: DemoAnswer[] = [];
+  const problems = [...json.problems];
+  for (const { key, value } of propertiesOf(json.root)) {
+    const capability = findCapability(key.value)?.name;
+    for (const entry of itemsOf(value)) {
+      const result = valueAt(entry, "result");
+      const error = valueAt(entry, "error");
+      const outcome = error ?? result;
+      if (entry.type !== "object") continue;
+      if (!outcome || (result && error)) {
+        const message = `An answer needs either \`result\` or \`error\`${outcome ? ", not both" : ""}.`;
+        problems.push({ cause: "bad-value", severity: "error", location: anchorOf(json, error ?? entry), message });
+      } else if (capability) {
+        const args = itemsOf(valueAt(entry, "args")).map((argument) => plainJson(json, argument));
+        const answer = { capability, args, location: anchorOf(json, outcome) };
+        if (result) answers.push({ ...answer, kind: "result", result: plainJson(json, result) });
+        else answers.push({ ...answer, kind: "error", error: stringOf(error) ?? "" });
+      }
+    }
+  }
+  return { file: json.file, json, answers, problems };
+}
+
+function plainJson(json: JsonDocument, node: Node): PlainJson {
+  switch (node.type) {
+    case "array":
+      return itemsOf(node).map((item) => plainJson(json, item));
+    case "object":
+      return new Map(propertiesOf(node).map(({ key, value }) => [key.value, plainJson(json, value as Node)]));
+    case "number":
+      return /[.e]/i.test(writtenText(json, node)) ? node.value : BigInt(writtenText(json, node));
+    default:
+      return node.value;
+  }
+}
+
+export const DEMO_FORMAT: Format = {
+  title: "file of demo answers",
+  // A misspelt `args` would make an answer match every call.
+  isStrict: true,
+  shape: {
+    type: "map",
+    keys: CAPABILITY,
+    values: arrayOf(
+      recordOf({
+        args: {
+          shape: arrayOf({ type: "any" }),
+          doc: "What the call's first arguments must be, as plain JSON. Without it the answer fits every call.",
+        },
+        result: { shape: { type: "any" }, doc: "What the call returns, as plain JSON." },
+        error: { shape: TEXT, doc: "Makes the call fail with this message." },
+      }),
+    ),
+  },
+};

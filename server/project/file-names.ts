@@ -1,0 +1,8 @@
+export const WORKFLOW_FILE = "workflow.json";
+export const POLICY_FILE = "policy.json";
+export const MANIFEST_FILE = "package.ax.json";
+export const PACKAGE_POLICY_FILE = "policy.ax.json";
+export const SETTINGS_FILE = "boruna.json";
+export const DEMO_FILE = "demo.json";
+export const IGNORE_FILE = ".gitignore";
+export const SOURCE_EXTENSION = ".ax";

@@ -1,0 +1,46 @@
+import type { CapabilityName } from "../../capabilities/capabilities";
+import type { Policy } from "../../capabilities/policy";
+import type { FileId, Location } from "../../language/location";
+import type { FileProblem, JsonDocument } from "../json/document";
+
+export interface PolicyFile {
+  readonly file: FileId;
+  readonly json: JsonDocument;
+  /** Undefined if there is any problem. */
+  readonly policy: Policy | undefined;
+  /** The places are those of keys. */
+  readonly ruleLocations: ReadonlyMap<CapabilityName, Location>;
+  readonly defaultAllowLocation: Location | undefined;
+  readonly allowedDomainsLocation: Location | undefined;
+  readonly allowedMethodsLocation: Location | undefined;
+  /** In the order in which the reference checks, so the first is the one that it would give. */
+  readonly problems: readonly PolicyProblem[];
+}
+
+export interface PolicyProblem extends FileProblem {
+  /** With `message`, an entry of `errors` in `policy validate --json`. */
+  readonly reference: {
+    readonly error_kind: string;
+    readonly path?: string;
+    readonly found?: string | number;
+    readonly hint?: string;
+    readonly field?: string;
+  };
+}
+
+export type PolicyInForce = PolicyChoice &
+  (
+    | { readonly kind: "valid"; readonly policy: Policy; readonly source: PolicyFile | undefined }
+    /** Neither of these is a verdict: nothing is allowed or denied by it. `reason` is a sentence. */
+    | { readonly kind: "invalid"; readonly policy: undefined; readonly source: PolicyFile; readonly reason: string }
+    | { readonly kind: "unreadable"; readonly policy: undefined; readonly source: undefined; readonly reason: string }
+  );
+
+export interface PolicyChoice {
+  /** To show: a built-in name, or the file's path from the project's root. */
+  readonly name: string;
+  /** `option` is `--policy` or the editor's choice. With `nothing`, the policy is `default`. */
+  readonly chosenBy: "option" | "settings" | "nearest" | "nothing";
+  /** Undefined for a built-in policy. */
+  readonly file: FileId | undefined;
+}

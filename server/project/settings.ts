@@ -1,0 +1,90 @@
+import { BUILT_IN_POLICIES } from "../capabilities/policy";
+import type { FileId } from "../language/location";
+import type { JsonDocument, JsonName } from "./json/document";
+import { booleanOf, namesOf, optionalName, propertiesOf, stringOf, stringsOf, valueAt } from "./json/nodes";
+import { arrayOf, BOOLEAN, type Format, NON_EMPTY_TEXT, recordOf } from "./json/shape";
+import { folderOf, resolvePath } from "./paths";
+import { RULE_NAMES, type RuleName } from "./rule-names";
+
+const RULE_LEVELS = ["off", "hint", "info", "warning", "error"] as const;
+
+export type RuleLevel = (typeof RULE_LEVELS)[number];
+
+/** The nearest `boruna.json`. What is wrong in it counts as not set, and `invalid-settings` reports it. */
+export interface Settings {
+  /** Undefined if there is none. */
+  readonly file: FileId | undefined;
+  /** `choice` is a built-in name or a FileId. */
+  readonly policy: (JsonName & { readonly choice: string }) | undefined;
+  readonly rules: ReadonlyMap<RuleName, RuleLevel>;
+  /** The setting, or the project's option. */
+  readonly portable: boolean;
+  readonly libs: readonly (JsonName & { readonly folder: FileId })[];
+  /** Globs, from the file's folder. */
+  readonly exclude: readonly string[];
+}
+
+export const NO_SETTINGS: Settings = {
+  file: undefined,
+  policy: undefined,
+  rules: new Map(),
+  portable: false,
+  libs: [],
+  exclude: [],
+};
+
+export function readSettings(json: JsonDocument): Settings {
+  const { file, root } = json;
+  const resolve = (written: string): FileId => resolvePath(folderOf(file), written);
+  const policy = optionalName(json, valueAt(root, "policy"));
+  const rules = new Map<RuleName, RuleLevel>();
+  for (const { key, value } of propertiesOf(valueAt(root, "rules"))) {
+    const rule = RULE_NAMES.find((name) => name === key.value);
+    const level = RULE_LEVELS.find((name) => name === stringOf(value));
+    if (rule && level) rules.set(rule, level);
+  }
+  return {
+    file,
+    policy: policy?.text
+      ? { ...policy, choice: BUILT_IN_POLICIES.has(policy.text) ? policy.text : resolve(policy.text) }
+      : undefined,
+    rules,
+    portable: booleanOf(valueAt(root, "portable")) ?? false,
+    libs: namesOf(json, valueAt(root, "libs")).flatMap((name) =>
+      name.text ? { ...name, folder: resolve(name.text) } : [],
+    ),
+    exclude: stringsOf(valueAt(root, "exclude")).filter((glob) => glob !== ""),
+  };
+}
+
+export const SETTINGS_FORMAT: Format = {
+  title: "settings file",
+  // A misspelt `policy` would leave another policy in force.
+  isStrict: true,
+  shape: recordOf({
+    policy: {
+      shape: { ...NON_EMPTY_TEXT, meaning: "policy" },
+      doc: "The policy in force: `allow-all`, `deny-all`, `default`, or the path of a policy file. It beats any `policy.json`.",
+    },
+    rules: {
+      shape: {
+        type: "map",
+        keys: { type: "string", meaning: "rule-name", values: RULE_NAMES },
+        values: { type: "string", values: RULE_LEVELS },
+      },
+      doc: "The severity of each rule. Errors of syntax, names, types and invalid files cannot be lowered.",
+    },
+    portable: {
+      shape: BOOLEAN,
+      doc: "Makes an error of whatever Boruna's reference implementation would reject or run to another result.",
+    },
+    libs: {
+      shape: arrayOf({ ...NON_EMPTY_TEXT, meaning: "folder-path" }),
+      doc: "Further folders that hold packages, searched after each `libs/` above the importing file.",
+    },
+    exclude: {
+      shape: arrayOf(NON_EMPTY_TEXT),
+      doc: "Globs, from this file's folder, of files and folders that searches skip.",
+    },
+  }),
+};

@@ -1,0 +1,80 @@
+/** Zero-based, as in the language server protocol. `character` counts UTF-16 units. */
+export interface Position {
+  readonly line: number;
+  readonly character: number;
+}
+
+/** A file's text with its lines, which end at `\n`, `\r\n` or `\r`. Arguments out of range are clamped. */
+export interface SourceText {
+  readonly text: string;
+  /** The first line end in the file, else `\n`. */
+  readonly lineEnd: "\n" | "\r\n";
+  positionAt(offset: number): Position;
+  offsetAt(position: Position): number;
+  /** Without its line end. */
+  lineText(line: number): string;
+}
+
+/** Lines are found only as far as they are asked for, so an edit to a long file without findings costs nothing. */
+export function sourceText(text: string): SourceText {
+  const starts = [0];
+  let nextFeed = -1;
+  let nextReturn = -1;
+
+  function indexOrEnd(character: string, from: number): number {
+    const index = text.indexOf(character, from);
+    return index < 0 ? text.length : index;
+  }
+
+  function findNextLine(): boolean {
+    const from = starts[starts.length - 1] as number;
+    if (nextFeed < from) nextFeed = indexOrEnd("\n", from);
+    if (nextReturn < from) nextReturn = indexOrEnd("\r", from);
+    const last = nextReturn + 1 === nextFeed && nextFeed < text.length ? nextFeed : Math.min(nextFeed, nextReturn);
+    if (last === text.length) return false;
+    starts.push(last + 1);
+    return true;
+  }
+
+  function startOf(line: number): number | undefined {
+    while (starts.length <= line && findNextLine());
+    return starts[line];
+  }
+
+  function endOf(line: number): number {
+    const next = startOf(line + 1);
+    if (next === undefined) return text.length;
+    return text[next - 1] === "\n" && text[next - 2] === "\r" ? next - 2 : next - 1;
+  }
+
+  return {
+    text,
+    get lineEnd() {
+      return lineEndOf(text);
+    },
+    positionAt(wanted) {
+      const offset = Math.max(0, Math.min(wanted, text.length));
+      while ((starts[starts.length - 1] as number) <= offset && findNextLine());
+      let line = 0;
+      for (let after = starts.length; after - line > 1; ) {
+        const middle = (line + after) >>> 1;
+        if ((starts[middle] as number) <= offset) line = middle;
+        else after = middle;
+      }
+      return { line, character: Math.min(offset, endOf(line)) - (starts[line] as number) };
+    },
+    offsetAt({ line, character }) {
+      if (line < 0) return 0;
+      const start = startOf(line);
+      return start === undefined ? text.length : Math.min(start + Math.max(0, character), endOf(line));
+    },
+    lineText(line) {
+      const start = startOf(line);
+      return start === undefined ? "" : text.slice(start, endOf(line));
+    },
+  };
+}
+
+export function lineEndOf(text: string): "\n" | "\r\n" {
+  return text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+}

@@ -1,0 +1,48 @@
+import type { FileProblem, JsonDocument } from "../json/document";
+import { booleanOf, itemsOf, numberOf, valueAt } from "../json/nodes";
+import { BOOLEAN, COUNT, type Format, recordOf } from "../json/shape";
+
+/** Past scores of a confidence gate's source step, each with whether the answer proved right. */
+export interface Calibration {
+  readonly json: JsonDocument;
+  readonly examples: readonly { readonly score: number; readonly correct: boolean }[];
+  readonly problems: readonly FileProblem[];
+}
+
+const MAX_CALIBRATION_BYTES = 4 * 1024 * 1024;
+
+export function readCalibration(json: JsonDocument): Calibration {
+  const examples = itemsOf(valueAt(json.root, "examples")).map((example) => ({
+    score: numberOf(valueAt(example, "score")) ?? 0,
+    correct: booleanOf(valueAt(example, "correct")) ?? false,
+  }));
+  if (Buffer.byteLength(json.text) <= MAX_CALIBRATION_BYTES) return { json, examples, problems: json.problems };
+  const location = { file: json.file, start: 0, end: 1 };
+  const message = "A calibration file may have 4 MiB at most. Keep fewer examples.";
+  return { json, examples, problems: [{ cause: "bad-value", severity: "error", location, message }] };
+}
+
+export const CALIBRATION_FORMAT: Format = {
+  title: "calibration file",
+  isStrict: false,
+  version: { key: "version", known: [1] },
+  shape: recordOf({
+    version: { shape: COUNT, required: "always", doc: "The version of this format: 1." },
+    examples: {
+      required: "always",
+      doc: "Past answers, from which the gate works out the score that is safe to pass.",
+      shape: {
+        type: "array",
+        isNonEmpty: true,
+        items: recordOf({
+          score: {
+            shape: { type: "integer", least: 0, most: 1000 },
+            required: "always",
+            doc: "The confidence that the step gave, from 0 to 1000.",
+          },
+          correct: { shape: BOOLEAN, required: "always", doc: "Whether that answer proved right." },
+        }),
+      },
+    },
+  }),
+};
