@@ -1,11 +1,30 @@
 import { defineConfig } from "vitest/config";
 
+const SLOW = { testTimeout: 240_000, hookTimeout: 240_000, fileParallelism: false };
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    // These need VS Code and Neovim; `npm run test:editors` runs them.
-    exclude: process.env.BORUNA_EDITOR_TESTS ? [] : ["test/editors/**"],
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/editors/**", "test/install/**"],
+          testTimeout: 60_000,
+          hookTimeout: 120_000,
+        },
+      },
+      // These need code-server, Chromium and Neovim, which .ci/run installs.
+      {
+        test: {
+          name: "editors",
+          include: ["test/editors/**/*.test.ts"],
+          expect: { poll: { timeout: 60_000 } },
+          ...SLOW,
+        },
+      },
+      // These need git and the npm registry.
+      { test: { name: "install", include: ["test/install/**/*.test.ts"], ...SLOW } },
+    ],
   },
 });

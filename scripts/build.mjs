@@ -1,29 +1,58 @@
 // Bundles each program into dist/. Names on the command line pick some of them.
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { build } from "esbuild";
+import { licensesOf } from "./licenses.mjs";
 
-const PROGRAMS = {
-  boruna: "server/cli/main.ts",
-  lsp: "server/lsp/main.ts",
-  mcp: "server/mcp/main.ts",
-  dap: "server/dap/main.ts",
-  runner: "server/run/process/main.ts",
-  extension: "client/extension.ts",
-};
-
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PROGRAMS);
-
-await build({
-  entryPoints: Object.fromEntries(names.map((name) => [name, PROGRAMS[name]])),
-  outdir: "dist",
-  outExtension: { ".js": ".cjs" },
-  bundle: true,
+const ON_NODE = {
   platform: "node",
   format: "cjs",
   target: "node20",
+  outExtension: { ".js": ".cjs" },
   external: ["vscode"],
   // jsonc-parser's CommonJS entry cannot be bundled.
   mainFields: ["module", "main"],
-  minify: !process.env.BORUNA_READABLE_BUILD,
-  lineLimit: 200,
-  logLevel: "warning",
-});
+};
+
+const PROGRAMS = {
+  boruna: { ...ON_NODE, entry: "server/cli/main.ts", banner: { js: "#!/usr/bin/env node" } },
+  lsp: { ...ON_NODE, entry: "server/lsp/main.ts" },
+  mcp: { ...ON_NODE, entry: "server/mcp/main.ts" },
+  dap: { ...ON_NODE, entry: "server/dap/main.ts" },
+  runner: {
+    ...ON_NODE,
+    entry: "server/run/process/main.ts",
+    assets: ["node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm"],
+  },
+  extension: { ...ON_NODE, entry: "client/extension.ts" },
+  "graph-page": { platform: "browser", target: "es2022", entry: "client/graph/page/main.ts" },
+};
+
+const chosen = process.argv.slice(2);
+if (chosen.length > 0) {
+  await Promise.all(chosen.map(bundle));
+} else {
+  // All of dist/ is shipped, so nothing from an earlier build may stay in it.
+  rmSync("dist", { recursive: true, force: true });
+  const inputs = await Promise.all(Object.keys(PROGRAMS).map(bundle));
+  copyFileSync("docs/rules.md", "dist/rules.md");
+  writeFileSync("dist/third-party-licenses.txt", licensesOf(inputs.flat()));
+}
+
+/** Answers the source files that went into the bundle. */
+async function bundle(name) {
+  const { entry, assets = [], ...options } = PROGRAMS[name];
+  const { metafile } = await build({
+    ...options,
+    entryPoints: { [name]: entry },
+    outdir: "dist",
+    bundle: true,
+    minify: !process.env.BORUNA_READABLE_BUILD,
+    // Node prints the whole line of an uncaught error.
+    lineLimit: 200,
+    metafile: true,
+    logLevel: "warning",
+  });
+  for (const asset of assets) copyFileSync(asset, `dist/${basename(asset)}`);
+  return Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+}
