@@ -1,0 +1,48 @@
+import { commands, type ExtensionContext } from "vscode";
+import { registerDebugger } from "./debugger";
+import { registerGraphView } from "./graph/graph-view";
+import { registerNewWorkflow } from "./new-workflow";
+import { registerPolicyCommands } from "./policy-commands";
+import { registerPolicyStatus } from "./policy-status";
+import { registerRulePages } from "./rule-pages";
+import { trackLastRun } from "./runs/last-run";
+import { registerRunCommands } from "./runs/run-commands";
+import { registerRunLog } from "./runs/run-log";
+import { registerRunMarks } from "./runs/run-marks";
+import { registerRunNotices } from "./runs/run-notices";
+import { registerRunProgress } from "./runs/run-progress";
+import { createServer, type Server } from "./server";
+import { startWhenNeeded } from "./start-when-needed";
+import { registerWhy } from "./why";
+
+let server: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  server = createServer(context);
+  const lastRun = trackLastRun(server);
+  context.subscriptions.push(
+    lastRun,
+    registerRunCommands(server),
+    registerRunProgress(server),
+    registerRunLog(server),
+    registerRunMarks(lastRun),
+    registerRunNotices(server),
+    registerPolicyStatus(server),
+    registerPolicyCommands(server),
+    registerGraphView(server, lastRun, context.extensionUri),
+    registerWhy(server),
+    registerDebugger(server, context.extensionUri),
+    registerNewWorkflow(),
+    registerRulePages(context.extensionUri),
+    commands.registerCommand("boruna.restart", server.restart),
+    commands.registerCommand("boruna.fixAll", () =>
+      commands.executeCommand("editor.action.sourceAction", { kind: "source.fixAll", apply: "first" }),
+    ),
+    startWhenNeeded(server),
+  );
+}
+
+/** VS Code waits for this, and not for the subscriptions, so the server ends its runs before the window closes. */
+export async function deactivate(): Promise<void> {
+  await server?.dispose();
+}

@@ -1,0 +1,16 @@
+/** A notification turns `[text](command:…)` into a link that runs the command. A zero-width space keeps it text. */
+export function forNotification(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+/** The status bar and pick lists draw `$(name)` as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "$\u200b(");
+}
+
+/** One line of at most `length` characters. */
+export function shorten(text: string, length: number): string {
+  // A character takes two units at most, so the rest of a huge value need not be looked at.
+  const characters = [...text.slice(0, length * 2 + 1).replace(/[\r\n\t]/g, " ")];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+}

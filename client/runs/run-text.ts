@@ -1,0 +1,72 @@
+import type { Location } from "vscode-languageclient";
+import type { FinishedCall, FinishedStep, RunFinished } from "../../server/protocol/runs";
+import { shorten } from "../plain-text";
+
+/** A line of the output view, which ends with a link to its place if it has one. */
+export interface LogLine {
+  readonly text: string;
+  readonly location?: Location;
+}
+
+/** What is written at the end of a line of source. */
+export interface Mark {
+  readonly uri: string;
+  readonly line: number;
+  readonly kind: "value" | "call" | "failure";
+  readonly text: string;
+}
+
+const LONGEST_LOGGED_VALUE = 10_000;
+const LONGEST_LOGGED_ARGUMENT = 60;
+const LONGEST_LOGGED_ANSWER = 120;
+const LONGEST_MARK = 100;
+
+export function logLinesOf({ title, policy, status, steps, notes, error }: RunFinished): LogLine[] {
+  return [
+    { text: `Demo run of ${title} under ${policy}: ${status}. No real effect was performed.` },
+    ...steps.flatMap(stepLines),
+    ...(error ? [{ text: "" }, { text: `error: ${error.message}`, location: error.location }] : []),
+    ...(notes.length > 0 ? [{ text: "" }, ...notes.map((note) => ({ text: `note: ${note}` }))] : []),
+  ];
+}
+
+function stepLines({ id, status, value, location, calls }: FinishedStep): LogLine[] {
+  return [
+    { text: "" },
+    { text: `${id === undefined ? "main" : `step ${id}`}: ${status.replaceAll("_", " ")}`, location },
+    ...calls.map((call) => ({ text: `  ${describeCall(call)}`, location: call.location })),
+    ...(value === undefined ? [] : [{ text: `  value    ${shorten(value, LONGEST_LOGGED_VALUE)}` }]),
+  ];
+}
+
+function describeCall({ capability, allowed, arguments: values, result }: FinishedCall): string {
+  const shown = values.map((value) => shorten(value, LONGEST_LOGGED_ARGUMENT)).join(", ");
+  const answer = result === undefined ? "" : ` → ${shorten(result, LONGEST_LOGGED_ANSWER)}`;
+  return `${allowed ? "allowed" : "denied "}  ${capability}(${shown})${answer}`;
+}
+
+/** One mark a line: a failure before a value before the line's last call. */
+export function marksOf({ steps, error }: RunFinished): Mark[] {
+  const marks = new Map<string, Mark>();
+  const callCounts = new Map<string, number>();
+  const keyOf = ({ uri, range }: Location) => `${range.start.line} ${uri}`;
+
+  function mark(location: Location, kind: Mark["kind"], text: string): void {
+    const place = { uri: location.uri, line: location.range.start.line };
+    marks.set(keyOf(location), { ...place, kind, text: shorten(`demo: ${text}`, LONGEST_MARK) });
+  }
+
+  for (const { capability, allowed, result, location } of steps.flatMap((step) => step.calls)) {
+    if (!location) continue;
+    const count = (callCounts.get(keyOf(location)) ?? 0) + 1;
+    callCounts.set(keyOf(location), count);
+    const outcome = allowed ? (result === undefined ? "failed" : `→ ${result}`) : "denied";
+    const text = `${count > 1 ? `${count} calls, last ` : ""}${capability} ${outcome}`;
+    mark(location, result === undefined ? "failure" : "call", text);
+  }
+  for (const { value, location } of steps) {
+    if (location && value !== undefined) mark(location, "value", `returned ${value}`);
+  }
+  if (error?.location) mark(error.location, "failure", error.message);
+  return [...marks.values()];
+}

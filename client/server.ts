@@ -1,0 +1,140 @@
+import {
+  commands,
+  type Event,
+  EventEmitter,
+  type ExtensionContext,
+  Location,
+  type Memento,
+  Uri,
+  workspace,
+} from "vscode";
+import {
+  LanguageClient,
+  type Location as ProtocolLocation,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+} from "vscode-languageclient/node";
+import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
+import { type InitializationOptions, PROJECT_CHANGED, TRUST_GRANTED } from "../server/protocol/options";
+import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../server/protocol/runs";
+import { RULE_LINK } from "./rule-pages";
+import { hasTrust } from "./trust";
+
+/** The language server, as the rest of the extension sees it. `request` and `execute` start it if need be. */
+export interface Server {
+  start(): Promise<void>;
+  restart(): Promise<void>;
+  dispose(): Promise<void>;
+  isRunning(): boolean;
+  request<Result>(method: string, parameters: object): Promise<Result>;
+  execute<Result>(command: string, ...commandArguments: unknown[]): Promise<Result>;
+  /** A built-in name or a file's URI, unless the project's files decide. */
+  chosenPolicy(): string | undefined;
+  toLocation(location: ProtocolLocation): Location;
+  /** Also fires when the server has started. */
+  readonly onProjectChanged: Event<void>;
+  readonly onPolicyChosen: Event<void>;
+  readonly onRunStarted: Event<RunStarted>;
+  readonly onRunFinished: Event<RunFinished>;
+  readonly onStopped: Event<void>;
+}
+
+const POLICY_KEY = "policy";
+export const RUN_COMMANDS: readonly string[] = [
+  SERVER_COMMANDS.runFile,
+  SERVER_COMMANDS.runStep,
+  SERVER_COMMANDS.runWorkflow,
+];
+
+export function createServer(context: ExtensionContext): Server {
+  const projectChanged = new EventEmitter<void>();
+  const policyChosen = new EventEmitter<void>();
+  const runStarted = new EventEmitter<RunStarted>();
+  const runFinished = new EventEmitter<RunFinished>();
+  const stopped = new EventEmitter<void>();
+  const client = createClient(context, async (policy) => {
+    await context.workspaceState.update(POLICY_KEY, policy);
+    policyChosen.fire();
+  });
+
+  client.onNotification(PROJECT_CHANGED, () => projectChanged.fire());
+  client.onNotification(RUN_STARTED, (run: RunStarted) => runStarted.fire(run));
+  client.onNotification(RUN_FINISHED, (run: RunFinished) => runFinished.fire(run));
+  context.subscriptions.push(
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) projectChanged.fire();
+      if (newState === State.Stopped) stopped.fire();
+    }),
+    workspace.onDidGrantWorkspaceTrust(async () => {
+      if (client.needsStop()) await client.sendNotification(TRUST_GRANTED);
+    }),
+  );
+
+  async function start(): Promise<void> {
+    await commands.executeCommand("setContext", "boruna.isStarted", true);
+    await client.start();
+  }
+
+  return {
+    start,
+    restart: () => (client.isRunning() ? client.restart() : start()),
+    dispose: () => client.dispose(),
+    isRunning: () => client.isRunning(),
+    async request(method, parameters) {
+      await start();
+      return client.sendRequest(method, parameters);
+    },
+    async execute(command, ...commandArguments) {
+      await start();
+      return commands.executeCommand(command, ...commandArguments);
+    },
+    chosenPolicy: () => context.workspaceState.get(POLICY_KEY),
+    toLocation: ({ uri, range }) => new Location(Uri.parse(uri), client.protocol2CodeConverter.asRange(range)),
+    onProjectChanged: projectChanged.event,
+    onPolicyChosen: policyChosen.event,
+    onRunStarted: runStarted.event,
+    onRunFinished: runFinished.event,
+    onStopped: stopped.event,
+  };
+}
+
+function createClient(context: ExtensionContext, remember: (policy?: string) => Promise<void>): LanguageClient {
+  return new LanguageClient(
+    "boruna",
+    "Boruna Language Server",
+    { module: context.asAbsolutePath("dist/lsp.cjs"), transport: TransportKind.ipc },
+    {
+      // A policy file may have any name. The server leaves other products' JSON alone.
+      documentSelector: [
+        { scheme: "file", language: "ax" },
+        { scheme: "untitled", language: "ax" },
+        { scheme: "file", language: "json" },
+        { scheme: "file", language: "jsonc", pattern: "**/*.json" },
+      ],
+      diagnosticCollectionName: "boruna",
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      synchronize: { configurationSection: "boruna" },
+      initializationOptions: () => initializationOptions(context.workspaceState),
+      middleware: {
+        async executeCommand(command, commandArguments, next) {
+          if (RUN_COMMANDS.includes(command) && !hasTrust()) return undefined;
+          const result = await next(command, commandArguments);
+          if (command === SERVER_COMMANDS.choosePolicy) await remember(commandArguments[0]?.policy);
+          return result;
+        },
+      },
+    },
+  );
+}
+
+function initializationOptions(state: Memento): InitializationOptions {
+  return {
+    showsRuns: true,
+    commands: Object.values(CLIENT_COMMANDS),
+    isTrusted: workspace.isTrusted,
+    policy: state.get(POLICY_KEY),
+    settings: { inlayHints: workspace.getConfiguration("boruna").get("inlayHints") },
+    ruleLink: RULE_LINK,
+  };
+}
