@@ -35,3 +35,6 @@ export const PROJECT_CHANGED = "boruna/projectChanged";
 export interface FileParameters {
   readonly file: string;
 }
+
+/** Request, without parameters: answered once the findings of every earlier change have been published. */
+export const WHEN_CHECKED = "boruna/whenChecked";
