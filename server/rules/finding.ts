@@ -13,6 +13,8 @@ export interface Finding {
   /** Plain text: the fact, the cause and the way out, in sentences. Names stand in backticks. */
   readonly message: string;
   readonly related?: readonly Related[];
+  /** The steps that it holds for. A source or a library may serve others, for which it does not. */
+  readonly concerns?: readonly { readonly workflow: FileId; readonly step: string }[];
   /** Shown faded in an editor. */
   readonly isUnnecessary?: boolean;
   /** Worked out on demand, since most findings are never fixed. */

@@ -1,0 +1,35 @@
+import { NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
+import { HTTP_METHODS, hostOf } from "../../capabilities/net-policy";
+import { DEFAULT_NET_POLICY, type NetPolicy, type Policy, policyToJson } from "../../capabilities/policy";
+import type { Project } from "../project";
+import type { Workflow } from "../workflows/workflow";
+import { needsOfStep, reachOfMain, sourceOf } from "./needs";
+import { requestsIn } from "./requests";
+
+/** The text of a policy file that allows what the workflow lists and needs, and nothing else. */
+export function leastPolicyText(project: Project, workflow: Workflow): string {
+  return `${JSON.stringify(policyToJson(leastPolicy(project, workflow)), undefined, 2)}\n`;
+}
+
+export function leastPolicy(project: Project, workflow: Workflow): Policy {
+  const wanted = workflow.steps.reduce((set, step) => set | step.listed | needsOfStep(project, step), NO_CAPABILITIES);
+  const rules = new Map(namesIn(wanted).map((name) => [name, { allow: true, budget: 0 }]));
+  const net = leastNetPolicy(project, workflow);
+  return { defaultAllow: false, rules, ...(net && { net }) };
+}
+
+function leastNetPolicy(project: Project, workflow: Workflow): NetPolicy | undefined {
+  const sources = new Set(workflow.steps.flatMap((step) => sourceOf(step) ?? []));
+  const requests = [...sources].flatMap((source) => requestsIn(reachOfMain(project, source)));
+  // A host such as `*.example.com` is a legal URL, but would turn into a wildcard.
+  const hosts = requests.map(({ url }) => hostOf(url?.text ?? "")).map((host) => (host?.includes("*") ? "" : host));
+  const methods = requests.map(({ method }) => HTTP_METHODS.find((known) => known === method?.text.toUpperCase()));
+  const allowedDomains = ifAllKnown(hosts);
+  return allowedDomains.length > 0
+    ? { ...DEFAULT_NET_POLICY, allowedDomains, allowedMethods: ifAllKnown(methods) }
+    : undefined;
+}
+
+function ifAllKnown(values: readonly (string | undefined)[]): string[] {
+  return values.every((value): value is string => Boolean(value)) ? [...new Set(values)].sort() : [];
+}

@@ -1,0 +1,82 @@
+import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
+import { callersIn, isFunctionUse, mainOf, type ReachedFunction, reachableFrom } from "../../language/call-graph";
+import type { FileId } from "../../language/location";
+import type { CheckedFunction, Module, Signature, Use } from "../../language/module";
+import type { Project } from "../project";
+import type { Step } from "../workflows/workflow";
+import { perProject } from "./per-project";
+
+/** What the function declares or reaches. The two differ only where an annotation is missing. */
+export function needsOfFunction(project: Project, signature: Signature): CapabilitySet {
+  return signature.declared | (undeclaredIn(project, signature.file).get(signature) ?? NO_CAPABILITIES);
+}
+
+/** What the use leads to, at any depth. */
+export function needsOfUse(project: Project, use: Use): CapabilitySet {
+  return isFunctionUse(use) ? needsOfFunction(project, use.callee) : use.needs;
+}
+
+/** What the step's `main` declares or reaches. */
+export function needsOfStep(project: Project, step: Step): CapabilitySet {
+  const file = sourceOf(step);
+  return file ? needsOfMain(project, file) : NO_CAPABILITIES;
+}
+
+export function sourceOf(step: Step): FileId | undefined {
+  return step.kind === "source" ? step.source?.file : undefined;
+}
+
+/** The file's `main` and every function that it can come to run, nearest first. Empty without a `main`. */
+export const reachOfMain: (project: Project, file: FileId) => readonly ReachedFunction[] = perProject(
+  (project, file) => {
+    const main = mainOf(project.module(file));
+    return main ? reachableFrom([main], (each) => project.module(each)) : [];
+  },
+);
+
+export const needsOfMain: (project: Project, file: FileId) => CapabilitySet = perProject((project, file) => {
+  const main = project.module(file)?.functionNamed("main");
+  return main ? needsOfFunction(project, main.signature) : NO_CAPABILITIES;
+});
+
+/** What any function of the file declares or reaches. */
+export const needsOfFile: (project: Project, file: FileId) => CapabilitySet = perProject((project, file) => {
+  let needs = NO_CAPABILITIES;
+  for (const { signature } of project.module(file)?.functions ?? []) needs |= signature.declared;
+  for (const undeclared of undeclaredIn(project, file).values()) needs |= undeclared;
+  return needs;
+});
+
+type Undeclared = ReadonlyMap<Signature, CapabilitySet>;
+
+/** One object for every clean file, so that an edit that keeps a file clean changes nothing for its dependents. */
+const ALL_DECLARED: Undeclared = new Map();
+
+const undeclaredIn: (project: Project, file: FileId) => Undeclared = perProject((project, file) => {
+  const module = project.module(file);
+  return module ? findUndeclared(project, module) : ALL_DECLARED;
+});
+
+function findUndeclared(project: Project, module: Module): Undeclared {
+  const undeclared = new Map<Signature, CapabilitySet>();
+  const grown: CheckedFunction[] = [];
+  const add = (checked: CheckedFunction, needs: CapabilitySet): void => {
+    if ((needs & ~checked.signature.declared) === 0) return;
+    const known = undeclared.get(checked.signature) ?? NO_CAPABILITIES;
+    const all = known | (needs & ~checked.signature.declared);
+    if (all === known) return;
+    undeclared.set(checked.signature, all);
+    grown.push(checked);
+  };
+  for (const checked of module.functions) {
+    for (const use of checked.uses) {
+      add(checked, isFunctionUse(use) && use.callee.file !== module.file ? needsOfUse(project, use) : use.needs);
+    }
+  }
+  if (grown.length === 0) return ALL_DECLARED;
+  const callers = callersIn(module);
+  for (const callee of grown) {
+    for (const caller of callers.get(callee) ?? []) add(caller, undeclared.get(callee.signature) ?? NO_CAPABILITIES);
+  }
+  return undeclared;
+}

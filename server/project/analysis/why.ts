@@ -1,0 +1,143 @@
+import type { CapabilityName } from "../../capabilities/capabilities";
+import { hasCapability, setOf } from "../../capabilities/capability-set";
+import {
+  callersIn,
+  isFunctionUse,
+  locateIn,
+  locateName,
+  mainOf,
+  nameOfUse,
+  type PlacedFunction,
+} from "../../language/call-graph";
+import type { Location } from "../../language/location";
+import { type CallRoute, type PlacedUse, routesFrom } from "../../language/routes";
+import type { Manifest } from "../packages/manifest";
+import type { Project } from "../project";
+import type { Step } from "../workflows/workflow";
+import { needsOfFunction, sourceOf } from "./needs";
+import { chainTo, importedRequirements, showChain } from "./package-capabilities";
+
+/** One stop on the way from a step, a function or a package to where a need begins. */
+export interface Hop {
+  /** A short phrase, with names in backticks: "step `digest`", "calls `ask` of package `models`". */
+  readonly label: string;
+  readonly location: Location;
+}
+
+export type Route = readonly Hop[];
+
+export interface Routes {
+  readonly routes: readonly Route[];
+  /** False when there are more than the limit. Those given are then the shortest ones. */
+  readonly isComplete: boolean;
+}
+
+export const MAX_ROUTES = 200;
+
+export function whyFunction(project: Project, start: PlacedFunction, name: CapabilityName, limit = MAX_ROUTES): Routes {
+  if (!hasCapability(needsOfFunction(project, start.checked.signature), name)) return join([]);
+  const { routes, isComplete } = routesFrom(start, setOf(name), (file) => project.module(file), limit);
+  return { routes: routes.map((route) => hopsOf(project, start, route, name)), isComplete };
+}
+
+/** Through its code if that needs the capability, else through the manifests that it imports, else its list alone. */
+export function whyStep(project: Project, step: Step, name: CapabilityName, limit = MAX_ROUTES): Routes {
+  const source = sourceOf(step);
+  const main = source && mainOf(project.module(source));
+  let found = main ? whyFunction(project, main, name, limit) : join([]);
+  if (found.routes.length === 0 && source) {
+    const imports = importedRequirements(project, source).filter(({ required }) => hasCapability(required, name));
+    found = join(imports.map(({ manifest }) => throughPackage(project, manifest, name, "imports", limit)));
+  }
+  if (found.routes.length === 0 && hasCapability(step.listed, name)) {
+    const location = listingOf(step, name);
+    found = only({ label: `lists \`${name}\`, though its code does not need it`, location });
+  }
+  return after([{ label: `step \`${step.id}\``, location: step.idLocation }], found);
+}
+
+/** Through its own source or list, and through each dependency that brings the capability. */
+export function whyPackage(project: Project, manifest: Manifest, name: CapabilityName, limit = MAX_ROUTES): Routes {
+  const inherited = project
+    .dependenciesOf(manifest)
+    .flatMap(({ manifest: other, name: { location } }) =>
+      other ? throughPackage(project, other, name, "depends on", limit, location) : [],
+    );
+  const head = { label: `package \`${manifest.name}\``, location: manifest.nameLocation };
+  return after([head], join([ownRoutes(project, manifest, name, limit), ...inherited]));
+}
+
+/** Where a step lists the capability: by name, else through its `inputs`. */
+export function listingOf(step: Step, name: CapabilityName): Location {
+  return step.capabilities.find((entry) => entry.capability === name)?.location ?? step.inputsKey ?? step.idLocation;
+}
+
+export function describeUse(project: Project, { owner, use }: PlacedUse): Hop {
+  const verb = { call: "calls", builtin: "calls", value: "names", spawned: "spawns", keyword: "uses" }[use.kind];
+  const isElsewhere = isFunctionUse(use) && use.callee.file !== owner.module.file;
+  const home = isElsewhere ? project.packageOf(use.callee.file) : undefined;
+  const label = `${verb} \`${nameOfUse(use)}\`${home ? ` of package \`${home.name}\`` : ""}`;
+  return { label, location: locateIn(owner, use) };
+}
+
+function hopsOf(project: Project, start: PlacedFunction, { uses, declaredBy }: CallRoute, name: CapabilityName): Route {
+  const hops = [{ label: `function \`${start.checked.signature.name}\``, location: locateName(start) }];
+  for (const use of uses) hops.push(describeUse(project, use));
+  if (!declaredBy) return hops;
+  const { signature, item } = declaredBy.checked;
+  const label = signature.isHost ? `is a host function for \`${name}\`` : `declares \`${name}\``;
+  return [...hops, { label, location: locateIn(declaredBy, item.annotation ?? item) }];
+}
+
+function throughPackage(
+  project: Project,
+  manifest: Manifest,
+  name: CapabilityName,
+  verb: string,
+  limit: number,
+  location: Location = manifest.nameLocation,
+): Routes {
+  const chain = chainTo(project, manifest, name);
+  const origin = chain?.packages.at(-1);
+  if (!chain || !origin) return join([]);
+  const hops = [{ label: `${verb} \`${manifest.name}\``, location }];
+  if (origin !== manifest) {
+    const rest = showChain({ ...chain, packages: chain.packages.slice(1) });
+    hops.push({ label: `depends on \`${rest}\``, location: origin.nameLocation });
+  }
+  return after(hops, ownRoutes(project, origin, name, limit));
+}
+
+function ownRoutes(project: Project, manifest: Manifest, name: CapabilityName, limit: number): Routes {
+  const starts = project.sourcesOf(manifest).flatMap((file) => {
+    const module = project.module(file);
+    const needy = module?.functions.filter(({ signature }) => hasCapability(needsOfFunction(project, signature), name));
+    if (!module || !needy?.length) return [];
+    // A function that another one calls appears on that one's routes. Recursion may leave no outermost function.
+    const callers = callersIn(module);
+    const outermost = needy.filter((checked) => (callers.get(checked) ?? []).every((caller) => caller === checked));
+    return (outermost.length > 0 ? outermost : needy.slice(0, 1)).map((checked) => ({ module, checked }));
+  });
+  const found: Routes[] = [];
+  let room = limit;
+  for (const start of starts) {
+    if (room <= 0) return { ...join(found), isComplete: false };
+    const routes = whyFunction(project, start, name, room);
+    found.push(routes);
+    room -= routes.routes.length;
+  }
+  const entry = manifest.capabilities.find(({ capability }) => capability === name);
+  return found.length === 0 && entry ? only({ label: `lists \`${name}\``, location: entry.location }) : join(found);
+}
+
+function only(hop: Hop): Routes {
+  return { routes: [[hop]], isComplete: true };
+}
+
+function after(hops: readonly Hop[], { routes, isComplete }: Routes): Routes {
+  return { routes: routes.map((route) => [...hops, ...route]), isComplete };
+}
+
+function join(parts: readonly Routes[]): Routes {
+  return { routes: parts.flatMap(({ routes }) => routes), isComplete: parts.every(({ isComplete }) => isComplete) };
+}

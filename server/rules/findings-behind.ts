@@ -1,0 +1,58 @@
+import type { FileId } from "../language/location";
+import { sourceOf } from "../project/analysis/needs";
+import type { PolicyInForce } from "../project/policies/policy-file";
+import type { Project } from "../project/project";
+import { applySettings } from "./apply-settings";
+import { policyDenials, policyDenies } from "./capabilities/policy-denies";
+import type { Checker } from "./checker";
+import type { Finding } from "./finding";
+
+export interface RunScope {
+  /** The ids of the steps that run, if not all do. */
+  readonly steps?: readonly string[] | undefined;
+  /** The policy to hold the run against, if not the project's. `default` then denies like any other. */
+  readonly policy?: PolicyInForce | undefined;
+}
+
+/** The findings of a source, workflow or manifest and of all that it rests on, less those that concern only other steps. */
+export function findingsBehind(project: Project, checker: Checker, file: FileId, scope: RunScope = {}): Finding[] {
+  const steps = scope.steps && new Set(scope.steps);
+  const concernsThis = ({ concerns }: Finding): boolean =>
+    concerns?.some(({ workflow, step }) => workflow === file && (steps?.has(step) ?? true)) ?? true;
+  const { policy } = scope;
+  const replacedPolicy = policy && project.policyFor(file).file;
+  const files = filesBehind(project, [file], steps).filter((each) => each !== replacedPolicy || each === policy?.file);
+  const findings = files.flatMap((each) => checker.findingsIn(each));
+  if (!policy) return findings.filter(concernsThis);
+  const denials = policyDenials(project, file, policy).flatMap(
+    (report) => applySettings(project, policyDenies, report) ?? [],
+  );
+  const others = findings.filter(({ rule }) => rule !== "policy-denies" && rule !== "no-policy");
+  return [...others, ...denials].filter(concernsThis);
+}
+
+/** The files, their steps' sources, what those import, the packages involved, and the JSON files that rule them. */
+export function filesBehind(project: Project, starts: readonly FileId[], steps?: ReadonlySet<string>): FileId[] {
+  const files = new Set(starts);
+  for (const file of files) for (const each of restsOn(project, file, steps)) files.add(each);
+  for (const start of starts) for (const each of project.supportingFiles(start)) files.add(each);
+  return [...files];
+}
+
+function restsOn(project: Project, file: FileId, steps: ReadonlySet<string> | undefined): readonly FileId[] {
+  switch (project.roleOf(file)) {
+    case "workflow":
+      return project.workflow(file)?.steps.flatMap((step) => (steps?.has(step.id) !== false && sourceOf(step)) || []) ?? [];
+    case "source":
+      return (project.module(file)?.imports ?? []).flatMap(({ item }) => {
+        const library = item.name && project.findLibrary(file, item.name.text);
+        return library ? [...library.modules, ...(library.manifest ? [library.manifest.file] : [])] : [];
+      });
+    case "manifest": {
+      const manifest = project.manifest(file);
+      return manifest ? project.dependenciesOf(manifest).flatMap((each) => each.manifest?.file ?? []) : [];
+    }
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,10 @@
+import type { RuleName } from "../project/rule-names";
+import { CAPABILITY_RULES } from "./capabilities/rules";
+import type { Rule } from "./rule";
+
+export const RULES: readonly Rule[] = [...CAPABILITY_RULES];
+
+/** Whether the gateway enforces what the rule reports. A demo run of one file or step goes ahead despite these. */
+export function isCapabilityRule(name: RuleName): boolean {
+  return CAPABILITY_RULES.some((rule) => rule.name === name && !rule.isFatal);
+}
