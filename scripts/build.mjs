@@ -19,9 +19,10 @@ const PROGRAMS = {
   lsp: { ...ON_NODE, entry: "server/lsp/main.ts" },
   mcp: { ...ON_NODE, entry: "server/mcp/main.ts" },
   dap: { ...ON_NODE, entry: "server/dap/main.ts" },
-  runner: {
+  runner: { ...ON_NODE, entry: "server/run/process/main.ts" },
+  sqlite: {
     ...ON_NODE,
-    entry: "server/run/process/main.ts",
+    entry: "server/run/live/database-worker.ts",
     assets: ["node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm"],
   },
   extension: { ...ON_NODE, entry: "client/extension.ts" },
