@@ -11,7 +11,7 @@ export type NameProblem = Span &
   (
     | { readonly kind: "unknown-value"; readonly name: string; readonly role: "read" | "called" | "assigned" }
     | { readonly kind: "unknown-type"; readonly name: string; readonly wanted: DeclaredType["kind"] | "any" }
-    | { readonly kind: "unknown-variant"; readonly name: string; readonly enum: EnumType | undefined }
+    | { readonly kind: "unknown-variant"; readonly name: string; readonly enum: EnumType }
   );
 
 export type FieldProblem = Span & {
@@ -56,7 +56,7 @@ export type TypeProblem = Span &
     | { readonly kind: "type-arguments"; readonly name: string }
     | { readonly kind: "map-key"; readonly actual: Type }
     | { readonly kind: "spawn-target"; readonly signature: Signature | undefined }
-    | { readonly kind: "undecided"; readonly what: "message" | "record" | "enum" }
+    | { readonly kind: "undecided"; readonly what: "message" | "record" | "enum" | "operand" }
     | { readonly kind: "endless-type" }
   );
 

@@ -1,0 +1,150 @@
+import type { ChainLink, Expression, FunctionItem, Name, Pattern } from "../../../grammar/ast";
+import { findCapability } from "../../capabilities/capabilities";
+import type { Lookup } from "../declarations/item-context";
+import type { FileScope } from "../declarations/namespace";
+import type { CheckedFunction, Local, Referent, Signature, Use } from "../module";
+import type { NodeTable } from "../node-table";
+import type { Problem } from "../problems";
+import { spanOf } from "../syntax";
+import { BOOL, type Type, UNKNOWN } from "../types";
+import { BodyContext } from "./body-context";
+import { checkCoverage } from "./coverage";
+import { visitExpression } from "./expressions";
+import { literalType } from "./literal-type";
+import { checkBlock } from "./statements";
+
+export function checkFunction(item: FunctionItem, signature: Signature, scope: FileScope): FunctionResult {
+  const context = new BodyContext(signature, scope, visitExpression);
+  checkHeader(context, item);
+  checkContracts(context, item, "requires");
+  checkBody(context, item);
+  checkPostconditions(context, item);
+  decideRemainingTypes(context);
+  for (const { match, subject } of context.matches) checkCoverage(context, match, context.inference.settle(subject));
+  return new FunctionResult(item, context);
+}
+
+function checkHeader(context: BodyContext, item: FunctionItem): void {
+  if (item.name) context.referents.add(item.name, { kind: "function", signature: context.signature });
+  if (item.parameters.length > 1) context.positionsOf(item.parameters, "parameter");
+  const visible = { start: item.signatureEnd, end: item.end };
+  for (const { name, type } of item.parameters) {
+    context.declare(name, "parameter", context.resolveType(type), visible, false, type.kind === "function-type");
+  }
+  if (item.result) context.resolveType(item.result);
+}
+
+function checkBody(context: BodyContext, item: FunctionItem): void {
+  const { body } = item;
+  if (!body) return;
+  const { isHost, result } = context.signature;
+  const mayBeHost = body.statements.length === 0 && item.annotation?.names.some(({ text }) => !findCapability(text));
+  const givesValue = item.result && !isHost && !mayBeHost;
+  context.types.add(
+    body,
+    checkBlock(context, body, givesValue ? { type: result, cause: { kind: "result" } } : "dropped"),
+  );
+}
+
+/** They see the body's own `let`s, as on the reference, but only those that every `return` has passed. */
+function checkPostconditions(context: BodyContext, item: FunctionItem): void {
+  const first = item.clauses.find(({ kind }) => kind === "ensures");
+  if (!first) return;
+  const { body } = item;
+  const firstExit = context.firstReturn?.start ?? item.end;
+  for (const local of context.locals) {
+    if (local.origin === "let" && local.visible.end === body?.end && local.visible.start <= firstExit)
+      context.reveal(local);
+  }
+  const name = { text: "result", start: first.start, end: first.start };
+  context.declare(name, "result", context.signature.result, { start: first.start, end: body?.start ?? item.end });
+  checkContracts(context, item, "ensures");
+  context.uses.sort((left, right) => left.start - right.start);
+}
+
+function checkContracts(context: BodyContext, item: FunctionItem, kind: "requires" | "ensures"): void {
+  context.isInContract = true;
+  for (const clause of item.clauses)
+    if (clause.kind === kind) context.check(clause.condition, BOOL, { kind: "condition" });
+  context.isInContract = false;
+}
+
+function decideRemainingTypes(context: BodyContext): void {
+  const { inference, problems } = context;
+  if (!inference.hasVariables) return;
+  inference.applyGuesses();
+  const hasErrors =
+    inference.metUnknown || context.hasUnresolvedName || problems.some(({ kind }) => kind !== "mixed-numbers");
+  const known = problems.length;
+  for (const { receive, type } of context.messages) {
+    if (inference.abandon(type)) context.report({ kind: "undecided", ...spanOf(receive), what: "message" });
+  }
+  inference.giveUpWaiting();
+  // The code with the error may be just what was meant to decide these.
+  if (hasErrors) problems.length = known;
+
+  context.types.replaceAll((type) => inference.settle(type));
+  for (const local of context.locals) local.type = inference.settle(local.type);
+  for (const [index, problem] of problems.entries()) problems[index] = settleProblem(problem, context);
+  if (inference.endlessAt) context.report({ kind: "endless-type", ...spanOf(inference.endlessAt) });
+}
+
+function settleProblem(problem: Problem, { inference }: BodyContext): Problem {
+  switch (problem.kind) {
+    case "mismatch":
+      return { ...problem, expected: inference.settle(problem.expected), actual: inference.settle(problem.actual) };
+    case "not-callable":
+    case "operand":
+      return { ...problem, actual: inference.settle(problem.actual) };
+    case "unknown-field":
+      return { ...problem, owner: inference.settle(problem.owner) };
+    case "variant-of-no-enum":
+      return { ...problem, subject: inference.settle(problem.subject) };
+    default:
+      return problem;
+  }
+}
+
+const NO_PROBLEMS: readonly Problem[] = [];
+
+export class FunctionResult implements CheckedFunction {
+  readonly signature: Signature;
+  readonly problems: readonly Problem[];
+  readonly uses: readonly Use[];
+  readonly locals: readonly Local[];
+  readonly mayHaveHiddenUses: boolean;
+  private readonly lookups: readonly Lookup[];
+  private readonly referents: NodeTable<Referent>;
+  private readonly types: NodeTable<Type>;
+
+  constructor(
+    readonly item: FunctionItem,
+    context: BodyContext,
+  ) {
+    const isBroken = item.problems.length > 0;
+    this.signature = context.signature;
+    this.problems = isBroken || context.problems.length === 0 ? NO_PROBLEMS : context.problems;
+    this.uses = context.uses;
+    this.locals = context.locals;
+    this.mayHaveHiddenUses = isBroken || context.hasUnresolvedName;
+    this.lookups = context.lookups;
+    this.referents = context.referents;
+    this.types = context.types;
+  }
+
+  referentOf(name: Name): Referent | undefined {
+    return this.referents.get(name);
+  }
+
+  typeOf(node: Expression | Pattern | ChainLink): Type {
+    return ("kind" in node ? literalType(node) : undefined) ?? this.types.get(node) ?? UNKNOWN;
+  }
+
+  /** Whether every name in the function means in that scope what it meant when it was checked. */
+  holdsIn({ functionNames, typeNames }: FileScope): boolean {
+    return this.lookups.every(({ kind, name, answer }) => {
+      if (kind === "variant") return typeNames.onlyEnumWith(name) === answer;
+      return (kind === "type" ? typeNames : functionNames).meaningOf(name) === answer;
+    });
+  }
+}

@@ -1,0 +1,137 @@
+import type { FunctionItem, Item, SourceTree } from "../../grammar/ast";
+import { checkFunction, type FunctionResult } from "./body/check-function";
+import type { TypeItem } from "./declarations/check-type";
+import { declareTypes, type TypeDeclarations } from "./declarations/declare-types";
+import { ItemContext } from "./declarations/item-context";
+import { FileScope, FunctionNamespace, type HiddenNames, type TypeNamespace } from "./declarations/namespace";
+import { sameSignature, signatureOf } from "./declarations/signature";
+import type { FileId } from "./location";
+import type { CheckedFunction, CheckedType, Module, ResolvedImport, Signature } from "./module";
+import { earlierResults, sameElements } from "./reuse";
+
+/**
+ * Checks the names and types of one file. With `previous`, an earlier check of the same file, only what an edit touched
+ * is checked again. `previous` itself is left as it was.
+ */
+export function checkModule(
+  file: FileId,
+  tree: SourceTree,
+  imports: readonly ResolvedImport[],
+  previous?: Module,
+): Module {
+  const before = previous?.file === file ? (previous as CheckedModule) : undefined;
+  const { functionItems, typeItems, brokenItems } = sortItems(tree);
+  const hidden = hiddenNames(tree, brokenItems, imports);
+  const importedScopes = [...new Set(imports.flatMap(({ modules }) => modules ?? []))].map(
+    (module) => (module as CheckedModule).scope,
+  );
+  const importedTypes = importedScopes.map(({ typeNames }) => typeNames.own);
+  const importedFunctions = importedScopes.map(({ functionNames }) => functionNames.own);
+
+  const types = declareTypes(file, typeItems, importedTypes, hidden, before?.typeDeclarations);
+  const earlier = earlierResults(functionItems, before?.functions ?? []);
+  const declared = declareFunctions(file, functionItems, types.names, earlier, before);
+  const keepsScope =
+    before?.scope.typeNames === types.names &&
+    before.functionDeclarations === declared &&
+    before.scope.functionNames.hasSurroundings(importedFunctions, hidden);
+  const scope = keepsScope
+    ? before.scope
+    : new FileScope(new FunctionNamespace(declared.byName, importedFunctions, hidden), types.names);
+
+  const functions = functionItems.map((item, index) => {
+    const signature = declared.signatures[index] as Signature;
+    const result = earlier[index];
+    const holds = result?.signature === signature && (keepsScope || result.holdsIn(scope));
+    return holds ? result : checkFunction(item, signature, scope);
+  });
+  return new CheckedModule(file, tree, imports, scope, functions, declared, types);
+}
+
+function sortItems(tree: SourceTree): { functionItems: FunctionItem[]; typeItems: TypeItem[]; brokenItems: Item[] } {
+  const functionItems: FunctionItem[] = [];
+  const typeItems: TypeItem[] = [];
+  const brokenItems: Item[] = [];
+  for (const item of tree.items) {
+    if (item.kind === "function") functionItems.push(item);
+    else if (item.kind === "record" || item.kind === "enum") typeItems.push(item);
+    if (item.problems.length > 0) brokenItems.push(item);
+  }
+  return { functionItems, typeItems, brokenItems };
+}
+
+/** Text such as `fun total() {}` has its syntax error already, and the calls of `total` should add nothing to it. */
+function hiddenNames(tree: SourceTree, brokenItems: readonly Item[], imports: readonly ResolvedImport[]): HiddenNames {
+  if (imports.some(({ modules }) => !modules)) return "all";
+  if (brokenItems.some((item) => item.kind === "import" && !item.name)) return "all";
+  return brokenItems.flatMap((item) => {
+    if (item.kind !== "stray" && item.name) return [];
+    const offset = tree.offsetOf(item);
+    return tree.text.slice(offset + item.start, offset + item.end).match(/[A-Za-z_]\w*/g) ?? [];
+  });
+}
+
+interface FunctionDeclarations {
+  /** One for each function item, in order. */
+  readonly signatures: readonly Signature[];
+  readonly byName: ReadonlyMap<string, Signature>;
+  readonly positions: ReadonlyMap<string, number>;
+}
+
+function declareFunctions(
+  file: FileId,
+  items: readonly FunctionItem[],
+  typeNames: TypeNamespace,
+  earlier: readonly (FunctionResult | undefined)[],
+  before: CheckedModule | undefined,
+): FunctionDeclarations {
+  // What is wrong in a header is reported when its function is checked, so this context is thrown away.
+  const context = new ItemContext(typeNames);
+  const keepsTypes = before?.scope.typeNames === typeNames;
+  const signatures = items.map((item, index) => {
+    const unchanged = keepsTypes ? earlier[index]?.signature : undefined;
+    if (unchanged) return unchanged;
+    const signature = signatureOf(item, file, context);
+    const old = before?.functionDeclarations.byName.get(signature.name);
+    return old && sameSignature(old, signature) ? old : signature;
+  });
+  if (before && sameElements(signatures, before.functionDeclarations.signatures)) return before.functionDeclarations;
+
+  const byName = new Map<string, Signature>();
+  const positions = new Map<string, number>();
+  for (const [index, signature] of signatures.entries()) {
+    if (byName.has(signature.name)) {
+      // A repeated function may have been given its namesake's signature above.
+      signatures[index] = { ...signature };
+    } else if (signature.name) {
+      byName.set(signature.name, signature);
+      positions.set(signature.name, index);
+    }
+  }
+  return { signatures, byName, positions };
+}
+
+class CheckedModule implements Module {
+  readonly types: readonly CheckedType[];
+
+  constructor(
+    readonly file: FileId,
+    readonly tree: SourceTree,
+    readonly imports: readonly ResolvedImport[],
+    readonly scope: FileScope,
+    readonly functions: readonly FunctionResult[],
+    readonly functionDeclarations: FunctionDeclarations,
+    readonly typeDeclarations: TypeDeclarations,
+  ) {
+    this.types = typeDeclarations.results;
+  }
+
+  functionNamed(name: string): CheckedFunction | undefined {
+    const position = this.functionDeclarations.positions.get(name);
+    return position === undefined ? undefined : this.functions[position];
+  }
+
+  typeNamed(name: string): CheckedType | undefined {
+    return this.typeDeclarations.byName.get(name);
+  }
+}

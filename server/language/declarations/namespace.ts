@@ -1,0 +1,133 @@
+import type { FileId } from "../location";
+import type { Scope, Signature } from "../module";
+import { sameElements } from "../reuse";
+import { type DeclaredType, type EnumType, sameDeclaration } from "../types";
+
+/** Several imports offer the name. */
+export class Ambiguity {
+  constructor(readonly files: readonly FileId[]) {}
+}
+
+/** `hidden`: not found, but an unresolved import or unreadable text may well declare it. */
+export type Meaning<Entry> = Entry | Ambiguity | "hidden" | undefined;
+
+/** The names that broken parts of a file may declare. */
+export type HiddenNames = "all" | readonly string[];
+
+/** The functions or the types of one file: its own, then its imports'. Importing copies nothing. */
+abstract class Namespace<Entry extends { readonly file: FileId }> {
+  private merged: Map<string, Entry> | undefined;
+  private hiddenSet: ReadonlySet<string> | undefined;
+
+  constructor(
+    readonly own: ReadonlyMap<string, Entry>,
+    private readonly imported: readonly ReadonlyMap<string, Entry>[],
+    private readonly hidden: HiddenNames,
+  ) {}
+
+  protected abstract isImportable(name: string): boolean;
+  protected abstract areSame(left: Entry, right: Entry): boolean;
+
+  meaningOf(name: string): Meaning<Entry> {
+    return this.own.get(name) ?? this.importedMeaningOf(name) ?? (this.hides(name) ? "hidden" : undefined);
+  }
+
+  /** An ambiguous name has its first meaning here. */
+  all(): ReadonlyMap<string, Entry> {
+    if (this.imported.length === 0) return this.own;
+    if (this.merged) return this.merged;
+    this.merged = new Map(this.own);
+    for (const entries of this.imported) {
+      for (const [name, entry] of entries) {
+        if (this.isImportable(name) && !this.merged.has(name)) this.merged.set(name, entry);
+      }
+    }
+    return this.merged;
+  }
+
+  hasSurroundings(imported: readonly ReadonlyMap<string, Entry>[], hidden: HiddenNames): boolean {
+    if (!sameElements(this.imported, imported)) return false;
+    return hidden === "all" || this.hidden === "all" ? hidden === this.hidden : sameElements(this.hidden, hidden);
+  }
+
+  private importedMeaningOf(name: string): Entry | Ambiguity | undefined {
+    if (this.imported.length === 0 || !this.isImportable(name)) return undefined;
+    const offers: Entry[] = [];
+    for (const entries of this.imported) {
+      const entry = entries.get(name);
+      if (entry && !offers.some((offer) => this.areSame(offer, entry))) offers.push(entry);
+    }
+    return offers.length > 1 ? new Ambiguity(offers.map(({ file }) => file)) : offers[0];
+  }
+
+  private hides(name: string): boolean {
+    if (this.hidden === "all") return true;
+    if (this.hidden.length === 0) return false;
+    this.hiddenSet ??= new Set(this.hidden);
+    return this.hiddenSet.has(name);
+  }
+}
+
+export class FunctionNamespace extends Namespace<Signature> {
+  protected isImportable(name: string): boolean {
+    return name !== "main";
+  }
+
+  protected areSame(left: Signature, right: Signature): boolean {
+    return left === right;
+  }
+}
+
+export class TypeNamespace extends Namespace<DeclaredType> {
+  private enumsByVariant: Map<string, EnumType[]> | undefined;
+
+  protected isImportable(): boolean {
+    return true;
+  }
+
+  protected areSame(left: DeclaredType, right: DeclaredType): boolean {
+    return sameDeclaration(left, right);
+  }
+
+  enumsWith(variant: string): readonly EnumType[] {
+    this.enumsByVariant ??= indexVariants(this.all().values());
+    return this.enumsByVariant.get(variant) ?? [];
+  }
+
+  onlyEnumWith(variant: string): EnumType | undefined {
+    const enums = this.enumsWith(variant);
+    return enums.length === 1 ? enums[0] : undefined;
+  }
+}
+
+function indexVariants(types: Iterable<DeclaredType>): Map<string, EnumType[]> {
+  const index = new Map<string, EnumType[]>();
+  for (const type of types) {
+    if (type.kind !== "enum") continue;
+    for (const name of type.positions.keys()) {
+      const enums = index.get(name);
+      if (enums) enums.push(type);
+      else index.set(name, [type]);
+    }
+  }
+  return index;
+}
+
+export class FileScope implements Scope {
+  constructor(
+    readonly functionNames: FunctionNamespace,
+    readonly typeNames: TypeNamespace,
+  ) {}
+
+  get functions(): ReadonlyMap<string, Signature> {
+    return this.functionNames.all();
+  }
+
+  get types(): ReadonlyMap<string, DeclaredType> {
+    return this.typeNames.all();
+  }
+
+  enumsWith(variant: string): readonly EnumType[] {
+    return this.typeNames.enumsWith(variant);
+  }
+}
