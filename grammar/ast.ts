@@ -41,7 +41,7 @@ export interface SyntaxExtension extends Span {
     | "line-starts-statement";
 }
 
-/** `start` and `end` span the declaration itself; the item's stretch also has the comments and blank lines before it. */
+/** `start` and `end` span the declaration itself; the item's stretch also has the comments above it and the blanks after it. */
 interface ItemBase extends Span {
   readonly comments: readonly Span[];
   /** An item with a problem may lack parts; one without is complete. */
@@ -90,7 +90,7 @@ export interface ModuleItem extends ItemBase {
   readonly name: Name | undefined;
 }
 
-/** Text that is no declaration: what follows the last one, or tokens that start none. */
+/** Text that is no declaration: tokens that start none, or a file of comments alone. */
 export interface StrayItem extends ItemBase {
   readonly kind: "stray";
 }

@@ -1,0 +1,39 @@
+import { type IToken, Lexer, type TokenType } from "chevrotain";
+import type { Span } from "./ast";
+import type { Stretch } from "./stretch";
+import { Identifier, LEXED_TOKENS, RESERVED_WORDS } from "./vocabulary";
+
+export function createLexer(skipValidations: boolean): Lexer {
+  return new Lexer([...LEXED_TOKENS], { positionTracking: "onlyOffset", ensureOptimizations: true, skipValidations });
+}
+
+const lexer = createLexer(true);
+
+/** The tokens of a stretch, comments included. */
+export function lex({ text, cuts }: Stretch): IToken[] {
+  const tokens = lexer.tokenize(text.slice(0, cuts[0])).tokens;
+  cuts.forEach((cut, index) => {
+    for (const token of lexer.tokenize(text.slice(cut, cuts[index + 1])).tokens) {
+      token.startOffset += cut;
+      tokens.push(token);
+    }
+  });
+  for (const token of tokens) {
+    const reserved = token.tokenType === Identifier ? RESERVED_WORDS.get(token.image) : undefined;
+    if (reserved) retype(token, reserved);
+  }
+  return tokens;
+}
+
+export function retype(token: IToken, type: TokenType): void {
+  token.tokenType = type;
+  token.tokenTypeIdx = type.tokenTypeIdx ?? 0;
+}
+
+export function endOf(token: IToken): number {
+  return token.startOffset + token.image.length;
+}
+
+export function spanOf(token: IToken): Span {
+  return { start: token.startOffset, end: endOf(token) };
+}

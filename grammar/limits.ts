@@ -1,0 +1,4 @@
+/** Past these, a file gets one `limit` problem. They bound the depth of every recursive pass over a tree. */
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+export const MAX_NESTING = 128;
+export const MAX_CHAIN_TERMS = 10_000;

@@ -1,0 +1,121 @@
+import { Buffer } from "node:buffer";
+import type { Item, SourceTree } from "./ast";
+import { MAX_FILE_BYTES } from "./limits";
+import { indentationFrom, indexAtOrBefore } from "./lines";
+import { parseItem } from "./parser/parse-item";
+import { findStretch, indentationAfter, type Stretch } from "./stretch";
+
+/** Any text gives a tree. Items of `previous` that the change of text did not touch are reused, as the same objects. */
+export function parse(text: string, previous?: SourceTree): SourceTree {
+  if (previous?.text === text) return previous;
+  if (text.length * 3 > MAX_FILE_BYTES && Buffer.byteLength(text) > MAX_FILE_BYTES) return oversized(text);
+  const old = previous instanceof Tree && previous.isReusable ? previous : new Tree("", [], [], true);
+  const changeStart = sharedLength(old.text, text, (whole, from, to) => whole.slice(from, to));
+  const sharedTail = sharedLength(old.text.slice(changeStart), text.slice(changeStart), sliceFromEnd);
+  const growth = text.length - old.text.length;
+
+  const first = Math.max(
+    0,
+    old.entries.findIndex(({ reach }, index) => (old.starts[index] ?? 0) + reach >= changeStart),
+  );
+  const last = indexAtOrBefore(old.starts, old.text.length - sharedTail);
+  const spares = new Map(old.entries.slice(first, last + 1).map((entry) => [entry.stretch.text, entry]));
+  const entries = old.entries.slice(0, first);
+  const starts = old.starts.slice(0, first);
+
+  let start = old.starts[first] ?? 0;
+  let indentation = (first > 0 ? old.entries[first]?.stretch.indentation : undefined) ?? indentationFrom(text, 0);
+  while (start < text.length) {
+    // Past the change, an old item that begins at the same place and in the same way is followed by the same ones.
+    const index = start > text.length - sharedTail ? indexAtOrBefore(old.starts, start - growth) : 0;
+    if (index > 0 && old.starts[index] === start - growth && old.entries[index]?.stretch.indentation === indentation) {
+      const moved = old.starts.slice(index).map((offset) => offset + growth);
+      return new Tree(text, entries.concat(old.entries.slice(index)), starts.concat(moved), true);
+    }
+    const found = findStretch(text, start, indentation);
+    const entry = readEntry(found, found.reach, spares);
+    entries.push(entry);
+    starts.push(start);
+    indentation = indentationAfter(text, start, entry.stretch);
+    start += entry.stretch.text.length;
+  }
+  return new Tree(text, entries, starts, true);
+}
+
+interface Entry {
+  readonly item: Item;
+  readonly stretch: Stretch;
+  readonly reach: number;
+}
+
+class Tree implements SourceTree {
+  readonly items: readonly Item[];
+  #offsets: Map<Item, number> | undefined;
+
+  constructor(
+    readonly text: string,
+    readonly entries: readonly Entry[],
+    readonly starts: readonly number[],
+    readonly isReusable: boolean,
+  ) {
+    this.items = entries.map(({ item }) => item);
+  }
+
+  offsetOf(item: Item): number {
+    if (!this.#offsets) {
+      this.#offsets = new Map();
+      for (const [index, each] of this.items.entries()) this.#offsets.set(each, this.starts[index] ?? 0);
+    }
+    const offset = this.#offsets.get(item);
+    if (offset === undefined) throw new Error("The item belongs to another tree.");
+    return offset;
+  }
+
+  itemAt(offset: number): Item | undefined {
+    return this.items[indexAtOrBefore(this.starts, offset)];
+  }
+}
+
+function readEntry(found: Stretch, reach: number, spares: Map<string, Entry>): Entry {
+  const spare = spares.size > 0 ? spares.get(found.text) : undefined;
+  if (spare && beginAlike(spare.stretch, found)) {
+    spares.delete(found.text);
+    return { ...spare, reach };
+  }
+  // A slice keeps the whole of its source alive, and an item outlives many versions of its file. This makes a copy.
+  const stretch = { ...found, text: ` ${found.text}`.slice(1) };
+  const { item, strayStart } = parseItem(stretch);
+  if (strayStart === undefined) return { item, stretch, reach };
+  const cuts = stretch.cuts.filter((cut) => cut < strayStart);
+  return readEntry({ ...stretch, text: stretch.text.slice(0, strayStart), cuts }, reach, spares);
+}
+
+function beginAlike(one: Stretch, other: Stretch): boolean {
+  return (
+    one.indentation === other.indentation && one.startsFile === other.startsFile && `${one.cuts}` === `${other.cuts}`
+  );
+}
+
+/** Compares ever smaller blocks, since comparing whole strings is far quicker than comparing their characters. */
+function sharedLength(one: string, other: string, cut: (text: string, from: number, to: number) => string): number {
+  const most = Math.min(one.length, other.length);
+  let length = 0;
+  for (let block = 1 << 14; block > 0; block >>= 1) {
+    while (length + block <= most && cut(one, length, length + block) === cut(other, length, length + block)) {
+      length += block;
+    }
+  }
+  return length;
+}
+
+function sliceFromEnd(text: string, from: number, to: number): string {
+  return text.slice(text.length - to, text.length - from);
+}
+
+function oversized(text: string): SourceTree {
+  const message = `This file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into libraries.`;
+  const problems = [{ stage: "limit", message, start: 0, end: 1 }] as const;
+  const item: Item = { kind: "stray", start: 0, end: 0, comments: [], problems, extensions: [], exported: false };
+  const stretch = { text, indentation: 0, startsFile: true, cuts: [] };
+  return new Tree(text, [{ item, stretch, reach: text.length }], [0], false);
+}

@@ -1,0 +1,216 @@
+import type { IToken } from "chevrotain";
+import type { Arm, Block, Expression, FieldValue, If, Name, Wrapper } from "../ast";
+import { endOf, spanOf } from "../lexer";
+import * as t from "../vocabulary";
+import { expectedValue } from "./messages";
+import { isCapitalized, nameOf } from "./recovering-parser";
+import { StatementRules } from "./statement-rules";
+
+/** Chevrotain records a rule by calling it without arguments. */
+const NO_NAME: Name = { text: "", start: 0, end: 0 };
+
+const PRIMARY_STARTS = [
+  ...[t.Identifier, t.Numeral, t.Text, t.Constant, t.Wrapper, t.If, t.Match],
+  ...[t.OpenParen, t.OpenBracket, t.OpenBrace, t.Spawn, t.Emit, t.Send, t.Receive],
+];
+
+export abstract class ExpressionRules extends StatementRules {
+  protected readonly primary: () => Expression = this.RULE("primary", () => {
+    if (this.RECORDING_PHASE || PRIMARY_STARTS.some(this.isNext)) return this.OR(this.primaryForms);
+    this.reportMissing("a value", expectedValue(this.LA(1)));
+    return this.missing();
+  });
+
+  private readonly primaryForms: { ALT: () => Expression }[] = [
+    { ALT: () => this.named(this.CONSUME(t.Identifier)) },
+    { ALT: () => this.number(this.CONSUME(t.Numeral)) },
+    { ALT: () => this.string(this.CONSUME(t.Text)) },
+    { ALT: () => this.constant(this.CONSUME(t.Constant)) },
+    { ALT: () => this.SUBRULE(this.wrap) },
+    { ALT: () => this.SUBRULE(this.ifExpression) },
+    { ALT: () => this.SUBRULE(this.match) },
+    { ALT: () => this.SUBRULE(this.parenthesized) },
+    { ALT: () => this.SUBRULE(this.list) },
+    { ALT: () => this.SUBRULE(this.blockOrMap) },
+    { ALT: () => this.SUBRULE(this.effect) },
+    { ALT: () => ({ kind: "receive", ...spanOf(this.CONSUME(t.Receive)) }) },
+  ];
+
+  private readonly wrap = this.RULE("wrap", (): Expression => {
+    const keyword = this.CONSUME(t.Wrapper);
+    const opener = this.expect(0, t.OpenParen);
+    const { value, end } = opener ? this.payload(opener) : { value: this.missing(), end: this.missing().end };
+    return { kind: "wrap", start: keyword.startOffset, end, wrapper: keyword.image as Wrapper, value };
+  });
+
+  private readonly ifExpression = this.RULE("ifExpression", (): Expression => {
+    const start = this.CONSUME(t.If).startOffset;
+    const branches = [this.branch(0)];
+    this.MANY({
+      GATE: () => this.at(t.If, 2),
+      DEF: () => {
+        const keywords = { start: this.CONSUME(t.Else).startOffset, end: endOf(this.CONSUME1(t.If)) };
+        this.extend("else-if", keywords);
+        this.limitChain(branches.length + 1, keywords);
+        branches.push(this.branch(1));
+      },
+    });
+    const otherwise = this.OPTION((): Block => {
+      this.CONSUME1(t.Else);
+      return this.SUBRULE2(this.body);
+    });
+    return { kind: "if", start, end: (otherwise ?? branches.at(-1)?.body)?.end ?? start, branches, otherwise };
+  });
+
+  private readonly match = this.RULE("match", (): Expression => {
+    const start = this.CONSUME(t.Match).startOffset;
+    const subject = this.expressionIn("condition");
+    const opener = this.expectOpenBrace();
+    const arms: Arm[] = [];
+    if (!opener) return { kind: "match", start, end: this.missing().end, subject, arms };
+    do
+      this.MANY({
+        GATE: () => this.isInside(opener),
+        DEF: () => arms.push(this.SUBRULE(this.arm, { ARGS: [opener] })),
+      });
+    while (this.isInside(opener) && this.skipElement(opener, "a pattern"));
+    return { kind: "match", start, end: this.close(opener, t.CloseBrace), subject, arms };
+  });
+
+  private readonly arm = this.RULE("arm", (opener: IToken): Arm => {
+    const start = this.LA(1).startOffset;
+    this.resume();
+    const pattern = this.SUBRULE(this.pattern);
+    if (!this.RECORDING_PHASE && !this.at(t.FatArrow)) {
+      if (this.at(t.If)) this.reportUnexpected("An arm has no `if` guard. Test the condition inside the arm.");
+      this.reportMissing("`=>`");
+      while (this.isInside(opener) && !this.at(t.FatArrow) && !this.at(t.Comma) && !this.atLineStart())
+        this.skipGroup();
+    }
+    const body = this.expect(0, t.FatArrow) ? this.expressionIn(start) : this.missing();
+    if (this.at(t.Assign)) this.reportUnexpected("An assignment is a statement, not a value. Put braces around it.");
+    this.accept(0, t.Comma);
+    return { start, end: body.end, pattern, body };
+  });
+
+  private readonly parenthesized = this.RULE("parenthesized", (): Expression => {
+    const opener = this.CONSUME(t.OpenParen);
+    const start = opener.startOffset;
+    if (this.at(t.CloseParen)) {
+      const unit = { kind: "unit", start, end: this.close(opener, t.CloseParen) } as const;
+      this.extend("unit", unit);
+      return unit;
+    }
+    const { value, end } = this.payload(opener);
+    return { kind: "parenthesized", start, end, inner: value };
+  });
+
+  private readonly list = this.RULE("list", (): Expression => {
+    const opener = this.CONSUME(t.OpenBracket);
+    const items = this.commaSeparated(opener, t.CloseBracket, "a value", () => this.expressionIn("brackets"));
+    return { kind: "list", start: opener.startOffset, end: this.close(opener, t.CloseBracket), items };
+  });
+
+  private readonly effect = this.RULE("effect", (): Expression => {
+    const start = this.LA(1).startOffset;
+    this.descend();
+    const effect = this.OR<Expression>([
+      {
+        ALT: () => {
+          this.CONSUME(t.Spawn);
+          const target = this.SUBRULE(this.primary);
+          return { kind: "spawn", start, end: target.end, target };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(t.Emit);
+          const value = this.SUBRULE1(this.primary);
+          return { kind: "emit", start, end: value.end, value };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(t.Send);
+          const target = this.SUBRULE2(this.primary);
+          const message = this.SUBRULE3(this.primary);
+          return { kind: "send", start, end: message.end, target, message };
+        },
+      },
+    ]);
+    this.depth--;
+    return effect;
+  });
+
+  private readonly variantLiteral = this.RULE("variantLiteral", (enumName: Name = NO_NAME): Expression => {
+    const colons = this.CONSUME(t.DoubleColon);
+    const name = this.expectName(0, "the name of a variant");
+    const payload = this.OPTION({ GATE: this.continuesExpression, DEF: () => this.payload(this.CONSUME(t.OpenParen)) });
+    const end = payload?.end ?? name?.end ?? endOf(colons);
+    if (this.atFields()) {
+      this.reportUnexpected("A variant has no named fields. Give it one value in `()`, which may be a record.");
+      this.skipGroup();
+    }
+    return { kind: "variant-literal", start: enumName.start, end, enumName, name, payload: payload?.value };
+  });
+
+  private readonly recordLiteral = this.RULE("recordLiteral", (name: Name = NO_NAME): Expression => {
+    const opener = this.CONSUME(t.OpenBrace);
+    const base = this.OPTION(() => {
+      this.CONSUME(t.Spread);
+      const value = this.expressionIn("brackets");
+      this.accept(1, t.Comma);
+      return value;
+    });
+    const fields = this.commaSeparated(opener, t.CloseBrace, "the name of a field", (): FieldValue => {
+      const field = nameOf(this.CONSUME(t.Identifier));
+      const value = this.expect(0, t.Colon, "`:` and a value") ? this.expressionIn("brackets", 1) : this.missing();
+      if (this.at(t.Comma) && this.at(t.Spread, 2))
+        this.report(spanOf(this.LA(2)), "`..` must come before the fields.");
+      return { start: field.start, end: value.end, name: field, value };
+    });
+    return { kind: "record-literal", start: name.start, end: this.close(opener, t.CloseBrace), name, base, fields };
+  });
+
+  private named(token: IToken): Expression {
+    const start = token.startOffset;
+    const end = endOf(token);
+    if (this.RECORDING_PHASE || this.at(t.DoubleColon) || this.at(t.OpenBrace)) {
+      const variant = this.OPTION(() => this.SUBRULE(this.variantLiteral, { ARGS: [nameOf(token)] }));
+      const record = this.OPTION1({
+        GATE: () => !variant && this.startsRecord(token),
+        DEF: () => this.SUBRULE(this.recordLiteral, { ARGS: [nameOf(token)] }),
+      });
+      const literal = variant ?? record;
+      if (literal) return literal;
+    }
+    return { kind: "reference", start, end, text: token.image };
+  }
+
+  private startsRecord(name: IToken): boolean {
+    if (!isCapitalized(name)) {
+      if (!this.atFields()) return false;
+      this.report(spanOf(name), "Only a record whose name starts with a capital letter can be built.");
+      return true;
+    }
+    if (this.setting !== "condition" || this.at(t.Colon, 3) || this.at(t.Spread, 2) || this.at(t.CloseBrace, 2))
+      return true;
+    this.report(spanOf(name), "A capitalized name before `{` starts a record. Put the name in parentheses.");
+    return false;
+  }
+
+  private atFields(): boolean {
+    return this.at(t.OpenBrace) && this.at(t.Identifier, 2) && this.at(t.Colon, 3) && !this.atLineStart();
+  }
+
+  private branch(index: number): If["branches"][number] {
+    if (this.at(t.Let)) this.reportUnexpected("There is no `if let`. Use `match`.");
+    return { condition: this.expressionIn("condition", index), body: this.subrule(index, this.body) };
+  }
+
+  private payload(opener: IToken): { value: Expression; end: number } {
+    const value = this.expressionIn("brackets");
+    if (this.at(t.Comma)) this.reportUnexpected("Only one value fits here. To hold several, use a record.");
+    return { value, end: this.close(opener, t.CloseParen) };
+  }
+}

@@ -1,0 +1,153 @@
+import type { IToken } from "chevrotain";
+import type { BinaryOperator, ChainLink, Expression, Span } from "../ast";
+import { endOf, spanOf } from "../lexer";
+import { MAX_CHAIN_TERMS } from "../limits";
+import { PRECEDENCE } from "../precedence";
+import * as t from "../vocabulary";
+import { isLeastInt } from "./literal-rules";
+import { INDEXING } from "./messages";
+import { PatternRules } from "./pattern-rules";
+
+/** Where the statement or arm around an expression began. Brackets and conditions have no statements to start. */
+export type Setting = number | "brackets" | "condition";
+
+/** Operators, calls and field reads, and with them the question of where an expression ends. */
+export abstract class OperatorRules extends PatternRules {
+  protected setting: Setting = "brackets";
+  protected abstract readonly primary: () => Expression;
+
+  protected readonly expression: () => Expression = this.RULE("expression", () => {
+    const first = this.SUBRULE(this.operand);
+    if (!this.RECORDING_PHASE && !this.at(t.Operator)) return first;
+    const links: ChainLink[] = [];
+    this.MANY({
+      GATE: this.continuesExpression,
+      DEF: () => {
+        const token = this.CONSUME(t.Operator);
+        const operator = token.image as BinaryOperator;
+        links.push({ start: token.startOffset, end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
+      },
+    });
+    if (this.at(t.Minus)) this.noteNewStatement();
+    return this.RECORDING_PHASE ? first : this.group(first, links.reverse(), 0);
+  });
+
+  private readonly operand: () => Expression = this.RULE("operand", () => {
+    const deepestOutside = this.deepest;
+    this.deepest = 0;
+    this.descend();
+    let operand = this.RECORDING_PHASE || this.at(t.Prefix) ? this.OR(this.operandForms) : this.SUBRULE(this.primary);
+    if (this.RECORDING_PHASE || this.at(t.OpenParen) || this.at(t.Dot) || this.at(t.OpenBracket)) {
+      operand = this.withSuffixes(operand);
+    }
+    this.depth--;
+    if (deepestOutside > this.deepest) this.deepest = deepestOutside;
+    return operand;
+  });
+
+  private readonly operandForms = [{ ALT: () => this.prefixed() }, { ALT: () => this.SUBRULE(this.primary) }];
+
+  private prefixed(): Expression {
+    const token = this.CONSUME(t.Prefix);
+    const operator = token.tokenType === t.Minus ? "-" : "!";
+    if (operator === "-" && isLeastInt(this.LA(1))) return this.number(this.CONSUME(t.Int), token);
+    const operand = this.SUBRULE(this.operand);
+    return { kind: "unary", start: token.startOffset, end: operand.end, operator, operand };
+  }
+
+  /** A line that starts with `-` or `(` continues an expression only if it is indented deeper than the statement. */
+  protected readonly continuesExpression = (): boolean => {
+    const next = this.LA(1);
+    if (typeof this.setting !== "number" || (next.tokenType !== t.Minus && next.tokenType !== t.OpenParen)) return true;
+    if (!this.atLineStart()) return true;
+    return !this.atSignedPattern() && !this.lines.isOutdented(next.startOffset, this.setting);
+  };
+
+  /** Reads an expression in another setting. */
+  protected expressionIn(setting: Setting, index = 0): Expression {
+    const outer = this.setting;
+    this.setting = setting;
+    const expression = this.subrule(index, this.expression);
+    this.setting = outer;
+    return expression;
+  }
+
+  protected limitChain(terms: number, at: Span): void {
+    if (terms <= MAX_CHAIN_TERMS) return;
+    this.giveUp({ start: at.start, end: at.end }, "This chain has more than 10,000 terms. Split it into parts.");
+  }
+
+  private withSuffixes(primary: Expression): Expression {
+    let operand = primary;
+    if (primary.kind === "missing" && !this.RECORDING_PHASE) return operand;
+    do {
+      this.MANY({
+        GATE: this.continuesExpression,
+        DEF: () => {
+          // A suffix puts all that came before it one level deeper.
+          this.reach(this.deepest + 1);
+          if (this.at(t.End)) return;
+          operand = this.OR1([
+            { ALT: () => this.call(operand, this.CONSUME(t.OpenParen)) },
+            { ALT: () => this.fieldRead(operand, this.CONSUME(t.Dot)) },
+          ]);
+        },
+      });
+    } while (this.skipIndex());
+    if (this.at(t.OpenParen)) this.noteNewStatement();
+    return operand;
+  }
+
+  private call(callee: Expression, opener: IToken): Expression {
+    const values = this.commaSeparated(opener, t.CloseParen, "an argument", () => this.expressionIn("brackets"));
+    this.noteTrailingComma();
+    return { kind: "call", start: callee.start, end: this.close(opener, t.CloseParen), callee, arguments: values };
+  }
+
+  private fieldRead(record: Expression, dot: IToken): Expression {
+    const name = this.expectName(0, "the name of a field");
+    return { kind: "field", start: record.start, end: name?.end ?? endOf(dot), record, name };
+  }
+
+  /** After a space, or after a block, a `[` starts a list. */
+  private skipIndex(): boolean {
+    if (!this.at(t.OpenBracket) || !this.isTouching() || this.at(t.CloseBrace, 0)) return false;
+    this.reportUnexpected(INDEXING);
+    this.skipGroup();
+    return true;
+  }
+
+  private atSignedPattern(): boolean {
+    return this.at(t.FatArrow, 3) && (this.at(t.Minus) ? this.at(t.Numeral, 2) : this.at(t.CloseParen, 2));
+  }
+
+  /** The reference would have gone on with the expression here, unless an arm begins. */
+  private noteNewStatement(): void {
+    const span = spanOf(this.LA(1));
+    if (this.atSignedPattern() || this.extensions.at(-1)?.start === span.start) return;
+    this.extend("line-starts-statement", span);
+  }
+
+  /** Takes links from the end of `pending` while they bind tighter than `looser`, and nests them by precedence. */
+  private group(first: Expression, pending: ChainLink[], looser: number): Expression {
+    let left = first;
+    for (let level = nextLevel(pending); level > looser; level = nextLevel(pending)) {
+      const links: ChainLink[] = [];
+      let end = left.end;
+      for (let link = pending.at(-1); link && PRECEDENCE[link.operator] === level; link = pending.at(-1)) {
+        pending.pop();
+        const operand = this.group(link.operand, pending, level);
+        links.push(operand === link.operand ? link : { ...link, operand });
+        this.limitChain(links.length + 1, link);
+        end = operand.end;
+      }
+      left = { kind: "chain", start: left.start, end, first: left, links };
+    }
+    return left;
+  }
+}
+
+function nextLevel(pending: readonly ChainLink[]): number {
+  const link = pending.at(-1);
+  return link ? PRECEDENCE[link.operator] : 0;
+}

@@ -1,0 +1,231 @@
+import { EmbeddedActionsParser, type IToken, type TokenType, tokenMatcher } from "chevrotain";
+import type { Missing, Name, Span, SyntaxExtension, SyntaxProblem } from "../ast";
+import { endOf, retype, spanOf } from "../lexer";
+import { MAX_NESTING } from "../limits";
+import { Lines } from "../lines";
+import * as t from "../vocabulary";
+import { pairBrackets, partnerOf } from "./brackets";
+import { describe, expected, unknownCharacter } from "./messages";
+
+/** More would only bury the first ones. */
+const MAX_PROBLEMS_IN_ITEM = 50;
+
+/** Keywords that people take for names. Once one is reported, its later uses in the item are read as that name. */
+const NAME_LIKE = /^(?:type|enum|module|import|export|intent|requires|ensures|spawn|send|receive|emit)$/;
+
+/** The occurrence index that these helpers use within the calling rule. */
+const HELPER = 9;
+
+/**
+ * Chevrotain recovers by throwing, which loses what a rule had built, while completion needs just that. So no rule here
+ * fails: these helpers record the strict grammar, and on broken text they note a problem and let the rule go on.
+ */
+export abstract class RecoveringParser extends EmbeddedActionsParser {
+  protected lines = new Lines("", 0);
+  protected problems: SyntaxProblem[] = [];
+  protected extensions: SyntaxExtension[] = [];
+  protected depth = 0;
+  /** The deepest level that the operand being read has reached. */
+  protected deepest = 0;
+  /** Counts silenced problems too. */
+  protected failures = 0;
+  /** Set by a problem until the parser is on firm ground again, so that one cause gives one problem. */
+  private isRecovering = false;
+  private isBalanced = true;
+
+  constructor(skipValidations: boolean) {
+    super([...t.ALL_TOKENS], { maxLookahead: 1, skipValidations });
+  }
+
+  protected begin(tokens: IToken[], lines: Lines): void {
+    this.input = tokens;
+    this.lines = lines;
+    this.problems = [];
+    this.extensions = [];
+    this.depth = this.deepest = this.failures = 0;
+    this.isRecovering = false;
+    this.isBalanced = pairBrackets(tokens, lines);
+  }
+
+  protected at(type: TokenType, ahead = 1): boolean {
+    return tokenMatcher(this.LA(ahead), type);
+  }
+
+  protected readonly isNext = (type: TokenType): boolean => this.at(type);
+
+  protected atLineStart(): boolean {
+    return this.lines.startsLine(this.LA(1).startOffset);
+  }
+
+  /** Whether no space lies between the last token and the next. */
+  protected isTouching(): boolean {
+    return endOf(this.LA(0)) === this.LA(1).startOffset;
+  }
+
+  /** An `OPTION` of one token, without the cost of a closure. */
+  protected accept(index: number, type: TokenType): IToken | undefined {
+    if (!this.RECORDING_PHASE) return this.at(type) ? this.consume(index, type) : undefined;
+    let placeholder: IToken | undefined;
+    this.option(index, () => {
+      placeholder = this.consume(index, type);
+    });
+    return placeholder;
+  }
+
+  protected expect(index: number, type: TokenType, what?: string): IToken | undefined {
+    if (this.RECORDING_PHASE || this.at(type)) return this.consume(index, type);
+    this.reportMissing(what ?? `\`${type.LABEL}\``);
+    return undefined;
+  }
+
+  protected expectName(index: number, what: string): Name | undefined {
+    if (!this.at(t.Identifier) && !this.atLineStart()) this.takeKeywordAsName();
+    const token = this.expect(index, t.Identifier, what);
+    return token && nameOf(token);
+  }
+
+  /** Stands at the next token, so that the node around it holds a cursor in the gap. */
+  protected missing(): Missing {
+    const start = this.LA(1).startOffset;
+    return { kind: "missing", start, end: start };
+  }
+
+  /** Whether the next token is still inside the bracket. One that is never closed ends where the indentation does. */
+  protected isInside(opener: IToken): boolean {
+    const next = this.LA(1);
+    const closer = partnerOf(opener);
+    if (closer) return next.startOffset < closer.startOffset;
+    if (this.RECORDING_PHASE || this.at(t.End) || (this.at(t.Closer) && partnerOf(next))) return false;
+    return !this.lines.isOutdented(next.startOffset, opener.startOffset);
+  }
+
+  /** Reads the elements up to the closer, with commas between them. The caller then calls `close`. */
+  protected commaSeparated<T>(opener: IToken, closer: TokenType, what: string, element: () => T): T[] {
+    const elements: T[] = [];
+    do {
+      this.many(HELPER, {
+        GATE: () => this.isInside(opener),
+        DEF: () => {
+          this.resume();
+          elements.push(element());
+          if (!this.accept(HELPER, t.Comma) && this.isInside(opener))
+            this.reportMissing(`\`,\` or \`${closer.LABEL}\``);
+        },
+      });
+    } while (this.isInside(opener) && this.skipElement(opener, what));
+    return elements;
+  }
+
+  /** Called before `close`, in the lists where the reference allows no last comma. */
+  protected noteTrailingComma(): void {
+    if (this.at(t.Comma, 0)) this.extend("trailing-comma", spanOf(this.LA(0)));
+  }
+
+  /** Returns where the bracketed text ends. */
+  protected close(opener: IToken, type: TokenType): number {
+    const closer = partnerOf(opener);
+    if (this.isInside(opener)) {
+      this.reportMissing(`\`${type.LABEL}\``);
+      while (closer && this.isInside(opener)) this.SKIP_TOKEN();
+    }
+    if (this.RECORDING_PHASE || this.LA(1) === closer) return endOf(this.consume(HELPER, type));
+    this.report(spanOf(opener), `This \`${opener.image}\` is never closed. Add a \`${type.LABEL}\`.`);
+    return this.LA(1).startOffset;
+  }
+
+  /** Skips what cannot start an element, up to the next comma or line. Returns whether the list goes on. */
+  protected skipElement(opener: IToken, what: string): boolean {
+    const isNamed = this.at(t.Colon, 2) || this.at(t.Comma, 2) || this.at(t.Closer, 2);
+    if (isNamed && this.takeKeywordAsName()) return true;
+    this.reportUnexpected(expected(what, this.LA(1)));
+    if (!partnerOf(opener)) return false;
+    do this.skipGroup();
+    while (this.isInside(opener) && !this.at(t.Comma, 0) && !this.atLineStart());
+    return true;
+  }
+
+  /** Skips a token, or a pair of brackets with all between them. */
+  protected skipGroup(): void {
+    const last = partnerOf(this.LA(1)) ?? this.LA(1);
+    do this.SKIP_TOKEN();
+    while (this.LA(1).startOffset <= last.startOffset && !this.at(t.End));
+  }
+
+  protected skipRest(): void {
+    while (!this.RECORDING_PHASE && !this.at(t.End)) this.SKIP_TOKEN();
+  }
+
+  /** Firm ground is a new line or a `let`, unless a bracket is missing: then nothing after the problem is certain. */
+  protected resume(): void {
+    if (this.isRecovering && this.isBalanced && (this.atLineStart() || this.at(t.Let))) this.isRecovering = false;
+  }
+
+  /** Enters a level of nesting, which the caller leaves by lowering `depth`. */
+  protected descend(): void {
+    this.reach(this.depth++);
+  }
+
+  protected reach(level: number): void {
+    if (level > this.deepest) this.deepest = level;
+    if (level <= MAX_NESTING || this.RECORDING_PHASE) return;
+    const message = `This is nested more than ${MAX_NESTING} levels deep. Move a part into a \`let\` or a declaration.`;
+    this.giveUp(spanOf(this.at(t.End) ? this.LA(0) : this.LA(1)), message);
+  }
+
+  /** Past a limit the rest of the item goes unread. */
+  protected giveUp(span: Span, message: string): void {
+    if (this.problems.at(-1)?.stage !== "limit") this.problems.push({ stage: "limit", message, ...span });
+    this.failures++;
+    this.isRecovering = true;
+    this.skipRest();
+  }
+
+  /** What is missing at the end of a line is reported there, and not at the innocent line below. */
+  protected reportMissing(what: string, message?: string): void {
+    if (this.RECORDING_PHASE) return;
+    const last = this.LA(0);
+    if ((this.at(t.End) || this.atLineStart()) && !this.at(t.Unknown)) {
+      this.report(spanOf(last), `Expected ${what} after ${describe(last)}.`);
+    } else this.reportUnexpected(message ?? expected(what, this.LA(1)));
+  }
+
+  protected reportUnexpected(message: string): void {
+    const next = this.LA(1);
+    if (this.at(t.Unknown)) this.report(spanOf(next), unknownCharacter(next), "lexer");
+    else this.report(spanOf(next), message);
+  }
+
+  protected report(span: Span, message: string, stage: SyntaxProblem["stage"] = "parser"): void {
+    this.note(span, message, stage);
+    this.isRecovering = true;
+  }
+
+  /** For a mistake whose meaning is plain, so that what follows can be trusted. */
+  protected note({ start, end }: Span, message: string, stage: SyntaxProblem["stage"] = "parser"): void {
+    this.failures++;
+    if (this.isRecovering || this.problems.length >= MAX_PROBLEMS_IN_ITEM) return;
+    this.problems.push({ stage, message, start, end });
+  }
+
+  protected extend(kind: SyntaxExtension["kind"], { start, end }: Span): void {
+    this.extensions.push({ kind, start, end });
+  }
+
+  private takeKeywordAsName(): boolean {
+    const next = this.LA(1);
+    if (!this.at(t.Keyword)) return false;
+    this.report(spanOf(next), `\`${next.image}\` is a keyword, so it cannot be a name. Choose another name.`);
+    for (const token of NAME_LIKE.test(next.image) ? this.input : [next]) {
+      if (token.image === next.image) retype(token, t.Identifier);
+    }
+    return true;
+  }
+}
+
+export function nameOf(token: IToken): Name {
+  return { text: token.image, start: token.startOffset, end: endOf(token) };
+}
+
+export function isCapitalized({ image }: IToken): boolean {
+  return image >= "A" && image < "[";
+}

@@ -1,0 +1,156 @@
+import type { IToken } from "chevrotain";
+import type { Block, Expression, MapLiteral, Statement } from "../ast";
+import { endOf, spanOf } from "../lexer";
+import * as t from "../vocabulary";
+import { isExpression } from "../walk";
+import { expectedStatement, SEMICOLON } from "./messages";
+import { OperatorRules } from "./operator-rules";
+import { nameOf } from "./recovering-parser";
+
+export abstract class StatementRules extends OperatorRules {
+  /** The body of a function, a branch or a loop. */
+  protected readonly body: () => Block = this.RULE("body", (): Block => {
+    const opener = this.expectOpenBrace();
+    if (!opener) return { ...this.missing(), kind: "block", statements: [] };
+    return this.blockOf(opener, this.statements(opener, false));
+  });
+
+  /** Only the `:` after the first expression tells a map from a block. */
+  protected readonly blockOrMap: () => Expression = this.RULE("blockOrMap", () => {
+    const opener = this.CONSUME(t.OpenBrace);
+    const statements = this.statements(opener, true);
+    const key = this.at(t.Colon) ? asKey(statements) : undefined;
+    const map = this.OPTION({ GATE: () => key !== undefined, DEF: () => this.mapFrom(opener, key ?? this.missing()) });
+    return map && !this.RECORDING_PHASE ? map : this.blockOf(opener, statements);
+  });
+
+  private readonly statement: () => Statement = this.RULE("statement", () => {
+    const outer = this.setting;
+    this.setting = this.LA(1).startOffset;
+    this.resume();
+    const statement = this.OR(this.statementForms);
+    this.setting = outer;
+    return statement;
+  });
+
+  private readonly statementForms: { ALT: () => Statement }[] = [
+    { ALT: () => this.SUBRULE(this.letStatement) },
+    { ALT: () => this.SUBRULE(this.returnStatement) },
+    { ALT: () => this.SUBRULE(this.whileLoop) },
+    { ALT: () => this.SUBRULE(this.forLoop) },
+    { ALT: () => jumpOf(this.CONSUME(t.Jump)) },
+    { ALT: () => this.SUBRULE(this.expressionOrAssignment) },
+  ];
+
+  private readonly letStatement = this.RULE("letStatement", (): Statement => {
+    const start = this.CONSUME(t.Let).startOffset;
+    const isMutable = this.accept(0, t.Mut) !== undefined;
+    const wildcard = this.accept(1, t.Underscore);
+    if (wildcard) this.extend("let-wildcard", spanOf(wildcard));
+    const name = wildcard && !this.RECORDING_PHASE ? nameOf(wildcard) : this.expectName(0, "a name");
+    const type = this.OPTION2(() => {
+      this.CONSUME(t.Colon);
+      return this.SUBRULE(this.type);
+    });
+    const value = this.expect(0, t.Assign, "`=` and a value") ? this.SUBRULE(this.expression) : this.missing();
+    return { kind: "let", start, end: value.end, isMutable, name, type, value };
+  });
+
+  private readonly returnStatement = this.RULE("returnStatement", (): Statement => {
+    const keyword = this.CONSUME(t.Return);
+    const value = this.OPTION(() => this.SUBRULE(this.expression));
+    if (!value && !this.at(t.CloseBrace) && !this.at(t.Semicolon)) this.reportMissing("a value or `}`");
+    return { kind: "return", start: keyword.startOffset, end: value?.end ?? endOf(keyword), value };
+  });
+
+  private readonly whileLoop = this.RULE("whileLoop", (): Statement => {
+    const start = this.CONSUME(t.While).startOffset;
+    this.descend();
+    const condition = this.expressionIn("condition");
+    const body = this.SUBRULE(this.body);
+    this.depth--;
+    return { kind: "while", start, end: body.end, condition, body };
+  });
+
+  private readonly forLoop = this.RULE("forLoop", (): Statement => {
+    const start = this.CONSUME(t.For).startOffset;
+    this.descend();
+    if (this.at(t.In)) this.reportMissing("a name");
+    else if (this.at(t.Underscore)) this.reportUnexpected("A loop variable needs a name, such as `_item`.");
+    const name = this.at(t.In) ? undefined : this.expectName(0, "a name");
+    const list = this.expect(0, t.In) ? this.expressionIn("condition") : this.missing();
+    if (this.at(t.Spread)) this.reportUnexpected("There are no ranges. Loop over a List, or count with `while`.");
+    const body = this.SUBRULE(this.body);
+    this.depth--;
+    return { kind: "for", start, end: body.end, name, list, body };
+  });
+
+  private readonly expressionOrAssignment = this.RULE("expressionOrAssignment", (): Statement => {
+    const left = this.SUBRULE(this.expression);
+    if (left.kind !== "reference" && !this.RECORDING_PHASE) return left;
+    const { start, end, text } = left as Extract<Expression, { kind: "reference" }>;
+    const operator = this.accept(0, t.Assignment);
+    if (!operator) return left;
+    if (operator.tokenType === t.CompoundAssign) {
+      const spelledOut = `${text} = ${text} ${operator.image.slice(0, -1)} ...`;
+      this.note(spanOf(operator), `There is no \`${operator.image}\`. Write \`${spelledOut}\`.`);
+    }
+    const value = this.SUBRULE1(this.expression);
+    return { kind: "assignment", start, end: value.end, target: { text, start, end }, value };
+  });
+
+  /** If something else comes first, the brace is looked for on the rest of the line. */
+  protected expectOpenBrace(): IToken | undefined {
+    if (this.at(t.Assign)) this.reportUnexpected("Expected `{`, but found `=`. Write `==` to compare.");
+    else if (!this.at(t.OpenBrace)) this.reportMissing("`{`");
+    while (!this.RECORDING_PHASE && !this.at(t.OpenBrace) && !this.atLineStart()) {
+      if (this.at(t.End) || this.at(t.Closer)) break;
+      this.skipGroup();
+    }
+    return this.expect(0, t.OpenBrace);
+  }
+
+  private statements(opener: IToken, mayBeMap: boolean): Statement[] {
+    const statements: Statement[] = [];
+    const isInside = (): boolean => this.isInside(opener);
+    do this.MANY({ GATE: isInside, DEF: () => statements.push(this.SUBRULE(this.statement)) });
+    while (isInside() && !(mayBeMap && this.at(t.Colon) && asKey(statements)) && this.skipNonStatement());
+    return statements;
+  }
+
+  private skipNonStatement(): boolean {
+    this.resume();
+    const isDeclaration = this.at(t.Fn) || this.at(t.Type) || this.at(t.Enum);
+    if (this.at(t.Semicolon)) this.note(spanOf(this.LA(1)), SEMICOLON);
+    else this.reportUnexpected(expectedStatement(this.LA(1)));
+    do this.skipGroup();
+    while (isDeclaration && !this.at(t.CloseBrace, 0) && !this.atLineStart() && !this.at(t.Closer) && !this.at(t.End));
+    return true;
+  }
+
+  private blockOf(opener: IToken, statements: readonly Statement[]): Block {
+    return { kind: "block", start: opener.startOffset, end: this.close(opener, t.CloseBrace), statements };
+  }
+
+  private mapFrom(opener: IToken, firstKey: Expression): MapLiteral {
+    const entry = (key: Expression, index: number): MapLiteral["entries"][number] => ({
+      key,
+      value: this.expect(index, t.Colon) ? this.expressionIn("brackets", index) : this.missing(),
+    });
+    const first = entry(firstKey, 1);
+    if (!this.accept(1, t.Comma) && this.isInside(opener)) this.reportMissing("`,` or `}`");
+    const rest = this.commaSeparated(opener, t.CloseBrace, "a key", () => entry(this.expressionIn("brackets"), 2));
+    const end = this.RECORDING_PHASE ? 0 : this.close(opener, t.CloseBrace);
+    this.extend("map-literal", { start: opener.startOffset, end });
+    return { kind: "map", start: opener.startOffset, end, entries: [first, ...rest] };
+  }
+}
+
+function jumpOf(keyword: IToken): Statement {
+  return { kind: keyword.image === "break" ? "break" : "continue", ...spanOf(keyword) };
+}
+
+function asKey(statements: readonly Statement[]): Expression | undefined {
+  const [only] = statements;
+  return statements.length === 1 && only && isExpression(only) ? only : undefined;
+}

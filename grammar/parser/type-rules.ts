@@ -1,0 +1,82 @@
+import type { FunctionTypeNode, NamedTypeNode, TypedName, TypeNode } from "../ast";
+import * as t from "../vocabulary";
+import { nameOf, RecoveringParser } from "./recovering-parser";
+
+const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
+  ["List", ["Int"]],
+  ["Option", ["Int"]],
+  ["Result", ["Int", "String"]],
+  ["Map", ["String", "Int"]],
+]);
+
+export abstract class TypeRules extends RecoveringParser {
+  protected readonly type: () => TypeNode = this.RULE("type", () => {
+    this.descend();
+    const type = this.RECORDING_PHASE || this.at(t.Identifier) ? this.OR(this.typeForms) : this.missingType();
+    this.depth--;
+    return type;
+  });
+
+  private readonly typeForms = [
+    {
+      GATE: () => this.LA(1).image === "Fn",
+      ALT: (): TypeNode => this.SUBRULE(this.functionType),
+      IGNORE_AMBIGUITIES: true,
+    },
+    { ALT: (): TypeNode => this.SUBRULE(this.namedType) },
+  ];
+
+  private readonly functionType = this.RULE("functionType", (): FunctionTypeNode => {
+    const start = this.CONSUME(t.Identifier).startOffset;
+    const opener = this.expect(0, t.OpenParen, "`(` and the parameter types");
+    let parameters: TypeNode[] = [];
+    if (opener) {
+      parameters = this.commaSeparated(opener, t.CloseParen, "a type", () => this.SUBRULE(this.type));
+      this.noteTrailingComma();
+      this.close(opener, t.CloseParen);
+    }
+    const result = this.expect(0, t.Arrow, "`->` and the result type") ? this.SUBRULE1(this.type) : this.missing();
+    return { kind: "function-type", start, end: result.end, parameters, result };
+  });
+
+  private readonly namedType = this.RULE("namedType", (): NamedTypeNode => {
+    const name = nameOf(this.CONSUME(t.Identifier));
+    const typeArguments: TypeNode[] = [];
+    let end = name.end;
+    this.OPTION(() => {
+      this.CONSUME(t.Less);
+      typeArguments.push(this.SUBRULE(this.type));
+      this.MANY(() => {
+        this.CONSUME(t.Comma);
+        if (this.at(t.Greater)) this.noteTrailingComma();
+        else typeArguments.push(this.SUBRULE1(this.type));
+      });
+      const closer = this.expect(0, t.Greater);
+      end = closer ? closer.startOffset + 1 : this.missing().end;
+    });
+    const example = GENERIC_TYPES.get(name.text);
+    if (typeArguments.length !== (example?.length ?? 0)) {
+      const message = example
+        ? `\`${name.text}\` takes ${example.length === 1 ? "one type" : "two types"}, as in \`${name.text}<${example.join(", ")}>\`.`
+        : "Only `List`, `Option`, `Result` and `Map` take types in `<>`.";
+      this.report(name, message);
+    }
+    return { kind: "named-type", start: name.start, end, name, arguments: typeArguments };
+  });
+
+  protected readonly typedName = this.RULE("typedName", (): TypedName => {
+    const name = nameOf(this.CONSUME(t.Identifier));
+    const hasType = this.expect(0, t.Colon, "`:` and a type") || (this.at(t.Identifier) && !this.at(t.Colon, 2));
+    const type = hasType ? this.SUBRULE(this.type) : this.missing();
+    return { start: name.start, end: type.end, name, type };
+  });
+
+  private missingType(): TypeNode {
+    const missing = this.missing();
+    if (this.at(t.OpenParen) && this.at(t.CloseParen, 2)) this.reportUnexpected("The type of `()` is written `Unit`.");
+    else if (this.at(t.OpenBracket)) this.reportUnexpected("The type of a list is written `List<Int>`.");
+    else if (this.at(t.Fn)) this.reportUnexpected("The type of a function is written `Fn(Int) -> Int`.");
+    else this.reportMissing("a type");
+    return missing;
+  }
+}
