@@ -44,5 +44,5 @@ export function activate(context: ExtensionContext): void {
 
 /** VS Code waits for this, and not for the subscriptions, so the server ends its runs before the window closes. */
 export async function deactivate(): Promise<void> {
-  await server?.dispose();
+  await server?.stop();
 }

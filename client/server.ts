@@ -24,8 +24,8 @@ import { hasTrust } from "./trust";
 /** The language server, as the rest of the extension sees it. `request` and `execute` start it if need be. */
 export interface Server {
   start(): Promise<void>;
+  stop(): Promise<void>;
   restart(): Promise<void>;
-  dispose(): Promise<void>;
   isRunning(): boolean;
   request<Result>(method: string, parameters: object): Promise<Result>;
   execute<Result>(command: string, ...commandArguments: unknown[]): Promise<Result>;
@@ -76,10 +76,15 @@ export function createServer(context: ExtensionContext): Server {
     await client.start();
   }
 
+  /** A server that hangs fails to stop in time, and is then killed: it is gone either way. */
+  async function stop(): Promise<void> {
+    if (client.isRunning()) await client.stop().catch(() => undefined);
+  }
+
   return {
     start,
-    restart: () => (client.isRunning() ? client.restart() : start()),
-    dispose: () => client.dispose(),
+    stop,
+    restart: () => stop().then(start),
     isRunning: () => client.isRunning(),
     async request(method, parameters) {
       await start();
