@@ -36,6 +36,10 @@ export interface ResolvedImport {
   readonly item: ImportItem;
   /** The package's exposed modules, or undefined when it was not found. Unknown names then go unreported. */
   readonly modules: readonly Module[] | undefined;
+  /** Why there are no modules, as a sentence. */
+  readonly reason?: string | undefined;
+  /** The name of a package that the import may have meant. */
+  readonly suggestion?: string | undefined;
 }
 
 /** What the top-level names mean in a file: its own items, then those of its imports. */
@@ -81,6 +85,8 @@ export interface CheckedFunction extends CheckedItem {
   readonly locals: readonly Local[];
   /** Whether a syntax problem or an unresolved name may hide further uses. */
   readonly mayHaveHiddenUses: boolean;
+  /** Whether it calls a function value: a local, a field or any other expression. */
+  readonly callsValues: boolean;
   /**
    * An `if`, `match` or block whose value is dropped is Unit, whatever its branches give. A link has the type of its chain
    * up to and with that link. A `receive` whose value is dropped is unknown, and takes any message.

@@ -42,6 +42,7 @@ export class BodyContext extends ItemContext {
   /** The argument of a direct call that was begun last. */
   argument: { readonly node: Span; readonly callee: Signature } | undefined;
   hasUnresolvedName = false;
+  callsValues = false;
   jumpPlace: JumpPlace = "outside-loop";
   isInContract = false;
   firstReturn: Span | undefined;

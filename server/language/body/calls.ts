@@ -100,6 +100,7 @@ function instantiate(context: BodyContext, builtin: Builtin): FunctionType {
 
 function apply(context: BodyContext, call: Call, calleeType: Type, callee: Callee): Type {
   const type = asFunction(context, call, resolve(calleeType));
+  if (type && !callee) context.callsValues = true;
   const actual = call.arguments.length;
   if (type && type.parameters.length !== actual) {
     context.report({ kind: "argument-count", ...spanOf(call), callee, expected: type.parameters.length, actual });

@@ -113,6 +113,7 @@ export class FunctionResult implements CheckedFunction {
   readonly uses: readonly Use[];
   readonly locals: readonly Local[];
   readonly mayHaveHiddenUses: boolean;
+  readonly callsValues: boolean;
   private readonly lookups: readonly Lookup[];
   private readonly referents: NodeTable<Referent>;
   private readonly types: NodeTable<Type>;
@@ -127,6 +128,7 @@ export class FunctionResult implements CheckedFunction {
     this.uses = context.uses;
     this.locals = context.locals;
     this.mayHaveHiddenUses = isBroken || context.hasUnresolvedName;
+    this.callsValues = context.callsValues;
     this.lookups = context.lookups;
     this.referents = context.referents;
     this.types = context.types;

@@ -77,9 +77,12 @@ export class Inference {
   /** Resumes at once if the type is decided, else in a later `resumeReady`. */
   whenDecided(waiter: Waiter): void {
     const type = resolve(waiter.type);
-    if (!isUndecided(type)) return waiter.resume(type);
-    this.waiters.push(waiter);
-    this.enqueue(waiter);
+    if (isUndecided(type)) {
+      this.waiters.push(waiter);
+      this.enqueue(waiter);
+    } else {
+      waiter.resume(type);
+    }
   }
 
   resumeReady(): void {
@@ -188,10 +191,11 @@ export class Inference {
   }
 
   private decide(variable: Variable, type: Type, at: Span | undefined): void {
-    if (type instanceof Variable) {
-      if (type.rank < variable.rank) return this.decide(type, variable, at);
-      if (type.rank === variable.rank) type.rank++;
+    if (type instanceof Variable && type.rank < variable.rank) {
+      this.decide(type, variable, at);
+      return;
     }
+    if (type instanceof Variable && type.rank === variable.rank) type.rank++;
     variable.solution = type;
     variable.decidedAt = at;
     this.decided.push(variable);
