@@ -30,10 +30,18 @@ export function retype(token: IToken, type: TokenType): void {
   token.tokenTypeIdx = type.tokenTypeIdx ?? 0;
 }
 
+/**
+ * Chevrotain's placeholder tokens lie at NaN. One node built from them while it records the grammar would make V8 box
+ * the offsets of all later nodes, and double the size of every tree.
+ */
+export function startOf(token: IToken): number {
+  return token.startOffset | 0;
+}
+
 export function endOf(token: IToken): number {
-  return token.startOffset + token.image.length;
+  return startOf(token) + token.image.length;
 }
 
 export function spanOf(token: IToken): Span {
-  return { start: token.startOffset, end: endOf(token) };
+  return { start: startOf(token), end: endOf(token) };
 }

@@ -64,7 +64,8 @@ class Tree implements SourceTree {
   offsetOf(item: Item): number {
     if (!this.#offsets) {
       this.#offsets = new Map();
-      for (const [index, each] of this.items.entries()) this.#offsets.set(each, this.starts[index] ?? 0);
+      let index = 0;
+      for (const each of this.items) this.#offsets.set(each, this.starts[index++] ?? 0);
     }
     const offset = this.#offsets.get(item);
     if (offset === undefined) throw new Error("The item belongs to another tree.");
@@ -83,11 +84,12 @@ function readEntry(found: Stretch, reach: number, spares: Map<string, Entry>): E
     return { ...spare, reach };
   }
   // A slice keeps the whole of its source alive, and an item outlives many versions of its file. This makes a copy.
-  const stretch = { ...found, text: ` ${found.text}`.slice(1) };
+  const { indentation, startsFile, cuts } = found;
+  const stretch = { text: ` ${found.text}`.slice(1), indentation, startsFile, cuts };
   const { item, strayStart } = parseItem(stretch);
   if (strayStart === undefined) return { item, stretch, reach };
-  const cuts = stretch.cuts.filter((cut) => cut < strayStart);
-  return readEntry({ ...stretch, text: stretch.text.slice(0, strayStart), cuts }, reach, spares);
+  const shorter = { ...stretch, text: stretch.text.slice(0, strayStart), cuts: cuts.filter((cut) => cut < strayStart) };
+  return readEntry(shorter, reach, spares);
 }
 
 function beginAlike(one: Stretch, other: Stretch): boolean {

@@ -16,7 +16,7 @@ export function pairBrackets(tokens: readonly IToken[], lines: Lines): boolean {
   const braces: IToken[] = [];
   let unpaired = 0;
   const pair = (opener: IToken, closer: IToken): void => {
-    open.length = open.lastIndexOf(opener);
+    while (open.pop() !== opener);
     opener.payload = closer;
     closer.payload = opener;
     unpaired -= 2;

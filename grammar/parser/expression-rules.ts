@@ -1,9 +1,9 @@
 import type { IToken } from "chevrotain";
 import type { Arm, Block, Expression, FieldValue, If, Name, Wrapper } from "../ast";
-import { endOf, spanOf } from "../lexer";
+import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { expectedValue } from "./messages";
-import { isCapitalized, nameOf } from "./recovering-parser";
+import { compact, isCapitalized, nameOf } from "./recovering-parser";
 import { StatementRules } from "./statement-rules";
 
 /** Chevrotain records a rule by calling it without arguments. */
@@ -40,16 +40,16 @@ export abstract class ExpressionRules extends StatementRules {
     const keyword = this.CONSUME(t.Wrapper);
     const opener = this.expect(0, t.OpenParen);
     const { value, end } = opener ? this.payload(opener) : { value: this.missing(), end: this.missing().end };
-    return { kind: "wrap", start: keyword.startOffset, end, wrapper: keyword.image as Wrapper, value };
+    return { kind: "wrap", start: startOf(keyword), end, wrapper: keyword.image as Wrapper, value };
   });
 
   private readonly ifExpression = this.RULE("ifExpression", (): Expression => {
-    const start = this.CONSUME(t.If).startOffset;
+    const start = startOf(this.CONSUME(t.If));
     const branches = [this.branch(0)];
     this.MANY({
       GATE: () => this.at(t.If, 2),
       DEF: () => {
-        const keywords = { start: this.CONSUME(t.Else).startOffset, end: endOf(this.CONSUME1(t.If)) };
+        const keywords = { start: startOf(this.CONSUME(t.Else)), end: endOf(this.CONSUME1(t.If)) };
         this.extend("else-if", keywords);
         this.limitChain(branches.length + 1, keywords);
         branches.push(this.branch(1));
@@ -63,7 +63,7 @@ export abstract class ExpressionRules extends StatementRules {
   });
 
   private readonly match = this.RULE("match", (): Expression => {
-    const start = this.CONSUME(t.Match).startOffset;
+    const start = startOf(this.CONSUME(t.Match));
     const subject = this.expressionIn("condition");
     const opener = this.expectOpenBrace();
     const arms: Arm[] = [];
@@ -74,11 +74,11 @@ export abstract class ExpressionRules extends StatementRules {
         DEF: () => arms.push(this.SUBRULE(this.arm, { ARGS: [opener] })),
       });
     while (this.isInside(opener) && this.skipElement(opener, "a pattern"));
-    return { kind: "match", start, end: this.close(opener, t.CloseBrace), subject, arms };
+    return { kind: "match", start, end: this.close(opener, t.CloseBrace), subject, arms: compact(arms) };
   });
 
   private readonly arm = this.RULE("arm", (opener: IToken): Arm => {
-    const start = this.LA(1).startOffset;
+    const start = startOf(this.LA(1));
     this.resume();
     const pattern = this.SUBRULE(this.pattern);
     if (!this.RECORDING_PHASE && !this.at(t.FatArrow)) {
@@ -95,7 +95,7 @@ export abstract class ExpressionRules extends StatementRules {
 
   private readonly parenthesized = this.RULE("parenthesized", (): Expression => {
     const opener = this.CONSUME(t.OpenParen);
-    const start = opener.startOffset;
+    const start = startOf(opener);
     if (this.at(t.CloseParen)) {
       const unit = { kind: "unit", start, end: this.close(opener, t.CloseParen) } as const;
       this.extend("unit", unit);
@@ -108,11 +108,11 @@ export abstract class ExpressionRules extends StatementRules {
   private readonly list = this.RULE("list", (): Expression => {
     const opener = this.CONSUME(t.OpenBracket);
     const items = this.commaSeparated(opener, t.CloseBracket, "a value", () => this.expressionIn("brackets"));
-    return { kind: "list", start: opener.startOffset, end: this.close(opener, t.CloseBracket), items };
+    return { kind: "list", start: startOf(opener), end: this.close(opener, t.CloseBracket), items };
   });
 
   private readonly effect = this.RULE("effect", (): Expression => {
-    const start = this.LA(1).startOffset;
+    const start = startOf(this.LA(1));
     this.descend();
     const effect = this.OR<Expression>([
       {
@@ -173,7 +173,7 @@ export abstract class ExpressionRules extends StatementRules {
   });
 
   private named(token: IToken): Expression {
-    const start = token.startOffset;
+    const start = startOf(token);
     const end = endOf(token);
     if (this.RECORDING_PHASE || this.at(t.DoubleColon) || this.at(t.OpenBrace)) {
       const variant = this.OPTION(() => this.SUBRULE(this.variantLiteral, { ARGS: [nameOf(token)] }));

@@ -1,12 +1,12 @@
 import type { IToken } from "chevrotain";
 import type { Annotation, Clause, Item, Name, Span, SyntaxProblem, TypedName, VariantNode } from "../ast";
-import { endOf, spanOf } from "../lexer";
+import { endOf, spanOf, startOf } from "../lexer";
 import type { Lines } from "../lines";
 import * as t from "../vocabulary";
 import { partnerOf } from "./brackets";
 import { ExpressionRules } from "./expression-rules";
 import { expectedDeclaration, SEMICOLON } from "./messages";
-import { nameOf } from "./recovering-parser";
+import { compact, nameOf } from "./recovering-parser";
 
 type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : never;
 
@@ -28,19 +28,19 @@ export class ItemParser extends ExpressionRules {
     this.performSelfAnalysis();
   }
 
-  parse(tokens: IToken[], lines: Lines, startsFile: boolean, comments: Span[], lexed: SyntaxProblem[]): ParsedItem {
+  parse(tokens: IToken[], lines: Lines, startsFile: boolean, comments: readonly Span[], lexed: SyntaxProblem[]): ParsedItem {
     this.begin(tokens, lines);
     this.startsFile = startsFile;
-    const start = this.LA(1).startOffset;
+    const start = startOf(this.LA(1));
     const exported = this.at(t.Export);
     const { declaration, strayStart } = this.item();
-    const problems = this.problems.concat(lexed).sort((one, other) => one.start - other.start);
-    const extensions = this.extensions.sort((one, other) => one.start - other.start);
+    const problems = inOrder(this.problems.concat(lexed));
+    const extensions = inOrder(this.extensions);
     return { item: Object.assign(declaration, { start, exported, comments, problems, extensions }), strayStart };
   }
 
   private readonly item = this.RULE("item", () => {
-    const start = this.LA(1).startOffset;
+    const start = startOf(this.LA(1));
     const exported = this.accept(0, t.Export);
     const declaration = this.OR<Declaration | undefined>([
       { ALT: () => this.SUBRULE(this.functionItem) },
@@ -54,7 +54,7 @@ export class ItemParser extends ExpressionRules {
       this.report(spanOf(exported), "Expected `fn`, `type` or `enum` after `export`.");
     }
     const strayStart = this.readRest(declaration && start);
-    const end = Math.max(start, endOf(this.LA(0)) || 0);
+    const end = Math.max(start, endOf(this.LA(0)));
     this.CONSUME(t.End);
     return { declaration: declaration ?? ({ kind: "stray", end } as const), strayStart };
   });
@@ -64,7 +64,7 @@ export class ItemParser extends ExpressionRules {
     const name = this.expectName(0, "the function's name");
     if (this.at(t.Less)) this.reportUnexpected("A function cannot have type parameters.");
     const opener = this.expect(0, t.OpenParen);
-    let parameters: TypedName[] = [];
+    let parameters: readonly TypedName[] = [];
     if (opener) {
       parameters = this.commaSeparated(opener, t.CloseParen, "a parameter", () => this.SUBRULE(this.typedName));
       this.noteTrailingComma();
@@ -88,7 +88,7 @@ export class ItemParser extends ExpressionRules {
   });
 
   private readonly annotation = this.RULE("annotation", (): Annotation => {
-    const start = this.CONSUME(t.Bang).startOffset;
+    const start = startOf(this.CONSUME(t.Bang));
     const opener = this.expect(0, t.OpenBrace, "`{` and the capabilities");
     if (!opener) return { start, end: start + 1, names: [] };
     const names = this.commaSeparated(opener, t.CloseBrace, "a capability", () => this.SUBRULE(this.capability));
@@ -106,13 +106,13 @@ export class ItemParser extends ExpressionRules {
       hasKeyword ||= keyword !== undefined;
       text += `.${(keyword ?? this.expect(1, t.Identifier, "the rest of the capability's name"))?.image ?? ""}`;
     });
-    const name = { text, start: first.startOffset, end: endOf(this.LA(0)) };
+    const name = { text, start: startOf(first), end: endOf(this.LA(0)) };
     if (hasKeyword) this.extend("keyword-in-capability", name);
     return name;
   });
 
   private readonly clause = this.RULE("clause", (): Clause => {
-    const start = this.LA(1).startOffset;
+    const start = startOf(this.LA(1));
     return this.OR<Clause>([
       {
         ALT: () => {
@@ -184,7 +184,7 @@ export class ItemParser extends ExpressionRules {
     return { kind: "module", end: endOf(this.LA(0)), name };
   });
 
-  private members<T>(what: string, member: () => T): { members: T[]; end: number } {
+  private members<T>(what: string, member: () => T): { members: readonly T[]; end: number } {
     if (this.at(t.Assign)) this.reportUnexpected("There are no type aliases. List the members in `{}`, with no `=`.");
     const opener = this.expectOpenBrace();
     if (!opener) return { members: [], end: this.missing().end };
@@ -205,7 +205,7 @@ export class ItemParser extends ExpressionRules {
   private readRest(start: number | undefined): number | undefined {
     if (this.RECORDING_PHASE || this.at(t.End)) return undefined;
     const next = this.LA(1);
-    const standsApart = start !== undefined && this.lines.isOutdented(next.startOffset, start) && !this.at(t.Closer);
+    const standsApart = start !== undefined && this.lines.isOutdented(startOf(next), start) && !this.at(t.Closer);
     const isWhole = this.failures === 0;
     const last = this.input.at(-2) ?? next;
     // Statements after a whole function mean that a brace closed it too early.
@@ -213,6 +213,10 @@ export class ItemParser extends ExpressionRules {
       this.report(spanOf(last), expectedDeclaration(last));
     } else if (isWhole) this.reportUnexpected(this.at(t.Semicolon) ? SEMICOLON : expectedDeclaration(next));
     this.skipRest();
-    return isWhole && standsApart ? next.startOffset : undefined;
+    return isWhole && standsApart ? startOf(next) : undefined;
   }
+}
+
+function inOrder<T extends Span>(spans: T[]): readonly T[] {
+  return compact(spans.length > 1 ? spans.sort((one, other) => one.start - other.start) : spans);
 }

@@ -1,6 +1,6 @@
 import type { IToken } from "chevrotain";
 import type { FloatLiteral, IntLiteral, Literal, StringLiteral } from "../ast";
-import { endOf, spanOf } from "../lexer";
+import { endOf, spanOf, startOf } from "../lexer";
 import { hasEscape, stringValue } from "../string-value";
 import * as t from "../vocabulary";
 import { UNCLOSED_STRING } from "./messages";
@@ -12,7 +12,7 @@ const SAFE_DIGITS = 15;
 /** Literals, which expressions and patterns share. */
 export abstract class LiteralRules extends TypeRules {
   protected constant(token: IToken): Literal {
-    const start = token.startOffset;
+    const start = startOf(token);
     const end = endOf(token);
     return token.image === "None"
       ? { kind: "none", start, end }
@@ -20,7 +20,7 @@ export abstract class LiteralRules extends TypeRules {
   }
 
   protected number(token: IToken, minus?: IToken): IntLiteral | FloatLiteral {
-    const start = (minus ?? token).startOffset;
+    const start = startOf(minus ?? token);
     const end = endOf(token);
     if (token.tokenType === t.Float) {
       return { kind: "float", start, end, value: minus ? -Number(token.image) : Number(token.image) };
@@ -39,7 +39,7 @@ export abstract class LiteralRules extends TypeRules {
   }
 
   protected string(token: IToken): StringLiteral {
-    const start = token.startOffset;
+    const start = startOf(token);
     const end = endOf(token);
     const isClosed = token.tokenType !== t.UnclosedString;
     const content = isClosed ? token.image.slice(1, -1) : token.image.slice(1).trimEnd();

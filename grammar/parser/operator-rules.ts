@@ -1,12 +1,13 @@
 import type { IToken } from "chevrotain";
 import type { BinaryOperator, ChainLink, Expression, Span } from "../ast";
-import { endOf, spanOf } from "../lexer";
+import { endOf, spanOf, startOf } from "../lexer";
 import { MAX_CHAIN_TERMS } from "../limits";
 import { PRECEDENCE } from "../precedence";
 import * as t from "../vocabulary";
 import { isLeastInt } from "./literal-rules";
 import { INDEXING } from "./messages";
 import { PatternRules } from "./pattern-rules";
+import { compact } from "./recovering-parser";
 
 /** Where the statement or arm around an expression began. Brackets and conditions have no statements to start. */
 export type Setting = number | "brackets" | "condition";
@@ -25,7 +26,7 @@ export abstract class OperatorRules extends PatternRules {
       DEF: () => {
         const token = this.CONSUME(t.Operator);
         const operator = token.image as BinaryOperator;
-        links.push({ start: token.startOffset, end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
+        links.push({ start: startOf(token), end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
       },
     });
     if (this.at(t.Minus)) this.noteNewStatement();
@@ -52,7 +53,7 @@ export abstract class OperatorRules extends PatternRules {
     const operator = token.tokenType === t.Minus ? "-" : "!";
     if (operator === "-" && isLeastInt(this.LA(1))) return this.number(this.CONSUME(t.Int), token);
     const operand = this.SUBRULE(this.operand);
-    return { kind: "unary", start: token.startOffset, end: operand.end, operator, operand };
+    return { kind: "unary", start: startOf(token), end: operand.end, operator, operand };
   }
 
   /** A line that starts with `-` or `(` continues an expression only if it is indented deeper than the statement. */
@@ -60,7 +61,7 @@ export abstract class OperatorRules extends PatternRules {
     const next = this.LA(1);
     if (typeof this.setting !== "number" || (next.tokenType !== t.Minus && next.tokenType !== t.OpenParen)) return true;
     if (!this.atLineStart()) return true;
-    return !this.atSignedPattern() && !this.lines.isOutdented(next.startOffset, this.setting);
+    return !this.atSignedPattern() && !this.lines.isOutdented(startOf(next), this.setting);
   };
 
   /** Reads an expression in another setting. */
@@ -141,7 +142,7 @@ export abstract class OperatorRules extends PatternRules {
         this.limitChain(links.length + 1, link);
         end = operand.end;
       }
-      left = { kind: "chain", start: left.start, end, first: left, links };
+      left = { kind: "chain", start: left.start, end, first: left, links: compact(links) };
     }
     return left;
   }

@@ -1,6 +1,6 @@
 import type { IToken } from "chevrotain";
 import type { Pattern, Wrapper } from "../ast";
-import { endOf, spanOf } from "../lexer";
+import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { LiteralRules } from "./literal-rules";
 import { isCapitalized, nameOf } from "./recovering-parser";
@@ -52,7 +52,7 @@ export abstract class PatternRules extends LiteralRules {
     const keyword = this.CONSUME(t.Wrapper);
     const opener = this.expect(0, t.OpenParen);
     const { inner, end } = opener ? this.payloadPattern(opener) : { inner: this.missing(), end: this.missing().end };
-    return { kind: "wrap-pattern", start: keyword.startOffset, end, wrapper: keyword.image as Wrapper, inner };
+    return { kind: "wrap-pattern", start: startOf(keyword), end, wrapper: keyword.image as Wrapper, inner };
   });
 
   private readonly numberPattern = this.RULE("numberPattern", (): Pattern => {
@@ -66,7 +66,7 @@ export abstract class PatternRules extends LiteralRules {
 
   private readonly unitPattern = this.RULE("unitPattern", (): Pattern => {
     const opener = this.CONSUME(t.OpenParen);
-    const unit = { kind: "unit", start: opener.startOffset, end: this.close(opener, t.CloseParen) } as const;
+    const unit = { kind: "unit", start: startOf(opener), end: this.close(opener, t.CloseParen) } as const;
     this.extend("unit", unit);
     return unit;
   });

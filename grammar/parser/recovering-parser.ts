@@ -1,6 +1,6 @@
-import { EmbeddedActionsParser, type IToken, type TokenType, tokenMatcher } from "chevrotain";
+import { EmbeddedActionsParser, type IToken, type TokenType } from "chevrotain";
 import type { Missing, Name, Span, SyntaxExtension, SyntaxProblem } from "../ast";
-import { endOf, retype, spanOf } from "../lexer";
+import { endOf, retype, spanOf, startOf } from "../lexer";
 import { MAX_NESTING } from "../limits";
 import { Lines } from "../lines";
 import * as t from "../vocabulary";
@@ -48,18 +48,19 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   }
 
   protected at(type: TokenType, ahead = 1): boolean {
-    return tokenMatcher(this.LA(ahead), type);
+    const found = this.LA(ahead).tokenTypeIdx;
+    return found === type.tokenTypeIdx || type.categoryMatchesMap?.[found] === true;
   }
 
   protected readonly isNext = (type: TokenType): boolean => this.at(type);
 
   protected atLineStart(): boolean {
-    return this.lines.startsLine(this.LA(1).startOffset);
+    return this.lines.startsLine(startOf(this.LA(1)));
   }
 
   /** Whether no space lies between the last token and the next. */
   protected isTouching(): boolean {
-    return endOf(this.LA(0)) === this.LA(1).startOffset;
+    return endOf(this.LA(0)) === startOf(this.LA(1));
   }
 
   /** An `OPTION` of one token, without the cost of a closure. */
@@ -86,7 +87,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
 
   /** Stands at the next token, so that the node around it holds a cursor in the gap. */
   protected missing(): Missing {
-    const start = this.LA(1).startOffset;
+    const start = startOf(this.LA(1));
     return { kind: "missing", start, end: start };
   }
 
@@ -94,13 +95,13 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   protected isInside(opener: IToken): boolean {
     const next = this.LA(1);
     const closer = partnerOf(opener);
-    if (closer) return next.startOffset < closer.startOffset;
+    if (closer) return startOf(next) < startOf(closer);
     if (this.RECORDING_PHASE || this.at(t.End) || (this.at(t.Closer) && partnerOf(next))) return false;
-    return !this.lines.isOutdented(next.startOffset, opener.startOffset);
+    return !this.lines.isOutdented(startOf(next), startOf(opener));
   }
 
   /** Reads the elements up to the closer, with commas between them. The caller then calls `close`. */
-  protected commaSeparated<T>(opener: IToken, closer: TokenType, what: string, element: () => T): T[] {
+  protected commaSeparated<T>(opener: IToken, closer: TokenType, what: string, element: () => T): readonly T[] {
     const elements: T[] = [];
     do {
       this.many(HELPER, {
@@ -113,7 +114,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
         },
       });
     } while (this.isInside(opener) && this.skipElement(opener, what));
-    return elements;
+    return compact(elements);
   }
 
   /** Called before `close`, in the lists where the reference allows no last comma. */
@@ -130,7 +131,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     }
     if (this.RECORDING_PHASE || this.LA(1) === closer) return endOf(this.consume(HELPER, type));
     this.report(spanOf(opener), `This \`${opener.image}\` is never closed. Add a \`${type.LABEL}\`.`);
-    return this.LA(1).startOffset;
+    return startOf(this.LA(1));
   }
 
   /** Skips what cannot start an element, up to the next comma or line. Returns whether the list goes on. */
@@ -148,7 +149,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   protected skipGroup(): void {
     const last = partnerOf(this.LA(1)) ?? this.LA(1);
     do this.SKIP_TOKEN();
-    while (this.LA(1).startOffset <= last.startOffset && !this.at(t.End));
+    while (startOf(this.LA(1)) <= startOf(last) && !this.at(t.End));
   }
 
   protected skipRest(): void {
@@ -222,8 +223,15 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   }
 }
 
+const EMPTY: readonly never[] = [];
+
+/** An array that was pushed to has room for seventeen elements, and a tree holds very many short ones. */
+export function compact<T>(elements: readonly T[]): readonly T[] {
+  return elements.length === 0 ? EMPTY : elements.slice();
+}
+
 export function nameOf(token: IToken): Name {
-  return { text: token.image, start: token.startOffset, end: endOf(token) };
+  return { text: token.image, start: startOf(token), end: endOf(token) };
 }
 
 export function isCapitalized({ image }: IToken): boolean {

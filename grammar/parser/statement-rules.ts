@@ -1,11 +1,11 @@
 import type { IToken } from "chevrotain";
 import type { Block, Expression, MapLiteral, Statement } from "../ast";
-import { endOf, spanOf } from "../lexer";
+import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { isExpression } from "../walk";
 import { expectedStatement, SEMICOLON } from "./messages";
 import { OperatorRules } from "./operator-rules";
-import { nameOf } from "./recovering-parser";
+import { compact, nameOf } from "./recovering-parser";
 
 export abstract class StatementRules extends OperatorRules {
   /** The body of a function, a branch or a loop. */
@@ -26,7 +26,7 @@ export abstract class StatementRules extends OperatorRules {
 
   private readonly statement: () => Statement = this.RULE("statement", () => {
     const outer = this.setting;
-    this.setting = this.LA(1).startOffset;
+    this.setting = startOf(this.LA(1));
     this.resume();
     const statement = this.OR(this.statementForms);
     this.setting = outer;
@@ -43,7 +43,7 @@ export abstract class StatementRules extends OperatorRules {
   ];
 
   private readonly letStatement = this.RULE("letStatement", (): Statement => {
-    const start = this.CONSUME(t.Let).startOffset;
+    const start = startOf(this.CONSUME(t.Let));
     const isMutable = this.accept(0, t.Mut) !== undefined;
     const wildcard = this.accept(1, t.Underscore);
     if (wildcard) this.extend("let-wildcard", spanOf(wildcard));
@@ -60,11 +60,11 @@ export abstract class StatementRules extends OperatorRules {
     const keyword = this.CONSUME(t.Return);
     const value = this.OPTION(() => this.SUBRULE(this.expression));
     if (!value && !this.at(t.CloseBrace) && !this.at(t.Semicolon)) this.reportMissing("a value or `}`");
-    return { kind: "return", start: keyword.startOffset, end: value?.end ?? endOf(keyword), value };
+    return { kind: "return", start: startOf(keyword), end: value?.end ?? endOf(keyword), value };
   });
 
   private readonly whileLoop = this.RULE("whileLoop", (): Statement => {
-    const start = this.CONSUME(t.While).startOffset;
+    const start = startOf(this.CONSUME(t.While));
     this.descend();
     const condition = this.expressionIn("condition");
     const body = this.SUBRULE(this.body);
@@ -73,7 +73,7 @@ export abstract class StatementRules extends OperatorRules {
   });
 
   private readonly forLoop = this.RULE("forLoop", (): Statement => {
-    const start = this.CONSUME(t.For).startOffset;
+    const start = startOf(this.CONSUME(t.For));
     this.descend();
     if (this.at(t.In)) this.reportMissing("a name");
     else if (this.at(t.Underscore)) this.reportUnexpected("A loop variable needs a name, such as `_item`.");
@@ -129,7 +129,7 @@ export abstract class StatementRules extends OperatorRules {
   }
 
   private blockOf(opener: IToken, statements: readonly Statement[]): Block {
-    return { kind: "block", start: opener.startOffset, end: this.close(opener, t.CloseBrace), statements };
+    return { kind: "block", start: startOf(opener), end: this.close(opener, t.CloseBrace), statements: compact(statements) };
   }
 
   private mapFrom(opener: IToken, firstKey: Expression): MapLiteral {
@@ -141,8 +141,8 @@ export abstract class StatementRules extends OperatorRules {
     if (!this.accept(1, t.Comma) && this.isInside(opener)) this.reportMissing("`,` or `}`");
     const rest = this.commaSeparated(opener, t.CloseBrace, "a key", () => entry(this.expressionIn("brackets"), 2));
     const end = this.RECORDING_PHASE ? 0 : this.close(opener, t.CloseBrace);
-    this.extend("map-literal", { start: opener.startOffset, end });
-    return { kind: "map", start: opener.startOffset, end, entries: [first, ...rest] };
+    this.extend("map-literal", { start: startOf(opener), end });
+    return { kind: "map", start: startOf(opener), end, entries: [first, ...rest] };
   }
 }
 

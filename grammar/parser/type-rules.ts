@@ -1,6 +1,7 @@
 import type { FunctionTypeNode, NamedTypeNode, TypedName, TypeNode } from "../ast";
+import { startOf } from "../lexer";
 import * as t from "../vocabulary";
-import { nameOf, RecoveringParser } from "./recovering-parser";
+import { compact, nameOf, RecoveringParser } from "./recovering-parser";
 
 const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
   ["List", ["Int"]],
@@ -27,9 +28,9 @@ export abstract class TypeRules extends RecoveringParser {
   ];
 
   private readonly functionType = this.RULE("functionType", (): FunctionTypeNode => {
-    const start = this.CONSUME(t.Identifier).startOffset;
+    const start = startOf(this.CONSUME(t.Identifier));
     const opener = this.expect(0, t.OpenParen, "`(` and the parameter types");
-    let parameters: TypeNode[] = [];
+    let parameters: readonly TypeNode[] = [];
     if (opener) {
       parameters = this.commaSeparated(opener, t.CloseParen, "a type", () => this.SUBRULE(this.type));
       this.noteTrailingComma();
@@ -52,7 +53,7 @@ export abstract class TypeRules extends RecoveringParser {
         else typeArguments.push(this.SUBRULE1(this.type));
       });
       const closer = this.expect(0, t.Greater);
-      end = closer ? closer.startOffset + 1 : this.missing().end;
+      end = closer ? startOf(closer) + 1 : this.missing().end;
     });
     const example = GENERIC_TYPES.get(name.text);
     if (typeArguments.length !== (example?.length ?? 0)) {
@@ -61,7 +62,7 @@ export abstract class TypeRules extends RecoveringParser {
         : "Only `List`, `Option`, `Result` and `Map` take types in `<>`.";
       this.report(name, message);
     }
-    return { kind: "named-type", start: name.start, end, name, arguments: typeArguments };
+    return { kind: "named-type", start: name.start, end, name, arguments: compact(typeArguments) };
   });
 
   protected readonly typedName = this.RULE("typedName", (): TypedName => {
