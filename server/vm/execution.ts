@@ -1,3 +1,4 @@
+import type { Debugger } from "./debug/debugger";
 import type { EventLog } from "./event-log";
 import type { CapabilityGateway } from "./gateway";
 import type { Handlers } from "./handlers";
@@ -13,6 +14,10 @@ export interface ExecutionOptions {
   readonly log: EventLog;
   readonly limits?: Limits;
   readonly output?: Output;
+  /** For a program that was compiled with `debug`. */
+  readonly debugger?: Debugger;
+  /** For the parameters of the entry function. Without them, each gets its type's empty value. */
+  readonly arguments?: readonly TypedValue[];
 }
 
 export interface Limits {
@@ -23,6 +28,8 @@ export interface Limits {
   readonly interruption?: () => string | undefined;
   /** Ends the run as `Interrupted`, also while it waits for a handler. */
   readonly signal?: AbortSignal;
+  /** Gives the event loop a turn every few milliseconds, so that `signal` can end a busy loop. Calls get slower. */
+  readonly isResponsive?: boolean;
 }
 
 export interface Output {
@@ -34,7 +41,7 @@ export interface Output {
 
 export type Outcome = {
   readonly steps: number;
-  /** The program's own time: translation and execution. */
+  /** The program's own time, from the call of `main`. */
   readonly durationMs: number;
   /** Whether the call stack grew past the 256 frames at which the reference stops. */
   readonly passedReferenceDepth: boolean;

@@ -1,9 +1,9 @@
-import type { FileId } from "../language/location";
+import type { EnumType, RecordType } from "../language/types";
 
-/** The checker's types as plain data. Declared types also carry their number, which tagged JSON shows. */
+/** The checker's types, where a declared one also has `id`: its place among the program's declarations, imports first. */
 export type ValueType =
   | { readonly kind: "int" | "float" | "bool" | "string" | "unit" | "actor" }
-  /** Nothing decided the type. Only `receive` can make such a value, and it then carries its own type. */
+  /** Nothing decided the type. No value of it is ever looked at. */
   | { readonly kind: "unknown" }
   | { readonly kind: "list"; readonly item: ValueType }
   | { readonly kind: "option"; readonly value: ValueType }
@@ -19,21 +19,13 @@ export interface FunctionValueType {
   readonly result: ValueType;
 }
 
-interface DeclaredValueType {
-  readonly name: string;
-  readonly file: FileId;
-  readonly identity: string;
-  /** Its place among the program's declarations, imports first. */
+export interface RecordValueType extends RecordType {
   readonly id: number;
-}
-
-export interface RecordValueType extends DeclaredValueType {
-  readonly kind: "record";
   readonly fields: readonly { readonly name: string; readonly type: ValueType }[];
 }
 
-export interface EnumValueType extends DeclaredValueType {
-  readonly kind: "enum";
+export interface EnumValueType extends EnumType {
+  readonly id: number;
   readonly variants: readonly VariantType[];
 }
 
@@ -43,12 +35,8 @@ export interface VariantType {
 }
 
 export const INT: ValueType = { kind: "int" };
-export const FLOAT: ValueType = { kind: "float" };
-export const BOOL: ValueType = { kind: "bool" };
 export const STRING: ValueType = { kind: "string" };
 export const UNIT: ValueType = { kind: "unit" };
-export const ACTOR: ValueType = { kind: "actor" };
-export const UNKNOWN: ValueType = { kind: "unknown" };
 
 /** The variants of an enum, an Option or a Result, in order of tag. Other types have none. */
 export function variantsOf(type: ValueType): readonly VariantType[] {
@@ -64,4 +52,8 @@ export function variantsOf(type: ValueType): readonly VariantType[] {
     { name: "Ok", payload: type.ok },
     { name: "Err", payload: type.error },
   ];
+}
+
+export function payloadType(type: ValueType, tag: number): ValueType | undefined {
+  return variantsOf(type)[tag]?.payload;
 }

@@ -1,0 +1,78 @@
+import { showType } from "../../language/show";
+import { type ValueType, variantsOf } from "../value-type";
+import { listOf } from "../values/list";
+import { EMPTY_MAP } from "../values/map";
+import { encode } from "../values/text";
+import { recordOf, TypedValue, type Value, Variant } from "../values/value";
+import { ValueError } from "./value-error";
+
+/** Zero, `""`, `false`, `[]`, `{}`, a record of such values, or the first variant that does not need the type itself. */
+export function emptyValue(type: ValueType): TypedValue {
+  const found = new Map<ValueType, Value>();
+  const open = new Set<ValueType>();
+  // Each search asks for the empty values of its parts in turn, so that a long chain of types needs no recursion.
+  const searches: { type: ValueType; search: Search }[] = [];
+  const lacking = new Set<ValueType>();
+  let answer: Value | undefined;
+  let wanted: ValueType | undefined = type;
+  do {
+    if (wanted) {
+      answer = found.get(wanted);
+      if (answer === undefined && !open.has(wanted) && !lacking.has(wanted)) {
+        open.add(wanted);
+        searches.push({ type: wanted, search: searchFor(wanted) });
+      }
+    }
+    const top = searches.at(-1) as (typeof searches)[number];
+    const step = top.search.next(answer);
+    wanted = step.done ? undefined : step.value;
+    if (!step.done) continue;
+    answer = step.value;
+    searches.pop();
+    open.delete(top.type);
+    if (answer === undefined) {
+      lacking.add(top.type);
+    } else {
+      found.set(top.type, answer);
+      lacking.clear();
+    }
+  } while (searches.length > 0);
+  if (answer === undefined) throw new ValueError(`the type ${showType(type)} has no empty value`);
+  return new TypedValue(answer, type);
+}
+
+type Search = Generator<ValueType, Value | undefined, Value | undefined>;
+
+function* searchFor(type: ValueType): Search {
+  switch (type.kind) {
+    case "int":
+    case "float":
+    case "actor":
+      return 0;
+    case "bool":
+      return false;
+    case "string":
+      return encode("");
+    case "unit":
+      return null;
+    case "list":
+      return listOf([]);
+    case "map":
+      return EMPTY_MAP;
+    case "record": {
+      const fields: Value[] = [];
+      for (const field of type.fields) {
+        const value = yield field.type;
+        if (value === undefined) return undefined;
+        fields.push(value);
+      }
+      return recordOf(fields);
+    }
+    default:
+      for (const [tag, variant] of variantsOf(type).entries()) {
+        const payload = variant.payload ? yield variant.payload : null;
+        if (payload !== undefined) return new Variant(tag, payload);
+      }
+      return undefined;
+  }
+}

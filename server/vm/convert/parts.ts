@@ -1,0 +1,52 @@
+import { type ValueType, type VariantType, variantsOf } from "../value-type";
+import { itemAt, type List } from "../values/list";
+import type { MapValue } from "../values/map";
+import { type Bytes, decode } from "../values/text";
+import { fieldOf, TypedValue, type Value, type Variant } from "../values/value";
+
+/** What a value is made of: items, entries, fields or a payload. Other values have no parts. */
+export class Parts {
+  readonly whole: TypedValue;
+  readonly count: number;
+  /** Set for an enum, an Option or a Result. */
+  readonly variant: VariantType | undefined;
+  private entries: [Bytes, Value][] | undefined;
+
+  constructor(whole: TypedValue) {
+    const { value, type } = whole;
+    const variants = variantsOf(type);
+    this.whole = whole;
+    this.variant = variants.length > 0 ? variants[(value as Variant).tag] : undefined;
+    if (type.kind === "list") this.count = (value as List).length;
+    else if (type.kind === "map") this.count = (value as MapValue).size;
+    else if (type.kind === "record") this.count = type.fields.length;
+    else this.count = this.variant?.payload ? 1 : 0;
+  }
+
+  /** The key, the field's name, the variant's name, or the index in a list. */
+  nameAt(index: number): string {
+    const { type } = this.whole;
+    if (type.kind === "map") return decode(this.entryAt(index)[0]);
+    return (type.kind === "record" ? type.fields[index] : this.variant)?.name ?? String(index);
+  }
+
+  at(index: number): TypedValue {
+    const { value, type } = this.whole;
+    if (type.kind === "list") return new TypedValue(itemAt(value as List, index), type.item);
+    if (type.kind === "map") return new TypedValue(this.entryAt(index)[1], type.value);
+    if (type.kind === "record") return new TypedValue(fieldOf(value, index), type.fields[index]?.type as ValueType);
+    return new TypedValue((value as Variant).payload, this.variant?.payload as ValueType);
+  }
+
+  private entryAt(index: number): [Bytes, Value] {
+    // Reading ahead by doubling keeps the first entries of a huge map cheap.
+    if (index >= (this.entries?.length ?? 0)) this.entries = (this.whole.value as MapValue).toArray(index * 2 + 64);
+    return this.entries?.[index] as [Bytes, Value];
+  }
+}
+
+export function isCompound({ kind }: ValueType): boolean {
+  return (
+    kind === "list" || kind === "map" || kind === "record" || kind === "enum" || kind === "option" || kind === "result"
+  );
+}

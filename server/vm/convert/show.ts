@@ -1,0 +1,65 @@
+import { floatLiteral } from "../values/float";
+import { decode, type Text } from "../values/text";
+import type { FunctionValue, TypedValue } from "../values/value";
+import type { Parts } from "./parts";
+import { type Notation, write } from "./write";
+
+/** Room for the largest String and for the longest List of small Ints. */
+const MAX_SHOWN_LENGTH = 100_000_000;
+
+/** The value in source syntax. A text longer than `maxLength` is cut, and ends in an ellipsis. */
+export function showValue(value: TypedValue, maxLength = MAX_SHOWN_LENGTH): string {
+  const text = write(value, SOURCE, maxLength);
+  return text.length <= maxLength ? text : `${text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+const SOURCE: Notation = {
+  separator: ", ",
+  simple({ value, type }: TypedValue): string {
+    switch (type.kind) {
+      case "float":
+        return floatLiteral(value as number);
+      case "string":
+        return quote(decode(value as Text));
+      case "actor":
+        return `Actor#${value}`;
+      case "function":
+        return (value as FunctionValue).name;
+      case "int":
+      case "bool":
+        return String(value);
+      default:
+        return "()";
+    }
+  },
+  brackets({ whole: { type }, variant, count }: Parts): [string, string] {
+    if (type.kind === "record") return count === 0 ? [type.name, " {}"] : [`${type.name} { `, " }"];
+    if (!variant) return type.kind === "list" ? ["[", "]"] : ["{", "}"];
+    const name = type.kind === "enum" ? `${type.name}::${variant.name}` : variant.name;
+    return count === 0 ? [name, ""] : [`${name}(`, ")"];
+  },
+  label(parts: Parts, index: number): string {
+    const { kind } = parts.whole.type;
+    if (kind === "map") return `${quote(parts.nameAt(index))}: `;
+    return kind === "record" ? `${parts.nameAt(index)}: ` : "";
+  },
+};
+
+const ESCAPES = new Map([
+  ["\\", "\\\\"],
+  ['"', '\\"'],
+  ["\n", "\\n"],
+  ["\t", "\\t"],
+  ["\r", "\\r"],
+]);
+
+/** Other control characters have no escape in the language, but must not reach a terminal as they are. */
+function quote(text: string): string {
+  const spell = (character: string): string => ESCAPES.get(character) ?? `\\u{${character.charCodeAt(0).toString(16)}}`;
+  let quoted = "";
+  // V8 aborts on one replacement with tens of millions of hits.
+  for (let start = 0; start < text.length; start += 65_536) {
+    quoted += text.slice(start, start + 65_536).replace(/[\\"\p{Cc}]/gu, spell);
+  }
+  return `"${quoted}"`;
+}

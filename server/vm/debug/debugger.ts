@@ -1,0 +1,50 @@
+import type { CapabilitySet } from "../../capabilities/capability-set";
+import type { Location } from "../../language/location";
+import type { Budget } from "../gateway";
+import type { CapabilityCall } from "../handlers";
+import type { RunError } from "../run-error";
+import type { TypedValue } from "../values/value";
+
+/** A hook gives undefined to go on, or a promise that holds the whole run until it settles. */
+export interface Debugger {
+  /** Before each statement, match arm, contract clause and loop turn. See `statementSites`. */
+  statement(site: number, run: RunView): Promise<void> | undefined;
+  /** Before the gateway judges the call. */
+  capabilityCall(call: CapabilityCall, run: RunView): Promise<void> | undefined;
+  /** Before any frame is left, also in a spawned actor. Not for an interruption. */
+  failure(error: RunError, run: RunView): Promise<void> | undefined;
+}
+
+/** The run as it is now. Valid inside a hook, and while a hook holds the run. */
+export interface RunView {
+  /** The running actor; the root is 0. */
+  readonly actor: number;
+  /** The number of that actor's frames. */
+  readonly depth: number;
+  /** Of its innermost frame. */
+  readonly frameId: number;
+  /** The running actor's innermost frame. */
+  topFrame(): Frame;
+  /** The actors that have not ended. One that has not started has no frames. */
+  threads(): Thread[];
+  budgets(): Budget[];
+}
+
+export interface Thread {
+  readonly id: number;
+  readonly function: string;
+  readonly isBlocked: boolean;
+  /** Innermost first. */
+  readonly frames: readonly Frame[];
+}
+
+export interface Frame {
+  /** No two calls of a run share one. */
+  readonly id: number;
+  readonly function: string;
+  readonly location: Location;
+  /** What this function and all its callers declare. */
+  readonly held: CapabilitySet;
+  /** Those in scope and not shadowed, in order of declaration. */
+  locals(): { readonly name: string; readonly value: TypedValue }[];
+}

@@ -1,0 +1,149 @@
+import type { Location } from "../language/location";
+import { MAX_JSON_LENGTH, toTaggedJson } from "./convert/json";
+import { ValueError } from "./convert/value-error";
+import type { CapabilitySite } from "./handlers";
+import { type FunctionValue, TypedValue, type Value } from "./values/value";
+
+export interface CallRecord {
+  readonly site: CapabilitySite;
+  readonly location: Location;
+  readonly allowed: boolean;
+  readonly values: readonly TypedValue[];
+  /** Undefined for a call that was denied, failed or is still under way. */
+  readonly result: TypedValue | undefined;
+}
+
+export interface EventLogOptions {
+  /** Also keeps contract checks and the scheduler's events, which only `toJson` shows. */
+  readonly everyEvent?: boolean;
+  /** Told of each call once it is denied, answered or has failed. */
+  readonly onCall?: (call: CallRecord) => void;
+}
+
+/** An event that is not a call, with the reference's name and fields. */
+class OtherEvent {
+  readonly name: string;
+  readonly fields: Readonly<Record<string, string | number | boolean | TypedValue | readonly TypedValue[]>>;
+
+  constructor(name: string, fields: OtherEvent["fields"]) {
+    this.name = name;
+    this.fields = fields;
+  }
+}
+
+const DENIED = Symbol("denied");
+const CHUNK_LENGTH = 8192;
+
+type Entry = OtherEvent | CapabilitySite | Location | Value | typeof DENIED | undefined;
+
+/** What passed the gateway, and what did not. */
+export class EventLog {
+  callCount = 0;
+  readonly keepsEveryEvent: boolean;
+  private readonly onCall: EventLogOptions["onCall"];
+  /** A call takes a run of entries (site, location, arguments, result), so that it leaves no object to collect. */
+  private chunk: Entry[] = [];
+  private readonly chunks = [this.chunk];
+  private lastCall = 0;
+
+  constructor({ everyEvent = false, onCall }: EventLogOptions = {}) {
+    this.keepsEveryEvent = everyEvent;
+    this.onCall = onCall;
+  }
+
+  /** Nothing else is logged until the call has ended. */
+  beginCall(site: CapabilitySite, location: Location, values: readonly Value[]): void {
+    if (this.chunk.length > CHUNK_LENGTH) {
+      this.chunk = [];
+      this.chunks.push(this.chunk);
+    }
+    const { chunk } = this;
+    this.callCount++;
+    this.lastCall = chunk.length;
+    chunk.push(site, location);
+    for (let index = 0; index < values.length; index++) chunk.push(values[index]);
+    chunk.push(undefined);
+  }
+
+  /** With no result, the call failed. */
+  endCall(result: Value | undefined): void {
+    this.settle(result);
+  }
+
+  denyCall(): void {
+    this.settle(DENIED);
+  }
+
+  add(name: string, fields: OtherEvent["fields"]): void {
+    if (this.keepsEveryEvent) this.chunk.push(new OtherEvent(name, fields));
+  }
+
+  *calls(): Generator<CallRecord> {
+    for (const event of this.events()) if (!(event instanceof OtherEvent)) yield event;
+  }
+
+  /** The reference's event log, one event to a line. It has no denied calls. */
+  toJson(): string {
+    const lines: string[] = [];
+    let length = 0;
+    for (const event of this.events()) {
+      for (const line of (event instanceof OtherEvent ? [event] : eventsOf(event)).map(eventToJson)) {
+        length += line.length;
+        if (length > MAX_JSON_LENGTH) throw new ValueError("the event log is too large to write (max 256 MiB)");
+        lines.push(`\n    ${line}`);
+      }
+    }
+    return `{\n  "version": 2,\n  "events": [${lines.join(",")}\n  ]\n}\n`;
+  }
+
+  private settle(result: Entry): void {
+    this.chunk[this.chunk.length - 1] = result;
+    this.onCall?.(callAt(this.chunk, this.lastCall));
+  }
+
+  private *events(): Generator<CallRecord | OtherEvent> {
+    for (const chunk of this.chunks) {
+      for (let index = 0; index < chunk.length; ) {
+        const entry = chunk[index];
+        const event = entry instanceof OtherEvent ? entry : callAt(chunk, index);
+        index += event instanceof OtherEvent ? 1 : event.values.length + 3;
+        yield event;
+      }
+    }
+  }
+}
+
+function callAt(chunk: readonly Entry[], start: number): CallRecord {
+  const site = chunk[start] as CapabilitySite;
+  const values = site.parameters.map((type, index) => new TypedValue(chunk[start + 2 + index] as Value, type));
+  const result = chunk[start + 2 + values.length];
+  return {
+    site,
+    location: chunk[start + 1] as Location,
+    allowed: result !== DENIED,
+    values,
+    result: result === DENIED || result === undefined ? undefined : new TypedValue(result as Value, site.result),
+  };
+}
+
+/** The reference logs no call for a keyword, and could not replay a log that had one. */
+function eventsOf({ site: { capability, origin, name }, allowed, values, result }: CallRecord): OtherEvent[] {
+  if (!allowed) return [];
+  if (origin !== "keyword") {
+    const call = new OtherEvent("CapCall", { capability, args: values });
+    return result ? [call, new OtherEvent("CapResult", { capability, result })] : [call];
+  }
+  const operand = values[0] as TypedValue;
+  if (name === "emit") return [new OtherEvent("UiEmit", { tree: operand })];
+  if (name === "send") return [];
+  const spawned = { actor_id: result?.value as number, function: (operand.value as FunctionValue).name };
+  return [new OtherEvent("ActorSpawn", spawned)];
+}
+
+function eventToJson({ name, fields }: OtherEvent): string {
+  const members = Object.entries(fields).map(([key, field]) => {
+    if (Array.isArray(field)) return `"${key}":[${field.map(toTaggedJson).join(",")}]`;
+    return `"${key}":${field instanceof TypedValue ? toTaggedJson(field) : JSON.stringify(field)}`;
+  });
+  return `{"${name}":{${members.join(",")}}}`;
+}

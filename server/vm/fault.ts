@@ -1,0 +1,14 @@
+import type { Denial, ErrorKind } from "./run-error";
+
+/** A run-time error on its way up the stack. Each frame that it leaves adds its site. */
+export class Fault extends Error {
+  readonly kind: ErrorKind;
+  readonly denial: Denial | undefined;
+  readonly sites: number[] = [];
+
+  constructor(kind: ErrorKind, message: string, denial?: Denial) {
+    super(message);
+    this.kind = kind;
+    this.denial = denial;
+  }
+}

@@ -1,0 +1,84 @@
+import type { Location } from "../language/location";
+import { type FunctionCode, NO_PAYLOAD, type Program, type Site, type TypeEntry } from "./bytecode";
+import type { CapabilitySite } from "./handlers";
+import type { ValueType } from "./value-type";
+
+/** A program with its tables turned into the objects that handlers, logs and errors refer to. */
+export interface LinkedProgram {
+  readonly program: Program;
+  readonly types: readonly ValueType[];
+  /** Of each site. */
+  readonly locations: readonly Location[];
+  /** Of each effect. */
+  readonly capabilitySites: readonly CapabilitySite[];
+}
+
+export function link(program: Program): LinkedProgram {
+  const types = linkTypes(program.types);
+  const locations = program.sites.map(({ start, end }, site) => ({ file: functionAt(program, site).file, start, end }));
+  const capabilitySites = program.effects.map(({ capability, origin, name, parameters, result, site }) => ({
+    capability,
+    origin,
+    name,
+    parameters: parameters.map((index) => types[index] as ValueType),
+    result: types[result] as ValueType,
+    location: locations[site] as Location,
+  }));
+  return { program, types, locations, capabilitySites };
+}
+
+/** Every place that can pass the gateway when the program runs. */
+export function capabilitySitesOf(program: Program): readonly CapabilitySite[] {
+  return link(program).capabilitySites;
+}
+
+export function functionAt(program: Program, site: number): FunctionCode {
+  return program.functions[(program.sites[site] as Site).function] as FunctionCode;
+}
+
+export function declarationOf({ file, span }: FunctionCode): Location {
+  return { file, start: span.start, end: span.end };
+}
+
+/** Types may refer to themselves, so all exist before any is filled in. */
+function linkTypes(entries: readonly TypeEntry[]): ValueType[] {
+  const types = entries.map(() => ({}) as ValueType);
+  for (const [index, entry] of entries.entries()) Object.assign(types[index] as ValueType, linkType(entry, types));
+  return types;
+}
+
+function linkType(entry: TypeEntry, types: readonly ValueType[]): ValueType {
+  const part = (index: number): ValueType => types[entry.parts.at(index) as number] as ValueType;
+  switch (entry.kind) {
+    case "list":
+      return { kind: "list", item: part(0) };
+    case "option":
+    case "map":
+      return { kind: entry.kind, value: part(0) };
+    case "result":
+      return { kind: "result", ok: part(0), error: part(1) };
+    case "function":
+      return {
+        kind: "function",
+        parameters: entry.parts.slice(0, -1).map((_, index) => part(index)),
+        result: part(-1),
+      };
+    case "record":
+    case "enum": {
+      const { name, file, id, parts, partNames } = entry;
+      const positions = new Map(partNames.map((partName, index) => [partName, index]));
+      const declared = { name, file, id, identity: String(id), positions, isWhole: true };
+      if (entry.kind === "record") {
+        return { ...declared, kind: "record", fields: partNames.map((name, index) => ({ name, type: part(index) })) };
+      }
+      const payload = (index: number): ValueType | undefined => (parts[index] === NO_PAYLOAD ? undefined : part(index));
+      return {
+        ...declared,
+        kind: "enum",
+        variants: partNames.map((name, index) => ({ name, payload: payload(index) })),
+      };
+    }
+    default:
+      return { kind: entry.kind };
+  }
+}

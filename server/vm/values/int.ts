@@ -1,0 +1,137 @@
+import { Fault } from "../fault";
+
+/** A 64-bit integer: a number while it is a safe integer, and never -0. */
+export type Int = number | Wide;
+
+const SAFE = Number.MAX_SAFE_INTEGER;
+const BOUND = 2 ** 63;
+
+/**
+ * An Int past 2^53, as the nearest Float and the exact rest. Hashes and random generators pass through such values at
+ * every turn, and arithmetic on two Floats is several times as fast as on a bigint.
+ */
+export class Wide {
+  declare readonly high: number;
+  declare readonly low: number;
+
+  constructor(high: number, low: number) {
+    this.high = high;
+    this.low = low;
+  }
+
+  /** Makes JavaScript's `<` and `>` exact on any two Ints. */
+  valueOf(): bigint {
+    return BigInt(this.high) + BigInt(this.low);
+  }
+
+  toString(): string {
+    return this.valueOf().toString();
+  }
+}
+
+/** Undefined outside the range of an Int. */
+export function intOf(value: bigint): Int | undefined {
+  if (BigInt.asIntN(64, value) !== value) return undefined;
+  const high = Number(value);
+  return Math.abs(high) <= SAFE ? high : new Wide(high, Number(value - BigInt(high)));
+}
+
+export function parseInteger(text: string): Int | undefined {
+  if (!/^[+-]?[0-9]+$/.test(text)) return undefined;
+  const near = Number(text) + 0;
+  if (Math.abs(near) <= SAFE) return near;
+  return Math.abs(near) <= BOUND ? intOf(BigInt(text)) : undefined;
+}
+
+export function sameInt(left: Int, right: Int): boolean {
+  return toFloat(left) === toFloat(right) && restOf(left) === restOf(right);
+}
+
+export function toFloat(value: Int): number {
+  return typeof value === "number" ? value : value.high;
+}
+
+export function add(left: Int, right: Int): Int {
+  return sum(toFloat(left), toFloat(right), restOf(left) + restOf(right), "addition");
+}
+
+export function subtract(left: Int, right: Int): Int {
+  return sum(toFloat(left), -toFloat(right), restOf(left) - restOf(right), "subtraction");
+}
+
+export function negate(value: Int): Int {
+  return normalize(-toFloat(value), -restOf(value), "negation");
+}
+
+export function multiply(left: Int, right: Int): Int {
+  const one = toFloat(left);
+  const other = toFloat(right);
+  const product = one * other;
+  // A wide factor leaves the other so small that the cross terms are exact, or else the product overflows anyway.
+  const rest = productError(one, other, product) + one * restOf(right) + other * restOf(left);
+  return normalize(product, rest, "multiplication");
+}
+
+export function divide(left: Int, right: Int): Int {
+  if (right === 0) throw divisionByZero();
+  if (typeof left === "number" && typeof right === "number") return Math.trunc(left / right) + 0;
+  return intOf(BigInt(left.valueOf()) / BigInt(right.valueOf())) ?? overflow("division");
+}
+
+export function remainder(left: Int, right: Int): Int {
+  if (right === 0) throw divisionByZero();
+  if (typeof right !== "number") return intOf(BigInt(left.valueOf()) % right.valueOf()) as Int;
+  if (typeof left === "number") return left - Math.trunc(left / right) * right;
+  if (right === -1 && left.high === -BOUND && left.low === 0) return overflow("remainder");
+  const size = Math.abs(right);
+  if (size > SAFE / 4) return Number(left.valueOf() % BigInt(right));
+  // The estimated quotient leaves a safe integer of the same remainder.
+  const quotient = Math.trunc(left.high / size);
+  const product = quotient * size;
+  const near = left.high - product - productError(quotient, size, product) + left.low;
+  const rest = near - Math.trunc(near / size) * size;
+  if (left.high > 0) return rest < 0 ? rest + size : rest;
+  return rest > 0 ? rest - size : rest;
+}
+
+export function divisionByZero(): Fault {
+  return new Fault("DivisionByZero", "division by zero");
+}
+
+function restOf(value: Int): number {
+  return typeof value === "number" ? 0 : value.low;
+}
+
+/** Knuth's two-sum finds what rounding lost. */
+function sum(one: number, other: number, rest: number, operation: string): Int {
+  const rounded = one + other;
+  const part = rounded - one;
+  return normalize(rounded, one - (rounded - part) + (other - part) + rest, operation);
+}
+
+/** Dekker's method: what rounding took from the product. */
+function productError(one: number, other: number, product: number): number {
+  const oneHigh = upperHalf(one);
+  const otherHigh = upperHalf(other);
+  const oneLow = one - oneHigh;
+  const otherLow = other - otherHigh;
+  return oneHigh * otherHigh - product + oneHigh * otherLow + oneLow * otherHigh + oneLow * otherLow;
+}
+
+function upperHalf(value: number): number {
+  const scaled = value * 134_217_729;
+  return scaled - (scaled - value);
+}
+
+function normalize(near: number, rest: number, operation: string): Int {
+  const high = near + rest;
+  if (Math.abs(high) <= SAFE) return high + 0;
+  const low = rest - (high - near) + 0;
+  if (Math.abs(high) < BOUND || (high === BOUND && low < 0) || (high === -BOUND && low >= 0))
+    return new Wide(high, low);
+  return overflow(operation);
+}
+
+function overflow(operation: string): never {
+  throw new Fault("ArithmeticOverflow", `integer overflow in ${operation}`);
+}

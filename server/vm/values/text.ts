@@ -1,0 +1,78 @@
+import { Buffer } from "node:buffer";
+import { checkStringSize } from "../limits";
+import { concatenate, elementAt, type Rope, type Sequence, sliceSequence } from "./rope";
+
+/** UTF-8, one byte in each character, so that JavaScript's lengths, offsets and order are those of the language. */
+export type Bytes = string & { readonly brand: "Bytes" };
+
+/** A String. Only one longer than `SHORT_TEXT` is ever a rope. */
+export type Text = Sequence<Bytes>;
+
+/** V8 copies a string that has grown whenever it is read, so only this much of one is left to V8. */
+export const SHORT_TEXT = 8192;
+
+const EMPTY = "" as Bytes;
+const NOT_ASCII = /[^\0-\x7f]/;
+
+export function encode(text: string): Bytes {
+  const bytes = NOT_ASCII.test(text) ? Buffer.from(text, "utf8").toString("latin1") : text;
+  checkStringSize(bytes.length);
+  return bytes as Bytes;
+}
+
+export function decode(text: Text): string {
+  const bytes = flatten(text);
+  return NOT_ASCII.test(bytes) ? Buffer.from(bytes, "latin1").toString("utf8") : bytes;
+}
+
+export function flatten(text: Text): Bytes {
+  return typeof text === "string" ? text : flattenRope(text);
+}
+
+export function concatTexts(left: Text, right: Text): Text {
+  if (typeof left === "string" && typeof right === "string" && left.length + right.length <= SHORT_TEXT) {
+    return (left + right) as Bytes;
+  }
+  checkStringSize(left.length + right.length);
+  return concatenate(left, right, mergeBytes);
+}
+
+export function sameText(left: Text, right: Text): boolean {
+  return left.length === right.length && flatten(left) === flatten(right);
+}
+
+/** Empty where the range leaves the text or cuts a character. */
+export function sliceText(text: Text, start: number, end: number): Text {
+  if (start < 0 || start >= end || end > text.length || !isBoundary(text, start) || !isBoundary(text, end)) {
+    return EMPTY;
+  }
+  if (typeof text === "string") return cutBytes(text, start, end);
+  const slice = sliceSequence(text, start, end, cutBytes);
+  return slice.length <= SHORT_TEXT ? flatten(slice) : slice;
+}
+
+/** Whether a character starts at the offset, or the text ends there. */
+export function isBoundary(text: Text, offset: number): boolean {
+  if (offset === text.length) return true;
+  const byte = typeof text === "string" ? text.charCodeAt(offset) : elementAt(text, offset, byteAt);
+  return (byte & 0xc0) !== 0x80;
+}
+
+/** Inner nodes keep no copy: each would hold on to a part of the whole once more. */
+function flattenRope(rope: Rope<Bytes>): Bytes {
+  const gather = (text: Text): string => (typeof text === "string" ? text : gather(text.left) + gather(text.right));
+  rope.flat ??= gather(rope) as Bytes;
+  return rope.flat;
+}
+
+function mergeBytes(left: Bytes, right: Bytes): Bytes | undefined {
+  return left.length + right.length <= SHORT_TEXT ? ((left + right) as Bytes) : undefined;
+}
+
+function cutBytes(bytes: Bytes, start: number, end: number): Bytes {
+  return bytes.substring(start, end) as Bytes;
+}
+
+function byteAt(bytes: Bytes, offset: number): number {
+  return bytes.charCodeAt(offset);
+}

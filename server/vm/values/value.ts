@@ -1,0 +1,62 @@
+import type { ValueType } from "../value-type";
+import type { Int } from "./int";
+import type { List } from "./list";
+import type { MapValue } from "./map";
+import type { Text } from "./text";
+
+/** Values carry no tag: the verified type says what each one is. Unit is null; Floats and actors are numbers. */
+export type Value = null | boolean | Int | Text | List | MapValue | RecordValue | Variant | FunctionValue;
+
+/** A value as it leaves or enters the VM. Read and build it with the functions in `convert/`. */
+export class TypedValue {
+  declare readonly value: Value;
+  declare readonly type: ValueType;
+
+  constructor(value: Value, type: ValueType) {
+    this.value = value;
+    this.type = type;
+  }
+}
+
+export interface RecordValue {
+  readonly [field: `f${number}`]: Value;
+}
+
+export function fieldKey(index: number): `f${number}` {
+  return `f${index}`;
+}
+
+export function fieldOf(record: Value, index: number): Value {
+  return (record as RecordValue)[fieldKey(index)] as Value;
+}
+
+export function recordOf(fields: readonly Value[]): RecordValue {
+  return Object.fromEntries(fields.map((value, index) => [fieldKey(index), value]));
+}
+
+/** Of an enum, an Option or a Result. Fields are only declared, here and in the other values, so that each is stored once. */
+export class Variant {
+  declare readonly tag: number;
+  declare readonly payload: Value;
+
+  constructor(tag: number, payload: Value) {
+    this.tag = tag;
+    this.payload = payload;
+  }
+}
+
+export const WRAPPER_TAGS = { None: 0, Some: 1, Ok: 0, Err: 1 } as const;
+
+export const NONE = new Variant(WRAPPER_TAGS.None, null);
+
+export function optional(value: Value | undefined): Variant {
+  return value === undefined ? NONE : new Variant(WRAPPER_TAGS.Some, value);
+}
+
+export interface FunctionValue {
+  /** Its place in `Program.functions`. */
+  readonly index: number;
+  /** Its place among the declarations, which tagged JSON shows. */
+  readonly id: number;
+  readonly name: string;
+}
