@@ -31,6 +31,8 @@ export interface RunSummary {
   readonly policy: string;
   /** The `demo.json` that answered at least one call. */
   readonly demo_file: string | null;
+  /** In a run for an editor, where there is no `demo.json`: the text of one that answers the calls just made. */
+  readonly demo_starter?: string;
   /** Sentences for the user, such as that a gate was passed. */
   readonly notes: readonly string[];
   /** The errors that refused the run (`CheckFailed`), or those that a demo run went ahead despite. */
@@ -72,7 +74,7 @@ export interface StepReport<Tagged = unknown> extends ProgramReport<Tagged> {
 export interface CallReport<Tagged = unknown> {
   readonly capability: string;
   readonly allowed: boolean;
-  readonly args: readonly Tagged[];
+  readonly args: readonly (Tagged | null)[];
   /** Null for a call that was denied or failed. */
   readonly result: Tagged | null;
   /** As shown to people; long ones are cut. */
@@ -92,17 +94,19 @@ export interface Denial {
   readonly refused_by: "function" | "step" | "policy" | "step-budget" | "policy-budget";
   /** For `function`: the one on the call stack that does not declare the capability. */
   readonly function?: string;
+  /** That function's name. */
+  readonly location?: RunLocation;
 }
 
 export interface RunError {
   /**
-   * `CheckFailed` (see `findings`), `CapabilityDenied`, `CapabilityBudgetExceeded`, `Cancelled`, `RunProcessEnded`,
+   * `CheckFailed` (see `findings`), `CapabilityDenied`, `CapabilityBudgetExceeded`, `Interrupted`, `RunProcessEnded`,
    * or another kind listed in docs/running.md.
    */
   readonly kind: string;
   readonly message: string;
   readonly location: RunLocation | null;
-  /** The `.ax` call stack, innermost first. */
+  /** The `.ax` call stack, innermost first; 100 frames at most. */
   readonly stack: readonly { readonly function: string; readonly location: RunLocation }[];
   readonly denial?: Denial;
   /** The workflow step that failed. */

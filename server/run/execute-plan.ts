@@ -1,0 +1,47 @@
+import { systemReason } from "../host/system-error";
+import { CapabilityGateway } from "../vm/gateway";
+import type { LocalHooks } from "./hooks";
+import { Journal } from "./journal";
+import type { RunFailure, RunOutcome } from "./outcome";
+import type { FilePlan, RunPlan } from "./plan";
+import { ProgramRun, type RunContext } from "./program-run";
+import { executeSteps } from "./workflow/execute-steps";
+import { taggedString } from "./workflow/step-values";
+
+/** Runs a plan in this process. */
+export async function executePlan(plan: RunPlan, hooks: LocalHooks = {}): Promise<RunOutcome> {
+  const journal = new Journal(hooks.detail);
+  const context = { plan, hooks, journal, gateway: new CapabilityGateway(plan.policy) };
+  const started = performance.now();
+  const result = plan.kind === "file" ? await executeFile(context, plan) : await executeSteps(context, plan);
+  return {
+    program: undefined,
+    steps: [],
+    ...result,
+    durationMs: performance.now() - started,
+    notes: [...journal.notes],
+    usedDemoFile: journal.usedDemoFile,
+    demoStarter: journal.starter?.text(),
+  };
+}
+
+async function executeFile(
+  context: RunContext,
+  plan: FilePlan,
+): Promise<Pick<RunOutcome, "status" | "error" | "program">> {
+  const input = (name: string): string | undefined => {
+    const text = plan.inputs.get(name);
+    return text === undefined ? undefined : taggedString(text);
+  };
+  const run = new ProgramRun(context, { program: plan.program, gateway: context.gateway, input });
+  const outcome = await run.attempt();
+  let error: RunFailure | undefined = outcome.status === "failed" ? outcome.error : undefined;
+  try {
+    run.record();
+  } catch (failure) {
+    if (error) context.journal.notes.add(`The record is not whole: ${systemReason(failure)}`);
+    error ??= { kind: "RecordFailed", message: systemReason(failure) };
+  }
+  const program = run.finish(outcome.status === "completed" ? outcome.value : undefined);
+  return { status: error ? "failed" : "completed", error, program };
+}

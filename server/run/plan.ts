@@ -1,0 +1,84 @@
+import type { CapabilitySet } from "../capabilities/capability-set";
+import type { Policy } from "../capabilities/policy";
+import type { Location } from "../language/location";
+import type { DemoAnswer } from "../project/demo";
+import type { Retry } from "../project/workflows/workflow";
+import type { RunSummary } from "../protocol/run-report";
+import type { Program } from "../vm/bytecode";
+
+/** All that a run needs, as plain data: it can be sent to the run process, and no later edit changes it. */
+export type RunPlan = FilePlan | WorkflowPlan;
+
+export type RunMode = RunSummary["mode"];
+
+interface PlanBase {
+  readonly mode: RunMode;
+  readonly policy: Policy;
+  /** Empty unless the mode is `demo`. */
+  readonly demoAnswers: readonly DemoAnswer[];
+  /** For each program. */
+  readonly maxSteps: number | undefined;
+}
+
+export interface FilePlan extends PlanBase {
+  readonly kind: "file";
+  readonly program: Program;
+  readonly inputs: ReadonlyMap<string, string>;
+}
+
+export interface WorkflowPlan extends PlanBase {
+  readonly kind: "workflow";
+  /** In the order of the run. */
+  readonly steps: readonly PlannedStep[];
+}
+
+export type PlannedStep = PlannedSourceStep | PlannedGate | PlannedTrigger;
+
+interface PlannedStepBase {
+  readonly id: string;
+  readonly location: Location;
+  readonly dependencies: readonly string[];
+  /** From each key of `inputs` to the step that it reads. */
+  readonly inputs: ReadonlyMap<string, string>;
+}
+
+export interface PlannedSourceStep extends PlannedStepBase {
+  readonly kind: "source";
+  readonly program: Program;
+  readonly listed: CapabilitySet;
+  /** The list as it is written. */
+  readonly capabilities: readonly string[];
+  readonly timeoutMs: number | undefined;
+  readonly retry: Retry | undefined;
+  readonly maxCalls: number | undefined;
+}
+
+export interface PlannedGate extends PlannedStepBase {
+  readonly kind: "approval_gate";
+  readonly role: string | undefined;
+  readonly condition: string | undefined;
+  readonly confidence: PlannedConfidence | undefined;
+  /** `passed` is for a gate before the one step of a demo run. */
+  readonly decision: "approved" | "passed" | undefined;
+}
+
+export interface PlannedConfidence {
+  readonly sourceStep: string;
+  readonly alphaPermille: number;
+  readonly thresholdPermille: number;
+  readonly exampleCount: number;
+  /** The file as it is saved, for its hash and for an evidence bundle. */
+  readonly calibrationText: string;
+}
+
+export interface PlannedTrigger extends PlannedStepBase {
+  readonly kind: "external_trigger";
+  readonly payload: string | undefined;
+  /** Without a payload, a trigger before the one step of a demo run gives an empty object. */
+  readonly isPassed: boolean;
+}
+
+export function programsOf(plan: RunPlan): Program[] {
+  if (plan.kind === "file") return [plan.program];
+  return plan.steps.flatMap((step) => (step.kind === "source" ? step.program : []));
+}

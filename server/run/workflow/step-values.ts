@@ -1,0 +1,56 @@
+import { closestName } from "../../language/suggest";
+import { compareUtf8 } from "../../project/order";
+import type { PlannedStep } from "../plan";
+import { sha256 } from "../sha256";
+
+interface Finished {
+  readonly step: PlannedStep;
+  readonly tagged: string;
+}
+
+/** The results of the steps that have completed, as tagged JSON. */
+export class StepValues {
+  private readonly finished = new Map<string, Finished>();
+
+  set(step: PlannedStep, tagged: string): void {
+    this.finished.set(step.id, { step, tagged });
+  }
+
+  get(id: string): string | undefined {
+    return this.finished.get(id)?.tagged;
+  }
+
+  inputHash({ inputs }: PlannedStep): string {
+    const members = [...inputs]
+      .sort(([left], [right]) => compareUtf8(left, right))
+      .flatMap(([name, source], index) => [index > 0 ? "," : "", JSON.stringify(name), ":", this.get(source) ?? ""]);
+    return sha256(['{"Map":{', ...members, "}}"]);
+  }
+
+  /** Answers `step_input` for a step: by a key of its `inputs`, else by the id of a step that it depends on. */
+  readerFor(step: PlannedStep): (name: string) => string {
+    const earlier = new Set(step.dependencies);
+    // The search goes only as far back as a name needs, and never over a step twice.
+    const unvisited = earlier.values();
+    const dependsOn = (id: string): boolean => {
+      while (!earlier.has(id)) {
+        const next = unvisited.next();
+        if (next.done) return false;
+        for (const dependency of this.finished.get(next.value)?.step.dependencies ?? []) earlier.add(dependency);
+      }
+      return true;
+    };
+    return (name) => {
+      const source = step.inputs.get(name) ?? (dependsOn(name) ? name : undefined);
+      const tagged = source === undefined ? undefined : this.get(source);
+      if (tagged !== undefined) return tagged;
+      const near = closestName(name, [...step.inputs.keys(), ...earlier]);
+      const fact = `\`${name}\` is neither an input of step \`${step.id}\` nor a step that runs before it`;
+      throw new Error(near ? `${fact}; did you mean \`${near}\`?` : fact);
+    };
+  }
+}
+
+export function taggedString(text: string): string {
+  return JSON.stringify({ String: text });
+}
