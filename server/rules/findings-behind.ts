@@ -42,7 +42,9 @@ export function filesBehind(project: Project, starts: readonly FileId[], steps?:
 function restsOn(project: Project, file: FileId, steps: ReadonlySet<string> | undefined): readonly FileId[] {
   switch (project.roleOf(file)) {
     case "workflow":
-      return project.workflow(file)?.steps.flatMap((step) => (steps?.has(step.id) !== false && sourceOf(step)) || []) ?? [];
+      return (
+        project.workflow(file)?.steps.flatMap((step) => (steps?.has(step.id) !== false && sourceOf(step)) || []) ?? []
+      );
     case "source":
       return (project.module(file)?.imports ?? []).flatMap(({ item }) => {
         const library = item.name && project.findLibrary(file, item.name.text);

@@ -4,6 +4,8 @@ import type { FileSystem } from "../project/file-system";
 import type { Project } from "../project/project";
 import { applyEdits, type TextEdit } from "../project/text-edit";
 import { createChecker } from "./checker";
+import type { Finding, Fix } from "./finding";
+import { RULES } from "./registry";
 
 export interface FixedFile {
   readonly file: FileId;
@@ -28,9 +30,8 @@ export function fixAll(original: Project, files: readonly FileId[]): FixedFile[]
       const claims = new Claims(text.length);
       const edits: TextEdit[] = [];
       const fixes = fixed.get(file)?.fixes ?? [];
-      for (const finding of checker.findingsIn(file)) {
-        const fix = finding.fixes?.().find(({ kind }) => kind === "safe");
-        if (!fix?.edits.every((edit) => edit.file === file && claims.isFree(edit))) continue;
+      for (const fix of safeFixes(project, file, checker.findingsIn(file))) {
+        if (!fix.edits.every((edit) => edit.file === file && claims.isFree(edit))) continue;
         for (const edit of fix.edits) {
           claims.take(edit);
           edits.push(edit);
@@ -45,6 +46,15 @@ export function fixAll(original: Project, files: readonly FileId[]): FixedFile[]
     if (changed.length === 0) break;
   }
   return [...fixed].map(([file, result]) => ({ file, ...result }));
+}
+
+function safeFixes(project: Project, file: FileId, findings: readonly Finding[]): Fix[] {
+  const module = findings.length > 0 && project.roleOf(file) === "source" ? project.module(file) : undefined;
+  return RULES.flatMap((rule) => {
+    const own = findings.filter((finding) => finding.rule === rule.name);
+    if (module && rule.fixTogether && own.length > 0) return rule.fixTogether(own, module, project) ?? [];
+    return own.flatMap((finding) => finding.fixes?.().find(({ kind }) => kind === "safe") ?? []);
+  });
 }
 
 /** The offsets that this round's edits touch, ends included, so that two insertions never meet at one place. */

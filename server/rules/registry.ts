@@ -4,7 +4,7 @@ import type { Rule } from "./rule";
 
 export const RULES: readonly Rule[] = [...CAPABILITY_RULES];
 
-/** Whether the gateway enforces what the rule reports. A demo run of one file or step goes ahead despite these. */
+/** Whether the rule is about capabilities or policies. A demo run of one file or step goes ahead despite these. */
 export function isCapabilityRule(name: RuleName): boolean {
-  return CAPABILITY_RULES.some((rule) => rule.name === name && !rule.isFatal);
+  return CAPABILITY_RULES.some((rule) => rule.name === name);
 }

@@ -4,7 +4,7 @@ import type { Manifest } from "../project/packages/manifest";
 import type { Project } from "../project/project";
 import type { RuleName } from "../project/rule-names";
 import type { Workflow } from "../project/workflows/workflow";
-import type { Finding } from "./finding";
+import type { Finding, Fix } from "./finding";
 
 /** A finding before the checker has named its rule and applied the user's settings. */
 export type Report = Omit<Finding, "rule">;
@@ -21,4 +21,6 @@ export interface Rule {
   manifest?(manifest: Manifest, project: Project): Iterable<Report>;
   /** For every file of ours, whatever its role, readable or not. */
   file?(file: FileId, project: Project): Iterable<Report>;
+  /** For fix-all, in place of the findings' own fixes, where those would do the same work over and over. */
+  fixTogether?(findings: readonly Finding[], module: Module, project: Project): Fix | undefined;
 }

@@ -38,7 +38,9 @@ function requestOf(owner: PlacedFunction, use: Use): Request {
   const given = (use.kind === "keyword" ? undefined : use.call?.arguments) ?? [];
   const url = literalText(given[0]) ?? literalHost(given[0]);
   const method =
-    given.length === 1 ? { text: "GET", span: url?.span ?? use } : literalText(given.length === 3 ? given[1] : undefined);
+    given.length === 1
+      ? { text: "GET", span: url?.span ?? use }
+      : literalText(given.length === 3 ? given[1] : undefined);
   return { owner, url, method };
 }
 

@@ -20,7 +20,8 @@ export function judge(inForce: PolicyInForce, name: CapabilityName): Verdict {
   const { policy, source } = inForce;
   const { allow, budget } = verdictOf(policy, name);
   const calls = budget > 0 ? `, for ${budget} ${budget === 1 ? "call" : "calls"} in a run` : "";
-  const byDefault = source && !policy.rules.has(name) ? `: it has no rule for it, and \`default_allow\` is ${allow}` : "";
+  const byDefault =
+    source && !policy.rules.has(name) ? `: it has no rule for it, and \`default_allow\` is ${allow}` : "";
   return {
     kind: allow ? "allowed" : "denied",
     reason: `The policy \`${inForce.name}\` ${allow ? `allows \`${name}\`${calls}` : `denies \`${name}\``}${byDefault}.`,

@@ -1,0 +1,124 @@
+import type { Expression, ListLiteral } from "../../../grammar/ast";
+import { CAPABILITIES } from "../../capabilities/capabilities";
+import { locateIn, type PlacedFunction, type ReachedFunction, reachableFrom } from "../../language/call-graph";
+import type { Location } from "../../language/location";
+import type { CheckedFunction, Module } from "../../language/module";
+import { closestName } from "../../language/suggest";
+import { withoutParentheses } from "../../language/syntax";
+import { sameType, type Type } from "../../language/types";
+import { literalText } from "../../project/analysis/requests";
+import type { Project } from "../../project/project";
+import type { Fix } from "../finding";
+import type { Report, Rule } from "../rule";
+import { type EffectRecord, effectRecordsIn } from "./effect-records";
+
+export const effectNotPermitted: Rule = {
+  name: "effect-not-permitted",
+  summary: "A framework app builds an effect that its `policies()` omits, or that no capability serves.",
+  *source(module: Module, project: Project): Iterable<Report> {
+    const update = module.functionNamed("update");
+    const effectType = update && module.functionNamed("init") && effectTypeOf(update);
+    if (!effectType) return;
+    const permitted = permittedList(module);
+    for (const owner of reachableFrom([{ module, checked: update }], (file) => project.module(file))) {
+      for (const effect of effectRecordsIn(owner.checked)) {
+        if (!sameType(owner.checked.typeOf(effect.literal), effectType)) continue;
+        if (!effect.capability) yield unserved(module, owner, effect);
+        else if (permitted && !permitted.names.includes(effect.capability))
+          yield omitted(module, owner, effect, permitted);
+      }
+    }
+  },
+};
+
+/** The framework reads `update`'s result by position: the state, then the effects. */
+function effectTypeOf({ signature: { result } }: CheckedFunction): Type | undefined {
+  const effects = result.kind === "record" ? result.fields[1]?.type : undefined;
+  return effects?.kind === "list" && effects.item.kind === "record" ? effects.item : undefined;
+}
+
+interface Permitted {
+  readonly owner: PlacedFunction;
+  readonly list: ListLiteral;
+  readonly names: readonly string[];
+}
+
+/** Undefined when there is no `policies()`, which permits all, or when its list is not written out. */
+function permittedList(module: Module): Permitted | undefined {
+  const checked = module.functionNamed("policies");
+  const statements = checked?.item.body?.statements ?? [];
+  const { result } = checked?.signature ?? {};
+  if (!checked || result?.kind !== "record" || statements.slice(0, -1).some(({ kind }) => kind !== "let")) {
+    return undefined;
+  }
+  const follow = (expression: Expression | undefined): Expression | undefined => {
+    const inner = expression && withoutParentheses(expression);
+    const local = inner?.kind === "reference" ? checked.referentOf(inner) : undefined;
+    if (local?.kind !== "local" || local.isMutable) return inner;
+    const declaration = statements.find((each) => each.kind === "let" && each.name === local.name);
+    return declaration?.kind === "let" ? withoutParentheses(declaration.value) : undefined;
+  };
+  const last = statements.at(-1);
+  const isValue = last?.kind === "record-literal" || last?.kind === "reference";
+  const record = follow(last?.kind === "return" ? last.value : isValue ? last : undefined);
+  if (record?.kind !== "record-literal") return undefined;
+  const list = follow(record.fields.find(({ name }) => name.text === result.fields[0]?.name)?.value);
+  if (list?.kind !== "list") return undefined;
+  const names = list.items.flatMap((item) => literalText(item)?.text ?? []);
+  return names.length === list.items.length ? { owner: { module, checked }, list, names } : undefined;
+}
+
+function omitted(app: Module, owner: ReachedFunction, effect: EffectRecord, permitted: Permitted): Report {
+  const { list } = permitted;
+  const last = list.items.at(-1);
+  const at = last?.end ?? list.start + 1;
+  const text = `${last ? ", " : ""}"${effect.capability}"`;
+  const place = placeIn(app, owner, effect);
+  return {
+    severity: "warning",
+    location: place.location,
+    message:
+      `An effect of kind \`${effect.kind.text}\` needs \`${effect.capability}\`, which \`policies()\` omits, so the cycle ` +
+      "that returns it fails. Add the capability to `policies()`, or drop the effect.",
+    related: [...place.related, { location: locateIn(permitted.owner, list), message: "what `policies()` permits" }],
+    fixes: () => [
+      {
+        title: `Permit \`${effect.capability}\` in \`policies()\``,
+        kind: "widening",
+        edits: [{ ...locateIn(permitted.owner, { start: at, end: at }), text }],
+      },
+    ],
+  };
+}
+
+function unserved(app: Module, owner: ReachedFunction, effect: EffectRecord): Report {
+  const kinds = CAPABILITIES.flatMap(({ effectKind }) => effectKind ?? []);
+  const near = closestName(effect.kind.text, kinds);
+  const place = placeIn(app, owner, effect);
+  const wayOut = near ? `Did you mean \`${near}\`?` : `The kinds are ${kinds.map((kind) => `\`${kind}\``).join(", ")}.`;
+  return {
+    severity: "warning",
+    ...place,
+    message: `No capability serves an effect of kind \`${effect.kind.text}\`, so the framework drops it silently. ${wayOut}`,
+    fixes: (): Fix[] =>
+      near && owner.module === app
+        ? [{ title: `Change to \`${near}\``, kind: "choice", edits: [{ ...place.location, text: `"${near}"` }] }]
+        : [],
+  };
+}
+
+/** An effect that a library builds is shown at the app's call into that library. */
+function placeIn(
+  app: Module,
+  owner: ReachedFunction,
+  { kind }: EffectRecord,
+): { location: Location; related: NonNullable<Report["related"]> } {
+  const literal = locateIn(owner, kind.span);
+  let link = owner.module === app ? undefined : owner.through;
+  while (link && link.caller.module !== app) link = link.caller.through;
+  if (!link) return { location: literal, related: [] };
+  return {
+    location: locateIn(link.caller, link.use),
+    related: [{ location: literal, message: "the effect is built here" }],
+  };
+}

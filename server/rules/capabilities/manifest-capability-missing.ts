@@ -1,0 +1,64 @@
+import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
+import type { PlacedFunction } from "../../language/call-graph";
+import { capabilitiesOfPackage } from "../../project/analysis/package-capabilities";
+import { appendToList } from "../../project/json/edits";
+import type { Manifest } from "../../project/packages/manifest";
+import type { Project } from "../../project/project";
+import type { Fix } from "../finding";
+import type { Report, Rule } from "../rule";
+import { dependenciesBringing } from "./dependency-chains";
+import { misspeltIn } from "./misspelt";
+import { originsAmong } from "./origins";
+import { itOrThem, showSet } from "./wording";
+
+export const manifestCapabilityMissing: Rule = {
+  name: "manifest-capability-missing",
+  summary: "A package's source or one of its dependencies needs a capability that its manifest does not list.",
+  *manifest(manifest: Manifest, project: Project): Iterable<Report> {
+    // A list that is no list of names has its `invalid-manifest`.
+    if (!manifest.isListClear && manifest.capabilities.every(({ capability }) => capability)) return;
+    const covered = manifest.listed | misspeltIn(manifest.capabilities);
+    const missing = capabilitiesOfPackage(project, manifest).source & ~covered;
+    if (missing) {
+      const functions = functionsOf(project, manifest);
+      yield {
+        severity: "error",
+        location: manifest.capabilitiesKey?.location ?? manifest.nameLocation,
+        message:
+          `The source of package \`${manifest.name}\` needs ${showSet(missing)}, but the manifest does not list ` +
+          `${itOrThem(missing)}. Add ${itOrThem(missing)} to \`${listKey(manifest)}\`, so that its users can see what it does.`,
+        related: namesIn(missing).flatMap((name) => originsAmong(functions, name)),
+        fixes: () => listFixes(manifest, missing),
+      };
+    }
+    for (const { location, set, chains, related } of dependenciesBringing(project, manifest, ~(covered | missing))) {
+      yield {
+        severity: "warning",
+        location,
+        message:
+          `Package \`${manifest.name}\` inherits ${chains}, but its manifest does not list ${itOrThem(set)}. ` +
+          `Add ${itOrThem(set)} to \`${listKey(manifest)}\`, or drop the dependency.`,
+        related,
+        fixes: () => listFixes(manifest, set),
+      };
+    }
+  },
+};
+
+function functionsOf(project: Project, manifest: Manifest): PlacedFunction[] {
+  return project.sourcesOf(manifest).flatMap((file) => {
+    const module = project.module(file);
+    return module?.functions.map((checked) => ({ module, checked })) ?? [];
+  });
+}
+
+function listKey(manifest: Manifest): string {
+  return manifest.capabilitiesKey?.text ?? "required_capabilities";
+}
+
+/** A manifest's list only describes the package. It grants nothing, so completing it is safe. */
+function listFixes(manifest: Manifest, set: CapabilitySet): Fix[] {
+  const { json } = manifest;
+  const edits = json.root ? [appendToList(json, json.root, listKey(manifest), namesIn(set))] : [];
+  return edits.length > 0 ? [{ title: `List ${showSet(set)} in the manifest`, kind: "safe", edits }] : [];
+}

@@ -1,0 +1,107 @@
+import type { CapabilityName } from "../../capabilities/capabilities";
+import { namesIn } from "../../capabilities/capability-set";
+import { verdictOf } from "../../capabilities/policy";
+import type { FileId } from "../../language/location";
+import type { Module } from "../../language/module";
+import { reachOfMain, sourceOf } from "../../project/analysis/needs";
+import { isRequest } from "../../project/analysis/requests";
+import { judge } from "../../project/analysis/verdict";
+import { listingOf } from "../../project/analysis/why";
+import { setProperty } from "../../project/json/edits";
+import { valueAt } from "../../project/json/nodes";
+import type { PolicyInForce } from "../../project/policies/policy-file";
+import type { Project } from "../../project/project";
+import type { Step, Workflow } from "../../project/workflows/workflow";
+import type { Fix } from "../finding";
+import type { Report, Rule } from "../rule";
+import { createPolicyFixes, WAYS_TO_CHOOSE_A_POLICY } from "./no-policy";
+import { callsNeeding } from "./origins";
+import { type Requester, refusedRequests, restrictsRequests } from "./refused-requests";
+import { reachedBy, stepsThatMayRun } from "./steps-reaching";
+
+export const policyDenies: Rule = {
+  name: "policy-denies",
+  summary: "The policy in force denies a capability that a step lists, or a literal URL or method.",
+
+  workflow(workflow: Workflow, project: Project): Report[] {
+    const inForce = project.policyFor(workflow.file);
+    return inForce.chosenBy === "nothing" ? [] : deniedNames(project, workflow, inForce);
+  },
+
+  source(module: Module, project: Project): Report[] {
+    if (!module.functions.some(({ uses }) => uses.some(isRequest))) return [];
+    const requesters = stepsThatMayRun(project, module.file).flatMap((use): Requester | [] => {
+      const inForce = project.policyFor(use.workflow.file);
+      if (!restrictsRequests(inForce)) return [];
+      const concern = { workflow: use.workflow.file, step: use.step.id };
+      return { inForce, functions: reachedBy(project, use, module), concern };
+    });
+    if (project.stepsUsing(module.file).length === 0) {
+      const functions = reachOfMain(project, module.file).filter((each) => each.module.file === module.file);
+      if (functions.length > 0) requesters.push({ inForce: project.policyFor(module.file), functions });
+    }
+    return refusedRequests(requesters);
+  },
+};
+
+/** What the policy denies of a workflow or of a file that is run, whether or not it is the one in force. */
+export function policyDenials(project: Project, file: FileId, inForce: PolicyInForce): Report[] {
+  const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
+  if (!workflow) return refusedRequests([{ inForce, functions: reachOfMain(project, file) }]);
+  const requesters = workflow.steps.flatMap((step): Requester | [] => {
+    const source = restrictsRequests(inForce) && sourceOf(step);
+    return source
+      ? { inForce, functions: reachOfMain(project, source), concern: { workflow: file, step: step.id } }
+      : [];
+  });
+  return [...deniedNames(project, workflow, inForce), ...refusedRequests(requesters)];
+}
+
+function deniedNames(project: Project, workflow: Workflow, inForce: PolicyInForce): Report[] {
+  const { policy } = inForce;
+  if (!policy) return [];
+  return workflow.steps.flatMap((step) =>
+    namesIn(step.listed)
+      .filter((name) => !verdictOf(policy, name).allow)
+      .map((name) => denied(project, workflow, step, name, inForce)),
+  );
+}
+
+function denied(
+  project: Project,
+  workflow: Workflow,
+  step: Step,
+  name: CapabilityName,
+  inForce: PolicyInForce,
+): Report {
+  const { reason, location } = judge(inForce, name);
+  const isByInputs = !step.capabilities.some(({ capability }) => capability === name);
+  const fact = `Step \`${step.id}\` ${isByInputs ? `has inputs, and so lists \`${name}\`` : `lists \`${name}\``}.`;
+  const isUnchosen = inForce.chosenBy === "nothing";
+  const wayOut = isUnchosen
+    ? WAYS_TO_CHOOSE_A_POLICY
+    : `${inForce.source ? "Allow it in the policy" : "Choose a policy that allows it"}, or take it out of the step.`;
+  return {
+    severity: "error",
+    location: listingOf(step, name),
+    concerns: [{ workflow: workflow.file, step: step.id }],
+    message: `${fact} ${reason} ${wayOut}`,
+    related: [
+      ...(location ? [{ location, message: `the policy denies \`${name}\` here` }] : []),
+      ...callsNeeding(project, sourceOf(step), name),
+    ],
+    fixes: () => (isUnchosen ? createPolicyFixes(project, workflow) : allowFixes(inForce, name)),
+  };
+}
+
+function allowFixes({ source, name: policyName }: PolicyInForce, name: CapabilityName): Fix[] {
+  const root = source?.json.root;
+  if (!source || !root) return [];
+  const rules = valueAt(root, "rules");
+  const rule = valueAt(rules, name);
+  const allowed = { allow: true, budget: 0 };
+  let edit = setProperty(source.json, root, "rules", { [name]: allowed });
+  if (rule) edit = setProperty(source.json, rule, "allow", true);
+  else if (rules?.type === "object") edit = setProperty(source.json, rules, name, allowed);
+  return [{ title: `Allow \`${name}\` in ${policyName}`, kind: "widening", edits: [edit] }];
+}

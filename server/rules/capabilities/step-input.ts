@@ -1,0 +1,118 @@
+import type { Call, Expression } from "../../../grammar/ast";
+import { walk } from "../../../grammar/walk";
+import { locate, locateIn, type PlacedFunction } from "../../language/call-graph";
+import type { BuiltinUse, CheckedFunction, Module, Use } from "../../language/module";
+import { closestName } from "../../language/suggest";
+import { withoutParentheses } from "../../language/syntax";
+import { type KnownText, literalText } from "../../project/analysis/requests";
+import { hasErrors } from "../../project/json/document";
+import type { Project, StepUse } from "../../project/project";
+import type { Report, Rule } from "../rule";
+import { reachedBy, stepsThatMayRun } from "./steps-reaching";
+import { showNames } from "./wording";
+
+export const stepInput: Rule = {
+  name: "step-input",
+  summary: "`step_input` names something that the step cannot read, or its tagged JSON is parsed as a plain number.",
+  source(module: Module, project: Project): Report[] {
+    const readers = module.functions.filter(({ uses }) => uses.some(isStepInput));
+    if (readers.length === 0) return [];
+    return [...unreadableNames(project, module), ...readers.flatMap((checked) => parsedAsNumber(module, checked))];
+  },
+};
+
+function isStepInput(use: Use): use is BuiltinUse {
+  return use.kind === "builtin" && use.builtin.name === "step_input";
+}
+
+interface BadRead {
+  readonly owner: PlacedFunction;
+  readonly name: KnownText;
+  readonly steps: [StepUse, ...StepUse[]];
+}
+
+function unreadableNames(project: Project, module: Module): Report[] {
+  const reads = new Map<Use, BadRead>();
+  for (const user of stepsThatMayRun(project, module.file)) {
+    // A broken graph cannot tell which steps run first.
+    if (hasErrors(user.workflow.problems)) continue;
+    for (const owner of reachedBy(project, user, module)) {
+      for (const use of owner.checked.uses.filter(isStepInput)) {
+        const name = literalText(use.call.arguments[0]);
+        if (!name || user.workflow.inputSource(user.step, name.text)) continue;
+        if (!reads.get(use)?.steps.push(user)) reads.set(use, { owner, name, steps: [user] });
+      }
+    }
+  }
+  return [...reads.values()].map(unreadable);
+}
+
+const MAX_NAMES_SHOWN = 6;
+
+function unreadable({ owner, name, steps }: BadRead): Report {
+  const [{ workflow, step }] = steps;
+  const location = locateIn(owner, name.span);
+  const earlier = workflow.steps.filter((each) => workflow.runsBefore(each, step));
+  const readable = [...step.inputs.map((input) => input.name.text), ...earlier.map(({ id }) => id)];
+  const near = closestName(name.text, readable);
+  const isStep = name.text !== step.id && workflow.stepNamed(name.text) !== undefined;
+  const cause = isStep ? "that step does not run before it" : "it is no key of its `inputs` and no earlier step";
+  let wayOut = "Add it to the step's `inputs`.";
+  if (isStep) wayOut = "Make this step depend on it.";
+  else if (near) wayOut = `Did you mean \`${near}\`?`;
+  else if (readable.length > 0 && readable.length <= MAX_NAMES_SHOWN) wayOut = `It can read ${showNames(readable)}.`;
+  return {
+    severity: "error",
+    location,
+    concerns: steps.map((each) => ({ workflow: each.workflow.file, step: each.step.id })),
+    message: `Step \`${step.id}\` cannot read \`${name.text}\`: ${cause}. ${wayOut}`,
+    related: steps
+      .slice(0, MAX_NAMES_SHOWN)
+      .map((each) => ({ location: each.step.idLocation, message: `step \`${each.step.id}\` runs this call` })),
+    fixes: () =>
+      near && !isStep
+        ? [{ title: `Change to \`${near}\``, kind: "choice", edits: [{ ...location, text: JSON.stringify(near) }] }]
+        : [],
+  };
+}
+
+const NUMBER_PARSERS: ReadonlyMap<string, string> = new Map([
+  ["parse_int", "0"],
+  ["try_parse_int", "an `Err`"],
+  ["__builtin_int_parse", "`None`"],
+  ["__builtin_float_parse", "`None`"],
+]);
+
+/** Also through a `let` that is never assigned again. */
+function parsedAsNumber(module: Module, checked: CheckedFunction): Report[] {
+  const inputCalls = new Set<Expression>(checked.uses.filter(isStepInput).map(({ call }) => call));
+  const inputNames = new Set<unknown>();
+  const isInput = (expression: Expression): boolean => {
+    const inner = withoutParentheses(expression);
+    return inputCalls.has(inner) || (inner.kind === "reference" && inputNames.has(checked.referentOf(inner)));
+  };
+  const reports: Report[] = [];
+  walk(checked.item, (node) => {
+    if (node.kind === "let" && node.name && !node.isMutable && isInput(node.value)) {
+      inputNames.add(checked.referentOf(node.name) ?? node);
+    }
+    if (node.kind !== "call" || !node.arguments[0] || !isInput(node.arguments[0])) return;
+    const parser = builtinCalled(checked, node);
+    const outcome = NUMBER_PARSERS.get(parser ?? "");
+    if (!outcome) return;
+    reports.push({
+      severity: "warning",
+      location: locate(module, checked.item, node),
+      message:
+        `\`${parser}\` always gives ${outcome} here: \`step_input\` returns tagged JSON such as \`{"Int":41}\`, not a ` +
+        "plain number. Cut the number out first, with `__builtin_string_slice`.",
+    });
+  });
+  return reports;
+}
+
+function builtinCalled(checked: CheckedFunction, call: Call): string | undefined {
+  const callee = withoutParentheses(call.callee);
+  const referent = callee.kind === "reference" ? checked.referentOf(callee) : undefined;
+  return referent?.kind === "builtin" ? referent.builtin.name : undefined;
+}

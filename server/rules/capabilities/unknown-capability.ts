@@ -1,0 +1,58 @@
+import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
+import { locate } from "../../language/call-graph";
+import type { FileId, Location } from "../../language/location";
+import type { Module } from "../../language/module";
+import type { Project } from "../../project/project";
+import type { Fix } from "../finding";
+import type { Report, Rule } from "../rule";
+import { spellInSource } from "./annotation-edits";
+import { likelyCapabilities } from "./wording";
+
+export const unknownCapability: Rule = {
+  name: "unknown-capability",
+  summary: "A name in an annotation, a step's list, a manifest or a policy is none of the eleven capabilities.",
+
+  source(module: Module, project: Project): Report[] {
+    const reports: Report[] = [];
+    for (const { item } of module.functions) {
+      if (!item.annotation || !item.isHeaderWhole) continue;
+      for (const name of item.annotation.names) {
+        if (findCapability(name.text)) continue;
+        const spell = (meant: CapabilityName): string => spellInSource(project, module, meant);
+        reports.push(unknown(name.text, locate(module, item, name), "choice", spell));
+      }
+    }
+    return reports;
+  },
+
+  file(file: FileId, project: Project): Report[] {
+    const role = project.roleOf(file);
+    if (role === "source") return [];
+    // Outside a manifest, a name that starts to count may grant something.
+    const kind = role === "manifest" ? "choice" : "widening";
+    return project
+      .capabilityNamesIn(file)
+      .filter(({ capability }) => !capability)
+      .map(({ text, location }) => unknown(text, location, kind, (meant) => meant));
+  },
+};
+
+function unknown(
+  written: string,
+  location: Location,
+  kind: Fix["kind"],
+  spell: (name: CapabilityName) => string,
+): Report {
+  const likely = likelyCapabilities(written);
+  const wayOut =
+    likely.length > 0
+      ? `Did you mean ${likely.map((name) => `\`${name}\``).join(" or ")}?`
+      : `The capabilities are ${CAPABILITIES.map(({ name }) => `\`${name}\``).join(", ")}.`;
+  return {
+    severity: "error",
+    location,
+    message: `\`${written}\` is not a capability. ${wayOut}`,
+    fixes: () =>
+      likely.map(spell).map((text) => ({ title: `Change to \`${text}\``, kind, edits: [{ ...location, text }] })),
+  };
+}

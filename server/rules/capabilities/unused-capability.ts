@@ -1,0 +1,135 @@
+import { findCapability } from "../../capabilities/capabilities";
+import { type CapabilitySet, hasCapability, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
+import { callersIn, isFunctionUse, locate, ownCallee } from "../../language/call-graph";
+import type { FileId } from "../../language/location";
+import type { CheckedFunction, Module } from "../../language/module";
+import { needsOfMain, needsOfUse, reachOfMain, sourceOf } from "../../project/analysis/needs";
+import { importedRequirements } from "../../project/analysis/package-capabilities";
+import { removeMember } from "../../project/json/edits";
+import type { Project } from "../../project/project";
+import type { Workflow } from "../../project/workflows/workflow";
+import type { Finding, Fix } from "../finding";
+import type { Report, Rule } from "../rule";
+import { undeclare } from "./annotation-edits";
+import { effectRecordsIn } from "./effect-records";
+import { mustStayPure } from "./framework";
+import { showSet } from "./wording";
+
+export const unusedCapability: Rule = {
+  name: "unused-capability",
+  summary: "A function declares, or a step lists, a capability that it does not need.",
+
+  source(module: Module, project: Project): Report[] {
+    const reports: Report[] = [];
+    for (const checked of module.functions) {
+      if (!isJudgeable(module, checked)) continue;
+      const unused = unusedBy(project, checked);
+      if (!unused) continue;
+      for (const written of checked.item.annotation?.names ?? []) {
+        const name = findCapability(written.text)?.name;
+        if (!name || !hasCapability(unused, name)) continue;
+        reports.push({
+          severity: "hint",
+          isUnnecessary: true,
+          location: locate(module, checked.item, written),
+          message: `\`${checked.signature.name}\` declares \`${name}\` but nothing in it needs it. Remove it.`,
+          fixes: () => {
+            const fix = removeAlongChain(project, module, new Map([[checked, setOf(name)]]));
+            return fix ? [fix] : [];
+          },
+        });
+      }
+    }
+    return reports;
+  },
+
+  *workflow(workflow: Workflow, project: Project): Iterable<Report> {
+    for (const step of workflow.steps) {
+      const source = sourceOf(step);
+      const unused = source ? unusedOfList(project, source, step.listed) : NO_CAPABILITIES;
+      for (const { capability, location, node } of step.capabilities) {
+        if (!capability || !hasCapability(unused, capability)) continue;
+        yield {
+          severity: "hint",
+          isUnnecessary: true,
+          location,
+          concerns: [{ workflow: workflow.file, step: step.id }],
+          message: `Step \`${step.id}\` lists \`${capability}\` but its code does not need it. Remove it.`,
+          fixes: () => [
+            {
+              title: `Remove \`${capability}\` from step \`${step.id}\``,
+              kind: "safe",
+              edits: [removeMember(workflow.json, node)],
+            },
+          ],
+        };
+      }
+    }
+  },
+
+  fixTogether(findings: readonly Finding[], module: Module, project: Project): Fix | undefined {
+    const items = new Set(findings.map(({ location }) => module.tree.itemAt(location.start)));
+    const reported = module.functions.filter(({ item }) => items.has(item));
+    return removeAlongChain(project, module, new Map(reported.map((checked) => [checked, unusedBy(project, checked)])));
+  },
+};
+
+/** An empty body is a host function, or on its way to be one. A function value may need anything that is declared. */
+function isJudgeable(module: Module, checked: CheckedFunction): boolean {
+  if (checked.signature.declared === NO_CAPABILITIES || checked.mayHaveHiddenUses || checked.callsValues) return false;
+  return Boolean(checked.item.body?.statements.length) && !mustStayPure(module, checked);
+}
+
+function unusedBy(project: Project, { signature, uses }: CheckedFunction): CapabilitySet {
+  let unused = signature.declared;
+  for (const use of uses) if (!isFunctionUse(use) || use.callee !== signature) unused &= ~needsOfUse(project, use);
+  return unused;
+}
+
+function unusedOfList(project: Project, source: FileId, listed: CapabilitySet): CapabilitySet {
+  let unused = listed & ~needsOfMain(project, source);
+  if (unused) for (const { required } of importedRequirements(project, source)) unused &= ~required;
+  const reached = unused ? reachOfMain(project, source) : [];
+  const isUnclear = ({ mayHaveHiddenUses, item }: CheckedFunction): boolean =>
+    mayHaveHiddenUses || (item.annotation?.names.some(({ text }) => !findCapability(text)) ?? false);
+  if (reached.length === 0 || reached.some(({ checked }) => isUnclear(checked))) return NO_CAPABILITIES;
+  const effects = reached.flatMap(({ checked }) => effectRecordsIn(checked));
+  return unused & ~setOf(...new Set(effects.flatMap(({ capability }) => capability ?? [])));
+}
+
+/** Takes the capabilities from the functions, and from each caller in the file that needed them for these alone. */
+function removeAlongChain(
+  project: Project,
+  module: Module,
+  starts: ReadonlyMap<CheckedFunction, CapabilitySet>,
+): Fix | undefined {
+  const callers = callersIn(module);
+  const removed = new Map<CheckedFunction, CapabilitySet>();
+  const pending = new Set<CheckedFunction>();
+  const remove = (checked: CheckedFunction, set: CapabilitySet): void => {
+    const known = removed.get(checked) ?? NO_CAPABILITIES;
+    if (!(set & ~known) || !undeclare(module, checked, set)) return;
+    removed.set(checked, known | set);
+    for (const caller of callers.get(checked) ?? []) pending.add(caller);
+  };
+  for (const [checked, set] of starts) remove(checked, set);
+  const all = [...removed.values()].reduce((set, each) => set | each, NO_CAPABILITIES);
+  for (const caller of pending) {
+    pending.delete(caller);
+    if (!isJudgeable(module, caller)) continue;
+    let needed = NO_CAPABILITIES;
+    for (const use of caller.uses) {
+      const callee = ownCallee(module, use);
+      if (callee !== caller) needed |= needsOfUse(project, use) & ~((callee && removed.get(callee)) ?? NO_CAPABILITIES);
+    }
+    remove(caller, all & caller.signature.declared & ~needed & ~unusedBy(project, caller));
+  }
+  const [first] = removed.keys();
+  if (!first) return undefined;
+  const others = removed.size > 1 ? ` and ${removed.size - 1} more ${removed.size > 2 ? "functions" : "function"}` : "";
+  return {
+    title: `Remove ${showSet(all)} from \`${first.signature.name}\`${others}`,
+    kind: "safe",
+    edits: [...removed].flatMap(([checked, set]) => undeclare(module, checked, set) ?? []),
+  };
+}

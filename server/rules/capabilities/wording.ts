@@ -1,0 +1,27 @@
+import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
+import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
+import { closestName } from "../../language/suggest";
+
+/** As in "`a`, `b` and `c`". */
+export function showNames(names: readonly string[]): string {
+  const quoted = names.map((name) => `\`${name}\``);
+  return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} and ${quoted.at(-1)}`;
+}
+
+export function showSet(set: CapabilitySet): string {
+  return showNames(namesIn(set));
+}
+
+export function itOrThem(set: CapabilitySet): string {
+  return (set & (set - 1)) === 0 ? "it" : "them";
+}
+
+const SPELLINGS = CAPABILITIES.flatMap(({ name, alias }) => (alias ? [name, alias] : [name]));
+
+/** What an unknown name may have been meant as: a near miss, else all of its family, as for `fs` or `fs.*`. */
+export function likelyCapabilities(written: string): CapabilityName[] {
+  const near = findCapability(closestName(written, SPELLINGS) ?? "");
+  if (near) return [near.name];
+  const family = written.toLowerCase().split(/[._]/)[0];
+  return CAPABILITIES.map(({ name }) => name).filter((name) => name.split(".")[0] === family);
+}
