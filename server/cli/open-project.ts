@@ -1,0 +1,78 @@
+import { BUILT_IN_POLICIES } from "../capabilities/policy";
+import { DISK, defaultRoot, toFileId } from "../host/disk";
+import type { FileId } from "../language/location";
+import { createProject } from "../project/create-project";
+import { WORKFLOW_FILE } from "../project/file-names";
+import { whyUnreadable } from "../project/file-system";
+import { childOf } from "../project/paths";
+import type { Project } from "../project/project";
+import type { Workflow } from "../project/workflows/workflow";
+import { type Checker, createChecker } from "../rules/checker";
+import { CommandError } from "./exit";
+import { displayPath } from "./terminal";
+
+export interface ProjectFlags {
+  /** A built-in name, or a path from the working folder. */
+  readonly policy?: string | undefined;
+  readonly portable?: boolean | undefined;
+}
+
+export interface OpenProject {
+  readonly project: Project;
+  readonly checker: Checker;
+}
+
+/** The project around the paths. A named file or policy that cannot be read ends the command. */
+export function openProject(paths: readonly FileId[], flags: ProjectFlags = {}): OpenProject {
+  const named = paths.filter((path) => DISK.kindOf(path) !== "folder");
+  const policyFile =
+    flags.policy === undefined || BUILT_IN_POLICIES.has(flags.policy) ? undefined : toFileId(flags.policy);
+  const project = createProject(DISK, {
+    folders: [...new Set(paths.map((path) => defaultRoot(path)))],
+    policy: policyFile ?? flags.policy,
+    portable: flags.portable,
+    named,
+  });
+  for (const file of named) requireReadable(project, file);
+  if (policyFile) {
+    const builtIn = [...BUILT_IN_POLICIES.keys()].join(", ");
+    requireReadable(project, policyFile, ` A policy is a policy file, or one of ${builtIn}.`);
+  }
+  return { project, checker: createChecker(project) };
+}
+
+/** `path` is a workflow's folder or its `workflow.json`. */
+export function openWorkflow(path: string, flags: ProjectFlags = {}): OpenProject & { readonly workflow: Workflow } {
+  const given = toFileId(path);
+  const file = DISK.kindOf(given) === "folder" ? childOf(given, WORKFLOW_FILE) : given;
+  const opened = openProject([file], flags);
+  const workflow = opened.project.roleOf(file) === "workflow" ? opened.project.workflow(file) : undefined;
+  if (workflow) return { ...opened, workflow };
+  const content = opened.project.content(file);
+  const why =
+    content.kind === "text" ? `is not a workflow: name its folder, or its ${WORKFLOW_FILE}` : whyUnreadable(content);
+  throw new CommandError(`\`${displayPath(file)}\` ${why}.`);
+}
+
+/** The files of ours that the paths name or hold, each once. */
+export function filesAt(project: Project, paths: readonly FileId[]): FileId[] {
+  const files = paths.flatMap((path) => {
+    if (project.files.kindOf(path) === "folder") return project.filesIn(path);
+    if (project.roleOf(path)) return path;
+    throw new CommandError(`\`${displayPath(path)}\` is neither an .ax file nor one of Boruna's JSON files.`);
+  });
+  return [...new Set(files)];
+}
+
+/** Without any, the working folder. */
+export function toPaths(written: readonly string[]): FileId[] {
+  return (written.length > 0 ? written : ["."]).map((path) => toFileId(path));
+}
+
+/** A file that is only too large goes on to get its `limit-exceeded`. */
+function requireReadable(project: Project, file: FileId, advice = ""): void {
+  const content = project.content(file);
+  if (content.kind === "missing" || content.kind === "unreadable") {
+    throw new CommandError(`\`${displayPath(file)}\` ${whyUnreadable(content)}.${advice}`);
+  }
+}

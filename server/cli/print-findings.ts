@@ -1,0 +1,43 @@
+import type { Project } from "../project/project";
+import type { Finding, Severity } from "../rules/finding";
+import { excerpt } from "./excerpt";
+import { type Colors, colorsFor, counted, displayLocation, printable, printLines } from "./terminal";
+
+/** For people: each with its excerpt and causes. Hints are left out. */
+export function printFindings(project: Project, findings: readonly Finding[], stream: NodeJS.WriteStream): void {
+  const colors = colorsFor(stream);
+  printLines(
+    findings.filter(({ severity }) => severity !== "hint").flatMap((finding) => render(project, finding, colors)),
+    stream,
+  );
+}
+
+/** As in "2 errors, 1 warning"; empty if there is nothing but hints. */
+export function countFindings(findings: readonly Finding[]): string {
+  const nouns: [Severity, string][] = [
+    ["error", "error"],
+    ["warning", "warning"],
+    ["info", "note"],
+  ];
+  return nouns
+    .map(([severity, noun]) => [findings.filter((each) => each.severity === severity).length, noun] as const)
+    .filter(([count]) => count > 0)
+    .map(([count, noun]) => counted(count, noun))
+    .join(", ");
+}
+
+function render(project: Project, { severity, rule, message, location, related }: Finding, colors: Colors): string[] {
+  const paint = severity === "error" ? colors.red : severity === "warning" ? colors.yellow : colors.cyan;
+  const [fact = "", ...rest] = printable(message).split(SENTENCE_GAP);
+  return [
+    `${colors.bold(paint(`${severity === "info" ? "note" : severity}[${rule}]`))}: ${colors.bold(fact)}`,
+    ...excerpt(project, location, colors, paint),
+    ...rest.map((sentence) => `  ${sentence}`),
+    ...(related ?? []).map(
+      (each) => `  ${colors.dim(`${printable(displayLocation(project, each.location))}:`)} ${printable(each.message)}`,
+    ),
+    "",
+  ];
+}
+
+const SENTENCE_GAP = /(?<=[`\w)"][.?]) (?=[A-Z`])/;

@@ -1,0 +1,45 @@
+import picocolors from "picocolors";
+import { toFileId } from "../host/disk";
+import type { FileId, Location } from "../language/location";
+import { relativePath } from "../project/paths";
+import type { Project } from "../project/project";
+
+export type Colors = ReturnType<typeof picocolors.createColors>;
+
+/** Colour on a terminal, or wherever `FORCE_COLOR` asks for it, unless `NO_COLOR` is set. */
+export function colorsFor(stream: NodeJS.WriteStream): Colors {
+  const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
+  const isForced = FORCE_COLOR !== undefined && FORCE_COLOR !== "0";
+  return picocolors.createColors(!NO_COLOR && (isForced || (stream.isTTY === true && TERM !== "dumb")));
+}
+
+/** Writes control characters and direction overrides as escapes, so that users' text cannot steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === "\n" ? "\\n" : `\\u{${character.charCodeAt(0).toString(16)}}`,
+  );
+}
+
+/** From the working folder. */
+export function displayPath(file: FileId): string {
+  return relativePath(toFileId("."), file);
+}
+
+/** As in `steps/a.ax:3:7`. */
+export function displayLocation(project: Project, { file, start }: Location): string {
+  const { line, character } = project.text(file).positionAt(start);
+  return `${displayPath(file)}:${line + 1}:${character + 1}`;
+}
+
+export function printLines(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (lines.length > 0) stream.write(`${lines.join("\n")}\n`);
+}
+
+export function printJson(value: unknown): void {
+  printLines([JSON.stringify(value, undefined, 2)]);
+}
+
+/** As in "1 error" and "2 errors". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
