@@ -53,7 +53,6 @@ export type TypeProblem = Span &
     | { readonly kind: "payload"; readonly enum: EnumType; readonly index: number; readonly isPattern: boolean }
     | { readonly kind: "variant-of-no-enum"; readonly name: string; readonly subject: Type }
     | { readonly kind: "wrong-kind-of-type"; readonly type: DeclaredType }
-    | { readonly kind: "type-arguments"; readonly name: string }
     | { readonly kind: "map-key"; readonly actual: Type }
     | { readonly kind: "spawn-target"; readonly signature: Signature | undefined }
     | { readonly kind: "undecided"; readonly what: "message" | "record" | "enum" | "operand" }

@@ -3,17 +3,7 @@ import type { Referent } from "../module";
 import { NodeTable } from "../node-table";
 import type { Problem } from "../problems";
 import { spanOf } from "../syntax";
-import {
-  type DeclaredType,
-  GENERIC_TYPES,
-  listOf,
-  mapOf,
-  optionOf,
-  PLAIN_TYPES,
-  resultOf,
-  type Type,
-  UNKNOWN,
-} from "../types";
+import { type DeclaredType, listOf, mapOf, optionOf, PLAIN_TYPES, resultOf, type Type, UNKNOWN } from "../types";
 import { Ambiguity, type TypeNamespace } from "./namespace";
 
 /** One question that an item asked of its file's scope. While all answers hold, the item need not be checked again. */
@@ -73,30 +63,26 @@ export class ItemContext {
     return positions;
   }
 
+  /** The parser has reported a wrong number of type arguments. */
   private resolveNamedType(node: NamedTypeNode): Type {
     const name = node.name.text;
-    const given = node.arguments.map((argument) => this.resolveType(argument));
-    const generic = GENERIC_TYPES.get(name);
-    if (generic?.length === given.length) return this.applyGeneric(node, given as [Type, Type]);
-    const isBuiltIn = RESERVED_TYPE_NAMES.has(name) || ((generic || PLAIN_TYPES.has(name)) && !this.isDeclared(name));
-    const type = isBuiltIn ? PLAIN_TYPES.get(name) : (this.declaredType(node.name, "any") ?? UNKNOWN);
-    if (type && (given.length === 0 || type === UNKNOWN)) return type;
-    this.report({ kind: "type-arguments", ...spanOf(node), name });
-    return UNKNOWN;
+    const [first = UNKNOWN, second = UNKNOWN] = node.arguments.map((argument) => this.resolveType(argument));
+    if (name === "List") return listOf(first);
+    if (name === "Option") return optionOf(first);
+    if (name === "Result") return resultOf(first, second);
+    if (name === "Map") {
+      if (first.kind === "string" || first.kind === "unknown") return mapOf(second);
+      this.report({ kind: "map-key", ...spanOf(node.arguments[0] ?? node), actual: first });
+      return UNKNOWN;
+    }
+    const plain = PLAIN_TYPES.get(name);
+    if (plain && (RESERVED_TYPE_NAMES.has(name) || !this.isDeclared(name))) return plain;
+    return this.declaredType(node.name, "any") ?? UNKNOWN;
   }
 
   private isDeclared(name: string): boolean {
     const meaning = this.typeNames.meaningOf(name);
     this.lookups.push({ kind: "type", name, answer: meaning });
     return typeof meaning === "object";
-  }
-
-  private applyGeneric(node: NamedTypeNode, [first, second]: readonly [Type, Type]): Type {
-    if (node.name.text === "List") return listOf(first);
-    if (node.name.text === "Option") return optionOf(first);
-    if (node.name.text === "Result") return resultOf(first, second);
-    if (first.kind === "string" || first.kind === "unknown") return mapOf(second);
-    this.report({ kind: "map-key", ...spanOf(node.arguments[0] ?? node), actual: first });
-    return UNKNOWN;
   }
 }

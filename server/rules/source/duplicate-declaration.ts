@@ -1,0 +1,59 @@
+import type { Item, Name } from "../../../grammar/ast";
+import { locate } from "../../language/call-graph";
+import { RESERVED_TYPE_NAMES } from "../../language/declarations/item-context";
+import type { Module } from "../../language/module";
+import type { Report, Rule } from "../rule";
+import { listed } from "./phrases";
+import { reportProblems, type Wordings } from "./site";
+
+export const duplicateDeclaration: Rule = {
+  name: "duplicate-declaration",
+  summary: "A name that is declared twice, or used where two imports offer it.",
+  isFatal: true,
+  source: (module, project) => [...repeatedItems(module), ...reportProblems(module, project, WORDINGS)],
+};
+
+const WORDINGS: Wordings = {
+  repeated: ({ what, first }, site) => ({
+    message: `The ${what} \`${first.text}\` appears twice. Rename or remove one of them.`,
+    related: [site.related(first, `\`${first.text}\` first appears here.`)],
+  }),
+  ambiguous: ({ what, name, files }, site) => ({
+    message:
+      `The ${what} \`${name}\` is ambiguous: ${listed(files.map((file) => site.showPath(file)))} each declare one. ` +
+      "Import only one of them, or declare your own, which wins over both.",
+    related: files.flatMap((file) => {
+      if (what === "function") return site.functionDeclaration({ file, name });
+      const type = site.moduleOf(file)?.typeNamed(name)?.type;
+      return type ? site.typeDeclaration(type) : [];
+    }),
+  }),
+};
+
+type NamedItem = Item & { readonly name: Name | undefined };
+
+function repeatedItems(module: Module): Report[] {
+  const reports: Report[] = [];
+  const compare = (item: NamedItem, first: NamedItem | undefined, what: string): void => {
+    if (first === item || !item.name || !first?.name) return;
+    reports.push({
+      severity: "error",
+      location: locate(module, item, item.name),
+      message: `This file already has a ${what} named \`${item.name.text}\`. Rename or remove one of them.`,
+      related: [
+        { location: locate(module, first, first.name), message: `\`${first.name.text}\` is first declared here.` },
+      ],
+    });
+  };
+  for (const { item, signature } of module.functions)
+    compare(item, module.functionNamed(signature.name)?.item, "function");
+  for (const { item, type } of module.types) {
+    if (item.name && RESERVED_TYPE_NAMES.has(type.name)) {
+      const message = `\`${type.name}\` is a built-in type. Give this one another name.`;
+      reports.push({ severity: "error", location: locate(module, item, item.name), message });
+    } else {
+      compare(item, module.typeNamed(type.name)?.item, "type");
+    }
+  }
+  return reports;
+}

@@ -1,0 +1,54 @@
+import type { Span } from "../../../grammar/ast";
+import { walk } from "../../../grammar/walk";
+import type { Local } from "../../language/module";
+import type { Fix } from "../finding";
+import type { Rule } from "../rule";
+import { insertBefore } from "./member-edits";
+import { choice, type ProblemOf, reportProblems, type Site, type Wording } from "./site";
+
+export const immutableAssignment: Rule = {
+  name: "immutable-assignment",
+  summary: "An assignment to a name that was not declared with `let mut`.",
+  isFatal: true,
+  source: (module, project) => reportProblems(module, project, { immutable: explain }, "E010"),
+};
+
+const NOUNS = { parameter: "a parameter", loop: "a loop variable", pattern: "bound by a pattern", result: "a result" };
+
+function explain({ name, local, others }: ProblemOf<"immutable">, site: Site): Wording {
+  if (!local)
+    return { message: `\`${name}\` is a function, so it cannot be assigned. Declare a variable with \`let mut\`.` };
+  const related = [
+    site.related(local.name, `\`${name}\` is declared here.`),
+    ...others.map((span) => site.related(span, "It is assigned here too.")),
+  ];
+  if (local.origin === "let") {
+    return {
+      message: `\`${name}\` cannot be assigned, because it is not mutable. Declare it with \`let mut\`.`,
+      related,
+      fixes: () => [
+        { title: `Make \`${name}\` mutable`, kind: "safe", edits: [site.insert(local.name.start, "mut ")] },
+      ],
+    };
+  }
+  return {
+    message: `\`${name}\` cannot be assigned, because it is ${NOUNS[local.origin]}. Copy it first: \`${copyOf(local)}\`.`,
+    related,
+    fixes: () => copyFirst(local, site),
+  };
+}
+
+function copyOf({ name }: Local): string {
+  return `let mut ${name.text} = ${name.text}`;
+}
+
+/** Only a choice: the user may expect the caller, or the list, to see the change. */
+function copyFirst(local: Local, site: Site): Fix[] {
+  let first: Span | undefined;
+  walk(site.item, (node) => {
+    const isItsBlock = "statements" in node && node.end === local.visible.end && node.start >= local.visible.start;
+    if (isItsBlock) first ??= node.statements[0];
+    return !first;
+  });
+  return first ? [choice(`Add \`${copyOf(local)}\``, insertBefore(site, first, [copyOf(local)], ""))] : [];
+}

@@ -1,0 +1,162 @@
+import type { Span } from "../../../grammar/ast";
+import { showSlot, showType } from "../../language/show";
+import { isDeclared, sameType, type Type } from "../../language/types";
+import type { Fix, Related } from "../finding";
+import { quoted } from "./phrases";
+import { choice, type ProblemOf, type Site, type Wording } from "./site";
+
+type Mismatch = ProblemOf<"mismatch">;
+
+/** Says what was expected, why, and how to get there from what was found. */
+export function explainMismatch(problem: Mismatch, site: Site): Wording {
+  const [reason, related = []] = reasonFor(problem, site);
+  const [advice, fixes] = adviceFor(problem, site);
+  return {
+    message: [factOf(problem, site), reason, advice].filter(Boolean).join(" "),
+    related,
+    ...(fixes && { fixes }),
+  };
+}
+
+const LACKS = {
+  else: "an `if` without `else` has no value",
+  "final-value": "this block ends without a value",
+  "return-value": "this `return` gives no value",
+};
+
+function factOf({ expected, actual, lack, cause }: Mismatch, site: Site): string {
+  if (cause.kind === "loop") return `Expected a List, but this is ${quoted(actual)}.`;
+  if (lack) return `Expected ${quoted(expected)}, but ${LACKS[lack]}.`;
+  const areNamesakes = showType(expected) === showType(actual);
+  if (areNamesakes && isDeclared(expected) && isDeclared(actual)) {
+    const [wanted, found] = [site.showPath(expected.file), site.showPath(actual.file)];
+    return `Expected the ${quoted(expected)} of \`${wanted}\`, but this is that of \`${found}\`, which is declared differently.`;
+  }
+  const found = cause.kind === "subject" ? "this pattern is for" : "this is";
+  const remark = areNamesakes ? " with a type that another file declares differently" : "";
+  return `Expected ${quoted(expected)}, but ${found} ${quoted(actual)}${remark}.`;
+}
+
+function reasonFor({ cause }: Mismatch, site: Site): [string, Related[]?] {
+  switch (cause.kind) {
+    case "result": {
+      const { item, signature } = site.checked ?? {};
+      if (!item?.result || !signature) return [`\`${signature?.name}\` has no \`->\`, so it returns no value.`];
+      return [
+        `\`${signature.name}\` returns ${quoted(signature.result)}.`,
+        [site.related(item.result, "The result type is declared here.")],
+      ];
+    }
+    case "annotation":
+      return [
+        `The \`let\` is annotated \`${site.textOf(cause.span)}\`.`,
+        [site.related(cause.span, "The type is declared here.")],
+      ];
+    case "assignment": {
+      const { name, type } = cause.local;
+      return [
+        `\`${name.text}\` is ${quoted(type)}, and a variable keeps its type.`,
+        [site.related(name, `\`${name.text}\` is declared here.`)],
+      ];
+    }
+    case "argument": {
+      const { callee, index } = cause;
+      const parameter = callee?.parameters[index];
+      if (!callee || !parameter) return [`It is the function's argument ${index + 1}.`];
+      return [
+        `\`${callee.name}\` takes \`${showSlot(parameter)}\`.`,
+        "file" in callee ? site.functionDeclaration(callee, index) : [],
+      ];
+    }
+    case "member": {
+      const { owner, index } = cause;
+      const field = owner.kind === "record" ? owner.fields[index] : undefined;
+      const variant = owner.kind === "enum" ? owner.variants[index] : undefined;
+      const member = field ? showSlot(field) : `${variant?.name}(${variant?.payload && showType(variant.payload)})`;
+      return [`\`${owner.name}\` declares \`${member}\`.`, site.typeDeclaration(owner, index)];
+    }
+    case "branch":
+      return [
+        "Where their value is used, all branches must have one type.",
+        [site.related(cause.span, "The first branch is here.")],
+      ];
+    case "item":
+      return [
+        "All items of a List or a Map must have one type.",
+        [site.related(cause.span, "The first item is here.")],
+      ];
+    case "subject":
+      return ["A pattern must fit the value that is matched.", [site.related(cause.span, "This value is matched.")]];
+    case "other-side":
+      return [
+        `Both sides of \`${cause.operator}\` must have one type.`,
+        [site.related(cause.span, "The other side is here.")],
+      ];
+    case "operand":
+      return [`\`${cause.operator}\` takes no other type.`];
+    default:
+      return [PLAIN_REASONS[cause.kind]];
+  }
+}
+
+const PLAIN_REASONS = {
+  condition: "A condition must be a Bool: no other value counts as true or false.",
+  loop: "`for` goes through the items of a List.",
+  key: "The keys of a Map are Strings.",
+  receiver: "`send` takes the actor first, then the message.",
+  spread: "`..` copies fields from a record of the same type.",
+  inferred: "The expected type comes from how the value is used.",
+};
+
+const CONVERSIONS: ReadonlyMap<string, string> = new Map([
+  ["int to string", "__builtin_int_to_string"],
+  ["float to string", "__builtin_float_to_string"],
+  ["bool to string", "__builtin_bool_to_string"],
+  ["string to int", "parse_int"],
+]);
+
+function adviceFor(problem: Mismatch, site: Site): [string?, (() => Fix[])?] {
+  const { expected, actual, cause, lack } = problem;
+  if (lack === "else") return ["Add an `else` branch."];
+  if (lack) return [mayBeMeantAsHost(problem, site) ? "A host function declares exactly one capability." : ""];
+  if (expected.kind === "float" && actual.kind === "int" && floatLiteralFix(site, problem).length > 0) {
+    return [`Write \`${site.textOf(problem)}.0\`.`, () => floatLiteralFix(site, problem)];
+  }
+  if (cause.kind === "subject") return [];
+  const wrapper = cause.kind === "loop" ? listConversion(actual) : conversion(actual, expected);
+  if (wrapper) {
+    const title = `Wrap it in \`${wrapper}(…)\``;
+    return [
+      `${title}.`,
+      () => [choice(title, site.insert(problem.start, `${wrapper}(`), site.insert(problem.end, ")"))],
+    ];
+  }
+  if (cause.kind === "operand" && cause.operator === "++" && actual.kind === "list") {
+    return ["Join lists with `__builtin_list_concat`."];
+  }
+  if (actual.kind === "function" && sameType(actual.result, expected)) return ["Call the function to get its result."];
+  const inner = actual.kind === "option" ? actual.value : actual.kind === "result" ? actual.ok : undefined;
+  return inner && sameType(inner, expected) ? ["Take the value out with `match`."] : [];
+}
+
+function mayBeMeantAsHost({ start }: Mismatch, { checked }: Site): boolean {
+  return checked?.item.body?.start === start && checked.signature.declared !== 0;
+}
+
+function conversion(actual: Type, expected: Type): string | undefined {
+  if (expected.kind === "option" && sameType(expected.value, actual)) return "Some";
+  if (expected.kind === "result" && sameType(expected.ok, actual)) return "Ok";
+  if (expected.kind === "result" && sameType(expected.error, actual)) return "Err";
+  return CONVERSIONS.get(`${actual.kind} to ${expected.kind}`);
+}
+
+function listConversion({ kind }: Type): string | undefined {
+  if (kind === "string") return "__builtin_string_chars";
+  return kind === "map" ? "__builtin_map_keys" : undefined;
+}
+
+/** No fix unless the span is an Int literal. `-0` is left alone, since `-0.0` is another number. */
+export function floatLiteralFix(site: Site, span: Span): Fix[] {
+  const text = site.textOf(span);
+  return /^(\d+|-0*[1-9]\d*)$/.test(text) ? [choice(`Change to \`${text}.0\``, site.insert(span.end, ".0"))] : [];
+}

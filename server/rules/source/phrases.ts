@@ -1,0 +1,23 @@
+import { showType } from "../../language/show";
+import type { Type } from "../../language/types";
+
+const MOST_LISTED = 8;
+
+/** "`a`, `b` and `c`". A long list is cut short. */
+export function listed(names: Iterable<string>): string {
+  const shown: string[] = [];
+  for (const name of names) {
+    if (shown.length === MOST_LISTED) return `${shown.join(", ")} and more`;
+    shown.push(`\`${name}\``);
+  }
+  const last = shown.pop() ?? "none";
+  return shown.length > 0 ? `${shown.join(", ")} and ${last}` : last;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count === 0 ? "no" : count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function quoted(type: Type): string {
+  return `\`${showType(type)}\``;
+}

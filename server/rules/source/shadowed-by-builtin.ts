@@ -1,0 +1,25 @@
+import { builtinThatBeats } from "../../language/builtins";
+import { locate } from "../../language/call-graph";
+import { showSignature } from "../../language/show";
+import type { Report, Rule } from "../rule";
+
+export const shadowedByBuiltin: Rule = {
+  name: "shadowed-by-builtin",
+  summary: "A function that calls never reach, because a builtin has its name and number of parameters.",
+  source(module) {
+    const reports: Report[] = [];
+    for (const { item, signature } of module.functions) {
+      const { name } = signature;
+      const builtin = builtinThatBeats(name, signature.parameters.length);
+      if (!builtin || !item.name || !signature.isWhole) continue;
+      reports.push({
+        severity: "warning",
+        location: locate(module, item, item.name),
+        message:
+          `Calls of \`${name}\` never reach this function: they run the builtin \`${showSignature(builtin, name)}\`. ` +
+          "Rename the function, or remove it.",
+      });
+    }
+    return reports;
+  },
+};

@@ -1,0 +1,43 @@
+import type { SyntaxProblem } from "../../../grammar/ast";
+import { locate } from "../../language/call-graph";
+import type { FileId } from "../../language/location";
+import type { Module } from "../../language/module";
+import { type FileContent, whyUnreadable } from "../../project/file-system";
+import { nameOf } from "../../project/paths";
+import type { Report, Rule } from "../rule";
+
+export const syntax: Rule = {
+  name: "syntax",
+  summary: "Source text that the language's grammar does not allow.",
+  isFatal: true,
+  source: (module) => reportSyntaxProblems(module, { lexer: "E001", parser: "E002" }),
+  file(file, project) {
+    const content = project.content(file);
+    const isUnreadableSource = content.kind === "unreadable" && project.roleOf(file) === "source";
+    return isUnreadableSource ? [{ ...reportNoText(file, content), code: "E001" }] : [];
+  },
+};
+
+/** Reports the problems of the stages that have a key in `codes`. */
+export function reportSyntaxProblems(
+  module: Module,
+  codes: Partial<Record<SyntaxProblem["stage"], string | undefined>>,
+): Report[] {
+  const reports: Report[] = [];
+  for (const item of module.tree.items) {
+    for (const problem of item.problems) {
+      const { stage, message } = problem;
+      if (stage in codes)
+        reports.push({ severity: "error", code: codes[stage], location: locate(module, item, problem), message });
+    }
+  }
+  return reports;
+}
+
+export function reportNoText(file: FileId, content: Exclude<FileContent, { kind: "text" }>): Report {
+  return {
+    severity: "error",
+    location: { file, start: 0, end: 0 },
+    message: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
+  };
+}

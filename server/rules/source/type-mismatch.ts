@@ -1,0 +1,129 @@
+import type { Span } from "../../../grammar/ast";
+import { showSignature, showSlot } from "../../language/show";
+import type { Fix } from "../finding";
+import type { Rule } from "../rule";
+import { appendMembers, insertBefore } from "./member-edits";
+import { explainMismatch, floatLiteralFix } from "./mismatch";
+import { counted, listed, quoted } from "./phrases";
+import { placeholderFor } from "./placeholder";
+import { choice, type ProblemOf, reportProblems, type Site, type Wording, type Wordings } from "./site";
+
+export const typeMismatch: Rule = {
+  name: "type-mismatch",
+  summary: "A value of the wrong type, a wrong number of arguments, or a record with missing fields.",
+  isFatal: true,
+  source: (module, project) => reportProblems(module, project, WORDINGS, "E009"),
+};
+
+const UNDECIDED = {
+  message: "what type of message this `receive` takes. Annotate it, as in `let message: String = receive`.",
+  record: "which record this is. Annotate the `let` that the value comes from.",
+  enum: "which enum this variant belongs to. Write the enum's name before it, or annotate the subject's `let`.",
+  operand: "the type of this operand. Annotate the `let` that the value comes from.",
+};
+
+const WORDINGS: Wordings = {
+  mismatch: explainMismatch,
+  "argument-count": ({ callee, expected, actual }, site) => {
+    const fact = `takes ${counted(expected, "argument")}, but this call gives ${actual || "none"}.`;
+    if (!callee) return { message: `This function ${fact}` };
+    const related = "file" in callee ? site.functionDeclaration(callee) : [];
+    return { message: `\`${callee.name}\` ${fact} It is declared as \`${showSignature(callee)}\`.`, related };
+  },
+  "not-callable": ({ actual }) => {
+    const hint = actual.kind === "actor" ? " `spawn` takes a function's name alone, as in `spawn worker`." : "";
+    return { message: `This is ${quoted(actual)}, not a function, so it cannot be called.${hint}` };
+  },
+  operand: ({ operator, actual }) => {
+    const takesStrings = operator === "+" || operator.startsWith("<") || operator.startsWith(">");
+    const symbol = operator === "negation" ? "-" : operator;
+    const hint = operator === "+" && actual.kind === "list" ? " Join lists with `__builtin_list_concat`." : "";
+    return {
+      message: `\`${symbol}\` takes ${takesStrings ? "numbers or Strings" : "numbers"}, but this is ${quoted(actual)}.${hint}`,
+    };
+  },
+  "mixed-numbers": ({ operator, int }, site) => ({
+    severity: "warning",
+    message: `\`${operator}\` mixes an \`Int\` with a \`Float\`, so the result is a \`Float\`. Give both sides one type.`,
+    related: [site.related(int, "This is the `Int`.")],
+    // The run converts the literal anyway, so writing it out changes nothing.
+    fixes: () => floatLiteralFix(site, int).map((fix) => ({ ...fix, kind: "safe" })),
+  }),
+  "missing-fields": missingFields,
+  payload: wrongPayload,
+  "variant-of-no-enum": ({ name, subject }) => ({
+    message: `\`${name}\` is a variant pattern, but the value is ${quoted(subject)}, which is no enum. A name that binds the value starts in lower case.`,
+  }),
+  "wrong-kind-of-type": ({ type }, site) => ({
+    message:
+      type.kind === "enum"
+        ? `\`${type.name}\` is an enum, not a record. Write \`${type.name}::${type.variants[0]?.name ?? "Variant"}\` to build one.`
+        : `\`${type.name}\` is a record, so it has no variants. Write \`${type.name} { … }\` to build one.`,
+    related: site.typeDeclaration(type),
+  }),
+  "map-key": (problem, site) => ({
+    message: `The keys of a Map are always \`String\`, but this says ${quoted(problem.actual)}.`,
+    fixes: () => [choice("Change to `String`", site.replace(problem, "String"))],
+  }),
+  "spawn-target": ({ signature }, site) =>
+    signature
+      ? {
+          message: `An actor starts with no arguments, but \`${signature.name}\` takes ${listed(signature.parameters.map(showSlot))}. Let it \`receive\` what it needs.`,
+          related: site.functionDeclaration(signature),
+        }
+      : { message: "`spawn` takes the name of a function, not a value. Write it as in `spawn worker`." },
+  undecided: ({ what }) => ({ message: `Nothing says ${UNDECIDED[what]}` }),
+  "endless-type": () => ({
+    message:
+      "This value's type would have to contain itself. To nest without end, declare an enum that refers to itself.",
+  }),
+};
+
+function missingFields(problem: ProblemOf<"missing-fields">, site: Site): Wording {
+  const { record } = problem;
+  return {
+    message: `This \`${record.name}\` lacks ${listed(missingNames(problem))}. Give every field, or take the rest from another with \`..other\`.`,
+    related: site.typeDeclaration(record),
+    fixes: () => addFields(problem, site),
+  };
+}
+
+function* missingNames({ record, literal }: ProblemOf<"missing-fields">): Iterable<string> {
+  const given = new Set(literal.fields.map(({ name }) => name.text));
+  for (const { name } of record.fields) if (!given.has(name)) yield name;
+}
+
+/** Each goes to its place in the declaration's order, which the reference relies on. */
+function addFields({ record, literal }: ProblemOf<"missing-fields">, site: Site): Fix[] {
+  const given = new Map<string, Span>(literal.fields.map((field) => [field.name.text, field]));
+  const edits = [];
+  let waiting: string[] = [];
+  for (const { name, type } of record.fields) {
+    const next = given.get(name);
+    if (next) {
+      if (waiting.length > 0) edits.push(insertBefore(site, next, waiting, ","));
+      waiting = [];
+      continue;
+    }
+    const value = placeholderFor(type, site.module.scope);
+    if (!value) return [];
+    waiting.push(`${name}: ${value}`);
+  }
+  if (waiting.length > 0) edits.push(...appendMembers(site, literal, literal.fields.at(-1), waiting));
+  return [choice("Add the missing fields", ...edits)];
+}
+
+function wrongPayload(problem: ProblemOf<"payload">, site: Site): Wording {
+  const { enum: owner, index, isPattern } = problem;
+  const variant = owner.variants[index];
+  const name = `\`${owner.name}::${variant?.name}\``;
+  const related = site.typeDeclaration(owner, index);
+  if (!variant?.payload) return { message: `${name} holds no value. Remove the parentheses.`, related };
+  const fact = `${name} holds a value of type ${quoted(variant.payload)}.`;
+  if (!isPattern) return { message: `${fact} Give it in parentheses.`, related };
+  return {
+    message: `${fact} Add a pattern for it, or \`(_)\` to ignore it.`,
+    related,
+    fixes: () => [{ title: "Ignore the value with `(_)`", kind: "safe", edits: [site.insert(problem.end, "(_)")] }],
+  };
+}

@@ -1,0 +1,74 @@
+import type { Call, FieldRead } from "../../../grammar/ast";
+import { BUILTINS } from "../../language/builtins";
+import { closestName } from "../../language/suggest";
+import { sameType, type Type } from "../../language/types";
+import type { Fix } from "../finding";
+import type { Rule } from "../rule";
+import { listed, quoted } from "./phrases";
+import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording } from "./site";
+
+export const unknownField: Rule = {
+  name: "unknown-field",
+  summary: "A field that the record does not have, or a method call.",
+  isFatal: true,
+  source: (module, project) => reportProblems(module, project, { "unknown-field": explain }, "E006"),
+};
+
+function explain(problem: ProblemOf<"unknown-field">, site: Site): Wording {
+  const { name, owner, within } = problem;
+  const fact = `${quoted(owner)} has no field \`${name}\`.`;
+  const call = within?.kind === "call" ? within : undefined;
+  const replacement = call || owner.kind !== "record" ? functionFor(name, owner, site) : undefined;
+  if (replacement) {
+    return {
+      message: `${fact} There are no methods: call \`${replacement}\` with the value as its first argument.`,
+      ...(call && { fixes: () => [callInstead(site, call, replacement)] }),
+    };
+  }
+  if (owner.kind !== "record") {
+    const hasPayload = owner.kind === "option" || owner.kind === "result" || owner.kind === "enum";
+    return {
+      message: `${fact} ${hasPayload ? "Take it apart with `match`." : "Only records have fields, and there are no methods."}`,
+    };
+  }
+  const suggestion = site.closest(name, unsetFields(problem));
+  const wording = suggesting(site.locate(problem), fact, suggestion, `It has ${listed(owner.positions.keys())}.`);
+  return { ...wording, related: site.typeDeclaration(owner) };
+}
+
+function* unsetFields({ owner, within }: ProblemOf<"unknown-field">): Iterable<string> {
+  const given = new Set(within?.kind === "record-literal" ? within.fields.map(({ name }) => name.text) : []);
+  for (const { name } of owner.kind === "record" ? owner.fields : []) if (!given.has(name)) yield name;
+}
+
+/** What other languages call the builtins' last words. */
+const FOREIGN_METHODS: ReadonlyMap<string, string> = new Map([
+  ["length", "len"],
+  ["size", "len"],
+  ["count", "len"],
+  ["first", "head"],
+  ["includes", "contains"],
+  ["insert", "set"],
+]);
+
+/** The function or builtin that takes such a value first, and does what a method of that name would. */
+function functionFor(method: string, owner: Type, site: Site): string | undefined {
+  const first = site.module.scope.functions.get(method)?.parameters[0];
+  if (first && sameType(first.type, owner)) return method;
+  const byMethod = new Map<string, string>();
+  for (const { names, name, parameters } of BUILTINS) {
+    if (parameters[0]?.type.kind !== owner.kind) continue;
+    for (const spelling of names)
+      byMethod.set(spelling.replace(/^(__builtin_)?(list_|map_|string_|str_|int_|float_|bool_)?/, ""), name);
+  }
+  return (
+    byMethod.get(FOREIGN_METHODS.get(method) ?? method) ?? byMethod.get(closestName(method, byMethod.keys()) ?? "")
+  );
+}
+
+function callInstead(site: Site, call: Call, name: string): Fix {
+  const { record } = call.callee as FieldRead;
+  const [first] = call.arguments;
+  const between = site.replace({ start: record.end, end: first?.start ?? call.end - 1 }, first ? ", " : "");
+  return choice(`Call \`${name}\` instead`, site.insert(record.start, `${name}(`), between);
+}

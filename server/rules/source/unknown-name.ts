@@ -1,0 +1,135 @@
+import { BUILTINS, findBuiltin } from "../../language/builtins";
+import type { Local } from "../../language/module";
+import { closestName } from "../../language/suggest";
+import { GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
+import type { Rule } from "../rule";
+import { listed } from "./phrases";
+import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording, type Wordings } from "./site";
+
+export const unknownName: Rule = {
+  name: "unknown-name",
+  summary: "A variable, function, type or variant that is not declared where it is used.",
+  isFatal: true,
+  source: (module, project) => reportProblems(module, project, WORDINGS, "E003"),
+};
+
+const WORDINGS: Wordings = {
+  "unknown-value": unknownValue,
+  "unknown-type": unknownType,
+  "unknown-variant": (problem, site) => {
+    const { name, enum: owner } = problem;
+    const suggestion = site.closest(name, owner.positions.keys());
+    const fact = `\`${owner.name}\` has no variant \`${name}\`.`;
+    const wording = suggesting(site.locate(problem), fact, suggestion, `It has ${listed(owner.positions.keys())}.`);
+    return { ...wording, related: site.typeDeclaration(owner) };
+  },
+};
+
+/** What other languages call our things. */
+const FOREIGN_VALUES: ReadonlyMap<string, string> = new Map([
+  ["null", "None"],
+  ["nil", "None"],
+  ["print", "__builtin_debug"],
+  ["println", "__builtin_debug"],
+  ["len", "list_len"],
+]);
+
+const FOREIGN_TYPES: ReadonlyMap<string, string> = new Map([
+  ["i32", "Int"],
+  ["i64", "Int"],
+  ["integer", "Int"],
+  ["number", "Int"],
+  ["f64", "Float"],
+  ["double", "Float"],
+  ["boolean", "Bool"],
+  ["str", "String"],
+  ["text", "String"],
+  ["void", "Unit"],
+]);
+
+function unknownValue(problem: ProblemOf<"unknown-value">, site: Site): Wording {
+  const { name, role } = problem;
+  const fact = `There is no ${role === "called" ? "function" : "variable"} named \`${name}\` here.`;
+  if (role !== "assigned" && findBuiltin(name)) {
+    return {
+      message: `The builtin \`${name}\` can only be called. To use it as a value, wrap it in a function of your own.`,
+    };
+  }
+  const fallback = role === "called" ? "Declare it, or import the package that has it." : "Declare it with `let`.";
+  if (!site.maySearch()) return { message: `${fact} ${fallback}` };
+  const locals = site.checked?.locals ?? [];
+  const namesake = locals.findLast((local) => local.name.text === name && local.origin !== "result");
+  if (namesake) return outOfScope(problem, site, namesake);
+  if (role === "assigned") {
+    const declare = choice(`Declare \`${name}\` with \`let mut\``, site.insert(problem.start, "let mut "));
+    const wording = suggesting(
+      site.locate(problem),
+      fact,
+      closestName(name, visibleNames(locals, problem.start)),
+      fallback,
+    );
+    return { ...wording, fixes: () => [...(wording.fixes?.() ?? []), declare] };
+  }
+  const { scope } = site.module;
+  const owner = scope.enumsWith(name)[0];
+  if (owner) {
+    const variantFact = `\`${name}\` is a variant, and outside a pattern a variant needs its enum's name.`;
+    return suggesting(site.locate(problem), variantFact, `${owner.name}::${name}`, fallback);
+  }
+  const type = scope.types.get(name);
+  if (type) {
+    const example = type.kind === "record" ? `${name} { … }` : `${name}::${type.variants[0]?.name ?? "…"}`;
+    return {
+      message: `\`${name}\` is a type, not a value. Write \`${example}\` to build one.`,
+      related: site.typeDeclaration(type),
+    };
+  }
+  const variables = visibleNames(locals, problem.start);
+  const functions = [...scope.functions.keys()];
+  const candidates =
+    role === "called"
+      ? [...functions, ...BUILTINS.flatMap(({ names }) => names), "Some", "Ok", "Err", ...variables]
+      : [...variables, "true", "false", "None", ...functions];
+  const wayOut = name === "result" ? "Only an `ensures` clause can read a function's `result`." : fallback;
+  return suggesting(site.locate(problem), fact, closestName(name, candidates) ?? FOREIGN_VALUES.get(name), wayOut);
+}
+
+/** The innermost come first. */
+function visibleNames(locals: readonly Local[], offset: number): string[] {
+  return locals
+    .filter(({ visible }) => visible.start <= offset && offset < visible.end)
+    .map(({ name }) => name.text)
+    .reverse();
+}
+
+function outOfScope(problem: ProblemOf<"unknown-value">, site: Site, local: Local): Wording {
+  const isInContract = problem.start < (site.checked?.item.body?.start ?? 0);
+  let cause = "A name ends with the block, loop or arm that declares it. Declare it further out.";
+  if (problem.start < local.visible.start) cause = "A name can be used only after its declaration.";
+  if (isInContract)
+    cause = "Of the body's names, only `ensures` sees any: the outermost `let`s before the first `return`.";
+  return {
+    message: `\`${problem.name}\` is not in scope here. ${cause}`,
+    related: [site.related(local.name, `\`${problem.name}\` is declared here.`)],
+  };
+}
+
+function unknownType(problem: ProblemOf<"unknown-type">, site: Site): Wording {
+  const { name, wanted } = problem;
+  const noun = wanted === "any" ? "type" : wanted;
+  const suggestion =
+    site.closest(name, typeNames(site, wanted)) ??
+    (wanted === "any" ? FOREIGN_TYPES.get(name.toLowerCase()) : undefined);
+  const fact = `There is no ${noun} named \`${name}\`.`;
+  if (wanted === "enum" && GENERIC_TYPES.has(name)) {
+    return {
+      message: `${fact} Write \`Some\`, \`None\`, \`Ok\` and \`Err\` alone, and \`[]\` or \`{}\` for an empty List or Map.`,
+    };
+  }
+  return suggesting(site.locate(problem), fact, suggestion, "Declare it, or import the package that has it.");
+}
+
+function* typeNames(site: Site, wanted: ProblemOf<"unknown-type">["wanted"]): Iterable<string> {
+  for (const type of site.module.scope.types.values()) if (wanted === "any" || type.kind === wanted) yield type.name;
+  if (wanted === "any") yield* PLAIN_TYPES.keys();
+}
