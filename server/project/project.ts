@@ -2,7 +2,7 @@ import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
 import type { Demo } from "./demo";
 import type { FileContent, FileSystem } from "./file-system";
-import type { CapabilityEntry, JsonDocument } from "./json/document";
+import type { CapabilityEntry, FileProblem, JsonDocument } from "./json/document";
 import type { Manifest, PackagePolicy, ResolvedDependency } from "./packages/manifest";
 import type { PolicyFile, PolicyInForce } from "./policies/policy-file";
 import type { Settings } from "./settings";
@@ -38,7 +38,7 @@ export interface Project {
    * The same for a value that builds on those of a key's successors, in a graph that may have cycles. Keys that reach
    * each other form one group and share one value; `below` has the values of the other groups that they lead to.
    */
-  memoizeGraph<Key, Value>(
+  memoizeGraph<Key extends string, Value>(
     successors: (key: Key) => readonly Key[],
     summarize: (group: readonly Key[], below: readonly Value[]) => Value,
   ): (key: Key) => Value;
@@ -69,6 +69,8 @@ export interface Project {
   demo(file: FileId): Demo | undefined;
   /** Any JSON file of ours, under the format of its role. */
   json(file: FileId): JsonDocument | undefined;
+  /** The problems of its model, whichever that is. */
+  problemsIn(file: FileId): readonly FileProblem[];
   /** Every capability name written in a JSON file of ours, known or not. Empty while the text is not JSON. */
   capabilityNamesIn(file: FileId): readonly CapabilityEntry[];
 

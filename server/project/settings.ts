@@ -1,5 +1,6 @@
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import type { FileId } from "../language/location";
+import { closestName } from "../language/suggest";
 import type { JsonDocument, JsonName } from "./json/document";
 import { booleanOf, namesOf, optionalName, propertiesOf, stringOf, stringsOf, valueAt } from "./json/nodes";
 import { arrayOf, BOOLEAN, type Format, NON_EMPTY_TEXT, recordOf } from "./json/shape";
@@ -7,6 +8,8 @@ import { folderOf, resolvePath } from "./paths";
 import { RULE_NAMES, type RuleName } from "./rule-names";
 
 const RULE_LEVELS = ["off", "hint", "info", "warning", "error"] as const;
+
+const GLOB = /^(?!!|[./]*$).{1,1000}$/;
 
 export type RuleLevel = (typeof RULE_LEVELS)[number];
 
@@ -16,6 +19,8 @@ export interface Settings {
   readonly file: FileId | undefined;
   /** `choice` is a built-in name or a FileId. */
   readonly policy: (JsonName & { readonly choice: string }) | undefined;
+  /** The file is too broken to tell which policy it names, if any. */
+  readonly isPolicyUnclear: boolean;
   readonly rules: ReadonlyMap<RuleName, RuleLevel>;
   /** The setting, or the project's option. */
   readonly portable: boolean;
@@ -27,6 +32,7 @@ export interface Settings {
 export const NO_SETTINGS: Settings = {
   file: undefined,
   policy: undefined,
+  isPolicyUnclear: false,
   rules: new Map(),
   portable: false,
   libs: [],
@@ -48,12 +54,13 @@ export function readSettings(json: JsonDocument): Settings {
     policy: policy?.text
       ? { ...policy, choice: BUILT_IN_POLICIES.has(policy.text) ? policy.text : resolve(policy.text) }
       : undefined,
+    isPolicyUnclear: root?.type !== "object" || json.problems.some(({ path }) => closestName(String(path?.[0]), ["policy"])),
     rules,
     portable: booleanOf(valueAt(root, "portable")) ?? false,
     libs: namesOf(json, valueAt(root, "libs")).flatMap((name) =>
       name.text ? { ...name, folder: resolve(name.text) } : [],
     ),
-    exclude: stringsOf(valueAt(root, "exclude")).filter((glob) => glob !== ""),
+    exclude: stringsOf(valueAt(root, "exclude")).filter((glob) => GLOB.test(glob)),
   };
 }
 
@@ -83,7 +90,7 @@ export const SETTINGS_FORMAT: Format = {
       doc: "Further folders that hold packages, searched after each `libs/` above the importing file.",
     },
     exclude: {
-      shape: arrayOf(NON_EMPTY_TEXT),
+      shape: arrayOf({ type: "string", pattern: { test: GLOB, expected: "a glob such as `drafts/**`, with no `!` in front" } }),
       doc: "Globs, from this file's folder, of files and folders that searches skip.",
     },
   }),

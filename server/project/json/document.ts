@@ -63,6 +63,7 @@ export type ProblemCause =
   | "bad-value"
   | "empty"
   | "capability-alias"
+  | "unknown-capability"
   | "unknown-step"
   | "unknown-input"
   | "confidence-gate"

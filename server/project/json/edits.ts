@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { lineEndOf } from "../source-text";
 import type { TextEdit } from "../text-edit";
-import type { JsonText } from "./document";
+import type { JsonName, JsonText } from "./document";
 import { locationOf, propertyOf } from "./nodes";
 
 // These touch nothing but the text that they add or remove. jsonc-parser's `modify` lays out the neighbours anew.
@@ -28,6 +28,11 @@ export function appendToList(json: JsonText, object: Node, key: string, values: 
 /** Given a key's node, this renames the key. */
 export function replaceNode(json: JsonText, node: Node, value: unknown): TextEdit {
   return { ...locationOf(json, node), text: inlineJson(value) };
+}
+
+/** Replaces the text between the quotes. */
+export function replaceName({ location }: JsonName, text: string): TextEdit {
+  return { ...location, text: JSON.stringify(text).slice(1, -1) };
 }
 
 /** Removes an array's item or an object's property (given it, its key or its value), with its comma. */

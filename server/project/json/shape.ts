@@ -7,6 +7,8 @@ export interface Format {
   readonly shape: Shape;
   /** Whether an unknown key is an error and not a warning. */
   readonly isStrict: boolean;
+  /** Whether even `$schema` is an unknown key. */
+  readonly refusesSchemaKey?: boolean;
   /** The key that holds the format's version, and the versions that can be read. */
   readonly version?: { readonly key: string; readonly known: readonly number[] };
 }
@@ -28,6 +30,8 @@ export interface StringShape {
   readonly meaning?: Meaning;
   /** The only values allowed. */
   readonly values?: readonly string[];
+  /** Another value than those is ignored, and so only a warning. */
+  readonly isOtherValueHarmless?: boolean;
   readonly isNonEmpty?: boolean;
   readonly pattern?: { readonly test: RegExp; readonly expected: string };
 }
@@ -35,10 +39,14 @@ export interface StringShape {
 export interface RecordShape {
   readonly type: "record";
   readonly fields: ReadonlyMap<string, Field>;
+  /** Unknown keys go unreported, where a fault elsewhere leaves it open which keys belong. */
+  readonly isOpen?: boolean;
 }
 
 export interface ChoiceShape {
   readonly type: "choice";
+  /** What the value must be, if the choice is between types. */
+  readonly expected?: string;
   /** The shape that holds for the value as it is written. */
   pick(node: Node | undefined): PlainShape;
 }

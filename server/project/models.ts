@@ -1,0 +1,34 @@
+import type { FileId } from "../language/location";
+import type { Context } from "./context";
+import { DEMO_FORMAT, readDemo } from "./demo";
+import type { JsonDocument } from "./json/document";
+import { readDocument } from "./json/read-document";
+import type { Format } from "./json/shape";
+import { MANIFEST_FORMAT, PACKAGE_POLICY_FORMAT } from "./packages/manifest-format";
+import { readManifest, readPackagePolicy } from "./packages/read-manifest";
+import { POLICY_FORMAT } from "./policies/policy-format";
+import { readPolicy } from "./policies/read-policy";
+import { readSettings, SETTINGS_FORMAT } from "./settings";
+import { CALIBRATION_FORMAT, readCalibration } from "./workflows/calibration";
+import { readWorkflow } from "./workflows/read-workflow";
+import { WORKFLOW_FORMAT } from "./workflows/workflow-format";
+
+export type Models = ReturnType<typeof createModels>;
+
+/** For each role of a JSON file, the query that reads a file in that role. Each rests on that one file alone. */
+export function createModels({ memo, files }: Context) {
+  const reader = <Model>(format: Format, read: (json: JsonDocument) => Model) =>
+    memo.memoize((file: FileId): Model | undefined => {
+      const content = files.read(file);
+      return content.kind === "text" ? read(readDocument({ file, text: content.text }, format)) : undefined;
+    });
+  return {
+    workflow: reader(WORKFLOW_FORMAT, readWorkflow),
+    policy: reader(POLICY_FORMAT, readPolicy),
+    manifest: reader(MANIFEST_FORMAT, readManifest),
+    "package-policy": reader(PACKAGE_POLICY_FORMAT, readPackagePolicy),
+    settings: reader(SETTINGS_FORMAT, (json) => ({ json, problems: json.problems, settings: readSettings(json) })),
+    demo: reader(DEMO_FORMAT, readDemo),
+    calibration: reader(CALIBRATION_FORMAT, readCalibration),
+  };
+}

@@ -1,0 +1,111 @@
+import { CAPABILITIES, findCapability } from "../capabilities/capabilities";
+import type { FileId } from "../language/location";
+import { closestName } from "../language/suggest";
+import type { Context } from "./context";
+import { DEMO_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE, POLICY_FILE, SETTINGS_FILE, WORKFLOW_FILE } from "./file-names";
+import { itemsOf, type Property, propertiesOf, valueAt } from "./json/nodes";
+import { keepList } from "./memo/keep";
+import type { Models } from "./models";
+import { childOf, folderOf, foldersUpFrom, isInside, nameOf } from "./paths";
+import type { Policies } from "./policies/choose-policy";
+import type { FileRole } from "./project";
+import type { Roots } from "./roots";
+import { isSourceName, type Search } from "./search/search";
+
+/** Tells our files from other products' files of the same names. */
+export interface Roles {
+  roleOf(file: FileId): FileRole | undefined;
+  /** Those that a search finds, and those that were named. */
+  workflowsIn(folder: FileId): readonly FileId[];
+  /** Ours in the folder itself and in each one above it, skipped or not. */
+  workflowsAbove(folder: FileId): readonly FileId[];
+  calibrationsOf(workflow: FileId): readonly FileId[];
+}
+
+const ROLES_BY_NAME: ReadonlyMap<string, FileRole> = new Map([
+  [MANIFEST_FILE, "manifest"],
+  [PACKAGE_POLICY_FILE, "package-policy"],
+  [SETTINGS_FILE, "settings"],
+]);
+
+export function createRoles(context: Context, models: Models, roots: Roots, search: Search, policies: Policies): Roles {
+  const { memo, files, options } = context;
+  const namedFiles = memo.memoize((_: undefined) => new Set(options.named()));
+  const isNamed = (file: FileId): boolean => namedFiles(undefined).has(file);
+  const exists = (file: FileId): boolean => files.kindOf(file) === "file";
+
+  const roleOfJson = memo.memoize((file: FileId): FileRole | undefined => {
+    const name = nameOf(file);
+    if (name === WORKFLOW_FILE) return isNamed(file) || isOurWorkflow(file) ? "workflow" : undefined;
+    const role = ROLES_BY_NAME.get(name);
+    if (role) return role;
+    if (name === DEMO_FILE && isOurDemo(file)) return "demo";
+    if (isChosenPolicy(file)) return "policy";
+    if (workflowsAbove(folderOf(file)).some((workflow) => calibrationsOf(workflow).includes(file))) return "calibration";
+    return isNamed(file) ? roleOfNamed(file) : undefined;
+  });
+
+  const roleOf = (file: FileId): FileRole | undefined => (isSourceName(file) ? "source" : roleOfJson(file));
+
+  function isOurWorkflow(file: FileId): boolean {
+    const folder = folderOf(file);
+    // An evidence bundle keeps a copy of the workflow, without its sources.
+    if (exists(childOf(folder, "audit_log.json")) && exists(childOf(folder, "manifest.json"))) return false;
+    const content = files.read(file);
+    return (content.kind === "text" && /\.ax\b/.test(content.text)) || search.candidatesIn(folder).some(isSourceName);
+  }
+
+  function isOurDemo(file: FileId): boolean {
+    if (isNamed(file)) return true;
+    const folder = folderOf(file);
+    const workflow = childOf(folder, WORKFLOW_FILE);
+    const isBesideOurs = (exists(workflow) && roleOf(workflow)) || files.list(folder).some(({ name }) => isSourceName(name));
+    if (!isBesideOurs) return false;
+    const json = models.demo(file)?.json;
+    if (!json) return exists(file);
+    if (/^[\s{}"]*$/.test(json.text)) return true;
+    return propertiesOf(json.tree).some(isAnswerList);
+  }
+
+  function isChosenPolicy(file: FileId): boolean {
+    const folder = folderOf(file);
+    if (file === options.policy() || file === roots.settingsIn(folder).policy?.choice) return true;
+    const isInForce = (workflow: FileId): boolean => policies.choiceIn(folderOf(workflow)).file === file;
+    if (nameOf(file) === POLICY_FILE && [...workflowsAbove(folder), ...workflowsIn(folder)].some(isInForce)) return true;
+    const namesIt = (settings: FileId): boolean => roots.settingsIn(folderOf(settings)).policy?.choice === file;
+    return options.folders().some((each) => search.filesNamed(SETTINGS_FILE, each).some(namesIt));
+  }
+
+  function roleOfNamed(file: FileId): FileRole {
+    if (!file.endsWith(".json")) return "source";
+    const tree = nameOf(file) === POLICY_FILE ? undefined : models.policy(file)?.json.tree;
+    return valueAt(tree, "steps") ? "workflow" : valueAt(tree, "examples") ? "calibration" : "policy";
+  }
+
+  const workflowsIn = memo.memoize<FileId, readonly FileId[]>((folder, previous) => {
+    const named = options.named().filter((file) => nameOf(file) === WORKFLOW_FILE && isInside(file, folder));
+    return keepList(previous, [...new Set([...search.filesNamed(WORKFLOW_FILE, folder), ...named])].filter(roleOf));
+  });
+
+  const workflowsAbove = memo.memoize<FileId, readonly FileId[]>((folder, previous) => {
+    const root = roots.rootAbove(folder);
+    const inProject = foldersUpFrom(folder).filter((each) => !root || isInside(each, root));
+    return keepList(previous, inProject.map((each) => childOf(each, WORKFLOW_FILE)).filter((file) => exists(file) && roleOf(file)));
+  });
+
+  const calibrationsOf = memo.memoize<FileId, readonly FileId[]>((file, previous) => {
+    const steps = models.workflow(file)?.steps ?? [];
+    const found = steps.flatMap((step) => (step.kind === "approval_gate" && step.confidenceGate?.calibration.file) || []);
+    return keepList(previous, [...new Set(found)].filter((each) => isInside(each, folderOf(file))));
+  });
+
+  return { roleOf, workflowsIn, workflowsAbove, calibrationsOf };
+}
+
+/** Keys such as `time` and `random` are common words, so without a dot it also takes something like an answer. */
+function isAnswerList({ key, value }: Property): boolean {
+  const names = CAPABILITIES.map(({ name }) => name);
+  if (!findCapability(key.value) && !closestName(key.value, names)) return false;
+  const answers = value?.type === "array" ? itemsOf(value) : [value];
+  return key.value.includes(".") || answers.every((answer) => ["args", "result", "error"].some((each) => valueAt(answer, each)));
+}
