@@ -105,7 +105,9 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
 
 /** Apart, so that choosing another policy sets off no search. */
 function eachOption(memo: Memo, options: Input<ProjectOptions>): Context["options"] {
-  const list = memo.memoize<"folders" | "named", readonly FileId[]>((key, previous) => keepList(previous, options.get()[key] ?? []));
+  const list = memo.memoize<"folders" | "named", readonly FileId[]>((key, previous) =>
+    keepList(previous, options.get()[key] ?? []),
+  );
   const policy = memo.memoize((key: "policy") => options.get()[key]);
   const flag = memo.memoize((key: "portable") => options.get()[key] ?? false);
   return {

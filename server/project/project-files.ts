@@ -18,7 +18,9 @@ export function createProjectFiles(
   roles: Roles,
 ): Pick<Project, "filesIn" | "supportingFiles"> {
   const ifExistsAs = (role: FileRole, file: string | undefined): FileId[] =>
-    file?.includes("/") && files.kindOf(file as FileId) === "file" && roles.roleOf(file as FileId) === role ? [file as FileId] : [];
+    file?.includes("/") && files.kindOf(file as FileId) === "file" && roles.roleOf(file as FileId) === role
+      ? [file as FileId]
+      : [];
 
   const supportForRuns = memo.memoize<FileId, readonly FileId[]>((folder, previous) =>
     keepList(previous, [
@@ -34,7 +36,10 @@ export function createProjectFiles(
       case "source":
         return supportForRuns(folder);
       case "workflow":
-        return [...supportForRuns(folder), ...roles.calibrationsOf(file).flatMap((each) => ifExistsAs("calibration", each))];
+        return [
+          ...supportForRuns(folder),
+          ...roles.calibrationsOf(file).flatMap((each) => ifExistsAs("calibration", each)),
+        ];
       case "manifest":
         return [
           ...ifExistsAs("settings", roots.settingsIn(folder).file),

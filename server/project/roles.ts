@@ -41,7 +41,8 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     if (role) return role;
     if (name === DEMO_FILE && isOurDemo(file)) return "demo";
     if (isChosenPolicy(file)) return "policy";
-    if (workflowsAbove(folderOf(file)).some((workflow) => calibrationsOf(workflow).includes(file))) return "calibration";
+    if (workflowsAbove(folderOf(file)).some((workflow) => calibrationsOf(workflow).includes(file)))
+      return "calibration";
     return isNamed(file) ? roleOfNamed(file) : undefined;
   });
 
@@ -59,7 +60,8 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     if (isNamed(file)) return true;
     const folder = folderOf(file);
     const workflow = childOf(folder, WORKFLOW_FILE);
-    const isBesideOurs = (exists(workflow) && roleOf(workflow)) || files.list(folder).some(({ name }) => isSourceName(name));
+    const isBesideOurs =
+      (exists(workflow) && roleOf(workflow)) || files.list(folder).some(({ name }) => isSourceName(name));
     if (!isBesideOurs) return false;
     const json = models.demo(file)?.json;
     if (!json) return exists(file);
@@ -71,7 +73,8 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     const folder = folderOf(file);
     if (file === options.policy() || file === roots.settingsIn(folder).policy?.choice) return true;
     const isInForce = (workflow: FileId): boolean => policies.choiceIn(folderOf(workflow)).file === file;
-    if (nameOf(file) === POLICY_FILE && [...workflowsAbove(folder), ...workflowsIn(folder)].some(isInForce)) return true;
+    if (nameOf(file) === POLICY_FILE && [...workflowsAbove(folder), ...workflowsIn(folder)].some(isInForce))
+      return true;
     const namesIt = (settings: FileId): boolean => roots.settingsIn(folderOf(settings)).policy?.choice === file;
     return options.folders().some((each) => search.filesNamed(SETTINGS_FILE, each).some(namesIt));
   }
@@ -90,13 +93,21 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
   const workflowsAbove = memo.memoize<FileId, readonly FileId[]>((folder, previous) => {
     const root = roots.rootAbove(folder);
     const inProject = foldersUpFrom(folder).filter((each) => !root || isInside(each, root));
-    return keepList(previous, inProject.map((each) => childOf(each, WORKFLOW_FILE)).filter((file) => exists(file) && roleOf(file)));
+    return keepList(
+      previous,
+      inProject.map((each) => childOf(each, WORKFLOW_FILE)).filter((file) => exists(file) && roleOf(file)),
+    );
   });
 
   const calibrationsOf = memo.memoize<FileId, readonly FileId[]>((file, previous) => {
     const steps = models.workflow(file)?.steps ?? [];
-    const found = steps.flatMap((step) => (step.kind === "approval_gate" && step.confidenceGate?.calibration.file) || []);
-    return keepList(previous, [...new Set(found)].filter((each) => isInside(each, folderOf(file))));
+    const found = steps.flatMap(
+      (step) => (step.kind === "approval_gate" && step.confidenceGate?.calibration.file) || [],
+    );
+    return keepList(
+      previous,
+      [...new Set(found)].filter((each) => isInside(each, folderOf(file))),
+    );
   });
 
   return { roleOf, workflowsIn, workflowsAbove, calibrationsOf };
@@ -107,5 +118,8 @@ function isAnswerList({ key, value }: Property): boolean {
   const names = CAPABILITIES.map(({ name }) => name);
   if (!findCapability(key.value) && !closestName(key.value, names)) return false;
   const answers = value?.type === "array" ? itemsOf(value) : [value];
-  return key.value.includes(".") || answers.every((answer) => ["args", "result", "error"].some((each) => valueAt(answer, each)));
+  return (
+    key.value.includes(".") ||
+    answers.every((answer) => ["args", "result", "error"].some((each) => valueAt(answer, each)))
+  );
 }

@@ -19,7 +19,9 @@ export function createRoots({ memo, files, options }: Context, models: Models): 
   });
 
   const settingsOf = memo.memoize((file: FileId | undefined): Settings => {
-    const written = file ? (models.settings(file)?.settings ?? { ...NO_SETTINGS, file, isPolicyUnclear: true }) : NO_SETTINGS;
+    const written = file
+      ? (models.settings(file)?.settings ?? { ...NO_SETTINGS, file, isPolicyUnclear: true })
+      : NO_SETTINGS;
     return options.portable() ? { ...written, portable: true } : written;
   });
 

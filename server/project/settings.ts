@@ -54,7 +54,8 @@ export function readSettings(json: JsonDocument): Settings {
     policy: policy?.text
       ? { ...policy, choice: BUILT_IN_POLICIES.has(policy.text) ? policy.text : resolve(policy.text) }
       : undefined,
-    isPolicyUnclear: root?.type !== "object" || json.problems.some(({ path }) => closestName(String(path?.[0]), ["policy"])),
+    isPolicyUnclear:
+      root?.type !== "object" || json.problems.some(({ path }) => closestName(String(path?.[0]), ["policy"])),
     rules,
     portable: booleanOf(valueAt(root, "portable")) ?? false,
     libs: namesOf(json, valueAt(root, "libs")).flatMap((name) =>
@@ -90,7 +91,10 @@ export const SETTINGS_FORMAT: Format = {
       doc: "Further folders that hold packages, searched after each `libs/` above the importing file.",
     },
     exclude: {
-      shape: arrayOf({ type: "string", pattern: { test: GLOB, expected: "a glob such as `drafts/**`, with no `!` in front" } }),
+      shape: arrayOf({
+        type: "string",
+        pattern: { test: GLOB, expected: "a glob such as `drafts/**`, with no `!` in front" },
+      }),
       doc: "Globs, from this file's folder, of files and folders that searches skip.",
     },
   }),

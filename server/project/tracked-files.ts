@@ -117,7 +117,8 @@ export function trackFiles(files: FileSystem, memo: Memo): TrackedFiles {
     refresh(path) {
       const spellings = new Set([path]);
       const links = [...linkTargets];
-      for (const [link, target] of links) if (isInside(path, link)) spellings.add((target + path.slice(link.length)) as FileId);
+      for (const [link, target] of links)
+        if (isInside(path, link)) spellings.add((target + path.slice(link.length)) as FileId);
       for (const real of [...spellings]) {
         for (const [link, target] of links) {
           if (isInside(real, target)) spellings.add((link + real.slice(target.length)) as FileId);

@@ -25,7 +25,10 @@ const EXPLANATIONS: Readonly<Record<ReturnType<typeof printParseErrorCode>, stri
 };
 
 /** Strict JSON. Only the first fault is told, since the rest mostly follow from it. */
-export function parseJson(json: JsonText): { readonly tree: Node | undefined; readonly problem: FileProblem | undefined } {
+export function parseJson(json: JsonText): {
+  readonly tree: Node | undefined;
+  readonly problem: FileProblem | undefined;
+} {
   const start = offsetPastMaxDepth(json.text);
   if (start !== undefined) {
     const message = `This is nested deeper than the limit of ${MAX_DEPTH} levels.`;
@@ -67,7 +70,8 @@ function syntaxProblem({ file, text }: JsonText, { error, offset, length }: Pars
     const fix = { title: "Remove the comma", edits: [{ file, start: before - 1, end: before, text: "" }] };
     return { ...problem(before - 1, before, "no comma may follow the last item"), fix };
   }
-  if (length === 0) return problem(before - 1, before, EXPLANATIONS[code].replace("here", "after this").replace("before", "after"));
+  if (length === 0)
+    return problem(before - 1, before, EXPLANATIONS[code].replace("here", "after this").replace("before", "after"));
   const found = problem(offset, offset + length, EXPLANATIONS[code]);
   if (code !== "CommaExpected") return found;
   if (text[offset] === "]" || text[offset] === "}" || text[offset] === ":") {

@@ -17,7 +17,8 @@ export function readDocument(json: JsonText, format: Format): JsonDocument {
 
 function versionProblem(json: JsonText, tree: Node | undefined, { version, title }: Format): FileProblem | undefined {
   const node = version && valueAt(tree, version.key);
-  if (!version || !node || !/^\d+$/.test(writtenText(json, node)) || version.known.includes(node.value)) return undefined;
+  if (!version || !node || !/^\d+$/.test(writtenText(json, node)) || version.known.includes(node.value))
+    return undefined;
   const newest = Math.max(...version.known);
   const wayOut = node.value > newest ? "Update boruna-ax, or write the file in that version" : `Write ${newest}`;
   return {

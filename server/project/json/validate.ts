@@ -42,14 +42,18 @@ export function validate(
   function subject(path: Path): string {
     const last = path.at(-1);
     if (last === undefined) return `A ${format.title}`;
-    return typeof last === "string" ? `\`${last}\`` : `An item of \`${path.findLast((part) => typeof part === "string")}\``;
+    return typeof last === "string"
+      ? `\`${last}\``
+      : `An item of \`${path.findLast((part) => typeof part === "string")}\``;
   }
 
   function check(node: Node, expected: Shape, path: Path): void {
     const shape = plainShape(expected, node);
     if (shape.type !== "any" && TYPES[shape.type][0] !== node.type) {
       const fitsAsItem = shape.type === "array" && shape.items.type === "string" && node.type === "string";
-      const fix = fitsAsItem ? { title: "Put it in an array", edits: [replaceNode(json, node, [node.value])] } : undefined;
+      const fix = fitsAsItem
+        ? { title: "Put it in an array", edits: [replaceNode(json, node, [node.value])] }
+        : undefined;
       const found = node.type === "null" ? "`null`" : `${/^[ao]/.test(node.type) ? "an" : "a"} ${node.type}`;
       const wanted = (expected.type === "choice" && expected.expected) || TYPES[shape.type][1];
       report("wrong-type", node, path, `${subject(path)} must be ${wanted}, not ${found}.`, { fix });
@@ -83,7 +87,9 @@ export function validate(
       const first = firstKeys.get(key.value);
       if (first) {
         const related = [{ location: anchorOf(json, first), message: "It is first given here." }];
-        report("duplicate-key", key, inner, `The key \`${key.value}\` is given twice. Remove or rename one.`, { related });
+        report("duplicate-key", key, inner, `The key \`${key.value}\` is given twice. Remove or rename one.`, {
+          related,
+        });
         continue;
       }
       firstKeys.set(key.value, key);
@@ -114,7 +120,9 @@ export function validate(
     const closest = closestName(key.value, [...fields.keys()]);
     const meant = closest && !propertyOf(object, closest) ? closest : undefined;
     const advice = meant ? `Did you mean \`${meant}\`?` : `The keys here are ${listOf([...fields.keys()], "and")}.`;
-    const fix = meant ? changeTo(json, key, meant) : { title: `Remove \`${key.value}\``, edits: [removeMember(json, key)] };
+    const fix = meant
+      ? changeTo(json, key, meant)
+      : { title: `Remove \`${key.value}\``, edits: [removeMember(json, key)] };
     const effect = format.isStrict ? "" : ", and is ignored";
     report("unknown-key", key, path, `The key \`${key.value}\` is unknown here${effect}. ${advice}`, { severity, fix });
   }

@@ -4,7 +4,8 @@ export function keepList<Item>(
   next: readonly Item[],
   isSame: (left: Item, right: Item) => boolean = Object.is,
 ): readonly Item[] {
-  const isEqual = previous?.length === next.length && next.every((item, index) => isSame(previous[index] as Item, item));
+  const isEqual =
+    previous?.length === next.length && next.every((item, index) => isSame(previous[index] as Item, item));
   return isEqual ? previous : next;
 }
 

@@ -86,7 +86,8 @@ export function createMemo(): Memo {
   }
 
   function settle(cell: Cell): void {
-    const isStale = (cell.flags & DIRTY) === DIRTY || (cell.flags & PENDING && cell.deps && checkDirty(cell.deps, cell));
+    const isStale =
+      (cell.flags & DIRTY) === DIRTY || (cell.flags & PENDING && cell.deps && checkDirty(cell.deps, cell));
     if (!isStale) cell.flags = FRESH;
     else if (update(cell) && cell.subs) shallowPropagate(cell.subs);
   }

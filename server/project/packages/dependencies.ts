@@ -30,11 +30,14 @@ export function createDependencies(
   roots: Roots,
   search: Search,
 ): (manifest: FileId) => readonly ResolvedDependency[] {
-  const nameOfPackage = memo.memoize((file: FileId) => packageKey(models.manifest(file)?.name ?? nameOf(folderOf(file))));
+  const nameOfPackage = memo.memoize((file: FileId) =>
+    packageKey(models.manifest(file)?.name ?? nameOf(folderOf(file))),
+  );
   const versionOfPackage = memo.memoize((file: FileId) => models.manifest(file)?.version);
   const foldersIn = (folder: FileId): FileId[] =>
     files.list(folder).flatMap(({ name, kind }) => (kind === "folder" ? childOf(folder, name) : []));
-  const manifestIn = (folder: FileId): FileId[] => [childOf(folder, MANIFEST_FILE)].filter((file) => files.kindOf(file) === "file");
+  const manifestIn = (folder: FileId): FileId[] =>
+    [childOf(folder, MANIFEST_FILE)].filter((file) => files.kindOf(file) === "file");
 
   function offersOf(manifests: readonly FileId[]): Map<string, Offer[]> {
     const offers = new Map<string, Offer[]>();
@@ -43,7 +46,9 @@ export function createDependencies(
   }
 
   const offersInLibs = memo.memoize((libs: FileId): OffersByName => offersOf(foldersIn(libs).flatMap(manifestIn)));
-  const offersInProject = memo.memoize((root: FileId): OffersByName => offersOf(search.filesNamed(MANIFEST_FILE, root)));
+  const offersInProject = memo.memoize(
+    (root: FileId): OffersByName => offersOf(search.filesNamed(MANIFEST_FILE, root)),
+  );
 
   /** A registry's folders give name and version, so that only the manifests that are used need be read. */
   const offersInRegistry = memo.memoize((registry: FileId): OffersByName => {
@@ -79,7 +84,8 @@ export function createDependencies(
     });
     for (const offersByName of offersAround(manifest)) {
       const offers = offersByName.get(packageKey(dependency.name.text)) ?? [];
-      const fitting = offers.find(({ version }) => version === dependency.version.text) ?? offers.find(({ version }) => !version);
+      const fitting =
+        offers.find(({ version }) => version === dependency.version.text) ?? offers.find(({ version }) => !version);
       for (const { file } of offers) others.add(file);
       if (!fitting) continue;
       const found = models.manifest(fitting.file);
@@ -91,6 +97,10 @@ export function createDependencies(
 
   return memo.memoize((file, previous) => {
     const manifest = models.manifest(file);
-    return keepList(previous, manifest?.dependencies.map((dependency) => resolve(manifest, dependency)) ?? [], haveSameFields);
+    return keepList(
+      previous,
+      manifest?.dependencies.map((dependency) => resolve(manifest, dependency)) ?? [],
+      haveSameFields,
+    );
   });
 }

@@ -25,21 +25,30 @@ export function createLibraries(
 ): Libraries {
   const packagesIn = memo.memoize((libs: FileId): ReadonlyMap<string, readonly FileId[]> => {
     const folders = new Map<string, FileId[]>();
-    for (const { name, kind } of files.list(libs)) if (kind === "folder") addTo(folders, packageKey(name), childOf(libs, name));
+    for (const { name, kind } of files.list(libs))
+      if (kind === "folder") addTo(folders, packageKey(name), childOf(libs, name));
     return folders;
   });
 
   const libsAbove = memo.memoize<FileId, readonly FileId[]>((folder, previous) => {
     const upward = foldersUpFrom(folder).map((above) => childOf(above, LIBS_FOLDER));
     const configured = roots.settingsIn(folder).libs.map((libs) => libs.folder);
-    return keepList(previous, [...upward, ...configured].filter((libs) => files.kindOf(libs) === "folder"));
+    return keepList(
+      previous,
+      [...upward, ...configured].filter((libs) => files.kindOf(libs) === "folder"),
+    );
   });
 
   const libraryAt = memo.memoize<FileId, Library>((folder, previous) => {
     const manifest = models.manifest(childOf(folder, MANIFEST_FILE));
     const core = (): FileId[] => [moduleFile(folder, "core")].filter((file) => files.kindOf(file) === "file");
     const modules = [...new Set(manifest?.exposedModules?.map(({ file }) => file) ?? core())];
-    return keepObject(previous, { name: nameOf(folder), folder, manifest, modules: keepList(previous?.modules, modules) });
+    return keepObject(previous, {
+      name: nameOf(folder),
+      folder,
+      manifest,
+      modules: keepList(previous?.modules, modules),
+    });
   });
 
   const dependencyLibraries = memo.memoize((folder: FileId): ReadonlyMap<string, Library> => {

@@ -43,7 +43,8 @@ export function readManifest(json: JsonDocument): Manifest {
     listed: setOfEntries(capabilities),
     isListClear: root?.type === "object" && lists.every(({ value }) => isClearList(value)),
     dependencies: readDependencies(json, problems),
-    exposedModules: exposed?.type === "array" ? modules.map((each) => ({ ...each, file: moduleFile(folder, each.text) })) : undefined,
+    exposedModules:
+      exposed?.type === "array" ? modules.map((each) => ({ ...each, file: moduleFile(folder, each.text) })) : undefined,
     problems,
   };
 }

@@ -17,7 +17,12 @@ export interface Policies {
   policyIn(folder: FileId, choice: string | undefined): PolicyInForce;
 }
 
-export function createPolicies({ memo, files, options }: Context, models: Models, roots: Roots, search: Search): Policies {
+export function createPolicies(
+  { memo, files, options }: Context,
+  models: Models,
+  roots: Roots,
+  search: Search,
+): Policies {
   function choose(folder: FileId, option: string | undefined): PolicyChoice {
     const root = roots.rootAbove(folder) ?? folder;
     const chosen = (choice: string, chosenBy: PolicyChoice["chosenBy"]): PolicyChoice => {
@@ -39,10 +44,18 @@ export function createPolicies({ memo, files, options }: Context, models: Models
 
   function load(folder: FileId, choice: PolicyChoice): PolicyInForce {
     const { name, file } = choice;
-    const unreadable = (reason: string): PolicyInForce => ({ ...choice, kind: "unreadable", policy: undefined, source: undefined, reason });
+    const unreadable = (reason: string): PolicyInForce => ({
+      ...choice,
+      kind: "unreadable",
+      policy: undefined,
+      source: undefined,
+      reason,
+    });
     if (!file) return { ...choice, kind: "valid", policy: BUILT_IN_POLICIES.get(name) ?? DENY_ALL, source: undefined };
     if (file === roots.settingsIn(folder).file) {
-      return unreadable(`No policy can be read from \`${SETTINGS_FILE}\`. Repair that file, or choose a policy with --policy.`);
+      return unreadable(
+        `No policy can be read from \`${SETTINGS_FILE}\`. Repair that file, or choose a policy with --policy.`,
+      );
     }
     const content = files.read(file);
     if (content.kind !== "text") return unreadable(`The policy \`${name}\` ${whyUnreadable(content)}.`);
@@ -54,7 +67,9 @@ export function createPolicies({ memo, files, options }: Context, models: Models
     return { ...choice, kind: "invalid", policy: undefined, source, reason };
   }
 
-  const choiceIn = memo.memoize<FileId, PolicyChoice>((folder, previous) => keepObject(previous, choose(folder, options.policy())));
+  const choiceIn = memo.memoize<FileId, PolicyChoice>((folder, previous) =>
+    keepObject(previous, choose(folder, options.policy())),
+  );
   const underOption = memo.memoize((option: string | undefined) =>
     memo.memoize<FileId, PolicyInForce>((folder, previous) =>
       keepObject(previous, load(folder, option === undefined ? choiceIn(folder) : choose(folder, option))),

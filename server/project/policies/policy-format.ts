@@ -1,5 +1,15 @@
 import { HTTP_METHODS } from "../../capabilities/net-policy";
-import { arrayOf, BOOLEAN, CAPABILITY, COUNT, type Format, NON_EMPTY_TEXT, recordOf, type Shape, TEXT } from "../json/shape";
+import {
+  arrayOf,
+  BOOLEAN,
+  CAPABILITY,
+  COUNT,
+  type Format,
+  NON_EMPTY_TEXT,
+  recordOf,
+  type Shape,
+  TEXT,
+} from "../json/shape";
 
 const LIMIT: Shape = { type: "integer", least: 1 };
 

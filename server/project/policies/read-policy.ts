@@ -1,6 +1,12 @@
 import type { Node } from "jsonc-parser";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
-import { DEFAULT_FS_LIMITS, DEFAULT_NET_POLICY, type FsPolicy, type NetPolicy, type PolicyRule } from "../../capabilities/policy";
+import {
+  DEFAULT_FS_LIMITS,
+  DEFAULT_NET_POLICY,
+  type FsPolicy,
+  type NetPolicy,
+  type PolicyRule,
+} from "../../capabilities/policy";
 import type { Location } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import type { FileProblem, JsonDocument } from "../json/document";
@@ -21,7 +27,10 @@ export function readPolicy(json: JsonDocument): PolicyFile {
       continue;
     }
     ruleLocations.set(name, anchorOf(json, key));
-    rules.set(name, { allow: booleanOf(valueAt(value, "allow")) ?? false, budget: numberOf(valueAt(value, "budget")) ?? 0 });
+    rules.set(name, {
+      allow: booleanOf(valueAt(value, "allow")) ?? false,
+      budget: numberOf(valueAt(value, "budget")) ?? 0,
+    });
   }
   const net = valueAt(root, "net_policy");
   const fs = valueAt(root, "fs_policy");
@@ -39,7 +48,9 @@ export function readPolicy(json: JsonDocument): PolicyFile {
     defaultAllowLocation: keyLocation(json, root, "default_allow"),
     allowedDomainsLocation: keyLocation(json, net, "allowed_domains"),
     allowedMethodsLocation: keyLocation(json, net, "allowed_methods"),
-    problems: found.map((problem) => ({ ...problem, reference: asTheReferenceTells(json, problem) })).sort(inReferenceOrder),
+    problems: found
+      .map((problem) => ({ ...problem, reference: asTheReferenceTells(json, problem) }))
+      .sort(inReferenceOrder),
   };
 }
 
@@ -68,7 +79,10 @@ function ruleKeyProblem(json: JsonDocument, key: Node, fullName: CapabilityName 
     const message = `A policy's rule takes a capability's full name. Write \`${fullName}\` for \`${key.value}\`.`;
     return { ...base, cause: "capability-alias", message, fix: changeTo(json, key, fullName) };
   }
-  const meant = closestName(key.value, CAPABILITIES.map(({ name }) => name));
+  const meant = closestName(
+    key.value,
+    CAPABILITIES.map(({ name }) => name),
+  );
   const message = `\`${key.value}\` is not a capability.${meant ? ` Did you mean \`${meant}\`?` : ""}`;
   return { ...base, cause: "unknown-capability", message };
 }
@@ -89,11 +103,18 @@ function asTheReferenceTells(json: JsonDocument, { cause, path = [] }: FileProbl
   return { error_kind: "policy.parse_error" };
 }
 
-const KINDS_IN_ORDER = ["unknown_field", "parse_error", "invalid_capability", "invalid_net_policy", "invalid_fs_policy"];
+const KINDS_IN_ORDER = [
+  "unknown_field",
+  "parse_error",
+  "invalid_capability",
+  "invalid_net_policy",
+  "invalid_fs_policy",
+];
 const NET_FIELDS_IN_ORDER = ["max_response_bytes", "timeout_ms", "allowed_methods"];
 
 function inReferenceOrder(left: PolicyProblem, right: PolicyProblem): number {
-  const kindRank = ({ reference }: PolicyProblem): number => KINDS_IN_ORDER.findIndex((kind) => reference.error_kind.endsWith(kind));
+  const kindRank = ({ reference }: PolicyProblem): number =>
+    KINDS_IN_ORDER.findIndex((kind) => reference.error_kind.endsWith(kind));
   const fieldRank = ({ reference }: PolicyProblem): number => NET_FIELDS_IN_ORDER.indexOf(reference.field ?? "");
   return (
     kindRank(left) - kindRank(right) ||

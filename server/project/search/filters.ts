@@ -37,7 +37,10 @@ export function createFilters({ memo, files, options }: Context, roots: Roots): 
   const excludedIn = memo.memoize((folder: FileId): Patterns | undefined => {
     const { exclude } = roots.settingsIn(folder);
     if (exclude.length === 0) return undefined;
-    const matches = picomatch(exclude.map((glob) => glob.replace(/^\.?\/+|\/+$/g, "")), { dot: true, windows: false });
+    const matches = picomatch(
+      exclude.map((glob) => glob.replace(/^\.?\/+|\/+$/g, "")),
+      { dot: true, windows: false },
+    );
     return (path) => isInside(path, folder) && matches(pathBelow(folder, path));
   });
 

@@ -1,6 +1,13 @@
 import type { FileId } from "../../language/location";
 import type { Context } from "../context";
-import { DEMO_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE, SETTINGS_FILE, SOURCE_EXTENSION, WORKFLOW_FILE } from "../file-names";
+import {
+  DEMO_FILE,
+  MANIFEST_FILE,
+  PACKAGE_POLICY_FILE,
+  SETTINGS_FILE,
+  SOURCE_EXTENSION,
+  WORKFLOW_FILE,
+} from "../file-names";
 import type { FolderEntry } from "../file-system";
 import { haveSameFields, keepList } from "../memo/keep";
 import { childOf, folderOf, isInside, nameOf } from "../paths";
@@ -21,7 +28,13 @@ export interface Search {
 }
 
 // Policies and calibrations are found through the workflows that they serve.
-const NAMES: ReadonlySet<string> = new Set([WORKFLOW_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE, SETTINGS_FILE, DEMO_FILE]);
+const NAMES: ReadonlySet<string> = new Set([
+  WORKFLOW_FILE,
+  MANIFEST_FILE,
+  PACKAGE_POLICY_FILE,
+  SETTINGS_FILE,
+  DEMO_FILE,
+]);
 
 export function createSearch(context: Context, roots: Roots): Search {
   const { memo, files } = context;
@@ -36,11 +49,16 @@ export function createSearch(context: Context, roots: Roots): Search {
     return keepList(previous, entries, haveSameFields);
   });
 
-  const candidatesIn = memo.memoize<FileId, readonly FileId[]>((folder, previous) => keepList(previous, walk(folder, entriesIn)));
+  const candidatesIn = memo.memoize<FileId, readonly FileId[]>((folder, previous) =>
+    keepList(previous, walk(folder, entriesIn)),
+  );
 
   const byName = memo.memoize((name: string) =>
     memo.memoize<FileId, readonly FileId[]>((folder, previous) =>
-      keepList(previous, candidatesIn(folder).filter((file) => nameOf(file) === name)),
+      keepList(
+        previous,
+        candidatesIn(folder).filter((file) => nameOf(file) === name),
+      ),
     ),
   );
 

@@ -26,7 +26,9 @@ export function canonicalDefinition(workflow: Workflow): string {
       outputs: textsByName(valueAt(node, "outputs")),
       depends_on: plain(step.dependsOn.map(({ text }) => text)),
       timeout_ms: count(node, "timeout_ms"),
-      retry: plain(retry && { max_attempts: retry.maxAttempts, on_transient: retry.onTransient, retry_on: retry.retryOn }),
+      retry: plain(
+        retry && { max_attempts: retry.maxAttempts, on_transient: retry.onTransient, retry_on: retry.retryOn },
+      ),
       budget:
         budget?.type === "object"
           ? record({ max_tokens: count(budget, "max_tokens"), max_calls: count(budget, "max_calls") })

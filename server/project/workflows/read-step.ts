@@ -80,5 +80,7 @@ function readConfidenceGate(json: JsonText, node: Node | undefined): ConfidenceG
   const sourceStep = optionalName(json, valueAt(node, "source_step"));
   const calibration = readPath(json, valueAt(node, "calibration"));
   const alphaPermille = numberOf(valueAt(node, "alpha_permille"));
-  return sourceStep && calibration && alphaPermille !== undefined ? { sourceStep, calibration, alphaPermille } : undefined;
+  return sourceStep && calibration && alphaPermille !== undefined
+    ? { sourceStep, calibration, alphaPermille }
+    : undefined;
 }

@@ -24,7 +24,8 @@ export function readWorkflow(json: JsonDocument): Workflow {
     const [from, to] = namesOf(json, node);
     return from && to && itemsOf(node).length === 2 ? { from, to, node } : [];
   });
-  const isSequence = shape === "array" && !valueAt(root, "edges") && !steps.some(({ node }) => valueAt(node, "depends_on"));
+  const isSequence =
+    shape === "array" && !valueAt(root, "edges") && !steps.some(({ node }) => valueAt(node, "depends_on"));
   const graph = stepGraph(byId, edges, isSequence);
   const dependencies = new Map([...graph].map(([step, waits]) => [step, [...waits.keys()]]));
   const dependenciesOf = (step: Step): readonly Step[] => dependencies.get(step) ?? [];

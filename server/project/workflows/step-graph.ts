@@ -17,12 +17,14 @@ export function stepGraph(steps: ReadonlyMap<string, Step>, edges: readonly Edge
     const waits = later && graph.get(later);
     if (earlier && waits && !waits.has(earlier)) waits.set(earlier, wait);
   };
-  for (const { from, to } of edges) add(steps.get(from.text), steps.get(to.text), { by: "edge", location: to.location });
+  for (const { from, to } of edges)
+    add(steps.get(from.text), steps.get(to.text), { by: "edge", location: to.location });
   let previous: Step | undefined;
   for (const step of steps.values()) {
     if (isSequence) add(previous, step, { by: "sequence", location: step.idLocation });
     for (const { text, location } of step.dependsOn) add(steps.get(text), step, { by: "depends_on", location });
-    for (const input of step.inputs) add(steps.get(input.step.text), step, { by: "input", location: input.step.location });
+    for (const input of step.inputs)
+      add(steps.get(input.step.text), step, { by: "input", location: input.step.location });
     previous = step;
   }
   return graph;
@@ -31,7 +33,9 @@ export function stepGraph(steps: ReadonlyMap<string, Step>, edges: readonly Edge
 /** The reference's order: a queue that starts with the free steps by id, and takes each step as it becomes free. */
 export function runOrder(steps: readonly Step[], dependenciesOf: (step: Step) => readonly Step[]): Step[] {
   const sorted = steps.toSorted((left, right) => compareUtf8(left.id, right.id));
-  const states = new Map(sorted.map((step) => [step, { waitingFor: dependenciesOf(step).length, later: [] as Step[] }]));
+  const states = new Map(
+    sorted.map((step) => [step, { waitingFor: dependenciesOf(step).length, later: [] as Step[] }]),
+  );
   for (const step of sorted) for (const earlier of dependenciesOf(step)) states.get(earlier)?.later.push(step);
   const order = sorted.filter((step) => states.get(step)?.waitingFor === 0);
   for (const step of order) {

@@ -27,12 +27,16 @@ export function createStepUses(
     return uses;
   });
 
-  const sourcesOf = memo.memoize<FileId, readonly FileId[]>((file, previous) => keepList(previous, [...usesIn(file).keys()]));
+  const sourcesOf = memo.memoize<FileId, readonly FileId[]>((file, previous) =>
+    keepList(previous, [...usesIn(file).keys()]),
+  );
 
   /** By source, among the workflows in a folder, or else in all the project's folders and named files. */
   const workflowsBySource = memo.memoize((folder: FileId | undefined) => {
     const named = (): FileId[] => options.named().filter((file) => roles.roleOf(file) === "workflow");
-    const workflows = folder ? roles.workflowsIn(folder) : [...options.folders().flatMap(roles.workflowsIn), ...named()];
+    const workflows = folder
+      ? roles.workflowsIn(folder)
+      : [...options.folders().flatMap(roles.workflowsIn), ...named()];
     const index = new Map<FileId, FileId[]>();
     for (const workflow of workflows) for (const source of sourcesOf(workflow)) addTo(index, source, workflow);
     return index;
@@ -50,6 +54,9 @@ export function createStepUses(
     if (workflows.size === 0 && (!root || search.isSkipped(source))) {
       for (const workflow of roles.workflowsAbove(folderOf(source))) workflows.add(workflow);
     }
-    return keepList(previous, [...workflows].sort().flatMap((workflow) => usesIn(workflow).get(real) ?? []));
+    return keepList(
+      previous,
+      [...workflows].sort().flatMap((workflow) => usesIn(workflow).get(real) ?? []),
+    );
   });
 }

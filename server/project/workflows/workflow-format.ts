@@ -121,7 +121,8 @@ const COMMON_FIELDS: Readonly<Record<string, Field>> = {
 };
 
 function stepShape(identity: Readonly<Record<string, Field>>): Shape {
-  const withFields = (own: Readonly<Record<string, Field>>) => recordOf({ ...identity, kind: KIND, ...own, ...COMMON_FIELDS });
+  const withFields = (own: Readonly<Record<string, Field>>) =>
+    recordOf({ ...identity, kind: KIND, ...own, ...COMMON_FIELDS });
   const shapes = new Map(Object.entries(FIELDS_BY_KIND).map(([kind, own]) => [kind, withFields(own)]));
   const ofUnknownKind = { ...withFields({}), isOpen: true };
   return {

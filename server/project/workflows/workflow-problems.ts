@@ -34,7 +34,12 @@ export function* workflowProblems(workflow: Workflow, graph: StepGraph): Iterabl
     const dotted = input.reference.text.replace(/\.result$/, "");
     if (ids.has(input.step.text)) yield* outputProblems(input);
     else if (!ids.has(dotted)) yield* unknownSteps([input.step], "unknown-input");
-    else yield error("unknown-input", input.reference, `An input cannot name \`${dotted}\`, whose id has a dot. Rename the step.`);
+    else
+      yield error(
+        "unknown-input",
+        input.reference,
+        `An input cannot name \`${dotted}\`, whose id has a dot. Rename the step.`,
+      );
   }
   for (const step of steps) {
     if (step.kind !== "approval_gate" || !step.confidenceGate) continue;
@@ -65,7 +70,8 @@ function* confidenceGateProblems(workflow: Workflow, gate: GateStep): Iterable<F
     yield error("confidence-gate", sourceStep, message);
   }
   if (isAbsolutePath(calibration.text) || calibration.text.split(/[\\/]/).includes("..")) {
-    const message = "A calibration file must lie in or below the workflow's folder. Write a relative path without `..`.";
+    const message =
+      "A calibration file must lie in or below the workflow's folder. Write a relative path without `..`.";
     yield error("confidence-gate", calibration, message);
   }
 }
@@ -101,7 +107,9 @@ function* cycles(workflow: Workflow, graph: StepGraph): Iterable<FileProblem> {
     const group = groups.get(id);
     if (reported.has(group)) continue;
     reported.add(group);
-    const path = shortestPath(id, id, (each) => earlierIds(each).filter((next) => groups.get(next) === group))?.reverse();
+    const path = shortestPath(id, id, (each) =>
+      earlierIds(each).filter((next) => groups.get(next) === group),
+    )?.reverse();
     if (!path) continue;
     const waits = path.slice(1).map((later, index) => {
       const wait = graph.get(stepOf(later))?.get(stepOf(path[index] as string)) as Wait;
@@ -110,7 +118,9 @@ function* cycles(workflow: Workflow, graph: StepGraph): Iterable<FileProblem> {
     });
     const written = waits.filter(({ by }) => by !== "sequence");
     const last = written.reduce((left, right) => (right.location.start > left.location.start ? right : left));
-    const wayOut = workflow.isSequence ? "Write each step after those that it reads" : "Remove one of these dependencies";
+    const wayOut = workflow.isSequence
+      ? "Write each step after those that it reads"
+      : "Remove one of these dependencies";
     yield {
       ...error("cycle", last, `The steps form a cycle, so none of them can run: ${showPath(path)}. ${wayOut}.`),
       related: waits.slice(0, MAX_RELATED).map(({ location, message }) => ({ location, message })),

@@ -1,0 +1,107 @@
+import type { ImportItem, SourceTree } from "../../grammar/ast";
+import { parse } from "../../grammar/parse";
+import { checkModule } from "../language/check-module";
+import type { FileId } from "../language/location";
+import type { Module, ResolvedImport } from "../language/module";
+import { closestName } from "../language/suggest";
+import type { Context } from "./context";
+import { whyUnreadable } from "./file-system";
+import { shortestPath, showPath } from "./graph";
+import { keepList } from "./memo/keep";
+import { memoizeGroups } from "./memo/memoize-graph";
+import type { Libraries } from "./packages/libraries";
+import { folderOf, relativePath } from "./paths";
+
+/** Tracing a cycle from each of its files is quadratic, so a larger one is only counted. */
+const LARGEST_CYCLE_TRACED = 50;
+
+/** Parses and checks source files. An import that leads back to its own file stays unresolved, at every file on the way. */
+export function createModules({ memo, files }: Context, libraries: Libraries): (file: FileId) => Module | undefined {
+  const treeOf = memo.memoize((file: FileId, previous: SourceTree | undefined) => {
+    const content = files.read(file);
+    return content.kind === "text" ? parse(content.text, previous) : undefined;
+  });
+
+  const importsOf = memo.memoize<FileId, readonly ImportItem[]>((file, previous) =>
+    keepList(previous, treeOf(file)?.items.filter((item) => item.kind === "import") ?? []),
+  );
+
+  const importedFiles = memo.memoize<FileId, readonly FileId[]>((file, previous) =>
+    keepList(
+      previous,
+      importsOf(file).flatMap(({ name }) => (name && libraries.find(folderOf(file), name.text)?.modules) || []),
+    ),
+  );
+
+  const groupOf = memoizeGroups(memo, importedFiles);
+
+  function resolve(file: FileId, item: ImportItem): ResolvedImport {
+    const unresolved = (reason?: string, suggestion?: string): ResolvedImport => ({
+      item,
+      modules: undefined,
+      reason,
+      suggestion,
+    });
+    if (!item.name) return unresolved();
+    const name = item.name.text;
+    const folder = folderOf(file);
+    const library = libraries.find(folder, name);
+    if (!library) {
+      const reason = `The package \`${name}\` is in no \`libs\` folder above this file, nor in the \`libs\` setting, nor among the nearest manifest's dependencies.`;
+      return unresolved(
+        reason,
+        closestName(
+          name,
+          libraries.all(folder).map((each) => each.name),
+        ),
+      );
+    }
+    if (library.modules.length === 0) {
+      return unresolved(
+        `The package \`${name}\` exposes no module. Give it a \`src/core.ax\`, or name its modules in \`exposed_modules\`.`,
+      );
+    }
+    for (const target of library.modules) {
+      const content = files.read(target);
+      if (content.kind !== "text") {
+        return unresolved(
+          `The package \`${name}\` exposes \`${relativePath(library.folder, target)}\`, which ${whyUnreadable(content)}.`,
+        );
+      }
+      if (groupOf(target).includes(file)) return unresolved(cycleReason(file, target));
+    }
+    return { item, modules: library.modules.map((target) => moduleOf(target) as Module) };
+  }
+
+  function cycleReason(file: FileId, target: FileId): string {
+    if (file === target) return "This file is one of the modules that the package exposes, so it would import itself.";
+    const wayOut = "Move what they share into a package of its own.";
+    const group = groupOf(target);
+    if (group.length > LARGEST_CYCLE_TRACED) return `The imports of ${group.length} files form a cycle. ${wayOut}`;
+    const back = shortestPath(target, file, (each) => importedFiles(each).filter((next) => group.includes(next))) ?? [];
+    const path = [file, ...back].map((each) => each.split("/").slice(-3).join("/"));
+    return `The imports form a cycle: ${showPath(path)}. ${wayOut}`;
+  }
+
+  const moduleOf = memo.memoize((file: FileId, previous: Module | undefined): Module | undefined => {
+    const tree = treeOf(file);
+    if (!tree) return undefined;
+    const imports = keepList(
+      previous?.imports,
+      importsOf(file).map((item) => resolve(file, item)),
+      isSameImport,
+    );
+    return previous?.tree === tree && previous.imports === imports
+      ? previous
+      : checkModule(file, tree, imports, previous);
+  });
+
+  return moduleOf;
+}
+
+function isSameImport(left: ResolvedImport, right: ResolvedImport): boolean {
+  const isSameOutcome = right.modules ? keepList(left.modules, right.modules) === left.modules : !left.modules;
+  return (
+    isSameOutcome && left.item === right.item && left.reason === right.reason && left.suggestion === right.suggestion
+  );
+}
