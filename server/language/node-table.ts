@@ -1,25 +1,43 @@
-/** Up to this size a search is quicker than building a Map. */
-const MOST_SEARCHED = 48;
+/** Up to this length a search is quicker than building a Map. */
+const MOST_SEARCHED = 96;
 
-/** What is known about the nodes of one item. Most tables are never read, so writing is made cheap. */
-export class NodeTable<Value> {
-  private readonly nodes: object[] = [];
-  private values: Value[] = [];
-  private positions: Map<object, number> | undefined;
+/** What is known about the nodes of one item. Most tables are never read, so writing is made cheap and they are kept small. */
+export class NodeTable<Value extends object> {
+  /** Nodes and their values in turn. No value is a node. */
+  private entries: object[] = [];
+  private index: Map<object, Value> | undefined;
 
   /** Each node is added once, and all of them before the first is read. */
   add(node: object, value: Value): void {
-    this.nodes.push(node);
-    this.values.push(value);
+    this.entries.push(node, value);
   }
 
   replaceAll(replace: (value: Value) => Value): void {
-    this.values = this.values.map(replace);
+    for (let at = 1; at < this.entries.length; at += 2) this.entries[at] = replace(this.entries[at] as Value);
+  }
+
+  trim(): this {
+    this.entries = this.entries.slice();
+    return this;
   }
 
   get(node: object): Value | undefined {
-    if (this.nodes.length > MOST_SEARCHED) this.positions ??= new Map(this.nodes.map((each, index) => [each, index]));
-    const position = this.positions ? (this.positions.get(node) ?? -1) : this.nodes.indexOf(node);
-    return position < 0 ? undefined : this.values[position];
+    const { entries } = this;
+    if (entries.length <= MOST_SEARCHED) {
+      const at = entries.indexOf(node);
+      return at < 0 ? undefined : (entries[at + 1] as Value);
+    }
+    if (!this.index) {
+      this.index = new Map();
+      for (let at = 0; at < entries.length; at += 2) this.index.set(entries[at] as object, entries[at + 1] as Value);
+    }
+    return this.index.get(node);
   }
+}
+
+const EMPTY: readonly never[] = [];
+
+/** An array that grew by pushing has room to spare. Over a large project that is most of the checker's memory. */
+export function trimmed<Element>(array: readonly Element[]): readonly Element[] {
+  return array.length === 0 ? EMPTY : array.slice();
 }

@@ -1,6 +1,7 @@
 import type { Call, Name, Reference } from "../../../grammar/ast";
 import { type Builtin, builtinThatBeats, findBuiltin } from "../builtins";
-import { Ambiguity } from "../declarations/namespace";
+import { Ambiguity, isFound } from "../declarations/namespace";
+import { typeOfFunction } from "../declarations/signature";
 import type { FunctionUse, Signature } from "../module";
 import type { Callee } from "../problems";
 import { spanOf, withoutParentheses } from "../syntax";
@@ -17,7 +18,7 @@ export function checkReference(context: BodyContext, node: Reference): Type {
     return local.type;
   }
   const meaning = context.functionNamed(node.text);
-  if (typeof meaning === "object" && !(meaning instanceof Ambiguity)) {
+  if (isFound(meaning)) {
     return useFunction(context, node, meaning, "value", undefined);
   }
   context.reportUnresolved(node, meaning, "read");
@@ -35,10 +36,8 @@ export function useFunction(
   const passedTo = context.argument?.node === name ? context.argument.callee : undefined;
   context.referents.add(name, { kind: "function", signature: callee });
   context.uses.push({ kind, start: name.start, end: name.end, needs: callee.declared, callee, call, passedTo });
-  if (callee.isWhole)
-    return { kind: "function", parameters: callee.parameters.map(({ type }) => type), result: callee.result };
-  context.hasUnresolvedName = true;
-  return UNKNOWN;
+  if (!callee.isWhole) context.hasUnresolvedName = true;
+  return typeOfFunction(callee);
 }
 
 export function checkCall(context: BodyContext, call: Call): Type {
@@ -58,10 +57,8 @@ function checkNamedCall(context: BodyContext, call: Call, name: Reference): Type
     const pureBuiltin = builtinThatBeats(name.text, call.arguments.length);
     if (pureBuiltin) return callBuiltin(context, call, name, pureBuiltin);
     const meaning = context.functionNamed(name.text);
-    if (typeof meaning === "object" && !(meaning instanceof Ambiguity)) {
-      const type = useFunction(context, name, meaning, "call", call);
-      context.types.add(name, type);
-      return apply(context, call, type, meaning);
+    if (isFound(meaning)) {
+      return apply(context, call, useFunction(context, name, meaning, "call", call), meaning);
     }
     const builtin = findBuiltin(name.text);
     // With another argument count, the call is more likely meant for the import that was not found.

@@ -2,8 +2,9 @@ import type { ChainLink, Expression, FunctionItem, Name, Pattern } from "../../.
 import { findCapability } from "../../capabilities/capabilities";
 import type { Lookup } from "../declarations/item-context";
 import type { FileScope } from "../declarations/namespace";
+import { typeOfFunction } from "../declarations/signature";
 import type { CheckedFunction, Local, Referent, Signature, Use } from "../module";
-import type { NodeTable } from "../node-table";
+import { type NodeTable, trimmed } from "../node-table";
 import type { Problem } from "../problems";
 import { spanOf } from "../syntax";
 import { BOOL, type Type, UNKNOWN } from "../types";
@@ -105,8 +106,6 @@ function settleProblem(problem: Problem, { inference }: BodyContext): Problem {
   }
 }
 
-const NO_PROBLEMS: readonly Problem[] = [];
-
 export class FunctionResult implements CheckedFunction {
   readonly signature: Signature;
   readonly problems: readonly Problem[];
@@ -124,14 +123,14 @@ export class FunctionResult implements CheckedFunction {
   ) {
     const isBroken = item.problems.length > 0;
     this.signature = context.signature;
-    this.problems = isBroken || context.problems.length === 0 ? NO_PROBLEMS : context.problems;
-    this.uses = context.uses;
-    this.locals = context.locals;
+    this.problems = trimmed(isBroken ? [] : context.problems);
+    this.uses = trimmed(context.uses);
+    this.locals = trimmed(context.locals);
     this.mayHaveHiddenUses = isBroken || context.hasUnresolvedName;
     this.callsValues = context.callsValues;
-    this.lookups = context.lookups;
-    this.referents = context.referents;
-    this.types = context.types;
+    this.lookups = trimmed(context.lookups);
+    this.referents = context.referents.trim();
+    this.types = context.types.trim();
   }
 
   referentOf(name: Name): Referent | undefined {
@@ -139,7 +138,11 @@ export class FunctionResult implements CheckedFunction {
   }
 
   typeOf(node: Expression | Pattern | ChainLink): Type {
-    return ("kind" in node ? literalType(node) : undefined) ?? this.types.get(node) ?? UNKNOWN;
+    if (!("kind" in node)) return this.types.get(node) ?? UNKNOWN;
+    if (node.kind !== "reference") return literalType(node) ?? this.types.get(node) ?? UNKNOWN;
+    const referent = this.referents.get(node);
+    if (referent?.kind === "function") return typeOfFunction(referent.signature);
+    return referent?.kind === "local" ? referent.type : UNKNOWN;
   }
 
   /** Whether every name in the function means in that scope what it meant when it was checked. */

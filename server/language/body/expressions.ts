@@ -1,6 +1,6 @@
 import type { Block, Expression, Receive, Span, Spawn } from "../../../grammar/ast";
 import { setOf } from "../../capabilities/capability-set";
-import { Ambiguity } from "../declarations/namespace";
+import { isFound } from "../declarations/namespace";
 import type { KeywordUse } from "../module";
 import { keywordOf, spanOf, withoutParentheses } from "../syntax";
 import { ACTOR, optionOf, type Type, UNIT, UNKNOWN } from "../types";
@@ -20,7 +20,8 @@ export function visitExpression(context: BodyContext, node: Expression, purpose:
     return literal;
   }
   const type = passPurposeOn(context, node, purpose) ?? inferAndFit(context, node, purpose);
-  context.types.add(node, type);
+  // A reference has the type of what it refers to.
+  if (node.kind !== "reference") context.types.add(node, type);
   return type;
 }
 
@@ -119,10 +120,10 @@ function checkSpawn(context: BodyContext, node: Spawn): Type {
   if (target.kind !== "reference" || (meaning === undefined && context.localNamed(target.text))) {
     if (context.infer(node.target) !== UNKNOWN)
       context.report({ kind: "spawn-target", ...spanOf(target), signature: undefined });
-  } else if (typeof meaning !== "object" || meaning instanceof Ambiguity) {
+  } else if (!isFound(meaning)) {
     context.reportUnresolved(target, meaning, "called");
   } else {
-    context.types.add(target, useFunction(context, target, meaning, "spawned", undefined));
+    useFunction(context, target, meaning, "spawned", undefined);
     if (meaning.isWhole && meaning.parameters.length > 0) {
       context.report({ kind: "spawn-target", ...spanOf(target), signature: meaning });
     }

@@ -95,7 +95,13 @@ export class Inference {
   applyGuesses(): void {
     this.resumeReady();
     if (this.waiters.length === 0) return;
-    for (const waiter of [...this.waiters, ...this.waiters.toReversed()]) {
+    this.guessFor(this.waiters);
+    this.guessFor(this.waiters.toReversed());
+    this.guessFor(this.waiters);
+  }
+
+  private guessFor(waiters: readonly Waiter[]): void {
+    for (const waiter of waiters) {
       const guess = isUndecided(resolve(waiter.type)) ? waiter.guess?.() : undefined;
       if (guess) this.unify(waiter.type, guess);
       this.resumeReady();

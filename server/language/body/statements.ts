@@ -1,5 +1,5 @@
 import type { Assignment, Block, For, If, Jump, Let, Return, Span, Statement } from "../../../grammar/ast";
-import { Ambiguity } from "../declarations/namespace";
+import { isFound } from "../declarations/namespace";
 import { keywordOf, spanOf, withoutParentheses } from "../syntax";
 import { BOOL, listOf, NEVER, type Type, UNIT, UNKNOWN } from "../types";
 import type { BodyContext, BodyLocal, Expectation, Purpose } from "./body-context";
@@ -111,7 +111,7 @@ function checkAssignment(context: BodyContext, { target, value }: Assignment): v
     return;
   }
   const meaning = context.functionNamed(target.text);
-  if (typeof meaning === "object" && !(meaning instanceof Ambiguity)) {
+  if (isFound(meaning)) {
     context.referents.add(target, { kind: "function", signature: meaning });
     context.report({ kind: "immutable", ...spanOf(target), name: target.text, local: undefined, others: [] });
   } else {

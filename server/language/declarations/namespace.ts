@@ -11,6 +11,10 @@ export class Ambiguity {
 /** `hidden`: not found, but an unresolved import or unreadable text may well declare it. */
 export type Meaning<Entry> = Entry | Ambiguity | "hidden" | undefined;
 
+export function isFound<Entry extends object>(meaning: Meaning<Entry>): meaning is Entry {
+  return typeof meaning === "object" && !(meaning instanceof Ambiguity);
+}
+
 /** The names that broken parts of a file may declare. */
 export type HiddenNames = "all" | readonly string[];
 

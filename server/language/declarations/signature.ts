@@ -3,7 +3,7 @@ import { findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
 import type { FileId } from "../location";
 import type { Signature } from "../module";
-import { compareTypes, type Type, UNIT } from "../types";
+import { compareTypes, type Type, UNIT, UNKNOWN } from "../types";
 import type { ItemContext } from "./item-context";
 
 export function signatureOf(item: FunctionItem, file: FileId, context: ItemContext): Signature {
@@ -18,6 +18,10 @@ export function signatureOf(item: FunctionItem, file: FileId, context: ItemConte
     isHost: isOneCapability && item.body?.statements.length === 0 && item.problems.length === 0,
     isWhole: item.isHeaderWhole,
   };
+}
+
+export function typeOfFunction({ isWhole, parameters, result }: Signature): Type {
+  return isWhole ? { kind: "function", parameters: parameters.map(({ type }) => type), result } : UNKNOWN;
 }
 
 function declaredCapabilities(item: FunctionItem): CapabilitySet {
