@@ -1,5 +1,4 @@
 import type { Program } from "../vm/bytecode";
-import type { EventLog } from "../vm/event-log";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { Handlers } from "../vm/handlers";
 import type { RunOutcome, StepOutcome } from "./outcome";
@@ -25,10 +24,10 @@ export interface LocalHooks extends RunHooks {
   /** Called every few milliseconds while a program computes. A text stops the run, with that message. */
   interruption?(): string | undefined;
   /** Whether `signal` must work in a busy loop too, which makes the program slower. */
-  readonly yields?: boolean;
+  readonly isResponsive?: boolean;
   onDebugLine?(line: string): void;
-  /** Called with a program's log before each handler, and at its end. Throwing fails the call. */
-  record?: ((log: EventLog) => void) | undefined;
+  /** Given the JSON of a file's new events, before each handler and at the end. Throwing fails the call. */
+  record?: ((events: readonly string[]) => void) | undefined;
   /** Stands in for the VM's `execute`, for a debugger. `step` is undefined for a file. */
   executeProgram?(program: Program, options: ExecutionOptions, step: string | undefined): Promise<Outcome>;
 }

@@ -42,6 +42,7 @@ export class ProgramRun {
   /** The indexes of calls. */
   private readonly fromDemoFile = new Set<number>();
   private readonly errors: RunError[] = [];
+  private recorded = 0;
   private steps = 0;
   private durationMs = 0;
 
@@ -64,7 +65,7 @@ export class ProgramRun {
         timeoutMs,
         signal: hooks.signal,
         interruption: hooks.interruption,
-        yields: hooks.yields,
+        isResponsive: hooks.isResponsive,
       },
       output: { debug: (line) => this.debug(line), emit: (value) => this.render(value) },
     };
@@ -89,7 +90,11 @@ export class ProgramRun {
 
   /** Brings the record, if there is one, up to date. */
   record(): void {
-    this.context.hooks.record?.(this.log);
+    const { record } = this.context.hooks;
+    if (!record) return;
+    const events = this.log.eventsFrom(this.recorded);
+    record(events);
+    this.recorded += events.length;
   }
 
   finish(value: TypedValue | undefined): ProgramOutcome {

@@ -16,7 +16,7 @@ export async function executeSteps(
   const steps: StepOutcome[] = [];
   for (const step of plan.steps) {
     // A signal is only seen on a turn of the event loop, which steps without a waiting call never take.
-    if (hooks.yields) await new Promise(setImmediate);
+    if (hooks.isResponsive) await new Promise(setImmediate);
     const interruption = interruptionOf(hooks, step);
     if (interruption) return { status: "failed", error: interruption, steps };
 

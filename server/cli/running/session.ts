@@ -1,0 +1,92 @@
+import type { Project } from "../../project/project";
+import type { Detail, LocalHooks } from "../../run/hooks";
+import { jsonText, RawJson } from "../../run/json-text";
+import type { RunMode, RunPlan } from "../../run/plan";
+import type { ReportStyle } from "../../run/report";
+import { UsageProblem } from "../../run/usage-problem";
+import { CommandError } from "../exit";
+import { displayLocation, displayPath, printable, printLines } from "../terminal";
+import type { CommonFlags } from "./commands";
+import { MAX_CALLS_SHOWN } from "./describe";
+import { Progress } from "./progress";
+
+export const REPORT_STYLE: ReportStyle<RawJson> = { nameFile: displayPath, readJson: (text) => new RawJson(text) };
+
+const FOR_PEOPLE: Partial<Detail> = { json: "none", maxCalls: MAX_CALLS_SHOWN };
+const LIVE_FLAGS = ["providers", "model", "db", "handlers"] as const;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export function printReport(report: unknown): void {
+  printLines([jsonText(report)]);
+}
+
+/** A flag for live runs is refused without `--live`, lest demo answers be taken for its effect. */
+export function modeOf(flags: CommonFlags): RunMode {
+  const stray = flags.live ? undefined : LIVE_FLAGS.find((flag) => flags[flag] !== undefined);
+  if (stray) throw new CommandError(`\`--${stray}\` is for live runs. Add \`--live\`, or leave it out for a demo run.`);
+  return flags.live ? "live" : "demo";
+}
+
+export async function explainingUsage(
+  project: Project | undefined,
+  command: () => Promise<void> | void,
+): Promise<void> {
+  try {
+    await command();
+  } catch (error) {
+    if (!(error instanceof UsageProblem)) throw error;
+    const place = project && error.location ? `${displayLocation(project, error.location)}: ` : "";
+    throw new CommandError(place + error.message);
+  }
+}
+
+export interface SessionHooks extends LocalHooks {
+  readonly detail: Partial<Detail>;
+}
+
+/** Sets up live handlers, progress and Ctrl-C around `run`, and takes them down however it ends. */
+export async function inSession<Result>(
+  plan: RunPlan,
+  flags: CommonFlags,
+  isRecorded: boolean,
+  run: (hooks: SessionHooks, progress: Progress) => Promise<Result>,
+): Promise<Result> {
+  const { providers, model, db, handlers } = flags;
+  const live = plan.mode === "live" ? await import("../../run/live/live-effects") : undefined;
+  const effects = await live?.liveEffects(plan, { providers, model, db, handlers });
+  const progress = new Progress(process.stderr);
+  // A plain demo run has nothing to save, and is faster when Ctrl-C simply ends the process.
+  const isResponsive = effects !== undefined || isRecorded;
+  const hooks: SessionHooks = {
+    effects,
+    isResponsive,
+    signal: isResponsive ? stopSignal() : undefined,
+    detail: flags.json ? {} : FOR_PEOPLE,
+    interruption: () => progress.update(),
+    ...(!flags.json && { onDebugLine: (line: string) => progress.print([printable(line)], process.stderr) }),
+  };
+  try {
+    return await run(hooks, progress);
+  } finally {
+    progress.stop();
+    await effects
+      ?.close()
+      .catch((error) => printLines([printable(`warning: the handlers did not close: ${error}`)], process.stderr));
+  }
+}
+
+/** A second signal ends the process at once. */
+function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of STOP_SIGNALS) {
+    // The library for atomic writes listens too, and would end the process before the run is on record.
+    process.removeAllListeners(signal);
+    process.once(signal, () =>
+      controller.abort(`the run was interrupted (${signal === "SIGINT" ? "Ctrl-C" : signal})`),
+    );
+  }
+  process.once("beforeExit", () =>
+    controller.abort("the handler's promise can never settle, as nothing is left to wait for"),
+  );
+  return controller.signal;
+}

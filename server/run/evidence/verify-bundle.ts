@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from "node:util";
+import { systemReason } from "../../host/system-error";
+import { jsonText } from "../json-text";
+import { sha256 } from "../sha256";
+import { valueAt } from "../value-at";
+import { entryHash, FIRST_HASH } from "./audit-log";
+import { type BundleFiles, readBundleFiles } from "./bundle-files";
+import { confidenceProblems } from "./verify-confidence";
+
+const CHECKSUMMED = ["workflow.json", "policy.json", "audit_log.json", "env_fingerprint.json"];
+const REQUIRED = ["bundle.json", "manifest.json", ...CHECKSUMMED];
+
+export interface Verification {
+  /** Each names what was altered. Empty for a valid bundle. */
+  readonly problems: readonly string[];
+  /** What the user should know of a valid bundle too. */
+  readonly notes: readonly string[];
+  readonly bundleHash: string | undefined;
+}
+
+/** Checks that a bundle agrees with itself. Only `expectedHash`, kept elsewhere, shows that it was not made anew. */
+export function verifyBundle(folder: string, expectedHash?: string): Verification {
+  const files = readBundleFiles(folder);
+  const problems = REQUIRED.filter((name) => !files.names.has(name)).map((name) => `\`${name}\` is missing`);
+  const notes: string[] = [];
+  if (problems.length > 0) return { problems, notes, bundleHash: undefined };
+
+  let bundleHash: string | undefined;
+  try {
+    const manifest = readManifest(files);
+    bundleHash = sha256(jsonText({ ...manifest, bundle_hash: "", signature: undefined }));
+    if (bundleHash !== manifest.bundle_hash)
+      problems.push("`manifest.json` was altered: it does not match its `bundle_hash`");
+    if (expectedHash !== undefined && expectedHash.toLowerCase() !== bundleHash) {
+      problems.push(`the bundle's hash is ${bundleHash}, and ${expectedHash} was expected`);
+    }
+    if (manifest.signature) notes.push("The manifest has a signature, which is not checked.");
+    for (const check of [fileProblems, chainProblems, confidenceProblems]) {
+      for (const problem of check(files, manifest, notes)) problems.push(problem);
+    }
+  } catch (error) {
+    problems.push(systemReason(error));
+  }
+  return { problems, notes, bundleHash };
+}
+
+type Manifest = Readonly<Record<string, unknown>>;
+
+function readManifest(files: BundleFiles): Manifest {
+  const format = valueAt(files.json("bundle.json"), "format_version");
+  if (typeof format !== "string" || !/^[12](\.|$)/.test(format)) {
+    throw new Error(`\`bundle.json\` has the format version ${jsonText(format)}, and only 1.x and 2.x can be verified`);
+  }
+  const manifest = files.json("manifest.json");
+  if (valueAt(manifest, "encryption")) throw new Error("the bundle is encrypted, so it cannot be verified here");
+  if (!(valueAt(manifest, "file_checksums") instanceof Object))
+    throw new Error("`manifest.json` has no `file_checksums`");
+  return manifest as Manifest;
+}
+
+function* fileProblems(files: BundleFiles, manifest: Manifest, notes: string[]): Generator<string> {
+  const checksums = new Map(Object.entries(manifest.file_checksums as Manifest));
+  for (const name of CHECKSUMMED) if (!checksums.has(name)) yield `\`manifest.json\` has no checksum for \`${name}\``;
+  for (const [name, checksum] of checksums) {
+    if (!files.names.has(name)) yield `\`${name}\` is missing`;
+    else if (sha256(files.bytes(name)) !== checksum) yield `\`${name}\` was altered: it does not match its checksum`;
+  }
+  for (const name of files.names) {
+    if (!checksums.has(name) && !REQUIRED.includes(name))
+      notes.push(`\`${name}\` is not part of the bundle, and is not checked.`);
+  }
+  // No checksum covers this file.
+  const header = files.json("bundle.json");
+  for (const [key, manifestKey] of [
+    ["run_id", "run_id"],
+    ["workflow_hash", "workflow_hash"],
+    ["created_at", "completed_at"],
+  ] as const) {
+    if (!isDeepStrictEqual(valueAt(header, key), manifest[manifestKey]))
+      yield `\`bundle.json\` and \`manifest.json\` disagree on \`${key}\``;
+  }
+}
+
+function* chainProblems(files: BundleFiles, manifest: Manifest, notes: string[]): Generator<string> {
+  const entries = files.json("audit_log.json");
+  if (!Array.isArray(entries)) throw new Error("`audit_log.json` is not a list of entries");
+  let previous = FIRST_HASH;
+  for (const [sequence, entry] of entries.entries()) {
+    const event = JSON.stringify(valueAt(entry, "event") ?? null);
+    // Format 1.0 hashes the event itself into the chain.
+    const committed = valueAt(entry, "content_sha256");
+    const hash = entryHash(sequence, previous, String(committed ?? event));
+    const redacted = valueAt(entry, "redacted", "content_sha256");
+    const isLinked = isDeepStrictEqual(
+      ["sequence", "prev_hash", "entry_hash"].map((key) => valueAt(entry, key)),
+      [sequence, previous, hash],
+    );
+    if (!isLinked) {
+      yield `the chain in \`audit_log.json\` breaks at entry ${sequence}: an entry was altered, added or removed there`;
+      return;
+    }
+    if (committed !== undefined && committed !== (redacted ?? sha256(event)))
+      yield `the event of entry ${sequence} in \`audit_log.json\` was altered`;
+    else if (redacted !== undefined)
+      notes.push(`Entry ${sequence} of the audit log is redacted, so its event is not checked.`);
+    previous = hash;
+  }
+  if (previous !== manifest.audit_log_hash) yield "`audit_log.json` does not end with the manifest's `audit_log_hash`";
+}

@@ -1,0 +1,75 @@
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Connection, connect } from "./connection";
+import { admitStatement } from "./sql-statement";
+import type { QueryAnswer } from "./worker";
+
+export interface Query<Result> {
+  readonly sql: string;
+  readonly parameters: readonly string[];
+  readonly wants: "rows" | "changes";
+  readonly signal: AbortSignal;
+  /** If this throws, the statement is undone. */
+  convert(answer: QueryAnswer): Result;
+}
+
+export interface SqliteDatabase {
+  query<Result>(query: Query<Result>): Promise<Result>;
+  /** Waits for a query that was stopped, and undoes a transaction that was left open. Answers whether one was. */
+  settle(): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+const SAVEPOINT = '"boruna call"';
+
+/** The file is opened, or made, by the first query. */
+export function sqliteDatabase(path: string, workerBundle: string): SqliteDatabase {
+  let connection: Connection | undefined;
+  let last: Promise<unknown> = Promise.resolve();
+
+  async function perform<Result>({ sql, parameters, wants, signal, convert }: Query<Result>): Promise<Result> {
+    const kind = admitStatement(sql, parameters);
+    if (kind === "read" && wants === "changes") {
+      throw new Error("an Int result is the number of rows changed; read a query into a List of records");
+    }
+    // SQLite's own programs keep the journal beside a link's target.
+    connection ??= await connect(existsSync(path) ? realpathSync(path) : resolve(path), workerBundle);
+    const open = connection;
+    if (kind === "control") return convert(await open.execute(sql, parameters));
+
+    const undo = open.inTransaction ? [`ROLLBACK TO ${SAVEPOINT}`, `RELEASE ${SAVEPOINT}`] : ["ROLLBACK"];
+    await open.execute(`SAVEPOINT ${SAVEPOINT}`);
+    try {
+      const result = convert(await open.execute(sql, parameters, signal));
+      await open.execute(`RELEASE ${SAVEPOINT}`);
+      return result;
+    } catch (error) {
+      if (signal.aborted) {
+        connection = undefined;
+        await open.abandon();
+      } else if (open.inTransaction) {
+        for (const statement of undo) await open.execute(statement);
+      }
+      throw error;
+    }
+  }
+
+  return {
+    query(query) {
+      const result = last.then(() => perform(query));
+      // The caller gets the failure; the queue only needs to know that the query is over.
+      last = Promise.allSettled([result]);
+      return result;
+    },
+    async settle() {
+      await last;
+      if (!connection?.inTransaction) return false;
+      await connection.execute("ROLLBACK");
+      return true;
+    },
+    async close() {
+      await last;
+      await connection?.close();
+    },
+  };
+}

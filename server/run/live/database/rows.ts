@@ -1,0 +1,30 @@
+import type { RecordValueType, ValueType } from "../../../vm/value-type";
+import type { QueryAnswer } from "./worker";
+
+/** Takes each field from the column of its name. A value of another type is left for the type check to refuse. */
+export function recordsOf({ rows }: QueryAnswer, record: RecordValueType): unknown[] {
+  const [first] = rows;
+  if (!first) return [];
+  const columns = Object.keys(first);
+  const sources = record.fields.map(({ name, type }) => {
+    // SQL names know no case.
+    const column =
+      columns.find((each) => each === name) ?? columns.find((each) => each.toLowerCase() === name.toLowerCase());
+    if (column !== undefined) return { name, type, column };
+    const given = columns.map((each) => `\`${each}\``).join(", ");
+    throw new Error(
+      `\`${record.name}\` has the field \`${name}\`, and the query has no such column; it gives ${given}`,
+    );
+  });
+  return rows.map((row) =>
+    Object.fromEntries(sources.map(({ name, type, column }) => [name, cellOf(row[column], type, column)])),
+  );
+}
+
+function cellOf(cell: unknown, type: ValueType, column: string): unknown {
+  if (cell instanceof Uint8Array)
+    throw new Error(`the column \`${column}\` holds a BLOB; select its \`hex()\` instead`);
+  if (type.kind === "option") return cell === null ? null : cellOf(cell, type.value, column);
+  if (cell === null) throw new Error(`the column \`${column}\` holds NULL; make its field an Option`);
+  return type.kind === "bool" && (cell === 0 || cell === 1) ? cell === 1 : cell;
+}

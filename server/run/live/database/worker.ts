@@ -1,0 +1,50 @@
+// The entry of the `sqlite` bundle. SQLite cannot be interrupted, so it has a thread that can be ended.
+import { parentPort, workerData } from "node:worker_threads";
+import { Database, type QueryResult } from "node-sqlite3-wasm";
+import { systemReason } from "../../../host/system-error";
+
+const MAX_ROWS = 1_000_000;
+
+export type DatabaseRequest = { readonly sql: string; readonly parameters: readonly string[] } | "close";
+
+export interface QueryAnswer {
+  readonly rows: readonly QueryResult[];
+  readonly changes: number;
+  readonly inTransaction: boolean;
+}
+
+export type DatabaseReply = QueryAnswer | { readonly error: string; readonly inTransaction: boolean };
+
+let database: Database | undefined;
+
+parentPort?.on("message", (request: DatabaseRequest) => {
+  if (request === "close") {
+    database?.close();
+    parentPort?.close();
+    return;
+  }
+  try {
+    database ??= new Database(workerData);
+    parentPort?.postMessage(answer(database, request.sql, request.parameters));
+  } catch (error) {
+    const reply: DatabaseReply = { error: systemReason(error), inTransaction: database?.inTransaction ?? false };
+    parentPort?.postMessage(reply);
+  }
+});
+
+function answer(open: Database, sql: string, parameters: readonly string[]): QueryAnswer {
+  const counts = "SELECT total_changes() AS total, changes() AS last";
+  const before = open.get(counts);
+  const rows: QueryResult[] = [];
+  const statement = open.prepare(sql);
+  try {
+    for (const row of statement.iterate([...parameters])) {
+      if (rows.push(row) > MAX_ROWS) throw new Error(`the query gives more than ${MAX_ROWS} rows`);
+    }
+  } finally {
+    statement.finalize();
+  }
+  // `changes()` keeps an earlier statement's count after one that changes no row.
+  const after = open.get(counts);
+  return { rows, changes: after?.total === before?.total ? 0 : Number(after?.last), inTransaction: open.inTransaction };
+}

@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setOf } from "../../capabilities/capability-set";
+import { verdictOf } from "../../capabilities/policy";
+import type { CapabilitySite } from "../../vm/handlers";
+import { capabilitySitesOf } from "../../vm/link";
+import type { Effects } from "../hooks";
+import { programsOf, type RunPlan } from "../plan";
+import { UsageProblem } from "../usage-problem";
+import { builtInHandlers, type Services } from "./built-in-handlers";
+import { sqliteDatabase } from "./database/database";
+import { type Environment, missingKey, modelProblem } from "./models/models";
+import { readProviders } from "./models/providers";
+import { loadOwnHandlers } from "./own-handlers";
+import { signatureProblem } from "./signatures";
+
+/** The first four are the flags of the same names. */
+export interface LiveOptions {
+  readonly providers?: string | undefined;
+  readonly model?: string | undefined;
+  readonly db?: string | undefined;
+  readonly handlers?: string | undefined;
+  readonly environment?: Environment;
+  /** The folder that holds `sqlite.cjs`. */
+  readonly bundles?: string;
+  /** Ports of loopback servers that `net.fetch` may reach. No policy and no flag sets this. */
+  readonly loopbackPorts?: readonly number[];
+}
+
+export interface LiveEffects extends Effects {
+  close(): Promise<void>;
+}
+
+/** Sets up the real handlers. Throws a `UsageProblem` if the plan could reach a call that none of them serves. */
+export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<LiveEffects> {
+  const services = servicesFor(plan, options);
+  const builtIn = builtInHandlers(services);
+  const own = options.handlers === undefined ? undefined : await loadOwnHandlers(options.handlers);
+  const ownCapabilities = [...(own?.byCapability.keys() ?? [])];
+  const close = async (): Promise<void> => {
+    await services.database?.close();
+    await own?.close?.();
+  };
+
+  for (const site of [...new Set(programsOf(plan))].flatMap((program) => capabilitySitesOf(program))) {
+    // What the policy denies never gets as far as a handler.
+    if (ownCapabilities.includes(site.capability) || !verdictOf(plan.policy, site.capability).allow) continue;
+    const problem = signatureProblem(site) ?? setupProblem(site, services);
+    if (problem === undefined) continue;
+    await close();
+    throw new UsageProblem(
+      `The live run was not started, as ${problem}. A \`--handlers\` module can also serve \`${site.capability}\`.`,
+      site.location,
+    );
+  }
+
+  return {
+    waiting: setOf("net.fetch", "llm.call", "db.query", ...ownCapabilities),
+    handle(call) {
+      const { capability, name, origin } = call.site;
+      const ownHandler = own?.byCapability.get(capability);
+      if (ownHandler) {
+        const answer = ownHandler(call.arguments, { name, signal: call.signal });
+        return origin === "keyword" ? Promise.resolve(answer).then(() => null) : answer;
+      }
+      const handler = builtIn[capability];
+      if (!handler) throw new Error(`\`${capability}\` has no live handler`);
+      return handler(call);
+    },
+    async settle() {
+      return (await services.database?.settle())
+        ? "left a database transaction open, and it was rolled back."
+        : undefined;
+    },
+    close,
+  };
+}
+
+function servicesFor({ policy }: RunPlan, options: LiveOptions): Services {
+  const { model, db, environment = process.env, bundles = __dirname, loopbackPorts } = options;
+  const providers = options.providers === undefined ? undefined : readProviders(options.providers);
+  const problem = providers && model !== undefined ? modelProblem(providers, model) : undefined;
+  if (problem) throw new UsageProblem(`\`--model\` cannot be used: ${problem}.`);
+  if (db !== undefined && !existsSync(dirname(db)))
+    throw new UsageProblem(`The folder of the database \`${db}\` does not exist.`);
+  const database = db === undefined ? undefined : sqliteDatabase(db, join(bundles, "sqlite.cjs"));
+  return { policy, providers, environment, model, database, loopbackPorts };
+}
+
+function setupProblem({ capability, name, parameters }: CapabilitySite, services: Services): string | undefined {
+  const { database, providers, model, environment } = services;
+  if (capability === "db.query" && !database) return `\`${name}\` needs a database: pass \`--db FILE\``;
+  if (capability !== "llm.call") return undefined;
+  if (!providers) return `\`${name}\` needs a model: pass \`--providers FILE\``;
+  if (parameters.length === 1 && model === undefined)
+    return `\`${name}\` names no model: pass \`--model PROVIDER/MODEL\``;
+  return missingKey(providers, environment);
+}
