@@ -11,7 +11,7 @@ export type NameProblem = Span &
   (
     | { readonly kind: "unknown-value"; readonly name: string; readonly role: "read" | "called" | "assigned" }
     | { readonly kind: "unknown-type"; readonly name: string; readonly wanted: DeclaredType["kind"] | "any" }
-    | { readonly kind: "unknown-variant"; readonly name: string; readonly enum: EnumType }
+    | { readonly kind: "unknown-variant"; readonly name: string; readonly owner: Type }
   );
 
 export type FieldProblem = Span & {
@@ -51,7 +51,6 @@ export type TypeProblem = Span &
     | { readonly kind: "mixed-numbers"; readonly operator: BinaryOperator; readonly int: Span }
     | { readonly kind: "missing-fields"; readonly record: RecordType; readonly literal: RecordLiteral }
     | { readonly kind: "payload"; readonly enum: EnumType; readonly index: number; readonly isPattern: boolean }
-    | { readonly kind: "variant-of-no-enum"; readonly name: string; readonly subject: Type }
     | { readonly kind: "wrong-kind-of-type"; readonly type: DeclaredType }
     | { readonly kind: "map-key"; readonly actual: Type }
     | { readonly kind: "spawn-target"; readonly signature: Signature | undefined }

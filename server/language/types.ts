@@ -83,6 +83,13 @@ export const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
   ["Map", ["String", "Int"]],
 ]);
 
+/** The built-in types that a `match` takes apart as it does an enum. */
+export const CONSTRUCTORS: Partial<Record<Type["kind"], readonly string[]>> = {
+  bool: ["true", "false"],
+  option: ["Some", "None"],
+  result: ["Ok", "Err"],
+};
+
 export const listOf = (item: Type): Type => ({ kind: "list", item });
 export const optionOf = (value: Type): Type => ({ kind: "option", value });
 export const resultOf = (ok: Type, error: Type): Type => ({ kind: "result", ok, error });

@@ -116,6 +116,18 @@ describe("size is no obstacle", () => {
     expect(localsOf(module).n20000).toBe("Int");
   });
 
+  test.each([
+    ["true || true && true == 1 < 1 + 1 * if ", " { 1 } else { 2 }"],
+    ["true || true && true == 1 < 1 + 1 * match ", " { _ => 1 }"],
+    ["true || true && true == 1 < 1 + 1 * list_len([", "])"],
+  ])("the deepest nesting that the parser takes of `%s`", (before, after) => {
+    const nested = (depth) => problemsOf(main(`let v = ${before.repeat(depth)}true${after.repeat(depth)}`));
+    let depth = 130;
+    while (nested(depth).includes("limit")) depth--;
+    expect(depth).toBeGreaterThan(40);
+    expect(nested(depth)).toEqual([]);
+  });
+
   test("a match with 20,000 arms", () => {
     const module = check(`enum Big { ${lines(20_000, (n) => `V${n},`)} }
       fn main(big: Big) -> Int { match big { ${lines(19_999, (n) => `V${n} => ${n},`)} } }`);

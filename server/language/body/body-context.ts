@@ -94,7 +94,7 @@ export class BodyContext extends ItemContext {
   }
 
   /** Whether this is the first time that such a value meets that cause. */
-  isNewFault(cause: Cause, found: Type | Type["kind"]): boolean {
+  private isNewFault(cause: Cause, found: Type | Type["kind"]): boolean {
     this.faults ??= new Map();
     const known = this.faults.get(cause) ?? new Set();
     if (known.has(found)) return false;
@@ -155,8 +155,8 @@ export class BodyContext extends ItemContext {
     }
   }
 
-  onlyEnumWith(variant: string): EnumType | undefined {
-    const answer = this.typeNames.onlyEnumWith(variant);
+  enumsWith(variant: string): readonly EnumType[] {
+    const answer = this.typeNames.enumsWith(variant);
     this.lookups.push({ kind: "variant", name: variant, answer });
     return answer;
   }

@@ -6,8 +6,9 @@ import { typeOfFunction } from "../declarations/signature";
 import type { CheckedFunction, Local, Referent, Signature, Use } from "../module";
 import { type NodeTable, trimmed } from "../node-table";
 import type { Problem } from "../problems";
+import { sameElements } from "../reuse";
 import { spanOf } from "../syntax";
-import { BOOL, type Type, UNKNOWN } from "../types";
+import { BOOL, type EnumType, type Type, UNKNOWN } from "../types";
 import { BodyContext } from "./body-context";
 import { checkCoverage } from "./coverage";
 import { visitExpression } from "./expressions";
@@ -98,9 +99,8 @@ function settleProblem(problem: Problem, { inference }: BodyContext): Problem {
     case "operand":
       return { ...problem, actual: inference.settle(problem.actual) };
     case "unknown-field":
+    case "unknown-variant":
       return { ...problem, owner: inference.settle(problem.owner) };
-    case "variant-of-no-enum":
-      return { ...problem, subject: inference.settle(problem.subject) };
     default:
       return problem;
   }
@@ -148,7 +148,7 @@ export class FunctionResult implements CheckedFunction {
   /** Whether every name in the function means in that scope what it meant when it was checked. */
   holdsIn({ functionNames, typeNames }: FileScope): boolean {
     return this.lookups.every(({ kind, name, answer }) => {
-      if (kind === "variant") return typeNames.onlyEnumWith(name) === answer;
+      if (kind === "variant") return sameElements(typeNames.enumsWith(name), answer as readonly EnumType[]);
       return (kind === "type" ? typeNames : functionNames).meaningOf(name) === answer;
     });
   }

@@ -1,6 +1,6 @@
 import type { Match, Pattern, Span } from "../../../grammar/ast";
 import { keywordOf, spanOf } from "../syntax";
-import type { EnumType, Type } from "../types";
+import { CONSTRUCTORS, type EnumType, type Type } from "../types";
 import type { BodyContext } from "./body-context";
 import { unwrap } from "./collections";
 
@@ -104,7 +104,7 @@ function fill(cover: Cover, pattern: Span | undefined): void {
 
 function constructorCount(type: Type): number {
   if (type.kind === "enum" && type.isWhole) return type.variants.length;
-  return type.kind === "bool" || type.kind === "option" || type.kind === "result" ? 2 : Number.POSITIVE_INFINITY;
+  return CONSTRUCTORS[type.kind]?.length ?? Number.POSITIVE_INFINITY;
 }
 
 function collectMissing(cover: Cover, before: string, after: string, cases: string[]): void {
@@ -119,9 +119,8 @@ function collectMissing(cover: Cover, before: string, after: string, cases: stri
 }
 
 function* constructorsOf(type: Type): Iterable<{ readonly name: string; readonly hasPayload: boolean }> {
-  if (type.kind === "bool") yield* ["true", "false"].map((name) => ({ name, hasPayload: false }));
-  if (type.kind === "option") yield* ["Some", "None"].map((name) => ({ name, hasPayload: name === "Some" }));
-  if (type.kind === "result") yield* ["Ok", "Err"].map((name) => ({ name, hasPayload: true }));
+  for (const name of CONSTRUCTORS[type.kind] ?? [])
+    yield { name, hasPayload: type.kind === "result" || name === "Some" };
   if (type.kind !== "enum" || !type.isWhole) return;
   for (const { name, payload } of type.variants) yield { name, hasPayload: payload !== undefined };
 }

@@ -68,7 +68,7 @@ export function checkVariantLiteral(context: BodyContext, node: VariantLiteral):
 export function variantIndex(context: BodyContext, owner: EnumType, name: Name): number | undefined {
   const index = owner.positions.get(name.text);
   if (index !== undefined) context.referents.add(name, { kind: "variant", enum: owner, index });
-  else if (owner.isWhole) context.report({ kind: "unknown-variant", ...spanOf(name), name: name.text, enum: owner });
+  else if (owner.isWhole) context.report({ kind: "unknown-variant", ...spanOf(name), name: name.text, owner });
   return index;
 }
 

@@ -72,7 +72,10 @@ function checkVariantPattern(context: BodyContext, pattern: VariantPattern, subj
         type: payload,
         cause: { kind: "inferred" },
       }),
-    guess: () => context.onlyEnumWith(name.text),
+    guess: () => {
+      const enums = context.enumsWith(name.text);
+      return enums.length === 1 ? enums[0] : undefined;
+    },
     giveUp: () => context.report({ kind: "undecided", ...spanOf(name), what: "enum" }),
   });
   return payload;
@@ -83,8 +86,9 @@ function payloadOf(context: BodyContext, pattern: VariantPattern, name: Name, su
     const index = variantIndex(context, subject, name);
     return index === undefined ? UNKNOWN : payloadType(context, subject, index, pattern, true);
   }
-  if (subject.kind !== "unknown" && context.isNewFault(cause, "enum")) {
-    context.report({ kind: "variant-of-no-enum", ...spanOf(name), name: name.text, subject });
-  }
+  if (subject.kind === "unknown") return UNKNOWN;
+  const [owner] = context.enumsWith(name.text);
+  if (owner) context.fit(pattern, owner, { type: subject, cause });
+  else context.report({ kind: "unknown-variant", ...spanOf(name), name: name.text, owner: subject });
   return UNKNOWN;
 }

@@ -97,11 +97,6 @@ export class TypeNamespace extends Namespace<DeclaredType> {
     this.enumsByVariant ??= indexVariants(this.all().values());
     return this.enumsByVariant.get(variant) ?? [];
   }
-
-  onlyEnumWith(variant: string): EnumType | undefined {
-    const enums = this.enumsWith(variant);
-    return enums.length === 1 ? enums[0] : undefined;
-  }
 }
 
 function indexVariants(types: Iterable<DeclaredType>): Map<string, EnumType[]> {

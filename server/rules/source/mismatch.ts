@@ -122,7 +122,8 @@ function adviceFor(problem: Mismatch, site: Site): [string?, (() => Fix[])?] {
   if (expected.kind === "float" && actual.kind === "int" && floatLiteralFix(site, problem).length > 0) {
     return [`Write \`${site.textOf(problem)}.0\`.`, () => floatLiteralFix(site, problem)];
   }
-  if (cause.kind === "subject") return [];
+  // Parsing a literal is never what was meant.
+  if (cause.kind === "subject" || (expected.kind === "int" && site.textOf(problem).startsWith('"'))) return [];
   const wrapper = cause.kind === "loop" ? listConversion(actual) : conversion(actual, expected);
   if (wrapper) {
     const title = `Wrap it in \`${wrapper}(…)\``;

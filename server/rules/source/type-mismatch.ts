@@ -51,9 +51,6 @@ const WORDINGS: Wordings = {
   }),
   "missing-fields": missingFields,
   payload: wrongPayload,
-  "variant-of-no-enum": ({ name, subject }) => ({
-    message: `\`${name}\` is a variant pattern, but the value is ${quoted(subject)}, which is no enum. A name that binds the value starts in lower case.`,
-  }),
   "wrong-kind-of-type": ({ type }, site) => ({
     message:
       type.kind === "enum"

@@ -1,9 +1,9 @@
 import { BUILTINS, findBuiltin } from "../../language/builtins";
 import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
-import { GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
+import { CONSTRUCTORS, GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
 import type { Rule } from "../rule";
-import { listed } from "./phrases";
+import { listed, quoted } from "./phrases";
 import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording, type Wordings } from "./site";
 
 export const unknownName: Rule = {
@@ -16,13 +16,7 @@ export const unknownName: Rule = {
 const WORDINGS: Wordings = {
   "unknown-value": unknownValue,
   "unknown-type": unknownType,
-  "unknown-variant": (problem, site) => {
-    const { name, enum: owner } = problem;
-    const suggestion = site.closest(name, owner.positions.keys());
-    const fact = `\`${owner.name}\` has no variant \`${name}\`.`;
-    const wording = suggesting(site.locate(problem), fact, suggestion, `It has ${listed(owner.positions.keys())}.`);
-    return { ...wording, related: site.typeDeclaration(owner) };
-  },
+  "unknown-variant": unknownVariant,
 };
 
 /** What other languages call our things. */
@@ -132,4 +126,15 @@ function unknownType(problem: ProblemOf<"unknown-type">, site: Site): Wording {
 function* typeNames(site: Site, wanted: ProblemOf<"unknown-type">["wanted"]): Iterable<string> {
   for (const type of site.module.scope.types.values()) if (wanted === "any" || type.kind === wanted) yield type.name;
   if (wanted === "any") yield* PLAIN_TYPES.keys();
+}
+
+function unknownVariant(problem: ProblemOf<"unknown-variant">, site: Site): Wording {
+  const { name, owner } = problem;
+  const fact = `${quoted(owner)} has no variant \`${name}\`.`;
+  const known = (): Iterable<string> =>
+    owner.kind === "enum" ? owner.positions.keys() : (CONSTRUCTORS[owner.kind] ?? []);
+  const hasVariants = owner.kind === "enum" || owner.kind in CONSTRUCTORS;
+  const fallback = hasVariants ? `It has ${listed(known())}.` : "A name that binds the value starts in lower case.";
+  const wording = suggesting(site.locate(problem), fact, site.closest(name, known()), fallback);
+  return { ...wording, related: owner.kind === "enum" ? site.typeDeclaration(owner) : [] };
 }
