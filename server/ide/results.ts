@@ -127,7 +127,6 @@ export const TOKEN_TYPES = [
   "enum",
   "enumMember",
   "type",
-  "namespace",
   "keyword",
   "capability",
 ] as const;

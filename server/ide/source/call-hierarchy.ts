@@ -1,0 +1,63 @@
+import { isFunctionUse } from "../../language/call-graph";
+import type { FileId, Location } from "../../language/location";
+import type { CheckedFunction, FunctionUse, Signature } from "../../language/module";
+import type { Project } from "../../project/project";
+import type { DeclaredSymbol, HierarchyCall } from "../results";
+import { topLevelDeclarationOf } from "./declarations";
+import { nameAt, type PlacedItem, place, placedFunctionAt } from "./names";
+import { modulesMentioning } from "./search";
+import { shift } from "./spans";
+import { symbolOf } from "./symbols";
+
+/** The function that is named at the cursor. Naming one as a value, or spawning it, counts as a call. */
+export function callHierarchyRoot(project: Project, file: FileId, offset: number): DeclaredSymbol | undefined {
+  const module = project.module(file);
+  const referent = module && nameAt(module, offset)?.referent;
+  return referent?.kind === "function" ? symbolOfCallee(project, referent.signature) : undefined;
+}
+
+/** The callers of the function whose declaration holds the offset. */
+export function incomingCalls(project: Project, file: FileId, offset: number): HierarchyCall[] {
+  const target = functionAround(project, file, offset);
+  if (!target) return [];
+  const { name } = target.checked.signature;
+  return modulesMentioning(project, target.module, [name]).flatMap((module) =>
+    module.functions.flatMap((checked) => {
+      const uses = functionUses(checked).filter(({ callee }) => callee.name === name && callee.file === file);
+      if (uses.length === 0) return [];
+      const caller = place(module, checked);
+      return toCall(symbolOf(caller), caller, uses);
+    }),
+  );
+}
+
+export function outgoingCalls(project: Project, file: FileId, offset: number): HierarchyCall[] {
+  const caller = functionAround(project, file, offset);
+  if (!caller) return [];
+  const byCallee = new Map<Signature, FunctionUse[]>();
+  for (const use of functionUses(caller.checked)) {
+    const uses = byCallee.get(use.callee) ?? [];
+    uses.push(use);
+    byCallee.set(use.callee, uses);
+  }
+  return [...byCallee].flatMap(([callee, uses]) => toCall(symbolOfCallee(project, callee), caller, uses));
+}
+
+function functionAround(project: Project, file: FileId, offset: number): PlacedItem<CheckedFunction> | undefined {
+  const module = project.module(file);
+  return module && placedFunctionAt(module, offset);
+}
+
+function functionUses({ uses }: CheckedFunction): FunctionUse[] {
+  return uses.filter(isFunctionUse);
+}
+
+function symbolOfCallee(project: Project, signature: Signature): DeclaredSymbol | undefined {
+  const declaration = topLevelDeclarationOf(project, { kind: "function", signature });
+  return declaration && symbolOf(declaration);
+}
+
+function toCall(symbol: DeclaredSymbol | undefined, caller: PlacedItem, uses: readonly FunctionUse[]): HierarchyCall[] {
+  const sites = uses.map((use): Location => ({ file: caller.module.file, ...shift(use, caller.base) }));
+  return symbol ? [{ symbol, sites }] : [];
+}

@@ -1,0 +1,166 @@
+import type {
+  FieldRead,
+  FunctionItem,
+  ImportItem,
+  Item,
+  Name,
+  Pattern,
+  RecordLiteral,
+  SourceTree,
+  Span,
+} from "../../../../grammar/ast";
+import { parse } from "../../../../grammar/parse";
+import type { Token } from "../../../../grammar/tokens";
+import { pathAt } from "../../../../grammar/walk";
+import { checkModule } from "../../../language/check-module";
+import type { CheckedFunction, Module } from "../../../language/module";
+import { itemAtCursor, type PlacedItem, placedFunctionAt } from "../names";
+import { shift, touches } from "../spans";
+import { tokensAround } from "../tokens";
+import type { Site } from "./offer";
+
+/** Which of a string's quotes are still to be inserted. */
+export type Quotes = "both" | "closing" | "none";
+
+export type Context =
+  | { readonly kind: "declaration"; readonly isExported: boolean }
+  | { readonly kind: "header"; readonly item: FunctionItem }
+  | { readonly kind: "keyword"; readonly word: "mut" | "in" }
+  | { readonly kind: "type" }
+  | { readonly kind: "capability"; readonly placed: PlacedItem<CheckedFunction>; readonly written: readonly Name[] }
+  | { readonly kind: "package"; readonly item: ImportItem; readonly quotes: Quotes }
+  | { readonly kind: "input"; readonly quotes: Quotes }
+  | { readonly kind: "field"; readonly site: Site; readonly node: FieldRead }
+  | { readonly kind: "field-name"; readonly site: Site; readonly node: RecordLiteral }
+  | { readonly kind: "variant"; readonly site: Site; readonly enumName: Name }
+  | { readonly kind: "pattern"; readonly site: Site; readonly node: Pattern }
+  | { readonly kind: "expression"; readonly site: Site };
+
+export interface FoundContext {
+  readonly context: Context;
+  readonly replaces: Span;
+}
+
+/** What may be written at the cursor. Undefined in comments, numbers, ordinary strings and names being declared. */
+export function contextAt(module: Module, offset: number): FoundContext | undefined {
+  const { tree } = module;
+  const tokens = tokensAround(tree, offset);
+  const current = tokens.find(({ start, end }) => start < offset && offset <= end);
+  if (current?.kind === "comment" || current?.kind === "number") return undefined;
+
+  const word = runAround(tree, offset, /\w/);
+  const earlier = tokens.filter(({ kind, end }) => kind !== "comment" && end <= word.start);
+  if (current?.kind === "string")
+    return inString(
+      tree,
+      current,
+      offset,
+      earlier.filter(({ end }) => end <= current.start),
+    );
+
+  const listed = inAnnotation(module, offset) ?? inImport(tree, offset);
+  if (listed) return listed;
+  const context = atWord(module, word, offset, earlier);
+  return context && { context, replaces: word };
+}
+
+function inString(tree: SourceTree, token: Token, offset: number, earlier: readonly Token[]): FoundContext | undefined {
+  const isClosed = /^"(?:[^"\\]|\\.)*"$/s.test(token.text);
+  const replaces = { start: token.start + 1, end: isClosed ? token.end - 1 : offset };
+  if (offset > replaces.end || /[\r\n]/.test(tree.text.slice(replaces.start, replaces.end))) return undefined;
+  const quotes = isClosed ? "none" : "closing";
+  const item = itemAtCursor(tree, offset);
+  if (item?.kind === "import" && earlier.at(-1)?.text === "import") {
+    return { context: { kind: "package", item, quotes }, replaces };
+  }
+  const isInput = earlier.at(-2)?.text === "step_input" && earlier.at(-1)?.text === "(";
+  return isInput ? { context: { kind: "input", quotes }, replaces } : undefined;
+}
+
+function inAnnotation(module: Module, offset: number): FoundContext | undefined {
+  const placed = placedFunctionAt(module, offset);
+  const annotation = placed?.checked.item.annotation;
+  if (!placed || !annotation) return undefined;
+  const { start, end } = shift(annotation, placed.base);
+  const written = module.tree.text.slice(start, end);
+  if (!written.includes("{") || offset <= start + written.indexOf("{")) return undefined;
+  if (offset > (written.endsWith("}") ? end - 1 : end)) return undefined;
+  const others = annotation.names.filter((name) => !touches(name, offset - placed.base));
+  return {
+    context: { kind: "capability", placed, written: others },
+    replaces: runAround(module.tree, offset, /[\w.]/),
+  };
+}
+
+function inImport(tree: SourceTree, offset: number): FoundContext | undefined {
+  const item = itemAtCursor(tree, offset);
+  if (item?.kind !== "import" || item.isQuoted) return undefined;
+  const replaces = runAround(tree, offset, /[\w.-]/);
+  const lead = tree.text.slice(tree.offsetOf(item) + item.start, replaces.start);
+  return /import[ \t]+$/.test(lead) ? { context: { kind: "package", item, quotes: "both" }, replaces } : undefined;
+}
+
+/**
+ * Parses a copy with a letter at the cursor. A missing name then has its node, the next line cannot pose as that name,
+ * and the start of a name is not taken for a keyword.
+ */
+function atWord(module: Module, word: Span, offset: number, earlier: readonly Token[]): Context | undefined {
+  const { file, imports, tree } = module;
+  const draft = parse(`${tree.text.slice(0, offset)}x${tree.text.slice(offset)}`, tree);
+  const item = draft.itemAt(offset) as Item;
+  const cursor = offset - draft.offsetOf(item);
+  const previous = earlier.at(-1);
+  if (item.kind === "stray" || !touches(item, cursor)) {
+    const isExported = previous?.text === "export";
+    const startsLine = !previous || tree.text.slice(previous.end, word.start).includes("\n");
+    return isExported || startsLine || previous.text === "}" ? { kind: "declaration", isExported } : undefined;
+  }
+
+  if (previous?.text === "let") return { kind: "keyword", word: "mut" };
+  if (earlier.at(-2)?.text === "for") return { kind: "keyword", word: "in" };
+  const path = pathAt(item, cursor);
+  const innermost = path.at(-1);
+  if (innermost?.kind === "named-type" && touches(innermost.name, cursor)) return { kind: "type" };
+  if (item.kind !== "function") return undefined;
+  if (innermost === item || (innermost?.kind === "block" && innermost === item.body && cursor <= innermost.start)) {
+    const isAfterSignature = cursor > item.signatureEnd && earlier.some(({ text }) => text === ")");
+    return isAfterSignature ? { kind: "header", item } : undefined;
+  }
+
+  const placed = placedFunctionAt(checkModule(file, draft, imports, module), offset);
+  return placed && inFunction({ ...placed, path, cursor });
+}
+
+function inFunction(site: Site): Context | undefined {
+  const node = site.path.at(-1);
+  const isOn = (name: Name | undefined): boolean => name !== undefined && touches(name, site.cursor);
+  switch (node?.kind) {
+    case "reference":
+      return { kind: "expression", site };
+    case "assignment":
+      return isOn(node.target) ? { kind: "expression", site } : undefined;
+    case "field":
+      return isOn(node.name) ? { kind: "field", site, node } : undefined;
+    case "record-literal":
+      if (isOn(node.name)) return { kind: "expression", site };
+      return node.fields.some(({ name }) => isOn(name)) ? { kind: "field-name", site, node } : undefined;
+    case "variant-literal":
+      return isOn(node.name) ? { kind: "variant", site, enumName: node.enumName } : { kind: "expression", site };
+    case "variant-pattern":
+      return node.enumName && isOn(node.name)
+        ? { kind: "variant", site, enumName: node.enumName }
+        : { kind: "pattern", site, node };
+    case "binding":
+      return { kind: "pattern", site, node };
+    default:
+      return undefined;
+  }
+}
+
+function runAround({ text }: SourceTree, offset: number, character: RegExp): Span {
+  let start = offset;
+  let end = offset;
+  while (character.test(text.charAt(start - 1))) start--;
+  while (character.test(text.charAt(end))) end++;
+  return { start, end };
+}

@@ -1,0 +1,67 @@
+import type { ImportItem, Name } from "../../../../grammar/ast";
+import { CAPABILITIES, findCapability } from "../../../capabilities/capabilities";
+import { hasCapability } from "../../../capabilities/capability-set";
+import { nameOfUse } from "../../../language/call-graph";
+import type { CheckedFunction } from "../../../language/module";
+import { packageKey } from "../../../project/packages/manifest";
+import { code, paragraph } from "../../markup";
+import { showNeeds } from "../describe";
+import { describeLibrary, needsOfLibrary } from "../imports";
+import type { PlacedItem } from "../names";
+import { describeInput, type ReadableInput, readableInputs } from "../step-inputs";
+import type { Quotes } from "./context";
+import type { Offer, Request } from "./offer";
+
+/** Those not yet in the annotation. The ones that the body needs come first, and say what needs them. */
+export function capabilities({ checked }: PlacedItem<CheckedFunction>, written: readonly Name[]): Offer[] {
+  const listed = new Set(written.map(({ text }) => findCapability(text)));
+  const offers = CAPABILITIES.filter((each) => !listed.has(each)).map(({ name, permits, typicalUse }): Offer => {
+    const use = checked.uses.find(({ needs }) => hasCapability(needs, name));
+    return {
+      label: name,
+      kind: "capability",
+      detail: permits,
+      note: use && `needed by ${nameOfUse(use)}`,
+      documentation: () => [paragraph(code(name), ` permits ${permits}, such as ${typicalUse}.`)],
+    };
+  });
+  return [...offers.filter(({ note }) => note), ...offers.filter(({ note }) => !note)];
+}
+
+export function packages({ project, module }: Request, current: ImportItem, quotes: Quotes): Offer[] {
+  const imported = new Set(
+    module.imports.map(({ item }) => item !== current && item.name && packageKey(item.name.text)),
+  );
+  return project
+    .librariesFor(module.file)
+    .filter(({ name, modules }) => !imported.has(packageKey(name)) && !modules.includes(module.file))
+    .map((library) => ({
+      label: library.name,
+      kind: "package",
+      text: quoted(library.name, quotes),
+      detail: library.manifest?.version,
+      note: showNeeds(needsOfLibrary(project, library)),
+      documentation: () => describeLibrary(project, library),
+    }));
+}
+
+export function inputNames({ project, module }: Request, quotes: Quotes): Offer[] {
+  const byName = new Map<string, ReadableInput[]>();
+  for (const input of readableInputs(project, module.file)) {
+    const inputs = byName.get(input.name) ?? [];
+    inputs.push(input);
+    byName.set(input.name, inputs);
+  }
+  return [...byName].map(([name, inputs]) => ({
+    label: name,
+    kind: "value",
+    text: quoted(name, quotes),
+    detail: `result of ${[...new Set(inputs.map(({ source }) => source.id))].join(", ")}`,
+    documentation: () => inputs.map((input) => paragraph(...describeInput(project, input))),
+  }));
+}
+
+function quoted(name: string, quotes: Quotes): string {
+  const content = name.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r");
+  return `${quotes === "both" ? '"' : ""}${content}${quotes === "none" ? "" : '"'}`;
+}

@@ -1,0 +1,40 @@
+import type { Node } from "../../../../grammar/walk";
+import type { CheckedFunction, Module, Referent } from "../../../language/module";
+import type { Project } from "../../../project/project";
+import type { Markup } from "../../markup";
+import type { Completion } from "../../results";
+import { describe } from "../describe";
+import type { PlacedItem } from "../names";
+
+export type Offer = Omit<Completion, "replaces">;
+
+export interface Request {
+  readonly project: Project;
+  readonly module: Module;
+  /** The part of the word that lies before the cursor. */
+  readonly typed: string;
+  /** The next character on the line after the word, or `::`. Brackets that are already there are not inserted again. */
+  readonly following: string;
+}
+
+/** A place in a function, checked as if a name stood at the cursor. */
+export interface Site extends PlacedItem<CheckedFunction> {
+  /** From the function inward. */
+  readonly path: readonly Node[];
+  /** The cursor, as an offset in the item. */
+  readonly cursor: number;
+}
+
+export function documentationOf(
+  { project }: Request,
+  site: PlacedItem,
+  referent: Referent,
+  spelling?: string,
+): () => Markup {
+  return () => describe(project, referent, site, spelling);
+}
+
+/** The numbered placeholder of a snippet. */
+export function placeholder(index: number, text: string): string {
+  return `\${${index}:${text}}`;
+}

@@ -1,0 +1,40 @@
+import type { Span } from "../../../grammar/ast";
+import { type CapabilitySet, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
+import type { Module } from "../../language/module";
+import { capabilitiesOfPackage } from "../../project/analysis/package-capabilities";
+import type { Library, Project } from "../../project/project";
+import { code, codeBlock, type Inline, type Markup, paragraph } from "../markup";
+import { itemAtCursor } from "./names";
+import { shift, touches } from "./spans";
+
+/** The package that the import at the cursor brings, and the span of its name. */
+export function importAt(
+  project: Project,
+  module: Module,
+  offset: number,
+): { readonly span: Span; readonly library: Library } | undefined {
+  const item = itemAtCursor(module.tree, offset);
+  if (item?.kind !== "import" || !item.name) return undefined;
+  const base = module.tree.offsetOf(item);
+  const library = touches(item, offset - base) && project.findLibrary(module.file, item.name.text);
+  return library ? { span: shift(item.name, base), library } : undefined;
+}
+
+/** What the package and its dependencies list or need. */
+export function needsOfLibrary(project: Project, { manifest }: Library): CapabilitySet {
+  return manifest ? capabilitiesOfPackage(project, manifest).transitive : NO_CAPABILITIES;
+}
+
+export function describeLibrary(project: Project, library: Library): Markup {
+  const { name, manifest } = library;
+  const version = manifest?.version === undefined ? [] : [`Version ${manifest.version}. `];
+  const required = namesIn(needsOfLibrary(project, library)).flatMap((each, index): Inline[] => [
+    index ? ", " : "",
+    code(each),
+  ]);
+  return [
+    codeBlock(`import "${name}"`),
+    paragraph(manifest?.description ?? ""),
+    paragraph(...version, ...(required.length > 0 ? ["It and its dependencies require ", ...required, "."] : [])),
+  ];
+}

@@ -1,0 +1,60 @@
+import type { Span } from "../../../grammar/ast";
+import { walk } from "../../../grammar/walk";
+import { capability } from "../../capabilities/capabilities";
+import { namesIn } from "../../capabilities/capability-set";
+import type { FileId } from "../../language/location";
+import type { CheckedFunction, Module } from "../../language/module";
+import { showType } from "../../language/show";
+import { sameDeclaration, type Type } from "../../language/types";
+import type { Project } from "../../project/project";
+import { code, list } from "../markup";
+import type { InlayHint, InlayHintKinds } from "../results";
+import { declaredTypesIn } from "./definition";
+import { showNeeds } from "./describe";
+import { type PlacedItem, place } from "./names";
+import { overlaps, shift, touches } from "./spans";
+
+export function inlayHints(project: Project, file: FileId, range: Span, kinds: InlayHintKinds): InlayHint[] {
+  const module = project.module(file);
+  if (!module) return [];
+  return module.functions
+    .map((checked) => place(module, checked))
+    .filter(({ checked, base }) => overlaps(shift(checked.item, base), range))
+    .flatMap((placed) => [
+      ...(kinds.types ? typeHints(placed, range) : []),
+      ...(kinds.capabilities ? capabilityHints(placed, range) : []),
+    ])
+    .sort((left, right) => left.offset - right.offset);
+}
+
+function typeHints({ module, checked, base }: PlacedItem<CheckedFunction>, range: Span): InlayHint[] {
+  const hints: InlayHint[] = [];
+  walk(checked.item, (node) => {
+    if (node.kind !== "let" || node.type || !node.name || !touches(range, base + node.name.end)) return;
+    const local = checked.referentOf(node.name);
+    if (local?.kind !== "local" || local.type.kind === "unknown" || local.type.kind === "never") return;
+    const shown = showType(local.type);
+    const isInsertable = canBeWritten(shown, local.type, module);
+    hints.push({ offset: base + node.name.end, kind: "type", label: `: ${shown}`, isInsertable });
+  });
+  return hints;
+}
+
+/** A type may have an undecided part, or come from a package that only a library imports. */
+function canBeWritten(shown: string, type: Type, { scope }: Module): boolean {
+  if (/\b_\b|…/.test(shown)) return false;
+  return declaredTypesIn(type).every((each) => {
+    const inScope = scope.types.get(each.name);
+    return inScope !== undefined && sameDeclaration(inScope, each);
+  });
+}
+
+function capabilityHints({ checked, base }: PlacedItem<CheckedFunction>, range: Span): InlayHint[] {
+  return checked.uses.flatMap((use) => {
+    const offset = base + (("call" in use && use.call) || use).end;
+    const label = touches(range, offset) && showNeeds(use.needs);
+    if (!label) return [];
+    const tooltip = [list(namesIn(use.needs).map((name) => [code(name), ` permits ${capability(name).permits}`]))];
+    return [{ offset, kind: "capabilities", label, tooltip }];
+  });
+}

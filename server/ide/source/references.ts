@@ -1,0 +1,60 @@
+import type { FileId } from "../../language/location";
+import type { Module, Referent } from "../../language/module";
+import type { Project } from "../../project/project";
+import type { Occurrence } from "../results";
+import { nameOfReferent, sameReferent } from "./declarations";
+import { nameAt, namesWrittenIn, type PlacedItem, placedItems, type WrittenName } from "./names";
+import { modulesMentioning } from "./search";
+import { shift } from "./spans";
+
+export type Mention = PlacedItem & WrittenName;
+
+export function references(project: Project, file: FileId, offset: number): Occurrence[] {
+  return occurrencesAt(project, file, offset, (at, referent) => mentionsInProject(project, referent, at));
+}
+
+export function highlights(project: Project, file: FileId, offset: number): Occurrence[] {
+  return occurrencesAt(project, file, offset, (at, referent) =>
+    referent.kind === "local" ? mentionsInItem(at, referent) : mentionsInModule(at.module, referent),
+  );
+}
+
+/** `user` is the item in which the referent was met. */
+export function mentionsInProject(project: Project, referent: Referent, user: PlacedItem): Mention[] {
+  if (referent.kind === "local") return mentionsInItem(user, referent);
+  const modules = modulesMentioning(project, user.module, spellingsOf(referent));
+  return modules.flatMap((module) => mentionsInModule(module, referent));
+}
+
+export function toOccurrence({ module, base, name, role }: Mention): Occurrence {
+  return { file: module.file, ...shift(name, base), role };
+}
+
+function occurrencesAt(
+  project: Project,
+  file: FileId,
+  offset: number,
+  search: (at: PlacedItem, referent: Referent) => Mention[],
+): Occurrence[] {
+  const module = project.module(file);
+  const at = module && nameAt(module, offset);
+  return at?.referent ? search(at, at.referent).map(toOccurrence) : [];
+}
+
+function mentionsInModule(module: Module, referent: Referent): Mention[] {
+  const spellings = spellingsOf(referent);
+  return placedItems(module).flatMap((placed) => {
+    const text = module.tree.text.slice(placed.base, placed.base + placed.checked.item.end);
+    return spellings.some((spelling) => text.includes(spelling)) ? mentionsInItem(placed, referent) : [];
+  });
+}
+
+function mentionsInItem({ module, checked, base }: PlacedItem, referent: Referent): Mention[] {
+  return namesWrittenIn(checked.item)
+    .filter(({ name }) => sameReferent(referent, checked.referentOf(name)))
+    .map(({ name, role, node }) => ({ module, checked, base, name, role, node }));
+}
+
+function spellingsOf(referent: Referent): readonly string[] {
+  return referent.kind === "builtin" ? referent.builtin.names : [nameOfReferent(referent)];
+}

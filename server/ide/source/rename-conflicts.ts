@@ -1,0 +1,161 @@
+import type { SourceTree } from "../../../grammar/ast";
+import { parse } from "../../../grammar/parse";
+import { walk } from "../../../grammar/walk";
+import { findBuiltin } from "../../language/builtins";
+import { checkModule } from "../../language/check-module";
+import type { Local, Module, Referent } from "../../language/module";
+import { type DeclaredType, GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
+import { relativePath } from "../../project/paths";
+import type { Project } from "../../project/project";
+import { applyEdits, type TextEdit } from "../../project/text-edit";
+import { isFunction, type NameAtCursor, namesWrittenIn, type PlacedItem, placedFunctionAt } from "./names";
+import type { Mention } from "./references";
+import { importedModules, modulesMentioning } from "./search";
+import { touches } from "./spans";
+
+export interface Proposal {
+  readonly project: Project;
+  readonly target: NameAtCursor;
+  readonly referent: Referent;
+  readonly newName: string;
+  readonly mentions: readonly Mention[];
+  readonly edits: readonly TextEdit[];
+}
+
+/** Why the rename would change what the program means, as a sentence. */
+export function findConflict(proposal: Proposal): string | undefined {
+  return changedParse(proposal) ?? takenName(proposal);
+}
+
+function takenName(proposal: Proposal): string | undefined {
+  const { referent, newName } = proposal;
+  const isValue = referent.kind === "local" || referent.kind === "function";
+  if (isValue && findBuiltin(newName)) return `\`${newName}\` is the name of a builtin.`;
+  switch (referent.kind) {
+    case "local":
+      return repeatedParameter(proposal, referent) ?? changedBinding(proposal);
+    case "function":
+      return unimportableMain(proposal) ?? clash(proposal, "function") ?? capturedCall(proposal);
+    case "type":
+      if (PLAIN_TYPES.has(newName) || GENERIC_TYPES.has(newName) || newName === "Fn") {
+        return `\`${newName}\` is a built-in type.`;
+      }
+      return clash(proposal, "type");
+    case "field":
+      return takenMember(referent.record, "field", newName);
+    case "variant":
+      return takenMember(referent.enum, "variant", newName);
+    case "builtin":
+      return undefined;
+  }
+}
+
+function takenMember(owner: DeclaredType, what: string, name: string): string | undefined {
+  return owner.positions.has(name) ? `\`${owner.name}\` already has a ${what} \`${name}\`.` : undefined;
+}
+
+/** Any file that sees the renamed item and also a namesake, of its own or from an import. */
+function clash({ project, target, newName, mentions }: Proposal, what: "function" | "type"): string | undefined {
+  const declaring = new Set(mentions.filter(({ role }) => role === "declaration").map(({ module }) => module.file));
+  for (const module of modulesMentioning(project, target.module, ["import", target.name.text])) {
+    const sees = newName === "main" ? [module] : [module, ...importedModules(module)];
+    if (!sees.some(({ file }) => declaring.has(file))) continue;
+    for (const owner of sees) {
+      const namesake = what === "function" ? owner.functionNamed(newName) : owner.typeNamed(newName);
+      const place =
+        namesake && placeOf({ project, target }, owner, owner.tree.offsetOf(namesake.item) + namesake.item.start);
+      if (place) return `There is already a ${what} \`${newName}\`, at ${place}.`;
+    }
+  }
+  return undefined;
+}
+
+function unimportableMain(proposal: Proposal): string | undefined {
+  const { referent, newName, mentions } = proposal;
+  if (newName !== "main" || referent.kind !== "function") return undefined;
+  const importer = mentions.find(({ module }) => module.file !== referent.signature.file);
+  return (
+    importer && `An import does not bring \`main\`, so the use at ${placeOfMention(proposal, importer)} would break.`
+  );
+}
+
+/** An `ensures` also sees variables of the body, so in a header every variable counts. */
+function capturedCall(proposal: Proposal): string | undefined {
+  const captured = proposal.mentions.find(({ checked, name, role }) => {
+    if (role === "declaration" || !isFunction(checked)) return false;
+    const isInHeader = name.start < (checked.item.body?.start ?? checked.item.end);
+    return checked.locals.some(
+      (local) => local.name.text === proposal.newName && (isInHeader || touches(local.visible, name.start)),
+    );
+  });
+  return (
+    captured &&
+    `At ${placeOfMention(proposal, captured)} there is a variable \`${proposal.newName}\` that would hide it.`
+  );
+}
+
+function repeatedParameter({ target, newName }: Proposal, local: Local): string | undefined {
+  const { item } = target.checked;
+  if (local.origin !== "parameter" || item.kind !== "function") return undefined;
+  const isTaken = item.parameters.some(({ name }) => name.text === newName);
+  return isTaken ? `There is already a parameter \`${newName}\`.` : undefined;
+}
+
+/** Checks the function again as it would be, and so needs no second copy of the rules of scope. */
+function changedBinding(proposal: Proposal): string | undefined {
+  const { target, edits, newName } = proposal;
+  const { file, tree, imports } = target.module;
+  const renamed = checkModule(file, parse(applyEdits(tree.text, edits), tree), imports, target.module);
+  const after = placedFunctionAt(renamed, target.base + target.checked.item.start);
+  const bindings = after ? bindingsIn(after) : [];
+  const changed = bindingsIn(target).findIndex((binding, index) => binding !== bindings[index]);
+  const written = namesWrittenIn(target.checked.item)[changed];
+  if (!written) return undefined;
+  const place = placeOfMention(proposal, { ...target, ...written });
+  return written.name.text === newName
+    ? `The \`${newName}\` at ${place} would then mean this variable.`
+    : `At ${place}, \`${newName}\` already means something else.`;
+}
+
+/** For each name, the local that it means, if any. */
+function bindingsIn({ checked }: PlacedItem): (number | undefined)[] {
+  return namesWrittenIn(checked.item).map(({ name }) => {
+    const referent = checked.referentOf(name);
+    return referent?.kind === "local" ? referent.index : undefined;
+  });
+}
+
+/** The parser tells records from blocks, and variants from variables, by the first letter. */
+function changedParse({ target, newName, mentions, edits }: Proposal): string | undefined {
+  const isCapitalized = /^[A-Z]/.test(newName);
+  if (isCapitalized === /^[A-Z]/.test(target.name.text)) return undefined;
+  const editsOf = new Map(mentions.map(({ module }) => [module.file, { tree: module.tree, own: [] as TextEdit[] }]));
+  for (const edit of edits) editsOf.get(edit.file)?.own.push(edit);
+  for (const { tree, own } of editsOf.values()) {
+    const renamed = parse(applyEdits(tree.text, own), tree);
+    if (shapeOf(renamed) === shapeOf(tree) && countProblems(renamed) <= countProblems(tree)) continue;
+    return isCapitalized
+      ? `\`${newName}\` starts with a capital letter, so in a pattern it would be read as a variant, and before \`{\` as a record.`
+      : `\`${newName}\` must start with a capital letter, since it is used to build a record or as a variant in a pattern.`;
+  }
+  return undefined;
+}
+
+function shapeOf(tree: SourceTree): string {
+  const kinds: string[] = [];
+  for (const item of tree.items) walk(item, ({ kind }) => kinds.push(kind));
+  return kinds.join();
+}
+
+function countProblems(tree: SourceTree): number {
+  return tree.items.reduce((count, { problems }) => count + problems.length, 0);
+}
+
+function placeOfMention(proposal: Proposal, { module, base, name }: Mention): string {
+  return placeOf(proposal, module, base + name.start);
+}
+
+function placeOf({ project, target }: Pick<Proposal, "project" | "target">, { file }: Module, offset: number): string {
+  const path = relativePath(project.rootOf(target.module.file), file);
+  return `${path}:${project.text(file).positionAt(offset).line + 1}`;
+}

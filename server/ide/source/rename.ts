@@ -1,0 +1,68 @@
+import { KEYWORDS } from "../../../grammar/tokens";
+import type { FileId } from "../../language/location";
+import type { Referent } from "../../language/module";
+import { isInside, nameOf } from "../../project/paths";
+import type { Project } from "../../project/project";
+import type { Refusal, RenameTarget, Renaming } from "../results";
+import { declarationOf } from "./declarations";
+import { type NameAtCursor, nameAt } from "./names";
+import { mentionsInProject } from "./references";
+import { findConflict } from "./rename-conflicts";
+import { searchedFolders } from "./search";
+import { shift } from "./spans";
+
+export function prepareRename(project: Project, file: FileId, offset: number): RenameTarget {
+  const target = targetAt(project, file, offset);
+  return "reason" in target ? target : { kind: "name", span: shift(target.name, target.base), text: target.name.text };
+}
+
+/** Either the program means the same afterwards, or the rename is refused. */
+export function rename(project: Project, file: FileId, offset: number, newName: string): Renaming {
+  const target = targetAt(project, file, offset);
+  if ("reason" in target) return target;
+  if (newName === target.name.text) return { kind: "edits", edits: [] };
+  if (KEYWORDS.has(newName)) return refuse(`\`${newName}\` is a keyword.`);
+  if (!/^[A-Za-z_]\w*$/.test(newName) || newName === "_") {
+    return refuse(`\`${newName}\` is not a name. Use ASCII letters, digits and \`_\`, and do not start with a digit.`);
+  }
+
+  const mentions = mentionsInProject(project, target.referent, target);
+  const files = new Set(mentions.map(({ module }) => module.file));
+  const foreign = [...files].find((each) => !mayEdit(project, file, each));
+  if (foreign) return refuseForeign(project, target, foreign);
+
+  const edits = mentions.map(({ module, base, name }) => ({ file: module.file, ...shift(name, base), text: newName }));
+  const conflict = findConflict({ project, target, referent: target.referent, newName, mentions, edits });
+  return conflict ? refuse(conflict) : { kind: "edits", edits };
+}
+
+function targetAt(project: Project, file: FileId, offset: number): (NameAtCursor & { referent: Referent }) | Refusal {
+  const module = project.module(file);
+  const at = module && nameAt(module, offset);
+  if (!at) return refuse("Only a function, a type, a field, a variant or a variable can be renamed.");
+  const { referent, name } = at;
+  const declaration = referent && declarationOf(project, referent, at);
+  if (!referent || !declaration) return refuse(`\`${name.text}\` is not declared in this project.`);
+  if (referent.kind === "local" && referent.origin === "result") {
+    return refuse("`result` is the language's own name for the value that the function returns.");
+  }
+  const [use] = referent.kind === "function" && name.text === "main" ? project.stepsUsing(file) : [];
+  if (use) return refuse(`Step \`${use.step.id}\` starts at \`main\`, so it must keep that name.`);
+  if (!mayEdit(project, file, declaration.module.file)) return refuseForeign(project, at, declaration.module.file);
+  return { ...at, referent };
+}
+
+/** A dependency outside the project has other users, which no search from here would find. */
+function mayEdit(project: Project, from: FileId, file: FileId): boolean {
+  if (file === from) return true;
+  return searchedFolders(project, from).some((folder) => isInside(file, folder)) && !project.isSkipped(file);
+}
+
+function refuseForeign(project: Project, { name }: NameAtCursor, file: FileId): Refusal {
+  const owner = project.packageOf(file)?.name ?? nameOf(file);
+  return refuse(`\`${name.text}\` also belongs to \`${owner}\`, which is outside the project or excluded from it.`);
+}
+
+function refuse(reason: string): Refusal {
+  return { kind: "refused", reason };
+}

@@ -1,0 +1,39 @@
+import type { FileId } from "../../language/location";
+import type { Module } from "../../language/module";
+import { perProject } from "../../project/analysis/per-project";
+import { SOURCE_EXTENSION } from "../../project/file-names";
+import type { Project } from "../../project/project";
+
+/**
+ * The modules that a search from this one should look into: those of the project that hold one of the words, and those
+ * that they import, wherever these lie. Files without any of the words are not even parsed.
+ */
+export function modulesMentioning(project: Project, from: Module, words: readonly string[]): Module[] {
+  const mentions = (text: string): boolean => words.some((word) => text.includes(word));
+  const reached = new Set([from]);
+  for (const folder of searchedFolders(project, from.file)) {
+    for (const { file, text } of sourcesIn(project, folder)) {
+      const module = mentions(text) && project.module(file);
+      if (module) reached.add(module);
+    }
+  }
+  for (const module of reached) {
+    for (const imported of importedModules(module)) reached.add(imported);
+  }
+  return [...reached].filter((module) => mentions(module.tree.text));
+}
+
+export function searchedFolders(project: Project, from: FileId): FileId[] {
+  return [...new Set([...project.options.folders, project.rootOf(from)])];
+}
+
+export function importedModules(module: Module): Module[] {
+  return module.imports.flatMap(({ modules }) => modules ?? []);
+}
+
+export const sourcesIn = perProject((project, folder: FileId): readonly { file: FileId; text: string }[] =>
+  project
+    .filesIn(folder)
+    .filter((file) => file.endsWith(SOURCE_EXTENSION))
+    .map((file) => ({ file, text: project.text(file).text })),
+);

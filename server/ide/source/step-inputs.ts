@@ -1,0 +1,62 @@
+import type { Span } from "../../../grammar/ast";
+import type { FileId } from "../../language/location";
+import type { Module } from "../../language/module";
+import { showType } from "../../language/show";
+import type { Project, StepUse } from "../../project/project";
+import type { Step } from "../../project/workflows/workflow";
+import { code, type Inline, link } from "../markup";
+import { placedFunctionAt } from "./names";
+import { shift, touches } from "./spans";
+
+/** What `step_input(name)` gives to one of the steps that run a file. */
+export interface ReadableInput extends StepUse {
+  readonly name: string;
+  readonly source: Step;
+}
+
+/** The literal name in the `step_input` call at the cursor, and what it gives to each step that can read it. */
+export function stepInputAt(
+  project: Project,
+  module: Module,
+  offset: number,
+): { readonly span: Span; readonly inputs: readonly ReadableInput[] } | undefined {
+  const placed = placedFunctionAt(module, offset);
+  if (!placed) return undefined;
+  for (const use of placed.checked.uses) {
+    const argument = use.kind === "builtin" && use.builtin.name === "step_input" ? use.call.arguments[0] : undefined;
+    if (argument?.kind !== "string" || !touches(argument, offset - placed.base)) continue;
+    const inputs = project.stepsUsing(module.file).flatMap((reader) => readable(reader, [argument.value]));
+    return { span: shift(argument, placed.base), inputs };
+  }
+  return undefined;
+}
+
+/** The keys of `inputs` first, then the steps that run earlier. A name comes once for each step that can read it. */
+export function readableInputs(project: Project, file: FileId): ReadableInput[] {
+  return project.stepsUsing(file).flatMap((reader) => {
+    const keys = reader.step.inputs.map(({ name }) => name.text);
+    return readable(reader, [...new Set([...keys, ...reader.workflow.steps.map(({ id }) => id)])]);
+  });
+}
+
+export function describeInput(project: Project, { workflow, step, source }: ReadableInput): Inline[] {
+  const file = source.kind === "source" ? source.source?.file : undefined;
+  const result = file && project.module(file)?.functionNamed("main")?.signature.result;
+  return [
+    "Step ",
+    code(step.id),
+    " of ",
+    code(workflow.name),
+    " gets the result of step ",
+    link(source.id, source.idLocation),
+    ...(result ? [" (", code(showType(result)), ")"] : []),
+    ", as tagged JSON.",
+  ];
+}
+
+function readable(reader: StepUse, names: readonly string[]): ReadableInput[] {
+  return names.flatMap((name) => {
+    const source = reader.workflow.inputSource(reader.step, name);
+    return source ? [{ ...reader, name, source }] : [];
+  });
+}

@@ -1,0 +1,57 @@
+import type { Name, Span } from "../../../grammar/ast";
+import type { FileId } from "../../language/location";
+import { showSignature, showType } from "../../language/show";
+import { perProject } from "../../project/analysis/per-project";
+import type { Project } from "../../project/project";
+import type { DeclaredSymbol, SymbolKind } from "../results";
+import { bestMatches } from "./matching";
+import { isFunction, type PlacedItem, placedItems } from "./names";
+import { sourcesIn } from "./search";
+import { shift } from "./spans";
+
+const MOST_SEARCH_RESULTS = 256;
+
+export function documentSymbols(project: Project, file: FileId): DeclaredSymbol[] {
+  const module = project.module(file);
+  return module ? placedItems(module).flatMap((placed) => symbolOf(placed) ?? []) : [];
+}
+
+/** The best matches first. Fields and variants count too, under the name of their type. */
+export function workspaceSymbols(project: Project, query: string): DeclaredSymbol[] {
+  const files = new Set(
+    project.options.folders.flatMap((folder) => sourcesIn(project, folder).map(({ file }) => file)),
+  );
+  const symbols = [...files].flatMap((file) => searchableIn(project, file));
+  return bestMatches(symbols, ({ name }) => name, query.trim()).slice(0, MOST_SEARCH_RESULTS);
+}
+
+/** Undefined for a declaration that has no name yet. */
+export function symbolOf({ module, checked, base }: PlacedItem): DeclaredSymbol | undefined {
+  const symbol = (kind: SymbolKind, whole: Span, name: Name): DeclaredSymbol => ({
+    name: name.text,
+    kind,
+    location: { file: module.file, ...shift(whole, base) },
+    nameSpan: shift(name, base),
+  });
+  const { name } = checked.item;
+  if (!name) return undefined;
+  if (isFunction(checked)) {
+    return {
+      ...symbol("function", checked.item, name),
+      detail: showSignature(checked.signature, "").slice("fn ".length),
+    };
+  }
+  const { item, type } = checked;
+  const members: readonly (Span & { readonly name: Name })[] = item.kind === "record" ? item.fields : item.variants;
+  const children = members.map((member) => {
+    const index = type.positions.get(member.name.text) ?? -1;
+    const held = type.kind === "record" ? type.fields[index]?.type : type.variants[index]?.payload;
+    const kind = type.kind === "record" ? "field" : "variant";
+    return { ...symbol(kind, member, member.name), detail: held && showType(held), container: name.text };
+  });
+  return { ...symbol(item.kind, item, name), children };
+}
+
+const searchableIn = perProject((project, file: FileId): readonly DeclaredSymbol[] =>
+  documentSymbols(project, file).flatMap(({ children = [], ...symbol }) => [symbol, ...children]),
+);
