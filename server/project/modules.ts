@@ -17,7 +17,7 @@ const LARGEST_CYCLE_TRACED = 50;
 
 /** Parses and checks source files. An import that leads back to its own file stays unresolved, at every file on the way. */
 export function createModules({ memo, files }: Context, libraries: Libraries): (file: FileId) => Module | undefined {
-  const treeOf = memo.memoize((file: FileId, previous: SourceTree | undefined) => {
+  const treeOf = memo.memoize<FileId, SourceTree | undefined>((file, previous) => {
     const content = files.read(file);
     return content.kind === "text" ? parse(content.text, previous) : undefined;
   });
@@ -83,7 +83,7 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
     return `The imports form a cycle: ${showPath(path)}. ${wayOut}`;
   }
 
-  const moduleOf = memo.memoize((file: FileId, previous: Module | undefined): Module | undefined => {
+  const moduleOf = memo.memoize<FileId, Module | undefined>((file, previous) => {
     const tree = treeOf(file);
     if (!tree) return undefined;
     const imports = keepList(

@@ -153,7 +153,7 @@ export function createMemo(): Memo {
     },
     growing<State>(create: () => State) {
       const cell = createCell(create, undefined, true);
-      return (add) => {
+      return <Value>(add: (state: State) => Value): Value => {
         const state = read(cell) as State;
         const outerReader = reader;
         reader = cell;
