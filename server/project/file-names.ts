@@ -6,3 +6,12 @@ export const SETTINGS_FILE = "boruna.json";
 export const DEMO_FILE = "demo.json";
 export const IGNORE_FILE = ".gitignore";
 export const SOURCE_EXTENSION = ".ax";
+
+export const JSON_FILES: readonly string[] = [
+  WORKFLOW_FILE,
+  POLICY_FILE,
+  MANIFEST_FILE,
+  PACKAGE_POLICY_FILE,
+  SETTINGS_FILE,
+  DEMO_FILE,
+];

@@ -58,6 +58,9 @@ export function createProjectFiles(
     const found = new Set(search.candidatesIn(folder).filter(roles.roleOf));
     const add = (file: FileId): void => void (isInside(file, folder) && found.add(file));
     for (const file of found) supportingFiles(file).forEach(add);
+    for (const workflow of roles.workflowsIn(folder)) {
+      for (const source of roles.oddSourcesOf(workflow)) ifExistsAs("source", source).forEach(add);
+    }
     ifExistsAs("policy", options.policy()).forEach(add);
     return keepList(previous, [...found].sort());
   });

@@ -20,6 +20,8 @@ export interface Roles {
   /** Ours in the folder itself and in each one above it, skipped or not. */
   workflowsAbove(folder: FileId): readonly FileId[];
   calibrationsOf(workflow: FileId): readonly FileId[];
+  /** Its steps' sources whose names do not end in `.ax`, which no search finds. */
+  oddSourcesOf(workflow: FileId): readonly FileId[];
 }
 
 const ROLES_BY_NAME: ReadonlyMap<string, FileRole> = new Map([
@@ -43,6 +45,7 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     if (isChosenPolicy(file)) return "policy";
     if (workflowsAbove(folderOf(file)).some((workflow) => calibrationsOf(workflow).includes(file)))
       return "calibration";
+    if (workflowsAbove(folderOf(file)).some((workflow) => oddSourcesOf(workflow).includes(file))) return "source";
     return isNamed(file) ? roleOfNamed(file) : undefined;
   });
 
@@ -110,7 +113,12 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     );
   });
 
-  return { roleOf, workflowsIn, workflowsAbove, calibrationsOf };
+  const oddSourcesOf = memo.memoize<FileId, readonly FileId[]>((file, previous) => {
+    const sources = models.workflow(file)?.steps.flatMap((step) => (step.kind === "source" && step.source?.file) || []);
+    return keepList(previous, sources?.filter((source) => !isSourceName(source) && !source.endsWith(".json")) ?? []);
+  });
+
+  return { oddSourcesOf, roleOf, workflowsIn, workflowsAbove, calibrationsOf };
 }
 
 /** Keys such as `time` and `random` are common words, so without a dot it also takes something like an answer. */

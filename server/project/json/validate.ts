@@ -1,5 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { closestName } from "../../language/suggest";
+import { listOf } from "../wording";
 import type { FileProblem, JsonDocument, JsonText, MeaningfulName, ProblemCause } from "./document";
 import { removeMember, replaceNode } from "./edits";
 import { anchorOf, itemsOf, nameAt, type Property, propertiesOf, propertyOf, writtenText } from "./nodes";
@@ -161,9 +162,4 @@ export function validate(
 
 export function changeTo(json: JsonText, node: Node, text: string): NonNullable<FileProblem["fix"]> {
   return { title: `Change to \`${text}\``, edits: [replaceNode(json, node, text)] };
-}
-
-function listOf(names: readonly string[], conjunction: string): string {
-  const quoted = names.map((name) => `\`${name}\``);
-  return quoted.length > 1 ? `${quoted.slice(0, -1).join(", ")} ${conjunction} ${quoted.at(-1)}` : quoted.join("");
 }

@@ -1,0 +1,68 @@
+import { spawnSync } from "node:child_process";
+import type { FileId } from "../language/location";
+import { toNativePath } from "./disk";
+import { errorCode, systemReason } from "./system-error";
+
+/** Its message is for the user. */
+export class GitError extends Error {}
+
+/** What git prints. `explain` words a failure, given git's own complaint. */
+export function git(
+  folder: FileId,
+  parameters: readonly string[],
+  explain: (complaint: string) => string,
+  input = "",
+): Buffer {
+  const { error, status, stdout, stderr } = spawnSync("git", ["-C", toNativePath(folder), ...parameters], {
+    input,
+    maxBuffer: Infinity,
+    windowsHide: true,
+    env: { ...process.env, LC_ALL: "C" },
+  });
+  if (errorCode(error) === "ENOENT") throw new GitError("This needs git, which is not on the PATH.");
+  if (error && status === null) throw new GitError(`git could not be run: ${systemReason(error)}.`);
+  if (status === 0) return stdout;
+  const [complaint = ""] = stderr.toString().split("\n");
+  throw new GitError(explain(complaint.replace(/^fatal: /, "").trim()));
+}
+
+export interface TreeEntry {
+  readonly path: string;
+  readonly kind: "file" | "link" | "submodule";
+  readonly object: string;
+  readonly size: number;
+}
+
+const KINDS_BY_MODE: Readonly<Record<string, TreeEntry["kind"]>> = { "120000": "link", "160000": "submodule" };
+
+export function listTree(repository: FileId, tree: string): TreeEntry[] {
+  const listing = git(repository, ["ls-tree", "-r", "-z", "--long", "--full-tree", tree], unreadable(repository));
+  return [...listing.toString().matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g)].map(
+    ([, mode = "", object = "", size, path = ""]) => ({
+      path,
+      kind: KINDS_BY_MODE[mode] ?? "file",
+      object,
+      size: Number(size),
+    }),
+  );
+}
+
+/** The bytes of all these objects, from one process. */
+export function readObjects(repository: FileId, objects: readonly string[]): Map<string, Buffer> {
+  const contents = new Map<string, Buffer>();
+  if (objects.length === 0) return contents;
+  const output = git(repository, ["cat-file", "--batch"], unreadable(repository), `${objects.join("\n")}\n`);
+  let offset = 0;
+  for (const object of objects) {
+    const start = output.indexOf("\n", offset) + 1;
+    const size = / blob (\d+)\n$/.exec(output.toString("latin1", offset, start))?.[1];
+    if (size === undefined) throw new GitError(unreadable(repository)(`the object ${object} is missing`));
+    contents.set(object, output.subarray(start, start + Number(size)));
+    offset = start + Number(size) + 1;
+  }
+  return contents;
+}
+
+function unreadable(repository: FileId): (complaint: string) => string {
+  return (complaint) => `git cannot read that revision in ${toNativePath(repository)}: ${complaint}.`;
+}

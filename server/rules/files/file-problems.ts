@@ -1,0 +1,56 @@
+import type { FileId } from "../../language/location";
+import { whyUnreadable } from "../../project/file-system";
+import type { FileProblem } from "../../project/json/document";
+import { nameOf } from "../../project/paths";
+import type { FileRole, Project } from "../../project/project";
+import type { Fix } from "../finding";
+import type { Report } from "../rule";
+
+/** What is wrong in a JSON file that has one of these roles, less what `limit-exceeded` and `unknown-capability` report. */
+export function reportFileProblems(file: FileId, project: Project, roles: readonly FileRole[]): Report[] {
+  const role = project.roleOf(file);
+  if (!role || !roles.includes(role)) return [];
+  const content = project.content(file);
+  if (content.kind === "unreadable") {
+    return [
+      {
+        severity: "error",
+        location: { file, start: 0, end: 0 },
+        message: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
+      },
+    ];
+  }
+  return project
+    .problemsIn(file)
+    .filter(({ cause }) => cause !== "too-deep" && cause !== "unknown-capability")
+    .map((problem) => asReport(problem, role));
+}
+
+/** Adds to the first error how to say that the file is another product's, unless it is plainly one of ours. */
+export function withMixUpAdvice(reports: Report[], file: FileId, project: Project, advice: string): Report[] {
+  const isWholeFileOff = project
+    .problemsIn(file)
+    .some(
+      ({ cause, severity, path = [] }) => severity === "error" && path.length <= 1 && SIGNS_OF_A_MIX_UP.includes(cause),
+    );
+  const first = reports.findIndex(({ severity }) => severity === "error");
+  if (!isWholeFileOff && project.content(file).kind === "text") return reports;
+  return reports.map((report, index) =>
+    index === first ? { ...report, message: `${report.message} ${advice}` } : report,
+  );
+}
+
+const SIGNS_OF_A_MIX_UP: readonly FileProblem["cause"][] = [
+  "syntax",
+  "version",
+  "unknown-key",
+  "missing-key",
+  "wrong-type",
+];
+
+function asReport({ cause, severity, location, message, related, fix }: FileProblem, role: FileRole): Report {
+  // None is `safe`: a repair can bring into force a list or a rule that had no effect.
+  const kind: Fix["kind"] =
+    cause !== "syntax" && (role === "policy" || role === "package-policy") ? "widening" : "choice";
+  return { severity, location, message, ...(related && { related }), ...(fix && { fixes: () => [{ ...fix, kind }] }) };
+}

@@ -1,0 +1,95 @@
+import { locate } from "../../language/call-graph";
+import type { FileId } from "../../language/location";
+import { perProject } from "../../project/analysis/per-project";
+import { hasErrors } from "../../project/json/document";
+import { isInside } from "../../project/paths";
+import type { Project } from "../../project/project";
+import type { PathName, Workflow } from "../../project/workflows/workflow";
+import type { Fix } from "../finding";
+import type { Report, Rule } from "../rule";
+import { reportFileProblems, withMixUpAdvice } from "./file-problems";
+import { reportMissingFile } from "./missing-file";
+
+const MIX_UP = "If this is another product's workflow, add it to `exclude` in `boruna.json`.";
+const MAIN = "fn main() -> Int {\n    0\n}\n";
+
+export const invalidWorkflow: Rule = {
+  name: "invalid-workflow",
+  summary: "A workflow that cannot be run as written: bad JSON, a missing source, an unknown step or a cycle.",
+  isFatal: true,
+
+  file: (file, project) => [
+    ...withMixUpAdvice(reportFileProblems(file, project, ["workflow"]), file, project, MIX_UP),
+    ...reportFileProblems(file, project, ["calibration"]),
+  ],
+
+  *workflow(workflow, project) {
+    for (const step of workflow.steps) {
+      if (step.kind === "source" && step.source) yield* checkSource(project, step.source);
+      if (step.kind === "approval_gate" && step.confidenceGate) {
+        yield* checkCalibration(project, workflow, step.confidenceGate.calibration);
+      }
+    }
+  },
+};
+
+function checkSource(project: Project, source: PathName): Report[] {
+  const { file, text, location } = source;
+  const missing = reportMissingFile(project, { subject: "The source", written: source, file, template: MAIN });
+  if (missing.length > 0) return missing;
+  if (project.roleOf(file) !== "source") {
+    return [{ severity: "error", location, message: `\`${text}\` is no source file. Name an \`.ax\` file.` }];
+  }
+  const fault = mainFault(project, file);
+  if (fault === "missing") {
+    const message = `\`${text}\` has no \`main\` function for the step to run. Add one, or name another file.`;
+    return [{ severity: "error", location, message, fixes: () => [addMain(project, file)] }];
+  }
+  const module = fault && project.module(file);
+  const main = module?.functionNamed("main")?.item;
+  if (!module || !main?.name) return [];
+  return [
+    {
+      severity: "error",
+      location,
+      message: `The \`main\` of \`${text}\` has parameters, but a step passes none. Read its inputs with \`step_input\`.`,
+      related: [{ location: locate(module, main, main.name), message: "`main` is declared here." }],
+    },
+  ];
+}
+
+/** Memoized, so that an edit to a source does not have its workflows checked again. */
+const mainFault = perProject((project, file: FileId): "missing" | "parameters" | undefined => {
+  const module = project.module(file);
+  const main = module?.functionNamed("main")?.item;
+  if (main) return main.isHeaderWhole && main.parameters.length > 0 ? "parameters" : undefined;
+  // A file that is unreadable or broken has its own finding, and the fault may hide its `main`.
+  return module?.tree.items.every(({ problems }) => problems.length === 0) ? "missing" : undefined;
+});
+
+function addMain(project: Project, file: FileId): Fix {
+  const { text, lineEnd } = project.text(file);
+  const added = ((text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n") + MAIN).replaceAll("\n", lineEnd);
+  return {
+    title: "Add a `main` function",
+    kind: "choice",
+    edits: [{ file, start: text.length, end: text.length, text: added }],
+  };
+}
+
+function checkCalibration(project: Project, workflow: Workflow, calibration: PathName): Report[] {
+  const { file, text, location } = calibration;
+  if (!isInside(file, workflow.folder)) return [];
+  const missing = reportMissingFile(project, { subject: "The calibration file", written: calibration, file });
+  // In its own role it has its own findings.
+  if (missing.length > 0 || project.roleOf(file) === "calibration") return missing;
+  const problems = project.calibration(file)?.problems;
+  if (problems && !hasErrors(problems)) return [];
+  return [
+    {
+      severity: "error",
+      location,
+      message: `\`${text}\` is no calibration file. Name one with \`version\` and \`examples\`.`,
+    },
+  ];
+}

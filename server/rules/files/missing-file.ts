@@ -1,0 +1,62 @@
+import type { FileId } from "../../language/location";
+import { closestName } from "../../language/suggest";
+import type { JsonName } from "../../project/json/document";
+import { replaceName } from "../../project/json/edits";
+import { folderOf, nameOf } from "../../project/paths";
+import type { Project } from "../../project/project";
+import type { Fix } from "../finding";
+import type { Report } from "../rule";
+
+interface WantedFile {
+  /** As in "The source". */
+  readonly subject: string;
+  readonly written: JsonName;
+  readonly file: FileId;
+  /** The text of a new file, where making one is a way out. */
+  readonly template?: string;
+}
+
+/** Comparing each missing name with each file of a huge folder would be quadratic. */
+const MAX_NEIGHBOURS_COMPARED = 500;
+
+/** A report at the path, if no file is there. */
+export function reportMissingFile(project: Project, { subject, written, file, template }: WantedFile): Report[] {
+  const kind = project.files.kindOf(file);
+  if (kind === "file") return [];
+  const { location, text } = written;
+  if (kind === "folder")
+    return [{ severity: "error", location, message: `${subject} \`${text}\` is a folder. Name a file.` }];
+  const meant = likelyMeant(project, text, file);
+  const fixes: Fix[] = [];
+  if (meant) fixes.push({ title: `Change to \`${meant}\``, kind: "choice", edits: [replaceName(written, meant)] });
+  if (template !== undefined) {
+    fixes.push({
+      title: `Create \`${nameOf(file)}\``,
+      kind: "choice",
+      edits: [],
+      newFiles: [{ file, text: template }],
+    });
+  }
+  const wayOut = meant ? `Did you mean \`${meant}\`?` : "Create it, or correct the name.";
+  return [
+    { severity: "error", location, message: `${subject} \`${text}\` does not exist. ${wayOut}`, fixes: () => fixes },
+  ];
+}
+
+/** Extensions are left out of the comparison, or `a.ax` would be near to every short name. */
+function likelyMeant(project: Project, written: string, file: FileId): string | undefined {
+  const neighbours = project.files.list(folderOf(file));
+  if (neighbours.length > MAX_NEIGHBOURS_COMPARED) return undefined;
+  const extension = /\.[^./]+$/.exec(nameOf(file))?.[0] ?? "";
+  const stemOf = (name: string): string => name.slice(0, name.length - extension.length);
+  const stem = stemOf(nameOf(file));
+  const stems = neighbours.flatMap(({ name, kind }) =>
+    kind === "file" && name.endsWith(extension) ? stemOf(name) : [],
+  );
+  const meant = stems.find((each) => each.startsWith(`${stem}.`)) ?? closestName(stem, stems);
+  const at = written.lastIndexOf(
+    stem,
+    written.endsWith(nameOf(file)) ? written.length - nameOf(file).length : undefined,
+  );
+  return meant && at >= 0 ? written.slice(0, at) + meant + written.slice(at + stem.length) : undefined;
+}

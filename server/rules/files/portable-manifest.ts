@@ -1,0 +1,103 @@
+import type { Node } from "jsonc-parser";
+import type { Location } from "../../language/location";
+import { hasErrors, type JsonName } from "../../project/json/document";
+import {
+  appendItems,
+  insertMembers,
+  propertyText,
+  removeMember,
+  replaceName,
+  replaceNode,
+} from "../../project/json/edits";
+import { anchorOf, optionalName, propertyOf, stringsOf, valueAt } from "../../project/json/nodes";
+import { type Manifest, packageKey } from "../../project/packages/manifest";
+import { moduleFile } from "../../project/packages/read-manifest";
+import type { Project } from "../../project/project";
+import type { TextEdit } from "../../project/text-edit";
+import { listOf } from "../../project/wording";
+import type { Report } from "../rule";
+
+const REFERENCE_NAME = /^[a-z][a-z0-9]*(\.[a-z][a-z0-9]*)*$/;
+
+/** What only we read in a manifest. */
+export function manifestDifferences(manifest: Manifest, project: Project): Report[] {
+  if (hasErrors(manifest.problems)) return [];
+  const { json, dependencies } = manifest;
+  const names = [optionalName(json, valueAt(json.root, "name")) ?? [], dependencies.map(({ name }) => name)].flat();
+  return [
+    ...names.flatMap(checkName),
+    ...checkCapabilityKey(manifest),
+    ...checkOmissions(manifest, project),
+    ...checkEmpty(manifest),
+  ];
+}
+
+function checkName(name: JsonName): Report[] {
+  if (REFERENCE_NAME.test(name.text)) return [];
+  const message = `The reference rejects the name \`${name.text}\`: it takes lower-case words and digits joined by dots.`;
+  const dotted = packageKey(name.text);
+  return [
+    hint(
+      name.location,
+      message,
+      `Change to \`${dotted}\``,
+      REFERENCE_NAME.test(dotted) ? [replaceName(name, dotted)] : [],
+    ),
+  ];
+}
+
+function checkCapabilityKey({ json }: Manifest): Report[] {
+  const ignored = propertyOf(json.root, "capabilities_required");
+  if (!ignored) return [];
+  const location = anchorOf(json, ignored.key);
+  const message =
+    "The reference ignores `capabilities_required`, and so misses these capabilities. It reads `required_capabilities`.";
+  const read = valueAt(json.root, "required_capabilities");
+  if (!read)
+    return [
+      hint(location, message, "Rename to `required_capabilities`", [
+        replaceNode(json, ignored.key, "required_capabilities"),
+      ]),
+    ];
+  const further = stringsOf(ignored.value).filter((name) => !stringsOf(read).includes(name));
+  const edits = [removeMember(json, ignored.node), ...(further.length > 0 ? [appendItems(json, read, further)] : [])];
+  return [hint(location, message, "Merge into `required_capabilities`", edits)];
+}
+
+function checkOmissions({ json, name, nameLocation, folder }: Manifest, project: Project): Report[] {
+  const keys = json.omissions.map(({ key }) => key);
+  if (keys.length === 0) return [];
+  const defaults: Readonly<Record<string, unknown>> = {
+    version: "1.0.0",
+    description: `The ${name} package`,
+    exposed_modules: project.files.kindOf(moduleFile(folder, "core")) === "file" ? ["core"] : undefined,
+  };
+  const added = keys.filter((key) => defaults[key] !== undefined);
+  const members = added.map((key) => propertyText(key, defaults[key]));
+  const edits = added.length > 0 ? [insertMembers(json, json.root as Node, members)] : [];
+  return [
+    hint(
+      nameLocation,
+      `The reference rejects a manifest without ${listOf(keys, "and")}.`,
+      `Add ${listOf(added, "and")}`,
+      edits,
+    ),
+  ];
+}
+
+function checkEmpty({ json }: Manifest): Report[] {
+  return ["description", "exposed_modules"].flatMap((key) => {
+    const node = valueAt(json.root, key);
+    if (!node || (node.value !== "" && node.children?.length !== 0)) return [];
+    return { severity: "hint", location: anchorOf(json, node), message: `The reference rejects an empty \`${key}\`.` };
+  });
+}
+
+function hint(location: Location, message: string, title: string, edits: readonly TextEdit[]): Report {
+  return {
+    severity: "hint",
+    location,
+    message,
+    fixes: () => (edits.length > 0 ? [{ title, kind: "choice", edits }] : []),
+  };
+}

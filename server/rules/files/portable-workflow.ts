@@ -1,0 +1,145 @@
+import type { Node } from "jsonc-parser";
+import { hasErrors } from "../../project/json/document";
+import { appendToList, insertMembers, propertyText, removeMember } from "../../project/json/edits";
+import { locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
+import { addTo } from "../../project/multimap";
+import type { TextEdit } from "../../project/text-edit";
+import { listOf } from "../../project/wording";
+import { edgePairs } from "../../project/workflows/canonical";
+import { runOrder } from "../../project/workflows/step-graph";
+import type { Step, StepInput, Workflow } from "../../project/workflows/workflow";
+import type { Fix } from "../finding";
+import type { Report } from "../rule";
+
+/** An input whose step nothing else puts directly before the step that reads it. */
+interface LooseInput {
+  readonly step: Step;
+  readonly input: StepInput;
+}
+
+/** What only we read in a workflow. One fix repairs it all, and keeps the order of the steps. */
+export function workflowDifferences(workflow: Workflow): Report[] {
+  if (hasErrors(workflow.problems)) return [];
+  const { json, stepsKey } = workflow;
+  const hint = (location: Report["location"], message: string): Report => ({
+    severity: "hint",
+    location,
+    message,
+    fixes: () => [rewrite(workflow)],
+  });
+  if (workflow.shape === "array") {
+    return [
+      hint(
+        stepsKey,
+        "The reference rejects an array of steps. It reads an object of steps by id, with `edges` for their order.",
+      ),
+    ];
+  }
+  const omitted = omittedKeys(workflow);
+  const omissions = [{ node: json.root, idLocation: stepsKey, id: undefined }, ...workflow.steps].flatMap(
+    ({ node, idLocation, id }) => {
+      const keys = omitted.get(node);
+      return keys
+        ? hint(
+            idLocation,
+            `The reference rejects a ${id === undefined ? "workflow" : "step"} without ${listOf(keys, "and")}.`,
+          )
+        : [];
+    },
+  );
+  const unordered = inputsThatTheReferenceLacks(workflow).map(({ step, input: { step: earlier } }) =>
+    hint(
+      earlier.location,
+      `For the reference, an input does not put \`${earlier.text}\` before \`${step.id}\`, so it fails here. Add an edge.`,
+    ),
+  );
+  return [...omissions, ...unordered];
+}
+
+function omittedKeys({ json }: Workflow): ReadonlyMap<Node | undefined, readonly string[]> {
+  const keys = new Map<Node | undefined, string[]>();
+  for (const { object, key } of json.omissions) addTo(keys, object, key);
+  return keys;
+}
+
+/** The ids that `edges` and `depends_on` put directly before each step: all that the reference goes by. */
+function statedDependencies(workflow: Workflow): ReadonlyMap<string, ReadonlySet<string>> {
+  const stated = new Map(workflow.steps.map(({ id, dependsOn }) => [id, new Set(dependsOn.map(({ text }) => text))]));
+  for (const [from, to] of edgePairs(workflow)) stated.get(to)?.add(from);
+  return stated;
+}
+
+function looseInputs(workflow: Workflow): LooseInput[] {
+  const stated = statedDependencies(workflow);
+  return workflow.steps.flatMap((step) =>
+    step.inputs.flatMap((input) => (stated.get(step.id)?.has(input.step.text) ? [] : { step, input })),
+  );
+}
+
+function inputsThatTheReferenceLacks(workflow: Workflow): LooseInput[] {
+  const loose = looseInputs(workflow);
+  if (loose.length === 0) return [];
+  const stated = statedDependencies(workflow);
+  const order = runOrder(workflow.steps, ({ id }) =>
+    [...(stated.get(id) ?? [])].flatMap((each) => workflow.stepNamed(each) ?? []),
+  );
+  const places = new Map(order.map(({ id }, index) => [id, index]));
+  return loose.filter(
+    (each) => feedsItsGate(each) || (places.get(each.input.step.text) ?? 0) > (places.get(each.step.id) ?? 0),
+  );
+}
+
+function feedsItsGate({ step, input }: LooseInput): boolean {
+  return step.kind === "approval_gate" && step.confidenceGate?.sourceStep.text === input.step.text;
+}
+
+function rewrite(workflow: Workflow): Fix {
+  const { json, isSequence } = workflow;
+  const root = json.root as Node;
+  const omitted = omittedKeys(workflow);
+  const defaults: Readonly<Record<string, unknown>> = {
+    schema_version: 1,
+    name: workflow.name,
+    version: workflow.version,
+    kind: "source",
+    required_role: "",
+  };
+  const missingIn = (node: Node): string[] =>
+    (omitted.get(node) ?? []).flatMap((key) => (key === "edges" ? [] : propertyText(key, defaults[key])));
+  const addMissing = (node: Node): TextEdit[] =>
+    missingIn(node).length > 0 ? [insertMembers(json, node, missingIn(node), 0)] : [];
+
+  const needed = looseInputs(workflow).filter((each) => !isSequence || feedsItsGate(each));
+  const pairs = [
+    ...(isSequence ? edgePairs(workflow) : []),
+    ...needed.map(({ step, input }) => [input.step.text, step.id]),
+  ];
+  const edges = [...new Map(pairs.map((pair) => [JSON.stringify(pair), pair])).values()];
+  const edits = [
+    ...addMissing(root),
+    ...(workflow.shape === "array"
+      ? keyStepsById(workflow, missingIn)
+      : workflow.steps.flatMap(({ node }) => addMissing(node))),
+    ...(edges.length > 0 || !valueAt(root, "edges") ? [appendToList(json, root, "edges", edges)] : []),
+  ];
+  return { title: "Rewrite the workflow as the reference reads it", kind: "choice", edits };
+}
+
+function keyStepsById({ json, steps }: Workflow, missingIn: (step: Node) => readonly string[]): TextEdit[] {
+  const { file, start, end } = locationOf(json, valueAt(json.root, "steps") as Node);
+  const padding = /\s/.test(json.text[start + 1] ?? "") ? "" : " ";
+  const edits = steps.flatMap(({ node }) => {
+    const id = propertyOf(node, "id");
+    if (!id?.value) return [];
+    const missing = missingIn(node);
+    return [
+      { file, start: node.offset, end: node.offset + 1, text: `${writtenText(json, id.value)}: {` },
+      missing.length > 0 ? { ...locationOf(json, id.node), text: missing.join(", ") } : removeMember(json, id.node),
+    ];
+  });
+  return [
+    { file, start, end: start + 1, text: `{${padding}` },
+    ...edits,
+    { file, start: end - 1, end, text: `${padding}}` },
+  ];
+}

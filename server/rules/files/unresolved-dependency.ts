@@ -1,0 +1,86 @@
+import { closestName } from "../../language/suggest";
+import { showPath } from "../../project/graph";
+import { removeMember, replaceName } from "../../project/json/edits";
+import { propertyOf, valueAt } from "../../project/json/nodes";
+import type { Manifest, ResolvedDependency } from "../../project/packages/manifest";
+import type { Project } from "../../project/project";
+import type { Fix, Related } from "../finding";
+import type { Report, Rule } from "../rule";
+import { type Request, type Trouble, troublesOf } from "./dependency-troubles";
+
+export const unresolvedDependency: Rule = {
+  name: "unresolved-dependency",
+  summary: "A dependency, direct or not, that is missing, is needed in two versions, or depends on itself.",
+  isFatal: true,
+
+  *manifest(manifest, project) {
+    const dependencies = project.dependenciesOf(manifest);
+    if (dependencies.length === 0) return;
+    const troubles = troublesOf(project, manifest.file);
+    if (troubles.length === 0) return;
+    const ways = new Map<string, ResolvedDependency>();
+    for (const dependency of dependencies.toReversed()) {
+      for (const { key } of dependency.manifest ? troublesOf(project, dependency.manifest.file) : [])
+        ways.set(key, dependency);
+    }
+    const reported = new Set<string>();
+    const isOwn = ({ request }: Trouble): boolean => request.by.file === manifest.file;
+    for (const trouble of [...troubles.filter(isOwn), ...troubles]) {
+      const at = isOwn(trouble) ? trouble.request.dependency : ways.get(trouble.key);
+      if (at && !reported.has(trouble.key)) yield report(project, manifest, at, trouble);
+      reported.add(trouble.key);
+    }
+  },
+};
+
+function report(project: Project, manifest: Manifest, at: ResolvedDependency, trouble: Trouble): Report {
+  const base = { severity: "error", location: at.name.location } as const;
+  const { by, dependency } = trouble.request;
+  if (trouble.kind === "cycle") {
+    const message = `\`${at.name.text}\` leads into a cycle of dependencies: ${showPath(trouble.names)}. Remove one of them.`;
+    return { ...base, message, related: at === dependency ? [] : [entryOf(trouble.request)] };
+  }
+  if (trouble.kind === "two-versions") {
+    const { first, second } = trouble;
+    const asked = (each: Request): string => `${each.dependency.version.text} by \`${each.by.name}\``;
+    const message = `Two versions of \`${first.dependency.name.text}\` are needed: ${asked(first)} and ${asked(second)}. Make them agree.`;
+    return { ...base, message, related: [entryOf(first), entryOf(second)] };
+  }
+  const wanted = `\`${dependency.name.text}\` ${dependency.version.text}`;
+  if (at !== dependency) {
+    const chain = by.file === at.manifest?.file ? "" : `, through \`${by.name}\`,`;
+    const message = `\`${at.name.text}\` depends${chain} on ${wanted}, which ${dependency.reason}. What it can do is therefore unknown.`;
+    return { ...base, message, related: [entryOf(trouble.request)] };
+  }
+  const others = dependency.manifest ? [] : dependency.others;
+  const places = `Put it in \`libs/\` or in \`packages/registry/${dependency.name.text}/${dependency.version.text}/\`.`;
+  const versions = others.flatMap(({ version }) => (version && version !== dependency.version.text ? version : []));
+  const wayOut =
+    versions.length > 0 ? `There is ${versions.join(", ")}.` : others.length > 0 ? "Repair that file." : places;
+  return {
+    ...base,
+    message: `The dependency ${wanted} ${dependency.reason}. ${wayOut}`,
+    related: others.map(({ nameLocation }) => ({ location: nameLocation, message: "This manifest was found." })),
+    fixes: () => fixesFor(project, manifest, dependency, versions),
+  };
+}
+
+function entryOf({ by, dependency: { name, version } }: Request): Related {
+  return { location: name.location, message: `\`${by.name}\` depends on \`${name.text}\` ${version.text}.` };
+}
+
+function fixesFor(
+  project: Project,
+  manifest: Manifest,
+  { name, version }: ResolvedDependency,
+  versions: readonly string[],
+): Fix[] {
+  const known = project.librariesFor(manifest.file).flatMap((library) => library.manifest?.name ?? []);
+  const meant = versions.length === 0 ? closestName(name.text, known) : undefined;
+  const entry = propertyOf(valueAt(manifest.json.root, "dependencies"), name.text);
+  return [
+    ...versions.map((other) => ({ title: `Use version ${other}`, edits: [replaceName(version, other)] })),
+    ...(meant ? [{ title: `Change to \`${meant}\``, edits: [replaceName(name, meant)] }] : []),
+    ...(entry ? [{ title: `Remove \`${name.text}\``, edits: [removeMember(manifest.json, entry.node)] }] : []),
+  ].map((fix) => ({ ...fix, kind: "choice" }));
+}
