@@ -22,7 +22,7 @@ const PROGRAMS = {
   runner: { ...ON_NODE, entry: "server/run/process/main.ts" },
   sqlite: {
     ...ON_NODE,
-    entry: "server/run/live/database-worker.ts",
+    entry: "server/run/live/database/worker.ts",
     assets: ["node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm"],
   },
   extension: { ...ON_NODE, entry: "client/extension.ts" },
