@@ -5,7 +5,9 @@ export const LINE_COMMENT = /\/\/[^\r\n]*/;
 /** How many strings that span lines are followed, each opening on the line where the last one closed. */
 const MAX_LINKED_STRINGS = 8;
 
-export interface Extent {
+const WORD = /[\w\x80-\uffff]/;
+
+interface Extent {
   readonly end: number;
   /** How far the text had to be read to tell. */
   readonly reach: number;
@@ -29,19 +31,14 @@ export function stringExtent(text: string, start: number): Extent & { readonly i
   const end = stringEnd(text, start);
   if (end !== undefined && !text.slice(start, end).includes("\n")) return { end, reach: end, isClosed: true };
   let closing = end;
-  let reach = text.length;
   for (let links = 0; end !== undefined && closing !== undefined; links++) {
     const lineEnd = endOfLine(text, closing);
-    const rest = text.slice(closing, lineEnd);
-    if (/^[\w\x80-\uffff]/.test(rest) && openQuote(rest, /\\.|"/g) !== undefined) {
-      reach = lineEnd;
-      break;
-    }
-    const reopened = openQuote(rest, /\\.|\/\/.*|"/g);
+    const { isInsideOut, reopened } = readAfterString(text.slice(closing, lineEnd));
+    if (isInsideOut) return { end: endOfLine(text, start), reach: lineEnd, isClosed: false };
     if (reopened === undefined || links === MAX_LINKED_STRINGS) return { end, reach: lineEnd, isClosed: true };
     closing = stringEnd(text, closing + reopened);
   }
-  return { end: endOfLine(text, start), reach, isClosed: false };
+  return { end: endOfLine(text, start), reach: text.length, isClosed: false };
 }
 
 /** A block comment that is not closed before the next one opens ends with its line. */
@@ -58,13 +55,17 @@ function endOfLine(text: string, offset: number): number {
   return end < 0 ? text.length : end;
 }
 
-/** The first quote of the line that opens a string which the line does not close. `marks` also finds what hides a quote. */
-function openQuote(line: string, marks: RegExp): number | undefined {
-  for (let mark = marks.exec(line); mark; mark = marks.exec(line)) {
+/** Reads what follows a closing quote on its line, for signs that the quote really opened a string. */
+function readAfterString(rest: string): { readonly isInsideOut: boolean; readonly reopened: number | undefined } {
+  const marks = /\\.|\/\/.*|"/g;
+  let touchesWord = WORD.test(rest.charAt(0));
+  for (let mark = marks.exec(rest); mark; mark = marks.exec(rest)) {
+    if (mark[0].startsWith("//")) return { isInsideOut: touchesWord && mark[0].includes('"'), reopened: undefined };
     if (mark[0] !== '"') continue;
-    const end = stringEnd(line, mark.index);
-    if (end === undefined) return mark.index;
+    const end = stringEnd(rest, mark.index);
+    if (end === undefined) return { isInsideOut: touchesWord, reopened: mark.index };
+    touchesWord ||= WORD.test(rest.charAt(end));
     marks.lastIndex = end;
   }
-  return undefined;
+  return { isInsideOut: false, reopened: undefined };
 }

@@ -113,33 +113,30 @@ export abstract class ExpressionRules extends StatementRules {
 
   private readonly effect = this.RULE("effect", (): Expression => {
     const start = startOf(this.LA(1));
-    this.descend();
-    const effect = this.OR<Expression>([
+    return this.OR<Expression>([
       {
         ALT: () => {
           this.CONSUME(t.Spawn);
-          const target = this.SUBRULE(this.primary);
+          const target = this.effectOperand(0);
           return { kind: "spawn", start, end: target.end, target };
         },
       },
       {
         ALT: () => {
           this.CONSUME(t.Emit);
-          const value = this.SUBRULE1(this.primary);
+          const value = this.effectOperand(1);
           return { kind: "emit", start, end: value.end, value };
         },
       },
       {
         ALT: () => {
           this.CONSUME(t.Send);
-          const target = this.SUBRULE2(this.primary);
-          const message = this.SUBRULE3(this.primary);
+          const target = this.effectOperand(2);
+          const message = this.effectOperand(3);
           return { kind: "send", start, end: message.end, target, message };
         },
       },
     ]);
-    this.depth--;
-    return effect;
   });
 
   private readonly variantLiteral = this.RULE("variantLiteral", (enumName: Name = NO_NAME): Expression => {
@@ -147,7 +144,7 @@ export abstract class ExpressionRules extends StatementRules {
     const name = this.expectName(0, "the name of a variant");
     const payload = this.OPTION({ GATE: this.continuesExpression, DEF: () => this.payload(this.CONSUME(t.OpenParen)) });
     const end = payload?.end ?? name?.end ?? endOf(colons);
-    if (this.atFields()) {
+    if (this.atFields() && !this.at(t.Send, -3)) {
       this.reportUnexpected("A variant has no named fields. Give it one value in `()`, which may be a record.");
       this.skipGroup();
     }
@@ -172,6 +169,13 @@ export abstract class ExpressionRules extends StatementRules {
     return { kind: "record-literal", start: name.start, end: this.close(opener, t.CloseBrace), name, base, fields };
   });
 
+  private effectOperand(index: number): Expression {
+    this.descend();
+    const operand = this.subrule(index, this.primary);
+    this.depth--;
+    return operand;
+  }
+
   private named(token: IToken): Expression {
     const start = startOf(token);
     const end = endOf(token);
@@ -189,7 +193,7 @@ export abstract class ExpressionRules extends StatementRules {
 
   private startsRecord(name: IToken): boolean {
     if (!isCapitalized(name)) {
-      if (!this.atFields()) return false;
+      if (!this.atFields() || this.at(t.Send, -1)) return false;
       this.report(spanOf(name), "Only a record whose name starts with a capital letter can be built.");
       return true;
     }

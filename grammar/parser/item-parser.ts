@@ -28,7 +28,13 @@ export class ItemParser extends ExpressionRules {
     this.performSelfAnalysis();
   }
 
-  parse(tokens: IToken[], lines: Lines, startsFile: boolean, comments: readonly Span[], lexed: SyntaxProblem[]): ParsedItem {
+  parse(
+    tokens: IToken[],
+    lines: Lines,
+    startsFile: boolean,
+    comments: readonly Span[],
+    lexed: SyntaxProblem[],
+  ): ParsedItem {
     this.begin(tokens, lines);
     this.startsFile = startsFile;
     const start = startOf(this.LA(1));
@@ -207,7 +213,7 @@ export class ItemParser extends ExpressionRules {
     const next = this.LA(1);
     const standsApart = start !== undefined && this.lines.isOutdented(startOf(next), start) && !this.at(t.Closer);
     const isWhole = this.failures === 0;
-    const last = this.input.at(-2) ?? next;
+    const last = this.input.findLast(({ image }) => image !== "") ?? next;
     // Statements after a whole function mean that a brace closed it too early.
     if (isWhole && start !== undefined && !standsApart && last.tokenType === t.CloseBrace && !partnerOf(last)) {
       this.report(spanOf(last), expectedDeclaration(last));

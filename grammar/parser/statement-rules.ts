@@ -129,7 +129,12 @@ export abstract class StatementRules extends OperatorRules {
   }
 
   private blockOf(opener: IToken, statements: readonly Statement[]): Block {
-    return { kind: "block", start: startOf(opener), end: this.close(opener, t.CloseBrace), statements: compact(statements) };
+    return {
+      kind: "block",
+      start: startOf(opener),
+      end: this.close(opener, t.CloseBrace),
+      statements: compact(statements),
+    };
   }
 
   private mapFrom(opener: IToken, firstKey: Expression): MapLiteral {

@@ -1,0 +1,100 @@
+import { builders, printer } from "prettier/doc";
+import type { Clause, FunctionItem, Item, SourceTree, Span, VariantNode } from "../ast";
+import { tokenize } from "../tokens";
+import { lines, list, listContents, spaced, tightList } from "./layouts";
+import { printBody, printValue } from "./print-body";
+import { printType, printTypedName } from "./print-type";
+import { type Doc, TokenStream } from "./token-stream";
+
+const { group, hardline } = builders;
+
+const LAYOUT = { printWidth: 100, tabWidth: 4, useTabs: false };
+
+/** The text in the standard layout, with its own kind of line end. Undefined if it has a syntax problem. */
+export function format(tree: SourceTree): string | undefined {
+  if (tree.items.some(({ problems }) => problems.length > 0)) return undefined;
+  const tokens = new TokenStream(tree.text);
+  let text = "";
+  let previous: Item | undefined;
+  for (const item of tree.items) {
+    if (item.kind === "stray") continue;
+    const staysClose = item.kind === "import" && previous?.kind === "import" && !tokens.atBlankLine;
+    if (previous && !staysClose) text += "\n";
+    text += render([
+      printCommentLines(tokens),
+      printItem(tokens, item, tree.offsetOf(item)),
+      tokens.trailingComment(),
+      hardline,
+    ]);
+    previous = item;
+  }
+  if (previous && tokens.atComment && tokens.atBlankLine) text += "\n";
+  text += render(printCommentLines(tokens));
+  return tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
+}
+
+function render(doc: Doc): string {
+  return printer.printDocToString(doc, LAYOUT).formatted;
+}
+
+function printCommentLines(tokens: TokenStream): Doc {
+  const docs: Doc[] = [];
+  while (tokens.atComment) docs.push(tokens.takeComment(), hardline, tokens.next && tokens.atBlankLine ? hardline : "");
+  return docs;
+}
+
+function printItem(tokens: TokenStream, item: Item, offset: number): Doc {
+  const keyword = item.exported ? [tokens.take(), tokens.take(" ")] : tokens.take();
+  // The name of a capability or of a package may be several tokens.
+  const printName = ({ end }: Span): Doc => {
+    const parts = [tokens.take()];
+    while (tokens.next && tokens.next.start < offset + end) parts.push(tokens.take());
+    return parts;
+  };
+  const head = [keyword, spaced(tokens, () => (item.kind === "import" ? printName(item) : tokens.take()))];
+  switch (item.kind) {
+    case "function":
+      return [head, printFunction(tokens, item, printName)];
+    case "record":
+      return [head, tokens.gap(" "), lines(tokens, item.fields, (field) => [printTypedName(tokens, field), ","])];
+    case "enum":
+      return [head, tokens.gap(" "), lines(tokens, item.variants, (variant) => [printVariant(tokens, variant), ","])];
+    default:
+      return head;
+  }
+}
+
+function printFunction(tokens: TokenStream, item: FunctionItem, printName: (name: Span) => Doc): Doc {
+  const { parameters, result, annotation, clauses, body } = item;
+  // In one group, so that a long header wraps its parameters before its capabilities.
+  const signature = [
+    tokens.take(),
+    listContents(tokens, parameters, (parameter) => printTypedName(tokens, parameter), {}).wrapped,
+    result ? [tokens.take(" "), spaced(tokens, () => printType(tokens, result))] : "",
+    annotation ? [tokens.take(" "), list(tokens, annotation.names, printName)] : "",
+  ];
+  return [group(signature), clauses.map((clause) => printClause(tokens, clause)), body ? printBody(tokens, body) : ""];
+}
+
+function printClause(tokens: TokenStream, clause: Clause): Doc {
+  return [
+    tokens.gap(hardline),
+    tokens.take(),
+    printValue(tokens, clause.kind === "intent" ? clause.text : clause.condition),
+  ];
+}
+
+function printVariant(tokens: TokenStream, { payload }: VariantNode): Doc {
+  return [tokens.take(), payload ? tightList(tokens, [payload], (type) => printType(tokens, type)) : ""];
+}
+
+/** Line ends inside strings are the string's own, and stay as they are. */
+function withCarriageReturns(text: string): string {
+  let result = "";
+  let copied = 0;
+  for (const { start, end } of tokenize(text).filter(({ kind }) => kind === "string")) {
+    result += text.slice(copied, start).replaceAll("\n", "\r\n") + text.slice(start, end);
+    copied = end;
+  }
+  return result + text.slice(copied).replaceAll("\n", "\r\n");
+}

@@ -1,0 +1,105 @@
+import { builders, utils } from "prettier/doc";
+import type { Doc, TokenStream } from "./token-stream";
+
+const { breakParent, conditionalGroup, fill, group, hardline, ifBreak, indent, line, softline } = builders;
+
+export interface ListStyle {
+  /** Spaces inside the brackets, as in `P { x: 1 }`. */
+  readonly isPadded?: boolean;
+  /** A last comma when wrapped. Only for lists in which the reference accepts one. */
+  readonly endsInComma?: boolean;
+  /** As many elements as fit on each line. */
+  readonly isFilled?: boolean;
+}
+
+interface Element {
+  readonly gap: Doc;
+  /** The gap when all stays on one line. */
+  readonly space: string;
+  readonly content: Doc;
+}
+
+/** Braces that always span lines, with one member on each. */
+export function lines<T>(tokens: TokenStream, members: readonly T[], print: (member: T) => Doc): Doc {
+  const opener = tokens.take();
+  const body = members.map((member, index) => [
+    tokens.lineBreak(index === 0 ? "not-first" : "anywhere"),
+    print(member),
+  ]);
+  const comments = tokens.comments(members.length === 0 ? "not-first" : "anywhere");
+  return group([opener, indent([body, comments]), hardline, tokens.take()]);
+}
+
+/** Brackets around elements: on one line if they fit, else each on its own. */
+export function list<T>(tokens: TokenStream, items: readonly T[], print: (item: T) => Doc, style: ListStyle = {}): Doc {
+  const opener = tokens.take();
+  const { wrapped, hugged } = listContents(tokens, items, print, style);
+  return [opener, huggedIfItFits(hugged, wrapped)];
+}
+
+/** What follows a list's opener, in no group of its own. */
+export function listContents<T>(
+  tokens: TokenStream,
+  items: readonly T[],
+  print: (item: T) => Doc,
+  style: ListStyle,
+): { wrapped: Doc; hugged: Doc | undefined } {
+  const padding = style.isPadded && items.length > 0 ? " " : "";
+  const elements = items.map((item, index) =>
+    element(tokens, index === 0 ? padding : " ", () => [print(item), index < items.length - 1 ? "," : ""]),
+  );
+  const comments = tokens.comments("none");
+  const closer = tokens.take();
+  if (items.length === 0) {
+    return { wrapped: comments.length > 0 ? [indent(comments), hardline, closer] : closer, hugged: undefined };
+  }
+  const [firstGap = "", ...rest] = elements.flatMap(({ gap, content }) => [gap, content]);
+  const body = [firstGap, style.isFilled && !utils.willBreak(rest) ? fill(rest) : rest];
+  const hugged = comments.length === 0 ? hug(elements) : undefined;
+  return {
+    wrapped: [indent([body, style.endsInComma ? ifBreak(",") : "", comments]), padding ? line : softline, closer],
+    hugged: hugged && [hugged, padding, closer],
+  };
+}
+
+/** Brackets that never wrap, as around the arguments of a type. */
+export function tightList<T>(tokens: TokenStream, items: readonly T[], print: (item: T) => Doc): Doc {
+  const opener = tokens.take();
+  const elements = items.map((item, index) => (index === 0 ? print(item) : [",", spaced(tokens, () => print(item))]));
+  return [opener, elements, tokens.take()];
+}
+
+/**
+ * Operands with an operator before each but the first. A wrapped line is indented deeper than its statement, so a `-` at
+ * its start continues the expression, here as on the reference.
+ */
+export function operatorChain<T>(tokens: TokenStream, first: Doc, links: readonly T[], print: (link: T) => Doc): Doc {
+  const elements = links.map((link) => element(tokens, " ", () => [tokens.take(), spaced(tokens, () => print(link))]));
+  const wrapped = [first, indent(elements.map(({ gap, content }) => [gap, content]))];
+  const hugged = utils.willBreak(first) ? undefined : hug(elements);
+  return huggedIfItFits(hugged && [first, hugged], wrapped);
+}
+
+/** After a space, or, below a comment, indented as a whole. */
+export function spaced(tokens: TokenStream, print: () => Doc): Doc {
+  return tokens.atComment ? indent([tokens.gap(" "), print()]) : [" ", print()];
+}
+
+function element(tokens: TokenStream, space: string, print: () => Doc): Element {
+  // The reference takes any line that starts with these letters for an import, so wrapping must not make one.
+  const staysInLine = tokens.next?.text.startsWith("import") && !tokens.atLineStart;
+  const gap = tokens.gap(staysInLine ? space : space ? line : softline);
+  return { gap, space, content: print() };
+}
+
+/** When only the last element spans lines, as a `match` does, it can begin on the line of the others. */
+function hug(elements: readonly Element[]): Doc | undefined {
+  const firstToBreak = elements.findIndex(({ gap, content }) => utils.willBreak([gap, content]));
+  if (firstToBreak !== elements.length - 1 || utils.willBreak(elements[firstToBreak]?.gap ?? "")) return undefined;
+  return elements.map(({ space, content }) => [space, content]);
+}
+
+/** A conditional group does not pass its line breaks on to the groups around it, hence the `breakParent`. */
+function huggedIfItFits(hugged: Doc | undefined, wrapped: Doc): Doc {
+  return hugged ? [conditionalGroup([hugged, group(wrapped)]), breakParent] : group(wrapped);
+}

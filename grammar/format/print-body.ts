@@ -1,0 +1,137 @@
+import { builders } from "prettier/doc";
+import type { Arm, Block, Expression, FieldValue, If, Pattern, RecordLiteral, Statement } from "../ast";
+import { lines, list, operatorChain, spaced, tightList } from "./layouts";
+import { printType } from "./print-type";
+import type { Doc, TokenStream } from "./token-stream";
+
+const { group } = builders;
+
+/** The block of a function, a branch or a loop, with the space before it. */
+export function printBody(tokens: TokenStream, block: Block): Doc {
+  return [tokens.gap(" "), printBlock(tokens, block)];
+}
+
+/** An expression after a keyword or a sign, with the space before it. */
+export function printValue(tokens: TokenStream, value: Expression): Doc {
+  return spaced(tokens, () => print(tokens, value));
+}
+
+function printBlock(tokens: TokenStream, block: Block): Doc {
+  return lines(tokens, block.statements, (statement) => print(tokens, statement));
+}
+
+function print(tokens: TokenStream, node: Statement): Doc {
+  const printPart = (part: Expression): Doc => print(tokens, part);
+  switch (node.kind) {
+    case "let": {
+      const head = [tokens.take(), node.isMutable ? tokens.take(" ") : "", tokens.take(" ")];
+      const { type } = node;
+      const annotation = type ? [tokens.take(), spaced(tokens, () => printType(tokens, type))] : "";
+      return [head, annotation, tokens.take(" "), printValue(tokens, node.value)];
+    }
+    case "assignment":
+      return [tokens.take(), tokens.take(" "), printValue(tokens, node.value)];
+    case "return":
+    case "emit":
+      return [tokens.take(), node.value ? printValue(tokens, node.value) : ""];
+    case "while":
+      return [tokens.take(), printValue(tokens, node.condition), printBody(tokens, node.body)];
+    case "for":
+      return [
+        tokens.take(),
+        tokens.take(" "),
+        tokens.take(" "),
+        printValue(tokens, node.list),
+        printBody(tokens, node.body),
+      ];
+    case "wrap":
+      return [tokens.take(), list(tokens, [node.value], printPart)];
+    case "list":
+      return list(tokens, node.items, printPart, { endsInComma: true, isFilled: node.items.every(isNumber) });
+    case "map":
+      return list(
+        tokens,
+        node.entries,
+        ({ key, value }) => [printPart(key), tokens.take(), printValue(tokens, value)],
+        {
+          endsInComma: true,
+        },
+      );
+    case "record-literal":
+      return printRecord(tokens, node);
+    case "variant-literal":
+      return [tokens.take(), tokens.take(), tokens.take(), node.payload ? list(tokens, [node.payload], printPart) : ""];
+    case "unary":
+      return [tokens.take(), printPart(node.operand)];
+    case "chain":
+      return operatorChain(tokens, printPart(node.first), node.links, ({ operand }) => printPart(operand));
+    case "call":
+      return [printPart(node.callee), list(tokens, node.arguments, printPart)];
+    case "field":
+      return [printPart(node.record), tokens.take(), tokens.take()];
+    case "if":
+      return printIf(tokens, node);
+    case "match":
+      return group([
+        [tokens.take(), printValue(tokens, node.subject), tokens.gap(" ")],
+        lines(tokens, node.arms, (arm) => printArm(tokens, arm)),
+      ]);
+    case "block":
+      // On its own, an empty pair of braces is most often a Map.
+      return node.statements.length === 0 ? list(tokens, [], printPart) : printBlock(tokens, node);
+    case "parenthesized":
+      return tightList(tokens, [node.inner], printPart);
+    case "spawn":
+      return [tokens.take(), printValue(tokens, node.target)];
+    case "send":
+      return [tokens.take(), printValue(tokens, node.target), printValue(tokens, node.message)];
+    default:
+      return printWord(tokens);
+  }
+}
+
+function printRecord(tokens: TokenStream, { base, fields }: RecordLiteral): Doc {
+  const printMember = (member: Expression | FieldValue): Doc =>
+    "kind" in member
+      ? [tokens.take(), print(tokens, member)]
+      : [tokens.take(), tokens.take(), printValue(tokens, member.value)];
+  const members = base ? [base, ...fields] : fields;
+  return [
+    tokens.take(),
+    spaced(tokens, () => list(tokens, members, printMember, { isPadded: true, endsInComma: true })),
+  ];
+}
+
+function printIf(tokens: TokenStream, { branches, otherwise }: If): Doc {
+  const printElse = (): Doc => [tokens.gap(" "), tokens.take()];
+  const docs = branches.map(({ condition, body }, index) => [
+    index === 0 ? tokens.take() : [printElse(), tokens.take(" ")],
+    printValue(tokens, condition),
+    printBody(tokens, body),
+  ]);
+  return group([docs, otherwise ? [printElse(), printBody(tokens, otherwise)] : ""]);
+}
+
+function printArm(tokens: TokenStream, { pattern, body }: Arm): Doc {
+  const head = [printPattern(tokens, pattern), tokens.take(" ")];
+  return [head, spaced(tokens, () => (body.kind === "block" ? printBlock(tokens, body) : print(tokens, body))), ","];
+}
+
+function printPattern(tokens: TokenStream, pattern: Pattern): Doc {
+  const printInner = (inner: Pattern): Doc => tightList(tokens, [inner], () => printPattern(tokens, inner));
+  if (pattern.kind === "wrap-pattern") return [tokens.take(), printInner(pattern.inner)];
+  if (pattern.kind !== "variant-pattern") return printWord(tokens);
+  const qualifier = pattern.enumName ? [tokens.take(), tokens.take()] : "";
+  return [qualifier, tokens.take(), pattern.payload ? printInner(pattern.payload) : ""];
+}
+
+/** A name, a keyword or a literal, spelled as in the source. `()` and a number with its minus are two tokens. */
+function printWord(tokens: TokenStream): Doc {
+  const first = tokens.take();
+  return tokens.lastText === "(" || tokens.lastText === "-" ? [first, tokens.take()] : first;
+}
+
+function isNumber(item: Expression): boolean {
+  const { kind } = item.kind === "unary" ? item.operand : item;
+  return kind === "int" || kind === "float";
+}

@@ -1,0 +1,190 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { format } from "../../grammar/format/format";
+import { parse } from "../../grammar/parse";
+import { tokenize } from "../../grammar/tokens";
+import { meaningOf, problemsOf, programs, respace, SAMPLE } from "./programs";
+
+const formatted = (text) => format(parse(text));
+const RUNS = { seed: 7, numRuns: Number(process.env.BORUNA_FUZZ_RUNS ?? 300) };
+
+/** Formats the text, and checks all that formatting promises. */
+function formatSafely(text) {
+  const result = formatted(text);
+  const wordsOf = (source) => tokenize(source).flatMap((token) => (token.text === "," ? [] : token.text.trimEnd()));
+  const unportable = (source) => parse(source).items.flatMap((item) => item.extensions.map(({ kind }) => kind));
+  const withoutCommas = (kinds) => kinds.filter((kind) => kind !== "trailing-comma");
+  expect(wordsOf(result)).toEqual(wordsOf(text));
+  expect(meaningOf(parse(result))).toBe(meaningOf(parse(text)));
+  expect(unportable(result)).toEqual(withoutCommas(unportable(text)));
+  expect(formatted(result)).toBe(result);
+  return result;
+}
+
+describe("layout", () => {
+  test("follows the reference", () => {
+    const text = `module m import "a" import "b"
+type P{x:Int,y:Map<String,Int>,} enum E{A,B(Int)}
+fn f(a:Int,)->Int!{fs.read,random} intent "why" requires a>0 ensures result>0{
+let p=P{..base,x:[1,2,],} if a>1{g(P{})}else if a<0{}else{match a{1=>-a 2=>{} _=>Some(match a{_=>{"k":{}}})}}}`;
+    expect(formatSafely(text)).toBe(`module m
+
+import "a"
+import "b"
+
+type P {
+    x: Int,
+    y: Map<String, Int>,
+}
+
+enum E {
+    A,
+    B(Int),
+}
+
+fn f(a: Int) -> Int !{fs.read, random}
+intent "why"
+requires a > 0
+ensures result > 0 {
+    let p = P { ..base, x: [1, 2] }
+    if a > 1 {
+        g(P {})
+    } else if a < 0 {
+    } else {
+        match a {
+            1 => -a,
+            2 => {
+            },
+            _ => Some(match a {
+                _ => {"k": {}},
+            }),
+        }
+    }
+}
+`);
+  });
+
+  test("wraps long lines, with a last comma only where the reference takes one", () => {
+    const [a, b] = ["a".repeat(45), "b".repeat(48)];
+    const numbers = Array.from({ length: 20 }, (_, index) => 1000 + index);
+    const text = `fn f(${a}: Int, ${b}: Int) -> Int !{random} { call(${a}, ${b}) [${a}, ${b}] P { x: ${a}, y: ${b} }
+let c = ${a} - ${b} [${numbers}] }`;
+    expect(formatSafely(text)).toBe(`fn f(
+    ${a}: Int,
+    ${b}: Int
+) -> Int !{random} {
+    call(
+        ${a},
+        ${b}
+    )
+    [
+        ${a},
+        ${b},
+    ]
+    P {
+        x: ${a},
+        y: ${b},
+    }
+    let c = ${a}
+        - ${b}
+    [
+        ${numbers.slice(0, 15).join(", ")},
+        ${numbers.slice(15).join(", ")},
+    ]
+}
+`);
+  });
+
+  test("wraps no line so that the reference would take it for an import", () => {
+    expect(formatSafely(`fn f() { call(${"a".repeat(95)}, important) }`)).not.toMatch(/^\s*import/m);
+  });
+
+  test("keeps comments in place, and single blank lines", () => {
+    const text = `// Heading
+
+// About f.
+fn f() { // opens
+    let a = call(1, 2) // ${"long ".repeat(30)}end
+
+    // About b.
+    let b = [
+        1, // one
+        // two
+        2,
+    ]
+    if a {
+        // nothing
+    } // why
+    else {
+        b
+        // last
+    }
+} // closes
+
+// The end.
+`;
+    expect(formatSafely(text)).toBe(text);
+    expect(formatSafely(`\n\n${text.replaceAll("\n\n", "\n\n \n\n")}\n\n`)).toBe(text);
+    expect(formatSafely("fn f() {\n\n  1\n\n}")).toBe("fn f() {\n    1\n}\n");
+  });
+
+  test.each([
+    ["", ""],
+    [" \n", ""],
+    ["  // only  ", "// only\n"],
+  ])("a file without items: %j", (text, expected) => expect(formatSafely(text)).toBe(expected));
+
+  test("keeps CRLF, and the line ends inside strings", () => {
+    expect(formatSafely(SAMPLE.replaceAll("\n", "\r\n"))).toBe(formatted(SAMPLE).replaceAll("\n", "\r\n"));
+    expect(formatSafely('fn f() {\r\n"a \nb\r\n" }')).toBe('fn f() {\r\n    "a \nb\r\n"\r\n}\r\n');
+  });
+
+  test.each(["fn f() { 1; }", 'fn f() { "a }', "fn f() {} }", "/* a */ fn f() {}"])("refuses %s", (text) => {
+    expect(formatted(text)).toBeUndefined();
+  });
+
+  test("handles the deepest and longest text that parses", () => {
+    formatSafely(`fn f() { ${"a || a && a == a < a ++ a + a * g(match a { _ => ".repeat(63)}1${"})".repeat(63)} }`);
+    formatSafely(`fn f() { ${Array(10_000).fill("1").join("-")} }`);
+  });
+});
+
+describe("keeps the tokens, the comments and the tree, and is idempotent", () => {
+  const GAPS = [
+    " ",
+    " ",
+    " ",
+    "\n",
+    "\n\n\n",
+    "\n      ",
+    " // trailing\n      ",
+    "\n\n// own line\n\n",
+    "//a\n//b\n\t",
+  ];
+
+  test("with a comment in every gap", () => {
+    const tokens = tokenize(SAMPLE.replace("std-http", "http")).filter(({ kind }) => kind !== "comment");
+    for (const gap of [" // c\n", "\n// c\n"]) {
+      // Each line is deeper than the last, so that a leading `-` or `(` continues its expression.
+      formatSafely(
+        tokens.map(({ text }, index) => `${text}${gap.replace("c", index)}${" ".repeat(index + 1)}`).join(""),
+      );
+    }
+  });
+
+  test("for generated programs", () => {
+    fc.assert(
+      fc.property(programs, (text) => void formatSafely(text)),
+      RUNS,
+    );
+  });
+
+  test("for generated programs in any layout", () => {
+    const property = fc.property(programs, fc.array(fc.constantFrom(...GAPS), { minLength: 1 }), (program, gaps) => {
+      const text = respace(program, (index) => gaps[index % gaps.length]);
+      fc.pre(problemsOf(parse(text)).length === 0);
+      formatSafely(text);
+    });
+    fc.assert(property, RUNS);
+  });
+});
