@@ -43,3 +43,8 @@ export function printJson(value: unknown): void {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function printError(message: string): void {
+  const colors = colorsFor(process.stderr);
+  printLines([`${colors.bold(colors.red("error"))}: ${printable(message)}`], process.stderr);
+}

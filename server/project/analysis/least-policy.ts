@@ -8,7 +8,11 @@ import { requestsIn } from "./requests";
 
 /** The text of a policy file that allows what the workflow lists and needs, and nothing else. */
 export function leastPolicyText(project: Project, workflow: Workflow): string {
-  return `${JSON.stringify(policyToJson(leastPolicy(project, workflow)), undefined, 2)}\n`;
+  return policyText(leastPolicy(project, workflow));
+}
+
+export function policyText(policy: Policy): string {
+  return `${JSON.stringify(policyToJson(policy), undefined, 2)}\n`;
 }
 
 export function leastPolicy(project: Project, workflow: Workflow): Policy {

@@ -39,6 +39,14 @@ export const needsOfMain: (project: Project, file: FileId) => CapabilitySet = pe
   return main ? needsOfFunction(project, main.signature) : NO_CAPABILITIES;
 });
 
+/** For each function of the file, those of the file that use it. */
+export const callersInFile: (project: Project, file: FileId) => ReturnType<typeof callersIn> = perProject(
+  (project, file) => {
+    const module = project.module(file);
+    return module ? callersIn(module) : new Map();
+  },
+);
+
 /** What any function of the file declares or reaches. */
 export const needsOfFile: (project: Project, file: FileId) => CapabilitySet = perProject((project, file) => {
   let needs = NO_CAPABILITIES;
@@ -74,7 +82,7 @@ function findUndeclared(project: Project, module: Module): Undeclared {
     }
   }
   if (grown.length === 0) return ALL_DECLARED;
-  const callers = callersIn(module);
+  const callers = callersInFile(project, module.file);
   for (const callee of grown) {
     for (const caller of callers.get(callee) ?? []) add(caller, undeclared.get(callee.signature) ?? NO_CAPABILITIES);
   }

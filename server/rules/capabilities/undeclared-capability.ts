@@ -1,6 +1,5 @@
 import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
 import {
-  callersIn,
   directNeeds,
   findFunction,
   isFunctionUse,
@@ -10,6 +9,7 @@ import {
   type PlacedFunction,
 } from "../../language/call-graph";
 import type { CheckedFunction, FunctionUse, Module, Signature, Use } from "../../language/module";
+import { callersInFile } from "../../project/analysis/needs";
 import { describeUse } from "../../project/analysis/why";
 import type { Project } from "../../project/project";
 import type { Finding, Fix, Related } from "../finding";
@@ -139,7 +139,7 @@ function repairChain(
   module: Module,
   starts: ReadonlyMap<CheckedFunction, CapabilitySet>,
 ): Fix | undefined {
-  const callers = callersIn(module);
+  const callers = callersInFile(project, module.file);
   const added = new Map<CheckedFunction, CapabilitySet>();
   const pending = [...starts];
   for (const [checked, needs] of pending) {

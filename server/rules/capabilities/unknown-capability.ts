@@ -1,4 +1,4 @@
-import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
+import { type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import { locate } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
 import type { Module } from "../../language/module";
@@ -6,7 +6,7 @@ import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { spellInSource } from "./annotation-edits";
-import { likelyCapabilities } from "./wording";
+import { likelyCapabilities, notACapability } from "./wording";
 
 export const unknownCapability: Rule = {
   name: "unknown-capability",
@@ -43,16 +43,11 @@ function unknown(
   kind: Fix["kind"],
   spell: (name: CapabilityName) => string,
 ): Report {
-  const likely = likelyCapabilities(written);
-  const wayOut =
-    likely.length > 0
-      ? `Did you mean ${likely.map((name) => `\`${name}\``).join(" or ")}?`
-      : `The capabilities are ${CAPABILITIES.map(({ name }) => `\`${name}\``).join(", ")}.`;
   return {
     severity: "error",
     location,
-    message: `\`${written}\` is not a capability. ${wayOut}`,
+    message: notACapability(written),
     fixes: () =>
-      likely.map(spell).map((text) => ({ title: `Change to \`${text}\``, kind, edits: [{ ...location, text }] })),
+      likelyCapabilities(written).map(spell).map((text) => ({ title: `Change to \`${text}\``, kind, edits: [{ ...location, text }] })),
   };
 }

@@ -1,9 +1,9 @@
 import { findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, hasCapability, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
-import { callersIn, isFunctionUse, locate, ownCallee } from "../../language/call-graph";
+import { isFunctionUse, locate, ownCallee } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
-import { needsOfMain, needsOfUse, reachOfMain, sourceOf } from "../../project/analysis/needs";
+import { callersInFile, needsOfMain, needsOfUse, reachOfMain, sourceOf } from "../../project/analysis/needs";
 import { importedRequirements } from "../../project/analysis/package-capabilities";
 import { removeMember } from "../../project/json/edits";
 import type { Project } from "../../project/project";
@@ -103,7 +103,7 @@ function removeAlongChain(
   module: Module,
   starts: ReadonlyMap<CheckedFunction, CapabilitySet>,
 ): Fix | undefined {
-  const callers = callersIn(module);
+  const callers = callersInFile(project, module.file);
   const removed = new Map<CheckedFunction, CapabilitySet>();
   const pending = new Set<CheckedFunction>();
   const remove = (checked: CheckedFunction, set: CapabilitySet): void => {

@@ -25,3 +25,10 @@ export function likelyCapabilities(written: string): CapabilityName[] {
   const family = written.toLowerCase().split(/[._]/)[0];
   return CAPABILITIES.map(({ name }) => name).filter((name) => name.split(".")[0] === family);
 }
+
+export function notACapability(written: string): string {
+  const likely = likelyCapabilities(written).map((name) => `\`${name}\``);
+  const all = showNames(CAPABILITIES.map(({ name }) => name));
+  const wayOut = likely.length > 0 ? `Did you mean ${likely.join(" or ")}?` : `The capabilities are ${all}.`;
+  return `\`${written}\` is not a capability. ${wayOut}`;
+}

@@ -1,0 +1,49 @@
+import { Command, CommanderError } from "commander";
+import { description, version } from "../../package.json";
+import { errorCode, systemReason } from "../host/system-error";
+import { addCheckingCommands } from "./checking/commands";
+import { CommandError, EXIT } from "./exit";
+import { addExplainingCommands } from "./explaining/commands";
+import { addRunningCommands } from "./running/commands";
+import { addServerCommands } from "./servers";
+import { printError } from "./terminal";
+
+const EXIT_STATUSES = `
+Exit status:
+  0  fine
+  1  errors were found, or the run failed
+  2  wrong usage, or input that cannot be read
+  3  paused at a gate`;
+
+const program = new Command("boruna")
+  .description(description)
+  .version(version)
+  .showHelpAfterError("(add --help to see the usage)")
+  .addHelpText("after", EXIT_STATUSES)
+  .exitOverride();
+const workflow = program.command("workflow").description("validate, run or draw a workflow");
+addCheckingCommands(program, workflow);
+addRunningCommands(program, workflow);
+addExplainingCommands(program, workflow);
+addServerCommands(program);
+
+// A reader that leaves early, as `head` does, is no failure: the command ends its work and keeps its status.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (errorCode(error) === "EPIPE" || process.exitCode === EXIT.usage) return;
+    fail(new CommandError(`The output cannot be written: ${systemReason(error)}.`));
+  });
+}
+program.parseAsync().catch(fail);
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.usage;
+    return;
+  }
+  const isExpected = error instanceof CommandError;
+  const message = isExpected ? error.message : `boruna itself failed, so nothing was decided: ${String(error)}`;
+  process.exitCode = isExpected ? error.status : EXIT.usage;
+  printError(message);
+  if (!isExpected && process.env.BORUNA_DEBUG) console.error(error);
+}

@@ -1,0 +1,62 @@
+import { CAPABILITIES } from "../../capabilities/capabilities";
+import { domainRefusal } from "../../capabilities/net-policy";
+import { DEFAULT_NET_POLICY, type FsPolicy, type NetPolicy, type Policy, verdictOf } from "../../capabilities/policy";
+
+/** What `after` allows and `before` did not, each as a phrase that follows "allows". */
+export function newlyAllowed(before: Policy, after: Policy): string[] {
+  const phrases: string[] = [];
+  for (const { name } of CAPABILITIES) {
+    const was = verdictOf(before, name);
+    const is = verdictOf(after, name);
+    if (is.allow && !was.allow) phrases.push(`\`${name}\``);
+    else if (is.allow && was.budget > 0 && (is.budget === 0 || is.budget > was.budget)) {
+      phrases.push(`${is.budget || "any number of"} calls of \`${name}\` (was ${was.budget})`);
+    }
+  }
+  if (verdictOf(after, "net.fetch").allow) {
+    phrases.push(...netWidening(before.net ?? DEFAULT_NET_POLICY, after.net ?? DEFAULT_NET_POLICY));
+  }
+  if (after.fs && (verdictOf(after, "fs.read").allow || verdictOf(after, "fs.write").allow)) {
+    phrases.push(...fileWidening(before.fs, after.fs));
+  }
+  return phrases;
+}
+
+function netWidening(before: NetPolicy, after: NetPolicy): string[] {
+  // A wildcard is covered only by a wildcard, which the made-up label finds out.
+  const coversDomain = (domain: string): boolean =>
+    !domainRefusal(before, `https://${domain.replace(/^\*/, "any--label")}/`);
+  const coversMethod = (method: string): boolean => before.allowedMethods.includes(method);
+  return [
+    ...listWidening("domain", before.allowedDomains, after.allowedDomains, coversDomain),
+    ...listWidening("method", before.allowedMethods, after.allowedMethods, coversMethod),
+    ...(after.allowRedirects && !before.allowRedirects ? ["redirects"] : []),
+    ...raised("max_response_bytes", before.maxResponseBytes, after.maxResponseBytes),
+    ...raised("timeout_ms", before.timeoutMs, after.timeoutMs),
+  ];
+}
+
+function fileWidening(before: FsPolicy | undefined, after: FsPolicy): string[] {
+  return [
+    ...after.allowedRoots.filter((root) => !before?.allowedRoots.includes(root)).map((root) => `files under \`${root}\``),
+    ...(after.allowDelete && !before?.allowDelete ? ["deleting files"] : []),
+    ...(before ? raised("max_read_bytes", before.maxReadBytes, after.maxReadBytes) : []),
+    ...(before ? raised("max_list_entries", before.maxListEntries, after.maxListEntries) : []),
+  ];
+}
+
+/** An empty list allows anything. */
+function listWidening(
+  noun: string,
+  before: readonly string[],
+  after: readonly string[],
+  wasCovered: (entry: string) => boolean,
+): string[] {
+  if (before.length === 0) return [];
+  if (after.length === 0) return [`any ${noun}`];
+  return after.filter((entry) => !before.includes(entry) && !wasCovered(entry)).map((entry) => `the ${noun} \`${entry}\``);
+}
+
+function raised(key: string, before: number, after: number): string[] {
+  return after > before ? [`a \`${key}\` of ${after} (was ${before})`] : [];
+}

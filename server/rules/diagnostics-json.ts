@@ -1,0 +1,109 @@
+import type { FileId, Location } from "../language/location";
+import type { Project } from "../project/project";
+import { applyEdits, type TextEdit } from "../project/text-edit";
+import type { Finding, Fix, Severity } from "./finding";
+
+export interface DiagnosticJson {
+  readonly id: string;
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly location: LocationJson;
+  readonly related: readonly { readonly message: string; readonly location: LocationJson }[];
+  readonly suggested_patches: readonly PatchJson[];
+}
+
+/** Lines and columns start at 1, and columns count UTF-16 units. */
+export interface LocationJson {
+  readonly file: string;
+  readonly line: number;
+  readonly col: number;
+  readonly end_line: number;
+  readonly end_col: number;
+}
+
+interface PatchJson {
+  readonly id: string;
+  readonly description: string;
+  readonly confidence: string;
+  readonly rationale: string;
+  readonly edits: readonly LineEdit[];
+}
+
+/** Whole lines. A file to create has no old text. */
+interface LineEdit {
+  readonly file: string;
+  readonly start_line: number;
+  readonly old_text: string;
+  readonly new_text: string;
+}
+
+type NameFile = (file: FileId) => string;
+
+/** Each finding in a call chain has a patch as long as the chain, so the patches of one report are bounded. */
+const MAX_PATCH_CHARACTERS = 2_000_000;
+
+const PATCH_KINDS: Record<Fix["kind"], Pick<PatchJson, "confidence" | "rationale">> = {
+  safe: { confidence: "high", rationale: "It is the one right repair." },
+  choice: { confidence: "medium", rationale: "It is a guess at what was meant." },
+  widening: { confidence: "low", rationale: "It grants more than before, which only a person should decide." },
+};
+
+/** The findings in the shape of the reference's `lang check --json`. */
+export function diagnosticsJson(project: Project, findings: readonly Finding[], nameFile: NameFile): DiagnosticJson[] {
+  let room = MAX_PATCH_CHARACTERS;
+  return findings.map(({ code, rule, severity, message, location, related = [], fixes }) => {
+    const patches = ((room > 0 && fixes?.()) || []).map((fix, index) => ({
+      id: `${rule}-${index + 1}`,
+      description: fix.title,
+      ...PATCH_KINDS[fix.kind],
+      edits: lineEdits(project, fix, nameFile),
+    }));
+    for (const { edits } of patches) for (const edit of edits) room -= edit.old_text.length + edit.new_text.length;
+    return {
+      id: code ?? rule,
+      rule,
+      severity,
+      message,
+      location: locationJson(project, location, nameFile),
+      related: related.map((each) => ({ ...each, location: locationJson(project, each.location, nameFile) })),
+      suggested_patches: patches,
+    };
+  });
+}
+
+export function locationJson(project: Project, { file, start, end }: Location, nameFile: NameFile): LocationJson {
+  const text = project.text(file);
+  const from = text.positionAt(start);
+  const to = text.positionAt(end);
+  return {
+    file: nameFile(file),
+    line: from.line + 1,
+    col: from.character + 1,
+    end_line: to.line + 1,
+    end_col: to.character + 1,
+  };
+}
+
+function lineEdits(project: Project, { edits, newFiles = [] }: Fix, nameFile: NameFile): LineEdit[] {
+  const groups: { file: FileId; first: number; last: number; edits: TextEdit[] }[] = [];
+  for (const edit of edits.toSorted((left, right) => left.file.localeCompare(right.file) || left.start - right.start)) {
+    const text = project.text(edit.file);
+    const first = text.positionAt(edit.start).line;
+    const last = text.positionAt(edit.end).line;
+    const open = groups.at(-1);
+    if (open?.file === edit.file && first <= open.last) {
+      open.last = last;
+      open.edits.push(edit);
+    } else groups.push({ file: edit.file, first, last, edits: [edit] });
+  }
+  const changes = groups.map((group) => {
+    const text = project.text(group.file);
+    const from = text.offsetAt({ line: group.first, character: 0 });
+    const old = text.text.slice(from, text.offsetAt({ line: group.last, character: Number.POSITIVE_INFINITY }));
+    const moved = group.edits.map((edit) => ({ ...edit, start: edit.start - from, end: edit.end - from }));
+    return { file: nameFile(group.file), start_line: group.first + 1, old_text: old, new_text: applyEdits(old, moved) };
+  });
+  const created = newFiles.map(({ file, text }) => ({ file: nameFile(file), start_line: 1, old_text: "", new_text: text }));
+  return [...changes, ...created];
+}
