@@ -104,6 +104,11 @@ function lineEdits(project: Project, { edits, newFiles = [] }: Fix, nameFile: Na
     const moved = group.edits.map((edit) => ({ ...edit, start: edit.start - from, end: edit.end - from }));
     return { file: nameFile(group.file), start_line: group.first + 1, old_text: old, new_text: applyEdits(old, moved) };
   });
-  const created = newFiles.map(({ file, text }) => ({ file: nameFile(file), start_line: 1, old_text: "", new_text: text }));
+  const created = newFiles.map(({ file, text }) => ({
+    file: nameFile(file),
+    start_line: 1,
+    old_text: "",
+    new_text: text,
+  }));
   return [...changes, ...created];
 }

@@ -11,7 +11,10 @@ export async function applyFixes(project: Project, files: readonly FileId[]): Pr
   const own = files.filter((file) => !isPublished(file));
   for (const { file, text, fixes } of fixAll(project, own)) {
     if (await save(file, text)) {
-      printLines(fixes.map((title) => printable(`Fixed ${displayPath(file)}: ${title}`)), process.stderr);
+      printLines(
+        fixes.map((title) => printable(`Fixed ${displayPath(file)}: ${title}`)),
+        process.stderr,
+      );
       project.changed(file);
     } else areAllSaved = false;
   }

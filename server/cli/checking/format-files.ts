@@ -27,7 +27,9 @@ export async function formatFiles(written: string[], flags: { readonly check?: b
     } else if (formatted === undefined) {
       const causes = checker.findingsIn(file).filter(({ rule }) => rule === "syntax" || rule === "limit-exceeded");
       (await import("../print-findings")).printFindings(project, causes, process.stderr);
-      printError(`\`${displayPath(file)}\` is left as it is${causes.length > 0 ? ", since it does not parse" : ": it cannot be laid out without changing it"}.`);
+      printError(
+        `\`${displayPath(file)}\` is left as it is${causes.length > 0 ? ", since it does not parse" : ": it cannot be laid out without changing it"}.`,
+      );
       status ||= EXIT.failed;
     } else if (formatted !== content.text) {
       if (flags.check) status ||= EXIT.failed;

@@ -1,5 +1,5 @@
+import { hasErrors } from "../../project/json/document";
 import { canonicalDefinition } from "../../project/workflows/canonical";
-import { isFatal } from "../../rules/registry";
 import { findingsBehind } from "../../rules/findings-behind";
 import { sha256 } from "../../run/sha256";
 import { EXIT, type ExitStatus } from "../exit";
@@ -10,8 +10,7 @@ import { printReport, type ReportFlags } from "./report";
 export async function validateWorkflow(folder: string, flags: ReportFlags & { printHash?: boolean }): Promise<void> {
   const { project, checker, workflow } = openWorkflow(folder, flags);
   const findings = findingsBehind(project, checker, workflow.file);
-  const hasMeaning = !checker.findingsIn(workflow.file).some(isFatal);
-  const hash = hasMeaning ? sha256(canonicalDefinition(workflow)) : null;
+  const hash = hasErrors(workflow.problems) ? null : sha256(canonicalDefinition(workflow));
   const order = workflow.order.map(({ id }) => id);
   const policy = project.policyFor(workflow.file);
   const summary = (count: string, status: ExitStatus): string[] => {

@@ -1,9 +1,15 @@
-import { type Aspects, type CapabilityDiff, type Change, hasGains, type PolicyChange } from "../../project/analysis/capability-diff";
+import { paragraph, prose, toMarkdown } from "../../ide/markup";
+import {
+  type Aspects,
+  type CapabilityDiff,
+  type Change,
+  hasGains,
+  type PolicyChange,
+} from "../../project/analysis/capability-diff";
 import type { Project } from "../../project/project";
 import { routesJson } from "../../rules/routes-json";
 import { colorsFor, displayLocation, displayPath, printable } from "../terminal";
 import { routeLines } from "./route-lines";
-import { markdownOf } from "./markdown";
 
 export interface DiffView {
   readonly project: Project;
@@ -67,7 +73,11 @@ export function diffJson({ project, revision, diff, isComplete }: DiffView): obj
       gained: gained.map((each) => ({ ...each, routes: routesJson(project, each.routes.routes, displayPath) })),
       lost,
     })),
-    policies: diff.policies.map(({ name, replaces, allows }) => ({ name, replaces: replaces ?? null, newly_allows: allows })),
+    policies: diff.policies.map(({ name, replaces, allows }) => ({
+      name,
+      replaces: replaces ?? null,
+      newly_allows: allows,
+    })),
   };
 }
 
@@ -89,4 +99,8 @@ function conclusion({ revision, diff, isComplete }: DiffView): string {
   return isComplete
     ? `Nothing was gained since \`${revision}\`.`
     : `Errors prevent a full comparison with \`${revision}\`.`;
+}
+
+function markdownOf(sentence: string): string {
+  return toMarkdown([paragraph(...prose(printable(sentence)))]);
 }

@@ -1,3 +1,4 @@
+import { toFileId } from "../../host/disk";
 import { GitError, gitRevisionFiles } from "../../host/git-revision";
 import type { FileId } from "../../language/location";
 import { capabilityDiff, hasGains } from "../../project/analysis/capability-diff";
@@ -5,12 +6,12 @@ import { createProject } from "../../project/create-project";
 import { folderOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { filesBehind } from "../../rules/findings-behind";
+import { hidingErrors } from "../../rules/hiding-errors";
 import { CommandError, EXIT } from "../exit";
 import { filesAt, openProject, type ProjectFlags } from "../open-project";
 import { printJson, printLines } from "../terminal";
-import { toFileId } from "../../host/disk";
 import { diffJson, diffMarkdown, diffText } from "./diff-formats";
-import { failOn, hidingErrors } from "./unsound";
+import { failOn } from "./fail-on";
 
 interface DiffFlags extends ProjectFlags {
   readonly json?: boolean;
@@ -19,18 +20,17 @@ interface DiffFlags extends ProjectFlags {
 
 export async function diff(revision: string, written: string, flags: DiffFlags): Promise<void> {
   const path = toFileId(written);
-  const opened = openProject([path], flags);
-  const after = opened.project;
-  const before = projectAt(after, path, revision);
-  const files = filesBehind(after, filesAt(after, [path]));
+  const { project, checker } = openProject([path], flags);
+  const before = projectAt(project, path, revision);
+  const files = filesBehind(project, filesAt(project, [path]));
   const filesBefore = filesBehind(before, before.files.kindOf(path) ? filesAt(before, [path]) : []);
-  const result = capabilityDiff(before, filesBefore, after, files);
-  const errors = hidingErrors(opened, files);
-  const view = { project: after, revision, diff: result, isComplete: errors.length === 0 };
+  const result = capabilityDiff(before, filesBefore, project, files);
+  const errors = hidingErrors(project, checker, files);
+  const view = { project, revision, diff: result, isComplete: errors.length === 0 };
   if (flags.json || flags.format === "json") printJson(diffJson(view));
   else printLines(flags.format === "markdown" ? diffMarkdown(view) : diffText(view));
   process.exitCode = hasGains(result) ? EXIT.failed : EXIT.fine;
-  await failOn(opened, errors, "a gain may be hidden");
+  await failOn(project, errors, "a gain may be hidden");
 }
 
 function projectAt(current: Project, path: FileId, revision: string): Project {

@@ -1,18 +1,18 @@
 import { type WorkflowGraph, workflowGraph } from "../../project/analysis/workflow-graph";
 import { compareUtf8 } from "../../project/order";
 import type { Workflow } from "../../project/workflows/workflow";
+import { hidingErrors } from "../../rules/hiding-errors";
 import { openWorkflow, type ProjectFlags } from "../open-project";
 import { printJson, printLines } from "../terminal";
-import { failOn, hidingErrors } from "./unsound";
+import { failOn } from "./fail-on";
 
 export async function graph(folder: string, flags: ProjectFlags & { readonly json?: boolean }): Promise<void> {
-  const opened = openWorkflow(folder, flags);
-  const { project, workflow } = opened;
+  const { project, checker, workflow } = openWorkflow(folder, flags);
   const drawn = workflowGraph(project, workflow);
-  const errors = hidingErrors(opened, [workflow.file]);
+  const errors = hidingErrors(project, checker, [workflow.file]);
   if (flags.json) printJson(graphJson(workflow, drawn, errors[0]?.message ?? null));
   else if (drawn.steps.length > 0) printLines(mermaid(drawn));
-  await failOn(opened, errors, "the graph may be wrong");
+  await failOn(project, errors, "the graph may be wrong");
 }
 
 /** The reference's shape. Each node's `verdicts` is ours, and `edges` has every dependency, however it is written. */
@@ -22,8 +22,15 @@ function graphJson(workflow: Workflow, { steps, edges }: WorkflowGraph, error: s
       id: step.id,
       kind: step.kind,
       capabilities: step.capabilities.map(({ text }) => text),
-      depends_on: workflow.dependenciesOf(step).map(({ id }) => id).sort(compareUtf8),
-      verdicts: capabilities.map(({ name, verdict }) => ({ capability: name, verdict: verdict.kind, reason: verdict.reason })),
+      depends_on: workflow
+        .dependenciesOf(step)
+        .map(({ id }) => id)
+        .sort(compareUtf8),
+      verdicts: capabilities.map(({ name, verdict }) => ({
+        capability: name,
+        verdict: verdict.kind,
+        reason: verdict.reason,
+      })),
     }))
     .sort((left, right) => compareUtf8(left.id, right.id));
   const depended = new Set(edges.map(({ from }) => from));

@@ -6,15 +6,15 @@ import { MANIFEST_FILE } from "../../project/file-names";
 import type { Manifest } from "../../project/packages/manifest";
 import { childOf } from "../../project/paths";
 import type { Project } from "../../project/project";
+import { hidingErrors } from "../../rules/hiding-errors";
 import { CommandError } from "../exit";
 import { filesAt, openProject } from "../open-project";
 import { displayPath, printable, printJson, printLines } from "../terminal";
-import { failOn, hidingErrors } from "./unsound";
+import { failOn } from "./fail-on";
 
 export async function packageTree(written: string, flags: { readonly json?: boolean }): Promise<void> {
   const path = toFileId(written);
-  const opened = openProject([path]);
-  const { project } = opened;
+  const { project, checker } = openProject([path]);
   const own = childOf(path, MANIFEST_FILE);
   const files = project.files.kindOf(own) ? [own] : filesAt(project, [path]).filter(isManifestOf(project));
   if (files.length === 0) throw new CommandError(`There is no ${MANIFEST_FILE} in \`${written}\` or below it.`);
@@ -24,7 +24,7 @@ export async function packageTree(written: string, flags: { readonly json?: bool
   if (flags.json) printJson({ packages: [...all].map((manifest) => packageJson(project, manifest)) });
   else printLines(treeLines(project, roots).map(printable));
   const sources = [...all].flatMap((manifest) => project.sourcesOf(manifest));
-  await failOn(opened, hidingErrors(opened, [...files, ...sources]), "the tree may be incomplete");
+  await failOn(project, hidingErrors(project, checker, [...files, ...sources]), "the tree may be incomplete");
 }
 
 function isManifestOf(project: Project): (file: FileId) => boolean {

@@ -54,7 +54,8 @@ async function readPolicy(path: string, flags: PolicyFlags): Promise<Policy | un
 function describe(policy: Policy): string[] {
   const row = (label: string, text: string): string => `  ${label.padEnd(13)}${text}`;
   const anyOr = (entries: readonly string[]): string => entries.join(", ") || "any";
-  const { allowedDomains, allowedMethods, maxResponseBytes, timeoutMs, allowRedirects } = policy.net ?? DEFAULT_NET_POLICY;
+  const { allowedDomains, allowedMethods, maxResponseBytes, timeoutMs, allowRedirects } =
+    policy.net ?? DEFAULT_NET_POLICY;
   const { fs } = policy;
   return [
     ...CAPABILITIES.map(({ name }) => {
@@ -65,7 +66,10 @@ function describe(policy: Policy): string[] {
     "Requests",
     row("domains", anyOr(allowedDomains)),
     row("methods", anyOr(allowedMethods)),
-    row("limits", `${maxResponseBytes} bytes, ${timeoutMs} ms, redirects ${allowRedirects ? "followed" : "not followed"}`),
+    row(
+      "limits",
+      `${maxResponseBytes} bytes, ${timeoutMs} ms, redirects ${allowRedirects ? "followed" : "not followed"}`,
+    ),
     "Files",
     ...(fs
       ? [

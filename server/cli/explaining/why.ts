@@ -1,23 +1,23 @@
 import { findCapability } from "../../capabilities/capabilities";
 import { whyWithin } from "../../project/analysis/why-within";
 import { notACapability } from "../../rules/capabilities/wording";
+import { hidingErrors } from "../../rules/hiding-errors";
 import { routesJson } from "../../rules/routes-json";
 import { CommandError } from "../exit";
 import { filesAt, openProject, toPaths } from "../open-project";
 import { counted, displayPath, printable, printJson, printLines } from "../terminal";
+import { failOn } from "./fail-on";
 import { routeLines } from "./route-lines";
-import { failOn, hidingErrors } from "./unsound";
 
 export async function why(written: string, path: string, flags: { readonly json?: boolean }): Promise<void> {
   const name = findCapability(written)?.name;
   if (!name) throw new CommandError(notACapability(written));
   const paths = toPaths([path]);
-  const opened = openProject(paths);
-  const { project } = opened;
+  const { project, checker } = openProject(paths);
   const files = filesAt(project, paths);
   const found = whyWithin(project, files, name);
   const routes = found.flatMap((each) => each.routes);
-  const errors = hidingErrors(opened, files);
+  const errors = hidingErrors(project, checker, files);
   if (flags.json) {
     const complete = errors.length === 0 && found.every(({ isComplete }) => isComplete);
     printJson({ capability: name, complete, routes: routesJson(project, routes, displayPath) });
@@ -25,5 +25,5 @@ export async function why(written: string, path: string, flags: { readonly json?
     const summary = `${routes.length > 0 ? counted(routes.length, "route") : "No route"} to \`${name}\` in \`${path}\`.`;
     printLines([...found.flatMap((each) => routeLines(project, each)), printable(summary)]);
   }
-  await failOn(opened, errors, "routes may be missing");
+  await failOn(project, errors, "routes may be missing");
 }

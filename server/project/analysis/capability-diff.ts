@@ -7,13 +7,13 @@ import {
   namesIn,
 } from "../../capabilities/capability-set";
 import { DENY_ALL } from "../../capabilities/policy";
+import { mainOf } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Project } from "../project";
 import { needsOfMain, needsOfStep } from "./needs";
 import { capabilitiesOfPackage } from "./package-capabilities";
 import { newlyAllowed } from "./policy-widening";
 import { type Routes, whyFunction, whyPackage, whyStep } from "./why";
-import { mainOf } from "../../language/call-graph";
 
 export interface CapabilityDiff {
   readonly changes: readonly Change[];

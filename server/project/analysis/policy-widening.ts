@@ -38,7 +38,9 @@ function netWidening(before: NetPolicy, after: NetPolicy): string[] {
 
 function fileWidening(before: FsPolicy | undefined, after: FsPolicy): string[] {
   return [
-    ...after.allowedRoots.filter((root) => !before?.allowedRoots.includes(root)).map((root) => `files under \`${root}\``),
+    ...after.allowedRoots
+      .filter((root) => !before?.allowedRoots.includes(root))
+      .map((root) => `files under \`${root}\``),
     ...(after.allowDelete && !before?.allowDelete ? ["deleting files"] : []),
     ...(before ? raised("max_read_bytes", before.maxReadBytes, after.maxReadBytes) : []),
     ...(before ? raised("max_list_entries", before.maxListEntries, after.maxListEntries) : []),
@@ -54,7 +56,9 @@ function listWidening(
 ): string[] {
   if (before.length === 0) return [];
   if (after.length === 0) return [`any ${noun}`];
-  return after.filter((entry) => !before.includes(entry) && !wasCovered(entry)).map((entry) => `the ${noun} \`${entry}\``);
+  return after
+    .filter((entry) => !before.includes(entry) && !wasCovered(entry))
+    .map((entry) => `the ${noun} \`${entry}\``);
 }
 
 function raised(key: string, before: number, after: number): string[] {

@@ -48,6 +48,8 @@ function unknown(
     location,
     message: notACapability(written),
     fixes: () =>
-      likelyCapabilities(written).map(spell).map((text) => ({ title: `Change to \`${text}\``, kind, edits: [{ ...location, text }] })),
+      likelyCapabilities(written)
+        .map(spell)
+        .map((text) => ({ title: `Change to \`${text}\``, kind, edits: [{ ...location, text }] })),
   };
 }

@@ -1,0 +1,108 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import { name, version } from "../../package.json";
+import { capabilityReport } from "../capabilities/capability-report";
+import type { Executor } from "../run/hooks";
+import { jsonText } from "../run/json-text";
+import type { Answer } from "./answer";
+import { checkSource } from "./check-source";
+import { runSource } from "./run-source";
+import { validatePolicy, validateWorkflow } from "./validate";
+import { why } from "./why";
+
+const MAX_TEXT_BYTES = 1_048_576;
+
+const text = (description: string): z.ZodString =>
+  z
+    .string()
+    .refine((given) => Buffer.byteLength(given) <= MAX_TEXT_BYTES, `The limit is ${MAX_TEXT_BYTES} bytes.`)
+    .describe(description);
+const count = (description: string): z.ZodOptional<z.ZodNumber> =>
+  z.number().int().positive().optional().describe(description);
+const SOURCE = "The text of an .ax file";
+/** Runs are demo runs, so no tool changes or reaches anything. */
+const annotations = { readOnlyHint: true, openWorldHint: false };
+
+export function createServer(execute: Executor): McpServer {
+  const server = new McpServer({ name, version });
+  server.registerTool(
+    "boruna_capability_list",
+    { description: "List the eleven capabilities with their versions and the capability_set_hash.", annotations },
+    () => reply({ success: true, name: "boruna", version, ...capabilityReport() }),
+  );
+  server.registerTool(
+    "boruna_check",
+    {
+      description:
+        "Check .ax source: syntax, names, types and capabilities. `success` is true even when it has errors.",
+      inputSchema: { source: text(SOURCE), file_name: z.string().optional().describe("The name to show in findings") },
+      annotations,
+    },
+    (input) => reply(checkSource(input.source, input.file_name ?? "<source>")),
+  );
+  server.registerTool(
+    "boruna_run",
+    {
+      description: "Run the `main` of .ax source in demo mode: capability calls are judged, then answered by stubs.",
+      inputSchema: {
+        source: text(SOURCE),
+        policy: z
+          .unknown()
+          .optional()
+          .describe("allow-all, deny-all, default, or a policy object. Without one, every capability is denied."),
+        max_steps: count("The most calls and loop turns (default 10,000,000)"),
+        trace: z.boolean().optional().describe("Also give the first 500 capability calls"),
+        limits: z
+          .object({
+            max_wall_ms: count("At most 30,000"),
+            max_output_bytes: count("For the result and the UI output as JSON"),
+            max_memory_mb: count("Not supported: a run always ends at 1 GiB"),
+          })
+          .optional(),
+        output_schema: z.unknown().optional().describe("A JSON Schema (2020-12) that the result must match"),
+      },
+      annotations,
+    },
+    async (input, { signal }) => reply(await runSource(input, execute, signal)),
+  );
+  server.registerTool(
+    "boruna_workflow_validate",
+    {
+      description: "Validate the text of a workflow.json, of either shape, and give the order of its steps.",
+      inputSchema: { workflow_json: text("The text of a workflow.json") },
+      annotations,
+    },
+    (input) => reply(validateWorkflow(input.workflow_json)),
+  );
+  server.registerTool(
+    "boruna_policy_validate",
+    {
+      description: "Validate the text of a policy file. `ok` tells whether it is valid.",
+      inputSchema: { policy_json: text("The text of a policy file") },
+      annotations,
+    },
+    (input) => reply(validatePolicy(input.policy_json)),
+  );
+  server.registerTool(
+    "boruna_capability_why",
+    {
+      description: "Give every route from a step, a package or `main` to the calls that need a capability.",
+      inputSchema: {
+        capability: z.string().describe("Such as net.fetch"),
+        source: text(`${SOURCE}, in place of a path`).optional(),
+        path: z
+          .string()
+          .optional()
+          .describe("A file or folder inside the server's working folder (default: all of it)"),
+      },
+      annotations,
+    },
+    (input) => reply(why(input)),
+  );
+  return server;
+}
+
+function reply(answer: Answer): CallToolResult {
+  return { content: [{ type: "text", text: jsonText({ ...answer, protocol_version: 1 }) }] };
+}
