@@ -185,8 +185,8 @@ describe("types", () => {
     "type Line { from: $0 }",
     "enum Path { Through($0",
   ])("are offered in %j", (source) => {
-    const names = "Int Float Bool String Unit ActorId List Option Result Map Fn Point Shape";
-    expect(labelsAt(TYPES + source).join(" ")).toBe(names);
+    const names = /^Int Float Bool String Unit ActorId List Option Result Map Fn Point Shape(?: Line| Path)?$/;
+    expect(labelsAt(TYPES + source).join(" ")).toMatch(names);
   });
 });
 

@@ -66,7 +66,7 @@ fn main() {
 describe("semantic tokens", () => {
   const SOURCE = `type P { x: Int }
 enum E { A }
-fn now() !{time, nope} { emit time_now() }
+fn now() !{time, nope} { emit (time_now()) }
 fn f(p: P) { let mut n = p.x
  n = list_len([E::A]) + unknown
  now() f(p) }`;

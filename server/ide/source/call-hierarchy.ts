@@ -3,7 +3,7 @@ import type { FileId, Location } from "../../language/location";
 import type { CheckedFunction, FunctionUse, Signature } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { DeclaredSymbol, HierarchyCall } from "../results";
-import { topLevelDeclarationOf } from "./declarations";
+import { sameFunction, topLevelDeclarationOf } from "./declarations";
 import { nameAt, type PlacedItem, place, placedFunctionAt } from "./names";
 import { modulesMentioning } from "./search";
 import { shift } from "./spans";
@@ -20,10 +20,10 @@ export function callHierarchyRoot(project: Project, file: FileId, offset: number
 export function incomingCalls(project: Project, file: FileId, offset: number): HierarchyCall[] {
   const target = functionAround(project, file, offset);
   if (!target) return [];
-  const { name } = target.checked.signature;
-  return modulesMentioning(project, target.module, [name]).flatMap((module) =>
+  const { signature } = target.checked;
+  return modulesMentioning(project, target.module, [signature.name]).flatMap((module) =>
     module.functions.flatMap((checked) => {
-      const uses = functionUses(checked).filter(({ callee }) => callee.name === name && callee.file === file);
+      const uses = functionUses(checked).filter(({ callee }) => sameFunction(callee, signature));
       if (uses.length === 0) return [];
       const caller = place(module, checked);
       return toCall(symbolOf(caller), caller, uses);

@@ -52,11 +52,7 @@ export function sameReferent(one: Referent, other: Referent | undefined): boolea
     case "builtin":
       return other?.kind === "builtin" && one.builtin === other.builtin;
     case "function":
-      return (
-        other?.kind === "function" &&
-        one.signature.name === other.signature.name &&
-        one.signature.file === other.signature.file
-      );
+      return other?.kind === "function" && sameFunction(one.signature, other.signature);
     case "type":
       return other?.kind === "type" && sameDeclaration(one.type, other.type);
     case "field":
@@ -64,6 +60,10 @@ export function sameReferent(one: Referent, other: Referent | undefined): boolea
     case "variant":
       return other?.kind === "variant" && one.index === other.index && sameDeclaration(one.enum, other.enum);
   }
+}
+
+export function sameFunction(one: Signature, other: Signature): boolean {
+  return one.name === other.name && one.file === other.file;
 }
 
 function ownerOf(referent: Referent & { kind: "function" | "type" | "field" | "variant" }): Signature | DeclaredType {

@@ -29,7 +29,9 @@ export function inlayHints(project: Project, file: FileId, range: Span, kinds: I
 
 function typeHints({ module, checked, base }: PlacedItem<CheckedFunction>, range: Span): InlayHint[] {
   const hints: InlayHint[] = [];
+  const part = shift(range, -base);
   walk(checked.item, (node) => {
+    if (!overlaps(node, part)) return false;
     if (node.kind !== "let" || node.type || !node.name || !touches(range, base + node.name.end)) return;
     const local = checked.referentOf(node.name);
     if (local?.kind !== "local" || local.type.kind === "unknown" || local.type.kind === "never") return;

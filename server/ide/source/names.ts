@@ -1,8 +1,8 @@
-import type { Item, Name, SourceTree } from "../../../grammar/ast";
+import type { Item, Name, SourceTree, Span } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction, CheckedType, Module, Referent } from "../../language/module";
 import type { Occurrence } from "../results";
-import { touches } from "./spans";
+import { overlaps } from "./spans";
 
 /** A function or a type, with the place where its item's stretch begins in the file. */
 export interface PlacedItem<Checked = CheckedFunction | CheckedType> {
@@ -25,7 +25,8 @@ export interface NameAtCursor extends PlacedItem, WrittenName {
 export function nameAt(module: Module, offset: number): NameAtCursor | undefined {
   const placed = placedItemAt(module, offset);
   if (!placed) return undefined;
-  const found = namesWrittenIn(placed.checked.item).findLast(({ name }) => touches(name, offset - placed.base));
+  const cursor = offset - placed.base;
+  const found = namesWrittenIn(placed.checked.item, { start: cursor, end: cursor }).at(-1);
   return found && { ...placed, ...found, referent: placed.checked.referentOf(found.name) };
 }
 
@@ -67,13 +68,14 @@ export function isFunction(checked: CheckedFunction | CheckedType): checked is C
   return checked.item.kind === "function";
 }
 
-/** Every name of a function, type, field, variant or local, in source order. */
-export function namesWrittenIn(item: Item): WrittenName[] {
+/** Every name of a function, type, field, variant or local that touches that part of the item, in source order. */
+export function namesWrittenIn(item: Item, part: Span = item): WrittenName[] {
   const names: WrittenName[] = [];
   const add = (name: Name | undefined, role: WrittenName["role"], node: Node): void => {
-    if (name) names.push({ name, role, node });
+    if (name && overlaps(name, part)) names.push({ name, role, node });
   };
   walk(item, (node) => {
+    if (!overlaps(node, part)) return false;
     switch (node.kind) {
       case "reference":
         return add(node, "read", node);

@@ -1,9 +1,10 @@
+import { isFunctionUse } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
-import type { Module, Referent } from "../../language/module";
+import type { CheckedFunction, Module, Referent, Signature } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { Occurrence } from "../results";
-import { nameOfReferent, sameReferent } from "./declarations";
-import { nameAt, namesWrittenIn, type PlacedItem, placedItems, type WrittenName } from "./names";
+import { nameOfReferent, sameFunction, sameReferent } from "./declarations";
+import { nameAt, namesWrittenIn, type PlacedItem, place, placedItems, type WrittenName } from "./names";
 import { modulesMentioning } from "./search";
 import { shift } from "./spans";
 
@@ -42,11 +43,20 @@ function occurrencesAt(
 }
 
 function mentionsInModule(module: Module, referent: Referent): Mention[] {
+  if (referent.kind === "function") {
+    return module.functions
+      .filter((checked) => namesFunction(checked, referent.signature))
+      .flatMap((checked) => mentionsInItem(place(module, checked), referent));
+  }
   const spellings = spellingsOf(referent);
   return placedItems(module).flatMap((placed) => {
     const text = module.tree.text.slice(placed.base, placed.base + placed.checked.item.end);
     return spellings.some((spelling) => text.includes(spelling)) ? mentionsInItem(placed, referent) : [];
   });
+}
+
+function namesFunction({ signature, uses }: CheckedFunction, wanted: Signature): boolean {
+  return sameFunction(signature, wanted) || uses.some((use) => isFunctionUse(use) && sameFunction(use.callee, wanted));
 }
 
 function mentionsInItem({ module, checked, base }: PlacedItem, referent: Referent): Mention[] {

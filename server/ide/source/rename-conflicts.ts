@@ -81,12 +81,14 @@ function unimportableMain(proposal: Proposal): string | undefined {
 
 /** An `ensures` also sees variables of the body, so in a header every variable counts. */
 function capturedCall(proposal: Proposal): string | undefined {
+  const functions = [...new Set(proposal.mentions.map(({ checked }) => checked))].filter(isFunction);
+  const namesakes = new Map(
+    functions.map((each) => [each, each.locals.filter(({ name }) => name.text === proposal.newName)]),
+  );
   const captured = proposal.mentions.find(({ checked, name, role }) => {
     if (role === "declaration" || !isFunction(checked)) return false;
     const isInHeader = name.start < (checked.item.body?.start ?? checked.item.end);
-    return checked.locals.some(
-      (local) => local.name.text === proposal.newName && (isInHeader || touches(local.visible, name.start)),
-    );
+    return namesakes.get(checked)?.some(({ visible }) => isInHeader || touches(visible, name.start));
   });
   return (
     captured &&

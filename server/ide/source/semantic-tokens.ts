@@ -20,21 +20,22 @@ const EFFECT = bitOf("effect");
 export function semanticTokens(project: Project, file: FileId, range?: Span): SemanticToken[] {
   const module = project.module(file);
   if (!module) return [];
-  const isWanted = ({ start, end }: Span): boolean => !range || (start < range.end && range.start < end);
+  const wanted = range ?? { start: 0, end: module.tree.text.length };
+  const isWanted = ({ start, end }: Span): boolean => start < wanted.end && wanted.start < end;
   const tokens: SemanticToken[] = [];
   for (const placed of placedItems(module)) {
     if (!isWanted(shift(placed.checked.item, placed.base))) continue;
-    for (const token of tokensOf(placed)) if (isWanted(token)) tokens.push(token);
+    for (const token of tokensOf(placed, shift(wanted, -placed.base))) if (isWanted(token)) tokens.push(token);
   }
   return tokens;
 }
 
-function tokensOf({ checked, base }: PlacedItem): SemanticToken[] {
+function tokensOf({ checked, base }: PlacedItem, part: Span): SemanticToken[] {
   const tokens: SemanticToken[] = [];
   const add = ({ start, end }: Span, type: TokenType, modifiers: number): void => {
     tokens.push({ start: base + start, end: base + end, type: TOKEN_TYPES.indexOf(type), modifiers });
   };
-  for (const { name, role, node } of namesWrittenIn(checked.item)) {
+  for (const { name, role, node } of namesWrittenIn(checked.item, part)) {
     const referent = checked.referentOf(name);
     if (referent) {
       add(name, typeOf(referent), role === "declaration" ? declaring(referent) : using(referent));

@@ -21,7 +21,8 @@ export function workspaceSymbols(project: Project, query: string): DeclaredSymbo
   const files = new Set(
     project.options.folders.flatMap((folder) => sourcesIn(project, folder).map(({ file }) => file)),
   );
-  const symbols = [...files].flatMap((file) => searchableIn(project, file));
+  const symbols: DeclaredSymbol[] = [];
+  for (const file of files) for (const symbol of searchableIn(project, file)) symbols.push(symbol);
   return bestMatches(symbols, ({ name }) => name, query.trim()).slice(0, MOST_SEARCH_RESULTS);
 }
 

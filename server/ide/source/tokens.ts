@@ -9,17 +9,21 @@ export interface OpenBracket {
   readonly commas: number;
 }
 
-/** The tokens and comments of the item at the cursor, with the file's offsets. */
+/** The tokens and comments of the item at the cursor, with the file's offsets; in a body, of the nearest statements. */
 export function tokensAround(tree: SourceTree, offset: number): Token[] {
   const item = itemAtCursor(tree, offset);
   if (!item) return [];
   const base = tree.offsetOf(item);
-  const next = tree.items[tree.items.indexOf(item) + 1];
-  return tokenize(tree.text.slice(base, next && tree.offsetOf(next))).map(({ kind, text, start, end }) => ({
+  const statements = (item.kind === "function" && item.body?.statements) || [];
+  const current = statements.findLastIndex(({ start }) => base + start < offset);
+  const from = base + (statements[current - 1]?.start ?? 0);
+  const [beyond, next] = [statements[current + 2], tree.items[tree.items.indexOf(item) + 1]];
+  const to = beyond ? base + beyond.start : next && tree.offsetOf(next);
+  return tokenize(tree.text.slice(from, to)).map(({ kind, text, start, end }) => ({
     kind,
     text,
-    start: base + start,
-    end: base + end,
+    start: from + start,
+    end: from + end,
   }));
 }
 

@@ -10,7 +10,7 @@ import type {
   Span,
 } from "../../../../grammar/ast";
 import { parse } from "../../../../grammar/parse";
-import type { Token } from "../../../../grammar/tokens";
+import { KEYWORDS, type Token } from "../../../../grammar/tokens";
 import { pathAt } from "../../../../grammar/walk";
 import { checkModule } from "../../../language/check-module";
 import type { CheckedFunction, Module } from "../../../language/module";
@@ -101,13 +101,15 @@ function inImport(tree: SourceTree, offset: number): FoundContext | undefined {
 }
 
 /**
- * Parses a copy with a letter at the cursor. A missing name then has its node, the next line cannot pose as that name,
- * and the start of a name is not taken for a keyword.
+ * Unless a name is at the cursor already, parses a copy with a letter there. A missing name then has its node, the next
+ * line cannot pose as that name, and the start of a name is not taken for a keyword.
  */
 function atWord(module: Module, word: Span, offset: number, earlier: readonly Token[]): Context | undefined {
   const { file, imports, tree } = module;
-  const draft = parse(`${tree.text.slice(0, offset)}x${tree.text.slice(offset)}`, tree);
-  const item = draft.itemAt(offset) as Item;
+  const written = tree.text.slice(word.start, word.end);
+  const isName = /^_?[A-Za-z]/.test(written) && !KEYWORDS.has(written);
+  const draft = isName ? tree : parse(`${tree.text.slice(0, offset)}x${tree.text.slice(offset)}`, tree);
+  const item = draft.itemAt(word.start) as Item;
   const cursor = offset - draft.offsetOf(item);
   const previous = earlier.at(-1);
   if (item.kind === "stray" || !touches(item, cursor)) {
@@ -127,7 +129,7 @@ function atWord(module: Module, word: Span, offset: number, earlier: readonly To
     return isAfterSignature ? { kind: "header", item } : undefined;
   }
 
-  const placed = placedFunctionAt(checkModule(file, draft, imports, module), offset);
+  const placed = placedFunctionAt(isName ? module : checkModule(file, draft, imports, module), word.start);
   return placed && inFunction({ ...placed, path, cursor });
 }
 
