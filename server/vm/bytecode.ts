@@ -140,11 +140,16 @@ export function endsCode({ op }: Instruction): boolean {
   return op === "branch" || op === "return" || op === "no-match";
 }
 
+export function hasBody(instruction: Instruction): instruction is Extract<Instruction, { body: Code }> {
+  const { op } = instruction;
+  return op === "block" || op === "if" || op === "while" || op === "for";
+}
+
 export function forEachInstruction(code: Code, visit: (instruction: Instruction) => void): void {
   for (const instruction of code) {
     visit(instruction);
     if (instruction.op === "while") forEachInstruction(instruction.condition, visit);
-    if ("body" in instruction) forEachInstruction(instruction.body, visit);
+    if (hasBody(instruction)) forEachInstruction(instruction.body, visit);
     if (instruction.op === "if") forEachInstruction(instruction.otherwise, visit);
   }
 }

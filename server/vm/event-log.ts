@@ -1,6 +1,5 @@
 import type { Location } from "../language/location";
-import { MAX_JSON_LENGTH, toTaggedJson } from "./convert/json";
-import { ValueError } from "./convert/value-error";
+import { toTaggedJson } from "./convert/json";
 import type { CapabilitySite } from "./handlers";
 import { type FunctionValue, TypedValue, type Value } from "./values/value";
 
@@ -14,7 +13,7 @@ export interface CallRecord {
 }
 
 export interface EventLogOptions {
-  /** Also keeps contract checks and the scheduler's events, which only `toJson` shows. */
+  /** Also keeps contract checks and the scheduler's events, which only `eventsFrom` shows. */
   readonly everyEvent?: boolean;
   /** Told of each call once it is denied, answered or has failed. */
   readonly onCall?: (call: CallRecord) => void;
@@ -36,6 +35,15 @@ const CHUNK_LENGTH = 8192;
 
 type Entry = OtherEvent | CapabilitySite | Location | Value | typeof DENIED | undefined;
 
+/** The start of an entry, and how many of the reference's events lie before it. */
+interface Position {
+  readonly chunk: number;
+  readonly offset: number;
+  readonly eventCount: number;
+}
+
+const START: Position = { chunk: 0, offset: 0, eventCount: 0 };
+
 /** What passed the gateway, and what did not. */
 export class EventLog {
   callCount = 0;
@@ -45,6 +53,7 @@ export class EventLog {
   private chunk: Entry[] = [];
   private readonly chunks = [this.chunk];
   private lastCall = 0;
+  private lastRead = START;
 
   constructor({ everyEvent = false, onCall }: EventLogOptions = {}) {
     this.keepsEveryEvent = everyEvent;
@@ -79,21 +88,24 @@ export class EventLog {
   }
 
   *calls(): Generator<CallRecord> {
-    for (const event of this.events()) if (!(event instanceof OtherEvent)) yield event;
+    for (const { event } of this.entriesFrom(START)) if (!(event instanceof OtherEvent)) yield event;
   }
 
-  /** The reference's event log, one event to a line. It has no denied calls. */
-  toJson(): string {
-    const lines: string[] = [];
-    let length = 0;
-    for (const event of this.events()) {
-      for (const line of (event instanceof OtherEvent ? [event] : eventsOf(event)).map(eventToJson)) {
-        length += line.length;
-        if (length > MAX_JSON_LENGTH) throw new ValueError("the event log is too large to write (max 256 MiB)");
-        lines.push(`\n    ${line}`);
+  /**
+   * The events of the reference's log from the index on, each as JSON. Asking again for the events that are new costs only
+   * those. Denied calls have none.
+   */
+  eventsFrom(index: number): string[] {
+    const texts: string[] = [];
+    const from = index >= this.lastRead.eventCount ? this.lastRead : START;
+    let { eventCount } = from;
+    for (const { event, chunk, offset } of this.entriesFrom(from)) {
+      this.lastRead = { chunk, offset, eventCount };
+      for (const part of event instanceof OtherEvent ? [event] : eventsOf(event)) {
+        if (eventCount++ >= index) texts.push(eventToJson(part));
       }
     }
-    return `{\n  "version": 2,\n  "events": [${lines.join(",")}\n  ]\n}\n`;
+    return texts;
   }
 
   private settle(result: Entry): void {
@@ -101,13 +113,14 @@ export class EventLog {
     this.onCall?.(callAt(this.chunk, this.lastCall));
   }
 
-  private *events(): Generator<CallRecord | OtherEvent> {
-    for (const chunk of this.chunks) {
-      for (let index = 0; index < chunk.length; ) {
-        const entry = chunk[index];
-        const event = entry instanceof OtherEvent ? entry : callAt(chunk, index);
-        index += event instanceof OtherEvent ? 1 : event.values.length + 3;
-        yield event;
+  private *entriesFrom(from: Position): Generator<{ event: CallRecord | OtherEvent; chunk: number; offset: number }> {
+    for (let { chunk, offset } = from; chunk < this.chunks.length; chunk++, offset = 0) {
+      const entries = this.chunks[chunk] as Entry[];
+      while (offset < entries.length) {
+        const entry = entries[offset];
+        const event = entry instanceof OtherEvent ? entry : callAt(entries, offset);
+        yield { event, chunk, offset };
+        offset += event instanceof OtherEvent ? 1 : event.values.length + 3;
       }
     }
   }
@@ -135,7 +148,7 @@ function eventsOf({ site: { capability, origin, name }, allowed, values, result 
   }
   const operand = values[0] as TypedValue;
   if (name === "emit") return [new OtherEvent("UiEmit", { tree: operand })];
-  if (name === "send") return [];
+  if (name === "send" || !result) return [];
   const spawned = { actor_id: result?.value as number, function: (operand.value as FunctionValue).name };
   return [new OtherEvent("ActorSpawn", spawned)];
 }

@@ -113,7 +113,7 @@ export class CapabilityGateway {
   }
 }
 
-function refuse(denial: Denial, reason: string): Fault {
+export function refuse(denial: Denial, reason: string): Fault {
   return denial.by !== "function" && denial.cause === "budget"
     ? new Fault("CapabilityBudgetExceeded", `capability budget exceeded: ${denial.capability} (${reason})`, denial)
     : new Fault("CapabilityDenied", `capability denied: ${denial.capability} (${reason})`, denial);

@@ -41,8 +41,11 @@ export interface CapabilityCall {
 
 /** For a handler that has more to say about a failure than its message. */
 export class HandlerFailure extends Error {
-  /** A `ReplayMismatch` keeps its message as it is, and ends the run even inside an actor. */
-  readonly kind: "TransientNetwork" | "ReplayMismatch";
+  /**
+   * `CapabilityDenied` is for the parts of a policy that only a handler can judge, such as where a path leads. A
+   * `ReplayMismatch` keeps its message as it is. Both end the run even inside an actor.
+   */
+  readonly kind: "TransientNetwork" | "CapabilityDenied" | "ReplayMismatch";
 
   constructor(kind: HandlerFailure["kind"], message: string) {
     super(message);

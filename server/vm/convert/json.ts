@@ -5,7 +5,7 @@ import type { Parts } from "./parts";
 import { ValueError } from "./value-error";
 import { type Notation, write } from "./write";
 
-export const MAX_JSON_LENGTH = 256 * 1024 * 1024;
+const MAX_JSON_LENGTH = 256 * 1024 * 1024;
 
 /** The reference's compact tagged JSON, which logs, hashes and `step_input` use. */
 export function toTaggedJson(value: TypedValue): string {

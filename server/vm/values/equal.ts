@@ -30,7 +30,8 @@ export function equal(left: Value, right: Value, type: ValueType, meter: Meter):
     const nextType = pending.pop() as ValueType;
     const other = pending.pop() as Value;
     const one = pending.pop() as Value;
-    if (!wasOpened(one, other, comparison) && !partsMayBeEqual(one, other, nextType, comparison)) return false;
+    if (!wasOpened(one, other, nextType, comparison) && !partsMayBeEqual(one, other, nextType, comparison))
+      return false;
   }
   return true;
 }
@@ -97,14 +98,15 @@ function spend(comparison: Comparison, work: number): void {
 }
 
 /** Remembers a pair only after some work since the last, which keeps the table small and the repeats bounded. */
-function wasOpened(left: Value, right: Value, comparison: Comparison): boolean {
+function wasOpened(left: Value, right: Value, type: ValueType, comparison: Comparison): boolean {
   if (comparison.opened === undefined) {
     if (comparison.work < REMEMBER_AFTER) return false;
     comparison.opened = new Map();
   }
   const partners = comparison.opened.get(left);
   if (partners === right || (partners instanceof Set && partners.has(right))) return true;
-  if (comparison.work < 16) return false;
+  const size = type.kind === "list" ? (left as List).length : type.kind === "map" ? (left as MapValue).size : 1;
+  if (comparison.work + size < 16) return false;
   comparison.work = 0;
   if (partners instanceof Set) partners.add(right);
   else comparison.opened.set(left, partners === undefined ? right : new Set([partners, right]));

@@ -1,0 +1,57 @@
+import type { Call, Emit, Reference, Send, Spawn } from "../../../grammar/ast";
+import { CAPABILITIES, type Capability } from "../../capabilities/capabilities";
+import type { Builtin, PureBuiltinName } from "../../language/builtins";
+import { withoutParentheses } from "../../language/syntax";
+import { TYPE, type TypeIndex } from "../bytecode";
+import { type CompileValue, compileOperand, type FunctionBuilder } from "./function-builder";
+
+export function compileCall(code: FunctionBuilder, call: Call, value: CompileValue): void {
+  const callee = withoutParentheses(call.callee);
+  const referent = callee.kind === "reference" ? code.checked.referentOf(callee) : undefined;
+  for (const argument of call.arguments) value(code, argument);
+  if (code.isDead) return;
+  if (referent?.kind === "builtin") {
+    compileBuiltin(code, call, referent.builtin);
+  } else if (referent?.kind === "function") {
+    code.emit({ op: "call", function: code.program.functionIndex(referent.signature), site: code.site(call) });
+  } else {
+    compileOperand(code, callee, value);
+    code.emit({ op: "call-value", type: code.typeIndexOf(callee), site: code.site(call) });
+  }
+}
+
+export function compileKeyword(code: FunctionBuilder, expression: Spawn | Send | Emit, value: CompileValue): void {
+  const capability = (CAPABILITIES.find(({ keyword }) => keyword === expression.kind) as Capability).name;
+  const pass = (parameters: readonly TypeIndex[], result: TypeIndex): void =>
+    code.capability({ capability, origin: "keyword", name: expression.kind, parameters, result }, expression);
+  if (expression.kind === "send") {
+    value(code, expression.target);
+    value(code, expression.message);
+    pass([TYPE.actor, code.typeIndexOf(expression.message)], TYPE.unit);
+  } else if (expression.kind === "spawn") {
+    const { signature } = code.referent(withoutParentheses(expression.target) as Reference, "function");
+    code.emit({ op: "function", function: code.program.functionIndex(signature) });
+    pass([code.typeIndex({ kind: "function", parameters: [], result: signature.result })], TYPE.actor);
+  } else {
+    value(code, expression.value);
+    const local = code.keep(code.checked.typeOf(expression.value));
+    code.emit({ op: "get", local });
+    pass([code.typeIndexOf(expression.value)], TYPE.unit);
+    code.emit({ op: "drop" });
+    code.emit({ op: "get", local });
+  }
+}
+
+function compileBuiltin(code: FunctionBuilder, call: Call, { name, capability, extraArguments }: Builtin): void {
+  const parameters = call.arguments.map((argument) => code.typeIndexOf(argument));
+  const result = code.typeIndexOf(call);
+  if (!capability) {
+    code.emit({ op: "builtin", name: name as PureBuiltinName, parameters, result, site: code.site(call) });
+    return;
+  }
+  for (const extra of extraArguments) {
+    code.constant("string", extra);
+    parameters.push(TYPE.string);
+  }
+  code.capability({ capability, origin: "builtin", name, parameters, result }, call);
+}

@@ -1,0 +1,138 @@
+import type { Block, Expression, ListLiteral, MapLiteral, RecordLiteral, Reference } from "../../../grammar/ast";
+import { partsOf, type RecordType, type Type } from "../../language/types";
+import { TYPE } from "../bytecode";
+import { WRAPPER_TAGS } from "../values/value";
+import { compileCall, compileKeyword } from "./compile-call";
+import { compileChain } from "./compile-chain";
+import { type CompileValue, compileOperand, type FunctionBuilder } from "./function-builder";
+
+/** A long list is built in pieces, so that it needs no long stack of operands. */
+const LIST_PIECE = 32;
+
+/** Any expression but an `if`, a `match` or a block of statements. */
+export function compileExpression(code: FunctionBuilder, expression: Expression, value: CompileValue): void {
+  const variant = (tag: number): void => code.emit({ op: "variant", type: code.typeIndexOf(expression), tag });
+  switch (expression.kind) {
+    case "int":
+    case "float":
+    case "string":
+    case "bool":
+      code.constant(expression.kind, expression.value);
+      break;
+    case "unit":
+      code.constant("unit", null);
+      break;
+    case "none":
+      variant(WRAPPER_TAGS.None);
+      break;
+    case "wrap":
+      value(code, expression.value);
+      variant(WRAPPER_TAGS[expression.wrapper]);
+      break;
+    case "variant-literal":
+      if (expression.payload) value(code, expression.payload);
+      variant(code.referent(expression.name, "variant").index);
+      break;
+    case "reference":
+      compileReference(code, expression);
+      break;
+    case "list":
+      compileList(code, expression, value);
+      break;
+    case "block":
+    case "map":
+      compileMap(code, expression, value);
+      break;
+    case "record-literal":
+      compileRecord(code, expression, value);
+      break;
+    case "field":
+      compileOperand(code, expression.record, value);
+      if (!code.isDead) code.emit({ op: "field", index: code.referent(expression.name, "field").index });
+      break;
+    case "parenthesized":
+      value(code, expression.inner);
+      break;
+    case "unary":
+      compileOperand(code, expression.operand, value);
+      if (expression.operator === "!") code.emit({ op: "not" });
+      else code.emit({ op: "negate", type: code.typeIndexOf(expression), site: code.site(expression) });
+      break;
+    case "chain":
+      compileChain(code, expression, value);
+      break;
+    case "call":
+      compileCall(code, expression, value);
+      break;
+    case "receive":
+      code.emit({ op: "receive", type: code.typeIndexOf(expression), site: code.site(expression) });
+      break;
+    case "spawn":
+    case "send":
+    case "emit":
+      compileKeyword(code, expression, value);
+      break;
+    default:
+      code.unreachable(expression);
+  }
+}
+
+function compileReference(code: FunctionBuilder, reference: Reference): void {
+  const referent = code.checked.referentOf(reference);
+  if (referent?.kind === "function")
+    code.emit({ op: "function", function: code.program.functionIndex(referent.signature) });
+  else code.emit({ op: "get", local: code.referent(reference, "local").index });
+}
+
+function compileList(code: FunctionBuilder, list: ListLiteral, value: CompileValue): void {
+  const type = code.typeIndexOf(list);
+  for (let start = 0; start === 0 || start < list.items.length; start += LIST_PIECE) {
+    const piece = list.items.slice(start, start + LIST_PIECE);
+    for (const item of piece) value(code, item);
+    code.emit({ op: "list", type, count: piece.length });
+    if (start === 0) continue;
+    code.emit({
+      op: "builtin",
+      name: "__builtin_list_concat",
+      parameters: [type, type],
+      result: type,
+      site: code.site(list),
+    });
+  }
+}
+
+function compileMap(code: FunctionBuilder, map: MapLiteral | Block, value: CompileValue): void {
+  const type = code.typeIndexOf(map);
+  code.emit({ op: "map", type });
+  if (map.kind === "block") return;
+  const parameters = [type, TYPE.string, code.typeIndex(partsOf(code.checked.typeOf(map))[0] as Type)];
+  for (const entry of map.entries) {
+    value(code, entry.key);
+    value(code, entry.value);
+    code.emit({ op: "builtin", name: "__builtin_map_set", parameters, result: type, site: code.site(entry.key) });
+  }
+}
+
+/** As in the reference, fields are evaluated as written, but after a spread in order of declaration. */
+function compileRecord(code: FunctionBuilder, literal: RecordLiteral, value: CompileValue): void {
+  const type = code.referent(literal.name, "type").type as RecordType;
+  const written = new Map(literal.fields.map((field) => [code.referent(field.name, "field").index, field.value]));
+  const kept = new Map<number, number>();
+  let base = 0;
+  if (literal.base) {
+    value(code, literal.base);
+    base = code.keep(type);
+  } else if ([...written.keys()].some((index, position) => index !== position)) {
+    for (const [index, field] of written) {
+      value(code, field);
+      kept.set(index, code.keep(type.fields[index]?.type as Type));
+    }
+  }
+  for (const index of type.fields.keys()) {
+    const field = written.get(index);
+    if (field && !kept.has(index)) value(code, field);
+    else code.emit({ op: "get", local: kept.get(index) ?? base });
+    if (!field) code.emit({ op: "field", index });
+  }
+  code.emit({ op: "record", type: code.typeIndex(type) });
+}

@@ -1,0 +1,129 @@
+import type { Location } from "../../language/location";
+import type { FunctionCode } from "../bytecode";
+import type { ExecutionOptions } from "../execution";
+import { Fault } from "../fault";
+import type { Budget } from "../gateway";
+import type { CapabilityCall } from "../handlers";
+import { declarationOf, type LinkedProgram } from "../link";
+import type { Rights } from "../runtime/capability-calls";
+import { describeFault } from "../runtime/describe-fault";
+import type { Wait } from "../runtime/fiber";
+import type { Scheduler } from "../runtime/scheduler";
+import type { Watchdog } from "../runtime/watchdog";
+import type { FunctionValueType, ValueType } from "../value-type";
+import { TypedValue, type Value } from "../values/value";
+import type { Debugger, Frame, RunView, Thread } from "./debugger";
+
+interface Debuggee {
+  readonly linked: LinkedProgram;
+  readonly options: ExecutionOptions;
+  readonly scheduler: Scheduler;
+  readonly watchdog: Watchdog;
+}
+
+interface LiveFrame {
+  readonly id: number;
+  readonly code: FunctionCode;
+  readonly callers: Rights;
+  /** Gives the site that the frame is at, then its named locals. */
+  readonly read: () => readonly [number, ...(Value | undefined)[]];
+}
+
+/** Stands between code that was translated with hooks and a `Debugger`. */
+export class DebugSession implements RunView {
+  private readonly hooks: Debugger;
+  private readonly run: Debuggee;
+  /** By actor, innermost last. */
+  private readonly stacks: LiveFrame[][] = [];
+  private frameCount = 0;
+
+  constructor(hooks: Debugger, run: Debuggee) {
+    this.hooks = hooks;
+    this.run = run;
+  }
+
+  get actor(): number {
+    return this.run.scheduler.current.id;
+  }
+
+  get depth(): number {
+    return this.stack.length;
+  }
+
+  get frameId(): number {
+    return (this.stack.at(-1) as LiveFrame).id;
+  }
+
+  topFrame(): Frame {
+    return this.describe(this.stack.at(-1) as LiveFrame);
+  }
+
+  threads(): Thread[] {
+    return this.run.scheduler.actors
+      .filter(({ state }) => state === "runnable" || state === "blocked")
+      .map((actor) => ({
+        id: actor.id,
+        function: (this.run.linked.program.functions[actor.function] as FunctionCode).name,
+        isBlocked: actor.state === "blocked",
+        frames: (this.stacks[actor.id] ?? []).map((frame) => this.describe(frame)).reverse(),
+      }));
+  }
+
+  budgets(): Budget[] {
+    return this.run.options.gateway.budgets();
+  }
+
+  enter(index: number, callers: Rights, read: LiveFrame["read"]): void {
+    const code = this.run.linked.program.functions[index] as FunctionCode;
+    this.stack.push({ id: ++this.frameCount, code, callers, read });
+  }
+
+  leave(): void {
+    this.stack.pop();
+  }
+
+  beforeStatement(site: number): Wait | undefined {
+    return this.hold(this.hooks.statement(site, this));
+  }
+
+  beforeCall(call: CapabilityCall): Wait | undefined {
+    return this.hold(this.hooks.capabilityCall(call, this));
+  }
+
+  /** Each frame that a fault leaves reports it, and the first one counts. */
+  beforeUnwinding(error: unknown): Wait | undefined {
+    if (!(error instanceof Fault) || error.sites.length > 0 || error.kind === "Interrupted") return undefined;
+    const sites = this.stack.map(({ read }) => read()[0]).reverse();
+    const { scheduler, linked } = this.run;
+    return this.hold(this.hooks.failure(describeFault(error, sites, scheduler.current.function, linked), this));
+  }
+
+  private get stack(): LiveFrame[] {
+    const stack = this.stacks[this.actor] ?? [];
+    this.stacks[this.actor] = stack;
+    return stack;
+  }
+
+  private hold(promise: Promise<void> | undefined): Wait | undefined {
+    return promise && this.run.watchdog.hold(promise);
+  }
+
+  private describe({ id, code, callers, read }: LiveFrame): Frame {
+    const { locations, types } = this.run.linked;
+    const [site, ...values] = read();
+    const location: Location = locations[site] ?? declarationOf(code);
+    const locals = (): ReturnType<Frame["locals"]> => {
+      const byName = new Map<string, TypedValue>();
+      for (const [index, { name, visible }] of code.variables.entries()) {
+        const value = values[index];
+        const isParameter = index < (types[code.type] as FunctionValueType).parameters.length;
+        if (value === undefined) continue;
+        if (!isParameter && (location.start < visible.start || location.start >= visible.end)) continue;
+        byName.delete(name);
+        byName.set(name, new TypedValue(value, types[code.locals[index] as number] as ValueType));
+      }
+      return [...byName].map(([name, value]) => ({ name, value }));
+    };
+    return { id, function: code.name, location, held: callers.held & code.declared, locals };
+  }
+}

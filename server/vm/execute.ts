@@ -1,0 +1,62 @@
+import type { FunctionCode, Program } from "./bytecode";
+import { emptyValue } from "./convert/empty-value";
+import { ValueError } from "./convert/value-error";
+import type { ExecutionOptions, Outcome } from "./execution";
+import { Fault } from "./fault";
+import { link } from "./link";
+import type { RunError } from "./run-error";
+import { ROOT_RIGHTS } from "./runtime/capability-calls";
+import { describeFault } from "./runtime/describe-fault";
+import { Machine } from "./runtime/machine";
+import type { FunctionValueType, ValueType } from "./value-type";
+import { TypedValue } from "./values/value";
+import { verify } from "./verify/verify";
+
+/** Verifies, translates and runs a program. It rejects for invalid bytecode; any other failure is an outcome. */
+export async function execute(program: Program, options: ExecutionOptions): Promise<Outcome> {
+  verify(program);
+  const linked = link(program);
+  const { parameters, result } = linked.types[
+    (program.functions[program.entry] as FunctionCode).type
+  ] as FunctionValueType;
+  const machine = new Machine(linked, options);
+  const { scheduler } = machine;
+  const describe = (fault: Fault, actorFunction: number): RunError =>
+    describeFault(fault, fault.sites, actorFunction, linked);
+  const start = performance.now();
+  machine.watchdog.start(start);
+  let ending: { status: "completed"; value: TypedValue } | { status: "failed"; error: RunError };
+  try {
+    const values = (options.arguments ?? parameters.map(emptyArgument)).map(({ value }) => value);
+    ending = {
+      status: "completed",
+      value: new TypedValue(await scheduler.run(program.entry, ROOT_RIGHTS, values), result),
+    };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    ending = {
+      status: "failed",
+      error: describe(error, scheduler.actors.length > 0 ? scheduler.current.function : program.entry),
+    };
+  }
+  return {
+    ...ending,
+    durationMs: performance.now() - start,
+    steps: machine.counter.steps,
+    passedReferenceDepth: machine.passedReferenceDepth,
+    actorFailures: scheduler.failures.map(({ actor, fault }) => ({
+      actor: actor.id,
+      error: describe(fault, actor.function),
+    })),
+  };
+}
+
+function emptyArgument(type: ValueType): TypedValue {
+  try {
+    return emptyValue(type);
+  } catch (error) {
+    throw error instanceof ValueError
+      ? new Fault("TypeError", `\`main\` gets no arguments, and ${error.message}`)
+      : error;
+  }
+}

@@ -1,0 +1,179 @@
+import { capability } from "../../capabilities/capabilities";
+import { ALL_CAPABILITIES, type CapabilitySet } from "../../capabilities/capability-set";
+import type { Location } from "../../language/location";
+import { sameType } from "../../language/types";
+import type { Effect } from "../bytecode";
+import { fromPlain, toPlain } from "../convert/plain";
+import { ValueError } from "../convert/value-error";
+import type { ExecutionOptions } from "../execution";
+import { Fault } from "../fault";
+import { type Request, refuse } from "../gateway";
+import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../handlers";
+import { declarationOf, functionAt, type LinkedProgram } from "../link";
+import type { ValueType } from "../value-type";
+import { type FunctionValue, TypedValue, type Value } from "../values/value";
+import { Wait } from "./fiber";
+import type { Watchdog } from "./watchdog";
+
+/** The callers of a function that can reach an effect, the spawning actor's included. Generated code builds these. */
+export interface Rights {
+  /** What all of them declare. */
+  readonly held: CapabilitySet;
+  /** Of the call. */
+  readonly site: number;
+  readonly caller: Rights | undefined;
+}
+
+export const ROOT_RIGHTS: Rights = { held: ALL_CAPABILITIES, site: -1, caller: undefined };
+
+export interface Actors {
+  spawn(target: FunctionValue, rights: Rights): number;
+  send(target: number, message: TypedValue): void;
+}
+
+/** One capability instruction: the only road from a program to a handler. */
+export class CapabilityInstruction {
+  private readonly linked: LinkedProgram;
+  private readonly options: ExecutionOptions;
+  private readonly watchdog: Watchdog;
+  private readonly actors: Actors;
+  private readonly site: CapabilitySite;
+  private readonly siteIndex: number;
+  private readonly id: number;
+  private readonly declared: CapabilitySet;
+  private readonly isInHost: boolean;
+  private readonly mayWait: boolean;
+
+  constructor(linked: LinkedProgram, effect: number, options: ExecutionOptions, watchdog: Watchdog, actors: Actors) {
+    this.linked = linked;
+    this.options = options;
+    this.watchdog = watchdog;
+    this.actors = actors;
+    this.site = linked.capabilitySites[effect] as CapabilitySite;
+    this.siteIndex = (linked.program.effects[effect] as Effect).site;
+    this.id = capability(this.site.capability).id;
+    const code = functionAt(linked.program, this.siteIndex);
+    this.declared = code.declared;
+    this.isInHost = code.isHost && this.site.origin === "host";
+    this.mayWait = (options.handlers.waiting & (1 << this.id)) !== 0;
+  }
+
+  perform(callers: Rights, values: Value[]): Value | Wait {
+    const { site, id, options } = this;
+    const location = this.locationFor(callers);
+    this.watchdog.check();
+    const undeclaredIn = callers.held & this.declared & (1 << id) ? undefined : this.firstLacking(callers);
+    const refusal = options.gateway.admit({ id, site, values, undeclaredIn });
+    options.log.beginCall(site, location, values);
+    if (refusal) throw this.fail(refusal, location);
+    if (site.origin === "keyword" && site.name !== "emit") return this.succeed(this.performActorCall(callers, values));
+    let result: Value;
+    try {
+      const answer = options.handlers.handle(new Call(site, location, values, this.watchdog));
+      if (this.mayWait && answer instanceof Promise) return new Wait(this.awaitAnswer(answer, location, values));
+      result = this.accept(answer, values);
+    } catch (error) {
+      throw this.fail(error, location);
+    }
+    return this.succeed(result);
+  }
+
+  describe(callers: Rights, values: Value[]): CapabilityCall {
+    return new Call(this.site, this.locationFor(callers), values, this.watchdog);
+  }
+
+  private locationFor(callers: Rights): Location {
+    return (this.isInHost && this.linked.locations[callers.site]) || this.site.location;
+  }
+
+  private firstLacking(callers: Rights): Request["undeclaredIn"] {
+    let code = functionAt(this.linked.program, this.siteIndex);
+    for (let rights = callers; code.declared & (1 << this.id); rights = rights.caller as Rights) {
+      code = functionAt(this.linked.program, rights.site);
+    }
+    return { name: code.name, declaration: declarationOf(code) };
+  }
+
+  private performActorCall(callers: Rights, [target, message]: Value[]): Value {
+    if (this.site.name === "spawn") {
+      const rights = { held: callers.held & this.declared, site: this.siteIndex, caller: callers };
+      return this.actors.spawn(target as FunctionValue, rights);
+    }
+    this.actors.send(target as number, new TypedValue(message as Value, this.site.parameters[1] as ValueType));
+    return null;
+  }
+
+  private async awaitAnswer(answer: Promise<unknown>, location: Location, values: Value[]): Promise<Value> {
+    let result: Value;
+    try {
+      result = this.accept(await this.watchdog.guard(answer), values);
+    } catch (error) {
+      throw this.fail(error, location);
+    }
+    return this.succeed(result);
+  }
+
+  private accept(answer: unknown, values: Value[]): Value {
+    const { origin, name, parameters, result } = this.site;
+    if (origin === "keyword") {
+      this.options.output?.emit(new TypedValue(values[0] as Value, parameters[0] as ValueType));
+      return null;
+    }
+    if (answer instanceof TypedValue && sameType(answer.type, result)) return answer.value;
+    try {
+      return fromPlain(answer instanceof TypedValue ? toPlain(answer) : answer, result).value;
+    } catch (error) {
+      throw error instanceof ValueError ? new Error(`the answer does not fit \`${name}\`: ${error.message}`) : error;
+    }
+  }
+
+  private succeed(result: Value): Value {
+    this.options.log.endCall(result);
+    return result;
+  }
+
+  private fail(error: unknown, location: Location): Fault {
+    const fault = error instanceof Fault ? error : handlerFault(error, this.site);
+    fault.location = location;
+    if (fault.denial) this.options.log.denyCall();
+    else this.options.log.endCall(undefined);
+    return fault;
+  }
+}
+
+function handlerFault(error: unknown, { capability }: CapabilitySite): Fault {
+  const message = error instanceof Error ? error.message : String(error);
+  const kind = error instanceof HandlerFailure ? error.kind : "CapabilityFailed";
+  if (kind === "ReplayMismatch") return new Fault(kind, message);
+  if (kind !== "CapabilityDenied") return new Fault(kind, `assertion failed: capability error: ${message}`);
+  return refuse({ capability, by: "policy", cause: "handler" }, `the policy does not allow it: ${message}`);
+}
+
+class Call implements CapabilityCall {
+  declare readonly site: CapabilitySite;
+  declare readonly location: Location;
+  declare private readonly raw: readonly Value[];
+  declare private readonly watchdog: Watchdog;
+  declare private plain: unknown[] | undefined;
+
+  constructor(site: CapabilitySite, location: Location, raw: readonly Value[], watchdog: Watchdog) {
+    this.site = site;
+    this.location = location;
+    this.raw = raw;
+    this.watchdog = watchdog;
+    this.plain = undefined;
+  }
+
+  get values(): TypedValue[] {
+    return this.site.parameters.map((type, index) => new TypedValue(this.raw[index] as Value, type));
+  }
+
+  get arguments(): unknown[] {
+    this.plain ??= this.values.map(toPlain);
+    return this.plain;
+  }
+
+  get signal(): AbortSignal {
+    return this.watchdog.signal;
+  }
+}

@@ -1,0 +1,88 @@
+import { DebugSession } from "../debug/debug-session";
+import { DEFAULT_MAX_STEPS, type ExecutionOptions } from "../execution";
+import { Fault } from "../fault";
+import { MAX_FRAMES, REFERENCE_MAX_FRAMES } from "../limits";
+import type { LinkedProgram } from "../link";
+import { type Plan, planTranslation } from "../translate/plan";
+import type { Runtime } from "../translate/runtime";
+import { type TranslatedFunction, translate } from "../translate/translate";
+import { passedArguments } from "../translate/variables";
+import type { Value } from "../values/value";
+import { frameCost, frameCount, STACK_ROOM } from "./call-depth";
+import { CapabilityInstruction, type Rights } from "./capability-calls";
+import { type Activation, Fiber } from "./fiber";
+import { Scheduler } from "./scheduler";
+import { StepCounter } from "./step-counter";
+import { Watchdog } from "./watchdog";
+
+/** The state of one execution, and all that its generated code can reach. */
+export class Machine implements Runtime {
+  /** The depth past which a call must ask. It starts low, to notice when the reference's limit is passed. */
+  declare room: number;
+  passedReferenceDepth = false;
+  readonly linked: LinkedProgram;
+  readonly options: ExecutionOptions;
+  readonly watchdog: Watchdog;
+  readonly counter: StepCounter;
+  readonly scheduler: Scheduler;
+  readonly debugSession: DebugSession | undefined;
+  private readonly plan: Plan;
+  private readonly functions: readonly TranslatedFunction[];
+  private functionsOnHeap: readonly TranslatedFunction[] | undefined;
+
+  constructor(linked: LinkedProgram, options: ExecutionOptions) {
+    const { limits = {}, handlers, log } = options;
+    const isResponsive = limits.isResponsive === true || options.debugger !== undefined;
+    this.room = frameCost(0) * REFERENCE_MAX_FRAMES;
+    this.linked = linked;
+    this.options = options;
+    this.watchdog = new Watchdog(limits);
+    this.counter = new StepCounter(limits.maxSteps ?? DEFAULT_MAX_STEPS, this.watchdog, isResponsive);
+    this.scheduler = new Scheduler((target, rights, values) => this.activate(target, rights, values), log);
+    this.debugSession = options.debugger && new DebugSession(options.debugger, this);
+    this.plan = planTranslation(linked.program, handlers.waiting, isResponsive);
+    this.functions = translate(this, this.plan);
+  }
+
+  capabilityInstruction(effect: number): CapabilityInstruction {
+    return new CapabilityInstruction(this.linked, effect, this.options, this.watchdog, this.scheduler);
+  }
+
+  isPastStack(depth: number): boolean {
+    const frames = frameCount(depth);
+    if (frames > MAX_FRAMES) throw stackOverflow();
+    if (frames > REFERENCE_MAX_FRAMES) {
+      this.passedReferenceDepth = true;
+      this.room = STACK_ROOM;
+    }
+    return depth > STACK_ROOM;
+  }
+
+  /** Only functions that never wait come here, so the fiber runs to its end. */
+  callOnHeap(target: number, passed: readonly unknown[]): Value {
+    this.functionsOnHeap ??= translate(this, { ...this.plan, isGenerator: this.plan.isGenerator.map(() => true) });
+    const fiber = new Fiber(this.functionsOnHeap[target]?.(...passed) as Activation);
+    fiber.resume();
+    return fiber.result;
+  }
+
+  unwind(error: unknown, site: number): unknown {
+    const fault = error instanceof RangeError ? engineLimit(error) : error;
+    if (fault instanceof Fault && site >= 0) fault.sites.push(site);
+    return fault;
+  }
+
+  private *activate(target: number, rights: Rights, values: readonly Value[]): Activation {
+    const result = this.functions[target]?.(0, ...passedArguments(values, (all) => all), rights);
+    return (this.plan.isGenerator[target] ? yield result as Activation : result) as Value;
+  }
+}
+
+function stackOverflow(): Fault {
+  return new Fault("StackOverflow", `stack overflow (max ${MAX_FRAMES})`);
+}
+
+/** The limits of the language are lower than JavaScript's, unless the host left little of its stack. */
+function engineLimit({ message }: RangeError): Fault {
+  return message.includes("stack") ? stackOverflow() : new Fault("SizeLimitExceeded", "a value is too large");
+}

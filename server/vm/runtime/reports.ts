@@ -1,0 +1,58 @@
+import { showValue } from "../convert/show";
+import type { ExecutionOptions } from "../execution";
+import { Fault } from "../fault";
+import type { ValueType } from "../value-type";
+import type { Meter } from "../values/equal";
+import { decode, type Text } from "../values/text";
+import { TypedValue, type Value } from "../values/value";
+import type { ReportingBuiltin } from "./builtins";
+
+const MAX_COUNTEREXAMPLE_LENGTH = 2000;
+
+/** A builtin that writes to the run's output or log, for arguments of the given types. */
+export function reportingBuiltin(
+  name: ReportingBuiltin,
+  types: readonly ValueType[],
+  { output, log }: ExecutionOptions,
+  meter: Meter,
+): (...values: never[]) => Value {
+  const show = (value: Value, index: number): string => showValue(new TypedValue(value, types[index] as ValueType));
+  const print = (line: string, value: Value): Value => {
+    output?.debug(line);
+    meter.spend(line.length);
+    return value;
+  };
+  if (name === "__builtin_debug") return (value: Value) => print(show(value, 0), value);
+  if (name === "__builtin_debug_msg") {
+    return (label: Value, value: Value) =>
+      print(`${types[0]?.kind === "string" ? decode(label as Text) : show(label, 0)} ${show(value, 1)}`, value);
+  }
+  return (value: Value, passed: boolean, label: Text) => {
+    if (log.keepsEveryEvent) log.add("ContractCheck", { function: decode(label), kind: "output", index: 0, passed });
+    if (passed) return value;
+    throw new Fault("ContractViolation", `output guard \`${decode(label)}\` failed [counterexample: ()]`);
+  };
+}
+
+export interface Contract {
+  readonly function: string;
+  readonly kind: "requires" | "ensures";
+  readonly index: number;
+  readonly parameters: readonly ValueType[];
+}
+
+/** Logs the verdict on a clause, and fails with the function's arguments if it does not hold. */
+export function contractCheck(
+  { function: name, kind, index, parameters }: Contract,
+  { log }: ExecutionOptions,
+): (passed: boolean, values: readonly Value[]) => void {
+  return (passed, values) => {
+    log.add("ContractCheck", { function: name, kind, index, passed });
+    if (passed) return;
+    const clause = `${kind === "requires" ? "precondition" : "postcondition"} ${index + 1} failed in \`${name}\``;
+    const shown = parameters.map((type, position) =>
+      showValue(new TypedValue(values[position] as Value, type), MAX_COUNTEREXAMPLE_LENGTH),
+    );
+    throw new Fault("ContractViolation", `"${clause}" [counterexample: (${shown.join(", ")})]`);
+  };
+}

@@ -1,0 +1,88 @@
+import type { Limits } from "../execution";
+import { Fault } from "../fault";
+import { Wait } from "./fiber";
+
+const ASKING_INTERVAL_MS = 4;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Ends a run that is out of time or interrupted, whether it computes or waits. */
+export class Watchdog {
+  private readonly limits: Limits;
+  private readonly isNeeded: boolean;
+  private deadline = Number.POSITIVE_INFINITY;
+  private lastAsked = 0;
+  private lastTurn = 0;
+  private controller: AbortController | undefined;
+
+  constructor(limits: Limits) {
+    this.limits = limits;
+    this.isNeeded = limits.timeoutMs !== undefined || limits.signal !== undefined || limits.interruption !== undefined;
+  }
+
+  /** Aborted when a wait is cut short. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    return this.controller.signal;
+  }
+
+  start(now: number): void {
+    this.deadline = now + (this.limits.timeoutMs ?? Number.POSITIVE_INFINITY);
+    this.lastTurn = now;
+  }
+
+  check(): void {
+    if (!this.isNeeded) return;
+    if (this.limits.signal?.aborted) throw this.interrupted();
+    const now = performance.now();
+    if (now > this.deadline) throw this.timedOut();
+    if (now - this.lastAsked < ASKING_INTERVAL_MS) return;
+    this.lastAsked = now;
+    const reason = this.limits.interruption?.();
+    if (reason !== undefined) throw new Fault("Interrupted", reason);
+  }
+
+  /** A wait for the event loop, if it has had no turn for a while. */
+  giveTurn(): Wait | undefined {
+    if (performance.now() - this.lastTurn < ASKING_INTERVAL_MS) return undefined;
+    return this.hold(new Promise((resolve) => setImmediate(resolve)));
+  }
+
+  hold(promise: Promise<unknown>): Wait {
+    const resumed = (): undefined => {
+      this.lastTurn = performance.now();
+    };
+    return new Wait(this.guard(promise).then(resumed));
+  }
+
+  /** Settles like the promise, or with a `Fault` as soon as the run must end. */
+  async guard<Result>(promise: Promise<Result>): Promise<Result> {
+    const { signal } = this.limits;
+    let end: (fault: Fault) => void;
+    const ended = new Promise<never>((_, reject) => {
+      end = (fault) => {
+        reject(fault);
+        this.controller?.abort(fault);
+      };
+    });
+    const interrupt = (): void => end(this.interrupted());
+    const left = this.deadline - performance.now();
+    const timer = left <= MAX_TIMER_MS ? setTimeout(() => end(this.timedOut()), Math.max(left, 0)) : undefined;
+    signal?.addEventListener("abort", interrupt);
+    if (signal?.aborted) interrupt();
+    try {
+      return await Promise.race([ended, promise]);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", interrupt);
+    }
+  }
+
+  private timedOut(): Fault {
+    return new Fault("WallTimeExceeded", `wall-clock execution limit exceeded (${this.limits.timeoutMs} ms)`);
+  }
+
+  private interrupted(): Fault {
+    const reason: unknown = this.limits.signal?.reason;
+    return new Fault("Interrupted", typeof reason === "string" ? reason : "the run was interrupted");
+  }
+}

@@ -1,0 +1,49 @@
+import { type CapabilitySet, hasCapability } from "../../capabilities/capability-set";
+import { type Effect, forEachInstruction, type Program } from "../bytecode";
+
+/**
+ * How each function is called. Both tables go on after the functions with one entry for each type, which stands for the
+ * calls of a function value of that type.
+ */
+export interface Plan {
+  /** It may have to wait, itself or in a callee. */
+  readonly isGenerator: readonly boolean[];
+  /** It can reach a capability instruction, and so is told who called it. */
+  readonly takesRights: readonly boolean[];
+  readonly waiting: CapabilitySet;
+}
+
+/** With `mayAlwaysWait`, every function can be held at any step. */
+export function planTranslation(program: Program, waiting: CapabilitySet, mayAlwaysWait: boolean): Plan {
+  const { functions, types, effects } = program;
+  const callers = Array.from({ length: functions.length + types.length }, (): number[] => []);
+  const waiters: number[] = [];
+  const performers: number[] = [];
+  for (const [index, { body }] of functions.entries()) {
+    forEachInstruction(body, (instruction) => {
+      if (instruction.op === "call") callers[instruction.function]?.push(index);
+      if (instruction.op === "call-value") callers[valueCall(program, instruction.type)]?.push(index);
+      if (instruction.op === "function") {
+        callers[instruction.function]?.push(valueCall(program, functions[instruction.function]?.type as number));
+      }
+      if (instruction.op === "receive") waiters.push(index);
+      if (instruction.op !== "capability") return;
+      performers.push(index);
+      if (hasCapability(waiting, (effects[instruction.effect] as Effect).capability)) waiters.push(index);
+    });
+  }
+  const withCallers = (reached: number[]): boolean[] => {
+    const marks = callers.map(() => mayAlwaysWait);
+    for (const node of reached) {
+      if (marks[node]) continue;
+      marks[node] = true;
+      for (const caller of callers[node] ?? []) reached.push(caller);
+    }
+    return marks;
+  };
+  return { isGenerator: withCallers(waiters), takesRights: withCallers(performers), waiting };
+}
+
+export function valueCall(program: Program, type: number): number {
+  return program.functions.length + type;
+}

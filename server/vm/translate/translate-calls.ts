@@ -1,0 +1,85 @@
+import { hasCapability } from "../../capabilities/capability-set";
+import type { Effect, FunctionCode, Instruction, TypeEntry, TypeIndex } from "../bytecode";
+import { MAX_STRING_BYTES } from "../limits";
+import { LINEAR_BUILTINS, PLAIN_BUILTINS } from "../runtime/builtins";
+import { BLOCKED, Wait } from "../runtime/fiber";
+import { contractCheck, reportingBuiltin } from "../runtime/reports";
+import type { FunctionValueType, ValueType } from "../value-type";
+import { type FunctionWriter, listed, waitFor } from "./function-writer";
+import { valueCall } from "./plan";
+import { passedArguments } from "./variables";
+
+type Of<Op> = Extract<Instruction, { op: Op }>;
+
+export function translateCall(writer: FunctionWriter, instruction: Of<"call" | "call-value">): void {
+  const { plan, code } = writer;
+  const { program } = writer.runtime.linked;
+  const isDirect = instruction.op === "call";
+  const type = isDirect ? (program.functions[instruction.function] as FunctionCode).type : instruction.type;
+  const node = isDirect ? instruction.function : valueCall(program, type);
+  const callee = isDirect ? undefined : writer.popAtom();
+  const operands = writer.popMany((program.types[type] as TypeEntry).parts.length - 1);
+  const values = passedArguments(
+    operands.map((operand) => operand.code),
+    (all) => `[${all.join()}]`,
+  );
+  const rights = plan.takesRights[node] ? [`{held:r.held&${code.declared},site:${instruction.site},caller:r}`] : [];
+  const call = `${callee ? `f[${callee.code}.index]` : `f${node}`}(${["d", ...values, ...rights].join()})`;
+  writer.widestCall = Math.max(writer.widestCall, values.length + 2);
+  writer.compute(callee ? [...operands, callee] : operands, (target) => {
+    const start = `at=${instruction.site};${target}=`;
+    if (!plan.isGenerator[node]) return `${start}${call};`;
+    if (!callee) return `${start}yield ${call};`;
+    return `${start}${call};if(${writer.name(plan.isGenerator)}[${callee.code}.index])${target}=yield ${target};`;
+  });
+}
+
+export function translateCapability(writer: FunctionWriter, index: number): void {
+  const { runtime, plan } = writer;
+  const { capability, parameters, site } = runtime.linked.program.effects[index] as Effect;
+  const operands = writer.popMany(parameters.length);
+  const instruction = writer.name(runtime.capabilityInstruction(index));
+  writer.compute(operands, (target) => {
+    const session = runtime.debugSession && writer.name(runtime.debugSession);
+    const stop = session ? waitFor(`${session}.beforeCall(${instruction}.describe(r,${target}))`) : "";
+    const mayWait = hasCapability(plan.waiting, capability);
+    const wait = mayWait ? `if(${target} instanceof ${writer.name(Wait)})${target}=yield ${target};` : "";
+    return `at=${site};${target}=[${listed(operands)}];${stop}${target}=${instruction}.perform(r,${target});${wait}`;
+  });
+}
+
+export function translateReceive(writer: FunctionWriter, type: TypeIndex, site: number): void {
+  const { scheduler, linked } = writer.runtime;
+  const receive = `${writer.name(scheduler)}.receive(${writer.name(linked.types[type])})`;
+  writer.compute([], (target) => `at=${site};while((${target}=${receive})===void 0)yield ${writer.name(BLOCKED)};`);
+}
+
+export function translateContract(writer: FunctionWriter, { kind, index, site }: Of<"contract">): void {
+  const { options, linked } = writer.runtime;
+  const { parameters } = linked.types[writer.code.type] as FunctionValueType;
+  const check = writer.name(contractCheck({ function: writer.code.name, kind, index, parameters }, options));
+  const holds = writer.popAtom();
+  const report = `{at=${site};${check}(${holds.code},[${writer.variables.locals(writer.parameterCount).join()}])}`;
+  writer.write(options.log.keepsEveryEvent ? report : `if(!${holds.code})${report}`, holds);
+}
+
+export function translateBuiltin(writer: FunctionWriter, { name, parameters, result, site }: Of<"builtin">): void {
+  const { options, linked, counter } = writer.runtime;
+  if (name === "list_len" || name === "__builtin_string_len") {
+    const sized = writer.pop();
+    writer.pushExpression(`${sized.code}.length`, [sized], MAX_STRING_BYTES);
+    return;
+  }
+  const types = parameters.map((type) => linked.types[type] as ValueType);
+  const isReporting = name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard";
+  const builtin = writer.name(isReporting ? reportingBuiltin(name, types, options, counter) : PLAIN_BUILTINS[name]);
+  const operands = parameters.map(() => writer.popAtom()).reverse();
+  writer.compute(operands, (target) => {
+    const call = `at=${site};${target}=${builtin}(${listed(operands)});`;
+    if (!(name in LINEAR_BUILTINS)) return call;
+    const { kind } = linked.types[result] as ValueType;
+    const lengths = [types[0]?.kind !== "map" && operands[0]?.code, (kind === "string" || kind === "list") && target];
+    const work = lengths.flatMap((sized) => (sized ? [`${sized}.length`] : []));
+    return `${call}${writer.name(counter)}.spend(${work.join("+")});`;
+  });
+}

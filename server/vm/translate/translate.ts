@@ -1,0 +1,45 @@
+import { frameCost } from "../runtime/call-depth";
+import { FunctionWriter, waitFor } from "./function-writer";
+import type { Plan } from "./plan";
+import type { Runtime } from "./runtime";
+import { translateBody } from "./translate-control";
+import { Constants } from "./variables";
+
+/** Takes the depth, the arguments and, if it needs them, the callers' rights. A generator gives an `Activation`. */
+export type TranslatedFunction = (...passed: readonly unknown[]) => unknown;
+
+/**
+ * Turns a verified program into JavaScript functions. The text is made of fixed words and numbers alone: every name is
+ * numbered, and every string and helper comes from a table.
+ */
+export function translate(runtime: Runtime, plan: Plan): TranslatedFunction[] {
+  const constants = new Constants();
+  const { functions } = runtime.linked.program;
+  const texts = functions.map((_, index) => translateFunction(new FunctionWriter(runtime, plan, constants, index)));
+  const table = `var f=[${functions.map((_, index) => `f${index}`).join()}];`;
+  const source = `"use strict";${constants.declarations}\n${texts.join("\n")}\n${table}return f;`;
+  return new Function("all", source)(constants.values);
+}
+
+/** `at` holds the site of the last thing that could fail, which costs next to nothing until something does. */
+function translateFunction(writer: FunctionWriter): string {
+  const { runtime, plan, index, variables, code } = writer;
+  translateBody(writer);
+  const run = writer.name(runtime);
+  const parameters = [...variables.parameters, ...(plan.takesRights[index] ? ["r"] : [])];
+  const declarations = ["at=-1", "w", ...variables.declarations];
+  const cost = frameCost(declarations.length + parameters.length + writer.widestCall);
+  const isDeep = `(d+=${cost})>${run}.room&&${run}.isPastStack(d)`;
+  const isGenerator = plan.isGenerator[index];
+  const entry = isGenerator
+    ? `${isDeep};`
+    : `if(${isDeep})return ${run}.callOnHeap(${index},[${[`d-${cost}`, ...parameters].join()}]);`;
+  const head = `function${isGenerator ? "*" : ""} f${index}(${["d", ...parameters].join()}){`;
+  const start = `${head}var ${declarations.join()};${entry}${writer.step()}\n`;
+  const unwind = `throw ${run}.unwind(e,at)`;
+  if (!runtime.debugSession) return `${start}try{\n${writer.text}}catch(e){${unwind}}}`;
+  const session = writer.name(runtime.debugSession);
+  const enter = `${session}.enter(${index},r,()=>[${["at", ...variables.locals(code.variables.length)].join()}]);`;
+  const failure = waitFor(`${session}.beforeUnwinding(e)`);
+  return `${start}${enter}try{\n${writer.text}}catch(e){${failure}${unwind}}finally{${session}.leave()}}`;
+}
