@@ -1,3 +1,4 @@
+import { jsonLimits } from "../files/json-limits";
 import type { Rule } from "../rule";
 import { reportNoText, reportSyntaxProblems } from "./syntax";
 
@@ -8,6 +9,6 @@ export const limitExceeded: Rule = {
   source: (module) => reportSyntaxProblems(module, { limit: undefined }),
   file(file, project) {
     const content = project.content(file);
-    return content.kind === "too-large" ? [reportNoText(file, content)] : [];
+    return content.kind === "too-large" ? [reportNoText(file, content)] : jsonLimits(file, project);
   },
 };
