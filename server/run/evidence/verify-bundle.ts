@@ -69,8 +69,9 @@ function* fileProblems(files: BundleFiles, manifest: Manifest, notes: string[]):
     if (!checksums.has(name) && !REQUIRED.includes(name))
       notes.push(`\`${name}\` is not part of the bundle, and is not checked.`);
   }
-  // No checksum covers this file.
+  // No checksum covers this file. In format 1.0 it may have been added later, from guesses.
   const header = files.json("bundle.json");
+  if (valueAt(header, "format_version") === "1.0") return;
   for (const [key, manifestKey] of [
     ["run_id", "run_id"],
     ["workflow_hash", "workflow_hash"],

@@ -1,0 +1,118 @@
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { verifyBundle } from "../../server/run/evidence/verify-bundle";
+import { openBundle } from "../../server/run/evidence/write-bundle";
+import { executePlan } from "../../server/run/execute-plan";
+import { planWorkflowRun } from "../../server/run/planning/plan-workflow-run";
+import { id } from "../support/fixture";
+import { folderWith, liveExecutor, loopbackServer, quoted, runnerOver } from "./support";
+
+async function recordRun(files, { policy, execute = executePlan, evidence = folderWith(), ...request } = {}) {
+  const { project, checker } = runnerOver(files, { policy });
+  const run = planWorkflowRun(project, checker, { workflow: id("workflow.json"), ...request });
+  expect(run.refusal).toBeUndefined();
+  const bundle = openBundle(evidence, run, run.plan);
+  const outcome = await execute(run.plan, {});
+  const hash = bundle.finish(outcome);
+  const read = (name) => readFileSync(join(bundle.folder, name), "utf8");
+  return { ...bundle, outcome, hash, read, events: JSON.parse(read("audit_log.json")).map(({ event }) => event) };
+}
+
+test("a workflow runs live against HTTP, a model, files and SQLite, and its bundle verifies", async () => {
+  const key = "made-up-key-0123456789";
+  const web = await loopbackServer(() => "the printer is on fire");
+  const model = await loopbackServer(({ body }) => JSON.stringify({ choices: [{ message: { content: body.includes("fire") ? "urgent" : "calm" } }] }));
+  const folder = folderWith({ "p.json": { providers: { box: { kind: "openai", base_url: model.url, api_key_env: "KEY" } } }, "data/prompt.txt": "Rate: " });
+  const data = (name) => quoted(join(folder, "data", name));
+  const files = {
+    "live.json": { default_allow: true, fs_policy: { allowed_roots: [join(folder, "data")] } },
+    "workflow.json": {
+      steps: [
+        { id: "fetch", source: "fetch.ax", capabilities: ["net.fetch"] },
+        { id: "rate", source: "rate.ax", capabilities: ["llm.call", "fs.read", "step.input"] },
+        { id: "review", kind: "approval_gate", required_role: "lead" },
+        { id: "store", source: "store.ax", capabilities: ["db.query", "fs.write", "step.input"] },
+      ],
+    },
+    "fetch.ax": `fn main() -> String !{net.fetch} { net_fetch("${web.url}") }`,
+    "rate.ax": `fn main() -> String !{llm.call, fs.read, step.input} { llm_call(fs_read(${data("prompt.txt")}) ++ step_input("fetch"), "box/a") }`,
+    "store.ax": `type Row { rating: String }
+      fn change(sql: String, values: List<String>) -> Int !{db.query} {}
+      fn select(sql: String) -> List<Row> !{db.query} {}
+      fn main() -> Bool !{db.query, fs.write, step.input} {
+        change("create table tickets (rating text)", [])
+        change("insert into tickets values (json_extract(?, '$.String'))", [step_input("rate")])
+        fs_write(${data("out.txt")}, list_get(select("select * from tickets"), 0).rating)
+      }`,
+  };
+  const execute = liveExecutor({ providers: join(folder, "p.json"), db: join(folder, "a.db"), environment: { KEY: key }, loopbackPorts: [web.port] });
+  const bundle = await recordRun(files, { policy: "live.json", mode: "live", approved: ["review"], execute });
+
+  expect(bundle.outcome.error).toBeUndefined();
+  expect(readFileSync(join(folder, "data/out.txt"), "utf8")).toBe("urgent");
+  expect(verifyBundle(bundle.folder, bundle.hash)).toEqual({ problems: [], notes: [], bundleHash: bundle.hash });
+  expect(bundle.events.flatMap((event) => event.CapabilityInvoked?.capability ?? []).join(" ")).toBe(
+    "net.fetch fs.read step.input llm.call db.query step.input db.query db.query fs.write",
+  );
+  expect(bundle.events).toContainEqual({ ApprovalGranted: { step_id: "review", approver: "--approve" } });
+  expect(readdirSync(bundle.folder).map(bundle.read).join()).not.toContain(key);
+});
+
+const gate = { id: "../review", kind: "approval_gate", required_role: "lead", confidence_gate: { source_step: "a", calibration: "past.json", alpha_permille: 500 } };
+const GATED = {
+  "workflow.json": `\uFEFF${JSON.stringify({ steps: [{ id: "a", source: "a.ax" }, gate, { id: "b", source: "b.ax" }] })}\r\n`,
+  "past.json": { version: 1, examples: [{ score: 1, correct: false }, { score: 5, correct: true }] },
+  "a.ax": "fn main() -> Int { 9 }",
+  "b.ax": "fn main() -> Int { 1 / 0 }",
+};
+
+test("a failed run is on record, with the workflow as it was saved and the gate's decision", async () => {
+  const { folder, events, read } = await recordRun(GATED);
+  expect(events.flatMap(Object.keys).join(" ")).toBe("WorkflowStarted StepStarted StepCompleted PolicyEvaluated StepCompleted StepStarted StepFailed WorkflowCompleted");
+  expect(read("workflow.json")).toBe(GATED["workflow.json"]);
+  expect(JSON.parse(read("run.json")).mode).toBe("demo");
+  expect(readdirSync(join(folder, "confidence"))).toHaveLength(1);
+  expect(verifyBundle(folder).problems).toEqual([]);
+});
+
+test("a second run never takes the first one's folder", async () => {
+  const evidence = folderWith();
+  const [first, second] = [await recordRun(GATED, { evidence }), await recordRun(GATED, { evidence })];
+  expect(readdirSync(evidence).sort()).toEqual([first.runId, second.runId].sort());
+  expect(verifyBundle(first.folder, first.hash).problems).toEqual([]);
+  expect(verifyBundle(second.folder, "0".repeat(64)).problems).toEqual([expect.stringContaining("was expected")]);
+});
+
+describe("verification names what was altered", () => {
+  const editing = (change) => (path) => {
+    const json = JSON.parse(readFileSync(path, "utf8"));
+    change(json);
+    writeFileSync(path, JSON.stringify(json));
+  };
+
+  test.each([
+    ["policy.json", (path) => appendFileSync(path, " "), "`policy.json` was altered"],
+    ["workflow.json", rmSync, "`workflow.json` is missing"],
+    ["run.json", rmSync, "`run.json` is missing"],
+    ["audit_log.json", editing((log) => (log[2].event.StepCompleted.output_hash = "0")), "the event of entry 2"],
+    ["audit_log.json", editing((log) => log.splice(3, 1)), "breaks at entry 3"],
+    ["audit_log.json", editing((log) => log.pop()), "does not end with"],
+    ["audit_log.json", (path) => writeFileSync(path, ""), "`audit_log.json` cannot be read"],
+    ["manifest.json", editing((manifest) => (manifest.workflow_name = "other")), "`manifest.json` was altered"],
+    ["manifest.json", editing((manifest) => (manifest.file_checksums["../outside"] = "0")), "`../outside` is missing"],
+    ["manifest.json", (path) => writeFileSync(path, "null"), "has no `file_checksums`"],
+    ["bundle.json", editing((header) => (header.run_id = "other")), "disagree on `run_id`"],
+    ["bundle.json", editing((header) => (header.format_version = "3.0")), "format version"],
+    ["confidence_gates.json", editing(([record]) => (record.score_permille = 0)), "does not follow from its calibration"],
+  ])("%s, case %#", async (name, alter, problem) => {
+    const { folder } = await recordRun(GATED);
+    alter(join(folder, name));
+    expect(verifyBundle(folder).problems).toContainEqual(expect.stringContaining(problem));
+  });
+});
+
+test("a stored bundle still verifies", () => {
+  const files = JSON.parse(readFileSync("test/run/stored/bundle-files.json", "utf8"));
+  expect(verifyBundle(folderWith(files))).toMatchObject({ problems: [], notes: [] });
+});
