@@ -1,4 +1,4 @@
-import { accessSync, constants, writeFileSync } from "node:fs";
+import { accessSync, constants, statSync, writeFileSync } from "node:fs";
 import type { FileId } from "../language/location";
 import { BYTE_ORDER_MARK } from "./decode-text";
 import { DISK, toNativePath } from "./disk";
@@ -14,8 +14,7 @@ export async function writeText(file: FileId, text: string): Promise<void> {
   // Loaded late, since it installs signal handlers.
   const atomically = await import("atomically");
   try {
-    // Renaming over a read-only file would succeed.
-    if (old.kind !== "missing") accessSync(path, constants.W_OK);
+    if (old.kind !== "missing") assertWritable(path);
     const whole = (old.kind === "text" && old.hasBom ? BYTE_ORDER_MARK : "") + text;
     // Given the text, atomically writes once and overlooks a short write, which a full disk causes.
     atomically.writeFileSync(path, undefined, { tmpCreated: (temporary) => writeFileSync(temporary, whole) });
@@ -23,4 +22,10 @@ export async function writeText(file: FileId, text: string): Promise<void> {
     const isReadOnly = errorCode(error) === "EACCES" || errorCode(error) === "EPERM";
     throw new Error(`Cannot write ${path}: ${isReadOnly ? "it or its folder is read-only" : systemReason(error)}.`);
   }
+}
+
+/** Renaming over a read-only file would succeed, and the superuser may write to any. */
+function assertWritable(path: string): void {
+  accessSync(path, constants.W_OK);
+  if ((statSync(path).mode & 0o222) === 0) throw Object.assign(new Error("read-only"), { code: "EACCES" });
 }

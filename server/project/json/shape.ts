@@ -58,6 +58,8 @@ export interface Field {
   /** `reference`: only Boruna's reference implementation insists on it. */
   readonly required?: "always" | "reference";
   readonly isNullable?: boolean;
+  /** What a fix writes when a required key is missing. */
+  readonly usualValue?: number;
 }
 
 /** What a string or a user-chosen key names. */

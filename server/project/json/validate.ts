@@ -2,7 +2,7 @@ import type { Node } from "jsonc-parser";
 import { closestName } from "../../language/suggest";
 import { listOf } from "../wording";
 import type { FileProblem, JsonDocument, JsonText, MeaningfulName, ProblemCause } from "./document";
-import { removeMember, replaceNode } from "./edits";
+import { propertyText, removeMember, replaceNode, setProperty } from "./edits";
 import { anchorOf, itemsOf, nameAt, type Property, propertiesOf, propertyOf, writtenText } from "./nodes";
 import { type Format, type PlainShape, plainShape, type RecordShape, type Shape, type StringShape } from "./shape";
 
@@ -102,10 +102,20 @@ export function validate(
       }
     }
     if (shape.type !== "record") return;
-    for (const [key, { required }] of shape.fields) {
+    for (const [key, { required, usualValue }] of shape.fields) {
       if (!required || firstKeys.has(key)) continue;
-      if (required === "reference") omissions.push({ object: node, key });
-      else report("missing-key", node, [...path, key], `${subject(path)} needs the key \`${key}\`.`);
+      if (required === "reference") {
+        omissions.push({ object: node, key });
+        continue;
+      }
+      // A misspelling of it is reported as that.
+      const strays = [...firstKeys.keys()].filter((each) => !shape.fields.has(each));
+      if (format.isStrict && closestName(key, strays)) continue;
+      const fix =
+        usualValue === undefined
+          ? undefined
+          : { title: `Add \`${propertyText(key, usualValue)}\``, edits: [setProperty(json, node, key, usualValue)] };
+      report("missing-key", node, [...path, key], `${subject(path)} needs the key \`${key}\`.`, { fix });
     }
   }
 

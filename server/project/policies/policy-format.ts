@@ -28,7 +28,12 @@ export const POLICY_FORMAT: Format = {
         keys: CAPABILITY,
         values: recordOf({
           allow: { shape: BOOLEAN, required: "always", doc: "Whether the capability may be used." },
-          budget: { shape: COUNT, required: "always", doc: "The most calls in one run. 0 is unlimited." },
+          budget: {
+            shape: COUNT,
+            required: "always",
+            usualValue: 0,
+            doc: "The most calls in one run. 0 is unlimited.",
+          },
         }),
       },
     },

@@ -27,7 +27,7 @@ export const CALIBRATION_FORMAT: Format = {
   isStrict: false,
   version: { key: "version", known: [1] },
   shape: recordOf({
-    version: { shape: COUNT, required: "always", doc: "The version of this format: 1." },
+    version: { shape: COUNT, required: "always", usualValue: 1, doc: "The version of this format: 1." },
     examples: {
       required: "always",
       doc: "Past answers, from which the gate works out the score that is safe to pass.",

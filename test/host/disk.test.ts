@@ -1,0 +1,99 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync } from "node:fs";
+import { win32 } from "node:path";
+import { expect, test } from "vitest";
+import { DISK, defaultRoot, toFileId, toNativePath } from "../../server/host/disk";
+import { writeText } from "../../server/host/write-text";
+import { createProject } from "../../server/project/create-project";
+import { MAX_FILE_BYTES } from "../../server/project/file-system";
+import { temporaryFolder } from "./folder";
+
+test.each([
+  ["C:\\a b\\..\\c.ax", "c:/c.ax", "c:\\c.ax"],
+  ["\\\\?\\D:\\a", "d:/a", "d:\\a"],
+  ["\\\\host\\share\\a", "//host/share/a", "\\\\host\\share\\a"],
+  ["\\\\?\\UNC\\host\\share\\a", "//host/share/a", "\\\\host\\share\\a"],
+])("on Windows, %s is %s", (native, file, back) => {
+  expect([toFileId(native, win32), toNativePath(file, win32)]).toEqual([file, back]);
+});
+
+test("reading gives text, or says why not", () => {
+  const { id, path } = temporaryFolder({
+    "bom.ax": "\uFEFFé\r\n",
+    "latin.ax": Buffer.from([0xe9, 0x20]),
+    "wide.ax": Buffer.from("\uFEFFa", "utf16le"),
+    big: "",
+  });
+  expect(DISK.read(id("bom.ax"))).toEqual({ kind: "text", text: "é\r\n", hasBom: true });
+  for (const name of ["latin.ax", "wide.ax"]) expect(DISK.read(id(name)).reason).toContain("not UTF-8");
+  expect(["gone", "bom.ax/x", "."].map((name) => DISK.read(id(name)).kind)).toEqual([
+    "missing",
+    "missing",
+    "unreadable",
+  ]);
+  truncateSync(path("big"), MAX_FILE_BYTES);
+  expect(DISK.read(id("big")).kind).toBe("text");
+  truncateSync(path("big"), MAX_FILE_BYTES + 1);
+  expect(DISK.read(id("big")).kind).toBe("too-large");
+});
+
+test("a named pipe is neither listed nor waited for", () => {
+  const { id, path } = temporaryFolder();
+  execFileSync("mkfifo", [path("pipe.ax")]);
+  expect([DISK.list(id(".")), DISK.read(id("pipe.ax")).reason]).toEqual([[], "it is not a regular file"]);
+});
+
+test("a search meets each file once, and an edit shows through every link to the file", () => {
+  const { id, path, write } = temporaryFolder({
+    "p/z/src/core.ax": "",
+    "p/libs/.keep": "",
+    "p/a.ax": "import z",
+    "outside/b.ax": "",
+    "far.ax": "",
+  });
+  for (const [link, target] of [
+    ["z/up", ".."],
+    ["z/top", "../.."],
+    ["libs/z", "../z"],
+    ["out", "../outside"],
+    ["same.ax", "a.ax"],
+    ["loop", "loop"],
+  ]) {
+    symlinkSync(target, path(`p/${link}`));
+  }
+  const project = createProject(DISK, { folders: [id("p")] });
+  expect(project.filesIn(id("p"))).toEqual(["p/a.ax", "p/out/b.ax", "p/z/src/core.ax"].map(id));
+  const importedText = () => project.module(id("p/a.ax")).imports[0].modules[0].tree.text;
+  expect(importedText()).toBe("");
+  write("p/z/src/core.ax", "// new");
+  project.changed(id("p/z/src/core.ax"));
+  expect(importedText()).toBe("// new");
+});
+
+test("the default root is the repository's, else the working folder", () => {
+  const { id } = temporaryFolder({ "repository/.git": "", "repository/a/b.ax": "", "plain/a/b.ax": "" });
+  expect(defaultRoot(id("repository/a/b.ax"), id("repository/a"))).toBe(id("repository"));
+  expect(defaultRoot(id("plain/a/b.ax"), id("plain"))).toBe(id("plain"));
+  expect(defaultRoot(id("plain/a/b.ax"), id("repository"))).toBe(id("plain/a"));
+});
+
+test("writing keeps the byte order mark, the mode and the link, and leaves nothing behind", async () => {
+  const { id, path } = temporaryFolder({ "real.ax": "\uFEFFold" });
+  chmodSync(path("real.ax"), 0o640);
+  symlinkSync("real.ax", path("link.ax"));
+  await writeText(id("link.ax"), "new");
+  await writeText(id("made/new.ax"), "é");
+  expect([readFileSync(path("real.ax"), "utf8"), readFileSync(path("made/new.ax"), "utf8")]).toEqual([
+    "\uFEFFnew",
+    "é",
+  ]);
+  expect([statSync(path("real.ax")).mode & 0o777, lstatSync(path("link.ax")).isSymbolicLink()]).toEqual([0o640, true]);
+  expect(readdirSync(path("."))).toEqual(["link.ax", "made", "real.ax"]);
+});
+
+test("a read-only file is refused and left whole", async () => {
+  const { id, path } = temporaryFolder({ "a.ax": "old" });
+  chmodSync(path("a.ax"), 0o444);
+  await expect(writeText(id("a.ax"), "new")).rejects.toThrow("read-only");
+  expect(readFileSync(path("a.ax"), "utf8")).toBe("old");
+});

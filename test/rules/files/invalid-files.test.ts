@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { checked, expectOne, MAIN } from "./support";
+
+const FLOW = { "workflow.json": { steps: [{ id: "a", source: "a.ax" }] }, "a.ax": MAIN };
+const RULE = { allow: true, budget: 0 };
+
+test.each([
+  [
+    "policy.json",
+    { net_polcy: null },
+    "error net_polcy",
+    "`exclude` in `boruna.json`, or name yours under `policy`",
+    "Change to `net_policy`",
+  ],
+  ["policy.json", { rules: { net: RULE } }, "error net", "full name", "Change to `net.fetch`"],
+  [
+    "policy.json",
+    { rules: { random: { allow: true } } },
+    "error random",
+    "needs the key `budget`",
+    'Add `"budget": 0`',
+  ],
+  ["policy.json", { net_policy: { allowed_methods: ["get"] } }, "error get", "Did you mean", "Change to `GET`"],
+  ["policy.json", '{"default_allow": false, "default_allow": true}', "error default_allow", "given twice"],
+  ["policy.json", { schema_version: 2, anything: 1 }, "error 2", "newest"],
+  ["policy.ax.json", { default_allow: false }, "error default_allow", "unknown here"],
+  ["policy.ax.json", { allowed_capabilities: [], denied_capabilities: [] }, "error denied_capabilities", "not both"],
+  ["package.ax.json", {}, "error {", "needs the key `name`"],
+  ["package.ax.json", { name: "a b" }, "error a b", "without spaces"],
+  ["package.ax.json", { name: "a", dependencies: { b: "^1.0.0" } }, "error ^1.0.0", "exact version"],
+  ["package.ax.json", { name: "a", exposed_modules: ["util"] }, "error util", "does not exist", "Create `util.ax`"],
+  ["package.ax.json", { name: "a", exposed_modules: ["../a"] }, "error ../a", "a file in `src/`"],
+  [
+    "package.ax.json",
+    { name: "a", dependancies: {} },
+    "warning dependancies",
+    "is ignored",
+    "Change to `dependencies`",
+  ],
+  ["boruna.json", { rules: { "no-polcy": "off" } }, "error no-polcy", "Did you mean", "Change to `no-policy`"],
+  ["boruna.json", { rules: { "no-policy": "none" } }, "error none", "`off`, `hint`"],
+  ["boruna.json", { policy: "allow_all" }, "error allow_all", "built-in", "Change to `allow-all`"],
+  ["boruna.json", { policy: "gone.json" }, "error gone.json", "does not exist"],
+  ["boruna.json", { policy: "workflow.json" }, "error workflow.json", "not a valid policy"],
+  ["boruna.json", { exclude: ["!a.ax"] }, "error !a.ax", "a glob"],
+  ["boruna.json", { libs: ["vendor"] }, "warning vendor", "no folder"],
+  ["demo.json", { "llm.call": [{}] }, "error {", "either `result` or `error`"],
+  ["demo.json", { "llm.call": [{ arg: [], result: "" }] }, "error arg", "unknown here", "Change to `args`"],
+])("%s with %j", (file, text, shown, message, fix) => {
+  expectOne(checked({ ...FLOW, [file]: text }), `${file} ${shown}`, message, fix);
+});
+
+test("an unknown capability in a policy is one finding, which cannot be turned off", () => {
+  const texts = {
+    ...FLOW,
+    "policy.json": { rules: { "llm.cal": RULE } },
+    "boruna.json": { rules: { "unknown-capability": "off" } },
+  };
+  expectOne(checked(texts, {}, /^(?!reference)/), "policy.json error llm.cal", "llm.call");
+});
+
+test("a chosen policy that is gone is told at each workflow", () => {
+  expectOne(checked(FLOW, { policy: "gone.json" }), "workflow.json error steps", "`gone.json` does not exist");
+});
+
+test("a policy that a nested boruna.json names is checked", () => {
+  expectOne(
+    checked({ "app/boruna.json": { policy: "../shared/prod.json" }, "shared/prod.json": "{" }),
+    "shared/prod.json error {",
+    "not valid JSON",
+  );
+});
+
+test("a file that cannot be read is one error", () => {
+  const files = checked({ ...FLOW, "policy.json": {} });
+  const { read } = files.files;
+  files.files.read = (file) =>
+    file.endsWith("policy.json") ? { kind: "unreadable", reason: "permission denied" } : read(file);
+  expect(files.findings().map(({ message }) => message)).toEqual([
+    expect.stringContaining("`policy.json` cannot be read: permission denied."),
+  ]);
+});
