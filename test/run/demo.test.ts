@@ -5,8 +5,18 @@ const host = (capability, signature, call) =>
   `type Row { id: Int, name: Option<String> }\nfn effect${signature} !{${capability}} {}\nfn main() -> ${signature.split("-> ")[1]} !{${capability}} { effect(${call}) }`;
 
 test.each([
-  ["net.fetch", "(url: String) -> String", '"https://a.example/\\""', JSON.stringify('{"mock": true, "url": "https://a.example/\\""}')],
-  ["llm.call", "(prompt: String) -> String", '"é😀"', JSON.stringify('{"mock": true, "model": "demo", "prompt_chars": 2}')],
+  [
+    "net.fetch",
+    "(url: String) -> String",
+    '"https://a.example/\\""',
+    JSON.stringify('{"mock": true, "url": "https://a.example/\\""}'),
+  ],
+  [
+    "llm.call",
+    "(prompt: String) -> String",
+    '"é😀"',
+    JSON.stringify('{"mock": true, "model": "demo", "prompt_chars": 2}'),
+  ],
   ["fs.read", "(path: String) -> String", '"a.txt"', '"mock file content for a.txt"'],
   ["fs.read", "(path: String) -> Int", '"a.txt"', "0"],
   ["fs.write", "(path: String) -> Bool", '"a.txt"', "true"],
@@ -20,10 +30,15 @@ test.each([
 });
 
 describe("demo.json", () => {
-  const pages = 'fn main() -> List<String> !{net.fetch} { [net_fetch("https://a.example"), net_request("https://a.example", "POST", "x"), net_fetch("https://b.example")] }';
+  const pages =
+    'fn main() -> List<String> !{net.fetch} { [net_fetch("https://a.example"), net_request("https://a.example", "POST", "x"), net_fetch("https://b.example")] }';
 
   test("the first answer whose arguments match wins, and other calls get the stock answer", async () => {
-    const answers = [{ args: ["https://a.example", "POST"], result: "posted" }, { args: ["https://a.example"], result: "page" }, { args: ["https://a.example"], result: "late" }];
+    const answers = [
+      { args: ["https://a.example", "POST"], result: "posted" },
+      { args: ["https://a.example"], result: "page" },
+      { args: ["https://a.example"], result: "late" },
+    ];
     const report = await runMain({ "main.ax": pages, "demo.json": { "net.fetch": answers } });
     expect(report.value).toMatch(/^\["page", "posted", "\{\\"mock/);
     expect(report.calls.map((call) => call.from_demo_file)).toEqual([true, true, undefined]);
@@ -32,24 +47,37 @@ describe("demo.json", () => {
 
   test("arguments and results of any type are plain JSON, with exact Ints", async () => {
     const source = host("db.query", "(key: Row, more: List<Float>) -> List<Row>", "Row { id: 1, name: None }, [2.0]");
-    const answers = '{"db.query": [{"args": [{"id": 2, "name": null}], "result": []}, {"args": [{"name": null, "id": 1}, [2]], "result": [{"id": 9007199254740993, "name": "é"}]}]}';
-    expect((await runMain({ "main.ax": source, "demo.json": answers })).value).toBe('[Row { id: 9007199254740993, name: Some("é") }]');
+    const answers =
+      '{"db.query": [{"args": [{"id": 2, "name": null}], "result": []}, {"args": [{"name": null, "id": 1}, [2]], "result": [{"id": 9007199254740993, "name": "é"}]}]}';
+    expect((await runMain({ "main.ax": source, "demo.json": answers })).value).toBe(
+      '[Row { id: 9007199254740993, name: Some("é") }]',
+    );
   });
 
   test("an answer can be a failure, and one of the wrong type is named", async () => {
-    const errorOf = async (answer) => (await runMain({ "main.ax": pages, "demo.json": { "net.fetch": [answer] } })).error;
-    expect(await errorOf({ error: "status 503" })).toMatchObject({ kind: "TransientNetwork", message: expect.stringContaining("status 503") });
+    const errorOf = async (answer) =>
+      (await runMain({ "main.ax": pages, "demo.json": { "net.fetch": [answer] } })).error;
+    expect(await errorOf({ error: "status 503" })).toMatchObject({
+      kind: "TransientNetwork",
+      message: expect.stringContaining("status 503"),
+    });
     expect((await errorOf({ result: 5 })).message).toMatch(/demo\.json does not fit, as `net_fetch` returns `String`/);
   });
 
   test("it cannot answer a call that is denied", async () => {
-    const report = await runMain({ "main.ax": pages, "demo.json": { "net.fetch": [{ result: "page" }] } }, { policy: "deny-all" });
+    const report = await runMain(
+      { "main.ax": pages, "demo.json": { "net.fetch": [{ result: "page" }] } },
+      { policy: "deny-all" },
+    );
     expect(report).toMatchObject({ demo_file: null, error: { kind: "CapabilityDenied" } });
   });
 
   test.each([[{ "time.now": [{ result: 5 }] }], ["{"]])("a live run neither reads nor checks it", async (answers) => {
     const files = { "main.ax": "fn main() -> Bool !{time.now} { time_now() > 1700000000000 }", "demo.json": answers };
-    expect(await runMain(files, { mode: "live", execute: liveExecutor() })).toMatchObject({ value: "true", demo_file: null });
+    expect(await runMain(files, { mode: "live", execute: liveExecutor() })).toMatchObject({
+      value: "true",
+      demo_file: null,
+    });
   });
 
   test("a workflow uses the one beside it", async () => {

@@ -22,8 +22,13 @@ async function recordRun(files, { policy, execute = executePlan, evidence = fold
 test("a workflow runs live against HTTP, a model, files and SQLite, and its bundle verifies", async () => {
   const key = "made-up-key-0123456789";
   const web = await loopbackServer(() => "the printer is on fire");
-  const model = await loopbackServer(({ body }) => JSON.stringify({ choices: [{ message: { content: body.includes("fire") ? "urgent" : "calm" } }] }));
-  const folder = folderWith({ "p.json": { providers: { box: { kind: "openai", base_url: model.url, api_key_env: "KEY" } } }, "data/prompt.txt": "Rate: " });
+  const model = await loopbackServer(({ body }) =>
+    JSON.stringify({ choices: [{ message: { content: body.includes("fire") ? "urgent" : "calm" } }] }),
+  );
+  const folder = folderWith({
+    "p.json": { providers: { box: { kind: "openai", base_url: model.url, api_key_env: "KEY" } } },
+    "data/prompt.txt": "Rate: ",
+  });
   const data = (name) => quoted(join(folder, "data", name));
   const files = {
     "live.json": { default_allow: true, fs_policy: { allowed_roots: [join(folder, "data")] } },
@@ -46,7 +51,12 @@ test("a workflow runs live against HTTP, a model, files and SQLite, and its bund
         fs_write(${data("out.txt")}, list_get(select("select * from tickets"), 0).rating)
       }`,
   };
-  const execute = liveExecutor({ providers: join(folder, "p.json"), db: join(folder, "a.db"), environment: { KEY: key }, loopbackPorts: [web.port] });
+  const execute = liveExecutor({
+    providers: join(folder, "p.json"),
+    db: join(folder, "a.db"),
+    environment: { KEY: key },
+    loopbackPorts: [web.port],
+  });
   const bundle = await recordRun(files, { policy: "live.json", mode: "live", approved: ["review"], execute });
 
   expect(bundle.outcome.error).toBeUndefined();
@@ -59,17 +69,30 @@ test("a workflow runs live against HTTP, a model, files and SQLite, and its bund
   expect(readdirSync(bundle.folder).map(bundle.read).join()).not.toContain(key);
 });
 
-const gate = { id: "../review", kind: "approval_gate", required_role: "lead", confidence_gate: { source_step: "a", calibration: "past.json", alpha_permille: 500 } };
+const gate = {
+  id: "../review",
+  kind: "approval_gate",
+  required_role: "lead",
+  confidence_gate: { source_step: "a", calibration: "past.json", alpha_permille: 500 },
+};
 const GATED = {
   "workflow.json": `\uFEFF${JSON.stringify({ steps: [{ id: "a", source: "a.ax" }, gate, { id: "b", source: "b.ax" }] })}\r\n`,
-  "past.json": { version: 1, examples: [{ score: 1, correct: false }, { score: 5, correct: true }] },
+  "past.json": {
+    version: 1,
+    examples: [
+      { score: 1, correct: false },
+      { score: 5, correct: true },
+    ],
+  },
   "a.ax": "fn main() -> Int { 9 }",
   "b.ax": "fn main() -> Int { 1 / 0 }",
 };
 
 test("a failed run is on record, with the workflow as it was saved and the gate's decision", async () => {
   const { folder, events, read } = await recordRun(GATED);
-  expect(events.flatMap(Object.keys).join(" ")).toBe("WorkflowStarted StepStarted StepCompleted PolicyEvaluated StepCompleted StepStarted StepFailed WorkflowCompleted");
+  expect(events.flatMap(Object.keys).join(" ")).toBe(
+    "WorkflowStarted StepStarted StepCompleted PolicyEvaluated StepCompleted StepStarted StepFailed WorkflowCompleted",
+  );
   expect(read("workflow.json")).toBe(GATED["workflow.json"]);
   expect(JSON.parse(read("run.json")).mode).toBe("demo");
   expect(readdirSync(join(folder, "confidence"))).toHaveLength(1);
@@ -104,7 +127,11 @@ describe("verification names what was altered", () => {
     ["manifest.json", (path) => writeFileSync(path, "null"), "has no `file_checksums`"],
     ["bundle.json", editing((header) => (header.run_id = "other")), "disagree on `run_id`"],
     ["bundle.json", editing((header) => (header.format_version = "3.0")), "format version"],
-    ["confidence_gates.json", editing(([record]) => (record.score_permille = 0)), "does not follow from its calibration"],
+    [
+      "confidence_gates.json",
+      editing(([record]) => (record.score_permille = 0)),
+      "does not follow from its calibration",
+    ],
   ])("%s, case %#", async (name, alter, problem) => {
     const { folder } = await recordRun(GATED);
     alter(join(folder, name));

@@ -31,22 +31,29 @@ describe("the report", () => {
   });
 
   test("keeps wide Ints exact as text", async () => {
-    const runner = { ...runnerOver({ "main.ax": "fn main() -> Int { 9223372036854775807 }" }), readJson: (text) => new RawJson(text) };
+    const runner = {
+      ...runnerOver({ "main.ax": "fn main() -> Int { 9223372036854775807 }" }),
+      readJson: (text) => new RawJson(text),
+    };
     expect(jsonText(await runFile(runner, { file: id("main.ax") }))).toContain('"result": {"Int":9223372036854775807}');
   });
 
   test("has debug and UI output", async () => {
-    const source = 'fn paint(text: String) !{ui.render} {}\nfn main() -> Int !{ui.render} {\n paint("a")\n let n = __builtin_debug(4)\n emit n\n}';
+    const source =
+      'fn paint(text: String) !{ui.render} {}\nfn main() -> Int !{ui.render} {\n paint("a")\n let n = __builtin_debug(4)\n emit n\n}';
     expect(await runMain(source)).toMatchObject({ value: "4", debug_output: ["4"], ui_output: ['"a"', "4"] });
   });
 
   test("says when a run went deeper than the reference can", async () => {
-    const { notes } = await runMain("fn down(n: Int) -> Int { if n == 0 { 0 } else { down(n - 1) } }\nfn main() -> Int { down(300) }");
+    const { notes } = await runMain(
+      "fn down(n: Int) -> Int { if n == 0 { 0 } else { down(n - 1) } }\nfn main() -> Int { down(300) }",
+    );
     expect(notes).toEqual([expect.stringContaining("256")]);
   });
 
   test("caps the calls, and keeps the one that ended the run", async () => {
-    const source = "fn main() -> Int !{time.now, random} {\n for n in [1, 2, 3, 4, 5] { time_now() }\n random_int(1, 2)\n}";
+    const source =
+      "fn main() -> Int !{time.now, random} {\n for n in [1, 2, 3, 4, 5] { time_now() }\n random_int(1, 2)\n}";
     const files = { "main.ax": source, "p.json": { rules: { "time.now": { allow: true, budget: 0 } } } };
     const report = await runMain(files, { policy: "p.json", hooks: { detail: { maxCalls: 2 } } });
     expect(report.calls.map(({ allowed }) => allowed)).toEqual([true, true, false]);
@@ -66,17 +73,27 @@ describe("what stops a run", () => {
   test("a capability error does not stop a demo run, and the gateway says who refused", async () => {
     const report = await runMain("fn main() -> Int { time_now() }");
     expect(report.findings).toMatchObject([{ rule: "undeclared-capability" }]);
-    expect(report.error).toMatchObject({ kind: "CapabilityDenied", denial: { refused_by: "function", function: "main" } });
+    expect(report.error).toMatchObject({
+      kind: "CapabilityDenied",
+      denial: { refused_by: "function", function: "main" },
+    });
   });
 
   test("a rule that is turned off does not open the gateway", async () => {
-    const files = { "main.ax": "fn main() -> Int { time_now() }", "boruna.json": { rules: { "undeclared-capability": "off" } } };
+    const files = {
+      "main.ax": "fn main() -> Int { time_now() }",
+      "boruna.json": { rules: { "undeclared-capability": "off" } },
+    };
     expect(await runMain(files, { mode: "live" })).toMatchObject({ findings: [], error: { kind: "CapabilityDenied" } });
   });
 
   test.each([
     ["the file", { "main.ax": 'fn main() -> Int { "a" }' }, "main.ax"],
-    ["a library", { "main.ax": 'import "x"\nfn main() -> Int { 1 }', "libs/x/src/core.ax": "fn f() -> Int { y }" }, "libs/x/src/core.ax"],
+    [
+      "a library",
+      { "main.ax": 'import "x"\nfn main() -> Int { 1 }', "libs/x/src/core.ax": "fn f() -> Int { y }" },
+      "libs/x/src/core.ax",
+    ],
     ["the nearest policy", { "main.ax": CLOCK, "policy.json": { default_alow: true } }, "policy.json"],
     ["demo.json", { "main.ax": CLOCK, "demo.json": { "time.now": [{ reslt: 1 }] } }, "demo.json"],
     ["boruna.json", { "main.ax": CLOCK, "boruna.json": "{" }, "boruna.json"],
@@ -93,7 +110,10 @@ describe("what stops a run", () => {
   });
 
   test.each(["fn helper() -> Int { 1 }", "fn main(n: Int) -> Int { n }"])("`%s` has nothing to run", async (source) => {
-    expect((await runMain(source)).error).toMatchObject({ kind: "CheckFailed", message: expect.stringContaining("`main`") });
+    expect((await runMain(source)).error).toMatchObject({
+      kind: "CheckFailed",
+      message: expect.stringContaining("`main`"),
+    });
   });
 
   test("a live run takes no policy that it merely finds", async () => {

@@ -30,9 +30,14 @@ function setUp(journalMode = "delete") {
 test.each(["delete", "wal"])("parameters are bound and Ints are exact, in journal mode %s", async (mode) => {
   const { folder, db } = setUp(mode);
   const insert = `change("insert into items values (?, ?, 2, 1), (2, null, 0.5, 0)", ["9223372036854775807", "é'); drop table items; --"])`;
-  const { value, calls } = await runLive(program("List<Item>", insert, 'change("create table other (a)", [])', 'select("select * from items order by id")'), { db });
+  const { value, calls } = await runLive(
+    program("List<Item>", insert, 'change("create table other (a)", [])', 'select("select * from items order by id")'),
+    { db },
+  );
   expect(calls.slice(0, 2).map(({ shown_result }) => shown_result)).toEqual(["2", "0"]);
-  expect(value).toBe(`[Item { id: 2, name: None, price: 0.5, sold: false }, Item { id: 9223372036854775807, name: Some("é'); drop table items; --"), price: 2.0, sold: true }]`);
+  expect(value).toBe(
+    `[Item { id: 2, name: None, price: 0.5, sold: false }, Item { id: 9223372036854775807, name: Some("é'); drop table items; --"), price: 2.0, sold: true }]`,
+  );
   expect(readdirSync(folder)).toEqual(["shop.db"]);
 });
 
@@ -51,20 +56,42 @@ test.each([
 test("a transaction spans calls, and one that is left open is rolled back with a note", async () => {
   const { db, direct } = setUp();
   const control = (word) => `change("${word}", [])`;
-  const source = program("Int", control("begin"), INSERT, control("commit"), control("vacuum"), control("begin"), control("delete from items"));
+  const source = program(
+    "Int",
+    control("begin"),
+    INSERT,
+    control("commit"),
+    control("vacuum"),
+    control("begin"),
+    control("delete from items"),
+  );
   expect(await runLive(source, { db })).toMatchObject({ value: "1", notes: [expect.stringContaining("rolled back")] });
   expect(direct("select id from items")).toHaveLength(1);
 });
 
-test.each(["delete", "wal"])("a timeout stops an endless statement and keeps what was committed, in journal mode %s", async (mode) => {
-  const { folder, db, direct } = setUp(mode);
-  const endless = "with recursive n(i) as (select 2 union all select i + 1 from n) insert into items (id) select i from n where i < 5000";
-  const steps = [{ id: "a", source: "a.ax", capabilities: ["db.query"] }, { id: "b", source: "b.ax", capabilities: ["db.query"], timeout_ms: 300 }];
-  const files = { "workflow.json": { steps }, "a.ax": program("Int", INSERT), "b.ax": program("Int", `change("${endless}", [])`) };
-  expect((await runFlow(files, { mode: "live", execute: liveExecutor({ db }) })).error.kind).toBe("WallTimeExceeded");
-  expect(readdirSync(folder)).toEqual(["shop.db"]);
-  expect([direct("pragma integrity_check"), direct("select id from items")]).toEqual([[{ integrity_check: "ok" }], [{ ID: 1 }]]);
-});
+test.each(["delete", "wal"])(
+  "a timeout stops an endless statement and keeps what was committed, in journal mode %s",
+  async (mode) => {
+    const { folder, db, direct } = setUp(mode);
+    const endless =
+      "with recursive n(i) as (select 2 union all select i + 1 from n) insert into items (id) select i from n where i < 5000";
+    const steps = [
+      { id: "a", source: "a.ax", capabilities: ["db.query"] },
+      { id: "b", source: "b.ax", capabilities: ["db.query"], timeout_ms: 300 },
+    ];
+    const files = {
+      "workflow.json": { steps },
+      "a.ax": program("Int", INSERT),
+      "b.ax": program("Int", `change("${endless}", [])`),
+    };
+    expect((await runFlow(files, { mode: "live", execute: liveExecutor({ db }) })).error.kind).toBe("WallTimeExceeded");
+    expect(readdirSync(folder)).toEqual(["shop.db"]);
+    expect([direct("pragma integrity_check"), direct("select id from items")]).toEqual([
+      [{ integrity_check: "ok" }],
+      [{ ID: 1 }],
+    ]);
+  },
+);
 
 test.each([".lock", "-wal", "-shm", "-journal"])("a database with a %s beside it is left alone", async (suffix) => {
   const { folder, db } = setUp();
@@ -76,7 +103,9 @@ test.each([".lock", "-wal", "-shm", "-journal"])("a database with a %s beside it
 
 test("a file that is no database is named as such", async () => {
   const folder = folderWith({ "notes.txt": "plain text ".repeat(99) });
-  expect((await runLive(program("Int", INSERT), { db: join(folder, "notes.txt") })).error.message).toContain("not a database");
+  expect((await runLive(program("Int", INSERT), { db: join(folder, "notes.txt") })).error.message).toContain(
+    "not a database",
+  );
   expect(readdirSync(folder)).toEqual(["notes.txt"]);
 });
 

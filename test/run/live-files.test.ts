@@ -5,14 +5,29 @@ import { appendText, deleteFile, listFolder, readText, writeText } from "../../s
 import { folderWith, quoted, runLive } from "./support";
 
 function setUp(limits = {}) {
-  const folder = folderWith({ "data/a.txt": "é\r\n", "data/..b": "dots", "data/sub/c.bin": Buffer.from([0xff]), "data-private/secret": "secret", "private/inner/secret": "secret" });
+  const folder = folderWith({
+    "data/a.txt": "é\r\n",
+    "data/..b": "dots",
+    "data/sub/c.bin": Buffer.from([0xff]),
+    "data-private/secret": "secret",
+    "private/inner/secret": "secret",
+  });
   // Not `join`, which would take out each `..`.
   const at = (path) => `${folder}/${path}`;
   symlinkSync(at("private/inner/secret"), at("data/out"));
   symlinkSync(at("private/inner"), at("data/door"));
   symlinkSync(at("private/new"), at("data/dangling"));
   symlinkSync(at("data/a.txt"), at("data/in"));
-  return { at, policy: { allowedRoots: [at("data"), at("absent")], maxReadBytes: 100, maxListEntries: 100, allowDelete: true, ...limits } };
+  return {
+    at,
+    policy: {
+      allowedRoots: [at("data"), at("absent")],
+      maxReadBytes: 100,
+      maxListEntries: 100,
+      allowDelete: true,
+      ...limits,
+    },
+  };
 }
 
 test("a program reads, lists, writes, appends and deletes", async () => {
@@ -27,7 +42,10 @@ test("a program reads, lists, writes, appends and deletes", async () => {
   }`;
   const report = await runLive(source, { policy: { fs_policy: { allowed_roots: [folder], allow_delete: true } } });
   expect([report.value, readFileSync(join(folder, "new.txt"), "utf8")]).toEqual(['["Z.txt", "new.txt"]', "é!"]);
-  expect((await runLive(source)).error).toMatchObject({ kind: "CapabilityDenied", message: expect.stringContaining("no `fs_policy`") });
+  expect((await runLive(source)).error).toMatchObject({
+    kind: "CapabilityDenied",
+    message: expect.stringContaining("no `fs_policy`"),
+  });
 });
 
 test.each([
@@ -42,7 +60,8 @@ test.each([
   "private/absent/too",
 ])("%s is outside the roots", (path) => {
   const { at, policy } = setUp();
-  for (const act of [readText, listFolder, writeText, appendText]) expect(() => act(policy, at(path), "x")).toThrow("is outside");
+  for (const act of [readText, listFolder, writeText, appendText])
+    expect(() => act(policy, at(path), "x")).toThrow("is outside");
   expect([readdirSync(at("private")), readFileSync(at("private/inner/secret"), "utf8")]).toEqual([["inner"], "secret"]);
 });
 

@@ -12,7 +12,10 @@ const calling = (capability, signature, args = "") =>
 test.each(CAPABILITIES.map(({ name }) => name))("a denied call of %s reaches no handler", async (capability) => {
   const handle = vi.fn(() => 7);
   const execute = (plan, hooks) => executePlan(plan, { ...hooks, effects: { waiting: 0, handle } });
-  const files = { "main.ax": calling(capability, "() -> Int"), "p.json": { default_allow: true, rules: { [capability]: { allow: false, budget: 0 } } } };
+  const files = {
+    "main.ax": calling(capability, "() -> Int"),
+    "p.json": { default_allow: true, rules: { [capability]: { allow: false, budget: 0 } } },
+  };
   expect((await runMain(files, { policy: "p.json", mode: "live", execute })).error.kind).toBe("CapabilityDenied");
   expect(handle).not.toHaveBeenCalled();
   expect((await runMain(files, { mode: "live", execute })).value).toBe("7");
@@ -35,7 +38,9 @@ test("a host function that `main` cannot reach needs no handler", async () => {
 
 test("the clock and the UI are real", async () => {
   const before = Date.now();
-  const report = await runLive('fn paint(n: Int) !{ui.render} {}\nfn main() -> Int !{time.now, ui.render} {\n paint(1)\n emit "b"\n time_now()\n}');
+  const report = await runLive(
+    'fn paint(n: Int) !{ui.render} {}\nfn main() -> Int !{time.now, ui.render} {\n paint(1)\n emit "b"\n time_now()\n}',
+  );
   expect(Number(report.value)).toBeGreaterThanOrEqual(before);
   expect(report.ui_output).toEqual(["1", '"b"']);
 });
@@ -44,21 +49,36 @@ test("random numbers cover their range and stay in it", async () => {
   expect(new Set(Array.from({ length: 500 }, () => randomInt(-1n, 1n)))).toEqual(new Set([-1n, 0n, 1n]));
   expect(randomInt(-(2n ** 63n), 2n ** 63n - 1n)).toBeLessThan(2n ** 63n);
   expect(Array.from({ length: 500 }, randomFloat).every((number) => number >= 0 && number < 1)).toBe(true);
-  expect((await runLive(calling("random", "(a: Int, b: Int) -> Int", "2, 1"))).error.message).toContain("above the upper bound");
+  expect((await runLive(calling("random", "(a: Int, b: Int) -> Int", "2, 1"))).error.message).toContain(
+    "above the upper bound",
+  );
 });
 
 describe("--handlers", () => {
   const run = (module, policy = { default_allow: true }, name = "own.mjs") => {
-    const folder = folderWith({ [name]: module, "p.json": policy, "main.ax": calling("net.fetch", "(url: String) -> Row", '"" ++ "store:a"') });
-    return boruna(folder, `run main.ax --live --policy p.json --handlers ${name}`).then((ended) => ({ ...ended, folder }));
+    const folder = folderWith({
+      [name]: module,
+      "p.json": policy,
+      "main.ax": calling("net.fetch", "(url: String) -> Row", '"" ++ "store:a"'),
+    });
+    return boruna(folder, `run main.ax --live --policy p.json --handlers ${name}`).then((ended) => ({
+      ...ended,
+      folder,
+    }));
   };
 
   test.each([
     ["own.mjs", 'export default { "net.fetch": async ([url], { name }) => ({ tags: [url, name] }) };'],
     ["own.mjs", "export const net_fetch = ([url], { name }) => ({ tags: [url, name] });"],
-    ["own.cjs", 'const timer = setInterval(() => {}, 99); module.exports = { close: () => clearInterval(timer), "net.fetch": ([url], { name }) => ({ tags: [url, name] }) };'],
+    [
+      "own.cjs",
+      'const timer = setInterval(() => {}, 99); module.exports = { close: () => clearInterval(timer), "net.fetch": ([url], { name }) => ({ tags: [url, name] }) };',
+    ],
   ])("%s serves any signature", async (name, module) => {
-    expect(await run(module, undefined, name)).toMatchObject({ status: 0, stdout: 'Row { tags: ["store:a", "effect"] }\n' });
+    expect(await run(module, undefined, name)).toMatchObject({
+      status: 0,
+      stdout: 'Row { tags: ["store:a", "effect"] }\n',
+    });
   });
 
   test.each([
@@ -72,12 +92,16 @@ describe("--handlers", () => {
     expect(await run(module)).toMatchObject({ status, stdout: "", stderr: expect.stringContaining(message) });
   });
 
-  test.each([[{}], [{ default_allow: true, net_policy: { allowed_domains: ["example.com"] } }]])("it stays behind the policy %j", async (policy) => {
-    const module = 'import { writeFileSync } from "node:fs"; export default { "net.fetch": () => writeFileSync("reached", "") };';
-    const { stderr, folder } = await run(module, policy);
-    expect(stderr).toContain("capability denied: net.fetch");
-    expect(existsSync(join(folder, "reached"))).toBe(false);
-  });
+  test.each([[{}], [{ default_allow: true, net_policy: { allowed_domains: ["example.com"] } }]])(
+    "it stays behind the policy %j",
+    async (policy) => {
+      const module =
+        'import { writeFileSync } from "node:fs"; export default { "net.fetch": () => writeFileSync("reached", "") };';
+      const { stderr, folder } = await run(module, policy);
+      expect(stderr).toContain("capability denied: net.fetch");
+      expect(existsSync(join(folder, "reached"))).toBe(false);
+    },
+  );
 
   test("the example runs", async () => {
     const ended = await boruna("examples/handlers", "run restock.ax --live --policy policy.json --handlers stock.mjs");

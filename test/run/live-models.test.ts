@@ -4,11 +4,16 @@ import { folderWith, loopbackServer, quoted, runLive } from "./support";
 
 const KEY = "made-up-key-0123456789";
 const MESSAGES = [{ role: "user", content: "héllo" }];
-const chat = (content, finish_reason = "stop") => ({ choices: [{ message: { content, refusal: null }, finish_reason }] });
+const chat = (content, finish_reason = "stop") => ({
+  choices: [{ message: { content, refusal: null }, finish_reason }],
+});
 
 function ask(provider, { model = "box/small/v1", environment = { BOX_KEY: `${KEY}\n` } } = {}) {
   const providers = join(folderWith({ "providers.json": { providers: { box: provider } } }), "providers.json");
-  return runLive(`fn main() -> String !{llm.call} {\n    llm_call("héllo", ${quoted(model)})\n}`, { providers, environment });
+  return runLive(`fn main() -> String !{llm.call} {\n    llm_call("héllo", ${quoted(model)})\n}`, {
+    providers,
+    environment,
+  });
 }
 
 async function askServer(kind, reply, status = 200) {
@@ -16,19 +21,41 @@ async function askServer(kind, reply, status = 200) {
     response.writeHead(status, { location: "/elsewhere" });
     return typeof reply === "string" ? reply : JSON.stringify(reply);
   });
-  const report = await ask({ kind, base_url: `${server.url}/base/`, api_key_env: "BOX_KEY", max_tokens: 9, temperature: 0.5 });
+  const report = await ask({
+    kind,
+    base_url: `${server.url}/base/`,
+    api_key_env: "BOX_KEY",
+    max_tokens: 9,
+    temperature: 0.5,
+  });
   return { report, requests: server.requests };
 }
 
 describe("servers", () => {
   const bearer = { authorization: `Bearer ${KEY}` };
-  const blocks = [{ type: "thinking", thinking: "…" }, { type: "text", text: "h" }, { type: "text", text: "i" }];
+  const blocks = [
+    { type: "thinking", thinking: "…" },
+    { type: "text", text: "h" },
+    { type: "text", text: "i" },
+  ];
 
   test.each([
     ["openai", "/base/chat/completions", bearer, { temperature: 0.5, max_completion_tokens: 9 }, chat("hi")],
     ["openai_compat", "/base/chat/completions", bearer, { temperature: 0.5, max_tokens: 9 }, chat("hi")],
-    ["anthropic", "/base/v1/messages", { "x-api-key": KEY, "anthropic-version": "2023-06-01" }, { temperature: 0.5, max_tokens: 9 }, { content: blocks, stop_reason: "end_turn" }],
-    ["ollama", "/base/api/chat", {}, { stream: false, options: { temperature: 0.5, num_predict: 9 } }, { message: { content: "hi" }, done: true, done_reason: "stop" }],
+    [
+      "anthropic",
+      "/base/v1/messages",
+      { "x-api-key": KEY, "anthropic-version": "2023-06-01" },
+      { temperature: 0.5, max_tokens: 9 },
+      { content: blocks, stop_reason: "end_turn" },
+    ],
+    [
+      "ollama",
+      "/base/api/chat",
+      {},
+      { stream: false, options: { temperature: 0.5, num_predict: 9 } },
+      { message: { content: "hi" }, done: true, done_reason: "stop" },
+    ],
   ])("%s is asked in its own format", async (kind, url, headers, fields, reply) => {
     const { report, requests } = await askServer(kind, reply);
     expect(report.value).toBe('"hi"');
@@ -48,7 +75,12 @@ describe("servers", () => {
     ["openai_compat", 500, "upstream down", "status 500: upstream down"],
     ["anthropic", 200, { content: blocks, stop_reason: "max_tokens" }, "was cut off"],
     ["anthropic", 200, { content: [], stop_reason: "end_turn" }, "is empty"],
-    ["anthropic", 529, { type: "error", error: { type: "overloaded_error", message: "Overloaded" } }, "status 529: Overloaded"],
+    [
+      "anthropic",
+      529,
+      { type: "error", error: { type: "overloaded_error", message: "Overloaded" } },
+      "status 529: Overloaded",
+    ],
     ["ollama", 200, { message: { content: "half" }, done: true, done_reason: "length" }, "was cut off"],
     ["ollama", 404, { error: "model not found" }, "status 404: model not found"],
   ])("%s answering %i %j fails at the call", async (kind, status, reply, message) => {
@@ -68,7 +100,11 @@ describe("servers", () => {
 });
 
 describe("a command", () => {
-  const node = (script, more = {}) => ({ kind: "command", command: [process.execPath, "-e", script, "{model}"], ...more });
+  const node = (script, more = {}) => ({
+    kind: "command",
+    command: [process.execPath, "-e", script, "{model}"],
+    ...more,
+  });
 
   test("gets the prompt on its input and the model as one argument", async () => {
     const echo = node('console.log(process.argv[1], require("fs").readFileSync(0, "utf8"), "\\n")');
@@ -88,7 +124,10 @@ describe("a command", () => {
   });
 
   test("a host function without a model takes the one given", async () => {
-    const providers = join(folderWith({ "p.json": { providers: { box: node("console.log(process.argv[1])") } } }), "p.json");
+    const providers = join(
+      folderWith({ "p.json": { providers: { box: node("console.log(process.argv[1])") } } }),
+      "p.json",
+    );
     const source = 'fn ask(prompt: String) -> String !{llm.call} {}\nfn main() -> String !{llm.call} { ask("a") }';
     expect((await runLive(source, { providers, model: "box/tiny" })).value).toBe('"tiny"');
     await expect(runLive(source, { providers })).rejects.toThrow("--model");

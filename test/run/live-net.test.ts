@@ -19,12 +19,18 @@ describe("addresses", () => {
     expect(specialRangeOf(address)).toBeUndefined();
   });
 
-  test.each(["127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"])("%s is refused before any connection", async (host) => {
-    const server = await loopbackServer(() => "private");
-    const { error, calls } = await runLive(requesting(`http://${host}:${server.port}/`));
-    expect(error).toMatchObject({ kind: "CapabilityDenied", message: expect.stringContaining("not a public address") });
-    expect([calls[0].allowed, server.requests]).toEqual([false, []]);
-  });
+  test.each(["127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"])(
+    "%s is refused before any connection",
+    async (host) => {
+      const server = await loopbackServer(() => "private");
+      const { error, calls } = await runLive(requesting(`http://${host}:${server.port}/`));
+      expect(error).toMatchObject({
+        kind: "CapabilityDenied",
+        message: expect.stringContaining("not a public address"),
+      });
+      expect([calls[0].allowed, server.requests]).toEqual([false, []]);
+    },
+  );
 });
 
 test("the method and the body are sent, and the reply is the result", async () => {
@@ -34,7 +40,9 @@ test("the method and the body are sent, and the reply is the result", async () =
 
 test("a name is looked up and reached", async () => {
   const server = await loopbackServer(() => "named");
-  expect((await runLive(requesting(`http://localhost:${server.port}`), { loopbackPorts: [server.port] })).value).toBe('"named"');
+  expect((await runLive(requesting(`http://localhost:${server.port}`), { loopbackPorts: [server.port] })).value).toBe(
+    '"named"',
+  );
 });
 
 describe("redirects", () => {
@@ -43,7 +51,9 @@ describe("redirects", () => {
     [303, "GET "],
     [307, "POST x"],
   ])("after a %i", async (status, value) => {
-    const server = await loopbackServer(({ url, method, body }, response) => (url === "/" ? redirect(response, status, "next") : `${method} ${body}`));
+    const server = await loopbackServer(({ url, method, body }, response) =>
+      url === "/" ? redirect(response, status, "next") : `${method} ${body}`,
+    );
     expect((await request(server, {}, "POST", "x")).value).toBe(`"${value}"`);
   });
 
@@ -53,7 +63,10 @@ describe("redirects", () => {
     expect((await request(away)).error.message).toMatch(/after a redirect, .* not a public address/);
     expect((await request(away, { allowed_methods: ["POST"] }, "POST")).error.message).toContain("allowed_methods");
     const policy = { net_policy: { allowed_domains: ["localhost"] } };
-    const report = await runLive(requesting(`http://localhost:${away.port}`), { policy, loopbackPorts: [away.port, other.port] });
+    const report = await runLive(requesting(`http://localhost:${away.port}`), {
+      policy,
+      loopbackPorts: [away.port, other.port],
+    });
     expect(report.error.message).toContain("allowed_domains");
     expect(other.requests).toEqual([]);
   });
@@ -67,9 +80,17 @@ describe("redirects", () => {
 
 describe("failures end at the call", () => {
   test.each([
-    ["TransientNetwork", "status 429 (rate limited); retry after 7 s", (response) => response.writeHead(429, { "retry-after": 7 }).end()],
+    [
+      "TransientNetwork",
+      "status 429 (rate limited); retry after 7 s",
+      (response) => response.writeHead(429, { "retry-after": 7 }).end(),
+    ],
     ["TransientNetwork", "status 500", (response) => response.writeHead(500).end()],
-    ["TransientNetwork", "closed before the reply ended", (response) => response.writeHead(200, { "content-length": 9 }).write("a", () => response.destroy())],
+    [
+      "TransientNetwork",
+      "closed before the reply ended",
+      (response) => response.writeHead(200, { "content-length": 9 }).write("a", () => response.destroy()),
+    ],
     ["CapabilityFailed", "larger than 10 bytes", (response) => response.end("x".repeat(11))],
     ["CapabilityFailed", "not UTF-8", (response) => response.end(Buffer.from([0xff]))],
   ])("%s: %s", async (kind, message, answer) => {
@@ -95,7 +116,10 @@ describe("failures end at the call", () => {
 describe("in a step", () => {
   const step = (server, more) =>
     runFlow(
-      { "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["net.fetch"], ...more }] }, "a.ax": requesting(server.url) },
+      {
+        "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["net.fetch"], ...more }] },
+        "a.ax": requesting(server.url),
+      },
       { mode: "live", execute: liveExecutor({ loopbackPorts: [server.port] }) },
     );
 
@@ -105,8 +129,14 @@ describe("in a step", () => {
   });
 
   test("a failure of the network is retried", async () => {
-    const server = await loopbackServer((_, response) => (server.requests.length === 1 ? void response.writeHead(503).end() : "up"));
+    const server = await loopbackServer((_, response) =>
+      server.requests.length === 1 ? void response.writeHead(503).end() : "up",
+    );
     const { a } = (await step(server, { retry: { max_attempts: 3, retry_on: ["transient_network"] } })).step_results;
-    expect(a).toMatchObject({ value: '"up"', attempt_count: 2, calls: [{ error: expect.stringContaining("503") }, { shown_result: '"up"' }] });
+    expect(a).toMatchObject({
+      value: '"up"',
+      attempt_count: 2,
+      calls: [{ error: expect.stringContaining("503") }, { shown_result: '"up"' }],
+    });
   });
 });

@@ -42,17 +42,27 @@ test.each([
   ["random_int(1, 50) + time_now()", "call 1: the program calls random(1, 50), and the log has random(1, 49)"],
   ["time_now() + random_int(1, 49)", "call 1: the program calls time.now(), and the log has random(1, 49)"],
   ["random_int(1, 49)", "call 2: the program has ended, and the log has time.now()"],
-  ["random_int(1, 49) + time_now() - time_now()", "call 3: the program calls time.now(), and the log has no more calls"],
+  [
+    "random_int(1, 49) + time_now() - time_now()",
+    "call 3: the program calls time.now(), and the log has no more calls",
+  ],
 ])("`%s` differs", async (body, message) => {
   const { log } = await recording((hooks) => runMain(DRAW, { hooks }));
   const report = await replayed(`fn main() -> Int !{random, time.now} { ${body} }`, log);
-  expect(report).toMatchObject({ value: null, error: { kind: "ReplayMismatch", message: `replay differs at ${message}` } });
+  expect(report).toMatchObject({
+    value: null,
+    error: { kind: "ReplayMismatch", message: `replay differs at ${message}` },
+  });
 });
 
 test("a failed run is on record up to the call that failed", async () => {
   const source = "fn main() -> Int !{random} { random_int(1, 1) + random_int(2, 1) }";
   const { log } = await recording((hooks) => runLive(source, { hooks }));
-  expect(JSON.parse(readFileSync(log, "utf8")).events.flatMap(Object.keys)).toEqual(["CapCall", "CapResult", "CapCall"]);
+  expect(JSON.parse(readFileSync(log, "utf8")).events.flatMap(Object.keys)).toEqual([
+    "CapCall",
+    "CapResult",
+    "CapCall",
+  ]);
   expect((await replayed(source, log)).error.message).toMatch(/call 2.*failed or was interrupted/);
 });
 
@@ -61,7 +71,10 @@ test("a call that cannot be put on record is not made", async () => {
   const record = () => {
     throw new Error("no space left on device");
   };
-  const report = await runLive(`fn main() -> String !{net.fetch} { net_fetch("${server.url}") }`, { loopbackPorts: [server.port], hooks: { record } });
+  const report = await runLive(`fn main() -> String !{net.fetch} { net_fetch("${server.url}") }`, {
+    loopbackPorts: [server.port],
+    hooks: { record },
+  });
   expect([report.error.message, server.requests]).toEqual([expect.stringContaining("no space left"), []]);
 });
 
@@ -85,7 +98,10 @@ test.each([
 });
 
 test("a result of another type is named", async () => {
-  const events = [{ CapCall: { capability: "time.now", args: [] } }, { CapResult: { capability: "time.now", result: { String: "noon" } } }];
+  const events = [
+    { CapCall: { capability: "time.now", args: [] } },
+    { CapResult: { capability: "time.now", result: { String: "noon" } } },
+  ];
   const log = join(folderWith({ log: `\uFEFF${JSON.stringify({ events })}` }), "log");
   expect((await replayed("fn main() -> Int !{time.now} { time_now() }", log)).error.message).toContain("does not fit");
 });

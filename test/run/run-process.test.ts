@@ -8,7 +8,16 @@ import { BUNDLES, ENDLESS, folderWith, NO_STEP_LIMIT, runFlow, runMain } from ".
 vi.mock("node:child_process", { spy: true });
 
 const ONE = "fn main() -> Int { 1 }";
-const STUCK = { "workflow.json": { steps: [{ id: "a", source: "a.ax" }, { id: "b", source: "b.ax" }] }, "a.ax": ONE, "b.ax": ENDLESS };
+const STUCK = {
+  "workflow.json": {
+    steps: [
+      { id: "a", source: "a.ax" },
+      { id: "b", source: "b.ax" },
+    ],
+  },
+  "a.ax": ONE,
+  "b.ax": ENDLESS,
+};
 const children = () => fork.mock.results.map(({ value }) => value);
 
 function start(limits = {}, bundles = BUNDLES) {
@@ -51,7 +60,10 @@ test("cancelling keeps the finished steps, and the next run works", async () => 
 test("a process that is killed gives a clear error", async () => {
   const processes = start();
   const { error } = await whenStuck(processes, () => children()[0].kill("SIGKILL"));
-  expect(error).toMatchObject({ kind: "RunProcessEnded", message: expect.stringContaining("before the run had finished") });
+  expect(error).toMatchObject({
+    kind: "RunProcessEnded",
+    message: expect.stringContaining("before the run had finished"),
+  });
   expect((await runMain(ONE, processes)).value).toBe("1");
 });
 
@@ -77,13 +89,14 @@ test("the time limit ends a run", async () => {
 });
 
 test("the memory limit ends a run", async () => {
-  const source = "fn main() -> Int {\n let mut all: List<List<Int>> = []\n while true { all = list_push(all, [1, 2, 3, 4, 5, 6, 7, 8]) }\n 0\n}";
+  const source =
+    "fn main() -> Int {\n let mut all: List<List<Int>> = []\n while true { all = list_push(all, [1, 2, 3, 4, 5, 6, 7, 8]) }\n 0\n}";
   const { error } = await runMain(source, { execute: start({ memoryMiB: 128 }).execute, maxSteps: NO_STEP_LIMIT });
   expect(error.message).toContain("limit of 128 MiB");
 });
 
 test("endless output and calls are capped", async () => {
-  const source = 'fn main() -> Int !{time.now, ui.render} {\n while true { emit (__builtin_debug(time_now())) }\n 0\n}';
+  const source = "fn main() -> Int !{time.now, ui.render} {\n while true { emit (__builtin_debug(time_now())) }\n 0\n}";
   const report = await runMain(source, { execute: start().execute, maxSteps: 50_000 });
   expect([report.calls, report.debug_output, report.ui_output].map(({ length }) => length)).toEqual([1000, 1000, 1000]);
   expect(report.calls_omitted).toBeGreaterThan(10_000);
@@ -92,10 +105,20 @@ test("endless output and calls are capped", async () => {
 
 test("a gate is put to the caller, and stays closed if asking fails", async () => {
   const { execute } = start();
-  const files = { "workflow.json": { steps: [{ id: "a", source: "a.ax" }, { id: "g", kind: "approval_gate", required_role: "editor" }] }, "a.ax": ONE };
+  const files = {
+    "workflow.json": {
+      steps: [
+        { id: "a", source: "a.ax" },
+        { id: "g", kind: "approval_gate", required_role: "editor" },
+      ],
+    },
+    "a.ax": ONE,
+  };
   const approving = async ({ role }) => (role === "editor" ? "approve" : "reject");
   expect((await runFlow(files, { execute, hooks: { askGate: approving } })).status).toBe("completed");
-  expect((await runFlow(files, { execute, hooks: { askGate: () => Promise.reject(new Error()) } })).status).toBe("paused");
+  expect((await runFlow(files, { execute, hooks: { askGate: () => Promise.reject(new Error()) } })).status).toBe(
+    "paused",
+  );
 });
 
 test("many runs at once all get their own answers", async () => {

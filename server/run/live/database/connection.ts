@@ -54,9 +54,7 @@ async function open(file: string, workerBundle: string): Promise<Connection> {
     },
   };
   try {
-    await connection.execute("PRAGMA locking_mode = EXCLUSIVE");
-    // Without spilling, nothing reaches the file before a commit, which is what makes `abandon` safe.
-    await connection.execute("PRAGMA cache_spill = OFF");
+    // The first read takes the lock.
     await connection.execute("SELECT count(*) FROM sqlite_schema");
   } catch (error) {
     await connection.close();

@@ -24,7 +24,12 @@ parentPort?.on("message", (request: DatabaseRequest) => {
     return;
   }
   try {
-    database ??= new Database(workerData);
+    if (!database) {
+      database = new Database(workerData);
+      // A write-ahead log opens only in this mode. Without spilling, nothing reaches the file before a commit,
+      // which makes it safe to end this thread in mid-statement.
+      database.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_spill = OFF");
+    }
     parentPort?.postMessage(answer(database, request.sql, request.parameters));
   } catch (error) {
     const reply: DatabaseReply = { error: systemReason(error), inTransaction: database?.inTransaction ?? false };
