@@ -5,9 +5,8 @@ export type Node = Item | Clause | Statement | Pattern | TypeNode;
 
 /** Visits a node and all below it in source order, parents first. Returning `false` skips what is below a node. */
 export function walk(root: Node, visit: (node: Node, parent: Node | undefined) => unknown): void {
-  const descend = (node: Node, parent: Node | undefined): void => {
-    if (visit(node, parent) === false) return;
-    for (const child of childrenOf(node)) descend(child, node);
+  const descend = (node: Node | undefined, parent: Node | undefined): void => {
+    if (node && visit(node, parent) !== false) forEachChild(node, descend);
   };
   descend(root, undefined);
 }
@@ -39,68 +38,103 @@ export function isExpression(statement: Statement): statement is Expression {
 
 /** In source order. */
 export function childrenOf(node: Node): readonly Node[] {
+  const children: Node[] = [];
+  forEachChild(node, (child) => child && children.push(child));
+  return children;
+}
+
+/** Absent parts are passed too. Nothing is allocated, since rules walk every function of a file. */
+function forEachChild(node: Node, visit: (child: Node | undefined, parent: Node) => unknown): unknown {
   switch (node.kind) {
     case "function":
-      return present([...node.parameters.map(({ type }) => type), node.result, ...node.clauses, node.body]);
+      for (const { type } of node.parameters) visit(type, node);
+      visit(node.result, node);
+      for (const clause of node.clauses) visit(clause, node);
+      return visit(node.body, node);
     case "record":
-      return node.fields.map(({ type }) => type);
+      for (const { type } of node.fields) visit(type, node);
+      return;
     case "enum":
-      return present(node.variants.map(({ payload }) => payload));
+      for (const { payload } of node.variants) visit(payload, node);
+      return;
     case "intent":
-      return [node.text];
+      return visit(node.text, node);
     case "requires":
     case "ensures":
-      return [node.condition];
+      return visit(node.condition, node);
     case "named-type":
-      return node.arguments;
+      for (const type of node.arguments) visit(type, node);
+      return;
     case "function-type":
-      return [...node.parameters, node.result];
+      for (const type of node.parameters) visit(type, node);
+      return visit(node.result, node);
     case "let":
-      return present([node.type, node.value]);
+      visit(node.type, node);
+      return visit(node.value, node);
     case "assignment":
     case "return":
     case "wrap":
     case "emit":
-      return present([node.value]);
+      return visit(node.value, node);
     case "while":
-      return [node.condition, node.body];
+      visit(node.condition, node);
+      return visit(node.body, node);
     case "for":
-      return [node.list, node.body];
+      visit(node.list, node);
+      return visit(node.body, node);
     case "list":
-      return node.items;
+      for (const item of node.items) visit(item, node);
+      return;
     case "map":
-      return node.entries.flatMap(({ key, value }) => [key, value]);
+      for (const { key, value } of node.entries) {
+        visit(key, node);
+        visit(value, node);
+      }
+      return;
     case "record-literal":
-      return present([node.base, ...node.fields.map(({ value }) => value)]);
+      visit(node.base, node);
+      for (const { value } of node.fields) visit(value, node);
+      return;
     case "variant-literal":
     case "variant-pattern":
-      return present([node.payload]);
+      return visit(node.payload, node);
     case "unary":
-      return [node.operand];
+      return visit(node.operand, node);
     case "chain":
-      return [node.first, ...node.links.map(({ operand }) => operand)];
+      visit(node.first, node);
+      for (const { operand } of node.links) visit(operand, node);
+      return;
     case "call":
-      return [node.callee, ...node.arguments];
+      visit(node.callee, node);
+      for (const argument of node.arguments) visit(argument, node);
+      return;
     case "field":
-      return [node.record];
+      return visit(node.record, node);
     case "if":
-      return present([...node.branches.flatMap(({ condition, body }) => [condition, body]), node.otherwise]);
+      for (const { condition, body } of node.branches) {
+        visit(condition, node);
+        visit(body, node);
+      }
+      return visit(node.otherwise, node);
     case "match":
-      return [node.subject, ...node.arms.flatMap(({ pattern, body }) => [pattern, body])];
+      visit(node.subject, node);
+      for (const { pattern, body } of node.arms) {
+        visit(pattern, node);
+        visit(body, node);
+      }
+      return;
     case "block":
-      return node.statements;
+      for (const statement of node.statements) visit(statement, node);
+      return;
     case "parenthesized":
     case "wrap-pattern":
-      return [node.inner];
+      return visit(node.inner, node);
     case "spawn":
-      return [node.target];
+      return visit(node.target, node);
     case "send":
-      return [node.target, node.message];
+      visit(node.target, node);
+      return visit(node.message, node);
     default:
-      return [];
+      return;
   }
-}
-
-function present(nodes: readonly (Node | undefined)[]): Node[] {
-  return nodes.filter((node) => node !== undefined);
 }

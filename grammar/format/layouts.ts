@@ -10,6 +10,8 @@ export interface ListStyle {
   readonly endsInComma?: boolean;
   /** As many elements as fit on each line. */
   readonly isFilled?: boolean;
+  /** A map's first key is read as a statement, so where it spans lines it must begin one. */
+  readonly isMap?: boolean;
 }
 
 interface Element {
@@ -46,7 +48,7 @@ export function listContents<T>(
 ): { wrapped: Doc; hugged: Doc | undefined } {
   const padding = style.isPadded && items.length > 0 ? " " : "";
   const elements = items.map((item, index) =>
-    element(tokens, index === 0 ? padding : " ", () => [print(item), index < items.length - 1 ? "," : ""]),
+    element(tokens, index === 0 ? padding : " ", () => [print(item), index < items.length - 1 ? "," : ""], style),
   );
   const comments = tokens.comments("none");
   const closer = tokens.take();
@@ -55,7 +57,7 @@ export function listContents<T>(
   }
   const [firstGap = "", ...rest] = elements.flatMap(({ gap, content }) => [gap, content]);
   const body = [firstGap, style.isFilled && !utils.willBreak(rest) ? fill(rest) : rest];
-  const hugged = comments.length === 0 ? hug(elements) : undefined;
+  const hugged = comments.length === 0 && !style.isMap ? hug(elements) : undefined;
   return {
     wrapped: [indent([body, style.endsInComma ? ifBreak(",") : "", comments]), padding ? line : softline, closer],
     hugged: hugged && [hugged, padding, closer],
@@ -85,9 +87,9 @@ export function spaced(tokens: TokenStream, print: () => Doc): Doc {
   return tokens.atComment ? indent([tokens.gap(" "), print()]) : [" ", print()];
 }
 
-function element(tokens: TokenStream, space: string, print: () => Doc): Element {
+function element(tokens: TokenStream, space: string, print: () => Doc, style: ListStyle = {}): Element {
   // The reference takes any line that starts with these letters for an import, so wrapping must not make one.
-  const staysInLine = tokens.next?.text.startsWith("import") && !tokens.atLineStart;
+  const staysInLine = !style.isMap && tokens.next?.text.startsWith("import") && !tokens.atLineStart;
   const gap = tokens.gap(staysInLine ? space : space ? line : softline);
   return { gap, space, content: print() };
 }

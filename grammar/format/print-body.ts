@@ -1,5 +1,5 @@
 import { builders } from "prettier/doc";
-import type { Arm, Block, Expression, FieldValue, If, Pattern, RecordLiteral, Statement } from "../ast";
+import type { Arm, Block, Expression, FieldValue, If, MapLiteral, Pattern, RecordLiteral, Statement } from "../ast";
 import { lines, list, operatorChain, spaced, tightList } from "./layouts";
 import { printType } from "./print-type";
 import type { Doc, TokenStream } from "./token-stream";
@@ -49,14 +49,7 @@ function print(tokens: TokenStream, node: Statement): Doc {
     case "list":
       return list(tokens, node.items, printPart, { endsInComma: true, isFilled: node.items.every(isNumber) });
     case "map":
-      return list(
-        tokens,
-        node.entries,
-        ({ key, value }) => [printPart(key), tokens.take(), printValue(tokens, value)],
-        {
-          endsInComma: true,
-        },
-      );
+      return list(tokens, node.entries, (entry) => printEntry(tokens, entry), { endsInComma: true, isMap: true });
     case "record-literal":
       return printRecord(tokens, node);
     case "variant-literal":
@@ -88,6 +81,10 @@ function print(tokens: TokenStream, node: Statement): Doc {
     default:
       return printWord(tokens);
   }
+}
+
+function printEntry(tokens: TokenStream, { key, value }: MapLiteral["entries"][number]): Doc {
+  return [print(tokens, key), tokens.take(), printValue(tokens, value)];
 }
 
 function printRecord(tokens: TokenStream, { base, fields }: RecordLiteral): Doc {

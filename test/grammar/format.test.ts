@@ -172,6 +172,10 @@ describe("keeps the tokens, the comments and the tree, and is idempotent", () =>
     }
   });
 
+  test("where the first key of a map spans lines", () => {
+    formatSafely("fn f() { a // c\n = {{ b } - c: 1} }");
+  });
+
   test("for generated programs", () => {
     fc.assert(
       fc.property(programs, (text) => void formatSafely(text)),
