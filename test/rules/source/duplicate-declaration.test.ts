@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { checkFindings } from "../../support/findings";
+import { onlyFinding, sourceFindings } from "./support";
+
+test("the second of two names is the error", () => {
+  checkFindings(`
+    fn twice() {} fn twice() {}
+    //               ^^^^^ duplicate-declaration
+    type Same { a: Int } enum Same { B }
+    //                        ^^^^ duplicate-declaration
+    type Row { id: Int, id: Int }
+    //                  ^^ duplicate-declaration
+    enum Mode { On, On }
+    //              ^^ duplicate-declaration
+    type String { length: Int }
+    //   ^^^^^^ duplicate-declaration
+    type Point { x: Int, y: Int }
+    fn pair(a: Int, a: Int) -> Point { Point { x: 1, x: 2 } }
+    //              ^ duplicate-declaration
+    //                                               ^ duplicate-declaration
+    fn main(mode: Mode) -> Row { match mode { On => Row { id: 1 } } }
+  `);
+});
+
+test("types and functions do not clash, and a file may have its own Unit", () => {
+  checkFindings(`
+    type Unit { name: String }
+    fn Unit(unit: Unit) -> String { unit.name }
+  `);
+});
+
+const LIBRARIES = { "libs/left/src/core.ax": "type Note { a: Int } type Tag { a: Int } fn edition() -> Note { Note { a: 1 } } fn main() {}", "libs/right/src/core.ax": "type Note { a: Int } type Tag { b: Int } fn edition() {} fn read(note: Note) {}" };
+
+test.each([
+  ["fn main() { edition() }", "`edition`"],
+  ["fn main(tag: Tag) { tag.b }", "`Tag`"],
+])("a name that two imports offer is an error where it is used: %s", (text, name) => {
+  const finding = onlyFinding({ ...LIBRARIES, "main.ax": `import "left"\nimport "right"\n${text}` });
+  expect(finding).toMatchObject({ rule: "duplicate-declaration", message: expect.stringContaining(name) });
+  expect(finding.related).toHaveLength(2);
+});
+
+test("identical types, a package imported twice and a file's own items are no clash", () => {
+  const text = 'import "left"\nimport "right"\nimport "right"\nfn edition() {}\nfn main(note: Note) { edition() read(note) }';
+  expect(sourceFindings({ ...LIBRARIES, "main.ax": text })).toEqual([]);
+});
+

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { createChecker } from "../../../server/rules/checker";
+import { fixture } from "../../support/fixture";
+import { checkFindings } from "../../support/findings";
+import { onlyFinding, sourceFindings } from "./support";
+
+test("a broken function has its syntax error alone, and leaves the others checked", () => {
+  checkFindings(`
+    fn broken(n: Int) -> Int { let = missing }
+    //                             ^ syntax
+    fn wrong() -> Int { "seven" }
+    //                  ^^^^^^^ type-mismatch
+    fn main() -> Int { broken(1) + broken("a") }
+    //                                    ^^^ type-mismatch
+  `);
+});
+
+test.each([
+  "fn total(a: Int, b: ) -> Int { a } fn main() -> String { total(1, 2, 3) }",
+  "fun total() { 1 }\nfn main() -> Int { total() }",
+  "type Point { x: Int, 5 }\nfn main() -> Int { Point { x: 1, y: 2 }.y }",
+  "enum Side { Left, 5 }\nfn main(side: Side) -> Int { match side { Right => 1 } }",
+])("a broken declaration causes nothing where it is used: %j", (text) => {
+  expect(onlyFinding(text).rule).toBe("syntax");
+});
+
+test("the lexer's errors and the parser's have their own codes", () => {
+  expect(sourceFindings("fn a() { 1 # 2 }\nfn b() { let }").map(({ code }) => code)).toEqual(["E001", "E002"]);
+});
+
+test("a source file that cannot be read is an error, not a clean file", () => {
+  const { files, fresh, id } = fixture({ "main.ax": "" });
+  const { read } = files;
+  files.read = (file) => (file === id("main.ax") ? { kind: "unreadable", reason: "it is not UTF-8" } : read(file));
+  expect(createChecker(fresh()).findingsIn(id("main.ax"))).toMatchObject([
+    { rule: "syntax", severity: "error", message: "`main.ax` cannot be read: it is not UTF-8." },
+  ]);
+});
+

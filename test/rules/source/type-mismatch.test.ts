@@ -1,0 +1,170 @@
+import { expect, test } from "vitest";
+import { checkFindings } from "../../support/findings";
+import { afterFix, onlyFinding, sourceFindings } from "./support";
+
+test("results, annotations, assignments and arguments", () => {
+  checkFindings(`
+    fn half(n: Int) -> Int { n / 2 }
+    fn a() -> String { half(4) }
+    //                 ^^^^^^^ type-mismatch
+    fn b() -> Int { if true { return "early" } if false { return } 1 }
+    //                               ^^^^^^^ type-mismatch
+    //                                                    ^^^^^^ type-mismatch
+    fn c() { let xs: List<String> = [1, 2, 3] }
+    //                               ^ type-mismatch
+    fn d() { let mut n = half(2) n = "two" }
+    //                               ^^^^^ type-mismatch
+    fn e() -> Int { half(1 < 2) + half("a", 2) }
+    //                   ^^^^^ type-mismatch
+    //                            ^^^^^^^^^^^^ type-mismatch
+    fn f() { list_push([1], "a") }
+    //                      ^^^ type-mismatch
+    fn g() -> Int { let n = 1 }
+    //              ^^^^^^^^^ type-mismatch
+    fn h() -> Map<String, Int> {}
+    //                         ^^ type-mismatch
+    fn i(m: Map<Int, Int>) { {1: 2} }
+    //          ^^^ type-mismatch
+    //                        ^ type-mismatch
+  `);
+});
+
+test("conditions, loops and operands", () => {
+  checkFindings(`
+    fn a(n: Int) -> Int requires n { if n { 1 } else { 0 } }
+    //                           ^ type-mismatch
+    //                                  ^ type-mismatch
+    fn b(s: String) { while s { } for letter in s { } }
+    //                      ^ type-mismatch
+    //                                          ^ type-mismatch
+    fn c(n: Int) -> Bool { n && true || !n }
+    //                     ^ type-mismatch
+    //                                   ^ type-mismatch
+    fn d() -> List<Int> { [1] ++ [2] }
+    //                    ^^^ type-mismatch
+    fn e() -> Bool { 1 == 1.0 || 1 < 1.5 || true < false }
+    //                    ^^^ type-mismatch
+    //                               ^^^ type-mismatch
+    //                                      ^^^^ type-mismatch
+    fn f(n: Int) -> Int { n(1) + -"a" + 1.5 % 2 }
+    //                    ^ type-mismatch
+    //                            ^^^ type-mismatch
+    //                                  ^^^ type-mismatch
+    fn g() { "a" + 1 "a" * 2 }
+    //             ^ type-mismatch
+    //               ^^^ type-mismatch
+  `);
+});
+
+test("records, variants and patterns", () => {
+  checkFindings(`
+    type Point { x: Int, y: Int }
+    enum Shape { Dot, Circle(Float) }
+    fn a() { Point { x: 1 } Point { x: 1, y: "2" } Point { ..Shape::Dot } }
+    //       ^^^^^ type-mismatch
+    //                                       ^^^ type-mismatch
+    //                                                       ^^^^^^^^^^ type-mismatch
+    fn b() { Shape::Circle("wide") Shape::Dot(1) Shape::Circle }
+    //                     ^^^^^^ type-mismatch
+    //                             ^^^^^^^^^^^^^ type-mismatch
+    //                                           ^^^^^^^^^^^^^ type-mismatch
+    fn c() { Shape { x: 1 } Point::Origin }
+    //       ^^^^^ type-mismatch
+    //                      ^^^^^ type-mismatch
+    fn d(n: Int) { match n { "one" => 1, "two" => 2, Dot => 3, Some(k) => k.x } }
+    //                       ^^^^^ type-mismatch
+    //                                               ^^^ type-mismatch
+    //                                                         ^^^^^^^ type-mismatch
+    fn e(s: Shape) { match s { Circle => 1, Dot(_) => 2 } }
+    //                         ^^^^^^ type-mismatch
+    //                                      ^^^^^^ type-mismatch
+  `);
+});
+
+test("branches agree only where their value is used", () => {
+  checkFindings(`
+    fn a(c: Bool) { let v = if c { 1 } else { "one" } }
+    //                                        ^^^^^ type-mismatch
+    fn b(c: Bool) { let v = match c { true => 1, false => "no" } }
+    //                                                    ^^^^ type-mismatch
+    fn c(c: Bool) -> Int { if c { 1 } }
+    //                     ^^ type-mismatch
+    fn d(c: Bool) -> String { if c { 1 } else { 2 } }
+    //                               ^ type-mismatch
+    fn e(c: Bool) -> Int {
+        if c { 1 } else { "one" }
+        match c { true => 1, false => "no" }
+        let v = if c { 3 } else { return 4 }
+        if c { return v } else { return 0 }
+    }
+    fn f() { 1 + 1 }
+  `);
+});
+
+test.each([
+  ["fn f() -> Int !{db.query} { }", 0],
+  ["fn f() -> Int !{db.qeury} { }", 0],
+  ["fn f() -> Int !{db.query, random} { }", 1],
+  ["fn f() -> Int { }", 1],
+])("only a host function may have an empty body: %s", (text, count) => {
+  expect(sourceFindings(text)).toHaveLength(count);
+});
+
+test("an Int beside a Float is one warning, with a safe fix for a literal", () => {
+  const finding = onlyFinding("fn main(n: Int) -> Float { 7 / 2.0 * n }");
+  expect(finding.severity).toBe("warning");
+  expect(finding.fixes()).toMatchObject([{ kind: "safe" }]);
+});
+
+test("namesakes from two files are told apart", () => {
+  const { message } = onlyFinding({
+    "libs/notes/src/core.ax": "type Note { a: Int } fn read(note: Note) {}",
+    "main.ax": 'import "notes"\ntype Note { b: Int }\nfn main(note: Note) { read(note) }',
+  });
+  expect(message).toContain("the `Note` of `libs/notes/src/core.ax`, but this is that of `main.ax`");
+});
+
+test.each([
+["fn main() { return 1 }", "`main` has no `->`"],
+["fn main(o: Option<Int>) -> Int { o }", "with `match`"],
+["fn one() -> Int { 1 } fn main() -> Int { one }", "Call the function"],
+["fn main() { [1] + [2] }", "__builtin_list_concat"],
+["fn main() { let m = receive }", "let message: String = receive"],
+["enum A { On } enum B { On } fn main() { let mut all = [] for each in all { match each { On => 1 } } }", "which enum"],
+["fn main() { let mut xs = [] xs = [xs] }", "contain itself"],
+["fn work(n: Int) {} fn main() { spawn work }", "`work` takes `n: Int`"],
+["fn work() {} fn main() { spawn work() }", "`spawn worker`"],
+["fn main(f: Fn() -> Int) { spawn f }", "the name of a function"],
+["fn main() { send 1 2 }", "the actor first"],
+])("the message names the cause or the way out: %s", (text, words) => {
+ expect(onlyFinding(text).message).toContain(words);
+});
+
+test.each([
+["fn main(n: Int) -> String { \"n: \" ++ n }", "fn main(n: Int) -> String { \"n: \" ++ __builtin_int_to_string(n) }"],
+["fn main() -> Float { 2 }", "fn main() -> Float { 2.0 }"],
+["fn main() -> Float { 7 / 2.0 }", "fn main() -> Float { 7.0 / 2.0 }"],
+["fn main() -> Option<Int> { 1 + 1 }", "fn main() -> Option<Int> { Some(1 + 1) }"],
+["fn main() -> Result<Int, String> { \"no\" }", "fn main() -> Result<Int, String> { Err(\"no\") }"],
+["fn main(m: Map<Int, Int>) {}", "fn main(m: Map<String, Int>) {}"],
+["enum E { V(Int) } fn main(e: E) { match e { V => 1 } }", "enum E { V(Int) } fn main(e: E) { match e { V(_) => 1 } }"],
+])("the fix converts: %j", (text, fixed) => {
+ expect(afterFix(text)).toBe(fixed);
+});
+
+const ROW = "enum Kind { Big(Int), Small }\r\ntype Row { a: Int, b: String, c: Kind }\r\n";
+
+test.each([
+  ["Row {}", 'Row { a: 0, b: "", c: Kind::Small }'],
+  ['Row { b: "b" }', 'Row { a: 0, b: "b", c: Kind::Small }'],
+  ['Row { a: 1, b: "b", }', 'Row { a: 1, b: "b", c: Kind::Small, }'],
+  ['Row {\r\n\t\tb: "b" // note, kept\r\n\t}', 'Row {\r\n\t\ta: 0,\r\n\t\tb: "b", // note, kept\r\n\t\tc: Kind::Small,\r\n\t}'],
+])("the fix adds the missing fields in their places: %j", (literal, fixed) => {
+  const program = (body) => `${ROW}fn main() -> Row {\r\n\t${body}\r\n}\r\n`;
+  expect(afterFix(program(literal))).toBe(program(fixed));
+});
+
+test("a field that has no plain value gets no fix", () => {
+  expect(onlyFinding("type Loop { next: Loop } fn main() { Loop {} }").fixes()).toEqual([]);
+});
+

@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { checkFindings } from "../../support/findings";
+import { afterFix } from "./support";
+
+test("an import that is not found is the one finding", () => {
+  checkFindings(`
+    import "std-nowhere"
+    //      ^^^^^^^^^^^ unresolved-import
+    fn main(order: Order) -> Int { total(order, Kind::Rush) + llm_call(1) }
+  `);
+});
+
+test("the fix takes the nearest package's name", () => {
+  const files = { "libs/std-money/src/core.ax": "fn euros() {}", "main.ax": 'import "std-mony"\nfn main() { euros() }' };
+  expect(afterFix(files)).toBe('import "std-money"\nfn main() { euros() }');
+});
+
