@@ -1,4 +1,5 @@
 import type { FileId } from "../location";
+import { addTo } from "../multimap";
 import { earlierResults, sameElements } from "../reuse";
 import { compareTypes, type DeclaredType } from "../types";
 import { checkType, draftType, type TypeItem, type TypeResult } from "./check-type";
@@ -72,11 +73,7 @@ function unchangedTypes(
     const old = earlier.get(type.name);
     if (old && corresponds(type, old) && sameMembers(type, old, corresponds)) kept.set(type, old);
     else changed.push(type);
-    for (const { answer } of lookups) {
-      const known = users.get(answer);
-      if (known) known.push(type);
-      else users.set(answer, [type]);
-    }
+    for (const { answer } of lookups) addTo(users, answer, type);
   }
   for (const type of changed) for (const user of users.get(type) ?? []) if (kept.delete(user)) changed.push(user);
   return kept;

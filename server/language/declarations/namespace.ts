@@ -1,5 +1,6 @@
 import type { FileId } from "../location";
 import type { Scope, Signature } from "../module";
+import { addTo } from "../multimap";
 import { sameElements } from "../reuse";
 import { type DeclaredType, type EnumType, sameDeclaration } from "../types";
 
@@ -103,11 +104,7 @@ function indexVariants(types: Iterable<DeclaredType>): Map<string, EnumType[]> {
   const index = new Map<string, EnumType[]>();
   for (const type of types) {
     if (type.kind !== "enum") continue;
-    for (const name of type.positions.keys()) {
-      const enums = index.get(name);
-      if (enums) enums.push(type);
-      else index.set(name, [type]);
-    }
+    for (const name of type.positions.keys()) addTo(index, name, type);
   }
   return index;
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { visitGroups } from "../groups";
 import { type DeclaredType, isDeclared, partsOf, type Type } from "../types";
 
 /** Where identities are kept once they are known. */
@@ -9,32 +10,15 @@ export interface IdentityStore {
 
 /**
  * Gives an identity to the type and to all that it refers to: a hash of the declaration and of the identities in it.
- * Types that refer to each other are hashed as one group. The groups come from Tarjan's algorithm, run on a stack of
- * its own, since a chain of records may be thousands long.
+ * Types that refer to each other are hashed as one group.
  */
 export function identify(root: DeclaredType, store: IdentityStore): void {
-  const order = new Map<DeclaredType, number>();
-  const open: DeclaredType[] = [];
-  const path: { readonly position: number; lowest: number; readonly unvisited: DeclaredType[] }[] = [];
-  const enter = (type: DeclaredType): void => {
-    order.set(type, open.length);
-    path.push({ position: open.length, lowest: open.length, unvisited: memberTypes(type).flatMap(declaredTypesIn) });
-    open.push(type);
-  };
-  enter(root);
-  for (let visit = path.at(-1); visit; visit = path.at(-1)) {
-    const next = visit.unvisited.pop();
-    if (next === undefined) {
-      path.pop();
-      const parent = path.at(-1);
-      if (visit.lowest === visit.position) identifyGroup(open.splice(visit.position), store);
-      else if (parent) parent.lowest = Math.min(parent.lowest, visit.lowest);
-    } else if (store.get(next) === undefined) {
-      const position = order.get(next);
-      if (position === undefined) enter(next);
-      else visit.lowest = Math.min(visit.lowest, position);
-    }
-  }
+  visitGroups(
+    root,
+    (type) => memberTypes(type).flatMap(declaredTypesIn),
+    (type) => store.get(type) !== undefined,
+    (group) => identifyGroup(group, store),
+  );
 }
 
 function identifyGroup(group: readonly DeclaredType[], store: IdentityStore): void {

@@ -1,5 +1,6 @@
 import { showType } from "../../language/show";
 import type { Type } from "../../language/types";
+import { listOf } from "../../project/wording";
 
 const MOST_LISTED = 8;
 
@@ -7,11 +8,10 @@ const MOST_LISTED = 8;
 export function listed(names: Iterable<string>): string {
   const shown: string[] = [];
   for (const name of names) {
-    if (shown.length === MOST_LISTED) return `${shown.join(", ")} and more`;
-    shown.push(`\`${name}\``);
+    if (shown.length === MOST_LISTED) return `${shown.map((each) => `\`${each}\``).join(", ")} and more`;
+    shown.push(name);
   }
-  const last = shown.pop() ?? "none";
-  return shown.length > 0 ? `${shown.join(", ")} and ${last}` : last;
+  return listOf(shown, "and") || "none";
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { onlyFinding, sourceFindings } from "./support";
+import { checkFindings, onlyFinding, sourceFindings } from "./support";
 
 test("the second of two names is the error", () => {
   checkFindings(`
@@ -29,7 +28,11 @@ test("types and functions do not clash, and a file may have its own Unit", () =>
   `);
 });
 
-const LIBRARIES = { "libs/left/src/core.ax": "type Note { a: Int } type Tag { a: Int } fn edition() -> Note { Note { a: 1 } } fn main() {}", "libs/right/src/core.ax": "type Note { a: Int } type Tag { b: Int } fn edition() {} fn read(note: Note) {}" };
+const LIBRARIES = {
+  "libs/left/src/core.ax":
+    "type Note { a: Int } type Tag { a: Int } fn edition() -> Note { Note { a: 1 } } fn main() {}",
+  "libs/right/src/core.ax": "type Note { a: Int } type Tag { b: Int } fn edition() {} fn read(note: Note) {}",
+};
 
 test.each([
   ["fn main() { edition() }", "`edition`"],
@@ -41,7 +44,7 @@ test.each([
 });
 
 test("identical types, a package imported twice and a file's own items are no clash", () => {
-  const text = 'import "left"\nimport "right"\nimport "right"\nfn edition() {}\nfn main(note: Note) { edition() read(note) }';
+  const text =
+    'import "left"\nimport "right"\nimport "right"\nfn edition() {}\nfn main(note: Note) { edition() read(note) }';
   expect(sourceFindings({ ...LIBRARIES, "main.ax": text })).toEqual([]);
 });
-

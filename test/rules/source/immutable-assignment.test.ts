@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { afterFix, onlyFinding } from "./support";
+import { afterFix, checkFindings, onlyFinding } from "./support";
 
 test("only a let mut can be assigned, and one missing mut is one finding", () => {
   checkFindings(`
@@ -19,16 +18,15 @@ test("only a let mut can be assigned, and one missing mut is one finding", () =>
 });
 
 test.each([
-["fn main() { let n = 1 n = 2 n = 3 }", "fn main() { let mut n = 1 n = 2 n = 3 }"],
-["fn main(n: Int) {\r\n\tif true { n = 2 }\r\n}", "fn main(n: Int) {\r\n\tlet mut n = n\r\n\tif true { n = 2 }\r\n}"],
-["fn main() { for n in [1] { n = 2 } }", "fn main() { for n in [1] { let mut n = n n = 2 } }"],
-["fn main() { match 1 { n => { n = 2 } } }", "fn main() { match 1 { n => { let mut n = n n = 2 } } }"],
+  ["fn main() { let n = 1 n = 2 n = 3 }", "fn main() { let mut n = 1 n = 2 n = 3 }"],
+  ["fn main(n: Int) {\r\n\tif true { n = 2 }\r\n}", "fn main(n: Int) {\r\n\tlet mut n = n\r\n\tif true { n = 2 }\r\n}"],
+  ["fn main() { for n in [1] { n = 2 } }", "fn main() { for n in [1] { let mut n = n n = 2 } }"],
+  ["fn main() { match 1 { n => { n = 2 } } }", "fn main() { match 1 { n => { let mut n = n n = 2 } } }"],
 ])("the fix: %j", (text, fixed) => {
- expect(afterFix(text)).toBe(fixed);
+  expect(afterFix(text)).toBe(fixed);
 });
 
 test("only adding mut is safe", () => {
   expect(onlyFinding("fn main() { let n = 1 n = 2 }").fixes()[0].kind).toBe("safe");
   expect(onlyFinding("fn main(n: Int) { n = 2 }").fixes()[0].kind).toBe("choice");
 });
-

@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { checkFindings } from "../../support/findings";
+import { checkFindings } from "./support";
 
 test("a jump needs a loop, and only if statements between it and the loop", () => {
   checkFindings(`
@@ -25,4 +25,3 @@ test("a loop inside a value has its own jumps", () => {
     fn b() { for n in [1] { let v = match n { _ => { while true { break } 1 } } continue } }
   `);
 });
-

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { afterFix, onlyFinding } from "./support";
+import { afterFix, checkFindings, onlyFinding } from "./support";
 
 test("a match must cover every value, at any depth", () => {
   checkFindings(`
@@ -27,12 +26,26 @@ test.each([
 });
 
 test.each([
-["fn main(b: Bool) -> Int { match b { true => 1 } }", "fn main(b: Bool) -> Int { match b { true => 1, false => 0 } }"],
-["fn main(b: Bool) -> Int { match b { true => { return 1 } } }", "fn main(b: Bool) -> Int { match b { true => { return 1 }, false => { return 0 } } }"],
-["fn main(o: Option<Int>) {\r\n\tmatch o {\r\n\t}\r\n}", "fn main(o: Option<Int>) {\r\n\tmatch o {\r\n\t\tSome(_) => {},\r\n\t\tNone => {},\r\n\t}\r\n}"],
-["fn main(n: Int) -> String {\n  match n {\n    1 => \"one\" // first\n  }\n}", "fn main(n: Int) -> String {\n  match n {\n    1 => \"one\", // first\n    _ => \"\",\n  }\n}"],
-["enum E { A, b } fn main(e: E) { match e { A => 1, } }", "enum E { A, b } fn main(e: E) { match e { A => 1, E::b => {}, } }"],
+  [
+    "fn main(b: Bool) -> Int { match b { true => 1 } }",
+    "fn main(b: Bool) -> Int { match b { true => 1, false => 0 } }",
+  ],
+  [
+    "fn main(b: Bool) -> Int { match b { true => { return 1 } } }",
+    "fn main(b: Bool) -> Int { match b { true => { return 1 }, false => { return 0 } } }",
+  ],
+  [
+    "fn main(o: Option<Int>) {\r\n\tmatch o {\r\n\t}\r\n}",
+    "fn main(o: Option<Int>) {\r\n\tmatch o {\r\n\t\tSome(_) => {},\r\n\t\tNone => {},\r\n\t}\r\n}",
+  ],
+  [
+    'fn main(n: Int) -> String {\n  match n {\n    1 => "one" // first\n  }\n}',
+    'fn main(n: Int) -> String {\n  match n {\n    1 => "one", // first\n    _ => "",\n  }\n}',
+  ],
+  [
+    "enum E { A, b } fn main(e: E) { match e { A => 1, } }",
+    "enum E { A, b } fn main(e: E) { match e { A => 1, E::b => {}, } }",
+  ],
 ])("the fix adds the arms: %j", (text, fixed) => {
- expect(afterFix(text)).toBe(fixed);
+  expect(afterFix(text)).toBe(fixed);
 });
-

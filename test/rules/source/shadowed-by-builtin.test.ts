@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { checkFindings } from "../../support/findings";
+import { checkFindings } from "./support";
 
 test("only a function that a builtin beats is reported", () => {
   checkFindings(`
@@ -9,4 +9,3 @@ test("only a function that a builtin beats is reported", () => {
     fn time_now() -> Int { 0 }
   `);
 });
-

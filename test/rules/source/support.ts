@@ -30,3 +30,21 @@ export function afterFix(files) {
   expect(findings().map(({ message }) => message)).toEqual([]);
   return read("main.ax");
 }
+
+/** The source rules must find exactly what the carets mark, as in `//  ^^^ unknown-name` under a line. */
+export function checkFindings(files) {
+  const { findings, project, id, read } = open(files, "main.ax");
+  const source = project.text(id("main.ax"));
+  const marked = [];
+  let line = 0;
+  for (const [index, text] of read("main.ax").split("\n").entries()) {
+    const [, before, carets, rule] = /^(\s*\/\/\s*)(\^+) (\S+)$/.exec(text) ?? [];
+    if (carets) marked.push(`${line}:${before.length}+${carets.length} ${rule}`);
+    else line = index;
+  }
+  const found = findings().map(({ rule, location: { start, end } }) => {
+    const position = source.positionAt(start);
+    return `${position.line}:${position.character}+${end - start} ${rule}`;
+  });
+  expect(found).toEqual(marked);
+}

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { createChecker } from "../../../server/rules/checker";
 import { fixture } from "../../support/fixture";
-import { checkFindings } from "../../support/findings";
-import { onlyFinding, sourceFindings } from "./support";
+import { checkFindings, onlyFinding, sourceFindings } from "./support";
 
 test("a broken function has its syntax error alone, and leaves the others checked", () => {
   checkFindings(`
@@ -36,4 +35,3 @@ test("a source file that cannot be read is an error, not a clean file", () => {
     { rule: "syntax", severity: "error", message: "`main.ax` cannot be read: it is not UTF-8." },
   ]);
 });
-

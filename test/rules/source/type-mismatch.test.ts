@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { afterFix, onlyFinding, sourceFindings } from "./support";
+import { afterFix, checkFindings, onlyFinding, sourceFindings } from "./support";
 
 test("results, annotations, assignments and arguments", () => {
   checkFindings(`
@@ -125,31 +124,37 @@ test("namesakes from two files are told apart", () => {
 });
 
 test.each([
-["fn main() { return 1 }", "`main` has no `->`"],
-["fn main(o: Option<Int>) -> Int { o }", "with `match`"],
-["fn one() -> Int { 1 } fn main() -> Int { one }", "Call the function"],
-["fn main() { [1] + [2] }", "__builtin_list_concat"],
-["fn main() { let m = receive }", "let message: String = receive"],
-["enum A { On } enum B { On } fn main() { let mut all = [] for each in all { match each { On => 1 } } }", "which enum"],
-["fn main() { let mut xs = [] xs = [xs] }", "contain itself"],
-["fn work(n: Int) {} fn main() { spawn work }", "`work` takes `n: Int`"],
-["fn work() {} fn main() { spawn work() }", "`spawn worker`"],
-["fn main(f: Fn() -> Int) { spawn f }", "the name of a function"],
-["fn main() { send 1 2 }", "the actor first"],
+  ["fn main() { return 1 }", "`main` has no `->`"],
+  ["fn main(o: Option<Int>) -> Int { o }", "with `match`"],
+  ["fn one() -> Int { 1 } fn main() -> Int { one }", "Call the function"],
+  ["fn main() { [1] + [2] }", "__builtin_list_concat"],
+  ["fn main() { let m = receive }", "let message: String = receive"],
+  [
+    "enum A { On } enum B { On } fn main() { let mut all = [] for each in all { match each { On => 1 } } }",
+    "which enum",
+  ],
+  ["fn main() { let mut xs = [] xs = [xs] }", "contain itself"],
+  ["fn work(n: Int) {} fn main() { spawn work }", "`work` takes `n: Int`"],
+  ["fn work() {} fn main() { spawn work() }", "`spawn worker`"],
+  ["fn main(f: Fn() -> Int) { spawn f }", "the name of a function"],
+  ["fn main() { send 1 2 }", "the actor first"],
 ])("the message names the cause or the way out: %s", (text, words) => {
- expect(onlyFinding(text).message).toContain(words);
+  expect(onlyFinding(text).message).toContain(words);
 });
 
 test.each([
-["fn main(n: Int) -> String { \"n: \" ++ n }", "fn main(n: Int) -> String { \"n: \" ++ __builtin_int_to_string(n) }"],
-["fn main() -> Float { 2 }", "fn main() -> Float { 2.0 }"],
-["fn main() -> Float { 7 / 2.0 }", "fn main() -> Float { 7.0 / 2.0 }"],
-["fn main() -> Option<Int> { 1 + 1 }", "fn main() -> Option<Int> { Some(1 + 1) }"],
-["fn main() -> Result<Int, String> { \"no\" }", "fn main() -> Result<Int, String> { Err(\"no\") }"],
-["fn main(m: Map<Int, Int>) {}", "fn main(m: Map<String, Int>) {}"],
-["enum E { V(Int) } fn main(e: E) { match e { V => 1 } }", "enum E { V(Int) } fn main(e: E) { match e { V(_) => 1 } }"],
+  ['fn main(n: Int) -> String { "n: " ++ n }', 'fn main(n: Int) -> String { "n: " ++ __builtin_int_to_string(n) }'],
+  ["fn main() -> Float { 2 }", "fn main() -> Float { 2.0 }"],
+  ["fn main() -> Float { 7 / 2.0 }", "fn main() -> Float { 7.0 / 2.0 }"],
+  ["fn main() -> Option<Int> { 1 + 1 }", "fn main() -> Option<Int> { Some(1 + 1) }"],
+  ['fn main() -> Result<Int, String> { "no" }', 'fn main() -> Result<Int, String> { Err("no") }'],
+  ["fn main(m: Map<Int, Int>) {}", "fn main(m: Map<String, Int>) {}"],
+  [
+    "enum E { V(Int) } fn main(e: E) { match e { V => 1 } }",
+    "enum E { V(Int) } fn main(e: E) { match e { V(_) => 1 } }",
+  ],
 ])("the fix converts: %j", (text, fixed) => {
- expect(afterFix(text)).toBe(fixed);
+  expect(afterFix(text)).toBe(fixed);
 });
 
 const ROW = "enum Kind { Big(Int), Small }\r\ntype Row { a: Int, b: String, c: Kind }\r\n";
@@ -158,7 +163,10 @@ test.each([
   ["Row {}", 'Row { a: 0, b: "", c: Kind::Small }'],
   ['Row { b: "b" }', 'Row { a: 0, b: "b", c: Kind::Small }'],
   ['Row { a: 1, b: "b", }', 'Row { a: 1, b: "b", c: Kind::Small, }'],
-  ['Row {\r\n\t\tb: "b" // note, kept\r\n\t}', 'Row {\r\n\t\ta: 0,\r\n\t\tb: "b", // note, kept\r\n\t\tc: Kind::Small,\r\n\t}'],
+  [
+    'Row {\r\n\t\tb: "b" // note, kept\r\n\t}',
+    'Row {\r\n\t\ta: 0,\r\n\t\tb: "b", // note, kept\r\n\t\tc: Kind::Small,\r\n\t}',
+  ],
 ])("the fix adds the missing fields in their places: %j", (literal, fixed) => {
   const program = (body) => `${ROW}fn main() -> Row {\r\n\t${body}\r\n}\r\n`;
   expect(afterFix(program(literal))).toBe(program(fixed));
@@ -167,4 +175,3 @@ test.each([
 test("a field that has no plain value gets no fix", () => {
   expect(onlyFinding("type Loop { next: Loop } fn main() { Loop {} }").fixes()).toEqual([]);
 });
-

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { afterFix } from "./support";
+import { afterFix, checkFindings } from "./support";
 
 test("a field must be declared, in a read and in a literal", () => {
   checkFindings(`
@@ -18,12 +17,14 @@ test("a field must be declared, in a read and in a literal", () => {
 });
 
 test.each([
-["type P { count: Int } fn main() -> P { P { countt: 1 } }", "type P { count: Int } fn main() -> P { P { count: 1 } }"],
-["fn main(xs: List<Int>) { xs.length() }", "fn main(xs: List<Int>) { list_len(xs) }"],
-["fn main(xs: List<Int>) { xs.push(1) }", "fn main(xs: List<Int>) { list_push(xs, 1) }"],
-["fn main(s: String) { s.trim() }", "fn main(s: String) { __builtin_string_trim(s) }"],
-["fn half(n: Int) {} fn main(n: Int) { n.half() }", "fn half(n: Int) {} fn main(n: Int) { half(n) }"],
+  [
+    "type P { count: Int } fn main() -> P { P { countt: 1 } }",
+    "type P { count: Int } fn main() -> P { P { count: 1 } }",
+  ],
+  ["fn main(xs: List<Int>) { xs.length() }", "fn main(xs: List<Int>) { list_len(xs) }"],
+  ["fn main(xs: List<Int>) { xs.push(1) }", "fn main(xs: List<Int>) { list_push(xs, 1) }"],
+  ["fn main(s: String) { s.trim() }", "fn main(s: String) { __builtin_string_trim(s) }"],
+  ["fn half(n: Int) {} fn main(n: Int) { n.half() }", "fn half(n: Int) {} fn main(n: Int) { half(n) }"],
 ])("the fix: %j", (text, fixed) => {
- expect(afterFix(text)).toBe(fixed);
+  expect(afterFix(text)).toBe(fixed);
 });
-

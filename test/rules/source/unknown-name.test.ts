@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { afterFix, onlyFinding, sourceFindings } from "./support";
+import { afterFix, checkFindings, onlyFinding, sourceFindings } from "./support";
 
 test("a name ends with its block, loop or arm", () => {
   checkFindings(`
@@ -57,35 +56,40 @@ test("ensures sees the lets that every return has passed", () => {
 });
 
 test("an import does not bring its main", () => {
-  checkFindings({ "libs/left/src/core.ax": "type Note { a: Int } type Tag { a: Int } fn edition() -> Note { Note { a: 1 } } fn main() {}", "libs/right/src/core.ax": "type Note { a: Int } type Tag { b: Int } fn edition() {} fn read(note: Note) {}", "main.ax": `
+  checkFindings({
+    "libs/left/src/core.ax":
+      "type Note { a: Int } type Tag { a: Int } fn edition() -> Note { Note { a: 1 } } fn main() {}",
+    "libs/right/src/core.ax": "type Note { a: Int } type Tag { b: Int } fn edition() {} fn read(note: Note) {}",
+    "main.ax": `
     import "left"
     fn run() { main() }
     //         ^^^^ unknown-name
-  ` });
+  `,
+  });
 });
 
 test.each([
-["fn main() { let f = list_len }", "can only be called"],
-["type Point { x: Int } fn main() { Point }", "Write `Point { … }`"],
-["fn main() { let a = b let b = 1 }", "only after its declaration"],
-["fn main(n: Int) { match n { Other => 1 } }", "starts in lower case"],
-["fn main() { Option::Nothing }", "Write `Some`, `None`"],
+  ["fn main() { let f = list_len }", "can only be called"],
+  ["type Point { x: Int } fn main() { Point }", "Write `Point { … }`"],
+  ["fn main() { let a = b let b = 1 }", "only after its declaration"],
+  ["fn main(n: Int) { match n { Other => 1 } }", "starts in lower case"],
+  ["fn main() { Option::Nothing }", "Write `Some`, `None`"],
 ])("the message names the way out: %s", (text, words) => {
- expect(onlyFinding(text).message).toContain(words);
+  expect(onlyFinding(text).message).toContain(words);
 });
 
 test.each([
-["fn main(total: Int) -> Int { totl }", "fn main(total: Int) -> Int { total }"],
-["fn main() -> Int { string_len(\"a\") }", "fn main() -> Int { __builtin_string_len(\"a\") }"],
-["fn main() -> Bool { True }", "fn main() -> Bool { true }"],
-["fn main() -> Option<Int> { null }", "fn main() -> Option<Int> { None }"],
-["fn main(n: int) {}", "fn main(n: Int) {}"],
-["fn main(n: i64) {}", "fn main(n: Int) {}"],
-["enum Color { Red } fn main() -> Color { Red }", "enum Color { Red } fn main() -> Color { Color::Red }"],
-["enum Color { Red } fn main() -> Color { Color::Rde }", "enum Color { Red } fn main() -> Color { Color::Red }"],
-["fn main() { count = 1 }", "fn main() { let mut count = 1 }"],
+  ["fn main(total: Int) -> Int { totl }", "fn main(total: Int) -> Int { total }"],
+  ['fn main() -> Int { string_len("a") }', 'fn main() -> Int { __builtin_string_len("a") }'],
+  ["fn main() -> Bool { True }", "fn main() -> Bool { true }"],
+  ["fn main() -> Option<Int> { null }", "fn main() -> Option<Int> { None }"],
+  ["fn main(n: int) {}", "fn main(n: Int) {}"],
+  ["fn main(n: i64) {}", "fn main(n: Int) {}"],
+  ["enum Color { Red } fn main() -> Color { Red }", "enum Color { Red } fn main() -> Color { Color::Red }"],
+  ["enum Color { Red } fn main() -> Color { Color::Rde }", "enum Color { Red } fn main() -> Color { Color::Red }"],
+  ["fn main() { count = 1 }", "fn main() { let mut count = 1 }"],
 ])("the fix takes the suggestion: %j", (text, fixed) => {
- expect(afterFix(text)).toBe(fixed);
+  expect(afterFix(text)).toBe(fixed);
 });
 
 test("thousands of unknown names are all reported, and only the first get a search", () => {
@@ -95,4 +99,3 @@ test("thousands of unknown names are all reported, and only the first get a sear
   expect(findings[0].message).toContain("`known_0`");
   expect(findings.at(-1).message).not.toContain("Did you mean");
 });
-

@@ -1,12 +1,15 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { afterFix, onlyFinding } from "./support";
+import { afterFix, checkFindings, onlyFinding } from "./support";
 
 test.each([
   ["Int", "1 => 1, 2 => 2, 1 => 3, _ => 4", "1 => 1, 2 => 2, _ => 4"],
   ["Int", "other => 1, 2 => 2", "other => 1, "],
   ["Option<Int>", "Some(n) => 1, Some(2) => 2, None => 3", "Some(n) => 1, None => 3"],
-  ["Option<Bool>", "Some(true) => 1, Some(false) => 2, Some(_) => 3, None => 4", "Some(true) => 1, Some(false) => 2, None => 4"],
+  [
+    "Option<Bool>",
+    "Some(true) => 1, Some(false) => 2, Some(_) => 3, None => 4",
+    "Some(true) => 1, Some(false) => 2, None => 4",
+  ],
   ["Bool", "\r\n\ttrue => 1,\r\n\tfalse => 2,\r\n\t_ => 3,\r\n", "\r\n\ttrue => 1,\r\n\tfalse => 2,\r\n"],
 ])("an arm of %s that earlier ones cover is a warning, and can be removed: %j", (type, arms, left) => {
   const program = (body) => `fn main(value: ${type}) { match value {${body}} }`;
@@ -19,4 +22,3 @@ test("an arm that takes any new value is reached", () => {
     fn main(o: Option<Int>) { match o { Some(1) => 1, Some(_) => 2, _ => 3 } }
   `);
 });
-

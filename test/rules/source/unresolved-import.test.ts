@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
-import { afterFix } from "./support";
+import { afterFix, checkFindings } from "./support";
 
 test("an import that is not found is the one finding", () => {
   checkFindings(`
@@ -11,7 +10,9 @@ test("an import that is not found is the one finding", () => {
 });
 
 test("the fix takes the nearest package's name", () => {
-  const files = { "libs/std-money/src/core.ax": "fn euros() {}", "main.ax": 'import "std-mony"\nfn main() { euros() }' };
+  const files = {
+    "libs/std-money/src/core.ax": "fn euros() {}",
+    "main.ax": 'import "std-mony"\nfn main() { euros() }',
+  };
   expect(afterFix(files)).toBe('import "std-money"\nfn main() { euros() }');
 });
-
