@@ -1,7 +1,7 @@
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import type { FileId } from "../language/location";
 import { closestName } from "../language/suggest";
-import type { JsonDocument, JsonName } from "./json/document";
+import type { FileProblem, JsonDocument, JsonName } from "./json/document";
 import { booleanOf, namesOf, optionalName, propertiesOf, stringOf, stringsOf, valueAt } from "./json/nodes";
 import { arrayOf, BOOLEAN, type Format, NON_EMPTY_TEXT, recordOf } from "./json/shape";
 import { folderOf, resolvePath } from "./paths";
@@ -54,8 +54,7 @@ export function readSettings(json: JsonDocument): Settings {
     policy: policy?.text
       ? { ...policy, choice: BUILT_IN_POLICIES.has(policy.text) ? policy.text : resolve(policy.text) }
       : undefined,
-    isPolicyUnclear:
-      root?.type !== "object" || json.problems.some(({ path }) => closestName(String(path?.[0]), ["policy"])),
+    isPolicyUnclear: root?.type !== "object" || json.problems.some(mayConcernPolicy),
     rules,
     portable: booleanOf(valueAt(root, "portable")) ?? false,
     libs: namesOf(json, valueAt(root, "libs")).flatMap((name) =>
@@ -63,6 +62,11 @@ export function readSettings(json: JsonDocument): Settings {
     ),
     exclude: stringsOf(valueAt(root, "exclude")).filter((glob) => GLOB.test(glob)),
   };
+}
+
+function mayConcernPolicy({ path }: FileProblem): boolean {
+  const key = String(path?.[0]);
+  return key === "policy" || closestName("policy", [key]) !== undefined;
 }
 
 export const SETTINGS_FORMAT: Format = {
