@@ -1,8 +1,7 @@
-import { systemReason } from "../host/system-error";
 import { CapabilityGateway } from "../vm/gateway";
 import type { LocalHooks } from "./hooks";
 import { Journal } from "./journal";
-import type { RunFailure, RunOutcome } from "./outcome";
+import type { RunOutcome } from "./outcome";
 import type { FilePlan, RunPlan } from "./plan";
 import { ProgramRun, type RunContext } from "./program-run";
 import { executeSteps } from "./workflow/execute-steps";
@@ -35,13 +34,11 @@ async function executeFile(
   };
   const run = new ProgramRun(context, { program: plan.program, gateway: context.gateway, input });
   const outcome = await run.attempt();
-  let error: RunFailure | undefined = outcome.status === "failed" ? outcome.error : undefined;
-  try {
-    run.record();
-  } catch (failure) {
-    if (error) context.journal.notes.add(`The record is not whole: ${systemReason(failure)}`);
-    error ??= { kind: "RecordFailed", message: systemReason(failure) };
-  }
+  const unrecorded = run.record();
+  const failure = outcome.status === "failed" ? outcome.error : undefined;
+  if (failure && unrecorded)
+    context.journal.notes.add("The event log is not whole: it ends with the last event that could be written.");
+  const error = failure ?? (unrecorded ? { kind: "RecordFailed", message: unrecorded } : undefined);
   const program = run.finish(outcome.status === "completed" ? outcome.value : undefined);
   return { status: error ? "failed" : "completed", error, program };
 }

@@ -1,4 +1,5 @@
 import type { Program } from "../vm/bytecode";
+import type { CallRecord } from "../vm/event-log";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { Handlers } from "../vm/handlers";
 import type { RunOutcome, StepOutcome } from "./outcome";
@@ -25,8 +26,10 @@ export interface LocalHooks extends RunHooks {
   interruption?(): string | undefined;
   /** Whether `signal` must work in a busy loop too, which makes the program slower. */
   readonly isResponsive?: boolean;
+  /** Told of each call once it is denied, answered or has failed. */
+  onCall?(call: CallRecord, isFromDemoFile: boolean): void;
   onDebugLine?(line: string): void;
-  /** Given the JSON of a file's new events, before each handler and at the end. Throwing fails the call. */
+  /** Given the JSON of a file's new events, as they happen. While it throws, no further call is made. */
   record?: ((events: readonly string[]) => void) | undefined;
   /** Stands in for the VM's `execute`, for a debugger. `step` is undefined for a file. */
   executeProgram?(program: Program, options: ExecutionOptions, step: string | undefined): Promise<Outcome>;

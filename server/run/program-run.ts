@@ -1,4 +1,5 @@
 import { NO_CAPABILITIES } from "../capabilities/capability-set";
+import { systemReason } from "../host/system-error";
 import type { Program } from "../vm/bytecode";
 import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
@@ -50,7 +51,12 @@ export class ProgramRun {
     private readonly context: RunContext,
     private readonly setting: ProgramSetting,
   ) {
-    this.log = new EventLog({ everyEvent: context.hooks.record !== undefined });
+    const { record, onCall } = context.hooks;
+    const isWatched = record !== undefined || onCall !== undefined;
+    this.log = new EventLog({
+      everyEvent: record !== undefined,
+      onCall: isWatched ? (call) => this.callEnded(call) : undefined,
+    });
   }
 
   async attempt(): Promise<Outcome> {
@@ -88,13 +94,18 @@ export class ProgramRun {
     return outcome;
   }
 
-  /** Brings the record, if there is one, up to date. */
-  record(): void {
+  /** Brings the record, if there is one, up to date. Answers why it could not. */
+  record(): string | undefined {
     const { record } = this.context.hooks;
-    if (!record) return;
-    const events = this.log.eventsFrom(this.recorded);
-    record(events);
-    this.recorded += events.length;
+    if (!record) return undefined;
+    try {
+      const events = this.log.eventsFrom(this.recorded);
+      record(events);
+      this.recorded += events.length;
+      return undefined;
+    } catch (error) {
+      return systemReason(error);
+    }
   }
 
   finish(value: TypedValue | undefined): ProgramOutcome {
@@ -117,7 +128,8 @@ export class ProgramRun {
   private handle(call: CapabilityCall): unknown {
     const { plan, hooks, journal } = this.context;
     const { capability, origin, parameters, result } = call.site;
-    this.record();
+    const unrecorded = this.record();
+    if (unrecorded) throw new Error(`the call was not made: ${unrecorded}`);
     if (capability === "ui.render" && origin === "host") for (const value of call.values) this.render(value);
 
     const readsInput = capability === "step.input" && parameters[0]?.kind === "string" && result.kind === "string";
@@ -135,6 +147,11 @@ export class ProgramRun {
     journal.usedDemoFile = true;
     this.fromDemoFile.add(this.log.callCount - 1);
     return giveAnswer(answer, call);
+  }
+
+  private callEnded(call: CallRecord): void {
+    this.record();
+    this.context.hooks.onCall?.(call, this.fromDemoFile.has(this.log.callCount - 1));
   }
 
   private debug(line: string): void {

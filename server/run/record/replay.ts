@@ -36,7 +36,8 @@ export async function replay(plan: FilePlan, logPath: string, hooks: LocalHooks 
     if (expected.capability !== call.site.capability || !isDeepStrictEqual(expected.args, args)) {
       throw differs(`and the log has ${describe(expected)}`);
     }
-    if (expected.result === undefined) throw differs("which failed or was interrupted in the recorded run");
+    // Not a difference: the run, or just one actor, ends here as it did before.
+    if (expected.result === undefined) throw new Error(`call ${count} failed or was interrupted in the recorded run`);
     try {
       return fromTagged(expected.result, call.site.result);
     } catch (error) {
