@@ -1,5 +1,6 @@
 import { toFileId } from "../../host/disk";
-import { GitError, gitRevisionFiles } from "../../host/git-revision";
+import { GitError } from "../../host/git";
+import { gitRevisionFiles } from "../../host/git-revision";
 import type { FileId } from "../../language/location";
 import { capabilityDiff, hasGains } from "../../project/analysis/capability-diff";
 import { createProject } from "../../project/create-project";
