@@ -22,12 +22,15 @@ test("each rule is registered once and has its page", () => {
   expect(pages.map(({ name }) => name)).toEqual(RULE_NAMES);
 });
 
-test.each(pages)("$name: the wrong example has that finding alone, and the right one none", ({ name, text, wrong, right }) => {
-  const rulesIn = (files) =>
-    checkedFixture(files)
-      .findings()
-      .flatMap(({ rule, severity }) => (severity !== "hint" || rule === name ? rule : []));
-  expect(rulesIn(wrong)).toEqual([name]);
-  expect(rulesIn({ ...wrong, ...right })).toEqual([]);
-  expect(text.includes("fatal")).toBe(RULES.find((rule) => rule.name === name).isFatal === true);
-});
+test.each(pages)(
+  "$name: the wrong example has that finding alone, and the right one none",
+  ({ name, text, wrong, right }) => {
+    const rulesIn = (files) =>
+      checkedFixture(files)
+        .findings()
+        .flatMap(({ rule, severity }) => (severity !== "hint" || rule === name ? rule : []));
+    expect(rulesIn(wrong)).toEqual([name]);
+    expect(rulesIn({ ...wrong, ...right })).toEqual([]);
+    expect(text.includes("fatal")).toBe(RULES.find((rule) => rule.name === name).isFatal === true);
+  },
+);

@@ -11,6 +11,7 @@ import { likelyCapabilities, notACapability } from "./wording";
 export const unknownCapability: Rule = {
   name: "unknown-capability",
   summary: "A name in an annotation, a step's list, a manifest or a policy is none of the eleven capabilities.",
+  isFatal: true,
 
   source(module: Module, project: Project): Report[] {
     const reports: Report[] = [];

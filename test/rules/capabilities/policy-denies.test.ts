@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { findingsBehind } from "../../../server/rules/findings-behind";
+import { checkedFixture, checkFindings } from "../../support/findings";
+import { allowing, stepsListing } from "../../support/workflows";
+
+const ROLL = {
+  "workflow.json": stepsListing({ roll: ["random"] }),
+  "roll.ax": "fn main() -> Int !{random} { random_int(1, 6) }",
+};
+const ONLY_EXAMPLE = allowing(["net.fetch"], {
+  net_policy: { allowed_domains: ["example.com"], allowed_methods: ["GET"] },
+});
+
+test.each([
+  ["no rules", "{}", "{"],
+  [
+    "another rule",
+    '{ "default_allow": false, "rules": { "time.now": { "allow": true, "budget": 0 } } }',
+    "default_allow",
+  ],
+  ["a rule against it", '{ "default_allow": true, "rules": { "random": { "allow": false, "budget": 2 } } }', "random"],
+])("a policy with %s is linked, and can be widened", (_, policy, linked) => {
+  const { findings, textAt, fix, problems } = checkedFixture({ ...ROLL, "policy.json": policy });
+  const denial = findings().find(({ rule }) => rule === "policy-denies");
+  expect([denial, ...denial.related].map(({ location }) => textAt(location))).toEqual(["random", linked, "random_int"]);
+  expect(fix("policy-denies").kind).toBe("widening");
+  expect(problems()).toEqual([]);
+});
+
+test("a broken policy gives no verdict", () => {
+  expect(checkedFixture({ ...ROLL, "policy.json": "{" }).problems()).toEqual(["invalid-policy"]);
+});
+
+test("with nothing chosen there is one note, whose fix creates the least policy", () => {
+  const { findings, fix, read } = checkedFixture(ROLL);
+  const visible = () => findings().flatMap(({ severity, rule }) => (severity === "hint" ? [] : rule));
+  expect(visible()).toEqual(["no-policy"]);
+  fix("no-policy");
+  expect(JSON.parse(read("policy.json"))).toEqual({ schema_version: 1, default_allow: false, ...allowing(["random"]) });
+  expect(visible()).toEqual([]);
+});
+
+test("a literal host or method is judged where the step reaches it, and nothing is guessed", () => {
+  const { fix, problems } = checkFindings({
+    "workflow.json": stepsListing({ sync: ["net.fetch"] }),
+    "policy.json": ONLY_EXAMPLE,
+    "sync.ax": `
+fn get(url: String) -> String !{net.fetch} {}
+fn unused() -> String !{net.fetch} { net_fetch("https://unused.test/") }
+fn main() -> String !{net.fetch} {
+    let id = get("https://a.test/")
+    //           ^^^^^^^^^^^^^^^^^ error policy-denies
+    let known = net_fetch("https://b.test/" ++ id)
+    //                    ^^^^^^^^^^^^^^^^^ error policy-denies
+    let unknown = net_fetch("https://c.test" ++ id)
+    net_request(id, "post", "")
+    //              ^^^^^^ error policy-denies
+}`,
+  });
+  for (const _ of problems()) fix("policy-denies");
+  expect(problems()).toEqual([]);
+});
+
+test("a literal in a shared library counts only against the workflow whose policy refuses it", () => {
+  const step = 'import "feed"\nfn main() -> String !{net.fetch} { latest() }';
+  const { project, checker, id, problems } = checkedFixture({
+    "libs/feed/src/core.ax": 'fn latest() -> String !{net.fetch} { net_fetch("https://feed.test/") }',
+    "strict/workflow.json": stepsListing({ a: ["net.fetch"] }),
+    "strict/a.ax": step,
+    "strict/policy.json": ONLY_EXAMPLE,
+    "open/workflow.json": stepsListing({ a: ["net.fetch"] }),
+    "open/a.ax": step,
+    "open/policy.json": allowing(["net.fetch"]),
+  });
+  const errorsOf = (path, policy) =>
+    findingsBehind(project, checker, id(path), { policy }).filter(({ severity }) => severity === "error");
+  expect(problems()).toEqual(["policy-denies"]);
+  expect(errorsOf("strict/workflow.json")).toHaveLength(1);
+  expect(errorsOf("open/workflow.json")).toEqual([]);
+  expect(errorsOf("open/workflow.json", project.policyFor(id("strict/workflow.json")))).toHaveLength(1);
+});

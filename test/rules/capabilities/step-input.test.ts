@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { checkFindings } from "../../support/findings";
+import { stepsListing } from "../../support/workflows";
+
+const policy = "allow-all";
+
+test("a name that the step cannot read is an error, also inside a library", () => {
+  const { found } = checkFindings(
+    {
+      "workflow.json": stepsListing({ load: [], show: ["step.input"], last: [] }),
+      "load.ax": "fn main() -> Int { 1 }",
+      "last.ax": "fn main() -> Int { 1 }",
+      "libs/inputs/src/core.ax": `
+fn order() -> String !{step.input} { step_input("order") }
+//                                              ^^^^^^^ error step-input
+fn unreached() -> String !{step.input} { step_input("other") }`,
+      "show.ax": `import "inputs"
+fn main() -> List<String> !{step.input} {
+    [step_input("load"), step_input("laod"), step_input("last"), order()]
+    //                              ^^^^^^ error step-input
+    //                                                  ^^^^^^ error step-input
+}`,
+    },
+    { policy },
+  );
+  expect(found.map(({ message }) => message.split(". ").at(-1))).toEqual([
+    "It can read `load`.",
+    "Did you mean `load`?",
+    "Make this step depend on it.",
+  ]);
+});
+
+test("parsing the tagged JSON as a number is a warning, and parsing a part of it is not", () => {
+  checkFindings(`
+fn main() -> Int !{step.input} {
+    let raw = step_input("count")
+    let cut = parse_int(__builtin_string_slice(raw, 7, 9))
+    cut + parse_int(raw)
+    //    ^^^^^^^^^^^^^^ warning step-input
+}`);
+});
