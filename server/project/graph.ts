@@ -1,38 +1,15 @@
-/**
- * Adds to `groups` the strongly connected component, sorted, of each key that `start` reaches. This is Tarjan's
- * algorithm with a stack of its own, since chains may be thousands long.
- */
+import { visitGroups } from "../language/groups";
+
+/** Adds to `groups` the strongly connected component, sorted, of each key that `start` reaches. */
 export function findGroups<Key extends string>(
   start: Key,
   successors: (key: Key) => readonly Key[],
   groups: Map<Key, readonly Key[]>,
 ): void {
-  const open: Key[] = [];
-  const places = new Map<Key, number>();
-  const path: { readonly place: number; readonly ahead: Key[]; lowest: number }[] = [];
-  const enter = (key: Key): void => {
-    places.set(key, open.length);
-    path.push({ place: open.length, ahead: [...successors(key)], lowest: open.length });
-    open.push(key);
-  };
-  if (!groups.has(start)) enter(start);
-  for (let visit = path.at(-1); visit; visit = path.at(-1)) {
-    const next = visit.ahead.pop();
-    if (next === undefined) {
-      path.pop();
-      const caller = path.at(-1);
-      if (caller && visit.lowest < visit.place) {
-        caller.lowest = Math.min(caller.lowest, visit.lowest);
-      } else {
-        const group = open.splice(visit.place).sort();
-        for (const member of group) groups.set(member, group);
-      }
-    } else if (!groups.has(next)) {
-      const place = places.get(next);
-      if (place === undefined) enter(next);
-      else visit.lowest = Math.min(visit.lowest, place);
-    }
-  }
+  const isGrouped = (key: Key): boolean => groups.has(key);
+  visitGroups(start, successors, isGrouped, (group) => {
+    for (const member of group.sort()) groups.set(member, group);
+  });
 }
 
 /** A shortest way from `from` to `to`, with both ends and at least one edge. */

@@ -22,10 +22,13 @@ export function createProjectFiles(
       ? [file as FileId]
       : [];
 
+  const policyIn = (folder: FileId): FileId[] => ifExistsAs("policy", policies.choiceIn(folder).file);
+
   const supportForRuns = memo.memoize<FileId, readonly FileId[]>((folder, previous) =>
     keepList(previous, [
       ...ifExistsAs("settings", roots.settingsIn(folder).file),
-      ...ifExistsAs("policy", policies.choiceIn(folder).file),
+      // To tell whose a `policy.json` is takes a search, which a valid one is not worth.
+      ...(policies.policyIn(folder, undefined).kind === "valid" ? [] : policyIn(folder)),
       ...ifExistsAs("demo", childOf(folder, DEMO_FILE)),
     ]),
   );
@@ -37,7 +40,7 @@ export function createProjectFiles(
         return supportForRuns(folder);
       case "workflow":
         return [
-          ...supportForRuns(folder),
+          ...new Set([...policyIn(folder), ...supportForRuns(folder)]),
           ...roles.calibrationsOf(file).flatMap((each) => ifExistsAs("calibration", each)),
         ];
       case "manifest":

@@ -76,7 +76,7 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     const folder = folderOf(file);
     if (file === options.policy() || file === roots.settingsIn(folder).policy?.choice) return true;
     const isInForce = (workflow: FileId): boolean => policies.choiceIn(folderOf(workflow)).file === file;
-    if (nameOf(file) === POLICY_FILE && [...workflowsAbove(folder), ...workflowsIn(folder)].some(isInForce))
+    if (nameOf(file) === POLICY_FILE && (workflowsAbove(folder).some(isInForce) || workflowsIn(folder).some(isInForce)))
       return true;
     const namesIt = (settings: FileId): boolean => roots.settingsIn(folderOf(settings)).policy?.choice === file;
     return options.folders().some((each) => search.filesNamed(SETTINGS_FILE, each).some(namesIt));

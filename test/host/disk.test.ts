@@ -64,10 +64,18 @@ test("a search meets each file once, and an edit shows through every link to the
   const project = createProject(DISK, { folders: [id("p")] });
   expect(project.filesIn(id("p"))).toEqual(["p/a.ax", "p/out/b.ax", "p/z/src/core.ax"].map(id));
   const importedText = () => project.module(id("p/a.ax")).imports[0].modules[0].tree.text;
-  expect(importedText()).toBe("");
+  const linkedText = () => project.text(id("p/libs/z/src/core.ax")).text;
+  expect([importedText(), linkedText()]).toEqual(["", ""]);
   write("p/z/src/core.ax", "// new");
   project.changed(id("p/z/src/core.ax"));
-  expect(importedText()).toBe("// new");
+  expect([importedText(), linkedText()]).toEqual(["// new", "// new"]);
+});
+
+test("a package that is linked into libs is the one that lies in the project", () => {
+  const { id, path } = temporaryFolder({ "packages/real/src/core.ax": "", "libs/.keep": "" });
+  symlinkSync("../packages/real", path("libs/alias"));
+  const library = createProject(DISK, { folders: [id(".")] }).findLibrary(id("a.ax"), "alias");
+  expect(library).toMatchObject({ name: "alias", modules: [id("packages/real/src/core.ax")] });
 });
 
 test("the default root is the repository's, else the working folder", () => {

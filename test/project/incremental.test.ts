@@ -128,7 +128,7 @@ test("a change that nothing rests on says so", () => {
 });
 
 test("reading one file and its imports lists nothing but libs", () => {
-  const { project, lists } = watched(FLOWS);
+  const { project, lists } = watched({ ...FLOWS, "policy.json": {} });
   project.module(id("f/a.ax"));
   project.supportingFiles(id("f/a.ax"));
   expect(lists).toEqual([[id("libs")]]);

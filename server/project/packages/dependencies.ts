@@ -1,15 +1,15 @@
 import type { FileId } from "../../language/location";
+import { addTo } from "../../language/multimap";
 import type { Context } from "../context";
 import { MANIFEST_FILE } from "../file-names";
 import { haveSameFields, keepList } from "../memo/keep";
 import type { Models } from "../models";
-import { addTo } from "../multimap";
 import { childOf, folderOf, foldersUpFrom, nameOf } from "../paths";
 import type { Roots } from "../roots";
 import type { Search } from "../search/search";
 import { type Dependency, type Manifest, packageKey, type ResolvedDependency } from "./manifest";
+import { LIBS_FOLDER, type PackageFolder, packageFoldersIn } from "./package-folders";
 
-export const LIBS_FOLDER = "libs";
 const REGISTRY_FOLDER = "packages/registry";
 
 interface Offer {
@@ -34,8 +34,7 @@ export function createDependencies(
     packageKey(models.manifest(file)?.name ?? nameOf(folderOf(file))),
   );
   const versionOfPackage = memo.memoize((file: FileId) => models.manifest(file)?.version);
-  const foldersIn = (folder: FileId): FileId[] =>
-    files.list(folder).flatMap(({ name, kind }) => (kind === "folder" ? childOf(folder, name) : []));
+  const foldersIn = (folder: FileId): PackageFolder[] => packageFoldersIn(files, roots, folder);
   const manifestIn = (folder: FileId): FileId[] =>
     [childOf(folder, MANIFEST_FILE)].filter((file) => files.kindOf(file) === "file");
 
@@ -45,7 +44,9 @@ export function createDependencies(
     return offers;
   }
 
-  const offersInLibs = memo.memoize((libs: FileId): OffersByName => offersOf(foldersIn(libs).flatMap(manifestIn)));
+  const offersInLibs = memo.memoize(
+    (libs: FileId): OffersByName => offersOf(foldersIn(libs).flatMap(({ folder }) => manifestIn(folder))),
+  );
   const offersInProject = memo.memoize(
     (root: FileId): OffersByName => offersOf(search.filesNamed(MANIFEST_FILE, root)),
   );
@@ -53,9 +54,9 @@ export function createDependencies(
   /** A registry's folders give name and version, so that only the manifests that are used need be read. */
   const offersInRegistry = memo.memoize((registry: FileId): OffersByName => {
     const offers = new Map<string, Offer[]>();
-    for (const folder of foldersIn(registry)) {
-      for (const file of foldersIn(folder).flatMap(manifestIn)) {
-        addTo(offers, packageKey(nameOf(folder)), { file, version: nameOf(folderOf(file)) });
+    for (const { name, folder } of foldersIn(registry)) {
+      for (const release of foldersIn(folder)) {
+        for (const file of manifestIn(release.folder)) addTo(offers, packageKey(name), { file, version: release.name });
       }
     }
     return offers;

@@ -1,14 +1,14 @@
 import type { FileId } from "../../language/location";
+import { addTo } from "../../language/multimap";
 import type { Context } from "../context";
 import { MANIFEST_FILE } from "../file-names";
 import { keepList, keepObject } from "../memo/keep";
 import type { Models } from "../models";
-import { addTo } from "../multimap";
 import { childOf, foldersUpFrom, nameOf } from "../paths";
 import type { Library } from "../project";
 import type { Roots } from "../roots";
-import { LIBS_FOLDER } from "./dependencies";
 import { packageKey, type ResolvedDependency } from "./manifest";
+import { LIBS_FOLDER, type PackageFolder, packageFoldersIn } from "./package-folders";
 import { moduleFile } from "./read-manifest";
 
 /** What the files of a folder can import. */
@@ -23,10 +23,9 @@ export function createLibraries(
   roots: Roots,
   dependenciesOf: (manifest: FileId) => readonly ResolvedDependency[],
 ): Libraries {
-  const packagesIn = memo.memoize((libs: FileId): ReadonlyMap<string, readonly FileId[]> => {
-    const folders = new Map<string, FileId[]>();
-    for (const { name, kind } of files.list(libs))
-      if (kind === "folder") addTo(folders, packageKey(name), childOf(libs, name));
+  const packagesIn = memo.memoize((libs: FileId): ReadonlyMap<string, readonly PackageFolder[]> => {
+    const folders = new Map<string, PackageFolder[]>();
+    for (const each of packageFoldersIn(files, roots, libs)) addTo(folders, packageKey(each.name), each);
     return folders;
   });
 
@@ -51,13 +50,18 @@ export function createLibraries(
     });
   });
 
+  function libraryOf({ name, folder }: PackageFolder): Library {
+    const library = libraryAt(folder);
+    return library.name === name ? library : { ...library, name };
+  }
+
   const dependencyLibraries = memo.memoize((folder: FileId): ReadonlyMap<string, Library> => {
     const nearest = foldersUpFrom(folder)
       .map((above) => childOf(above, MANIFEST_FILE))
       .find((file) => files.kindOf(file) === "file");
     const libraries = new Map<string, Library>();
     for (const { name, manifest } of nearest ? dependenciesOf(nearest) : []) {
-      if (manifest) libraries.set(packageKey(name.text), { ...libraryAt(manifest.folder), name: name.text });
+      if (manifest) libraries.set(packageKey(name.text), libraryOf({ name: name.text, folder: manifest.folder }));
     }
     return libraries;
   });
@@ -66,13 +70,13 @@ export function createLibraries(
     find(folder, name) {
       for (const libs of libsAbove(folder)) {
         const alike = packagesIn(libs).get(packageKey(name)) ?? [];
-        const found = alike.find((each) => nameOf(each) === name) ?? alike[0];
-        if (found) return libraryAt(found);
+        const found = alike.find((each) => each.name === name) ?? alike[0];
+        if (found) return libraryOf(found);
       }
       return dependencyLibraries(folder).get(packageKey(name));
     },
     all: memo.memoize((folder: FileId) => {
-      const inLibs = libsAbove(folder).flatMap((libs) => [...packagesIn(libs).values()].flat().map(libraryAt));
+      const inLibs = libsAbove(folder).flatMap((libs) => [...packagesIn(libs).values()].flat().map(libraryOf));
       const byKey = new Map<string, Library>();
       for (const library of [...inLibs, ...dependencyLibraries(folder).values()]) {
         if (!byKey.has(packageKey(library.name))) byKey.set(packageKey(library.name), library);

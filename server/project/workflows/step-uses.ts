@@ -1,8 +1,8 @@
 import type { FileId } from "../../language/location";
+import { addTo } from "../../language/multimap";
 import type { Context } from "../context";
 import { keepList } from "../memo/keep";
 import type { Models } from "../models";
-import { addTo } from "../multimap";
 import { folderOf, isInside } from "../paths";
 import type { StepUse } from "../project";
 import type { Roles } from "../roles";

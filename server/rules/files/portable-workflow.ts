@@ -1,8 +1,8 @@
 import type { Node } from "jsonc-parser";
+import { addTo } from "../../language/multimap";
 import { hasErrors } from "../../project/json/document";
 import { appendToList, insertMembers, propertyText, removeMember } from "../../project/json/edits";
 import { locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
-import { addTo } from "../../project/multimap";
 import type { TextEdit } from "../../project/text-edit";
 import { listOf } from "../../project/wording";
 import { edgePairs } from "../../project/workflows/canonical";
