@@ -1,5 +1,6 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { listOf } from "../../project/wording";
 import { refusal } from "./failures";
 
 /**
@@ -11,7 +12,7 @@ export function confinePath(path: string, roots: readonly string[], lastLink: "f
   const confine = (real: string | undefined): string => {
     if (real !== undefined && realRoots.some((root) => contains(root, real))) return real;
     const absent = realRoots.length < roots.length ? ", of which those that do not exist are skipped" : "";
-    const listed = roots.map((root) => `\`${root}\``).join(", ");
+    const listed = listOf(roots, "and");
     throw refusal(`\`${path}\` is outside \`fs_policy.allowed_roots\` (${listed})${absent}`);
   };
 

@@ -1,5 +1,6 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { showType } from "../../language/show";
+import { listOf } from "../../project/wording";
 import type { CapabilitySite } from "../../vm/handlers";
 import type { ValueType } from "../../vm/value-type";
 
@@ -27,8 +28,7 @@ export function signatureProblem(site: CapabilitySite): string | undefined {
     capability === "db.query" && result.kind === "list" && result.item.kind === "record" ? result.item : undefined;
   const taken = parameters.map((type) => (capability === "ui.render" ? "any value" : showType(type)));
   if (!served.includes(`(${taken.join(", ")}) -> ${row ? ROWS : showType(result)}`)) {
-    const choice =
-      served.length > 0 ? `serves only ${served.map((each) => `\`${each}\``).join(", ")}` : "serves no host function";
+    const choice = served.length > 0 ? `serves only ${listOf(served, "and")}` : "serves no host function";
     return `the host function \`${name}\` has no live handler: \`${capability}\` ${choice}`;
   }
   const field = row?.fields.find(

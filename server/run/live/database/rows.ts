@@ -1,3 +1,4 @@
+import { listOf } from "../../../project/wording";
 import type { RecordValueType, ValueType } from "../../../vm/value-type";
 import type { QueryAnswer } from "./worker";
 
@@ -11,7 +12,7 @@ export function recordsOf({ rows }: QueryAnswer, record: RecordValueType): unkno
     const column =
       columns.find((each) => each === name) ?? columns.find((each) => each.toLowerCase() === name.toLowerCase());
     if (column !== undefined) return { name, type, column };
-    const given = columns.map((each) => `\`${each}\``).join(", ");
+    const given = listOf(columns, "and");
     throw new Error(
       `\`${record.name}\` has the field \`${name}\`, and the query has no such column; it gives ${given}`,
     );

@@ -1,4 +1,5 @@
 import { systemReason } from "../../../host/system-error";
+import { listOf } from "../../../project/wording";
 import { shorten } from "../../shorten";
 import { askCommand } from "./ask-command";
 import { askServer } from "./ask-server";
@@ -38,7 +39,7 @@ export async function askModel(providers: Providers, environment: Environment, q
 export function modelProblem(providers: Providers, model: string): string | undefined {
   const name = /^([^/]+)\/./s.exec(model)?.[1];
   if (name !== undefined && providers.has(name)) return undefined;
-  const known = [...providers.keys()].map((provider) => `\`${provider}\``).join(", ");
+  const known = listOf([...providers.keys()], "and");
   return `the model \`${model}\` is not PROVIDER/MODEL with a provider of the \`--providers\` file, which has ${known}`;
 }
 
