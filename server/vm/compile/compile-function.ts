@@ -38,7 +38,7 @@ function compileGuardedBody(code: FunctionBuilder, resultLocal: number): void {
   code.emit({ op: "set", local: resultLocal });
 }
 
-function holdsReturn(statement: Statement): boolean {
+export function holdsReturn(statement: Statement): boolean {
   let found = false;
   walk(statement, (node) => {
     found ||= "kind" in node && node.kind === "return";

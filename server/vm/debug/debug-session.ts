@@ -86,6 +86,10 @@ export class DebugSession implements RunView {
     return this.hold(this.hooks.statement(site, this));
   }
 
+  afterReturn(value: Value, type: ValueType): Wait | undefined {
+    return this.hold(this.hooks.returned?.(new TypedValue(value, type), this));
+  }
+
   beforeCall(call: CapabilityCall): Wait | undefined {
     return this.hold(this.hooks.capabilityCall(call, this));
   }

@@ -9,6 +9,8 @@ import type { TypedValue } from "../values/value";
 export interface Debugger {
   /** Before each statement, match arm, contract clause and loop turn. See `statementSites`. */
   statement(site: number, run: RunView): Promise<void> | undefined;
+  /** In the caller's frame, when a function has returned. */
+  returned?(value: TypedValue, run: RunView): Promise<void> | undefined;
   /** Before the gateway judges the call. */
   capabilityCall(call: CapabilityCall, run: RunView): Promise<void> | undefined;
   /** Before any frame is left, also in a spawned actor. Not for an interruption. */

@@ -44,14 +44,14 @@ export class Watchdog {
   /** A wait for the event loop, if it has had no turn for a while. */
   giveTurn(): Wait | undefined {
     if (performance.now() - this.lastTurn < ASKING_INTERVAL_MS) return undefined;
-    return this.hold(new Promise((resolve) => setImmediate(resolve)));
+    const turn = new Promise((resolve) => setImmediate(resolve)).then(() => {
+      this.lastTurn = performance.now();
+    });
+    return this.hold(turn);
   }
 
-  hold(promise: Promise<unknown>): Wait {
-    const resumed = (): undefined => {
-      this.lastTurn = performance.now();
-    };
-    return new Wait(this.guard(promise).then(resumed));
+  hold(promise: Promise<void>): Wait {
+    return new Wait(this.guard(promise).then(() => undefined));
   }
 
   /** Settles like the promise, or with a `Fault` as soon as the run must end. */

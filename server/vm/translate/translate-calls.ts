@@ -13,7 +13,8 @@ type Of<Op> = Extract<Instruction, { op: Op }>;
 
 export function translateCall(writer: FunctionWriter, instruction: Of<"call" | "call-value">): void {
   const { plan, code } = writer;
-  const { program } = writer.runtime.linked;
+  const { debugSession, linked } = writer.runtime;
+  const { program, types } = linked;
   const isDirect = instruction.op === "call";
   const type = isDirect ? (program.functions[instruction.function] as FunctionCode).type : instruction.type;
   const node = isDirect ? instruction.function : valueCall(program, type);
@@ -29,6 +30,11 @@ export function translateCall(writer: FunctionWriter, instruction: Of<"call" | "
   writer.compute(callee ? [...operands, callee] : operands, (target) => {
     const start = `at=${instruction.site};${target}=`;
     if (!plan.isGenerator[node]) return `${start}${call};`;
+    if (debugSession) {
+      const { result } = types[type] as FunctionValueType;
+      const returned = waitFor(`${writer.name(debugSession)}.afterReturn(${target},${writer.name(result)})`);
+      return `${start}yield ${call};${returned}`;
+    }
     if (!callee) return `${start}yield ${call};`;
     return `${start}${call};if(${writer.name(plan.isGenerator)}[${callee.code}.index])${target}=yield ${target};`;
   });
