@@ -38,6 +38,8 @@ export interface SyntaxExtension extends Span {
     | "least-int"
     | "keyword-in-capability"
     | "string-escape"
+    | "escaped-line-break"
+    | "crlf-in-string"
     | "line-starts-statement";
 }
 

@@ -46,6 +46,8 @@ export abstract class LiteralRules extends TypeRules {
     if (!isClosed) this.report({ start, end: start + 1 + content.length }, UNCLOSED_STRING, "lexer");
     if (!/[\\\r]/.test(content)) return { kind: "string", start, end, value: content };
     if (hasEscape(content)) this.extend("string-escape", { start, end });
+    if (content.replaceAll("\\\\", "").includes("\\\n")) this.extend("escaped-line-break", { start, end });
+    if (content.includes("\r\n")) this.extend("crlf-in-string", { start, end });
     return { kind: "string", start, end, value: stringValue(content) };
   }
 }

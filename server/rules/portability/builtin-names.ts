@@ -1,0 +1,81 @@
+import type { Call, Reference } from "../../../grammar/ast";
+import { walk } from "../../../grammar/walk";
+import { BUILTINS, type Builtin, findBuiltin } from "../../language/builtins";
+import type { CheckedFunction, Signature } from "../../language/module";
+import { withoutParentheses } from "../../language/syntax";
+import { partsOf, sameType, type Type } from "../../language/types";
+import { type Difference, differs, type Found, rejects } from "./difference";
+import { type FlatProgram, isSound, pastedFunctions } from "./flat-program";
+import type { FunctionFacts } from "./function-facts";
+
+const SPELLINGS: readonly string[] = BUILTINS.flatMap(({ names }) => names);
+
+/** Where a function has a builtin's name, and the reference's one namespace mixes the two up. */
+export function builtinNames(program: FlatProgram, facts: FunctionFacts): Found[] {
+  const namesakes = new Map<string, Signature>();
+  for (const module of program.modules) {
+    for (const name of SPELLINGS) {
+      const signature = module.functionNamed(name)?.signature;
+      if (signature) namesakes.set(name, signature);
+    }
+  }
+  if (namesakes.size === 0) return [];
+  const found: Found[] = [];
+  for (const checked of program.own.functions) {
+    for (const { name, builtin } of facts.of(checked, builtinCalls)) {
+      const namesake = namesakes.get(name.text);
+      if (!namesake || isCheckedAlike(namesake, builtin)) continue;
+      const message = `The reference runs the builtin here, but checks the call against the function \`${name.text}\`, whose signature differs. Rename that function.`;
+      found.push([checked.item, rejects(name, message)]);
+    }
+  }
+  for (const { item, module } of program.libraries) {
+    const captured = pastedFunctions(module)
+      .flatMap((checked) => facts.of(checked, builtinCalls))
+      .find(({ name, builtin }) => {
+        const namesake = namesakes.get(name.text);
+        return (
+          namesake && namesake.file !== module.file && !(builtin.beatsFunctions && isCheckedAlike(namesake, builtin))
+        );
+      });
+    if (!captured) continue;
+    const message = `This library calls the builtin \`${captured.name.text}\`, but the reference pastes it beside a function of that name, and takes the call for that one. Rename the function.`;
+    found.push([item, differs(item.name ?? item, message)]);
+  }
+  return found;
+}
+
+function builtinCalls(checked: CheckedFunction): { readonly name: Reference; readonly builtin: Builtin }[] {
+  const calls: { name: Reference; builtin: Builtin }[] = [];
+  if (!isSound(checked)) return calls;
+  walk(checked.item, (node) => {
+    const referent = node.kind === "reference" ? checked.referentOf(node) : undefined;
+    if (node.kind === "reference" && referent?.kind === "builtin")
+      calls.push({ name: node, builtin: referent.builtin });
+  });
+  return calls;
+}
+
+/** The reference compares the count of arguments, and the types that have a plain name. */
+function isCheckedAlike(namesake: Signature, builtin: Builtin): boolean {
+  const agree = (declared: Type, actual: Type | undefined): boolean =>
+    actual !== undefined && (partsOf(declared).length > 0 || sameType(declared, actual));
+  return (
+    namesake.parameters.length === builtin.parameters.length &&
+    namesake.parameters.every(({ type }, index) => agree(type, builtin.parameters[index]?.type)) &&
+    agree(namesake.result, builtin.result)
+  );
+}
+
+/** A local that is called by a capability builtin's name still needs that capability declared. */
+export function localNamedAsBuiltin(checked: CheckedFunction, call: Call): Difference | undefined {
+  const name = checked.callsValues ? withoutParentheses(call.callee) : undefined;
+  if (name?.kind !== "reference" || checked.referentOf(name)?.kind !== "local") return undefined;
+  const builtin = findBuiltin(name.text);
+  if (!builtin?.capability || builtin.beatsFunctions || (checked.signature.declared & builtin.declared) !== 0)
+    return undefined;
+  return rejects(
+    name,
+    `The reference asks for \`${builtin.capability}\` at any call of \`${name.text}\`. Rename this local.`,
+  );
+}

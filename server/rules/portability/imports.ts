@@ -1,0 +1,74 @@
+import type { ImportItem } from "../../../grammar/ast";
+import { locate, locateName, type PlacedFunction } from "../../language/call-graph";
+import type { Module } from "../../language/module";
+import { differs, type Found, rejects } from "./difference";
+import { type FlatProgram, pastedFunctions } from "./flat-program";
+
+/** The reference has no modules. It pastes the text of `libs/NAME/src/core.ax` above the file's own. */
+export function pastedImports(program: FlatProgram): Found[] {
+  const { own, libraries } = program;
+  if (libraries.length === 0) return [];
+  const found = duplicateFunctions(program);
+  for (const { item, modules = [] } of own.imports) {
+    const reason = modules.map((module) => whyUnreadable(item, module, module === libraries[0]?.module)).find(Boolean);
+    if (reason) found.push([item, rejects(item.name ?? item, reason)]);
+  }
+  const [header] = own.tree.items;
+  if (header?.kind === "module" && header.problems.length === 0) {
+    const message = "The reference pastes imports above this header, and then rejects it. Remove the header.";
+    found.push([header, rejects(header, message)]);
+  }
+  return found;
+}
+
+function whyUnreadable(item: ImportItem, library: Module, isFirst: boolean): string | undefined {
+  const path = `libs/${item.name?.text}/src/core.ax`;
+  if (!library.file.endsWith(`/${path}`)) {
+    return `The reference reads only \`${path}\` for this import, and knows no manifests, other modules or other folders.`;
+  }
+  if (library.imports.length > 0) {
+    return "The reference does not follow the imports of a library, and this one has some.";
+  }
+  if (!isFirst && library.tree.items[0]?.kind === "module") {
+    return "The reference pastes this library below another one, and then rejects its `module` header.";
+  }
+  if (isMainCutCleanly(library)) return undefined;
+  return "The reference cuts `main` out of a library by searching for `fn main(` and counting braces, which goes wrong here. Remove that `main`, or its annotation, and any `fn main(` in a comment or string.";
+}
+
+/** The cut runs from the start of the line to the first brace that balances. */
+function isMainCutCleanly(library: Module): boolean {
+  const { text } = library.tree;
+  const main = library.functionNamed("main")?.item;
+  const start = text.indexOf("fn main(");
+  if (!main || start < 0) return !main && start < 0;
+  const span = locate(library, main, main);
+  const before = text.slice(text.lastIndexOf("\n", start) + 1, span.start);
+  if (start < span.start || start >= span.end || before.trim() !== "") return false;
+  let depth = 0;
+  for (const { 0: brace, index } of text.slice(start).matchAll(/[{}]/g)) {
+    depth += brace === "{" ? 1 : -1;
+    if (depth === 0) return start + index + 1 === span.end;
+  }
+  return false;
+}
+
+/** After a repeated name, every later function runs the body of an earlier one. Reported once, at the later import. */
+function duplicateFunctions({ own, libraries }: FlatProgram): Found[] {
+  const seen = new Map<string, PlacedFunction>();
+  return libraries.flatMap(({ item, module }): Found[] => {
+    let clash: readonly [PlacedFunction, PlacedFunction] | undefined;
+    for (const checked of pastedFunctions(module)) {
+      const { name } = checked.signature;
+      const ownFunction = own.functionNamed(name);
+      const other = seen.get(name) ?? (ownFunction && { module: own, checked: ownFunction });
+      if (other && other.module !== module) clash ??= [{ module, checked }, other];
+      if (checked.item.name) seen.set(name, { module, checked });
+    }
+    if (!clash) return [];
+    const other = clash[1].module === own ? "this file" : "an earlier import";
+    const message = `This library and ${other} both declare \`${clash[0].checked.signature.name}\`. The reference pastes them together, and from then on runs the wrong function for each name, \`main\` included. Rename one of the two.`;
+    const related = clash.map((placed) => ({ location: locateName(placed), message: "It is declared here." }));
+    return [[item, { ...differs(item.name ?? item, message), related }]];
+  });
+}

@@ -1,0 +1,90 @@
+import type { Span } from "../../../grammar/ast";
+import { locate } from "../../language/call-graph";
+import type { FileId, Location } from "../../language/location";
+import type { CheckedFunction, Module } from "../../language/module";
+import { perProject } from "../../project/analysis/per-project";
+import type { Project } from "../../project/project";
+import type { Fix } from "../finding";
+import type { Report } from "../rule";
+import { builtinNames } from "./builtin-names";
+import type { Found, Repair } from "./difference";
+import { droppedValues } from "./dropped-values";
+import { firstEscape } from "./escapes";
+import { extensionsIn } from "./extensions";
+import { flatten } from "./flat-program";
+import { FunctionFacts } from "./function-facts";
+import { importLines } from "./import-lines";
+import { pastedImports } from "./imports";
+import { findMemberClashes, type MemberClashes, memberPositions } from "./member-positions";
+import { pendingOperands } from "./pending-operands";
+import { type GuardedFunction, skippedOperands } from "./short-circuit";
+import { workflowSteps } from "./steps";
+import { surveyFunction } from "./survey";
+
+interface Portability {
+  readonly differs: readonly Report[];
+  readonly rejects: readonly Report[];
+  /** Handed on to the next version of the file. */
+  readonly facts: FunctionFacts;
+  readonly clashes: MemberClashes | undefined;
+}
+
+/** Every known way in which the reference would reject a source file, or run it to another result. */
+export const portabilityOf: (project: Project, file: FileId) => Portability = perProject((project, file, previous) => {
+  const facts = previous?.facts ?? new FunctionFacts();
+  const module = project.module(file);
+  if (!module) return { differs: [], rejects: [], facts, clashes: undefined };
+  const program = flatten(module);
+  const clashes = findMemberClashes(program, previous?.clashes);
+
+  const local: Found[] = [];
+  const guarded: GuardedFunction[] = [];
+  const withLoneIf: CheckedFunction[] = [];
+  for (const checked of module.functions) {
+    const { differences, guards, hasLoneIf } = facts.of(checked, surveyFunction);
+    for (const difference of differences) local.push([checked.item, difference]);
+    if (guards.length > 0) guarded.push({ checked, guards });
+    if (hasLoneIf) withLoneIf.push(checked);
+  }
+  for (const { item } of module.types) {
+    if (item.extensions.length === 0 || item.problems.length > 0) continue;
+    for (const difference of extensionsIn(item)) local.push([item, difference]);
+  }
+  const found = [
+    local,
+    firstEscape(module),
+    skippedOperands(program, facts, guarded),
+    memberPositions(program, facts, clashes),
+    pendingOperands(program, facts),
+    droppedValues(program, facts, withLoneIf),
+    builtinNames(program, facts),
+    pastedImports(program),
+    importLines(project, module),
+    workflowSteps(project, module),
+  ].flat();
+
+  const differs: Report[] = [];
+  const rejects: Report[] = [];
+  for (const each of found) (each[1].kind === "rejects" ? rejects : differs).push(toReport(project, module, each));
+  return { differs, rejects, facts, clashes };
+});
+
+function toReport(project: Project, module: Module, [item, difference]: Found): Report {
+  const { kind, message, related, repair } = difference;
+  const place = ({ start, end }: Span): Location =>
+    item ? locate(module, item, { start, end }) : { file: module.file, start, end };
+  const toFix = ({ title, isSafe, edits }: Repair): Fix => {
+    const textOf = (span: Span): string => module.tree.text.slice(place(span).start, place(span).end);
+    // What only the reference rejects is good code here, so it is rewritten unasked only for those who want portability.
+    const isWanted = kind === "differs" || project.settingsFor(module.file).portable;
+    const placed = edits(textOf).map((edit) => ({ ...place(edit), text: edit.text }));
+    return { title, kind: isSafe && isWanted ? "safe" : "choice", edits: placed };
+  };
+  return {
+    severity: kind === "differs" ? "warning" : "hint",
+    location: place(difference),
+    message,
+    ...(related && { related }),
+    ...(repair && { fixes: () => [toFix(repair)] }),
+  };
+}

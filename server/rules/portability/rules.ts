@@ -1,0 +1,17 @@
+import { referenceRejectsJson } from "../files/reference-rejects-json";
+import type { Rule } from "../rule";
+import { portabilityOf } from "./portability";
+
+export const PORTABILITY_RULES: readonly Rule[] = [
+  {
+    name: "reference-differs",
+    summary: "Boruna's Rust implementation runs this code to another result.",
+    source: (module, project) => portabilityOf(project, module.file).differs,
+  },
+  {
+    name: "reference-rejects",
+    summary: "Boruna's Rust implementation does not accept this.",
+    source: (module, project) => portabilityOf(project, module.file).rejects,
+    ...referenceRejectsJson,
+  },
+];
