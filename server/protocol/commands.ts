@@ -14,7 +14,7 @@ export const SERVER_COMMANDS = {
   createPolicy: "boruna.createPolicy",
   /** `{ run }`, or nothing for the last run. Starts a `demo.json` from its calls, shows it, and answers its URI. */
   createDemoAnswers: "boruna.createDemoAnswers",
-  /** `{ file, rule, title }`. Applies the quick fix of that title, as it is now. */
+  /** `{ file, rule, title, offset }`. Applies the quick fix of that title nearest to the offset, as it is now. */
   applyFix: "boruna.applyFix",
 } as const;
 
@@ -42,6 +42,10 @@ export interface RunFileArguments extends PolicyArgument {
 export interface RunWorkflowArguments extends PolicyArgument {
   /** The URI of `workflow.json`, or of its folder. */
   readonly workflow: string;
+  /** The gates that pass without a question. */
+  readonly approve?: readonly string[];
+  /** From a trigger's id to its payload, as JSON text. */
+  readonly triggers?: Readonly<Record<string, string>>;
 }
 
 export interface RunStepArguments extends RunWorkflowArguments {

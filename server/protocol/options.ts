@@ -2,7 +2,7 @@ import type { ClientCommand } from "./commands";
 
 /** All of it is optional: an editor that sends nothing gets a working server. */
 export interface InitializationOptions {
-  /** The client shows runs itself, from the run notifications, so the server sends no message about them. */
+  /** The client shows runs itself, from the run notifications, so the server shows no progress or result. */
   readonly showsRuns?: boolean;
   /** The client's own commands. A lens or a way out that needs one is offered only if it is listed. */
   readonly commands?: readonly ClientCommand[];

@@ -1,7 +1,7 @@
 import type { Command, Location } from "vscode-languageserver";
 import type { RunArguments } from "./commands";
 
-/** Notification from the server: `RunStarted`. The server itself shows progress, with a cancel button, and asks at gates. */
+/** Notification from the server: `RunStarted`. The client shows progress; the server asks at gates. */
 export const RUN_STARTED = "boruna/runStarted";
 
 /** Notification from the server: `RunFinished`. One follows every `RUN_STARTED`, however the run ends. */

@@ -1,0 +1,96 @@
+// The features that source and JSON share. Each picks by the file's role; another product's file gets nothing.
+import type { Span } from "../../grammar/ast";
+import type { FileId } from "../language/location";
+import type { Project } from "../project/project";
+import { capabilityHover } from "./capability-hover";
+import { capabilityMentionAt, mentionsOf } from "./capability-names";
+import { completeJson, JSON_TRIGGER_CHARACTERS } from "./json/complete";
+import { jsonDefinitions } from "./json/definition";
+import { dependencyHints } from "./json/dependencies";
+import { jsonHover } from "./json/hover";
+import { renameStepName } from "./json/rename-step";
+import { occurrencesOfStepName, stepNamesAt } from "./json/step-names";
+import { DIVIDER } from "./markup";
+import type { Completion, Definition, Hover, InlayHint, InlayHintKinds, Occurrence, RenameTarget, Renaming } from "./results";
+import { complete, TRIGGER_CHARACTERS } from "./source/completion/complete";
+import { definitions } from "./source/definition";
+import { hover } from "./source/hover";
+import { inlayHints } from "./source/inlay-hints";
+import { highlights, references } from "./source/references";
+import { prepareRename, rename } from "./source/rename";
+import { filesAround } from "./workspace-files";
+
+export const COMPLETION_TRIGGERS: ReadonlySet<string> = new Set([...TRIGGER_CHARACTERS, ...JSON_TRIGGER_CHARACTERS]);
+
+export function hoverAt(project: Project, file: FileId, offset: number): Hover | undefined {
+  const mention = capabilityMentionAt(project, file, offset);
+  if (!mention) return isSource(project, file) ? hover(project, file, offset) : jsonHover(project, file, offset);
+  const own = mention.isName ? undefined : hover(project, file, offset);
+  return { span: mention, contents: [...(own ? [...own.contents, DIVIDER] : []), ...capabilityHover(project, mention)] };
+}
+
+export function completionsAt(
+  project: Project,
+  file: FileId,
+  offset: number,
+  trigger?: string,
+): { readonly items: readonly Completion[]; readonly isIncomplete: boolean } {
+  const triggers: readonly string[] = isSource(project, file) ? TRIGGER_CHARACTERS : JSON_TRIGGER_CHARACTERS;
+  if (trigger !== undefined && !triggers.includes(trigger)) return { items: [], isIncomplete: false };
+  if (isSource(project, file)) return complete(project, file, offset, trigger);
+  return { items: completeJson(project, file, offset), isIncomplete: false };
+}
+
+export function definitionsAt(project: Project, file: FileId, offset: number): readonly Definition[] {
+  const inSource = isSource(project, file) ? definitions(project, file, offset) : [];
+  return inSource.length > 0 ? inSource : jsonDefinitions(project, file, offset);
+}
+
+export function referencesAt(project: Project, file: FileId, offset: number): readonly Occurrence[] {
+  const shared = sharedOccurrences(project, file, offset, () => filesAround(project, file));
+  return shared ?? (isSource(project, file) ? references(project, file, offset) : []);
+}
+
+export function highlightsAt(project: Project, file: FileId, offset: number): readonly Occurrence[] {
+  const shared = sharedOccurrences(project, file, offset, () => [file])?.filter((each) => each.file === file);
+  return shared ?? (isSource(project, file) ? highlights(project, file, offset) : []);
+}
+
+export function renameTargetAt(project: Project, file: FileId, offset: number): RenameTarget | undefined {
+  const [name] = stepNamesAt(project, file, offset);
+  if (name) return { kind: "name", span: name.origin, text: name.declaration.text };
+  return isSource(project, file) ? prepareRename(project, file, offset) : undefined;
+}
+
+export function renameAt(project: Project, file: FileId, offset: number, newName: string): Renaming | undefined {
+  const [name] = stepNamesAt(project, file, offset);
+  if (name) return renameStepName(project, name, newName);
+  return isSource(project, file) ? rename(project, file, offset, newName) : undefined;
+}
+
+export function inlayHintsIn(
+  project: Project,
+  file: FileId,
+  range: Span,
+  kinds: InlayHintKinds & { readonly dependencies: boolean },
+): readonly InlayHint[] {
+  if (isSource(project, file)) return inlayHints(project, file, range, kinds);
+  return kinds.dependencies ? dependencyHints(project, file, range) : [];
+}
+
+/** Of a capability, a step or an input: the names that stand in both kinds of file. */
+function sharedOccurrences(
+  project: Project,
+  file: FileId,
+  offset: number,
+  scope: () => readonly FileId[],
+): readonly Occurrence[] | undefined {
+  const mention = capabilityMentionAt(project, file, offset);
+  if (mention?.isName) return mentionsOf(project, mention.capability, scope());
+  const [name] = stepNamesAt(project, file, offset);
+  return name && occurrencesOfStepName(project, name);
+}
+
+function isSource(project: Project, file: FileId): boolean {
+  return project.roleOf(file) === "source";
+}

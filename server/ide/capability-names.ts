@@ -1,0 +1,50 @@
+import { type CapabilityName, findCapability } from "../capabilities/capabilities";
+import { namesIn } from "../capabilities/capability-set";
+import { isFunctionUse, locateIn, type PlacedFunction } from "../language/call-graph";
+import type { FileId } from "../language/location";
+import type { Project } from "../project/project";
+import { holds } from "./json/names";
+import type { Occurrence } from "./results";
+
+/** A place that names a capability, or a builtin or keyword that needs it. */
+export interface CapabilityMention extends Occurrence {
+  readonly capability: CapabilityName;
+  readonly isName: boolean;
+  /** In source, the function that holds it. */
+  readonly owner?: PlacedFunction;
+}
+
+export function capabilityMentionAt(project: Project, file: FileId, offset: number): CapabilityMention | undefined {
+  const module = project.roleOf(file) === "source" ? project.module(file) : undefined;
+  const item = module?.tree.itemAt(offset);
+  const checked = module?.functions.find((each) => each.item === item);
+  const mentions = module && checked ? mentionsInFunction({ module, checked }) : module ? [] : inJson(project, file);
+  return mentions.find((mention) => holds(mention, offset));
+}
+
+/** In source, workflows, policies and manifests alike, under its name or its alias. */
+export function mentionsOf(project: Project, name: CapabilityName, files: readonly FileId[]): CapabilityMention[] {
+  return files.flatMap((file) => {
+    const module = project.roleOf(file) === "source" ? project.module(file) : undefined;
+    const mentions = module?.functions.flatMap((checked) => mentionsInFunction({ module, checked }));
+    return (mentions ?? inJson(project, file)).filter(({ capability }) => capability === name);
+  });
+}
+
+function mentionsInFunction(owner: PlacedFunction): CapabilityMention[] {
+  const declared = (owner.checked.item.annotation?.names ?? []).flatMap((span) => {
+    const capability = findCapability(span.text)?.name;
+    return capability ? { span, capability, isName: true } : [];
+  });
+  const used = owner.checked.uses.flatMap((span) =>
+    isFunctionUse(span) ? [] : namesIn(span.needs).map((capability) => ({ span, capability, isName: false })),
+  );
+  return [...declared, ...used].map(({ span, ...rest }) => ({ ...locateIn(owner, span), ...rest, role: "read", owner }));
+}
+
+function inJson(project: Project, file: FileId): CapabilityMention[] {
+  return (project.json(file)?.names ?? []).flatMap(({ meaning, text, location }) => {
+    const capability = meaning === "capability" ? findCapability(text)?.name : undefined;
+    return capability ? { ...location, capability, isName: true, role: "read" } : [];
+  });
+}

@@ -1,0 +1,59 @@
+import { BUILT_IN_POLICIES } from "../../capabilities/policy";
+import type { FileId } from "../../language/location";
+import { SOURCE_EXTENSION } from "../../project/file-names";
+import type { MeaningfulName } from "../../project/json/document";
+import { childOf, folderOf, foldersUpFrom, isAbsolutePath, isInside, relativePath, resolvePath } from "../../project/paths";
+import type { Project } from "../../project/project";
+import type { TextEdit } from "../../project/text-edit";
+import { filesAround } from "../workspace-files";
+import { inQuotes } from "./names";
+
+export interface Move {
+  /** A file or a folder. */
+  readonly from: FileId;
+  readonly to: FileId;
+}
+
+/** Keeps every path in our JSON files true, whichever end of it moves. The edits apply before the move. */
+export function editsForMoves(project: Project, moves: readonly Move[]): TextEdit[] {
+  const destinations = new Map(moves.map(({ from, to }) => [from, to]));
+  function moved(path: FileId): FileId {
+    const from = foldersUpFrom(path).find((each) => destinations.has(each));
+    return from ? ((destinations.get(from) + path.slice(from.length)) as FileId) : path;
+  }
+
+  return filesAround(project).flatMap((file) => {
+    if (project.roleOf(file) === "source") return [];
+    return (project.json(file)?.names ?? []).flatMap((name) => {
+      const target = pathNamedBy(name);
+      const text = target && spelling(name, folderOf(moved(file)), moved(target));
+      return text === undefined ? [] : { ...name.location, text: inQuotes(text) };
+    });
+  });
+}
+
+/** The file or folder that a name stands for. It need not exist. */
+export function pathNamedBy({ meaning, text, location }: MeaningfulName): FileId | undefined {
+  const folder = folderOf(location.file);
+  if (text === "") return undefined;
+  if (meaning === "module-name") return moduleFile(folder, text);
+  const isPath = meaning.endsWith("-path") || (meaning === "policy" && !BUILT_IN_POLICIES.has(text));
+  return isPath ? resolvePath(folder, text) : undefined;
+}
+
+function moduleFile(folder: FileId, name: string): FileId {
+  return resolvePath(folder, `src/${name}${SOURCE_EXTENSION}`);
+}
+
+/** Undefined if the name still leads there, or cannot. */
+function spelling({ meaning, text }: MeaningfulName, folder: FileId, target: FileId): string | undefined {
+  if (meaning === "module-name") {
+    const sources = childOf(folder, "src");
+    if (moduleFile(folder, text) === target || !isInside(target, sources)) return undefined;
+    return target.endsWith(SOURCE_EXTENSION) ? relativePath(sources, target).slice(0, -SOURCE_EXTENSION.length) : undefined;
+  }
+  if (resolvePath(folder, text) === target) return undefined;
+  if (isAbsolutePath(text)) return target;
+  const path = relativePath(folder, target);
+  return text.startsWith("./") && !path.startsWith("../") ? `./${path}` : path;
+}

@@ -1,0 +1,61 @@
+import type { Project } from "../../project/project";
+import { hasErrors } from "../../project/json/document";
+import type { Renaming } from "../results";
+import { filesAround } from "../workspace-files";
+import { inQuotes, placeKey } from "./names";
+import { inputReadsIn, isReadOf, occurrencesOfStepName, type StepName } from "./step-names";
+
+/** Renames a step or an input wherever it is named, unless that would change what some step reads. */
+export function renameStepName(project: Project, name: StepName, newName: string): Renaming {
+  if (newName === name.declaration.text) return { kind: "edits", edits: [] };
+  const reason = faultOfName(name, newName) ?? changedMeaning(project, name, newName);
+  if (reason) return { kind: "refused", reason };
+  // The two formats escape quotes and backslashes alike, and a name has no control character.
+  const text = inQuotes(newName);
+  const edits = occurrencesOfStepName(project, name).map(({ file, start, end }) => ({ file, start, end, text }));
+  return { kind: "edits", edits };
+}
+
+function faultOfName({ kind, workflow, declaration }: StepName, newName: string): string | undefined {
+  const doubts = workflow.problems.filter(({ cause }) => cause === "duplicate-key" || cause === "wrong-type");
+  if (!workflow.json.root || hasErrors(doubts)) return "Repair the workflow first: its steps cannot all be read.";
+  if (newName.trim() === "" || /\p{Cc}/u.test(newName)) return "A name cannot be empty or hold a control character.";
+  if (kind === "step") {
+    if (newName.includes(".")) return "A step's id cannot hold a dot, since `inputs` could not refer to it.";
+    return workflow.stepNamed(newName) && `The workflow already has a step \`${newName}\`.`;
+  }
+  const owner = workflow.steps.find(({ inputs }) =>
+    inputs.some(({ name }) => name.location.start === declaration.location.start),
+  );
+  const isTaken = owner?.inputs.some(({ name }) => name.text === newName);
+  return isTaken ? `Step \`${owner?.id}\` already has an input \`${newName}\`.` : undefined;
+}
+
+function changedMeaning(project: Project, name: StepName, newName: string): string | undefined {
+  const reads = inputReadsIn(project, name.workflow);
+  const renamed = reads.filter((read) => isReadOf(read, name));
+  const readers = new Set(renamed.map(({ step }) => step));
+  // A key of `inputs` beats a step's id.
+  const captured =
+    name.kind === "step"
+      ? [...readers].find(({ inputs }) => inputs.some((input) => input.name.text === newName))
+      : reads.find(
+          ({ step, text, meaning }) =>
+            text === newName &&
+            meaning &&
+            step.inputs.some((input) => input.name.location.start === name.declaration.location.start),
+        )?.step;
+  if (captured) return `In step \`${captured.id}\`, \`step_input("${newName}")\` already means something else.`;
+
+  const places = new Set(renamed.map(({ location }) => placeKey(location)));
+  for (const file of places.size > 0 ? filesAround(project, name.workflow.file) : []) {
+    const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
+    const shared = (workflow ? inputReadsIn(project, workflow) : []).find(
+      (read) => read.meaning && places.has(placeKey(read.location)) && !isReadOf(read, name),
+    );
+    if (!shared) continue;
+    const call = `\`step_input("${shared.text}")\``;
+    return `Step \`${shared.step.id}\` of \`${workflow?.name}\` runs the same ${call} call, and would lose its input.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,99 @@
+import { locateIn, reachableFrom } from "../../language/call-graph";
+import type { FileId, Location } from "../../language/location";
+import type { BuiltinUse, Module, Use } from "../../language/module";
+import type { JsonName } from "../../project/json/document";
+import type { Project } from "../../project/project";
+import type { SourceStep, Workflow } from "../../project/workflows/workflow";
+import type { Occurrence } from "../results";
+import { holds, meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
+
+/** A step's id or a key of its `inputs`: the two things that `step_input` can name. */
+export interface StepName {
+  readonly kind: "step" | "input";
+  readonly workflow: Workflow;
+  readonly declaration: JsonName;
+  /** Where the cursor met it. */
+  readonly origin: Location;
+}
+
+/** A literal name in a `step_input` call, as one step reads it. */
+export interface InputRead extends JsonName {
+  readonly step: SourceStep;
+  /** Undefined if the step can read nothing of that name. */
+  readonly meaning: Pick<StepName, "kind" | "declaration"> | undefined;
+}
+
+/** In a source file, one for each step that runs it. */
+export function stepNamesAt(project: Project, file: FileId, offset: number): StepName[] {
+  if (project.roleOf(file) === "source") {
+    if (!isInInputCall(project.module(file), offset)) return [];
+    return project.stepsUsing(file).flatMap(({ workflow, step }) =>
+      inputReadsOf(project, workflow, step).flatMap(({ location, meaning }) =>
+        meaning && location.file === file && holds(location, offset) ? { ...meaning, workflow, origin: location } : [],
+      ),
+    );
+  }
+  const name = meaningfulNameAt(project, file, offset);
+  const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
+  if (!name || !workflow) return [];
+  if (name.meaning === "input-name") return [{ kind: "input", workflow, declaration: name, origin: name.location }];
+  const step = stepNameIn(workflow.json, name);
+  const declaration = step && stepDeclaration(workflow.json, step.text);
+  return step && declaration ? [{ kind: "step", workflow, declaration, origin: step.location }] : [];
+}
+
+/** Edges, `depends_on`, inputs, confidence gates and `step_input` calls. */
+export function occurrencesOfStepName(project: Project, name: StepName): Occurrence[] {
+  const { kind, workflow, declaration } = name;
+  const inWorkflow = (kind === "step" ? workflow.json.names : [])
+    .flatMap((each) => (each.meaning === "step-id" ? [] : (stepNameIn(workflow.json, each) ?? [])))
+    .filter(({ text }) => text === declaration.text);
+  const inSource = inputReadsIn(project, workflow).filter((read) => isReadOf(read, name));
+  const uses = new Map([...inWorkflow, ...inSource].map(({ location }) => [placeKey(location), location]));
+  return [
+    { ...declaration.location, role: "declaration" },
+    ...[...uses.values()].map((location): Occurrence => ({ ...location, role: "read" })),
+  ];
+}
+
+export function isReadOf({ meaning }: InputRead, { declaration }: StepName): boolean {
+  return meaning !== undefined && placeKey(meaning.declaration.location) === placeKey(declaration.location);
+}
+
+export function inputReadsIn(project: Project, workflow: Workflow): InputRead[] {
+  return workflow.steps.flatMap((step) => (step.kind === "source" ? inputReadsOf(project, workflow, step) : []));
+}
+
+/** Those that `main` reaches, in libraries too, and those that wait unused in the step's own file. */
+function inputReadsOf(project: Project, workflow: Workflow, step: SourceStep): InputRead[] {
+  const module = step.source && project.module(step.source.file);
+  if (!module) return [];
+  const own = module.functions.map((checked) => ({ module, checked }));
+  return reachableFrom(own, (file) => project.module(file)).flatMap((placed) =>
+    placed.checked.uses.flatMap((use) => {
+      const literal = isInputCall(use) ? use.call.arguments[0] : undefined;
+      if (literal?.kind !== "string") return [];
+      const location = locateIn(placed, { start: literal.start + 1, end: Math.max(literal.start + 1, literal.end - 1) });
+      return { text: literal.value, location, step, meaning: meaningOf(workflow, step, literal.value) };
+    }),
+  );
+}
+
+/** A quick look that spares the walk over every step, since editors ask at each move of the cursor. */
+function isInInputCall(module: Module | undefined, offset: number): boolean {
+  const item = module?.tree.itemAt(offset);
+  if (!module || !item) return false;
+  const uses = module.functions.find((checked) => checked.item === item)?.uses ?? [];
+  return uses.some((use) => isInputCall(use) && holds(use.call, offset - module.tree.offsetOf(item)));
+}
+
+function isInputCall(use: Use): use is BuiltinUse {
+  return use.kind === "builtin" && use.builtin.name === "step_input";
+}
+
+function meaningOf(workflow: Workflow, step: SourceStep, text: string): InputRead["meaning"] {
+  const input = step.inputs.find(({ name }) => name.text === text);
+  if (input) return { kind: "input", declaration: input.name };
+  const source = workflow.inputSource(step, text);
+  return source && { kind: "step", declaration: { text, location: source.idLocation } };
+}

@@ -1,0 +1,60 @@
+import type { Span } from "../../grammar/ast";
+import { locateName, mainOf } from "../language/call-graph";
+import type { FileId } from "../language/location";
+import type { Project } from "../project/project";
+
+export interface Lens {
+  readonly span: Span;
+  readonly title: string;
+  readonly action: "run" | "debug" | "pick-policy" | "show-graph";
+  readonly target: RunTarget;
+}
+
+export type RunTarget = { readonly file: FileId } | { readonly workflow: FileId; readonly step?: string | undefined };
+
+export function lenses(project: Project, file: FileId): Lens[] {
+  const role = project.roleOf(file);
+  if (role === "source") return sourceLenses(project, file);
+  return role === "workflow" ? workflowLenses(project, file) : [];
+}
+
+function sourceLenses(project: Project, file: FileId): Lens[] {
+  const main = mainOf(project.module(file));
+  if (!main) return [];
+  const span = locateName(main);
+  const uses = project.stepsUsing(file);
+  if (uses.length === 0) return runAndDebug(span, "Run file", { file });
+  const isShared = uses.some(({ workflow }) => workflow !== uses[0]?.workflow);
+  return uses.flatMap(({ workflow, step }) =>
+    runAndDebug(span, `Run step ${step.id}${isShared ? ` of ${workflow.name}` : ""}`, {
+      workflow: workflow.file,
+      step: step.id,
+    }),
+  );
+}
+
+function workflowLenses(project: Project, file: FileId): Lens[] {
+  const workflow = project.workflow(file);
+  if (!workflow) return [];
+  const start = workflow.json.tree?.offset ?? 0;
+  const top = { span: { start, end: start }, target: { workflow: file } };
+  // Taken from the names and not from the steps, so that the lenses stay in place while the text is half typed.
+  const steps = workflow.json.names.flatMap(({ meaning, text: step, location }) => {
+    if (meaning !== "step-id" || step === "") return [];
+    const both = runAndDebug(location, `Run step ${step}`, { workflow: file, step });
+    return (workflow.stepNamed(step)?.kind ?? "source") === "source" ? both : both.slice(0, 1);
+  });
+  return [
+    { ...top, title: "Run workflow", action: "run" },
+    { ...top, title: `Policy: ${project.policyFor(file).name}`, action: "pick-policy" },
+    { ...top, title: "Show graph", action: "show-graph" },
+    ...steps,
+  ];
+}
+
+function runAndDebug(span: Span, title: string, target: RunTarget): Lens[] {
+  return [
+    { span, title, action: "run", target },
+    { span, title: "Debug", action: "debug", target },
+  ];
+}

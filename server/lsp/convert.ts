@@ -1,0 +1,92 @@
+import {
+  type Location as LspLocation,
+  type TextEdit as LspTextEdit,
+  type MarkupContent,
+  MarkupKind,
+  type Position,
+  type Range,
+  type WorkspaceEdit,
+} from "vscode-languageserver/node";
+import type { Span } from "../../grammar/ast";
+import { type Markup, toMarkdown, toPlainText } from "../ide/markup";
+import type { FileId, Location } from "../language/location";
+import type { Project } from "../project/project";
+import type { TextEdit } from "../project/text-edit";
+import type { ClientFeatures } from "./client-features";
+import { type Buffers, bomLength } from "./files/buffers";
+import type { Uris } from "./files/uris";
+
+/** The one place where offsets and files become positions and URIs, and back. */
+export interface Converter {
+  linesOf(file: FileId): Lines;
+  location(location: Location): LspLocation;
+  textEdit(edit: TextEdit): LspTextEdit;
+  workspaceEdit(edits: readonly TextEdit[]): WorkspaceEdit;
+  markup(markup: Markup, isMarkdown: boolean): MarkupContent;
+}
+
+export interface Lines {
+  offset(position: Position): number;
+  span(range: Range): Span;
+  position(offset: number): Position;
+  range(span: Span): Range;
+}
+
+export function createConverter(project: Project, buffers: Buffers, uris: Uris, client: ClientFeatures): Converter {
+  function linesOf(file: FileId): Lines {
+    // Always asked for, so that a memoized caller follows edits. An open document keeps its line table across them.
+    const text = project.text(file);
+    const open = buffers.documents.get(file);
+    const document = open ?? text;
+    const skipped = open ? bomLength(open.getText()) : 0;
+    const offset = (position: Position): number => Math.max(0, document.offsetAt(position) - skipped);
+    const position = (at: number): Position => document.positionAt(at + skipped);
+    return {
+      offset,
+      position,
+      span: ({ start, end }) => ({ start: offset(start), end: offset(end) }),
+      range: ({ start, end }) => ({ start: position(start), end: position(end) }),
+    };
+  }
+
+  function location(target: Location): LspLocation {
+    return { uri: uris.uriOf(target.file), range: linesOf(target.file).range(target) };
+  }
+
+  function textEdit(edit: TextEdit): LspTextEdit {
+    return { range: linesOf(edit.file).range(edit), newText: edit.text };
+  }
+
+  function workspaceEdit(edits: readonly TextEdit[]): WorkspaceEdit {
+    const byFile = new Map<FileId, LspTextEdit[]>();
+    for (const edit of edits) {
+      if (!byFile.has(edit.file)) byFile.set(edit.file, []);
+      byFile.get(edit.file)?.push(textEdit(edit));
+    }
+    if (!client.documentChanges) {
+      return { changes: Object.fromEntries([...byFile].map(([file, changes]) => [uris.uriOf(file), changes])) };
+    }
+    return {
+      documentChanges: [...byFile].map(([file, changes]) => ({
+        textDocument: { uri: uris.uriOf(file), version: buffers.documents.get(file)?.version ?? null },
+        edits: changes,
+      })),
+    };
+  }
+
+  function linkTo(target: Location): string {
+    const { uri, range } = location(target);
+    return `${uri}#L${range.start.line + 1},${range.start.character + 1}`;
+  }
+
+  return {
+    linesOf,
+    location,
+    textEdit,
+    workspaceEdit,
+    markup: (markup, isMarkdown) =>
+      isMarkdown
+        ? { kind: MarkupKind.Markdown, value: toMarkdown(markup, linkTo) }
+        : { kind: MarkupKind.PlainText, value: toPlainText(markup) },
+  };
+}

@@ -1,0 +1,68 @@
+import { resolve, sep } from "node:path";
+import { URI } from "vscode-uri";
+import { toFileId, toNativePath } from "../../host/disk";
+import type { FileId } from "../../language/location";
+import { isInside, nameOf } from "../../project/paths";
+
+/** Stands for everything that is not on a disk. Each such document has a folder of its own in it, so none sees another. */
+const VIRTUAL_FOLDER = "/<editor>" as FileId;
+
+export interface Uris {
+  fileOf(uri: string): FileId;
+  /** In the client's own spelling, as far as it has shown one for the file or for a folder above it. */
+  uriOf(file: FileId): string;
+  /** Keeps the client's spelling of an open document or a workspace folder. */
+  remember(uri: string, languageId?: string): FileId;
+  forget(file: FileId): void;
+}
+
+export function createUris(): Uris {
+  const spellings = new Map<FileId, string>();
+  const files = new Map<string, FileId>();
+
+  function uriOf(file: FileId): string {
+    for (let end = file.length; end > 0; end = file.lastIndexOf("/", end - 1)) {
+      const spelling = spellings.get(file.slice(0, end) as FileId);
+      if (spelling === undefined) continue;
+      if (end === file.length) return spelling;
+      return spelling.replace(/\/$/, "") + file.slice(end).split("/").map(encodeURIComponent).join("/");
+    }
+    return URI.file(toNativePath(file)).toString();
+  }
+
+  return {
+    fileOf: (uri) => files.get(uri) ?? identify(uri),
+    uriOf,
+    remember(uri, languageId) {
+      const file = identify(uri, languageId);
+      spellings.set(file, uri);
+      files.set(uri, file);
+      return file;
+    },
+    forget(file) {
+      files.delete(uriOf(file));
+      spellings.delete(file);
+    },
+  };
+}
+
+export function isVirtual(path: FileId): boolean {
+  return isInside(path, VIRTUAL_FOLDER);
+}
+
+/** Other schemes show copies, such as an old revision, without their libraries: findings there would be false. */
+export function isEditable(uri: string): boolean {
+  return /^(file|untitled):/i.test(uri);
+}
+
+function identify(uri: string, languageId?: string): FileId {
+  const parsed = URI.parse(uri);
+  // `fsPath` decodes escapes and lowers the drive letter, so that every spelling gives one file.
+  if (parsed.scheme.toLowerCase() === "file") {
+    const local = parsed.authority === "localhost" ? parsed.with({ authority: "" }) : parsed;
+    return toFileId(resolve(sep, local.fsPath));
+  }
+  const name = nameOf(`/${parsed.path}` as FileId);
+  const ending = /\.(ax|json)$/.test(name) ? "" : languageId?.startsWith("json") ? ".json" : ".ax";
+  return `${VIRTUAL_FOLDER}/${encodeURIComponent(uri)}/${name}${ending}` as FileId;
+}

@@ -1,0 +1,105 @@
+import { type FSWatcher, watch } from "node:fs";
+import { toNativePath } from "../../host/disk";
+import type { FileId } from "../../language/location";
+import type { FileSystem } from "../../project/file-system";
+import { isInside, childOf, nameOf, folderOf } from "../../project/paths";
+
+/**
+ * The disk, remembering what was asked of it. That tells which events matter, so those in `node_modules` or a build
+ * folder cost nothing, and which folders to watch where the editor does not.
+ */
+export interface WatchedDisk extends FileSystem {
+  /** The path to read again after an event, if any answer depended on it. `isEdit` excludes a creation or a deletion. */
+  affectedBy(path: FileId, isEdit: boolean): FileId | undefined;
+  /** The editor reports changes in these folders. All others are watched from here. */
+  leaveToEditor(folders: readonly FileId[]): void;
+}
+
+interface KnownFolder {
+  /** The names in it that were asked about, or that lead to something that was. */
+  readonly asked: Set<string>;
+  /** Set once it has been listed. */
+  subfolders?: ReadonlySet<string>;
+  watcher?: FSWatcher | undefined;
+  isWatched?: boolean;
+}
+
+export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEdit: boolean) => void): WatchedDisk {
+  const known = new Map<FileId, KnownFolder>();
+  let editorFolders: readonly FileId[] = [];
+
+  function note(path: FileId): FileId {
+    const parent = folderOf(path);
+    if (parent !== path) noteFolder(parent).asked.add(nameOf(path));
+    return path;
+  }
+
+  function noteFolder(path: FileId): KnownFolder {
+    const folder = known.get(path) ?? { asked: new Set<string>() };
+    if (folder.isWatched === undefined) {
+      known.set(note(path), folder);
+      updateWatcher(path, folder);
+    }
+    return folder;
+  }
+
+  function updateWatcher(path: FileId, folder: KnownFolder): void {
+    const isWatched = !editorFolders.some((editorFolder) => isInside(path, editorFolder));
+    if (isWatched === folder.isWatched) return;
+    folder.watcher?.close();
+    folder.isWatched = isWatched;
+    folder.watcher = isWatched ? watchFolder(path, onEvent) : undefined;
+  }
+
+  /** A watcher follows the folder that it began with, so a replaced folder gets a new one when it is next read. */
+  function dropWatchersIn(path: FileId): void {
+    const folder = known.get(path);
+    if (!folder) return;
+    folder.watcher?.close();
+    known.set(path, { asked: folder.asked, ...(folder.subfolders && { subfolders: folder.subfolders }) });
+    for (const name of folder.asked) dropWatchersIn(childOf(path, name));
+  }
+
+  function affectedBy(path: FileId, isEdit: boolean): FileId | undefined {
+    let child = path;
+    while (!known.has(folderOf(child)) && folderOf(child) !== child) child = folderOf(child);
+    const parent = known.get(folderOf(child));
+    const name = nameOf(child);
+    if (child === path && parent?.asked.has(name)) {
+      if (isEdit && known.has(path)) return undefined;
+      dropWatchersIn(path);
+      return path;
+    }
+    const isInSkippedFolder = child !== path && parent?.subfolders?.has(name);
+    const mayBeNew = parent?.subfolders !== undefined || parent?.asked.has(name);
+    return mayBeNew && !isInSkippedFolder ? child : undefined;
+  }
+
+  return {
+    affectedBy,
+    read: (file) => disk.read(note(file)),
+    kindOf: (path) => disk.kindOf(note(path)),
+    realPath: (path) => note(disk.realPath(note(path))),
+    list(path) {
+      const folder = noteFolder(path);
+      const entries = disk.list(path);
+      folder.subfolders = new Set(entries.filter(({ kind }) => kind === "folder").map(({ name }) => name));
+      return entries;
+    },
+    leaveToEditor(folders) {
+      editorFolders = folders;
+      for (const [path, folder] of known) updateWatcher(path, folder);
+    },
+  };
+}
+
+function watchFolder(folder: FileId, onEvent: (path: FileId, isEdit: boolean) => void): FSWatcher | undefined {
+  try {
+    return watch(toNativePath(folder), { persistent: false }, (event, name) =>
+      name === null ? onEvent(folder, false) : onEvent(childOf(folder, name), event === "change"),
+    ).on("error", () => onEvent(folder, false));
+  } catch {
+    // It is missing or unreadable. Its parent's watcher tells when that changes.
+    return undefined;
+  }
+}

@@ -1,0 +1,69 @@
+import {
+  type CompletionItem,
+  CompletionItemKind,
+  CompletionRequest,
+  CompletionResolveRequest,
+  InsertTextFormat,
+  type ServerCapabilities,
+} from "vscode-languageserver/node";
+import { COMPLETION_TRIGGERS, completionsAt } from "../../ide/any-file";
+import type { Completion, CompletionKind } from "../../ide/results";
+import type { Lines } from "../convert";
+import { answer, cursorOf, type Session } from "../session";
+
+/** The second of each is for a client that knows only the protocol's first kinds. */
+const KINDS: Record<CompletionKind, readonly [CompletionItemKind, CompletionItemKind?]> = {
+  variable: [CompletionItemKind.Variable],
+  function: [CompletionItemKind.Function],
+  field: [CompletionItemKind.Field],
+  variant: [CompletionItemKind.EnumMember, CompletionItemKind.Value],
+  record: [CompletionItemKind.Struct, CompletionItemKind.Class],
+  enum: [CompletionItemKind.Enum],
+  type: [CompletionItemKind.Class],
+  keyword: [CompletionItemKind.Keyword],
+  capability: [CompletionItemKind.Event, CompletionItemKind.Value],
+  package: [CompletionItemKind.Module],
+  property: [CompletionItemKind.Property],
+  value: [CompletionItemKind.Value],
+  file: [CompletionItemKind.File],
+  folder: [CompletionItemKind.Folder, CompletionItemKind.File],
+};
+
+export function serveCompletion(session: Session): ServerCapabilities {
+  const { project, convert, client } = session;
+  // Documentation is sent for one item at a time, from the latest list.
+  let latest: readonly Completion[] = [];
+
+  function toItem(completion: Completion, index: number, lines: Lines): CompletionItem {
+    const { label, filterText, detail, note, replaces } = completion;
+    const [best, older = best] = KINDS[completion.kind];
+    const snippet = client.snippets ? completion.snippet : undefined;
+    return {
+      label,
+      kind: client.completionKinds?.includes(best) ? best : older,
+      detail,
+      filterText,
+      sortText: String(index).padStart(6, "0"),
+      textEdit: { range: lines.range(replaces), newText: snippet ?? completion.text ?? label },
+      insertTextFormat: snippet === undefined ? undefined : InsertTextFormat.Snippet,
+      labelDetails: note && client.labelDetails ? { description: note } : undefined,
+      data: index,
+    };
+  }
+
+  answer(session, CompletionRequest.type, (parameters) => {
+    const { file, offset } = cursorOf(session, parameters);
+    const { items, isIncomplete } = completionsAt(project, file, offset, parameters.context?.triggerCharacter);
+    const lines = convert.linesOf(file);
+    latest = items;
+    return { isIncomplete, items: items.map((completion, index) => toItem(completion, index, lines)) };
+  });
+
+  answer(session, CompletionResolveRequest.type, (item) => {
+    const completion = latest[item.data];
+    if (completion?.label !== item.label || !completion.documentation) return item;
+    return { ...item, documentation: convert.markup(completion.documentation(), client.completionMarkdown) };
+  });
+
+  return { completionProvider: { triggerCharacters: [...COMPLETION_TRIGGERS], resolveProvider: true } };
+}

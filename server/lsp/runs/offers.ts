@@ -1,0 +1,70 @@
+import type { Command } from "vscode-languageserver/node";
+import type { RunTarget } from "../../ide/lenses";
+import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../../protocol/commands";
+import type { Denial, FileRunReport, RunFinding, WorkflowRunReport } from "../../protocol/run-report";
+import type { RunStarted } from "../../protocol/runs";
+import { isVirtual } from "../files/uris";
+import { fixCommand } from "../requests/code-actions";
+import type { Session } from "../session";
+import { runCommand } from "./run-target";
+
+/** The rule that foresees each kind of denial. */
+const RULES: Partial<Record<Denial["refused_by"], string>> = {
+  function: "undeclared-capability",
+  step: "step-capability-missing",
+  policy: "policy-denies",
+};
+
+/** What the user can do next, best first: a run must never be a dead end. */
+export function offersAfter(
+  session: Session,
+  started: RunStarted,
+  target: RunTarget,
+  report: FileRunReport | WorkflowRunReport,
+): Command[] {
+  const again = (title: string, changes: object): Command => ({
+    ...runCommand(session, title, target),
+    arguments: [{ ...started.target, ...changes }],
+  });
+  const subject = "file" in target ? target.file : target.workflow;
+  const file = session.uris.uriOf(subject);
+
+  if (report.status === "completed") {
+    const title = "Start a demo.json from these calls";
+    const offer = { title, command: SERVER_COMMANDS.createDemoAnswers, arguments: [{ run: started.run }] };
+    return report.demo_starter && !isVirtual(subject) ? [offer] : [];
+  }
+  if (report.status === "paused" && "workflow" in started.target) {
+    const step = report.step_order.at(-1) ?? "";
+    const { approve = [], triggers } = started.target;
+    return report.step_results[step]?.status === "awaiting_approval"
+      ? [again(`Run again and approve ${step}`, { approve: [...approve, step] })]
+      : [again(`Run again with {} for ${step}`, { triggers: { ...triggers, [step]: "{}" } })];
+  }
+
+  const denial = report.error?.denial;
+  const cause = denial
+    ? report.findings.find(({ rule, message }) => rule === RULES[denial.refused_by] && message.includes(denial.capability))
+    : report.error?.kind === "CheckFailed"
+      ? report.findings[0]
+      : undefined;
+  const fixes = cause ? fixesFor(session, cause) : [];
+  const isPolicyAtFault = denial ? denial.refused_by.startsWith("policy") : cause?.rule.includes("policy") === true;
+  if (!isPolicyAtFault || cause?.rule === "package-policy-denies") return fixes;
+
+  const offers = [again("Run again with allow-all (demo)", { policy: "allow-all" }), ...fixes];
+  if ("workflow" in target && session.project.policyFor(subject).chosenBy === "nothing") {
+    offers.push({ title: "Create least-privilege policy", command: SERVER_COMMANDS.createPolicy, arguments: [{ file }] });
+  }
+  if (session.client.commands.has(CLIENT_COMMANDS.pickPolicy)) {
+    offers.push({ title: "Choose a policy…", command: CLIENT_COMMANDS.pickPolicy, arguments: [{ file }] });
+  }
+  return offers;
+}
+
+function fixesFor(session: Session, { rule, message, location }: RunFinding): Command[] {
+  const findings = session.checker.findingsIn(session.uris.fileOf(location.file));
+  const finding = findings.find((each) => each.rule === rule && each.message === message);
+  const [fix] = finding?.fixes?.() ?? [];
+  return finding && fix ? [fixCommand(session, finding, fix)] : [];
+}

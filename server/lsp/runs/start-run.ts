@@ -1,0 +1,53 @@
+import { MessageType } from "vscode-languageserver/node";
+import type { RunTarget } from "../../ide/lenses";
+import type { RunArguments, RunWorkflowArguments } from "../../protocol/commands";
+import type { GateAnswer, GateQuestion, RunHooks } from "../../run/hooks";
+import { createRunProcess } from "../../run/process/run-process";
+import { runFile, runWorkflow } from "../../run/runner";
+import { UsageProblem } from "../../run/usage-problem";
+import { ask, inert } from "../messages";
+import { toProjectPolicy } from "../policy-choice";
+import type { Progress } from "../progress";
+import { refusal, type Session } from "../session";
+import type { Report } from "./run-finished";
+
+export interface RunStarter {
+  start(target: RunTarget, request: RunArguments, signal: AbortSignal, progress: Progress | undefined): Promise<Report>;
+  dispose(): void;
+}
+
+/** Demo runs of the text in the buffers, in a child process. */
+export function createRunStarter(session: Session): RunStarter {
+  const { project, checker, uris } = session;
+  const { execute, dispose } = createRunProcess();
+  const runner = { project, checker, execute, nameFile: uris.uriOf, readJson: JSON.parse };
+  process.on("exit", dispose);
+
+  async function askGate({ step, role, condition }: GateQuestion): Promise<GateAnswer> {
+    const details = `${role ? ` by ${role}` : ""}${condition ? ` (${condition})` : ""}`;
+    const question = `Step ${step} waits for approval${details}. This is a demo run.`;
+    const picked = await ask(session, MessageType.Info, question, ["Approve", "Reject"]);
+    return picked === "Approve" ? "approve" : picked === "Reject" ? "reject" : "pause";
+  }
+
+  return {
+    dispose,
+    async start(target, request, signal, progress) {
+      const policy = toProjectPolicy(session, request.policy);
+      const { approve = [], triggers = {} } = request as RunWorkflowArguments;
+      const hooks: RunHooks = {
+        signal,
+        askGate,
+        detail: { hasDemoStarter: true },
+        onStepStart: ({ step, position, total }) => progress?.report(inert(`${step} (${position} of ${total})`)),
+      };
+      try {
+        if ("file" in target) return await runFile(runner, { ...target, policy }, hooks);
+        const decisions = { approved: approve, triggers: new Map(Object.entries(triggers)) };
+        return await runWorkflow(runner, { ...target, ...decisions, policy }, hooks);
+      } catch (error) {
+        throw error instanceof UsageProblem ? refusal(error.message) : error;
+      }
+    },
+  };
+}
