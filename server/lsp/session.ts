@@ -60,7 +60,7 @@ export function answer<Parameters, Result>(
   handler: (parameters: Parameters, token: CancellationToken) => NoInfer<Result> | Promise<NoInfer<Result>>,
 ): void {
   const method = typeof type === "string" ? type : type.method;
-  connection.onRequest(method, async (parameters: Parameters, token: CancellationToken) => {
+  connection.onRequest<unknown, void>(method, async (parameters: Parameters, token: CancellationToken) => {
     try {
       return await handler(parameters, token);
     } catch (error) {

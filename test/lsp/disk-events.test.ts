@@ -1,0 +1,99 @@
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { ResponseError } from "vscode-languageserver/node";
+import { createWatchedDisk } from "../../server/lsp/files/watched-disk";
+import { createProject } from "../../server/project/create-project";
+import { createChecker } from "../../server/rules/checker";
+import { id, memoryFiles, ROOT } from "../support/fixture";
+import { startEditor, temporaryFolder } from "../support/lsp-client";
+import { allowing, CLEAN, UNDECLARED } from "./samples";
+
+const MISSING_SOURCE = "workflow.json invalid-workflow steps/stamp.ax";
+const eventually = (editor) => expect.poll(editor.findings, { timeout: 20_000 });
+
+test("a deleted or renamed file is cleared, and its step lacks a source until it returns", async () => {
+  const editor = await startEditor({ ...CLEAN, "steps/stamp.ax": UNDECLARED });
+  const undeclared = (path) => `${path} undeclared-capability time_now`;
+  expect(await editor.findings()).toEqual([undeclared("steps/stamp.ax")]);
+  await editor.rename("steps/stamp.ax", "steps/other.ax");
+  expect(await editor.findings()).toEqual([undeclared("steps/other.ax"), MISSING_SOURCE]);
+  await editor.rename("steps", "moved/deep");
+  expect(await editor.findings()).toEqual([undeclared("moved/deep/other.ax"), MISSING_SOURCE]);
+  await editor.remove("moved");
+  expect(await editor.findings()).toEqual([MISSING_SOURCE]);
+  await editor.write("steps/stamp.ax", CLEAN["steps/stamp.ax"]);
+  expect(await editor.findings()).toEqual([]);
+});
+
+test("an open buffer beats a change on the disk until it is closed", async () => {
+  const editor = await startEditor(CLEAN);
+  await editor.open("steps/stamp.ax");
+  await editor.write("steps/stamp.ax", UNDECLARED, 2);
+  expect(await editor.findings()).toEqual([]);
+  await editor.close("steps/stamp.ax");
+  expect(await editor.findings()).toEqual(["steps/stamp.ax undeclared-capability time_now"]);
+});
+
+test("a file that the editor reports as changed, though it is new, is found", async () => {
+  const editor = await startEditor(CLEAN);
+  await editor.diagnostics();
+  await editor.write("new/folder/a.ax", UNDECLARED, 2);
+  expect(await editor.findings()).toEqual(["new/folder/a.ax undeclared-capability time_now"]);
+});
+
+test("a change to .gitignore adds and removes findings", async () => {
+  const editor = await startEditor({ "build/a.ax": UNDECLARED, ".gitignore": "build\n" });
+  expect(await editor.findings()).toEqual([]);
+  await editor.write(".gitignore", "", 2);
+  expect(await editor.findings()).toHaveLength(1);
+});
+
+test("20,000 files in node_modules and .git are never read, and their events cause nothing", () => {
+  const noise = Array.from({ length: 20_000 }, (_, index) => `${index % 2 ? "node_modules" : ".git"}/p${index % 99}/${index}.ax`);
+  const files = memoryFiles({ ...CLEAN, ...Object.fromEntries(noise.map((path) => [path, UNDECLARED])) });
+  const touched = [];
+  const noting = (method) => (path) => touched.push(path) && files[method](path);
+  const disk = createWatchedDisk({ ...files, read: noting("read"), list: noting("list") }, () => {});
+  disk.leaveToEditor([id("/")]);
+  const project = createProject(disk, { folders: [ROOT] });
+  project.filesIn(ROOT).forEach(createChecker(project).findingsIn);
+  expect(touched.filter((path) => /node_modules|\.git(\/|$)/.test(path))).toEqual([]);
+  expect(noise.flatMap((path) => disk.affectedBy(id(path), false) ?? [])).toEqual([]);
+  expect(disk.affectedBy(id("policy.json"), true)).toBe(id("policy.json"));
+});
+
+const refuse = () => new ResponseError(-32601, "no");
+
+test.each([
+  ["cannot watch files", { capabilities: {} }],
+  ["refuses to watch files", { answers: { "client/registerCapability": refuse } }],
+])("when the editor %s, the server does", async (_, setup) => {
+  const editor = await startEditor(CLEAN, setup);
+  const path = (relative) => join(editor.root, relative);
+  await editor.diagnostics();
+  expect(await editor.findings()).toEqual([]);
+
+  writeFileSync(path("saving.tmp"), JSON.stringify(allowing()));
+  renameSync(path("saving.tmp"), path("policy.json"));
+  await eventually(editor).toEqual(["workflow.json policy-denies time.now"]);
+  writeFileSync(path("policy.json"), JSON.stringify(CLEAN["policy.json"]));
+  await eventually(editor).toEqual([]);
+
+  rmSync(path("steps"), { recursive: true });
+  await eventually(editor).toEqual([MISSING_SOURCE]);
+  mkdirSync(path("steps"));
+  writeFileSync(path("steps/stamp.ax"), CLEAN["steps/stamp.ax"]);
+  await eventually(editor).toEqual([]);
+  writeFileSync(path("steps/stamp.ax"), UNDECLARED);
+  await eventually(editor).toEqual(["steps/stamp.ax undeclared-capability time_now"]);
+});
+
+test("a policy outside the editor's folders is watched too", async () => {
+  const policy = join(temporaryFolder({ "strict.json": allowing("time.now") }), "strict.json");
+  const editor = await startEditor(CLEAN, { options: { policy: pathToFileURL(policy).href } });
+  expect(await editor.findings()).toEqual([]);
+  writeFileSync(policy, "{}");
+  await eventually(editor).toEqual(["workflow.json policy-denies time.now"]);
+});
