@@ -11,7 +11,16 @@ import { jsonHover } from "./json/hover";
 import { renameStepName } from "./json/rename-step";
 import { occurrencesOfStepName, stepNamesAt } from "./json/step-names";
 import { DIVIDER } from "./markup";
-import type { Completion, Definition, Hover, InlayHint, InlayHintKinds, Occurrence, RenameTarget, Renaming } from "./results";
+import type {
+  Completion,
+  Definition,
+  Hover,
+  InlayHint,
+  InlayHintKinds,
+  Occurrence,
+  RenameTarget,
+  Renaming,
+} from "./results";
 import { complete, TRIGGER_CHARACTERS } from "./source/completion/complete";
 import { definitions } from "./source/definition";
 import { hover } from "./source/hover";
@@ -26,7 +35,10 @@ export function hoverAt(project: Project, file: FileId, offset: number): Hover |
   const mention = capabilityMentionAt(project, file, offset);
   if (!mention) return isSource(project, file) ? hover(project, file, offset) : jsonHover(project, file, offset);
   const own = mention.isName ? undefined : hover(project, file, offset);
-  return { span: mention, contents: [...(own ? [...own.contents, DIVIDER] : []), ...capabilityHover(project, mention)] };
+  return {
+    span: mention,
+    contents: [...(own ? [...own.contents, DIVIDER] : []), ...capabilityHover(project, mention)],
+  };
 }
 
 export function completionsAt(

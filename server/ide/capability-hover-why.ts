@@ -7,7 +7,7 @@ import { MANIFEST_FILE } from "../project/file-names";
 import { childOf, folderOf } from "../project/paths";
 import type { Project } from "../project/project";
 import type { CapabilityMention } from "./capability-names";
-import { holds } from "./json/names";
+import { touches } from "./source/spans";
 import { type Inline, link, list, type Markup, paragraph, strong } from "./markup";
 import { filesAround } from "./workspace-files";
 
@@ -34,7 +34,7 @@ function routesFor(project: Project, { file, start, capability, owner }: Capabil
   switch (project.roleOf(file)) {
     case "workflow": {
       const steps = project.workflow(file)?.steps ?? [];
-      const step = steps.find(({ node }) => holds({ start: node.offset, end: node.offset + node.length }, start));
+      const step = steps.find(({ node }) => touches({ start: node.offset, end: node.offset + node.length }, start));
       return step && [whyStep(project, step, capability, MAX_ROUTES)];
     }
     case "manifest":
@@ -50,7 +50,7 @@ function routesFor(project: Project, { file, start, capability, owner }: Capabil
 }
 
 function routesUnderPolicy(project: Project, policy: FileId, name: CapabilityName): Routes[] | undefined {
-  const workflows = filesAround(project).filter(
+  const workflows = filesAround(project, policy).filter(
     (file) => project.roleOf(file) === "workflow" && project.policyFor(file).file === policy,
   );
   if (workflows.length === 0) return undefined;
@@ -58,7 +58,8 @@ function routesUnderPolicy(project: Project, policy: FileId, name: CapabilityNam
   for (const file of workflows) {
     for (const step of project.workflow(file)?.steps ?? []) {
       if (found.length > MAX_ROUTES) return found;
-      if (hasCapability(step.listed | needsOfStep(project, step), name)) found.push(whyStep(project, step, name, MAX_ROUTES));
+      if (hasCapability(step.listed | needsOfStep(project, step), name))
+        found.push(whyStep(project, step, name, MAX_ROUTES));
     }
   }
   return found;

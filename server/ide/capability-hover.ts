@@ -4,8 +4,8 @@ import { BUILTINS } from "../language/builtins";
 import type { FileId } from "../language/location";
 import { judge, type Verdict } from "../project/analysis/verdict";
 import type { Project } from "../project/project";
-import type { CapabilityMention } from "./capability-names";
 import { explainNeed } from "./capability-hover-why";
+import type { CapabilityMention } from "./capability-names";
 import { code, DIVIDER, type Inline, link, list, type Markup, paragraph, prose, strong } from "./markup";
 
 const MAX_VERDICTS = 4;
@@ -63,7 +63,8 @@ function verdictsFor(project: Project, file: FileId, name: CapabilityName): Verd
 function packageVerdict(project: Project, file: FileId, name: CapabilityName): Verdict[] {
   const role = project.roleOf(file);
   const manifest = role === "manifest" ? project.manifest(file) : undefined;
-  const policy = role === "package-policy" ? project.packagePolicy(file) : manifest && project.packagePolicyOf(manifest);
+  const policy =
+    role === "package-policy" ? project.packagePolicy(file) : manifest && project.packagePolicyOf(manifest);
   if (policy?.allowed === undefined) return [];
   const isAllowed = hasCapability(policy.allowed, name);
   const reason = `\`policy.ax.json\` ${isAllowed ? "lets" : "does not let"} the package need \`${name}\`.`;

@@ -3,7 +3,8 @@ import { namesIn } from "../capabilities/capability-set";
 import { isFunctionUse, locateIn, type PlacedFunction } from "../language/call-graph";
 import type { FileId } from "../language/location";
 import type { Project } from "../project/project";
-import { holds } from "./json/names";
+import { placedFunctionAt } from "./source/names";
+import { touches } from "./source/spans";
 import type { Occurrence } from "./results";
 
 /** A place that names a capability, or a builtin or keyword that needs it. */
@@ -16,10 +17,9 @@ export interface CapabilityMention extends Occurrence {
 
 export function capabilityMentionAt(project: Project, file: FileId, offset: number): CapabilityMention | undefined {
   const module = project.roleOf(file) === "source" ? project.module(file) : undefined;
-  const item = module?.tree.itemAt(offset);
-  const checked = module?.functions.find((each) => each.item === item);
+  const checked = module && placedFunctionAt(module, offset)?.checked;
   const mentions = module && checked ? mentionsInFunction({ module, checked }) : module ? [] : inJson(project, file);
-  return mentions.find((mention) => holds(mention, offset));
+  return mentions.find((mention) => touches(mention, offset));
 }
 
 /** In source, workflows, policies and manifests alike, under its name or its alias. */
@@ -39,7 +39,12 @@ function mentionsInFunction(owner: PlacedFunction): CapabilityMention[] {
   const used = owner.checked.uses.flatMap((span) =>
     isFunctionUse(span) ? [] : namesIn(span.needs).map((capability) => ({ span, capability, isName: false })),
   );
-  return [...declared, ...used].map(({ span, ...rest }) => ({ ...locateIn(owner, span), ...rest, role: "read", owner }));
+  return [...declared, ...used].map(({ span, ...rest }) => ({
+    ...locateIn(owner, span),
+    ...rest,
+    role: "read",
+    owner,
+  }));
 }
 
 function inJson(project: Project, file: FileId): CapabilityMention[] {

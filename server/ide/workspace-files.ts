@@ -1,7 +1,8 @@
 import type { FileId } from "../language/location";
 import type { Project } from "../project/project";
+import { searchedFolders } from "./source/search";
 
-/** The files of ours in the editor's folders, and the given one wherever it lies. */
-export function filesAround(project: Project, ...files: readonly FileId[]): FileId[] {
-  return [...new Set([...files, ...project.options.folders.flatMap((folder) => project.filesIn(folder))])];
+/** The file, and every file of ours in its project and in the editor's folders. */
+export function filesAround(project: Project, file: FileId): FileId[] {
+  return [...new Set([file, ...searchedFolders(project, file).flatMap((folder) => project.filesIn(folder))])];
 }

@@ -13,7 +13,10 @@ const FILES = {
 };
 const actionsAt = (editor, path, marked, context = {}) => {
   const { position } = editor.at(path, marked);
-  return editor.askOf("codeAction", path, { range: { start: position, end: position }, context: { diagnostics: [], ...context } });
+  return editor.askOf("codeAction", path, {
+    range: { start: position, end: position },
+    context: { diagnostics: [], ...context },
+  });
 };
 const titles = (lenses) => lenses.map(({ command }) => command.title);
 
@@ -30,9 +33,9 @@ test("a client that offers nothing is asked nothing, and gets the plainest answe
   const { items } = await editor.ask("completion", STEP, "|now()");
   expect(items.filter((item) => item.insertTextFormat || item.labelDetails || item.kind > 18)).toEqual([]);
   expect((await editor.ask("definition", STEP, "|now()")).map(editor.textAt)).toEqual(["now"]);
-  expect((await editor.askOf("documentSymbol", "a.ax")).map(({ name, kind, location }) => [name, kind <= 18, !!location])).toEqual(
-    ["Point", "x", "unused", "main"].map((name) => [name, true, true]),
-  );
+  expect(
+    (await editor.askOf("documentSymbol", "a.ax")).map(({ name, kind, location }) => [name, kind <= 18, !!location]),
+  ).toEqual(["Point", "x", "unused", "main"].map((name) => [name, true, true]));
   expect(Object.keys(await editor.ask("rename", STEP, "|now()", { newName: "later" }))).toEqual(["changes"]);
   expect(await actionsAt(editor, "a.ax", "time_|now")).toMatchObject([{ command: "boruna.applyFix" }]);
   expect(titles(await editor.askOf("codeLens", "workflow.json"))).toEqual(["Run workflow", "Run step stamp"]);
@@ -50,14 +53,19 @@ test("a full client gets links, tags and related places", async () => {
   const { relatedInformation } = all["workflow.json"].find(({ code }) => code === "policy-denies");
   expect(relatedInformation.map(({ location }) => editor.pathOf(location.uri))).toContain("policy.json");
   const { items } = await editor.ask("completion", STEP, "|now()");
-  const resolved = await editor.request("completionItem/resolve", items.find(({ label }) => label === "time_now"));
+  const resolved = await editor.request(
+    "completionItem/resolve",
+    items.find(({ label }) => label === "time_now"),
+  );
   expect(resolved.documentation.kind).toBe("markdown");
   const { value } = (await editor.ask("hover", STEP, "time.|now")).contents;
   expect(value).toContain(`[calls time_now](${editor.uri("libs/clock/src/core.ax")}#L2,5)`);
 });
 
 test("our own client gets the lenses that need its commands", async () => {
-  const editor = await startEditor(FILES, { options: { commands: Object.values(CLIENT_COMMANDS), policy: "allow-all" } });
+  const editor = await startEditor(FILES, {
+    options: { commands: Object.values(CLIENT_COMMANDS), policy: "allow-all" },
+  });
   expect(titles(await editor.askOf("codeLens", "workflow.json"))).toEqual([
     "Run workflow",
     "Policy: allow-all",
@@ -66,7 +74,11 @@ test("our own client gets the lenses that need its commands", async () => {
     "Debug",
   ]);
   expect((await editor.askOf("codeLens", STEP)).map(({ command }) => command)).toEqual([
-    { title: "Run step stamp", command: "boruna.runStep", arguments: [{ workflow: editor.uri("workflow.json"), step: "stamp" }] },
+    {
+      title: "Run step stamp",
+      command: "boruna.runStep",
+      arguments: [{ workflow: editor.uri("workflow.json"), step: "stamp" }],
+    },
     {
       title: "Debug",
       command: "boruna.debug",
@@ -76,21 +88,31 @@ test("our own client gets the lenses that need its commands", async () => {
 });
 
 test("a client that refuses every request of the server does not end it", async () => {
-  const methods = ["client/registerCapability", ...["codeLens", "inlayHint", "semanticTokens"].map((each) => `workspace/${each}/refresh`)];
+  const methods = [
+    "client/registerCapability",
+    ...["codeLens", "inlayHint", "semanticTokens"].map((each) => `workspace/${each}/refresh`),
+  ];
   const answers = Object.fromEntries(methods.map((method) => [method, () => new ResponseError(-32601, "no")]));
   const editor = await startEditor(FILES, { answers });
   await editor.open(STEP);
   await editor.open("policy.json");
-  await expect.poll(() => methods.filter((method) => editor.received(method).length === 0), { timeout: 20_000 }).toEqual([]);
+  await expect
+    .poll(() => methods.filter((method) => editor.received(method).length === 0), { timeout: 20_000 })
+    .toEqual([]);
   expect(await faultsInEveryRequest(editor, STEP, [20])).toEqual([]);
 });
 
 test("a safe fix is preferred and part of fix-all; one that widens is neither", async () => {
-  const editor = await startEditor({ ...FILES, "b.ax": "fn one() -> Int { time_now() }\nfn main() -> Int { one() }\n" });
+  const editor = await startEditor({
+    ...FILES,
+    "b.ax": "fn one() -> Int { time_now() }\nfn main() -> Int { one() }\n",
+  });
   expect(await actionsAt(editor, "b.ax", "time_|now")).toMatchObject([{ kind: "quickfix", isPreferred: true }]);
   const [fixAll] = await actionsAt(editor, "b.ax", "|fn", { only: ["source.fixAll"] });
   await editor.apply(fixAll.edit);
-  expect(editor.text("b.ax")).toBe("fn one() -> Int !{time.now} { time_now() }\nfn main() -> Int !{time.now} { one() }\n");
+  expect(editor.text("b.ax")).toBe(
+    "fn one() -> Int !{time.now} { time_now() }\nfn main() -> Int !{time.now} { one() }\n",
+  );
 
   const widening = await actionsAt(editor, "workflow.json", "time.|now");
   expect(widening.map(({ isPreferred }) => isPreferred)).not.toContain(true);
@@ -107,7 +129,9 @@ test("each kind of inlay hint can be switched off", async () => {
   const range = { start: { line: 0, character: 0 }, end: { line: 9, character: 0 } };
   const labels = async () => (await editor.askOf("inlayHint", "a.ax", { range })).map(({ label }) => label);
   expect(await labels()).toEqual([expect.stringContaining("time.now")]);
-  await editor.notify("workspace/didChangeConfiguration", { settings: { boruna: { inlayHints: { capabilities: false } } } });
+  await editor.notify("workspace/didChangeConfiguration", {
+    settings: { boruna: { inlayHints: { capabilities: false } } },
+  });
   await editor.notify("workspace/didChangeConfiguration", { settings: null });
   expect(await labels()).toEqual([": Int"]);
 });

@@ -51,7 +51,10 @@ test("a change to .gitignore adds and removes findings", async () => {
 });
 
 test("20,000 files in node_modules and .git are never read, and their events cause nothing", () => {
-  const noise = Array.from({ length: 20_000 }, (_, index) => `${index % 2 ? "node_modules" : ".git"}/p${index % 99}/${index}.ax`);
+  const noise = Array.from(
+    { length: 20_000 },
+    (_, index) => `${index % 2 ? "node_modules" : ".git"}/p${index % 99}/${index}.ax`,
+  );
   const files = memoryFiles({ ...CLEAN, ...Object.fromEntries(noise.map((path) => [path, UNDECLARED])) });
   const touched = [];
   const noting = (method) => (path) => touched.push(path) && files[method](path);

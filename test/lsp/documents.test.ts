@@ -112,7 +112,11 @@ test("an unsaved edit to a policy, a manifest or a library reaches files that ar
 });
 
 test("an unsaved edit reaches those who import the file through a link", async () => {
-  const root = temporaryFolder({ "a.ax": 'import "one"\nfn main() -> Int { one() }', "shared/src/core.ax": "fn one() -> Int { 1 }", "libs/.keep": "" });
+  const root = temporaryFolder({
+    "a.ax": 'import "one"\nfn main() -> Int { one() }',
+    "shared/src/core.ax": "fn one() -> Int { 1 }",
+    "libs/.keep": "",
+  });
   symlinkSync(join(root, "shared"), join(root, "libs/one"), "junction");
   const editor = await startEditor({}, { root });
   expect(await editor.findings()).toEqual([]);

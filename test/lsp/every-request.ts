@@ -19,7 +19,10 @@ export async function faultsInEveryRequest(editor, path, offsets) {
   const range = { start: document.positionAt(0), end: document.positionAt(document.getText().length) };
   const requests = [
     ...offsets.flatMap((offset) =>
-      Object.entries(AT_A_POSITION).map(([method, more]) => [method, { position: document.positionAt(offset), ...more }]),
+      Object.entries(AT_A_POSITION).map(([method, more]) => [
+        method,
+        { position: document.positionAt(offset), ...more },
+      ]),
     ),
     ["codeLens"],
     ["documentSymbol"],
@@ -32,7 +35,8 @@ export async function faultsInEveryRequest(editor, path, offsets) {
   ];
   const faults = [];
   const inspect = async (method, asking) => {
-    const report = (fault) => faults.push(`${method} in ${path} after …${JSON.stringify(document.getText().slice(-40))}: ${fault}`);
+    const report = (fault) =>
+      faults.push(`${method} in ${path} after …${JSON.stringify(document.getText().slice(-40))}: ${fault}`);
     try {
       findFaults(editor, await asking, document, report);
     } catch (error) {
@@ -40,10 +44,14 @@ export async function faultsInEveryRequest(editor, path, offsets) {
     }
   };
   const file = { file: editor.uri(path) };
-  const published = editor.diagnostics().then((all) => Object.entries(all).map(([each, list]) => ({ uri: editor.uri(each), list })));
+  const published = editor
+    .diagnostics()
+    .then((all) => Object.entries(all).map(([each, list]) => ({ uri: editor.uri(each), list })));
   await Promise.all([
     ...requests.map(([method, parameters]) => inspect(method, editor.askOf(method, path, parameters))),
-    ...["boruna/why", "boruna/policyStatus", "boruna/workflowGraph"].map((method) => inspect(method, editor.request(method, file))),
+    ...["boruna/why", "boruna/policyStatus", "boruna/workflowGraph"].map((method) =>
+      inspect(method, editor.request(method, file)),
+    ),
     inspect("diagnostics", published),
   ]);
   return faults;
@@ -60,10 +68,13 @@ function findFaults(editor, value, around, report) {
   if (value.source === "boruna" && !value.code) report(value.message);
   if ("line" in value && !isInText(value)) report(`${JSON.stringify(value)} is not in the text`);
   if (value.start && document.offsetAt(value.start) > document.offsetAt(value.end)) report("a range runs backwards");
-  if (value.textEdit && value.textEdit.range.start.line !== value.textEdit.range.end.line) report("a completion spans lines");
-  if (value.selectionRange && !holds(document, value.range, value.selectionRange)) report("a name is outside its symbol");
+  if (value.textEdit && value.textEdit.range.start.line !== value.textEdit.range.end.line)
+    report("a completion spans lines");
+  if (value.selectionRange && !holds(document, value.range, value.selectionRange))
+    report("a name is outside its symbol");
   if (value.selectionRange && value.name.trim() === "") report("a symbol has no name");
-  if ("startLine" in value && !(value.startLine < value.endLine && value.endLine < document.lineCount)) report("a bad fold");
+  if ("startLine" in value && !(value.startLine < value.endLine && value.endLine < document.lineCount))
+    report("a bad fold");
   if (Array.isArray(value.data)) {
     for (const position of tokenEnds(value.data)) if (!isInText(position)) report("a token is not in the text");
   }

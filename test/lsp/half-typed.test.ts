@@ -36,7 +36,10 @@ test.each([
 
 test("a position past the end of a line or of the text is taken as that end", async () => {
   const editor = await startEditor(CLEAN);
-  for (const position of [{ line: 2, character: 9999 }, { line: 9999, character: 0 }]) {
+  for (const position of [
+    { line: 2, character: 9999 },
+    { line: 9999, character: 0 },
+  ]) {
     expect(await editor.askOf("hover", "steps/stamp.ax", { position })).toBeNull();
   }
 });
@@ -66,7 +69,9 @@ test("a buffer over the size limit gives one finding", async () => {
 });
 
 test("with one function broken, hints and lenses in the others sit at current positions", async () => {
-  const editor = await startEditor({ "a.ax": "fn first() -> Int { 1 }\nfn main() -> Int {\n    let total = 2\n    total\n}\n" });
+  const editor = await startEditor({
+    "a.ax": "fn first() -> Int { 1 }\nfn main() -> Int {\n    let total = 2\n    total\n}\n",
+  });
   await editor.open("a.ax");
   await editor.replace("a.ax", "{ 1 }", "{\n\n    let x = (1 +\n}");
   const [lens] = await editor.askOf("codeLens", "a.ax");

@@ -6,17 +6,28 @@ import { startEditor } from "../support/lsp-client";
 import { allowing, CLEAN, workflowOf } from "./samples";
 
 const { "policy.json": _, ...WITHOUT_POLICY } = CLEAN;
-const about = (editor, method, path = "workflow.json", more = {}) => editor.request(`boruna/${method}`, { file: editor.uri(path), ...more });
+const about = (editor, method, path = "workflow.json", more = {}) =>
+  editor.request(`boruna/${method}`, { file: editor.uri(path), ...more });
 
 test("the graph has steps, edges, places and verdicts, and follows edits", async () => {
   const steps = {
     stamp: { source: "steps/stamp.ax", capabilities: ["time.now", "random"] },
     review: { kind: "approval_gate", required_role: "editor", depends_on: ["stamp"] },
   };
-  const editor = await startEditor({ ...CLEAN, "workflow.json": workflowOf(steps) }, { options: { commands: [CLIENT_COMMANDS.showGraph] } });
+  const editor = await startEditor(
+    { ...CLEAN, "workflow.json": workflowOf(steps) },
+    { options: { commands: [CLIENT_COMMANDS.showGraph] } },
+  );
   const graph = await about(editor, "workflowGraph", "steps/stamp.ax");
-  expect(graph).toMatchObject({ workflow: editor.uri("workflow.json"), policy: "policy.json", edges: [{ from: "stamp", to: "review" }] });
-  expect(graph.steps[0].capabilities.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual(["time.now allowed", "random denied"]);
+  expect(graph).toMatchObject({
+    workflow: editor.uri("workflow.json"),
+    policy: "policy.json",
+    edges: [{ from: "stamp", to: "review" }],
+  });
+  expect(graph.steps[0].capabilities.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual([
+    "time.now allowed",
+    "random denied",
+  ]);
   expect([graph.steps[0].source, graph.steps[1].location].map(editor.textAt)).toEqual(["main", "review"]);
 
   await editor.open("policy.json", "{");
@@ -36,16 +47,35 @@ test("two routes to one capability are both given", async () => {
 });
 
 test("choosing a policy changes the findings, the status and the choices", async () => {
-  const editor = await startEditor({ ...CLEAN, "policies/strict.json": allowing(), "iam-policy.json": { Statement: [] } });
+  const editor = await startEditor({
+    ...CLEAN,
+    "policies/strict.json": allowing(),
+    "iam-policy.json": { Statement: [] },
+  });
   const choices = await about(editor, "policyChoices");
-  expect(choices.map(({ label }) => label)).toEqual(["Automatic", "policy.json", "policies/strict.json", "allow-all", "deny-all", "default"]);
+  expect(choices.map(({ label }) => label)).toEqual([
+    "Automatic",
+    "policy.json",
+    "policies/strict.json",
+    "allow-all",
+    "deny-all",
+    "default",
+  ]);
   await editor.execute("boruna.choosePolicy", { policy: choices[2].policy });
   expect(await editor.findings()).toEqual(["workflow.json policy-denies time.now"]);
-  expect(await about(editor, "policyStatus", "steps/stamp.ax")).toMatchObject({ name: "policies/strict.json", isValid: true });
-  expect((await about(editor, "policyChoices")).filter(({ isCurrent }) => isCurrent)).toEqual([{ ...choices[2], isCurrent: true }]);
+  expect(await about(editor, "policyStatus", "steps/stamp.ax")).toMatchObject({
+    name: "policies/strict.json",
+    isValid: true,
+  });
+  expect((await about(editor, "policyChoices")).filter(({ isCurrent }) => isCurrent)).toEqual([
+    { ...choices[2], isCurrent: true },
+  ]);
 
   await editor.execute("boruna.choosePolicy", { policy: "gone.json" });
-  expect(await about(editor, "policyStatus")).toMatchObject({ isValid: false, detail: expect.stringContaining("does not exist") });
+  expect(await about(editor, "policyStatus")).toMatchObject({
+    isValid: false,
+    detail: expect.stringContaining("does not exist"),
+  });
   expect(await editor.findings()).toHaveLength(1);
   await editor.execute("boruna.choosePolicy", {});
   expect(await editor.findings()).toEqual([]);
@@ -56,7 +86,9 @@ test("the least policy is written and shown, by the command or by the fix", asyn
     const editor = await startEditor(WITHOUT_POLICY);
     const [{ range }] = (await editor.diagnostics())["workflow.json"];
     const [fix] = await editor.askOf("codeAction", "workflow.json", { range, context: { diagnostics: [] } });
-    await (byFix ? editor.perform(fix.command) : editor.execute("boruna.createPolicy", { file: editor.uri("steps/stamp.ax") }));
+    await (byFix
+      ? editor.perform(fix.command)
+      : editor.execute("boruna.createPolicy", { file: editor.uri("steps/stamp.ax") }));
     expect(JSON.parse(readFileSync(join(editor.root, "policy.json"), "utf8"))).toMatchObject(allowing("time.now"));
     expect((await editor.diagnostics())["workflow.json"]).toBeUndefined();
     expect(editor.received("window/showDocument")).toMatchObject([{ uri: editor.uri("policy.json") }]);
@@ -65,7 +97,10 @@ test("the least policy is written and shown, by the command or by the fix", asyn
 
 test("a policy that exists is replaced only if the user agrees, and only in its buffer", async () => {
   const picks = [null, { title: "Replace" }];
-  const editor = await startEditor({ ...CLEAN, "policy.json": "{}" }, { answers: { "window/showMessageRequest": () => picks.shift() } });
+  const editor = await startEditor(
+    { ...CLEAN, "policy.json": "{}" },
+    { answers: { "window/showMessageRequest": () => picks.shift() } },
+  );
   const create = () => editor.execute("boruna.createPolicy", { file: editor.uri("workflow.json") });
   expect(await create()).toBeNull();
   expect(editor.text("policy.json")).toBe("{}");

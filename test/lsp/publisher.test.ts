@@ -26,7 +26,10 @@ test("a burst of edits is checked once", async () => {
   await editor.diagnostics();
   editor.log.length = 0;
   const frames = Array.from({ length: 50 }, (_, index) => {
-    const params = { textDocument: { uri: editor.uri("a.ax"), version: index + 2 }, contentChanges: [{ text: `// ${index}` }] };
+    const params = {
+      textDocument: { uri: editor.uri("a.ax"), version: index + 2 },
+      contentChanges: [{ text: `// ${index}` }],
+    };
     const body = JSON.stringify({ jsonrpc: "2.0", method: "textDocument/didChange", params });
     return `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
   });
@@ -49,7 +52,10 @@ test("the edited file comes first, then open ones, then the rest", async () => {
 });
 
 test("a related location follows an edit that moves only lines", async () => {
-  const editor = await startEditor({ ...CLEAN, "policy.json": '{"rules": { "time.now": {"allow": false, "budget": 0}}}' });
+  const editor = await startEditor({
+    ...CLEAN,
+    "policy.json": '{"rules": { "time.now": {"allow": false, "budget": 0}}}',
+  });
   await editor.open("policy.json");
   await editor.diagnostics();
   await editor.replace("policy.json", ' "time.now"', '\n"time.now"');
@@ -70,7 +76,10 @@ test("with no policy nothing is shown as denied, and a rule can be turned off", 
 
 test("a repeated step links both keys and nothing runs; a newer version gives one message", async () => {
   const step = '{"kind": "source", "source": "a.ax"}';
-  const editor = await startEditor({ "a.ax": "fn main() -> Int { 1 }", "workflow.json": `{"steps": {"a": ${step},\n"a": ${step}}}` });
+  const editor = await startEditor({
+    "a.ax": "fn main() -> Int { 1 }",
+    "workflow.json": `{"steps": {"a": ${step},\n"a": ${step}}}`,
+  });
   const [repeat] = (await editor.diagnostics())["workflow.json"].filter(({ severity }) => severity === 1);
   expect([repeat.range.start.line, repeat.relatedInformation[0].location.range.start.line].sort()).toEqual([0, 1]);
   const report = await editor.execute("boruna.runStep", { workflow: editor.uri("workflow.json"), step: "a" });
@@ -103,40 +112,56 @@ test("a fault in checking shows as an error on that file alone, and a fault in a
   expect(logged).toEqual([expect.stringContaining("publisher.test.ts"), expect.stringContaining("publisher.test.ts")]);
 });
 
-test.each(EXAMPLES)("after random edits, creations, renames and deletions in %s, findings equal a fresh server's", async (name) => {
-  const files = exampleFiles(name);
-  const paths = [...Object.keys(files), "boruna.json", "steps/policy.json", "libs/extra/src/core.ax", ".gitignore"];
-  const pieces = ["", "\n", "}", '"', "time_now()", '"net.fetch", ', "random, ", "steps", "// "];
-  const texts = [...Object.values(files), '{"policy": "deny-all"}', "steps\n"];
-  const folders = ["steps", "libs", "moved", "libs/extra"];
-  const editor = await startEditor(files);
-  const exists = (path) => existsSync(join(editor.root, path));
-  const pick = (list, number) => list[number % list.length];
+test.each(EXAMPLES)(
+  "after random edits, creations, renames and deletions in %s, findings equal a fresh server's",
+  async (name) => {
+    const files = exampleFiles(name);
+    const paths = [...Object.keys(files), "boruna.json", "steps/policy.json", "libs/extra/src/core.ax", ".gitignore"];
+    const pieces = ["", "\n", "}", '"', "time_now()", '"net.fetch", ', "random, ", "steps", "// "];
+    const texts = [...Object.values(files), '{"policy": "deny-all"}', "steps\n"];
+    const folders = ["steps", "libs", "moved", "libs/extra"];
+    const editor = await startEditor(files);
+    const exists = (path) => existsSync(join(editor.root, path));
+    const pick = (list, number) => list[number % list.length];
 
-  async function act([kind, first, second, third]) {
-    const path = pick(paths, first);
-    const [from, to] = kind === "move a folder" ? [pick(folders, first), pick(folders, second)] : [path, pick(paths, second)];
-    if (kind === "write") return editor.write(path, files[path] ?? pick(texts, second), exists(path) ? 2 : 1);
-    if (kind === "delete") return exists(path) && editor.remove(path);
-    if (kind === "close") return editor.documents.has(path) && editor.close(path);
-    if (kind !== "edit") return exists(from) && !exists(to) && !to.startsWith(from) && editor.rename(from, to);
-    if (path === ".gitignore") return undefined;
-    if (!editor.documents.has(path)) await editor.open(path, exists(path) ? undefined : pick(texts, second));
-    const document = editor.document(path);
-    const start = second % (document.getText().length + 1);
-    const range = { start: document.positionAt(start), end: document.positionAt(start + (third % 7)) };
-    return editor.change(path, { range, text: pick(pieces, third) });
-  }
+    async function act([kind, first, second, third]) {
+      const path = pick(paths, first);
+      const [from, to] =
+        kind === "move a folder" ? [pick(folders, first), pick(folders, second)] : [path, pick(paths, second)];
+      if (kind === "write") return editor.write(path, files[path] ?? pick(texts, second), exists(path) ? 2 : 1);
+      if (kind === "delete") return exists(path) && editor.remove(path);
+      if (kind === "close") return editor.documents.has(path) && editor.close(path);
+      if (kind !== "edit") return exists(from) && !exists(to) && !to.startsWith(from) && editor.rename(from, to);
+      if (path === ".gitignore") return undefined;
+      if (!editor.documents.has(path)) await editor.open(path, exists(path) ? undefined : pick(texts, second));
+      const document = editor.document(path);
+      const start = second % (document.getText().length + 1);
+      const range = { start: document.positionAt(start), end: document.positionAt(start + (third % 7)) };
+      return editor.change(path, { range, text: pick(pieces, third) });
+    }
 
-  const kinds = fc.constantFrom("edit", "edit", "edit", "close", "close", "write", "write", "write", "delete", "move", "move a folder");
-  const number = fc.noBias(fc.nat(1_000_000));
-  const actions = fc.sample(fc.tuple(kinds, number, number, number), { seed: 7, numRuns: 200 });
-  for (const [index, action] of actions.entries()) {
-    await act(action);
-    if (index % 3 === 0) await editor.diagnostics();
-    if (index % 40 !== 39) continue;
-    const fresh = await startEditor({}, { root: editor.root });
-    for (const [path, document] of editor.documents) await fresh.open(path, document.getText());
-    expect(await editor.diagnostics()).toEqual(await fresh.diagnostics());
-  }
-});
+    const kinds = fc.constantFrom(
+      "edit",
+      "edit",
+      "edit",
+      "close",
+      "close",
+      "write",
+      "write",
+      "write",
+      "delete",
+      "move",
+      "move a folder",
+    );
+    const number = fc.noBias(fc.nat(1_000_000));
+    const actions = fc.sample(fc.tuple(kinds, number, number, number), { seed: 7, numRuns: 200 });
+    for (const [index, action] of actions.entries()) {
+      await act(action);
+      if (index % 3 === 0) await editor.diagnostics();
+      if (index % 40 !== 39) continue;
+      const fresh = await startEditor({}, { root: editor.root });
+      for (const [path, document] of editor.documents) await fresh.open(path, document.getText());
+      expect(await editor.diagnostics()).toEqual(await fresh.diagnostics());
+    }
+  },
+);

@@ -18,7 +18,8 @@ const SLOW = `fn main() -> Int {
     found
 }`;
 
-const runStep = (editor, more) => editor.execute("boruna.runStep", { workflow: editor.uri("workflow.json"), step: "stamp", ...more });
+const runStep = (editor, more) =>
+  editor.execute("boruna.runStep", { workflow: editor.uri("workflow.json"), step: "stamp", ...more });
 const runFile = (editor, path, ...rest) => editor.execute("boruna.runFile", { file: editor.uri(path) }, ...rest);
 const lastRun = (editor) => editor.received("boruna/runFinished").at(-1);
 const offered = (editor) => lastRun(editor).offers.map(({ title }) => title);
@@ -26,12 +27,17 @@ const eventually = (read) => expect.poll(read, { timeout: 30_000 });
 
 function childrenOf({ pid }) {
   const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat="], { encoding: "utf8" }).trim().split("\n");
-  return rows.map((row) => row.trim().split(/\s+/)).filter(([, parent, state]) => +parent === pid && state[0] !== "Z").map(([own]) => +own);
+  return rows
+    .map((row) => row.trim().split(/\s+/))
+    .filter(([, parent, state]) => +parent === pid && state[0] !== "Z")
+    .map(([own]) => +own);
 }
 
 function isAlive(pid) {
   try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).trim().startsWith("Z");
+    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" })
+      .trim()
+      .startsWith("Z");
   } catch {
     return false;
   }
@@ -42,18 +48,28 @@ test("a step runs from the buffers, and our client hears of its value and calls"
   await editor.open("steps/stamp.ax");
   await editor.replace("steps/stamp.ax", "+ 1", "+ 2");
   const report = await runStep(editor, { workflow: editor.uri(".") });
-  expect(report.step_results.stamp).toMatchObject({ value: "1700000000002", calls: [{ capability: "time.now", allowed: true }] });
+  expect(report.step_results.stamp).toMatchObject({
+    value: "1700000000002",
+    calls: [{ capability: "time.now", allowed: true }],
+  });
   const target = { workflow: editor.uri("workflow.json"), step: "stamp" };
   expect(editor.received("boruna/runStarted")).toEqual([{ run: 1, title: "step stamp", target }]);
   const { status, steps } = lastRun(editor);
-  expect([status, steps[0].calls[0].result, editor.textAt(steps[0].location)]).toEqual(["completed", "1700000000000", "main"]);
+  expect([status, steps[0].calls[0].result, editor.textAt(steps[0].location)]).toEqual([
+    "completed",
+    "1700000000000",
+    "main",
+  ]);
   expect(editor.textAt(steps[0].calls[0].location)).toContain("time_now");
   expect(editor.received("window/showMessage")).toEqual([]);
 });
 
 test("a first click without a policy has ways out, and each of them works", async () => {
   const editor = await startEditor(WITHOUT_POLICY, OURS);
-  for (const run of [() => editor.execute("boruna.runWorkflow", { workflow: editor.uri("workflow.json") }), () => runStep(editor)]) {
+  for (const run of [
+    () => editor.execute("boruna.runWorkflow", { workflow: editor.uri("workflow.json") }),
+    () => runStep(editor),
+  ]) {
     expect((await run()).status).toBe("failed");
     expect(offered(editor)).toEqual([ALLOW_ALL, "Create least-privilege policy", "Choose a policy…"]);
   }
@@ -136,20 +152,23 @@ test("endless loops, recursion and output end with a named limit at a place", as
   }
 });
 
-test.each(["the command", "the request", "the progress"])("hover answers during a run, which is cancelled through %s", async (way) => {
-  const editor = await startEditor({ "slow.ax": SLOW, "quick.ax": "fn main() -> Int { 1 }" });
-  const source = new CancellationTokenSource();
-  const running = runFile(editor, "slow.ax", source.token);
-  const begun = () => editor.received("$/progress").find(({ value }) => value.cancellable);
-  await eventually(begun).toBeDefined();
-  expect((await editor.ask("hover", "slow.ax", "ma|in")).contents.value).toContain("fn main");
-  if (way === "the command") await editor.execute("boruna.cancelRun", { run: 1 });
-  if (way === "the request") source.cancel();
-  if (way === "the progress") await editor.notify("window/workDoneProgress/cancel", { token: begun().token });
-  expect((await running).error.kind).toBe("Interrupted");
-  expect((await runFile(editor, "quick.ax")).value).toBe("1");
-  expect(editor.received("$/progress").findLast(({ token }) => token === begun().token).value.kind).toBe("end");
-});
+test.each(["the command", "the request", "the progress"])(
+  "hover answers during a run, which is cancelled through %s",
+  async (way) => {
+    const editor = await startEditor({ "slow.ax": SLOW, "quick.ax": "fn main() -> Int { 1 }" });
+    const source = new CancellationTokenSource();
+    const running = runFile(editor, "slow.ax", source.token);
+    const begun = () => editor.received("$/progress").find(({ value }) => value.cancellable);
+    await eventually(begun).toBeDefined();
+    expect((await editor.ask("hover", "slow.ax", "ma|in")).contents.value).toContain("fn main");
+    if (way === "the command") await editor.execute("boruna.cancelRun", { run: 1 });
+    if (way === "the request") source.cancel();
+    if (way === "the progress") await editor.notify("window/workDoneProgress/cancel", { token: begun().token });
+    expect((await running).error.kind).toBe("Interrupted");
+    expect((await runFile(editor, "quick.ax")).value).toBe("1");
+    expect(editor.received("$/progress").findLast(({ token }) => token === begun().token).value.kind).toBe("end");
+  },
+);
 
 test.each(["shutdown", "a closed pipe", "a kill"])("opening starts no process, and none survives %s", async (way) => {
   const editor = await startEditor({ "slow.ax": SLOW });

@@ -40,5 +40,7 @@ export const EXAMPLES = readdirSync("examples", { withFileTypes: true })
 export function exampleFiles(name) {
   const folder = join("examples", name);
   const files = readdirSync(folder, { recursive: true }).filter((path) => /\.(ax|json)$/.test(path));
-  return Object.fromEntries(files.map((path) => [path.replaceAll("\\", "/"), readFileSync(join(folder, path), "utf8")]));
+  return Object.fromEntries(
+    files.map((path) => [path.replaceAll("\\", "/"), readFileSync(join(folder, path), "utf8")]),
+  );
 }

@@ -5,7 +5,8 @@ import { applyEdits } from "../../server/project/text-edit";
 import { startEditor } from "../support/lsp-client";
 import { CLEAN, exampleFiles, manifestOf, workflowOf } from "./samples";
 
-const mapTexts = (files, change) => Object.fromEntries(Object.entries(files).map(([path, text]) => [path, change(text)]));
+const mapTexts = (files, change) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [path, change(text)]));
 
 async function errorsAndWarnings(editor) {
   const all = Object.entries(await editor.diagnostics()).sort();
@@ -21,7 +22,10 @@ test("columns count UTF-16 units, in source and in JSON", async () => {
   });
   await editor.open("a.ax");
   await editor.open("workflow.json");
-  expect(await editor.findings()).toEqual(["a.ax undeclared-capability time_now", "workflow.json unknown-capability time.noww"]);
+  expect(await editor.findings()).toEqual([
+    "a.ax undeclared-capability time_now",
+    "workflow.json unknown-capability time.noww",
+  ]);
 
   await editor.replace("workflow.json", "noww", "now");
   await editor.replace("a.ax", "Int {", "Int !{time.now} {");
@@ -56,7 +60,8 @@ test("an editor that sends the byte order mark as text gets positions that count
 
 test("formatting and fixes keep CRLF, and a formatted file gets no edit", async () => {
   const editor = await startEditor({
-    "a.ax": "enum Side { Left, Right }\r\nfn  main() -> Int {\r\n// why\r\nmatch Side::Left {\r\nLeft => 1,\r\n}\r\n}\r\n",
+    "a.ax":
+      "enum Side { Left, Right }\r\nfn  main() -> Int {\r\n// why\r\nmatch Side::Left {\r\nLeft => 1,\r\n}\r\n}\r\n",
   });
   const actions = await editor.ask("codeAction", "a.ax", "|match", {
     range: { start: { line: 3, character: 0 }, end: { line: 3, character: 1 } },
@@ -64,13 +69,15 @@ test("formatting and fixes keep CRLF, and a formatted file gets no edit", async 
   });
   await editor.apply(actions[0].edit);
   await editor.apply({ changes: { [editor.uri("a.ax")]: await editor.askOf("formatting", "a.ax", { options: {} }) } });
-  expect(editor.text("a.ax")).toMatch(/fn main\(\) -> Int \{\r\n +\/\/ why\r\n[^]*Right =>/);
+  expect(editor.text("a.ax")).toMatch(/fn main\(\) -> Int \{\r\n +\/\/ why\r\n.*Right =>/s);
   expect(editor.text("a.ax")).not.toMatch(/(?<!\r)\n/);
   expect(await editor.askOf("formatting", "a.ax", { options: {} })).toEqual([]);
 });
 
 test("a narrowed edit gives the new text, and starts and ends between lines", () => {
-  const text = fc.array(fc.constantFrom("a", "b", "😀", "😁", "\n", "\r\n"), { maxLength: 8 }).map((parts) => parts.join(""));
+  const text = fc
+    .array(fc.constantFrom("a", "b", "😀", "😁", "\n", "\r\n"), { maxLength: 8 })
+    .map((parts) => parts.join(""));
   fc.assert(
     fc.property(text, text, (before, after) => {
       const edits = narrowEdit("/a", before, after);
@@ -103,15 +110,18 @@ test("a user's names and descriptions show as text in a hover", async () => {
   }
 });
 
-test.each(["constructor", "toString", "__proto__"])("%s works as the name of a function, a field, a key and a step", async (name) => {
-  const editor = await startEditor({
-    "a.ax": `type T { ${name}: Int }\nfn ${name}() -> T { T { ${name}: 7 } }\nfn main() -> Map<String, Int> { {"${name}": ${name}().${name}} }\n`,
-    "workflow.json": `{"steps": {"${name}": {"kind": "source", "source": "a.ax"}}}`,
-  });
-  expect(await editor.findings()).toEqual([]);
-  const [lens] = await editor.askOf("codeLens", "a.ax");
-  expect(lens.command.title).toBe(`Run step ${name}`);
-  const report = await editor.perform(lens.command);
-  expect(Object.entries(report.step_results)).toMatchObject([[name, { value: `{"${name}": 7}` }]]);
-  expect((await editor.ask("hover", "workflow.json", `|${name}`)).contents.value).toContain("a.ax");
-});
+test.each(["constructor", "toString", "__proto__"])(
+  "%s works as the name of a function, a field, a key and a step",
+  async (name) => {
+    const editor = await startEditor({
+      "a.ax": `type T { ${name}: Int }\nfn ${name}() -> T { T { ${name}: 7 } }\nfn main() -> Map<String, Int> { {"${name}": ${name}().${name}} }\n`,
+      "workflow.json": `{"steps": {"${name}": {"kind": "source", "source": "a.ax"}}}`,
+    });
+    expect(await editor.findings()).toEqual([]);
+    const [lens] = await editor.askOf("codeLens", "a.ax");
+    expect(lens.command.title).toBe(`Run step ${name}`);
+    const report = await editor.perform(lens.command);
+    expect(Object.entries(report.step_results)).toMatchObject([[name, { value: `{"${name}": 7}` }]]);
+    expect((await editor.ask("hover", "workflow.json", `|${name}`)).contents.value).toContain("a.ax");
+  },
+);

@@ -64,7 +64,10 @@ export async function startEditor(files = {}, setup = {}) {
   const { root = temporaryFolder(files), capabilities = FULL_CAPABILITIES, options, answers = {}, initialize } = setup;
   const child = spawn(process.execPath, [SERVER], { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(child, "exit");
-  const connection = createMessageConnection(new StreamMessageReader(child.stdout), new StreamMessageWriter(child.stdin));
+  const connection = createMessageConnection(
+    new StreamMessageReader(child.stdout),
+    new StreamMessageWriter(child.stdin),
+  );
   onTestFinished(async () => {
     connection.dispose();
     child.stdin.end();
@@ -150,7 +153,8 @@ export async function startEditor(files = {}, setup = {}) {
     },
     ask: (method, path, marked, more) => request(`textDocument/${method}`, { ...editor.at(path, marked), ...more }),
     askOf: (method, path, more) => request(`textDocument/${method}`, { textDocument: { uri: uri(path) }, ...more }),
-    execute: (command, argument, ...rest) => request("workspace/executeCommand", { command, arguments: [argument] }, ...rest),
+    execute: (command, argument, ...rest) =>
+      request("workspace/executeCommand", { command, arguments: [argument] }, ...rest),
     perform: ({ command, arguments: [argument] }) => editor.execute(command, argument),
 
     /** By path, once the server has caught up. Files without any are left out. */
@@ -161,7 +165,9 @@ export async function startEditor(files = {}, setup = {}) {
     /** `PATH RULE TEXT` for each error and warning, sorted. */
     async findings() {
       const lines = Object.entries(await editor.diagnostics()).flatMap(([path, each]) =>
-        each.filter(({ severity }) => severity <= 2).map(({ code, range }) => `${path} ${code} ${document(path).getText(range)}`),
+        each
+          .filter(({ severity }) => severity <= 2)
+          .map(({ code, range }) => `${path} ${code} ${document(path).getText(range)}`),
       );
       return lines.sort();
     },

@@ -25,7 +25,10 @@ export function jsonDefinitions(project: Project, file: FileId, offset: number):
   return [{ origin: name.location, location: locate(main.module, item, item), name: locateName(main) }];
 }
 
-export function dependencyNamedBy(project: Project, { meaning, location }: MeaningfulName): ResolvedDependency | undefined {
+export function dependencyNamedBy(
+  project: Project,
+  { meaning, location }: MeaningfulName,
+): ResolvedDependency | undefined {
   const manifest = meaning.startsWith("dependency-") ? project.manifest(location.file) : undefined;
   return (manifest ? project.dependenciesOf(manifest) : []).find(({ name, version }) =>
     [name, version].some((part) => part.location.start === location.start),

@@ -6,14 +6,14 @@ import type { Manifest } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import { code, type Inline, link, list, type Markup, paragraph, strong } from "../markup";
 import type { InlayHint } from "../results";
-import { holds } from "./names";
+import { touches } from "../source/spans";
 
 /** After each dependency: what it brings, and through whom. */
 export function dependencyHints(project: Project, file: FileId, range: Span): InlayHint[] {
   const own = project.roleOf(file) === "manifest" ? project.manifest(file) : undefined;
   return (own ? project.dependenciesOf(own) : []).flatMap(({ manifest, version }): InlayHint | [] => {
     const offset = version.location.end + 1;
-    if (!manifest || !holds(range, offset)) return [];
+    if (!manifest || !touches(range, offset)) return [];
     const brought = bringsOf(project, manifest).map(({ name, origin }) =>
       origin === manifest ? name : `${name} (via ${origin.name})`,
     );

@@ -26,7 +26,9 @@ export function jsonHover(project: Project, file: FileId, offset: number): Hover
   const contents = name && describeName(project, json, name);
   if (name && contents) return { span: name.location, contents };
   const place = placeAt(json, offset);
-  return place?.token && place.field && { span: place.token.location, contents: [paragraph(...prose(place.field.doc))] };
+  return (
+    place?.token && place.field && { span: place.token.location, contents: [paragraph(...prose(place.field.doc))] }
+  );
 }
 
 function describeName(project: Project, json: JsonDocument, name: MeaningfulName): Markup | undefined {
@@ -42,7 +44,10 @@ function describeName(project: Project, json: JsonDocument, name: MeaningfulName
       const source = pathNamedBy(name);
       const main = source && mainOf(project.module(source));
       if (!source || !main) return undefined;
-      return [codeBlock(showSignature(main.checked.signature)), paragraph("Needs ", ...names(needsOfMain(project, source)))];
+      return [
+        codeBlock(showSignature(main.checked.signature)),
+        paragraph("Needs ", ...names(needsOfMain(project, source))),
+      ];
     }
     case "package-name":
     case "dependency-name":
@@ -57,7 +62,9 @@ function describeName(project: Project, json: JsonDocument, name: MeaningfulName
     }
     case "policy": {
       const policy = BUILT_IN_POLICIES.get(name.text);
-      return policy && [paragraph(`A built-in policy that ${policy.defaultAllow ? "allows" : "denies"} every capability.`)];
+      return (
+        policy && [paragraph(`A built-in policy that ${policy.defaultAllow ? "allows" : "denies"} every capability.`)]
+      );
     }
     default:
       return undefined;

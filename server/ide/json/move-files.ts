@@ -2,7 +2,15 @@ import { BUILT_IN_POLICIES } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import type { MeaningfulName } from "../../project/json/document";
-import { childOf, folderOf, foldersUpFrom, isAbsolutePath, isInside, relativePath, resolvePath } from "../../project/paths";
+import {
+  childOf,
+  folderOf,
+  foldersUpFrom,
+  isAbsolutePath,
+  isInside,
+  relativePath,
+  resolvePath,
+} from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import { filesAround } from "../workspace-files";
@@ -22,7 +30,8 @@ export function editsForMoves(project: Project, moves: readonly Move[]): TextEdi
     return from ? ((destinations.get(from) + path.slice(from.length)) as FileId) : path;
   }
 
-  return filesAround(project).flatMap((file) => {
+  const [first] = moves;
+  return (first ? filesAround(project, first.from) : []).flatMap((file) => {
     if (project.roleOf(file) === "source") return [];
     return (project.json(file)?.names ?? []).flatMap((name) => {
       const target = pathNamedBy(name);
@@ -50,7 +59,9 @@ function spelling({ meaning, text }: MeaningfulName, folder: FileId, target: Fil
   if (meaning === "module-name") {
     const sources = childOf(folder, "src");
     if (moduleFile(folder, text) === target || !isInside(target, sources)) return undefined;
-    return target.endsWith(SOURCE_EXTENSION) ? relativePath(sources, target).slice(0, -SOURCE_EXTENSION.length) : undefined;
+    return target.endsWith(SOURCE_EXTENSION)
+      ? relativePath(sources, target).slice(0, -SOURCE_EXTENSION.length)
+      : undefined;
   }
   if (resolvePath(folder, text) === target) return undefined;
   if (isAbsolutePath(text)) return target;

@@ -1,4 +1,3 @@
-import type { Span } from "../../../grammar/ast";
 import type { FileId, Location } from "../../language/location";
 import type { JsonDocument, JsonName, MeaningfulName } from "../../project/json/document";
 import type { Project } from "../../project/project";
@@ -20,10 +19,6 @@ export function stepNameIn(json: JsonDocument, name: MeaningfulName): JsonName |
 
 export function stepDeclaration(json: JsonDocument, id: string): MeaningfulName | undefined {
   return json.names.find(({ meaning, text }) => meaning === "step-id" && text === id);
-}
-
-export function holds({ start, end }: Span, offset: number): boolean {
-  return start <= offset && offset <= end;
 }
 
 export function placeKey({ file, start }: Location): string {

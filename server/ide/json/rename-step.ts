@@ -1,5 +1,5 @@
-import type { Project } from "../../project/project";
 import { hasErrors } from "../../project/json/document";
+import type { Project } from "../../project/project";
 import type { Renaming } from "../results";
 import { filesAround } from "../workspace-files";
 import { inQuotes, placeKey } from "./names";

@@ -1,11 +1,12 @@
 import { locateIn, reachableFrom } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
-import type { BuiltinUse, Module, Use } from "../../language/module";
 import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";
 import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
-import { holds, meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
+import { touches } from "../source/spans";
+import { stepInputAt } from "../source/step-inputs";
+import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
 
 /** A step's id or a key of its `inputs`: the two things that `step_input` can name. */
 export interface StepName {
@@ -26,12 +27,18 @@ export interface InputRead extends JsonName {
 /** In a source file, one for each step that runs it. */
 export function stepNamesAt(project: Project, file: FileId, offset: number): StepName[] {
   if (project.roleOf(file) === "source") {
-    if (!isInInputCall(project.module(file), offset)) return [];
-    return project.stepsUsing(file).flatMap(({ workflow, step }) =>
-      inputReadsOf(project, workflow, step).flatMap(({ location, meaning }) =>
-        meaning && location.file === file && holds(location, offset) ? { ...meaning, workflow, origin: location } : [],
-      ),
-    );
+    const module = project.module(file);
+    // This look spares the walk over every step, since editors ask at each move of the cursor.
+    if (!module || !stepInputAt(project, module, offset)) return [];
+    return project
+      .stepsUsing(file)
+      .flatMap(({ workflow, step }) =>
+        inputReadsOf(project, workflow, step).flatMap(({ location, meaning }) =>
+          meaning && location.file === file && touches(location, offset)
+            ? { ...meaning, workflow, origin: location }
+            : [],
+        ),
+      );
   }
   const name = meaningfulNameAt(project, file, offset);
   const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
@@ -71,24 +78,15 @@ function inputReadsOf(project: Project, workflow: Workflow, step: SourceStep): I
   const own = module.functions.map((checked) => ({ module, checked }));
   return reachableFrom(own, (file) => project.module(file)).flatMap((placed) =>
     placed.checked.uses.flatMap((use) => {
-      const literal = isInputCall(use) ? use.call.arguments[0] : undefined;
+      const literal = use.kind === "builtin" && use.builtin.name === "step_input" ? use.call.arguments[0] : undefined;
       if (literal?.kind !== "string") return [];
-      const location = locateIn(placed, { start: literal.start + 1, end: Math.max(literal.start + 1, literal.end - 1) });
+      const location = locateIn(placed, {
+        start: literal.start + 1,
+        end: Math.max(literal.start + 1, literal.end - 1),
+      });
       return { text: literal.value, location, step, meaning: meaningOf(workflow, step, literal.value) };
     }),
   );
-}
-
-/** A quick look that spares the walk over every step, since editors ask at each move of the cursor. */
-function isInInputCall(module: Module | undefined, offset: number): boolean {
-  const item = module?.tree.itemAt(offset);
-  if (!module || !item) return false;
-  const uses = module.functions.find((checked) => checked.item === item)?.uses ?? [];
-  return uses.some((use) => isInputCall(use) && holds(use.call, offset - module.tree.offsetOf(item)));
-}
-
-function isInputCall(use: Use): use is BuiltinUse {
-  return use.kind === "builtin" && use.builtin.name === "step_input";
 }
 
 function meaningOf(workflow: Workflow, step: SourceStep, text: string): InputRead["meaning"] {

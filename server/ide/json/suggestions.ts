@@ -96,7 +96,10 @@ function sources(project: Project, folder: FileId): Suggestion[] {
 }
 
 function modules(project: Project, folder: FileId): Suggestion[] {
-  return sources(project, folder).map(({ label }) => ({ label: label.slice(0, -SOURCE_EXTENSION.length), kind: "file" }));
+  return sources(project, folder).map(({ label }) => ({
+    label: label.slice(0, -SOURCE_EXTENSION.length),
+    kind: "file",
+  }));
 }
 
 /** What the folder typed so far holds: its folders, and its files with the ending. */

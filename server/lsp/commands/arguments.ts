@@ -32,11 +32,16 @@ export function readArgument(command: string, given: unknown): CommandArgument {
     workflowRun: () => ({
       workflow: text("workflow"),
       policy: optionalText("policy"),
-      approve: optional("approve", "a list of ids", (value): value is string[] => Array.isArray(value) && value.every(isText)),
+      approve: optional(
+        "approve",
+        "a list of ids",
+        (value): value is string[] => Array.isArray(value) && value.every(isText),
+      ),
       triggers: optional(
         "triggers",
         "an object of JSON texts",
-        (value): value is Record<string, string> => typeof value === "object" && Object.values(value ?? {}).every(isText),
+        (value): value is Record<string, string> =>
+          typeof value === "object" && Object.values(value ?? {}).every(isText),
       ),
     }),
   };

@@ -39,6 +39,8 @@ export function serveCommands(session: Session, isTrusted: boolean, changed: Cha
     }
   }
 
-  answer(session, ExecuteCommandRequest.type, ({ command, arguments: given }, token) => execute(command, given?.[0], token));
+  answer(session, ExecuteCommandRequest.type, ({ command, arguments: given }, token) =>
+    execute(command, given?.[0], token),
+  );
   return { stop: runs.stop };
 }

@@ -43,7 +43,13 @@ export async function createDemoAnswers(
 }
 
 /** The fix is looked up again, since the text may have changed since it was offered. */
-export async function applyFix(session: Session, file: FileId, rule: string, title: string, offset: number): Promise<void> {
+export async function applyFix(
+  session: Session,
+  file: FileId,
+  rule: string,
+  title: string,
+  offset: number,
+): Promise<void> {
   const findings = session.checker
     .findingsIn(file)
     .filter((finding) => finding.rule === rule)
@@ -72,10 +78,17 @@ async function replacePolicy(session: Session, file: FileId, text: string): Prom
   return true;
 }
 
-async function applyEdits({ connection, client, convert }: Session, label: string, edits: readonly TextEdit[]): Promise<void> {
+async function applyEdits(
+  { connection, client, convert }: Session,
+  label: string,
+  edits: readonly TextEdit[],
+): Promise<void> {
   if (edits.length === 0) return;
   if (!client.applyEdit) throw refusal("This editor does not take edits from the language server.");
-  const { applied, failureReason } = await connection.workspace.applyEdit({ label, edit: convert.workspaceEdit(edits) });
+  const { applied, failureReason } = await connection.workspace.applyEdit({
+    label,
+    edit: convert.workspaceEdit(edits),
+  });
   if (!applied) throw refusal(`The editor did not apply the edit${failureReason ? `: ${failureReason}` : ""}.`);
 }
 

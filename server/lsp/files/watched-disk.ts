@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from "node:fs";
 import { toNativePath } from "../../host/disk";
 import type { FileId } from "../../language/location";
 import type { FileSystem } from "../../project/file-system";
-import { isInside, childOf, nameOf, folderOf } from "../../project/paths";
+import { childOf, folderOf, isInside, nameOf } from "../../project/paths";
 
 /**
  * The disk, remembering what was asked of it. That tells which events matter, so those in `node_modules` or a build

@@ -38,16 +38,18 @@ export function serveDecorations(session: Session): ServerCapabilities {
     const file = uris.fileOf(textDocument.uri);
     const lines = convert.linesOf(file);
     const kinds = { types: true, capabilities: true, dependencies: true, ...session.settings.inlayHints };
-    return inlayHintsIn(project, file, lines.span(range), kinds).map(({ offset, kind, label, tooltip, isInsertable }) => {
-      const position = lines.position(offset);
-      return {
-        position,
-        label,
-        ...(kind === "type" ? { kind: InlayHintKind.Type } : { paddingLeft: true }),
-        tooltip: tooltip && convert.markup(tooltip, client.hoverMarkdown),
-        textEdits: isInsertable ? [{ range: { start: position, end: position }, newText: label }] : undefined,
-      };
-    });
+    return inlayHintsIn(project, file, lines.span(range), kinds).map(
+      ({ offset, kind, label, tooltip, isInsertable }) => {
+        const position = lines.position(offset);
+        return {
+          position,
+          label,
+          ...(kind === "type" ? { kind: InlayHintKind.Type } : { paddingLeft: true }),
+          tooltip: tooltip && convert.markup(tooltip, client.hoverMarkdown),
+          textEdits: isInsertable ? [{ range: { start: position, end: position }, newText: label }] : undefined,
+        };
+      },
+    );
   });
 
   answer(session, FoldingRangeRequest.type, ({ textDocument }) => {
@@ -56,7 +58,11 @@ export function serveDecorations(session: Session): ServerCapabilities {
     const lines = convert.linesOf(file);
     return folds(project, file)
       .slice(0, client.foldLimit)
-      .map(({ start, end, kind }) => ({ startLine: lines.position(start).line, endLine: lines.position(end).line, kind }));
+      .map(({ start, end, kind }) => ({
+        startLine: lines.position(start).line,
+        endLine: lines.position(end).line,
+        kind,
+      }));
   });
 
   const legend = { tokenTypes: [...TOKEN_TYPES], tokenModifiers: [...TOKEN_MODIFIERS] };

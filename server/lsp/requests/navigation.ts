@@ -57,7 +57,10 @@ export function serveNavigation(session: Session): ServerCapabilities {
   answer(session, DocumentHighlightRequest.type, (parameters) => {
     const { file, offset } = cursorOf(session, parameters);
     const lines = convert.linesOf(file);
-    return highlightsAt(project, file, offset).map((at) => ({ range: lines.range(at), kind: HIGHLIGHT_KINDS[at.role] }));
+    return highlightsAt(project, file, offset).map((at) => ({
+      range: lines.range(at),
+      kind: HIGHLIGHT_KINDS[at.role],
+    }));
   });
 
   return {

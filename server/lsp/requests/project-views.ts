@@ -81,7 +81,11 @@ function graphOf({ project, uris, convert }: Session, workflow: Workflow): Workf
         kind: step.kind,
         location: convert.location(step.idLocation),
         source: module && convert.location(main ? locateName(main) : { file: module.file, start: 0, end: 0 }),
-        capabilities: capabilities.map(({ name, verdict }) => ({ name, verdict: verdict.kind, reason: verdict.reason })),
+        capabilities: capabilities.map(({ name, verdict }) => ({
+          name,
+          verdict: verdict.kind,
+          reason: verdict.reason,
+        })),
       };
     }),
   };

@@ -44,7 +44,9 @@ export function offersAfter(
 
   const denial = report.error?.denial;
   const cause = denial
-    ? report.findings.find(({ rule, message }) => rule === RULES[denial.refused_by] && message.includes(denial.capability))
+    ? report.findings.find(
+        ({ rule, message }) => rule === RULES[denial.refused_by] && message.includes(denial.capability),
+      )
     : report.error?.kind === "CheckFailed"
       ? report.findings[0]
       : undefined;
@@ -54,7 +56,11 @@ export function offersAfter(
 
   const offers = [again("Run again with allow-all (demo)", { policy: "allow-all" }), ...fixes];
   if ("workflow" in target && session.project.policyFor(subject).chosenBy === "nothing") {
-    offers.push({ title: "Create least-privilege policy", command: SERVER_COMMANDS.createPolicy, arguments: [{ file }] });
+    offers.push({
+      title: "Create least-privilege policy",
+      command: SERVER_COMMANDS.createPolicy,
+      arguments: [{ file }],
+    });
   }
   if (session.client.commands.has(CLIENT_COMMANDS.pickPolicy)) {
     offers.push({ title: "Choose a policy…", command: CLIENT_COMMANDS.pickPolicy, arguments: [{ file }] });

@@ -25,7 +25,11 @@ export function runFinished(session: Session, started: RunStarted, target: RunTa
     policy,
     steps,
     ...(error && {
-      error: { kind: error.kind, message: error.message, ...(error.location && { location: toLocation(error.location) }) },
+      error: {
+        kind: error.kind,
+        message: error.message,
+        ...(error.location && { location: toLocation(error.location) }),
+      },
     }),
     notes: notesOf(report),
     offers: offersAfter(session, started, target, report),
@@ -35,7 +39,17 @@ export function runFinished(session: Session, started: RunStarted, target: RunTa
 
 export function runNeverStarted(started: RunStarted, message: string): RunFinished {
   const error = { kind: "NotStarted", message };
-  return { ...started, status: "failed", summary: message, policy: "", steps: [], error, notes: [], offers: [], report: null };
+  return {
+    ...started,
+    status: "failed",
+    summary: message,
+    policy: "",
+    steps: [],
+    error,
+    notes: [],
+    offers: [],
+    report: null,
+  };
 }
 
 export function programsIn(report: Report): (ProgramReport & { readonly step_id?: string; readonly status: string })[] {
@@ -68,7 +82,12 @@ function stepsOf({ project, convert }: Session, target: RunTarget, report: Repor
   });
 }
 
-function summaryOf(title: string, status: RunFinished["status"], steps: readonly FinishedStep[], report: Report): string {
+function summaryOf(
+  title: string,
+  status: RunFinished["status"],
+  steps: readonly FinishedStep[],
+  report: Report,
+): string {
   const last = steps.at(-1);
   const subject = `The demo run of ${title}`;
   switch (status) {

@@ -17,5 +17,7 @@ export function runArguments({ uris }: Session, target: RunTarget, policy: strin
 
 export function titleOf({ project }: Session, target: RunTarget): string {
   if ("file" in target) return nameOf(target.file);
-  return target.step === undefined ? `workflow ${project.workflow(target.workflow)?.name ?? ""}` : `step ${target.step}`;
+  return target.step === undefined
+    ? `workflow ${project.workflow(target.workflow)?.name ?? ""}`
+    : `step ${target.step}`;
 }

@@ -53,7 +53,9 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
     const cancel = (): void => controller.abort();
     active.set(started.run, controller);
     token.onCancellationRequested(cancel);
-    const progress = client.showsRuns ? undefined : delayedProgress(connection, inert(`Running ${started.title}`), cancel);
+    const progress = client.showsRuns
+      ? undefined
+      : delayedProgress(connection, inert(`Running ${started.title}`), cancel);
     if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_STARTED, started));
     try {
       // The compiler is loaded for the first run, so that it does not slow the start.
