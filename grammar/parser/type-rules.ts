@@ -1,14 +1,8 @@
 import type { FunctionTypeNode, NamedTypeNode, TypedName, TypeNode } from "../ast";
+import { GENERIC_TYPES } from "../generic-types";
 import { startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { compact, nameOf, RecoveringParser } from "./recovering-parser";
-
-const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
-  ["List", ["Int"]],
-  ["Option", ["Int"]],
-  ["Result", ["Int", "String"]],
-  ["Map", ["String", "Int"]],
-]);
 
 export abstract class TypeRules extends RecoveringParser {
   protected readonly type: () => TypeNode = this.RULE("type", () => {
