@@ -11,7 +11,7 @@ export type NameProblem = Span &
   (
     | { readonly kind: "unknown-value"; readonly name: string; readonly role: "read" | "called" | "assigned" }
     | { readonly kind: "unknown-type"; readonly name: string; readonly wanted: DeclaredType["kind"] | "any" }
-    | { readonly kind: "unknown-variant"; readonly name: string; readonly owner: Type }
+    | { readonly kind: "unknown-variant"; readonly name: string; readonly owner: Type; readonly hasPayload: boolean }
   );
 
 export type FieldProblem = Span & {

@@ -83,13 +83,6 @@ export const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
   ["Map", ["String", "Int"]],
 ]);
 
-/** The built-in types that a `match` takes apart as it does an enum. */
-export const CONSTRUCTORS: Partial<Record<Type["kind"], readonly string[]>> = {
-  bool: ["true", "false"],
-  option: ["Some", "None"],
-  result: ["Ok", "Err"],
-};
-
 export const listOf = (item: Type): Type => ({ kind: "list", item });
 export const optionOf = (value: Type): Type => ({ kind: "option", value });
 export const resultOf = (ok: Type, error: Type): Type => ({ kind: "result", ok, error });
@@ -97,6 +90,15 @@ export const mapOf = (value: Type): Type => ({ kind: "map", value });
 
 export function isDeclared(type: Type): type is DeclaredType {
   return type.kind === "record" || type.kind === "enum";
+}
+
+/** The cases of a type that a `match` takes apart as it does an enum. */
+export function variantsOf(type: Type): readonly Variant[] | undefined {
+  const variant = (name: string, payload?: Type): Variant => ({ name, payload });
+  if (type.kind === "bool") return [variant("true"), variant("false")];
+  if (type.kind === "option") return [variant("Some", type.value), variant("None")];
+  if (type.kind === "result") return [variant("Ok", type.ok), variant("Err", type.error)];
+  return type.kind === "enum" ? type.variants : undefined;
 }
 
 const NO_PARTS: readonly Type[] = [];

@@ -1,6 +1,6 @@
 import type { Match, Pattern, Span } from "../../../grammar/ast";
 import { keywordOf, spanOf } from "../syntax";
-import { CONSTRUCTORS, type EnumType, type Type } from "../types";
+import { type EnumType, type Type, variantsOf } from "../types";
 import type { BodyContext } from "./body-context";
 import { unwrap } from "./collections";
 
@@ -22,7 +22,7 @@ type Key = string | number | bigint;
 
 /** Reports arms that no value reaches, and values that no arm takes. A match with an ill-typed pattern gets neither. */
 export function checkCoverage(context: BodyContext, match: Match, subject: Type): void {
-  if (subject.kind === "unknown") return;
+  if (subject.kind === "unknown" || (subject.kind === "enum" && !subject.isWhole)) return;
   const root = newCover(subject, undefined);
   const unreachable: { index: number; coveredBy: Span | undefined }[] = [];
   for (const [index, { pattern }] of match.arms.entries()) {
@@ -41,7 +41,7 @@ export function checkCoverage(context: BodyContext, match: Match, subject: Type)
       coveredBy,
     });
   }
-  if (root.isFull || constructorCount(subject) === 0) return;
+  if (root.isFull || variantsOf(subject)?.length === 0) return;
   const cases: string[] = [];
   collectMissing(root, "", "", cases);
   context.report({ kind: "missing-cases", ...keywordOf(match, "match"), match, subject, cases });
@@ -99,30 +99,19 @@ function fill(cover: Cover, pattern: Span | undefined): void {
   cover.isFull = true;
   cover.filledBy = pattern;
   const { parent } = cover;
-  if (parent && ++parent.fullChildren === constructorCount(parent.type)) fill(parent, undefined);
-}
-
-function constructorCount(type: Type): number {
-  if (type.kind === "enum" && type.isWhole) return type.variants.length;
-  return CONSTRUCTORS[type.kind]?.length ?? Number.POSITIVE_INFINITY;
+  if (parent && ++parent.fullChildren === variantsOf(parent.type)?.length) fill(parent, undefined);
 }
 
 function collectMissing(cover: Cover, before: string, after: string, cases: string[]): void {
-  if (constructorCount(cover.type) === Number.POSITIVE_INFINITY) cases.push(`${before}_${after}`);
-  for (const { name, hasPayload } of constructorsOf(cover.type)) {
+  const variants = variantsOf(cover.type);
+  if (!variants) cases.push(`${before}_${after}`);
+  for (const { name, payload } of variants ?? []) {
     if (cases.length >= MOST_MISSING_CASES) return;
     const child = cover.children?.get(name);
     const spelling = before + (cover.type.kind === "enum" ? variantPattern(cover.type, name) : name);
-    if (!child) cases.push(spelling + (hasPayload ? "(_)" : "") + after);
+    if (!child) cases.push(spelling + (payload ? "(_)" : "") + after);
     else if (!child.isFull) collectMissing(child, `${spelling}(`, `)${after}`, cases);
   }
-}
-
-function* constructorsOf(type: Type): Iterable<{ readonly name: string; readonly hasPayload: boolean }> {
-  for (const name of CONSTRUCTORS[type.kind] ?? [])
-    yield { name, hasPayload: type.kind === "result" || name === "Some" };
-  if (type.kind !== "enum" || !type.isWhole) return;
-  for (const { name, payload } of type.variants) yield { name, hasPayload: payload !== undefined };
 }
 
 /** A bare name that starts in lower case would be a binding. */

@@ -55,7 +55,7 @@ export function checkRecordLiteral(context: BodyContext, literal: RecordLiteral)
 
 export function checkVariantLiteral(context: BodyContext, node: VariantLiteral): Type {
   const owner = context.declaredType(node.enumName, "enum") as EnumType | undefined;
-  const index = owner && node.name && variantIndex(context, owner, node.name);
+  const index = owner && node.name && variantIndex(context, owner, node.name, !!node.payload);
   if (owner && index !== undefined) {
     const type = payloadType(context, owner, index, node, false);
     if (node.payload) context.check(node.payload, type, { kind: "member", owner, index });
@@ -65,10 +65,16 @@ export function checkVariantLiteral(context: BodyContext, node: VariantLiteral):
   return owner ?? UNKNOWN;
 }
 
-export function variantIndex(context: BodyContext, owner: EnumType, name: Name): number | undefined {
+export function variantIndex(
+  context: BodyContext,
+  owner: EnumType,
+  name: Name,
+  hasPayload: boolean,
+): number | undefined {
   const index = owner.positions.get(name.text);
   if (index !== undefined) context.referents.add(name, { kind: "variant", enum: owner, index });
-  else if (owner.isWhole) context.report({ kind: "unknown-variant", ...spanOf(name), name: name.text, owner });
+  else if (owner.isWhole)
+    context.report({ kind: "unknown-variant", ...spanOf(name), name: name.text, owner, hasPayload });
   return index;
 }
 

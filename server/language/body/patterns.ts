@@ -83,12 +83,19 @@ function checkVariantPattern(context: BodyContext, pattern: VariantPattern, subj
 
 function payloadOf(context: BodyContext, pattern: VariantPattern, name: Name, subject: Type, cause: Cause): Type {
   if (subject.kind === "enum") {
-    const index = variantIndex(context, subject, name);
+    const index = variantIndex(context, subject, name, !!pattern.payload);
     return index === undefined ? UNKNOWN : payloadType(context, subject, index, pattern, true);
   }
   if (subject.kind === "unknown") return UNKNOWN;
   const [owner] = context.enumsWith(name.text);
   if (owner) context.fit(pattern, owner, { type: subject, cause });
-  else context.report({ kind: "unknown-variant", ...spanOf(name), name: name.text, owner: subject });
+  else
+    context.report({
+      kind: "unknown-variant",
+      ...spanOf(name),
+      name: name.text,
+      owner: subject,
+      hasPayload: !!pattern.payload,
+    });
   return UNKNOWN;
 }

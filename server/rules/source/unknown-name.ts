@@ -1,7 +1,7 @@
 import { BUILTINS, findBuiltin } from "../../language/builtins";
 import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
-import { CONSTRUCTORS, GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
+import { GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
 import type { Rule } from "../rule";
 import { listed, quoted } from "./phrases";
 import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording, type Wordings } from "./site";
@@ -129,12 +129,24 @@ function* typeNames(site: Site, wanted: ProblemOf<"unknown-type">["wanted"]): It
 }
 
 function unknownVariant(problem: ProblemOf<"unknown-variant">, site: Site): Wording {
-  const { name, owner } = problem;
-  const fact = `${quoted(owner)} has no variant \`${name}\`.`;
-  const known = (): Iterable<string> =>
-    owner.kind === "enum" ? owner.positions.keys() : (CONSTRUCTORS[owner.kind] ?? []);
-  const hasVariants = owner.kind === "enum" || owner.kind in CONSTRUCTORS;
-  const fallback = hasVariants ? `It has ${listed(known())}.` : "A name that binds the value starts in lower case.";
-  const wording = suggesting(site.locate(problem), fact, site.closest(name, known()), fallback);
+  const { name, owner, hasPayload } = problem;
+  const variants = variantsOf(owner);
+  function* names(keep: (variant: Variant) => boolean): Iterable<string> {
+    for (const variant of variants ?? []) if (keep(variant)) yield variant.name;
+  }
+  // `Some` without a value, or `None` with one, would not even parse.
+  const suggestion = site.closest(
+    name,
+    names(({ payload }) => owner.kind === "enum" || !!payload === hasPayload),
+  );
+  const fallback = variants
+    ? `It has ${listed(names(() => true))}.`
+    : "A name that binds the value starts in lower case.";
+  const wording = suggesting(
+    site.locate(problem),
+    `${quoted(owner)} has no variant \`${name}\`.`,
+    suggestion,
+    fallback,
+  );
   return { ...wording, related: owner.kind === "enum" ? site.typeDeclaration(owner) : [] };
 }

@@ -1,28 +1,28 @@
 import { expect, test } from "vitest";
-import { checkFindings, onlyFinding, sourceFindings } from "./support";
+import { checkSource, onlyFinding, sourceFindings } from "./support";
 
 test("the second of two names is the error", () => {
-  checkFindings(`
+  checkSource(`
     fn twice() {} fn twice() {}
-    //               ^^^^^ duplicate-declaration
+    //               ^^^^^ error duplicate-declaration
     type Same { a: Int } enum Same { B }
-    //                        ^^^^ duplicate-declaration
+    //                        ^^^^ error duplicate-declaration
     type Row { id: Int, id: Int }
-    //                  ^^ duplicate-declaration
+    //                  ^^ error duplicate-declaration
     enum Mode { On, On }
-    //              ^^ duplicate-declaration
+    //              ^^ error duplicate-declaration
     type String { length: Int }
-    //   ^^^^^^ duplicate-declaration
+    //   ^^^^^^ error duplicate-declaration
     type Point { x: Int, y: Int }
     fn pair(a: Int, a: Int) -> Point { Point { x: 1, x: 2 } }
-    //              ^ duplicate-declaration
-    //                                               ^ duplicate-declaration
+    //              ^ error duplicate-declaration
+    //                                               ^ error duplicate-declaration
     fn main(mode: Mode) -> Row { match mode { On => Row { id: 1 } } }
   `);
 });
 
 test("types and functions do not clash, and a file may have its own Unit", () => {
-  checkFindings(`
+  checkSource(`
     type Unit { name: String }
     fn Unit(unit: Unit) -> String { unit.name }
   `);

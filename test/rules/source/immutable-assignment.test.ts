@@ -1,18 +1,18 @@
 import { expect, test } from "vitest";
-import { afterFix, checkFindings, onlyFinding } from "./support";
+import { afterFix, checkSource, onlyFinding } from "./support";
 
 test("only a let mut can be assigned, and one missing mut is one finding", () => {
-  checkFindings(`
+  checkSource(`
     fn a() { let n = 1 n = 2 n = 3 }
-    //                 ^ immutable-assignment
+    //                 ^ error immutable-assignment
     fn b(n: Int) { n = 2 }
-    //             ^ immutable-assignment
+    //             ^ error immutable-assignment
     fn c() { for n in [1] { n = 2 } }
-    //                      ^ immutable-assignment
+    //                      ^ error immutable-assignment
     fn d(o: Option<Int>) { match o { Some(n) => { n = 2 } None => {} } }
-    //                                            ^ immutable-assignment
+    //                                            ^ error immutable-assignment
     fn e() { a = 1 }
-    //       ^ immutable-assignment
+    //       ^ error immutable-assignment
     fn f(n: Int) { let mut n = n { let n = 1 } n = 2 }
   `);
 });

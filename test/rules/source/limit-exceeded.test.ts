@@ -15,5 +15,5 @@ test("a chain at the limit is fine", () => {
 });
 
 test.each([" ".repeat(MAX_FILE_BYTES + 1), "[".repeat(10_000)])("a JSON file has limits too (%#)", (text) => {
-  expect(onlyFinding({ "boruna.json": text }, "boruna.json").rule).toBe("limit-exceeded");
+  expect(onlyFinding({ "boruna.json": text }).rule).toBe("limit-exceeded");
 });

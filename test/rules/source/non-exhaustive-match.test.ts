@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { afterFix, checkFindings, onlyFinding } from "./support";
+import { afterFix, checkSource, onlyFinding } from "./support";
 
 test("a match must cover every value, at any depth", () => {
-  checkFindings(`
+  checkSource(`
     enum Tier { Free, Paid(Bool) }
     enum Nothing {}
     fn a(t: Tier) { match t { Free => 1, Paid(true) => 2 } }
-    //              ^^^^^ non-exhaustive-match
+    //              ^^^^^ error non-exhaustive-match
     fn b(t: Tier) { match t { Free => 1, Paid(true) => 2, Paid(false) => 3 } }
     fn c(r: Result<Unit, Option<Int>>) { match r { Ok(()) => 1, Err(None) => 2, Err(other) => 3 } }
     fn d(n: Nothing) -> Int { match n {} }

@@ -1,10 +1,10 @@
 import { test } from "vitest";
-import { checkFindings } from "./support";
+import { checkSource } from "./support";
 
 test("only a function that a builtin beats is reported", () => {
-  checkFindings(`
+  checkSource(`
     fn parse_int(text: String) -> Int { 0 }
-    // ^^^^^^^^^ shadowed-by-builtin
+    // ^^^^^^^^^ warning shadowed-by-builtin
     fn list_len() -> Int { 0 }
     fn time_now() -> Int { 0 }
   `);

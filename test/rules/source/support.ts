@@ -1,50 +1,34 @@
 import { expect } from "vitest";
-import { createChecker } from "../../../server/rules/checker";
 import { SOURCE_RULES } from "../../../server/rules/source/rules";
-import { fixture } from "../../support/fixture";
+import { checkedFixture, checkFindings } from "../../support/findings";
 
 const NAMES = new Set(SOURCE_RULES.map(({ name }) => name));
 
-/** `files` is the text of `main.ax`, or several files by their paths. */
-function open(files, path) {
-  const opened = fixture(typeof files === "string" ? { [path]: files } : files);
-  const checker = createChecker(opened.project);
-  return { ...opened, findings: () => checker.findingsIn(opened.id(path)).filter(({ rule }) => NAMES.has(rule)) };
+/** Every helper takes the text of `main.ax`, or several files by their paths. */
+const asFiles = (input) => (typeof input === "string" ? { "main.ax": input } : input);
+
+const findingsOf = (checked) => checked.findings().filter(({ rule }) => NAMES.has(rule));
+
+/** `checkFindings`, without the warnings of what the reference would do with such code. */
+export function checkSource(input) {
+  checkFindings({ "boruna.json": { rules: { "reference-differs": "off" } }, ...asFiles(input) });
 }
 
 /** The findings of the source rules alone. */
-export function sourceFindings(files, path = "main.ax") {
-  return open(files, path).findings();
+export function sourceFindings(input) {
+  return findingsOf(checkedFixture(asFiles(input)));
 }
 
-export function onlyFinding(files, path = "main.ax") {
-  const findings = sourceFindings(files, path);
+export function onlyFinding(input) {
+  const findings = sourceFindings(input);
   expect(findings.map(({ message }) => message)).toHaveLength(1);
   return findings[0];
 }
 
 /** The text after the first fix of the first finding, which must leave the file sound. */
-export function afterFix(files) {
-  const { findings, apply, read } = open(files, "main.ax");
-  apply(findings()[0].fixes()[0]);
-  expect(findings().map(({ message }) => message)).toEqual([]);
-  return read("main.ax");
-}
-
-/** The source rules must find exactly what the carets mark, as in `//  ^^^ unknown-name` under a line. */
-export function checkFindings(files) {
-  const { findings, project, id, read } = open(files, "main.ax");
-  const source = project.text(id("main.ax"));
-  const marked = [];
-  let line = 0;
-  for (const [index, text] of read("main.ax").split("\n").entries()) {
-    const [, before, carets, rule] = /^(\s*\/\/\s*)(\^+) (\S+)$/.exec(text) ?? [];
-    if (carets) marked.push(`${line}:${before.length}+${carets.length} ${rule}`);
-    else line = index;
-  }
-  const found = findings().map(({ rule, location: { start, end } }) => {
-    const position = source.positionAt(start);
-    return `${position.line}:${position.character}+${end - start} ${rule}`;
-  });
-  expect(found).toEqual(marked);
+export function afterFix(input) {
+  const checked = checkedFixture(asFiles(input));
+  checked.fix(findingsOf(checked)[0].rule);
+  expect(findingsOf(checked).map(({ message }) => message)).toEqual([]);
+  return checked.read("main.ax");
 }

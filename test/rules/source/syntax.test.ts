@@ -1,16 +1,16 @@
 import { expect, test } from "vitest";
 import { createChecker } from "../../../server/rules/checker";
 import { fixture } from "../../support/fixture";
-import { checkFindings, onlyFinding, sourceFindings } from "./support";
+import { checkSource, onlyFinding, sourceFindings } from "./support";
 
 test("a broken function has its syntax error alone, and leaves the others checked", () => {
-  checkFindings(`
+  checkSource(`
     fn broken(n: Int) -> Int { let = missing }
-    //                             ^ syntax
+    //                             ^ error syntax
     fn wrong() -> Int { "seven" }
-    //                  ^^^^^^^ type-mismatch
+    //                  ^^^^^^^ error type-mismatch
     fn main() -> Int { broken(1) + broken("a") }
-    //                                    ^^^ type-mismatch
+    //                                    ^^^ error type-mismatch
   `);
 });
 

@@ -1,95 +1,95 @@
 import { expect, test } from "vitest";
-import { afterFix, checkFindings, onlyFinding, sourceFindings } from "./support";
+import { afterFix, checkSource, onlyFinding, sourceFindings } from "./support";
 
 test("results, annotations, assignments and arguments", () => {
-  checkFindings(`
+  checkSource(`
     fn half(n: Int) -> Int { n / 2 }
     fn a() -> String { half(4) }
-    //                 ^^^^^^^ type-mismatch
+    //                 ^^^^^^^ error type-mismatch
     fn b() -> Int { if true { return "early" } if false { return } 1 }
-    //                               ^^^^^^^ type-mismatch
-    //                                                    ^^^^^^ type-mismatch
+    //                               ^^^^^^^ error type-mismatch
+    //                                                    ^^^^^^ error type-mismatch
     fn c() { let xs: List<String> = [1, 2, 3] }
-    //                               ^ type-mismatch
+    //                               ^ error type-mismatch
     fn d() { let mut n = half(2) n = "two" }
-    //                               ^^^^^ type-mismatch
+    //                               ^^^^^ error type-mismatch
     fn e() -> Int { half(1 < 2) + half("a", 2) }
-    //                   ^^^^^ type-mismatch
-    //                            ^^^^^^^^^^^^ type-mismatch
+    //                   ^^^^^ error type-mismatch
+    //                            ^^^^^^^^^^^^ error type-mismatch
     fn f() { list_push([1], "a") }
-    //                      ^^^ type-mismatch
+    //                      ^^^ error type-mismatch
     fn g() -> Int { let n = 1 }
-    //              ^^^^^^^^^ type-mismatch
+    //              ^^^^^^^^^ error type-mismatch
     fn h() -> Map<String, Int> {}
-    //                         ^^ type-mismatch
+    //                         ^^ error type-mismatch
     fn i(m: Map<Int, Int>) { {1: 2} }
-    //          ^^^ type-mismatch
-    //                        ^ type-mismatch
+    //          ^^^ error type-mismatch
+    //                        ^ error type-mismatch
   `);
 });
 
 test("conditions, loops and operands", () => {
-  checkFindings(`
+  checkSource(`
     fn a(n: Int) -> Int requires n { if n { 1 } else { 0 } }
-    //                           ^ type-mismatch
-    //                                  ^ type-mismatch
+    //                           ^ error type-mismatch
+    //                                  ^ error type-mismatch
     fn b(s: String) { while s { } for letter in s { } }
-    //                      ^ type-mismatch
-    //                                          ^ type-mismatch
+    //                      ^ error type-mismatch
+    //                                          ^ error type-mismatch
     fn c(n: Int) -> Bool { n && true || !n }
-    //                     ^ type-mismatch
-    //                                   ^ type-mismatch
+    //                     ^ error type-mismatch
+    //                                   ^ error type-mismatch
     fn d() -> List<Int> { [1] ++ [2] }
-    //                    ^^^ type-mismatch
+    //                    ^^^ error type-mismatch
     fn e() -> Bool { 1 == 1.0 || 1 < 1.5 || true < false }
-    //                    ^^^ type-mismatch
-    //                               ^^^ type-mismatch
-    //                                      ^^^^ type-mismatch
+    //                    ^^^ error type-mismatch
+    //                               ^^^ error type-mismatch
+    //                                      ^^^^ error type-mismatch
     fn f(n: Int) -> Int { n(1) + -"a" + 1.5 % 2 }
-    //                    ^ type-mismatch
-    //                            ^^^ type-mismatch
-    //                                  ^^^ type-mismatch
+    //                    ^ error type-mismatch
+    //                            ^^^ error type-mismatch
+    //                                  ^^^ error type-mismatch
     fn g() { "a" + 1 "a" * 2 }
-    //             ^ type-mismatch
-    //               ^^^ type-mismatch
+    //             ^ error type-mismatch
+    //               ^^^ error type-mismatch
   `);
 });
 
 test("records, variants and patterns", () => {
-  checkFindings(`
+  checkSource(`
     type Point { x: Int, y: Int }
     enum Shape { Dot, Circle(Float) }
     fn a() { Point { x: 1 } Point { x: 1, y: "2" } Point { ..Shape::Dot } }
-    //       ^^^^^ type-mismatch
-    //                                       ^^^ type-mismatch
-    //                                                       ^^^^^^^^^^ type-mismatch
+    //       ^^^^^ error type-mismatch
+    //                                       ^^^ error type-mismatch
+    //                                                       ^^^^^^^^^^ error type-mismatch
     fn b() { Shape::Circle("wide") Shape::Dot(1) Shape::Circle }
-    //                     ^^^^^^ type-mismatch
-    //                             ^^^^^^^^^^^^^ type-mismatch
-    //                                           ^^^^^^^^^^^^^ type-mismatch
+    //                     ^^^^^^ error type-mismatch
+    //                             ^^^^^^^^^^^^^ error type-mismatch
+    //                                           ^^^^^^^^^^^^^ error type-mismatch
     fn c() { Shape { x: 1 } Point::Origin }
-    //       ^^^^^ type-mismatch
-    //                      ^^^^^ type-mismatch
+    //       ^^^^^ error type-mismatch
+    //                      ^^^^^ error type-mismatch
     fn d(n: Int) { match n { "one" => 1, "two" => 2, Dot => 3, Some(k) => k.x } }
-    //                       ^^^^^ type-mismatch
-    //                                               ^^^ type-mismatch
-    //                                                         ^^^^^^^ type-mismatch
+    //                       ^^^^^ error type-mismatch
+    //                                               ^^^ error type-mismatch
+    //                                                         ^^^^^^^ error type-mismatch
     fn e(s: Shape) { match s { Circle => 1, Dot(_) => 2 } }
-    //                         ^^^^^^ type-mismatch
-    //                                      ^^^^^^ type-mismatch
+    //                         ^^^^^^ error type-mismatch
+    //                                      ^^^^^^ error type-mismatch
   `);
 });
 
 test("branches agree only where their value is used", () => {
-  checkFindings(`
+  checkSource(`
     fn a(c: Bool) { let v = if c { 1 } else { "one" } }
-    //                                        ^^^^^ type-mismatch
+    //                                        ^^^^^ error type-mismatch
     fn b(c: Bool) { let v = match c { true => 1, false => "no" } }
-    //                                                    ^^^^ type-mismatch
+    //                                                    ^^^^ error type-mismatch
     fn c(c: Bool) -> Int { if c { 1 } }
-    //                     ^^ type-mismatch
+    //                     ^^ error type-mismatch
     fn d(c: Bool) -> String { if c { 1 } else { 2 } }
-    //                               ^ type-mismatch
+    //                               ^ error type-mismatch
     fn e(c: Bool) -> Int {
         if c { 1 } else { "one" }
         match c { true => 1, false => "no" }

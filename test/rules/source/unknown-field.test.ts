@@ -1,18 +1,18 @@
 import { expect, test } from "vitest";
-import { afterFix, checkFindings } from "./support";
+import { afterFix, checkSource } from "./support";
 
 test("a field must be declared, in a read and in a literal", () => {
-  checkFindings(`
+  checkSource(`
     type Point { x: Int, y: Int }
     type Rule { check: Fn(Int) -> Bool }
     fn a(p: Point) -> Int { p.__proto__.more + p.x }
-    //                        ^^^^^^^^^ unknown-field
+    //                        ^^^^^^^^^ error unknown-field
     fn b() -> Point { Point { x: 1, why: 2 } }
-    //                              ^^^ unknown-field
+    //                              ^^^ error unknown-field
     fn c(p: Option<Point>) -> Int { p.x }
-    //                                ^ unknown-field
+    //                                ^ error unknown-field
     fn d(xs: List<Int>, rule: Rule) -> Bool { rule.check(xs.len()) }
-    //                                                      ^^^ unknown-field
+    //                                                      ^^^ error unknown-field
   `);
 });
 

@@ -1,44 +1,44 @@
 import { expect, test } from "vitest";
-import { afterFix, checkFindings, onlyFinding, sourceFindings } from "./support";
+import { afterFix, checkSource, onlyFinding, sourceFindings } from "./support";
 
 test("a name ends with its block, loop or arm", () => {
-  checkFindings(`
+  checkSource(`
     fn a() -> Int { if true { let inner = 1 } inner }
-    //                                        ^^^^^ unknown-name
+    //                                        ^^^^^ error unknown-name
     fn b() -> Int { for item in [1] { } item }
-    //                                  ^^^^ unknown-name
+    //                                  ^^^^ error unknown-name
     fn c(o: Option<Int>) -> Int { match o { Some(v) => v, None => v } }
-    //                                                            ^ unknown-name
+    //                                                            ^ error unknown-name
     fn d() -> Int { let own = own + 1 own }
-    //                        ^^^ unknown-name
+    //                        ^^^ error unknown-name
     fn e(n: Int) -> Int { let n = [n] { let n = "inner" } list_len(n) }
   `);
 });
 
 test("types and variants must exist, and JavaScript's names do not", () => {
-  checkFindings(`
+  checkSource(`
     enum Color { Red, Blue }
     type Pen { ink: List<Colour> }
-    //                   ^^^^^^ unknown-name
+    //                   ^^^^^^ error unknown-name
     fn a(p: valueOf) -> Int { constructor }
-    //      ^^^^^^^ unknown-name
-    //                        ^^^^^^^^^^^ unknown-name
+    //      ^^^^^^^ error unknown-name
+    //                        ^^^^^^^^^^^ error unknown-name
     fn b() -> Color { Color::Green }
-    //                       ^^^^^ unknown-name
+    //                       ^^^^^ error unknown-name
     fn c(k: Color) -> Int { match k { Rde => 1, Blue => 2 } }
-    //                                ^^^ unknown-name
+    //                                ^^^ error unknown-name
     fn d(o: Option<Int>) -> Int { match o { Nothing => 1, Some(n) => n } }
-    //                                      ^^^^^^^ unknown-name
+    //                                      ^^^^^^^ error unknown-name
     fn e() -> Int { Brush { width: 1 }.width }
-    //              ^^^^^ unknown-name
+    //              ^^^^^ error unknown-name
   `);
 });
 
 test("an unknown name causes nothing where its value goes", () => {
-  checkFindings(`
+  checkSource(`
     fn main() -> Int {
         let base = price_of("tea", receive)
-    //             ^^^^^^^^ unknown-name
+    //             ^^^^^^^^ error unknown-name
         for item in base.items { match item { Some(Big(n)) => n.size, _ => base(1) } }
         if base * 2 > 3 && !base { base } else { -base }
     }
@@ -46,24 +46,24 @@ test("an unknown name causes nothing where its value goes", () => {
 });
 
 test("ensures sees the lets that every return has passed", () => {
-  checkFindings(`
+  checkSource(`
     fn a(n: Int) -> Int ensures result >= low { let low = n low }
     fn b(n: Int) -> Int ensures result >= low { if n > 0 { return n } let low = 0 low }
-    //                                    ^^^ unknown-name
+    //                                    ^^^ error unknown-name
     fn c(n: Int) -> Int requires result > 0 { n }
-    //                           ^^^^^^ unknown-name
+    //                           ^^^^^^ error unknown-name
   `);
 });
 
 test("an import does not bring its main", () => {
-  checkFindings({
+  checkSource({
     "libs/left/src/core.ax":
       "type Note { a: Int } type Tag { a: Int } fn edition() -> Note { Note { a: 1 } } fn main() {}",
     "libs/right/src/core.ax": "type Note { a: Int } type Tag { b: Int } fn edition() {} fn read(note: Note) {}",
     "main.ax": `
     import "left"
     fn run() { main() }
-    //         ^^^^ unknown-name
+    //         ^^^^ error unknown-name
   `,
   });
 });
@@ -73,6 +73,7 @@ test.each([
   ["type Point { x: Int } fn main() { Point }", "Write `Point { … }`"],
   ["fn main() { let a = b let b = 1 }", "only after its declaration"],
   ["fn main(n: Int) { match n { Other => 1 } }", "starts in lower case"],
+  ["fn main(o: Option<Int>) { match o { Som => 1 } }", "It has `Some` and `None`"],
   ["fn main() { Option::Nothing }", "Write `Some`, `None`"],
 ])("the message names the way out: %s", (text, words) => {
   expect(onlyFinding(text).message).toContain(words);

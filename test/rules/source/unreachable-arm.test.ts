@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { afterFix, checkFindings, onlyFinding } from "./support";
+import { afterFix, checkSource, onlyFinding } from "./support";
 
 test.each([
   ["Int", "1 => 1, 2 => 2, 1 => 3, _ => 4", "1 => 1, 2 => 2, _ => 4"],
@@ -18,7 +18,7 @@ test.each([
 });
 
 test("an arm that takes any new value is reached", () => {
-  checkFindings(`
+  checkSource(`
     fn main(o: Option<Int>) { match o { Some(1) => 1, Some(_) => 2, _ => 3 } }
   `);
 });

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { afterFix, checkFindings } from "./support";
+import { afterFix, checkSource } from "./support";
 
 test("an import that is not found is the one finding", () => {
-  checkFindings(`
+  checkSource(`
     import "std-nowhere"
-    //      ^^^^^^^^^^^ unresolved-import
+    //      ^^^^^^^^^^^ error unresolved-import
     fn main(order: Order) -> Int { total(order, Kind::Rush) + llm_call(1) }
   `);
 });
