@@ -44,7 +44,10 @@ test("a route runs from the step through packages to the call, a host function o
   ]);
   expect(why(files, "random").routes).toEqual(["step a, function main, declares random"]);
   expect(why(files, "fs.read").routes).toEqual(["step a, lists fs.read, though its code does not need it"]);
-  expect(why(files, "fs.write").routes).toContain("step a, imports store, depends on disk, lists fs.write");
+  expect(why(files, "fs.write").routes).toContain("package store, depends on disk, lists fs.write");
+  expect(why(files, "fs.write").routes).toContain(
+    "step a, imports store → disk, which needs fs.write for code that the step does not reach",
+  );
 });
 
 test("exponentially many routes give the shortest one to each call", () => {

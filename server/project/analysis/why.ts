@@ -47,7 +47,7 @@ export function whyStep(project: Project, step: Step, name: CapabilityName, limi
   let found = main ? whyFunction(project, main, name, limit) : join([]);
   if (found.routes.length === 0 && source) {
     const imports = importedRequirements(project, source).filter(({ required }) => hasCapability(required, name));
-    found = join(imports.map(({ manifest }) => throughPackage(project, manifest, name, "imports", limit)));
+    found = join(imports.map(({ manifest }) => importedOnly(project, manifest, name)));
   }
   if (found.routes.length === 0 && hasCapability(step.listed, name)) {
     const location = listingOf(step, name);
@@ -61,7 +61,7 @@ export function whyPackage(project: Project, manifest: Manifest, name: Capabilit
   const inherited = project
     .dependenciesOf(manifest)
     .flatMap(({ manifest: other, name: { location } }) =>
-      other ? throughPackage(project, other, name, "depends on", limit, location) : [],
+      other ? throughDependency(project, other, name, limit, location) : [],
     );
   const head = { label: `package \`${manifest.name}\``, location: manifest.nameLocation };
   return after([head], join([ownRoutes(project, manifest, name, limit), ...inherited]));
@@ -89,18 +89,24 @@ function hopsOf(project: Project, start: PlacedFunction, { uses, declaredBy }: C
   return [...hops, { label, location: locateIn(declaredBy, item.annotation ?? item) }];
 }
 
-function throughPackage(
+function importedOnly(project: Project, manifest: Manifest, name: CapabilityName): Routes {
+  const chain = chainTo(project, manifest, name);
+  const imported = chain ? showChain(chain) : manifest.name;
+  const label = `imports \`${imported}\`, which needs \`${name}\` for code that the step does not reach`;
+  return only({ label, location: (chain?.packages.at(-1) ?? manifest).nameLocation });
+}
+
+function throughDependency(
   project: Project,
   manifest: Manifest,
   name: CapabilityName,
-  verb: string,
   limit: number,
-  location: Location = manifest.nameLocation,
+  location: Location,
 ): Routes {
   const chain = chainTo(project, manifest, name);
   const origin = chain?.packages.at(-1);
   if (!chain || !origin) return join([]);
-  const hops = [{ label: `${verb} \`${manifest.name}\``, location }];
+  const hops = [{ label: `depends on \`${manifest.name}\``, location }];
   if (origin !== manifest) {
     const rest = showChain({ ...chain, packages: chain.packages.slice(1) });
     hops.push({ label: `depends on \`${rest}\``, location: origin.nameLocation });

@@ -85,7 +85,7 @@ function denied(
     severity: "error",
     location: listingOf(step, name),
     concerns: [{ workflow: workflow.file, step: step.id }],
-    message: `${fact} ${reason} ${wayOut}`,
+    message: `${reason} ${fact} ${wayOut}`,
     related: [
       ...(location ? [{ location, message: `the policy denies \`${name}\` here` }] : []),
       ...callsNeeding(project, sourceOf(step), name),

@@ -3,11 +3,12 @@ import { needsOfMain, sourceOf } from "../../project/analysis/needs";
 import { importedRequirements } from "../../project/analysis/package-capabilities";
 import { appendToList } from "../../project/json/edits";
 import type { Project } from "../../project/project";
+import { listOf } from "../../project/wording";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
 import { misspeltIn } from "./misspelt";
 import { callsNeeding } from "./origins";
-import { itOrThem, showNames, showSet } from "./wording";
+import { itOrThem, showSet } from "./wording";
 
 export const stepCapabilityMissing: Rule = {
   name: "step-capability-missing",
@@ -37,7 +38,10 @@ export const stepCapabilityMissing: Rule = {
         ...aboutList(workflow, step, beyond),
         severity: "info",
         message:
-          `Step \`${step.id}\` imports ${showNames(imports.map(({ manifest }) => manifest.name))}, which may need ` +
+          `Step \`${step.id}\` imports ${listOf(
+            imports.map(({ manifest }) => manifest.name),
+            "and",
+          )}, which may need ` +
           `${showSet(beyond)} according to the manifest. The step's code does not reach ${itOrThem(beyond)}, so it runs as it is.`,
         related: imports.map(({ manifest, required }) => ({
           location: manifest.capabilitiesKey?.location ?? manifest.nameLocation,

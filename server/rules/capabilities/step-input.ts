@@ -7,9 +7,9 @@ import { withoutParentheses } from "../../language/syntax";
 import { type KnownText, literalText } from "../../project/analysis/requests";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
+import { listOf } from "../../project/wording";
 import type { Report, Rule } from "../rule";
 import { reachedBy, stepsThatMayRun } from "./steps-reaching";
-import { showNames } from "./wording";
 
 export const stepInput: Rule = {
   name: "step-input",
@@ -60,7 +60,8 @@ function unreadable({ owner, name, steps }: BadRead): Report {
   let wayOut = "Add it to the step's `inputs`.";
   if (isStep) wayOut = "Make this step depend on it.";
   else if (near) wayOut = `Did you mean \`${near}\`?`;
-  else if (readable.length > 0 && readable.length <= MAX_NAMES_SHOWN) wayOut = `It can read ${showNames(readable)}.`;
+  else if (readable.length > 0 && readable.length <= MAX_NAMES_SHOWN)
+    wayOut = `It can read ${listOf(readable, "and")}.`;
   return {
     severity: "error",
     location,

@@ -12,12 +12,13 @@ import type { CheckedFunction, FunctionUse, Module, Signature, Use } from "../..
 import { callersInFile } from "../../project/analysis/needs";
 import { describeUse } from "../../project/analysis/why";
 import type { Project } from "../../project/project";
+import { listOf } from "../../project/wording";
 import type { Finding, Fix, Related } from "../finding";
 import type { Report, Rule } from "../rule";
 import { declare } from "./annotation-edits";
 import { mustStayPure } from "./framework";
 import { misspeltIn } from "./misspelt";
-import { itOrThem, showNames, showSet } from "./wording";
+import { itOrThem, showSet } from "./wording";
 
 export const undeclaredCapability: Rule = {
   name: "undeclared-capability",
@@ -152,7 +153,7 @@ function repairChain(
   if (added.size === 0) return undefined;
   const all = [...added.values()].reduce((set, each) => set | each);
   const names = [...added.keys()].map(({ signature }) => signature.name);
-  const where = names.length > 3 ? `\`${names[0]}\` and ${names.length - 1} more functions` : showNames(names);
+  const where = names.length > 3 ? `\`${names[0]}\` and ${names.length - 1} more functions` : listOf(names, "and");
   return {
     title: `Declare ${showSet(all)} in ${where}`,
     kind: "safe",

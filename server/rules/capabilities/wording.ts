@@ -1,15 +1,10 @@
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
 import { closestName } from "../../language/suggest";
-
-/** As in "`a`, `b` and `c`". */
-export function showNames(names: readonly string[]): string {
-  const quoted = names.map((name) => `\`${name}\``);
-  return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} and ${quoted.at(-1)}`;
-}
+import { listOf } from "../../project/wording";
 
 export function showSet(set: CapabilitySet): string {
-  return showNames(namesIn(set));
+  return listOf(namesIn(set), "and");
 }
 
 export function itOrThem(set: CapabilitySet): string {
@@ -27,8 +22,11 @@ export function likelyCapabilities(written: string): CapabilityName[] {
 }
 
 export function notACapability(written: string): string {
-  const likely = likelyCapabilities(written).map((name) => `\`${name}\``);
-  const all = showNames(CAPABILITIES.map(({ name }) => name));
-  const wayOut = likely.length > 0 ? `Did you mean ${likely.join(" or ")}?` : `The capabilities are ${all}.`;
+  const likely = likelyCapabilities(written);
+  const all = listOf(
+    CAPABILITIES.map(({ name }) => name),
+    "and",
+  );
+  const wayOut = likely.length > 0 ? `Did you mean ${listOf(likely, "or")}?` : `The capabilities are ${all}.`;
   return `\`${written}\` is not a capability. ${wayOut}`;
 }

@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import Ajv from "ajv";
+import addFormats from "ajv-formats";
+import { expect, test } from "vitest";
+import { folderWith } from "../support/command";
+import { stepsListing } from "../support/workflows";
+
+const PROJECT = {
+  ".git/HEAD": "",
+  "my flow/workflow.json": { steps: [{ id: "[x](y) {0} 50%\n::stop-commands::a", source: "a, b.ax" }] },
+  "my flow/a, b.ax": "fn main() -> Int { time_now() }",
+  "other/workflow.json": stepsListing({}),
+};
+
+test("SARIF follows the 2.1.0 schema, with paths from the repository's root and users' text escaped", () => {
+  const folder = folderWith(PROJECT);
+  const log = folder.boruna("check --format sarif", { cwd: join(folder.path, "my flow") }).json();
+  const { id, $schema, ...schema } = JSON.parse(
+    readFileSync("node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json", "utf8"),
+  );
+  const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
+  expect([validate(log), validate.errors]).toEqual([true, null]);
+  const [{ results, tool }] = log.runs;
+  expect(results.map(({ level, ruleIndex }) => `${level} ${tool.driver.rules[ruleIndex].id}`)).toEqual([
+    "error undeclared-capability",
+    "note no-policy",
+    "error step-capability-missing",
+  ]);
+  expect(results[0].locations[0].physicalLocation).toEqual({
+    artifactLocation: { uri: "my%20flow/a%2C%20b.ax", uriBaseId: "%SRCROOT%" },
+    region: { startLine: 1, startColumn: 20, endLine: 1, endColumn: 28 },
+  });
+  expect(results[2].message.text).toContain("\\[x\\](y) {{0}}");
+});
+
+test("each GitHub annotation is one line, whatever a name holds", () => {
+  const { status, stdout } = folderWith(PROJECT).boruna(["check", "my flow", "--format", "github"]);
+  const lines = stdout.trimEnd().split("\n");
+  expect([status, lines.map((line) => line.split(" ")[0])]).toEqual([1, ["::error", "::notice", "::error"]]);
+  expect(lines[0]).toContain(
+    "file=my flow/a%2C b.ax,line=1,endLine=1,col=20,endColumn=28,title=undeclared-capability::",
+  );
+  expect(lines[2]).toContain("50%25");
+});

@@ -1,0 +1,119 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { BORUNA } from "../support/command";
+import { allowing, stepsListing } from "../support/workflows";
+
+const client = new Client({ name: "test", version: "1" });
+const transport = new StdioClientTransport({
+  command: process.execPath,
+  args: [BORUNA, "mcp"],
+  cwd: "examples/ticket-triage",
+});
+beforeAll(() => client.connect(transport));
+afterAll(() => client.close());
+
+const textOf = async (tool, input) =>
+  (await client.callTool({ name: `boruna_${tool}`, arguments: input })).content[0].text;
+const call = async (tool, input = {}) => JSON.parse(await textOf(tool, input));
+const STAMP = "fn main() -> Option<Int> !{time.now} { Some(time_now()) }";
+
+test("it lists its tools and the capabilities", async () => {
+  expect((await client.listTools()).tools.map(({ name }) => name.slice("boruna_".length))).toEqual([
+    "capability_list",
+    "check",
+    "run",
+    "workflow_validate",
+    "policy_validate",
+    "capability_why",
+  ]);
+  expect(await call("capability_list")).toMatchObject({
+    success: true,
+    protocol_version: 1,
+    capability_set_hash: "sha256:980d017dc54e30c39c329484b501fbe46914d9ad344bfcb4610b0280f4300a67",
+  });
+});
+
+test("check succeeds even with errors", async () => {
+  expect(await call("check", { source: "fn main() -> Int { time_now() }", file_name: "a.ax" })).toMatchObject({
+    success: true,
+    file: "a.ax",
+    diagnostics_count: 1,
+    diagnostics: [{ id: "E007", location: { file: "a.ax", line: 1 }, patches: [{ confidence: "high" }] }],
+  });
+});
+
+test("a source past the limit is refused as invalid parameters", async () => {
+  expect(await textOf("check", { source: "é".repeat(600_000) })).toMatch(/-32602.*1048576 bytes/s);
+});
+
+test("a run is denied unless a policy is passed, whatever lies in the working folder", async () => {
+  expect(await call("run", { source: STAMP })).toMatchObject({
+    success: false,
+    error_kind: "runtime_error",
+    message: expect.stringContaining("capability denied: time.now"),
+  });
+  for (const policy of ["allow-all", allowing(["time.now"])]) {
+    expect(await call("run", { source: STAMP, policy, trace: true })).toMatchObject({
+      success: true,
+      result: { option: "Some", value: 1700000000000 },
+      ui_output: [],
+      trace: ["time.now()"],
+    });
+  }
+});
+
+test("Ints stay exact, and emitted values are given", async () => {
+  const source = "fn main() -> Int !{ui.render} { emit [1] 9007199254740993 }";
+  const text = await textOf("run", { source, policy: "allow-all" });
+  expect([text.includes("9007199254740993"), JSON.parse(text).ui_output]).toEqual([true, [[1]]]);
+});
+
+test.each([
+  [{ policy: "policy.json" }, { error_kind: "invalid_policy" }],
+  [{ policy: { rules: { net: { allow: true, budget: 0 } } } }, { error_kind: "policy.invalid_capability" }],
+  [{ source: "fn main( {" }, { errors: [{ code: "E002", line: 1 }] }],
+  [{ source: "fn other() {}" }, { errors: [{ message: expect.stringContaining("no `main`") }] }],
+  [{ source: "fn main() { while true {} }", max_steps: 10 }, { error_kind: "runtime_error" }],
+  [
+    { source: "fn main() { while true {} }", max_steps: 1e15, limits: { max_wall_ms: 50 } },
+    { error_kind: "limit_exceeded", limit_kind: "wall_ms", limit: 50 },
+  ],
+  [{ limits: { max_output_bytes: 5 } }, { error_kind: "limit_exceeded", limit_kind: "output_bytes" }],
+  [{ limits: { max_memory_mb: 5 } }, { error_kind: "unsupported_limit" }],
+  [{ output_schema: { type: "string" } }, { error_kind: "validation_failed", total_errors: 1 }],
+  [{ output_schema: { type: "text" } }, { error_kind: "invalid_output_schema" }],
+])("a run with %j fails as the reference's does", async (input, answer) => {
+  expect(await call("run", { source: STAMP, policy: "allow-all", ...input })).toMatchObject({
+    success: false,
+    ...answer,
+  });
+});
+
+test.each([
+  [stepsListing({ b: [], a: [] }), { success: true, steps_count: 2, edges_count: 1, execution_order: ["b", "a"] }],
+  [{ steps: 3 }, { success: false, error_kind: "parse_error" }],
+  [{ steps: [] }, { error_kind: "validation_error", errors: [{ kind: "EmptyWorkflow" }] }],
+  [stepsListing({ a: ["nett"] }), { errors: [{ kind: "InvalidCapability" }] }],
+  [{ ...stepsListing({ a: [] }), edges: [["a", "a"]] }, { errors: [{ kind: "CycleDetected" }] }],
+])("workflow_validate on %j", async (workflow, answer) => {
+  expect(await call("workflow_validate", { workflow_json: JSON.stringify(workflow) })).toMatchObject(answer);
+});
+
+test("policy_validate tells by ok", async () => {
+  expect(await call("policy_validate", { policy_json: "{}" })).toMatchObject({ success: true, ok: true });
+  expect(await call("policy_validate", { policy_json: '{"stray": 1}' })).toMatchObject({
+    success: true,
+    ok: false,
+    errors: [{ error_kind: "policy.unknown_field", path: "stray" }],
+  });
+});
+
+test("why takes a source, or a path that stays inside the working folder", async () => {
+  const labels = async (input) => (await call("capability_why", input)).routes.map((route) => route.at(-1).label);
+  expect(await labels({ capability: "time", source: STAMP })).toEqual(["calls `time_now`"]);
+  expect(await labels({ capability: "fs.write", path: "workflow.json" })).toEqual(["calls `fs_write`"]);
+  expect(await call("capability_why", { capability: "random", path: ".." })).toMatchObject({
+    error_kind: "invalid_path",
+  });
+});
