@@ -26,28 +26,6 @@ export function reportFileProblems(file: FileId, project: Project, roles: readon
     .map((problem) => asReport(problem, role));
 }
 
-/** Adds to the first error how to say that the file is another product's, unless it is plainly one of ours. */
-export function withMixUpAdvice(reports: Report[], file: FileId, project: Project, advice: string): Report[] {
-  const isWholeFileOff = project
-    .problemsIn(file)
-    .some(
-      ({ cause, severity, path = [] }) => severity === "error" && path.length <= 1 && SIGNS_OF_A_MIX_UP.includes(cause),
-    );
-  const first = reports.findIndex(({ severity }) => severity === "error");
-  if (!isWholeFileOff && project.content(file).kind === "text") return reports;
-  return reports.map((report, index) =>
-    index === first ? { ...report, message: `${report.message} ${advice}` } : report,
-  );
-}
-
-const SIGNS_OF_A_MIX_UP: readonly FileProblem["cause"][] = [
-  "syntax",
-  "version",
-  "unknown-key",
-  "missing-key",
-  "wrong-type",
-];
-
 function asReport({ cause, severity, location, message, related, fix }: FileProblem, role: FileRole): Report {
   // None is `safe`: a repair can bring into force a list or a rule that had no effect.
   const kind: Fix["kind"] =

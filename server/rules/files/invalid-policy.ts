@@ -1,5 +1,6 @@
 import type { Rule } from "../rule";
-import { reportFileProblems, withMixUpAdvice } from "./file-problems";
+import { reportFileProblems } from "./file-problems";
+import { withMixUpAdvice } from "./mix-up";
 
 const MIX_UP =
   "If this is another product's policy, add it to `exclude` in `boruna.json`, or name yours under `policy` there.";

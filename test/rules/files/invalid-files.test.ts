@@ -80,3 +80,15 @@ test("a file that cannot be read is one error", () => {
     expect.stringContaining("`policy.json` cannot be read: permission denied."),
   ]);
 });
+
+test("another product's file among ours is one error, which says how to settle that", () => {
+  const cloud = checked({ ...FLOW, "policy.json": { Version: "2012-10-17", Statement: [] } });
+  expectOne(cloud, "policy.json error Version", "`exclude`");
+  expectOne(
+    checked({ ...FLOW, "workflow.json": { name: "a", nodes: [], version: 0.4 } }),
+    "workflow.json error {",
+    "`exclude`",
+  );
+  cloud.write("boruna.json", { exclude: ["policy.json"] });
+  expect(cloud.shown()).toEqual([]);
+});
