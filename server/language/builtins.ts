@@ -3,7 +3,7 @@ import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../capabilities/capa
 import { BOOL, FLOAT, INT, listOf, mapOf, optionOf, resultOf, STRING, type Type, type TypedSlot } from "./types";
 
 /** The first spelling of each builtin. */
-export type BuiltinName = keyof typeof TABLE;
+type BuiltinName = keyof typeof TABLE;
 
 /** The builtins that need no capability, and so do not pass the gateway. */
 export type PureBuiltinName = {

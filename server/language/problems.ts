@@ -7,14 +7,14 @@ import type { DeclaredType, EnumType, RecordType, Type } from "./types";
 /** What the checker found wrong in one item, as facts: the rules put them into words. Spans are the item's own. */
 export type Problem = NameProblem | FieldProblem | DuplicateProblem | TypeProblem | FlowProblem;
 
-export type NameProblem = Span &
+type NameProblem = Span &
   (
     | { readonly kind: "unknown-value"; readonly name: string; readonly role: "read" | "called" | "assigned" }
     | { readonly kind: "unknown-type"; readonly name: string; readonly wanted: DeclaredType["kind"] | "any" }
     | { readonly kind: "unknown-variant"; readonly name: string; readonly owner: Type; readonly hasPayload: boolean }
   );
 
-export type FieldProblem = Span & {
+type FieldProblem = Span & {
   readonly kind: "unknown-field";
   readonly name: string;
   readonly owner: Type;
@@ -22,7 +22,7 @@ export type FieldProblem = Span & {
   readonly within: Call | RecordLiteral | undefined;
 };
 
-export type DuplicateProblem = Span &
+type DuplicateProblem = Span &
   (
     | {
         readonly kind: "repeated";
@@ -37,7 +37,7 @@ export type DuplicateProblem = Span &
       }
   );
 
-export type TypeProblem = Span &
+type TypeProblem = Span &
   (
     | Mismatch
     | {
@@ -80,7 +80,7 @@ export type Cause =
   | { readonly kind: "operand"; readonly operator: BinaryOperator | "!" }
   | { readonly kind: "other-side"; readonly operator: BinaryOperator; readonly span: Span };
 
-export type FlowProblem = Span &
+type FlowProblem = Span &
   (
     | {
         readonly kind: "immutable";

@@ -75,13 +75,7 @@ export const PLAIN_TYPES: ReadonlyMap<string, Type> = new Map([
   ["ActorId", ACTOR],
 ]);
 
-/** The types that take arguments in `<>`, each with an example of them. */
-export const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
-  ["List", ["Int"]],
-  ["Option", ["Int"]],
-  ["Result", ["Int", "String"]],
-  ["Map", ["String", "Int"]],
-]);
+export { GENERIC_TYPES } from "../../grammar/generic-types";
 
 export const listOf = (item: Type): Type => ({ kind: "list", item });
 export const optionOf = (value: Type): Type => ({ kind: "option", value });

@@ -18,7 +18,7 @@ export interface Expectation {
 export type Purpose = Expectation | "inferred" | "dropped";
 
 /** Whether `break` and `continue` may stand here, or why not. */
-export type JumpPlace = "loop" | "outside-loop" | "inside-value";
+type JumpPlace = "loop" | "outside-loop" | "inside-value";
 
 export interface BodyLocal extends Local {
   type: Type;
@@ -26,7 +26,7 @@ export interface BodyLocal extends Local {
   readonly isAnnotatedFunction: boolean;
 }
 
-export type Visit = (context: BodyContext, node: Expression, purpose: Purpose) => Type;
+type Visit = (context: BodyContext, node: Expression, purpose: Purpose) => Type;
 
 /** The state of one function's check. */
 export class BodyContext extends ItemContext {

@@ -2,7 +2,7 @@ import type { Span } from "../../../grammar/ast";
 import { type DeclaredType, isDeclared, mapParts, partsOf, sameDeclaration, type Type, UNKNOWN } from "../types";
 
 /** A check that cannot go on until a type is known. */
-export interface Waiter {
+interface Waiter {
   readonly type: Type;
   resume(decided: Type): void;
   /** What the type most likely is, should nothing else decide it. */
