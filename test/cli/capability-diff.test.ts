@@ -50,7 +50,7 @@ test("a name stays text in Markdown", () => {
     steps: [{ id: "`<img src=x>[a](b)`\n# c", source: "tidy.ax", capabilities: ["random"] }],
   });
   const { stdout } = folder.boruna("capability diff HEAD --format markdown");
-  expect(stdout.replace(/`[^`]*`/g, "")).not.toMatch(/(?<!\\)<img|(?<!\\)\[a|^# c/m);
+  expect(stdout.replace(/\\`|`[^`]*`/g, "")).not.toMatch(/(?<!\\)<img|(?<!\\)\[a|^# c/m);
 });
 
 test.each([
