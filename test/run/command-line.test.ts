@@ -4,7 +4,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Progress } from "../../server/cli/running/progress";
-import { BUNDLES, boruna, folderWith, loopbackServer, NO_STEP_LIMIT, outputOf, startBoruna } from "./support";
+import { BORUNA } from "../support/command";
+import { boruna, folderWith, loopbackServer, NO_STEP_LIMIT, outputOf, startBoruna } from "./support";
 
 const ROLL = "fn roll() -> Int !{random} {\n    random_int(1, 6)\n}\nfn main() -> Int !{random} { roll() }";
 const GATED = {
@@ -33,7 +34,18 @@ describe("run", () => {
   test("a denial shows the call, the stack and the way out", async () => {
     const { status, stdout, stderr } = await boruna(folderWith({ "a.ax": ROLL }), "run a.ax");
     expect([status, stdout]).toEqual([1, ""]);
-    expect(untimed(stderr)).toMatchInlineSnapshot();
+    expect(untimed(stderr)).toMatchInlineSnapshot(`
+      "demo run, policy default: 1 call, TIME
+        random(1, 6) denied  a.ax:2:5
+      error[CapabilityDenied]: capability denied: random (the policy does not allow it)
+       --> a.ax:2:5
+      2 |     random_int(1, 6)
+        |     ^^^^^^^^^^^^^^^^
+        in roll  a.ax:2:5
+        in main  a.ax:4:30
+        No policy was chosen, so \`default\` applies. Choose one with \`--policy\`, \`policy\` in boruna.json, or a policy.json. To try it with demo answers, pass \`--policy allow-all\`.
+      "
+    `);
   });
 
   test("a deep stack and many calls take a few lines", async () => {
@@ -83,7 +95,16 @@ describe("workflow run", () => {
   test("it shows each step, and how to go on from a gate", async () => {
     const { status, stdout } = await boruna(folderWith(GATED), "workflow run . --policy allow-all");
     expect(status).toBe(3);
-    expect(untimed(stdout)).toMatchInlineSnapshot();
+    expect(untimed(stdout)).toMatchInlineSnapshot(`
+      "release: demo run, policy allow-all
+      roll completed (TIME)
+        random(1, 6) -> 1  roll.ax:2:5
+        = 1
+      review awaits approval
+      paused: 1 of 2 steps done in TIME
+      To go on, run it again with \`--approve review\`.
+      "
+    `);
   });
 
   test("a recorded run verifies, and leaves the project clean", async () => {
@@ -157,12 +178,7 @@ describe("when there is no room", () => {
       "data/a.txt": "old",
       "p.json": { default_allow: true, fs_policy: { allowed_roots: ["data"] } },
     });
-    const command = [
-      process.execPath,
-      join(BUNDLES, "boruna.cjs"),
-      ..."run a.ax --live --policy p.json".split(" "),
-      ...more,
-    ];
+    const command = [process.execPath, BORUNA, ..."run a.ax --live --policy p.json".split(" "), ...more];
     const child = spawn("sh", ["-c", 'ulimit -f 64 && exec "$@"', "sh", ...command], { cwd: folder });
     return outputOf(child).then((ended) => ({ ...ended, folder }));
   }

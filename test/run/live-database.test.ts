@@ -46,6 +46,7 @@ test.each([
   ["select 1 as id", "has the field `name`, and the query has no such column"],
   ["select null as id, 'a' as name, 1 as price, 1 as sold", "`id` holds NULL"],
   ["select 1.5 as id, 'a' as name, 1 as price, 1 as sold", "Int"],
+  ["select * from items a join items b", "several such columns"],
   ["delete from items returning id", "no such column"],
 ])("`%s` fails and changes nothing", async (sql, message) => {
   const { db, direct } = setUp();

@@ -1,17 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname } from "node:path";
 import { onTestFinished } from "vitest";
 import { createChecker } from "../../server/rules/checker";
 import { executePlan } from "../../server/run/execute-plan";
 import { liveEffects } from "../../server/run/live/live-effects";
 import { runFile, runWorkflow } from "../../server/run/runner";
+import { BORUNA, folderWith as temporaryFolder } from "../support/command";
 import { fixture, id, ROOT } from "../support/fixture";
 
-export const BUNDLES = resolve("dist");
+export const BUNDLES = dirname(BORUNA);
 
 /** A runner over files in memory. It runs in this process unless `execute` is given. */
 export function runnerOver(files, { policy = "allow-all", execute = executePlan } = {}) {
@@ -48,16 +47,7 @@ export function runLive(source, { policy = {}, hooks, ...options } = {}) {
 }
 
 /** A folder on disk that is removed after the test. An object stands for its JSON. */
-export function folderWith(files = {}) {
-  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "boruna run ")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    const isData = typeof content === "string" || content instanceof Uint8Array;
-    writeFileSync(join(folder, path), isData ? content : JSON.stringify(content));
-  }
-  return folder;
-}
+export const folderWith = (files) => temporaryFolder(files).path;
 
 /** A server on loopback that keeps the requests it gets. `answer` returns the body, or ends the response itself. */
 export async function loopbackServer(answer) {
@@ -80,7 +70,7 @@ export async function loopbackServer(answer) {
 export function startBoruna(folder, line, environment = {}) {
   const args = typeof line === "string" ? line.split(" ") : line;
   const env = { ...process.env, NO_COLOR: "1", ...environment };
-  const child = spawn(process.execPath, [join(BUNDLES, "boruna.cjs"), ...args], { cwd: folder, env });
+  const child = spawn(process.execPath, [BORUNA, ...args], { cwd: folder, env });
   onTestFinished(() => child.kill("SIGKILL"));
   return { child, ended: outputOf(child) };
 }

@@ -16,8 +16,10 @@ const FOR_PEOPLE: Partial<Detail> = { json: "none", maxCalls: MAX_CALLS_SHOWN };
 const LIVE_FLAGS = ["providers", "model", "db", "handlers"] as const;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
+/** JSON leaves some control characters as they are, and a terminal would act on them. */
 export function printReport(report: unknown): void {
-  printLines([jsonText(report)]);
+  const escaped = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
+  printLines([jsonText(report).replace(/[\u007f-\u009f]/g, escaped)]);
 }
 
 /** A flag for live runs is refused without `--live`, lest demo answers be taken for its effect. */
@@ -85,6 +87,8 @@ function stopSignal(): AbortSignal {
       controller.abort(`the run was interrupted (${signal === "SIGINT" ? "Ctrl-C" : signal})`),
     );
   }
+  // It would also turn a write past the limit on file sizes from an error into the end of the process.
+  process.on("SIGXFSZ", () => undefined);
   process.once("beforeExit", () =>
     controller.abort("the handler's promise can never settle, as nothing is left to wait for"),
   );

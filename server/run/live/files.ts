@@ -9,6 +9,7 @@ import {
   statSync,
   truncateSync,
   unlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { writeFileSync as replaceFile } from "atomically";
 import type { FsPolicy } from "../../capabilities/policy";
@@ -41,7 +42,8 @@ export function listFolder(policy: FsPolicy | undefined, path: string): string[]
 export function writeText(policy: FsPolicy | undefined, path: string, text: string): true {
   return confined(policy, path, "write", (real) => {
     writableFile(real, path);
-    replaceFile(real, text);
+    // Given the text, the library would overlook the short write that a full disk causes.
+    replaceFile(real, undefined, { tmpCreated: (temporary) => writeFileSync(temporary, text) });
     return true;
   });
 }

@@ -3,18 +3,16 @@ import type { RecordValueType, ValueType } from "../../../vm/value-type";
 import type { QueryAnswer } from "./worker";
 
 /** Takes each field from the column of its name. A value of another type is left for the type check to refuse. */
-export function recordsOf({ rows }: QueryAnswer, record: RecordValueType): unknown[] {
-  const [first] = rows;
-  if (!first) return [];
-  const columns = Object.keys(first);
+export function recordsOf({ columns, rows }: QueryAnswer, record: RecordValueType): unknown[] {
+  // A statement that gives no columns, such as an INSERT, has no rows to fit.
+  if (columns.length === 0) return [];
   const sources = record.fields.map(({ name, type }) => {
     // SQL names know no case.
-    const column =
-      columns.find((each) => each === name) ?? columns.find((each) => each.toLowerCase() === name.toLowerCase());
-    if (column !== undefined) return { name, type, column };
-    const given = listOf(columns, "and");
+    const [column, second] = columns.filter((each) => each.toLowerCase() === name.toLowerCase());
+    if (column !== undefined && second === undefined) return { name, type, column };
+    const problem = column === undefined ? "no such column" : "several such columns (tell them apart with `AS`)";
     throw new Error(
-      `\`${record.name}\` has the field \`${name}\`, and the query has no such column; it gives ${given}`,
+      `\`${record.name}\` has the field \`${name}\`, and the query has ${problem}; it gives ${listOf(columns, "and")}`,
     );
   });
   return rows.map((row) =>

@@ -1,6 +1,6 @@
 // The entry of the `sqlite` bundle. SQLite cannot be interrupted, so it has a thread that can be ended.
 import { parentPort, workerData } from "node:worker_threads";
-import { Database, type QueryResult } from "node-sqlite3-wasm";
+import { Database, type QueryResult, type Statement } from "node-sqlite3-wasm";
 import { systemReason } from "../../../host/system-error";
 
 const MAX_ROWS = 1_000_000;
@@ -8,6 +8,8 @@ const MAX_ROWS = 1_000_000;
 export type DatabaseRequest = { readonly sql: string; readonly parameters: readonly string[] } | "close";
 
 export interface QueryAnswer {
+  /** With repeats, which a row cannot show. */
+  readonly columns: readonly string[];
   readonly rows: readonly QueryResult[];
   readonly changes: number;
   readonly inTransaction: boolean;
@@ -42,6 +44,8 @@ function answer(open: Database, sql: string, parameters: readonly string[]): Que
   const before = open.get(counts);
   const rows: QueryResult[] = [];
   const statement = open.prepare(sql);
+  // The library has this method, but leaves it out of its types.
+  const columns = (statement as Statement & { _getColumnNames(): string[] })._getColumnNames();
   try {
     for (const row of statement.iterate([...parameters])) {
       if (rows.push(row) > MAX_ROWS) throw new Error(`the query gives more than ${MAX_ROWS} rows`);
@@ -51,5 +55,10 @@ function answer(open: Database, sql: string, parameters: readonly string[]): Que
   }
   // `changes()` keeps an earlier statement's count after one that changes no row.
   const after = open.get(counts);
-  return { rows, changes: after?.total === before?.total ? 0 : Number(after?.last), inTransaction: open.inTransaction };
+  return {
+    columns,
+    rows,
+    changes: after?.total === before?.total ? 0 : Number(after?.last),
+    inTransaction: open.inTransaction,
+  };
 }
