@@ -26,7 +26,10 @@ export const invalidWorkflow: Rule = {
 
   *workflow(workflow, project) {
     for (const step of workflow.steps) {
-      if (step.kind === "source" && step.source) yield* checkSource(project, step.source);
+      if (step.kind === "source" && step.source) {
+        const concerns = [{ workflow: workflow.file, step: step.id }];
+        for (const report of checkSource(project, step.source)) yield { ...report, concerns };
+      }
       if (step.kind === "approval_gate" && step.confidenceGate) {
         yield* checkCalibration(project, workflow, step.confidenceGate.calibration);
       }

@@ -118,3 +118,8 @@ test.each([
   const steps = [...second().steps, { id: "gate", kind: "approval_gate", confidence_gate }];
   expectOne(check({ steps }, { "past.json": past }), shown, message);
 });
+
+test("a missing source concerns its own step, so that the others can still be run", () => {
+  const [{ concerns }] = check(second({ source: "gone.ax" })).findings();
+  expect(concerns.map(({ step }) => step)).toEqual(["second"]);
+});
