@@ -1,6 +1,7 @@
 import { isFunctionUse } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
 import type { CheckedFunction, FunctionUse, Signature } from "../../language/module";
+import { addTo } from "../../language/multimap";
 import type { Project } from "../../project/project";
 import type { DeclaredSymbol, HierarchyCall } from "../results";
 import { sameFunction, topLevelDeclarationOf } from "./declarations";
@@ -35,11 +36,7 @@ export function outgoingCalls(project: Project, file: FileId, offset: number): H
   const caller = functionAround(project, file, offset);
   if (!caller) return [];
   const byCallee = new Map<Signature, FunctionUse[]>();
-  for (const use of functionUses(caller.checked)) {
-    const uses = byCallee.get(use.callee) ?? [];
-    uses.push(use);
-    byCallee.set(use.callee, uses);
-  }
+  for (const use of functionUses(caller.checked)) addTo(byCallee, use.callee, use);
   return [...byCallee].flatMap(([callee, uses]) => toCall(symbolOfCallee(project, callee), caller, uses));
 }
 

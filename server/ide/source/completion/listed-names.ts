@@ -3,6 +3,7 @@ import { CAPABILITIES, findCapability } from "../../../capabilities/capabilities
 import { hasCapability } from "../../../capabilities/capability-set";
 import { nameOfUse } from "../../../language/call-graph";
 import type { CheckedFunction } from "../../../language/module";
+import { addTo } from "../../../language/multimap";
 import { packageKey } from "../../../project/packages/manifest";
 import { code, paragraph } from "../../markup";
 import { showNeeds } from "../describe";
@@ -47,11 +48,7 @@ export function packages({ project, module }: Request, current: ImportItem, quot
 
 export function inputNames({ project, module }: Request, quotes: Quotes): Offer[] {
   const byName = new Map<string, ReadableInput[]>();
-  for (const input of readableInputs(project, module.file)) {
-    const inputs = byName.get(input.name) ?? [];
-    inputs.push(input);
-    byName.set(input.name, inputs);
-  }
+  for (const input of readableInputs(project, module.file)) addTo(byName, input.name, input);
   return [...byName].map(([name, inputs]) => ({
     label: name,
     kind: "value",

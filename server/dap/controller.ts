@@ -1,0 +1,127 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { showType } from "../language/show";
+import type { Project } from "../project/project";
+import type { Debugger, RunView } from "../vm/debug/debugger";
+import type { CapabilityCall } from "../vm/handlers";
+import type { RunError } from "../vm/run-error";
+import type { TypedValue } from "../vm/values/value";
+import type { Breakpoint, Statement } from "./breakpoints";
+import { FAILURES } from "./exception-filters";
+import { evaluatorFor } from "./expressions";
+import type { Debuggee } from "./launch";
+import { LineTracker } from "./line-tracker";
+
+/** Why the run stopped. */
+export interface Cause {
+  readonly reason: "entry" | "pause" | "step" | "breakpoint" | "exception";
+  readonly breakpoints?: readonly number[];
+  /** The call that is about to be made, or that failed. */
+  readonly call?: CapabilityCall | undefined;
+  readonly error?: RunError;
+  /** What the function that was just left gave. */
+  readonly returned?: TypedValue;
+}
+
+export interface Stepping {
+  readonly kind: "in" | "over" | "out";
+  readonly actor: number;
+  /** Frames are numbered as they begin, so in one actor a caller's is lower and a callee's higher. */
+  readonly frameId: number;
+}
+
+export interface ControllerSetting {
+  readonly project: Project;
+  readonly debuggee: Debuggee;
+  readonly statements: ReadonlyMap<number, Statement>;
+  /** The ids of the exception filters that are on. It changes during the run. */
+  readonly filters: ReadonlySet<string>;
+  /** Settles when the run may go on. */
+  stop(cause: Cause, run: RunView): Promise<Stepping | undefined>;
+  warn(message: string, statement: Statement): void;
+}
+
+/** Decides where the run stops. */
+export class Controller implements Debugger {
+  /** A stop that is due at the very next statement. */
+  due: "entry" | "pause" | undefined;
+  private stepping: Stepping | undefined;
+  private lines = new LineTracker();
+  private lastActor = 0;
+  private lastCall: CapabilityCall | undefined;
+
+  constructor(private readonly setting: ControllerSetting) {}
+
+  /** Each attempt at a step numbers its frames anew, so a step that was under way ends at the first statement. */
+  beginAttempt(): void {
+    this.lines = new LineTracker();
+    if (this.stepping) this.due ??= "entry";
+  }
+
+  statement(site: number, run: RunView): Promise<void> | undefined {
+    const statement = this.setting.statements.get(site) as Statement;
+    const isNewLine = this.lines.arrive(run, statement);
+    const reason = this.due ?? (this.endsStep(run, isNewLine) ? "step" : undefined);
+    this.lastCall = undefined;
+    if (isNewLine && statement.breakpoints.length > 0) return this.atBreakpoints(statement, run, reason);
+    return reason && this.stop({ reason }, run);
+  }
+
+  returned(value: TypedValue, run: RunView): Promise<void> | undefined {
+    const { stepping } = this;
+    const hasLeftFrame = stepping?.actor === run.actor && run.frameId < stepping.frameId;
+    return hasLeftFrame ? this.stop({ reason: "step", returned: value }, run) : undefined;
+  }
+
+  capabilityCall(call: CapabilityCall, run: RunView): Promise<void> | undefined {
+    this.lastCall = call;
+    return this.setting.filters.has(call.site.capability) ? this.stop({ reason: "exception", call }, run) : undefined;
+  }
+
+  failure(error: RunError, run: RunView): Promise<void> | undefined {
+    if (!this.setting.filters.has(FAILURES)) return undefined;
+    const { file, start } = error.location;
+    const call =
+      this.lastCall?.location.file === file && this.lastCall.location.start === start ? this.lastCall : undefined;
+    return this.stop({ reason: "exception", error, call }, run);
+  }
+
+  private endsStep(run: RunView, isNewLine: boolean): boolean {
+    const { stepping } = this;
+    const hasSwitched = run.actor !== this.lastActor;
+    this.lastActor = run.actor;
+    if (!stepping) return false;
+    // An actor that has ended has no next line, so the step goes to whichever runs next.
+    if (run.actor !== stepping.actor) return hasSwitched && !run.threads().some(({ id }) => id === stepping.actor);
+    if (stepping.kind === "out") return false;
+    return isNewLine && (stepping.kind === "in" || run.frameId <= stepping.frameId);
+  }
+
+  private async atBreakpoints(statement: Statement, run: RunView, reason: Cause["reason"] | undefined): Promise<void> {
+    const hit: number[] = [];
+    for (const breakpoint of statement.breakpoints) {
+      if (await this.holds(breakpoint, statement, run)) hit.push(breakpoint.id);
+    }
+    if (hit.length > 0) return this.stop({ reason: reason === "entry" ? reason : "breakpoint", breakpoints: hit }, run);
+    // Without a turn of the event loop, a condition that never holds would keep a request to pause unread.
+    return reason ? this.stop({ reason }, run) : nextTurn();
+  }
+
+  /** A condition that has no answer counts as met, so that a slip in it does not hide the line. */
+  private async holds({ condition, evaluators }: Breakpoint, statement: Statement, run: RunView): Promise<boolean> {
+    if (condition === undefined) return true;
+    const { project, debuggee, warn } = this.setting;
+    const frame = run.topFrame();
+    const evaluator = evaluators.get(statement) ?? evaluatorFor(project, debuggee, frame, condition);
+    evaluators.set(statement, evaluator);
+    const answer = await evaluator(frame);
+    if ("value" in answer && answer.value.type.kind === "bool") return answer.value.value === true;
+    const reason = "error" in answer ? answer.error : `its type is ${showType(answer.value.type)}, not Bool`;
+    warn(`The condition \`${condition}\` has no answer: ${reason}`, statement);
+    return true;
+  }
+
+  private async stop(cause: Cause, run: RunView): Promise<void> {
+    this.due = undefined;
+    this.stepping = await this.setting.stop(cause, run);
+  }
+}

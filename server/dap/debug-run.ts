@@ -1,0 +1,116 @@
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import { executePlan } from "../run/execute-plan";
+import type { Detail, LocalHooks } from "../run/hooks";
+import type { RunPlan } from "../run/plan";
+import { memoryLimitMessage } from "../run/process/messages";
+import type { RunView } from "../vm/debug/debugger";
+import { execute } from "../vm/execute";
+import type { Breakpoints } from "./breakpoints";
+import type { RunConsole } from "./console";
+import { type Cause, Controller, type Stepping } from "./controller";
+import type { Debuggee, Launch } from "./launch";
+import type { Origin } from "./places";
+import { Stop } from "./stop";
+
+const MEMORY_MIB = 1024;
+
+/** The console shows calls as they are made, so the outcome need keep none. */
+const DETAIL: Partial<Detail> = { json: "none", maxCalls: 0, maxShownLength: 100_000, maxCharacters: 10_000_000 };
+
+export interface Client {
+  readonly origin: Origin;
+  readonly breakpoints: Breakpoints;
+  readonly filters: ReadonlySet<string>;
+  readonly output: RunConsole;
+  stopped(body: DebugProtocol.StoppedEvent["body"]): void;
+}
+
+/** One launched run. */
+export class DebugRun {
+  /** Set while the run is held. */
+  stop: Stop | undefined;
+  private readonly controller: Controller | undefined;
+  private readonly ending = new AbortController();
+  private release: ((stepping: Stepping | undefined) => void) | undefined;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly plan: RunPlan,
+    private readonly client: Client,
+  ) {
+    const { project, debuggee, stopOnEntry } = launch;
+    if (!debuggee) return;
+    this.controller = new Controller({
+      project,
+      debuggee,
+      statements: client.breakpoints.statements,
+      filters: client.filters,
+      stop: (cause, run) => this.hold(debuggee, cause, run),
+      warn: (message, statement) => client.output.write("stderr", message, statement),
+    });
+    if (stopOnEntry) this.controller.due = "entry";
+  }
+
+  /** Answers whether the run completed. */
+  async execute(): Promise<boolean> {
+    const { output } = this.client;
+    output.begin(this.launch.run);
+    const outcome = await executePlan(this.plan, this.hooks());
+    this.stop = undefined;
+    output.end(outcome);
+    return outcome.status === "completed";
+  }
+
+  resume(stepping?: Stepping): void {
+    const { release } = this;
+    this.stop = this.release = undefined;
+    // The answer to this request must reach the client before the next stop does.
+    setImmediate(() => release?.(stepping));
+  }
+
+  pause(): void {
+    if (this.controller && !this.stop) this.controller.due ??= "pause";
+  }
+
+  end(): void {
+    this.ending.abort("the debugger stopped the run");
+  }
+
+  private hooks(): LocalHooks {
+    const { output } = this.client;
+    const { controller } = this;
+    const { debuggee } = this.launch;
+    return {
+      detail: DETAIL,
+      signal: this.ending.signal,
+      isResponsive: true,
+      interruption: () =>
+        process.memoryUsage.rss() > MEMORY_MIB * 2 ** 20
+          ? memoryLimitMessage({ memoryMiB: MEMORY_MIB, timeMs: 0 })
+          : undefined,
+      onStepStart: ({ step, position, total }) => output.write("console", `Step ${step} (${position} of ${total})`),
+      onCall: (call, isFromDemoFile) => output.call(call, isFromDemoFile),
+      onDebugLine: (line) => output.debugLine(line),
+      executeProgram(program, options) {
+        if (!controller || program !== debuggee?.program) return execute(program, options);
+        controller.beginAttempt();
+        // A step's `timeout_ms` would run out while the user looks around.
+        return execute(program, {
+          ...options,
+          limits: { ...options.limits, timeoutMs: undefined },
+          debugger: controller,
+        });
+      },
+    };
+  }
+
+  private hold(debuggee: Debuggee, cause: Cause, run: RunView): Promise<Stepping | undefined> {
+    const { origin, output, stopped } = this.client;
+    this.stop = new Stop({ project: this.launch.project, debuggee, origin }, cause, run);
+    output.stopped();
+    stopped(this.stop.event());
+    return new Promise((resolve) => {
+      this.release = resolve;
+    });
+  }
+}

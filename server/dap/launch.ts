@@ -1,0 +1,124 @@
+import { resolve } from "node:path";
+import * as z from "zod/mini";
+import { BUILT_IN_POLICIES } from "../capabilities/policy";
+import { decodeText } from "../host/decode-text";
+import { DISK, defaultRoot, toFileId } from "../host/disk";
+import type { FileId } from "../language/location";
+import type { Module } from "../language/module";
+import { createProject } from "../project/create-project";
+import { WORKFLOW_FILE } from "../project/file-names";
+import type { FileSystem } from "../project/file-system";
+import { childOf } from "../project/paths";
+import type { Project } from "../project/project";
+import { createChecker } from "../rules/checker";
+import type { PlannedSourceStep, RunPlan } from "../run/plan";
+import { planFileRun } from "../run/planning/plan-file-run";
+import { planWorkflowRun } from "../run/planning/plan-workflow-run";
+import type { PreparedRun } from "../run/planning/prepared-run";
+import type { Program } from "../vm/bytecode";
+import { RequestProblem } from "./request-problem";
+
+const TEXTS = z.record(z.string(), z.string());
+
+/** Editors add keys of their own, which are left alone. */
+const ARGUMENTS = z.object({
+  program: z.nullish(z.string()),
+  workflow: z.nullish(z.string()),
+  step: z.nullish(z.string()),
+  policy: z.nullish(z.string()),
+  inputs: z.nullish(TEXTS),
+  stopOnEntry: z.nullish(z.boolean()),
+  noDebug: z.nullish(z.boolean()),
+  portable: z.nullish(z.boolean()),
+  cwd: z.nullish(z.string()),
+  folders: z.nullish(z.array(z.string())),
+  buffers: z.nullish(TEXTS),
+});
+
+type LaunchArguments = z.infer<typeof ARGUMENTS>;
+
+export interface Launch {
+  /** It is never told of a change, so it keeps the text that the program was compiled from. */
+  readonly project: Project;
+  readonly run: PreparedRun;
+  readonly stopOnEntry: boolean;
+  /** Undefined for a run that was refused, and for one without debugging. */
+  readonly debuggee: Debuggee | undefined;
+}
+
+/** The one program of a plan that has the debugger's hooks. */
+export interface Debuggee {
+  readonly plan: RunPlan;
+  readonly program: Program;
+  readonly root: Module;
+  readonly step: PlannedSourceStep | undefined;
+}
+
+/** Plans the very run that a lens or the command line would. Throws a `RequestProblem` or a `UsageProblem`. */
+export function prepareLaunch(given: unknown): Launch {
+  const launch = readArguments(given);
+  const { program, workflow, step } = launch;
+  const debug = !launch.noDebug;
+  const stopOnEntry = launch.stopOnEntry === true;
+
+  if (program && !workflow && !step) {
+    const file = pathIn(launch, program);
+    const project = openProject(launch, file);
+    const inputs = new Map(Object.entries(launch.inputs ?? {}));
+    const run = planFileRun(project, createChecker(project), { file, inputs, debug });
+    const { plan } = run;
+    const root = project.module(file);
+    const debuggee = debug && plan && root ? { plan, program: plan.program, root, step: undefined } : undefined;
+    return { project, run, stopOnEntry, debuggee };
+  }
+
+  if (program || !workflow || !step) throw new RequestProblem("Give either `program`, or `workflow` and `step`.");
+  if (launch.inputs) throw new RequestProblem("`inputs` is for a `program`. A step gets those of its workflow.");
+  const path = pathIn(launch, workflow);
+  const file = DISK.kindOf(path) === "folder" ? childOf(path, WORKFLOW_FILE) : path;
+  const project = openProject(launch, file);
+  const run = planWorkflowRun(project, createChecker(project), { workflow: file, step, debug });
+  const { plan } = run;
+  if (!plan) return { project, run, stopOnEntry, debuggee: undefined };
+  const planned = plan.steps.find(({ id }) => id === step);
+  const written = project.workflow(file)?.stepNamed(step);
+  const root = written?.kind === "source" && written.source && project.module(written.source.file);
+  if (planned?.kind !== "source" || !root) {
+    throw new RequestProblem(`The step \`${step}\` is a gate or a trigger, so it has no code to debug.`);
+  }
+  const debuggee = debug ? { plan, program: planned.program, root, step: planned } : undefined;
+  return { project, run, stopOnEntry, debuggee };
+}
+
+function readArguments(given: unknown): LaunchArguments {
+  const result = ARGUMENTS.safeParse(given ?? {});
+  // The checked copy would lose an input named `__proto__`.
+  if (result.success) return (given ?? {}) as LaunchArguments;
+  const [issue] = result.error.issues;
+  const expected = issue && "expected" in issue ? issue.expected.replace("record", "object") : "value";
+  throw new RequestProblem(`The launch argument \`${issue?.path.join(".")}\` must be a JSON ${expected}.`);
+}
+
+function openProject(launch: LaunchArguments, file: FileId): Project {
+  const { policy, portable, folders, buffers } = launch;
+  const unsaved = new Map(
+    Object.entries(buffers ?? {}).map(([path, text]) => [DISK.realPath(pathIn(launch, path)), text]),
+  );
+  const files: FileSystem = {
+    ...DISK,
+    read(path) {
+      const text = unsaved.size > 0 ? unsaved.get(DISK.realPath(path)) : undefined;
+      return text === undefined ? DISK.read(path) : decodeText(Buffer.from(text));
+    },
+  };
+  return createProject(files, {
+    folders: folders?.map((folder) => pathIn(launch, folder)) ?? [defaultRoot(file, pathIn(launch, "."))],
+    policy: policy ? (BUILT_IN_POLICIES.has(policy) ? policy : pathIn(launch, policy)) : undefined,
+    portable: portable ?? undefined,
+    named: [file],
+  });
+}
+
+function pathIn({ cwd }: LaunchArguments, path: string): FileId {
+  return toFileId(resolve(cwd ?? ".", path));
+}

@@ -1,0 +1,161 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { DebugClient } from "@vscode/debugadapter-testsupport";
+import fc from "fast-check";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { createChecker } from "../../server/rules/checker";
+import { executePlan } from "../../server/run/execute-plan";
+import { planFileRun } from "../../server/run/planning/plan-file-run";
+import { BORUNA } from "../support/command";
+import { fixture } from "../support/fixture";
+import { programs } from "../support/programs";
+import { allowing } from "../support/workflows";
+import { debuggerFor } from "./client";
+
+const WORKFLOW = {
+  "flow/policy.json": allowing(["net.fetch", "step.input"]),
+  "flow/demo.json": { "net.fetch": [{ result: "mine" }] },
+  "flow/workflow.json": {
+    steps: [
+      { id: "fetch", source: "fetch.ax", capabilities: ["net.fetch"] },
+      { id: "review", kind: "approval_gate" },
+      { id: "shape", source: "shape.ax", inputs: { page: "fetch.result" }, timeout_ms: 100 },
+      { id: "later", source: "fetch.ax", capabilities: ["net.fetch"] },
+    ],
+  },
+  "flow/fetch.ax": 'fn main() -> String !{net.fetch} {\n    net_fetch("https://example.com") // break\n}',
+  "flow/shape.ax": 'fn main() -> Int !{step.input} {\n    let page = step_input("page")\n    7 // break\n}',
+};
+
+describe("a step", () => {
+  it("gets the policy, the inputs and the demo answers of a run, and has no timeout while it is held", async () => {
+    const session = await debuggerFor(WORKFLOW);
+    expect(await session.launch({ workflow: "flow", step: "shape" })).toBe("breakpoint main: 7");
+    expect(await session.values("Locals")).toEqual(['page = "{\\"String\\":\\"mine\\"}"']);
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    expect(await session.go("continue")).toBe("exit 0");
+    expect(
+      session.console().replace(/^Note: .*review.*\n/m, ""),
+    ).toBe(`Demo run, policy flow/policy.json. No call has a real effect.
+Step fetch (1 of 3)
+net.fetch: net_fetch("https://example.com") -> "mine" (from demo.json)
+Step review (2 of 3)
+Step shape (3 of 3)
+step.input: step_input("page") -> "{\\"String\\":\\"mine\\"}"
+Result: 7
+`);
+    expect(session.output[2]).toMatchObject({ line: 2, source: { path: join(session.folder.path, "flow/fetch.ax") } });
+  });
+
+  it("is not reached when an earlier one fails", async () => {
+    const session = await debuggerFor(WORKFLOW);
+    expect(await session.launch({ workflow: "flow/workflow.json", step: "shape", policy: "deny-all" })).toBe("exit 1");
+    expect(session.console()).toContain("Step `fetch`: CapabilityDenied: capability denied: net.fetch");
+  });
+
+  it("is debugged in each of its attempts", async () => {
+    const session = await debuggerFor({
+      "workflow.json": { steps: [{ id: "a", source: "a.ax", retry: { max_attempts: 2, on_transient: true } }] },
+      "a.ax": "fn main() -> Int {\n    let zero = 0\n    1 / zero\n}",
+    });
+    expect(await session.launch({ workflow: ".", step: "a" })).toBe("exception main: 1 / zero");
+    expect(await session.go("next")).toBe("entry main: let zero = 0");
+    expect(await session.go("continue")).toBe("exception main: 1 / zero");
+    expect(await session.go("continue")).toBe("exit 1");
+  });
+});
+
+describe("a program", () => {
+  it("is the editor's unsaved text, with the inputs that it was given", async () => {
+    const session = await debuggerFor("broken on the disk");
+    const buffers = { [join(session.folder.path, "main.ax")]: 'fn main() -> String !{step.input} { step_input("a") }' };
+    expect(await session.launch({ buffers, inputs: { a: "b" } })).toBe("exit 0");
+    expect(session.console()).toContain('Result: "{\\"String\\":\\"b\\"}"');
+  });
+
+  it("is denied everything when no policy was chosen", async () => {
+    const session = await debuggerFor("fn main() -> Int !{time.now} { time_now() }");
+    expect(await session.launch({ policy: undefined })).toMatch(/^exception/);
+    expect(session.console()).toContain("policy default, which denies everything");
+  });
+
+  it("stops nowhere without debugging", async () => {
+    const session = await debuggerFor("fn main() -> Int {\n    1 / 0 // break\n}");
+    expect(await session.launch({ noDebug: true, stopOnEntry: true })).toBe("exit 1");
+  });
+
+  it("cannot flood the console, or steer it with escapes", async () => {
+    const session = await debuggerFor(`fn main() {
+    let mut n = 0
+    while n < 12000 { n = __builtin_debug_msg("\u001b[2J", n) + 1 }
+}`);
+    await session.launch();
+    expect(session.output).toHaveLength(10_003);
+    expect(session.output.at(-2).output).toContain("not shown");
+    expect(session.console()).not.toContain("\u001b");
+  });
+
+  it("with errors is refused with its findings", async () => {
+    const session = await debuggerFor('fn main() -> Int {\n    nope + "a"\n}\nfn f() -> Int { "{_x}" }');
+    await expect(session.launch()).rejects.toThrow(
+      /main.ax:2:5: error\[unknown-name\].*\n(.*\n)*main.ax:4:17: error\[type-mismatch\]/,
+    );
+    expect(session.output[0]).toMatchObject({ category: "stderr", line: 2, column: 5 });
+  });
+});
+
+it("a launch that cannot work says why, and leaves the adapter ready for another", async () => {
+  const session = await debuggerFor({ ...WORKFLOW, "main.ax": "fn main() {}", "library.ax": "fn f() {}" });
+  for (const [given, reason] of [
+    [undefined, "Give either `program`, or `workflow` and `step`."],
+    [{ workflow: "flow" }, "Give either"],
+    [{ program: "main.ax", step: "shape" }, "Give either"],
+    [{ program: 1 }, "`program` must be a JSON string"],
+    [{ program: "main.ax", inputs: { a: 1 } }, "`inputs.a` must be a JSON string"],
+    [{ program: "gone.ax" }, "gone.ax"],
+    [{ program: "library.ax" }, "has no `main`"],
+    [{ program: "flow/demo.json" }, "is not an `.ax` file"],
+    [{ program: "main.ax", policy: "allow_all" }, "allow_all"],
+    [{ workflow: "main.ax", step: "shape" }, "workflow"],
+    [{ workflow: "flow", step: "shap" }, "Did you mean `shape`?"],
+    [{ workflow: "flow", step: "review" }, "has no code to debug"],
+  ]) {
+    await expect(session.send("launch", given), JSON.stringify(given)).rejects.toThrow(reason);
+  }
+  await expect(session.send("attach")).rejects.toThrow("does not support `attach`");
+  expect(await session.launch()).toBe("exit 0");
+});
+
+it("`boruna dap` serves the same adapter", async () => {
+  const adapter = spawn(process.execPath, [BORUNA, "dap"]);
+  onTestFinished(() => void adapter.kill("SIGKILL"));
+  const client = new DebugClient("", "", "boruna");
+  client.connect(adapter.stdout, adapter.stdin);
+  expect((await client.initializeRequest()).body.supportsConditionalBreakpoints).toBe(true);
+});
+
+it("generated programs give the same value and calls when they are stepped through as when they are run", async () => {
+  for (const source of fc.sample(programs, { seed: 7, numRuns: 25 })) {
+    const { project, id } = fixture({ "main.ax": source }, { policy: "allow-all" });
+    const { program, error } = await executePlan(
+      planFileRun(project, createChecker(project), { file: id("main.ax") }).plan,
+    );
+
+    const session = await debuggerFor(source);
+    let place = await session.launch({ stopOnEntry: true }, ["failures", "random"]);
+    for (let stops = 0; !place.startsWith("exit"); stops++) {
+      await session.scope("Locals");
+      place = await session.go(stops < 60 ? ["stepIn", "stepIn", "next", "stepIn", "stepOut"][stops % 5] : "continue");
+    }
+    await session.send("disconnect");
+
+    const calls = session.output.filter(({ output }) => output.startsWith("random: "));
+    expect(
+      calls.map(({ output }) => output.replace(/^random: \w+/, "")),
+      source,
+    ).toEqual(
+      program.calls.map(({ shownArguments, shownResult }) => `(${shownArguments.join(", ")}) -> ${shownResult}\n`),
+    );
+    expect(session.output.at(-1).output, source).toContain(error ? error.message : `Result: ${program.shown}\n`);
+  }
+});
