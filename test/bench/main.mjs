@@ -1,0 +1,17 @@
+// `npm run bench` runs every part; `npm run bench -- vm commands` runs those named.
+import { cpus } from "node:os";
+import { benchCommands } from "./commands.mjs";
+import { benchDebugger } from "./debugger.mjs";
+import { benchLanguageServer } from "./language-server.mjs";
+import { benchMcp } from "./mcp.mjs";
+import { benchVm } from "./vm.mjs";
+
+const PARTS = { vm: benchVm, commands: benchCommands, lsp: benchLanguageServer, mcp: benchMcp, dap: benchDebugger };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) {
+  console.error(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);
+  process.exit(2);
+}
+console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.model}`);
+for (const name of chosen) await PARTS[name]();
