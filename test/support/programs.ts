@@ -135,7 +135,7 @@ class Generator {
 
   block(type, depth, isInLoop) {
     return this.scoped(() => {
-      const lines = Array.from({ length: this.below(depth + 2) }, () => this.statement(depth, isInLoop));
+      const lines = Array.from({ length: this.below(depth * depth + 2) }, () => this.statement(depth, isInLoop));
       return ["{", ...lines, ...(type ? [this.expression(type, depth)] : ["let _ = 0"]), "}"].join("\n");
     });
   }

@@ -5,6 +5,7 @@ import { listOf } from "../values/list";
 import { EMPTY_MAP, withEntry } from "../values/map";
 import { encode } from "../values/text";
 import { recordOf, TypedValue, type Value, Variant } from "../values/value";
+import { SharedParts } from "./shared-parts";
 import { ValueError } from "./value-error";
 
 /** What an input holds at one level: a finished simple value, or the inputs for the parts of a compound one. */
@@ -16,14 +17,14 @@ export type Reading =
 type Reader = (input: unknown, type: ValueType) => Reading | undefined;
 
 interface Open {
+  readonly input: unknown;
   readonly type: ValueType;
   readonly reading: Extract<Reading, { parts: unknown }>;
   readonly values: Value[];
 }
 
-/** Ends an input that contains itself, or that shares its parts without end. */
+/** Ends an input that contains itself. */
 const MAX_DEPTH = 2_500_000;
-const MAX_PARTS = 50_000_000;
 
 /** Builds a value from some other form of it, without recursion. */
 export function build(input: unknown, type: ValueType, read: Reader): TypedValue {
@@ -46,25 +47,28 @@ export function soleEntry(input: unknown): [string, unknown] | undefined {
 
 function buildValue(root: unknown, rootType: ValueType, read: Reader): Value {
   const stack: Open[] = [];
+  const built = new SharedParts<unknown, TypedValue>();
   let input = root;
   let type = rootType;
-  for (let count = 0; count < MAX_PARTS && stack.length < MAX_DEPTH; count++) {
-    const reading = read(input, type);
+  while (stack.length < MAX_DEPTH) {
+    const known = built.get(input);
+    const reading = known?.type === type ? { value: known.value } : read(input, type);
     if (!reading) throw new ValueError(`expected ${showType(type)}${pathOf(stack)}, got ${describe(input)}`);
     let done = "value" in reading ? reading.value : undefined;
-    if ("parts" in reading) stack.push({ type, reading, values: [] });
+    if ("parts" in reading) stack.push({ input, type, reading, values: [] });
     let top = stack.at(-1);
     for (; top; top = stack.at(-1)) {
       if (done !== undefined) top.values.push(done);
       if (top.values.length < top.reading.parts.length) break;
       done = finish(top);
+      built.remember(top.input, top.values.length, new TypedValue(done, top.type));
       stack.pop();
     }
     if (!top) return done as Value;
     input = top.reading.parts[top.values.length];
     type = nextPart(top).type;
   }
-  throw new ValueError("the value is too large, or contains itself");
+  throw new ValueError("the value is nested too deeply, or contains itself");
 }
 
 function nextPart({ type, reading, values }: Open): { readonly name: string; readonly type: ValueType } {

@@ -8,6 +8,13 @@ import { ValueError } from "./value-error";
 
 /** Zero, `""`, `false`, `[]`, `{}`, a record of such values, or the first variant that does not need the type itself. */
 export function emptyValue(type: ValueType): TypedValue {
+  const simple = withoutParts(type);
+  const value = simple === undefined ? search(type) : simple;
+  if (value === undefined) throw new ValueError(`the type ${showType(type)} has no empty value`);
+  return new TypedValue(value, type);
+}
+
+function search(type: ValueType): Value | undefined {
   const found = new Map<ValueType, Value>();
   const open = new Set<ValueType>();
   // Each search asks for the empty values of its parts in turn, so that a long chain of types needs no recursion.
@@ -37,42 +44,33 @@ export function emptyValue(type: ValueType): TypedValue {
       lacking.clear();
     }
   } while (searches.length > 0);
-  if (answer === undefined) throw new ValueError(`the type ${showType(type)} has no empty value`);
-  return new TypedValue(answer, type);
+  return answer;
 }
 
 type Search = Generator<ValueType, Value | undefined, Value | undefined>;
 
+function withoutParts({ kind }: ValueType): Value | undefined {
+  if (kind === "string") return encode("");
+  if (kind === "int" || kind === "float" || kind === "actor") return 0;
+  if (kind === "bool") return false;
+  if (kind === "list") return listOf([]);
+  if (kind === "map") return EMPTY_MAP;
+  return kind === "unit" ? null : undefined;
+}
+
 function* searchFor(type: ValueType): Search {
-  switch (type.kind) {
-    case "int":
-    case "float":
-    case "actor":
-      return 0;
-    case "bool":
-      return false;
-    case "string":
-      return encode("");
-    case "unit":
-      return null;
-    case "list":
-      return listOf([]);
-    case "map":
-      return EMPTY_MAP;
-    case "record": {
-      const fields: Value[] = [];
-      for (const field of type.fields) {
-        const value = yield field.type;
-        if (value === undefined) return undefined;
-        fields.push(value);
-      }
-      return recordOf(fields);
+  if (type.kind === "record") {
+    const fields: Value[] = [];
+    for (const field of type.fields) {
+      const value = yield field.type;
+      if (value === undefined) return undefined;
+      fields.push(value);
     }
-    default:
-      for (const [tag, variant] of variantsOf(type).entries()) {
-        const payload = variant.payload ? yield variant.payload : null;
-        if (payload !== undefined) return new Variant(tag, payload);
-      }
-      return undefined;
+    return recordOf(fields);
   }
+  for (const [tag, variant] of variantsOf(type).entries()) {
+    const payload = variant.payload ? yield variant.payload : null;
+    if (payload !== undefined) return new Variant(tag, payload);
+  }
+  return withoutParts(type);
 }

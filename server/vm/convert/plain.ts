@@ -4,6 +4,7 @@ import { decode, encode, type Text } from "../values/text";
 import { type FunctionValue, TypedValue, type Value, WRAPPER_TAGS } from "../values/value";
 import { build, isObject, type Reading, soleEntry } from "./build";
 import { isCompound, Parts } from "./parts";
+import { SharedParts } from "./shared-parts";
 
 /**
  * The value as JavaScript would hold it. Unit is null, an Int a number or past 2^53 a bigint, a List an array, a Map or a
@@ -11,16 +12,18 @@ import { isCompound, Parts } from "./parts";
  * too: then `Some` is written like any variant.
  */
 export function toPlain(root: TypedValue): unknown {
-  if (!isCompound(root.type)) return simpleToPlain(root);
-  // Shared parts stay shared, so that the copy is no larger than the value.
-  const converted = new Map<Value, unknown>();
+  return isCompound(root.type) ? treeToPlain(root) : simpleToPlain(root);
+}
+
+function treeToPlain(root: TypedValue): unknown {
+  const converted = new SharedParts<Value, unknown>();
   const stack = [{ parts: new Parts(root), items: [] as unknown[] }];
   let plain: unknown;
   for (let top = stack.at(-1); top; top = stack.at(-1)) {
     const { parts, items } = top;
     if (items.length === parts.count) {
       plain = compoundToPlain(parts, items);
-      if (parts.count > 1 && converted.size < MAX_REMEMBERED) converted.set(parts.whole.value, plain);
+      converted.remember(parts.whole.value, parts.count, plain);
       stack.pop();
       stack.at(-1)?.items.push(plain);
       continue;
@@ -57,9 +60,6 @@ export function simpleFromPlain(plain: unknown, type: ValueType): Value | undefi
       return undefined;
   }
 }
-
-/** Below what a JavaScript Map can hold. */
-const MAX_REMEMBERED = 16_000_000;
 
 function simpleToPlain({ value, type }: TypedValue): unknown {
   if (type.kind === "string") return decode(value as Text);

@@ -1,5 +1,5 @@
 import { floatLiteral } from "../values/float";
-import { decode, type Text } from "../values/text";
+import { decode, flatten, type Text } from "../values/text";
 import type { FunctionValue, TypedValue } from "../values/value";
 import type { Parts } from "./parts";
 import { type Notation, write } from "./write";
@@ -15,12 +15,12 @@ export function showValue(value: TypedValue, maxLength = MAX_SHOWN_LENGTH): stri
 
 const SOURCE: Notation = {
   separator: ", ",
-  simple({ value, type }: TypedValue): string {
+  simple({ value, type }: TypedValue, maxLength: number): string {
     switch (type.kind) {
       case "float":
         return floatLiteral(value as number);
       case "string":
-        return quote(decode(value as Text));
+        return quote(decode(flatten(value as Text).slice(0, 4 * maxLength + 4) as Text));
       case "actor":
         return `Actor#${value}`;
       case "function":

@@ -4,7 +4,8 @@ import { isCompound, Parts } from "./parts";
 /** One way to write values as text. */
 export interface Notation {
   readonly separator: string;
-  simple(value: TypedValue): string;
+  /** It need not be right past `maxLength`. */
+  simple(value: TypedValue, maxLength: number): string;
   /** What stands before and after the parts of a compound value. */
   brackets(parts: Parts): readonly [string, string];
   /** What stands before a part. */
@@ -19,10 +20,10 @@ interface Open {
 
 /** Stops as soon as the text is longer than `maxLength`: a value that shares its parts can be endless on paper. */
 export function write(root: TypedValue, notation: Notation, maxLength: number): string {
-  if (!isCompound(root.type)) return notation.simple(root);
+  if (!isCompound(root.type)) return notation.simple(root, maxLength);
   const stack: Open[] = [];
   const start = (value: TypedValue): string => {
-    if (!isCompound(value.type)) return notation.simple(value);
+    if (!isCompound(value.type)) return notation.simple(value, maxLength);
     const parts = new Parts(value);
     const [open, close] = notation.brackets(parts);
     stack.push({ parts, close, next: 0 });

@@ -13,6 +13,7 @@ import { declarationOf, functionAt, type LinkedProgram } from "../link";
 import type { ValueType } from "../value-type";
 import { type FunctionValue, TypedValue, type Value } from "../values/value";
 import { Wait } from "./fiber";
+import { type StepCounter, WORK_PER_CHECK } from "./step-counter";
 import type { Watchdog } from "./watchdog";
 
 /** The callers of a function that can reach an effect, the spawning actor's included. Generated code builds these. */
@@ -31,24 +32,28 @@ export interface Actors {
   send(target: number, message: TypedValue): void;
 }
 
+interface Run {
+  readonly linked: LinkedProgram;
+  readonly options: ExecutionOptions;
+  readonly watchdog: Watchdog;
+  readonly counter: StepCounter;
+  readonly scheduler: Actors;
+}
+
 /** One capability instruction: the only road from a program to a handler. */
 export class CapabilityInstruction {
-  private readonly linked: LinkedProgram;
-  private readonly options: ExecutionOptions;
-  private readonly watchdog: Watchdog;
-  private readonly actors: Actors;
+  private readonly run: Run;
   private readonly site: CapabilitySite;
   private readonly siteIndex: number;
   private readonly id: number;
   private readonly declared: CapabilitySet;
   private readonly isInHost: boolean;
   private readonly mayWait: boolean;
+  private readonly work: number;
 
-  constructor(linked: LinkedProgram, effect: number, options: ExecutionOptions, watchdog: Watchdog, actors: Actors) {
-    this.linked = linked;
-    this.options = options;
-    this.watchdog = watchdog;
-    this.actors = actors;
+  constructor(run: Run, effect: number) {
+    const { linked, options } = run;
+    this.run = run;
     this.site = linked.capabilitySites[effect] as CapabilitySite;
     this.siteIndex = (linked.program.effects[effect] as Effect).site;
     this.id = capability(this.site.capability).id;
@@ -56,12 +61,15 @@ export class CapabilityInstruction {
     this.declared = code.declared;
     this.isInHost = code.isHost && this.site.origin === "host";
     this.mayWait = (options.handlers.waiting & (1 << this.id)) !== 0;
+    // Handlers that can wait have real effects, and none may start once the run is out of time.
+    this.work = options.handlers.waiting === 0 ? WORK_PER_CHECK / 256 : WORK_PER_CHECK;
   }
 
   perform(callers: Rights, values: Value[]): Value | Wait {
-    const { site, id, options } = this;
+    const { site, id } = this;
+    const { options, counter } = this.run;
     const location = this.locationFor(callers);
-    this.watchdog.check();
+    counter.spend(this.work);
     const undeclaredIn = callers.held & this.declared & (1 << id) ? undefined : this.firstLacking(callers);
     const refusal = options.gateway.admit({ id, site, values, undeclaredIn });
     options.log.beginCall(site, location, values);
@@ -69,7 +77,7 @@ export class CapabilityInstruction {
     if (site.origin === "keyword" && site.name !== "emit") return this.succeed(this.performActorCall(callers, values));
     let result: Value;
     try {
-      const answer = options.handlers.handle(new Call(site, location, values, this.watchdog));
+      const answer = options.handlers.handle(new Call(site, location, values, this.run.watchdog));
       if (this.mayWait && answer instanceof Promise) return new Wait(this.awaitAnswer(answer, location, values));
       result = this.accept(answer, values);
     } catch (error) {
@@ -79,17 +87,17 @@ export class CapabilityInstruction {
   }
 
   describe(callers: Rights, values: Value[]): CapabilityCall {
-    return new Call(this.site, this.locationFor(callers), values, this.watchdog);
+    return new Call(this.site, this.locationFor(callers), values, this.run.watchdog);
   }
 
   private locationFor(callers: Rights): Location {
-    return (this.isInHost && this.linked.locations[callers.site]) || this.site.location;
+    return (this.isInHost && this.run.linked.locations[callers.site]) || this.site.location;
   }
 
   private firstLacking(callers: Rights): Request["undeclaredIn"] {
-    let code = functionAt(this.linked.program, this.siteIndex);
+    let code = functionAt(this.run.linked.program, this.siteIndex);
     for (let rights = callers; code.declared & (1 << this.id); rights = rights.caller as Rights) {
-      code = functionAt(this.linked.program, rights.site);
+      code = functionAt(this.run.linked.program, rights.site);
     }
     return { name: code.name, declaration: declarationOf(code) };
   }
@@ -97,16 +105,16 @@ export class CapabilityInstruction {
   private performActorCall(callers: Rights, [target, message]: Value[]): Value {
     if (this.site.name === "spawn") {
       const rights = { held: callers.held & this.declared, site: this.siteIndex, caller: callers };
-      return this.actors.spawn(target as FunctionValue, rights);
+      return this.run.scheduler.spawn(target as FunctionValue, rights);
     }
-    this.actors.send(target as number, new TypedValue(message as Value, this.site.parameters[1] as ValueType));
+    this.run.scheduler.send(target as number, new TypedValue(message as Value, this.site.parameters[1] as ValueType));
     return null;
   }
 
   private async awaitAnswer(answer: Promise<unknown>, location: Location, values: Value[]): Promise<Value> {
     let result: Value;
     try {
-      result = this.accept(await this.watchdog.guard(answer), values);
+      result = this.accept(await this.run.watchdog.guard(answer), values);
     } catch (error) {
       throw this.fail(error, location);
     }
@@ -116,10 +124,10 @@ export class CapabilityInstruction {
   private accept(answer: unknown, values: Value[]): Value {
     const { origin, name, parameters, result } = this.site;
     if (origin === "keyword") {
-      this.options.output?.emit(new TypedValue(values[0] as Value, parameters[0] as ValueType));
+      this.run.options.output?.emit(new TypedValue(values[0] as Value, parameters[0] as ValueType));
       return null;
     }
-    if (answer instanceof TypedValue && sameType(answer.type, result)) return answer.value;
+    if (answer instanceof TypedValue && (answer.type === result || sameType(answer.type, result))) return answer.value;
     try {
       return fromPlain(answer instanceof TypedValue ? toPlain(answer) : answer, result).value;
     } catch (error) {
@@ -128,15 +136,15 @@ export class CapabilityInstruction {
   }
 
   private succeed(result: Value): Value {
-    this.options.log.endCall(result);
+    this.run.options.log.endCall(result);
     return result;
   }
 
   private fail(error: unknown, location: Location): Fault {
     const fault = error instanceof Fault ? error : handlerFault(error, this.site);
     fault.location = location;
-    if (fault.denial) this.options.log.denyCall();
-    else this.options.log.endCall(undefined);
+    if (fault.denial) this.run.options.log.denyCall();
+    else this.run.options.log.endCall(undefined);
     return fault;
   }
 }
@@ -169,7 +177,7 @@ class Call implements CapabilityCall {
   }
 
   get arguments(): unknown[] {
-    this.plain ??= this.values.map(toPlain);
+    this.plain ??= this.site.parameters.map((type, index) => toPlain(new TypedValue(this.raw[index] as Value, type)));
     return this.plain;
   }
 

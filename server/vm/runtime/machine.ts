@@ -45,7 +45,7 @@ export class Machine implements Runtime {
   }
 
   capabilityInstruction(effect: number): CapabilityInstruction {
-    return new CapabilityInstruction(this.linked, effect, this.options, this.watchdog, this.scheduler);
+    return new CapabilityInstruction(this, effect);
   }
 
   isPastStack(depth: number): boolean {

@@ -5,7 +5,7 @@ import type { Watchdog } from "./watchdog";
 
 /** Steps are handed out this many at a time, and the watchdog is asked in between. */
 const STEPS_PER_CHECK = 1024;
-const WORK_PER_CHECK = 1 << 18;
+export const WORK_PER_CHECK = 1 << 18;
 
 /** Counts calls and loop turns. Generated code lowers `fuel`, and calls `refuel` when it has run out. */
 export class StepCounter implements Meter {

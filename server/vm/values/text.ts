@@ -15,14 +15,14 @@ const EMPTY = "" as Bytes;
 const NOT_ASCII = /[^\0-\x7f]/;
 
 export function encode(text: string): Bytes {
-  const bytes = NOT_ASCII.test(text) ? Buffer.from(text, "utf8").toString("latin1") : text;
+  const bytes = isAscii(text) ? text : Buffer.from(text, "utf8").toString("latin1");
   checkStringSize(bytes.length);
   return bytes as Bytes;
 }
 
 export function decode(text: Text): string {
   const bytes = flatten(text);
-  return NOT_ASCII.test(bytes) ? Buffer.from(bytes, "latin1").toString("utf8") : bytes;
+  return isAscii(bytes) ? bytes : Buffer.from(bytes, "latin1").toString("utf8");
 }
 
 export function flatten(text: Text): Bytes {
@@ -56,6 +56,13 @@ export function isBoundary(text: Text, offset: number): boolean {
   if (offset === text.length) return true;
   const byte = typeof text === "string" ? text.charCodeAt(offset) : elementAt(text, offset, byteAt);
   return (byte & 0xc0) !== 0x80;
+}
+
+function isAscii(text: string): boolean {
+  // Starting a regular expression costs more than reading a short text.
+  if (text.length > 12) return !NOT_ASCII.test(text);
+  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 0x7f) return false;
+  return true;
 }
 
 /** Inner nodes keep no copy: each would hold on to a part of the whole once more. */
