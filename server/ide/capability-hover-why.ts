@@ -7,8 +7,8 @@ import { MANIFEST_FILE } from "../project/file-names";
 import { childOf, folderOf } from "../project/paths";
 import type { Project } from "../project/project";
 import type { CapabilityMention } from "./capability-names";
-import { touches } from "./source/spans";
 import { type Inline, link, list, type Markup, paragraph, strong } from "./markup";
+import { touches } from "./source/spans";
 import { filesAround } from "./workspace-files";
 
 const MAX_ROUTES = 5;

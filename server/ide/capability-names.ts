@@ -3,9 +3,9 @@ import { namesIn } from "../capabilities/capability-set";
 import { isFunctionUse, locateIn, type PlacedFunction } from "../language/call-graph";
 import type { FileId } from "../language/location";
 import type { Project } from "../project/project";
+import type { Occurrence } from "./results";
 import { placedFunctionAt } from "./source/names";
 import { touches } from "./source/spans";
-import type { Occurrence } from "./results";
 
 /** A place that names a capability, or a builtin or keyword that needs it. */
 export interface CapabilityMention extends Occurrence {

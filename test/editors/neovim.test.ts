@@ -4,16 +4,16 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { workflowOf } from "../lsp/samples";
-import { temporaryFolder } from "../support/lsp-client";
+import { BORUNA, folderWith } from "../support/command";
 
 test("Neovim, set up as the docs say, shows a finding and a hover, applies a fix and runs a step", async () => {
-  const root = temporaryFolder({
+  const { path: root } = folderWith({
     "workflow.json": workflowOf({ stamp: { source: "steps/stamp.ax", capabilities: ["time.now"] } }),
     "steps/stamp.ax": 'fn main() -> Int {\n    string_len("😀é中") + time_now()\n}\n',
   });
-  const home = temporaryFolder();
+  const { path: home } = folderWith();
   const [, documented] = /```lua\n(.*?)```/s.exec(readFileSync("docs/other-editors.md", "utf8"));
-  const command = [process.execPath, resolve("dist/boruna.cjs")].map((part) => JSON.stringify(part)).join(", ");
+  const command = [process.execPath, BORUNA].map((part) => JSON.stringify(part)).join(", ");
   writeFileSync(join(home, "setup.lua"), documented.replace('"boruna", "lsp"', `${command}, "lsp"`));
 
   const script = [resolve("test/editors/neovim.lua"), join(home, "setup.lua"), join(root, "steps/stamp.ax")];

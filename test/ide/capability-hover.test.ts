@@ -52,13 +52,19 @@ test("every capability and alias has a hover", () => {
 });
 
 test("a shared source gets the verdict of each workflow's policy, and a broken policy gives none", () => {
-  const other = { "other/workflow.json": { steps: [{ id: "a", source: `../${STEP}` }] }, "other/policy.json": allowing() };
+  const other = {
+    "other/workflow.json": { steps: [{ id: "a", source: `../${STEP}` }] },
+    "other/policy.json": allowing(),
+  };
   expect(shown(STEP, "time.now", other)).toMatch(/Denied\. The policy other\/policy\.json.*Allowed\./s);
   expect(shown(STEP, "time.now", { "policy.json": "{" })).toContain("No verdict.");
 });
 
 test("a package's own policy and the user's demo answers are named", () => {
-  const more = { "libs/clock/policy.ax.json": { denied_capabilities: ["time"] }, "demo.json": { "time.now": [{ result: 1 }] } };
+  const more = {
+    "libs/clock/policy.ax.json": { denied_capabilities: ["time"] },
+    "demo.json": { "time.now": [{ result: 1 }] },
+  };
   expect(shown("libs/clock/package.ax.json", "time.now", more)).toContain("Denied. policy.ax.json does not let");
   expect(shown("libs/clock/policy.ax.json", "time", more)).toContain("- package clock → function now");
   expect(shown("workflow.json", "time.now", more)).toContain("Your own answers in demo.json come first.");
@@ -66,14 +72,20 @@ test("a package's own policy and the user's demo answers are named", () => {
 
 test("a deep chain and many routes stay short", () => {
   const chain = Array.from({ length: 5000 }, (_, n) => `fn f${n}() -> Int !{time.now} { f${n + 1}() + f${n + 1}() }`);
-  const text = shown("a.ax", "time.now", { "a.ax": `${chain.join("\n")}\nfn f5000() -> Int !{time.now} { time_now() }` });
+  const text = shown("a.ax", "time.now", {
+    "a.ax": `${chain.join("\n")}\nfn f5000() -> Int !{time.now} { time_now() }`,
+  });
   expect(text).toContain("calls f3 → (4994 more) → calls f4998");
   expect(text).toContain("There are more routes");
 });
 
 test("a capability's references span source, workflows, policies and manifests", () => {
   const { at, textAt } = cursorOn("policy.json", "time.now", { "a.ax": "fn f() !{time, random} { }" });
-  expect(referencesAt(...at).map((each) => `${each.file.slice(9)} ${textAt(each)}`).sort()).toEqual([
+  expect(
+    referencesAt(...at)
+      .map((each) => `${each.file.slice(9)} ${textAt(each)}`)
+      .sort(),
+  ).toEqual([
     "a.ax time",
     "libs/clock/package.ax.json time.now",
     "libs/clock/src/core.ax time.now",

@@ -6,8 +6,9 @@ import { ResponseError } from "vscode-languageserver/node";
 import { createWatchedDisk } from "../../server/lsp/files/watched-disk";
 import { createProject } from "../../server/project/create-project";
 import { createChecker } from "../../server/rules/checker";
+import { folderWith } from "../support/command";
 import { id, memoryFiles, ROOT } from "../support/fixture";
-import { startEditor, temporaryFolder } from "../support/lsp-client";
+import { startEditor } from "../support/lsp-client";
 import { allowing, CLEAN, UNDECLARED } from "./samples";
 
 const MISSING_SOURCE = "workflow.json invalid-workflow steps/stamp.ax";
@@ -94,7 +95,7 @@ test.each([
 });
 
 test("a policy outside the editor's folders is watched too", async () => {
-  const policy = join(temporaryFolder({ "strict.json": allowing("time.now") }), "strict.json");
+  const policy = join(folderWith({ "strict.json": allowing("time.now") }).path, "strict.json");
   const editor = await startEditor(CLEAN, { options: { policy: pathToFileURL(policy).href } });
   expect(await editor.findings()).toEqual([]);
   writeFileSync(policy, "{}");

@@ -2,7 +2,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { startEditor, temporaryFolder } from "../support/lsp-client";
+import { folderWith } from "../support/command";
+import { startEditor } from "../support/lsp-client";
 import { faultsInEveryRequest } from "./every-request";
 import { allowing, CLEAN, UNDECLARED } from "./samples";
 
@@ -80,7 +81,7 @@ test("without a root, a lone file is checked with its libraries", async () => {
 
 test("findings come and go with workspace folders", async () => {
   const editor = await startEditor({ "a.ax": UNDECLARED });
-  const other = { uri: pathToFileURL(temporaryFolder({ "b.ax": UNDECLARED })).href, name: "other" };
+  const other = { uri: pathToFileURL(folderWith({ "b.ax": UNDECLARED }).path).href, name: "other" };
   const change = (event) => editor.notify("workspace/didChangeWorkspaceFolders", { event });
   await change({ added: [other], removed: [] });
   expect(Object.keys(await editor.diagnostics()).sort()).toEqual(["a.ax", `${other.uri}/b.ax`]);
@@ -112,13 +113,13 @@ test("an unsaved edit to a policy, a manifest or a library reaches files that ar
 });
 
 test("an unsaved edit reaches those who import the file through a link", async () => {
-  const root = temporaryFolder({
+  const folder = folderWith({
     "a.ax": 'import "one"\nfn main() -> Int { one() }',
     "shared/src/core.ax": "fn one() -> Int { 1 }",
     "libs/.keep": "",
   });
-  symlinkSync(join(root, "shared"), join(root, "libs/one"), "junction");
-  const editor = await startEditor({}, { root });
+  symlinkSync(join(folder.path, "shared"), join(folder.path, "libs/one"), "junction");
+  const editor = await startEditor({}, { folder });
   expect(await editor.findings()).toEqual([]);
   await editor.open("shared/src/core.ax", "fn two() -> Int { 2 }");
   expect(await editor.findings()).toEqual(["a.ax unknown-name one"]);
@@ -127,9 +128,9 @@ test("an unsaved edit reaches those who import the file through a link", async (
 });
 
 test("a folder that links to its parent is searched once", async () => {
-  const root = temporaryFolder({ "inner/a.ax": UNDECLARED });
-  symlinkSync(root, join(root, "inner/loop"), "junction");
-  expect(await (await startEditor({}, { root })).findings()).toEqual(["inner/a.ax undeclared-capability time_now"]);
+  const folder = folderWith({ "inner/a.ax": UNDECLARED });
+  symlinkSync(folder.path, join(folder.path, "inner/loop"), "junction");
+  expect(await (await startEditor({}, { folder })).findings()).toEqual(["inner/a.ax undeclared-capability time_now"]);
 });
 
 test("other products' files get nothing", async () => {

@@ -36,6 +36,12 @@ test("the graph has steps, edges, places and verdicts, and follows edits", async
   expect(await about(editor, "workflowGraph", "libs/clock/src/core.ax")).toBeNull();
 });
 
+test("a search of the workspace finds steps too", async () => {
+  const editor = await startEditor(CLEAN);
+  const [step] = await editor.request("workspace/symbol", { query: "stmp" });
+  expect([step.containerName, editor.textAt(step.location)]).toEqual(["digest", "stamp"]);
+});
+
 test("two routes to one capability are both given", async () => {
   const source = "fn left() -> Int !{time.now} { time_now() }\nfn main() -> Int !{time.now} { left() + time_now() }";
   const editor = await startEditor({ ...CLEAN, "steps/stamp.ax": source });

@@ -159,7 +159,7 @@ test.each(EXAMPLES)(
       await act(action);
       if (index % 3 === 0) await editor.diagnostics();
       if (index % 40 !== 39) continue;
-      const fresh = await startEditor({}, { root: editor.root });
+      const fresh = await startEditor({}, { folder: editor.folder });
       for (const [path, document] of editor.documents) await fresh.open(path, document.getText());
       expect(await editor.diagnostics()).toEqual(await fresh.diagnostics());
     }

@@ -9,12 +9,12 @@ const OURS = { options: { showsRuns: true, commands: Object.values(CLIENT_COMMAN
 const { "policy.json": _, ...WITHOUT_POLICY } = CLEAN;
 const ALLOW_ALL = "Run again with allow-all (demo)";
 
-/** Sorts for far longer than any test waits, within the limit on steps. */
+/** Computes for far longer than any test waits, within the limit on steps. */
 const SLOW = `fn main() -> Int {
     let mut items: List<Int> = []
     while list_len(items) < 200000 { items = list_push(items, list_len(items)) }
     let mut found = 0
-    while true { if items == list_push(items, 0) || list_reverse(items) == items { found = found + 1 } }
+    while true { if __builtin_list_reverse(items) == items { found = found + 1 } }
     found
 }`;
 
@@ -138,7 +138,8 @@ test("a gate asks, and a paused run can go on", async () => {
 test("endless loops, recursion and output end with a named limit at a place", async () => {
   const editor = await startEditor(
     {
-      "loop.ax": "fn main() -> Int !{time.now} { while true { let _ = time_now() } 1 }",
+      "loop.ax":
+        "fn main() -> Int !{time.now} { let mut i = 0 while true { if i < 50000 { let _ = time_now() } i = i + 1 } 1 }",
       "deep.ax": "fn main() -> Int { 1 + main() }",
       "policy.json": allowing("time.now"),
     },
@@ -146,7 +147,7 @@ test("endless loops, recursion and output end with a named limit at a place", as
   );
   for (const path of ["loop.ax", "deep.ax"]) {
     const report = await runFile(editor, path);
-    expect(report.error.message).toMatch(/limit|overflow/);
+    expect(report.error.message).toMatch(/steps exceeded|overflow/);
     expect(editor.pathOf(lastRun(editor).error.location.uri)).toBe(path);
     expect(JSON.stringify(report).length).toBeLessThan(1_000_000);
   }

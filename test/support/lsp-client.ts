@@ -1,20 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { folderWith } from "./command";
 
-export const SERVER = resolve("dist/lsp.cjs");
+const SERVER = resolve("dist/lsp.cjs");
 
 const MARKDOWN = ["markdown", "plaintext"];
 const ALL_KINDS = { valueSet: Array.from({ length: 26 }, (_, index) => index + 1) };
 
 /** About what VS Code offers. */
-export const FULL_CAPABILITIES = {
+const FULL_CAPABILITIES = {
   textDocument: {
     hover: { contentFormat: MARKDOWN },
     completion: {
@@ -48,20 +48,13 @@ export const FULL_CAPABILITIES = {
   window: { workDoneProgress: true, showDocument: { support: true }, showMessage: {} },
 };
 
-/** A folder that lasts for the test. An object stands for its JSON. */
-export function temporaryFolder(files = {}) {
-  const root = realpathSync.native(mkdtempSync(join(tmpdir(), "boruna é ")));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
-  for (const [path, text] of Object.entries(files)) writeText(join(root, path), text);
-  return root;
-}
-
 /**
  * Starts the built server on a folder with these files, and acts as an editor. Files are named by their paths from the
  * folder, or by a URI. `answers` replaces what the editor says to the server's requests, by method.
  */
 export async function startEditor(files = {}, setup = {}) {
-  const { root = temporaryFolder(files), capabilities = FULL_CAPABILITIES, options, answers = {}, initialize } = setup;
+  const { folder = folderWith(files), capabilities = FULL_CAPABILITIES, options, answers = {}, initialize } = setup;
+  const root = folder.path;
   const child = spawn(process.execPath, [SERVER], { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(child, "exit");
   const connection = createMessageConnection(
@@ -88,6 +81,7 @@ export async function startEditor(files = {}, setup = {}) {
 
   const editor = {
     root,
+    folder,
     child,
     exited,
     uri,
@@ -122,7 +116,7 @@ export async function startEditor(files = {}, setup = {}) {
     },
     /** These three change the disk, and tell the server. */
     write(path, text, type = 1) {
-      writeText(join(root, path), text);
+      folder.write(path, text);
       return tellOf(type, path);
     },
     remove(path) {
@@ -197,9 +191,4 @@ export async function startEditor(files = {}, setup = {}) {
   });
   await notify("initialized", {});
   return Object.assign(editor, { capabilities: started.capabilities });
-}
-
-function writeText(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, typeof text === "string" ? text : JSON.stringify(text, undefined, 2));
 }

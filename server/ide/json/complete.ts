@@ -17,6 +17,7 @@ export function completeJson(project: Project, file: FileId, offset: number): Co
   const shape = place?.shape;
   if (!json || !place || !shape) return [];
   const replaces = typedSpan(json, place, offset);
+  if (!replaces) return [];
   const isQuoted = json.text[replaces.start] === '"' && replaces.end > replaces.start;
   const typed = json.text.slice(replaces.start + (isQuoted ? 1 : 0), offset);
   const lacksValue = place.kind === "key" && !/^\s*:/.test(json.text.slice(replaces.end, replaces.end + 100));
@@ -48,16 +49,19 @@ export function completeJson(project: Project, file: FileId, offset: number): Co
     );
 }
 
-/** The token at the cursor. A string that is not closed runs on over its neighbours, so it ends at the cursor. */
-function typedSpan({ text }: JsonDocument, { token }: JsonPlace, offset: number): Span {
-  if (token) {
-    const { start, end } = token.location;
-    const isWhole = /^("(?:[^"\\\r\n]|\\.)*"|[^"\r\n]*)$/.test(text.slice(start, Math.min(end, start + 1000)));
-    return { start, end: isWhole ? end : offset };
+/** What an item replaces. Undefined after a finished value, where a comma comes next. */
+function typedSpan({ text }: JsonDocument, { token }: JsonPlace, offset: number): Span | undefined {
+  if (!token) {
+    let start = offset;
+    while (/[\w./-]/.test(text.charAt(start - 1))) start--;
+    return /[{[,:]$/.test(text.slice(0, start).trimEnd()) ? { start, end: offset } : undefined;
   }
-  let start = offset;
-  while (start > 0 && /[\w./-]/.test(text.charAt(start - 1))) start--;
-  return { start, end: offset };
+  const { start, end } = token.location;
+  if (text[start] !== '"') return { start, end };
+  // A string that lacks its closing quote runs on over its neighbours, or to the end of the line.
+  const isClosed = end > start + 1 && text[end - 1] === '"' && /^[\s,:\]}]?$/.test(text.charAt(end));
+  if (!isClosed) return { start, end: offset };
+  return offset < end ? { start, end } : undefined;
 }
 
 /** An object comes with the keys that it must have. */

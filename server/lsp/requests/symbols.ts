@@ -11,6 +11,7 @@ import {
   SymbolKind,
   WorkspaceSymbolRequest,
 } from "vscode-languageserver/node";
+import { stepSymbols } from "../../ide/json/step-symbols";
 import type { DeclaredSymbol, HierarchyCall } from "../../ide/results";
 import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../../ide/source/call-hierarchy";
 import { documentSymbols, workspaceSymbols } from "../../ide/source/symbols";
@@ -74,7 +75,9 @@ export function serveSymbols(session: Session): ServerCapabilities {
   });
 
   answer(session, WorkspaceSymbolRequest.type, ({ query }) =>
-    workspaceSymbols(project, query).map((symbol) => flat(symbol, client.workspaceSymbolKinds)),
+    [...workspaceSymbols(project, query), ...stepSymbols(project, query)].map((symbol) =>
+      flat(symbol, client.workspaceSymbolKinds),
+    ),
   );
 
   answer(session, CallHierarchyPrepareRequest.type, (parameters) => {

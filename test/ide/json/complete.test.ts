@@ -57,6 +57,7 @@ test("accepting an item leaves JSON, whatever was typed of it", () => {
   for (const typed of ["$0", '"$0"', '"ne$0t.x"', "net.f$0", '"net$0']) {
     expect(accepted("package.ax.json", list(typed), "net.fetch")).toBe(list('"net.fetch"'));
   }
+  expect(accepted("package.ax.json", list('"ne$0, "random"'), "net.fetch")).toBe(list('"net.fetch", "random"'));
   expect(accepted("package.ax.json", '{"na$0": "x"}', "name")).toBe('{"name": "x"}');
   expect(accepted("package.ax.json", '{"na$0"}', "name", "snippet")).toBe('{"name": "$0"}');
   expect(accepted("package.ax.json", '{"dependencies": {"$0"}}', "clock")).toBe('{"dependencies": {"clock": "1.2.3"}}');

@@ -8,7 +8,10 @@ import { withCursor } from "../cursor";
 
 const PACKAGES = {
   ...CLEAN,
-  "libs/mailer/package.ax.json": manifestOf("mailer", { required_capabilities: ["net"], dependencies: { clock: "1.0.0" } }),
+  "libs/mailer/package.ax.json": manifestOf("mailer", {
+    required_capabilities: ["net"],
+    dependencies: { clock: "1.0.0" },
+  }),
   "libs/mailer/src/core.ax": "",
   "libs/text/package.ax.json": manifestOf("text"),
   "libs/text/src/core.ax": "",

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { referencesAt, renameAt } from "../../../server/ide/any-file";
 import { withCursor } from "../cursor";
 
-const reading = (...names) => `fn main() -> String !{step.input} { ${names.map((name) => `step_input("${name}")`).join(" ++ ")} }`;
+const reading = (...names) =>
+  `fn main() -> String !{step.input} { ${names.map((name) => `step_input("${name}")`).join(" ++ ")} }`;
 
 const FILES = {
   "workflow.json": `{
@@ -28,12 +29,21 @@ function renamed(path, word, newName, more = {}) {
   return { ...made, reason: renaming.reason };
 }
 
-test.each(["workflow.json", "ask.ax"])("from %s, a step is renamed wherever the name means it, and nowhere else", (path) => {
-  const { read } = renamed(path, "load", "fetch");
-  expect(read("workflow.json")).toBe(FILES["workflow.json"].replace(/"load(?=": \{|\.result|"\]|", "(cal|rev))/g, '"fetch'));
-  expect(read("workflow.json").match(/"fetch/g)).toHaveLength(5);
-  expect([read("ask.ax"), read("save.ax"), read("load.ax")]).toEqual([reading("fetch", "doc"), FILES["save.ax"], FILES["load.ax"]]);
-});
+test.each(["workflow.json", "ask.ax"])(
+  "from %s, a step is renamed wherever the name means it, and nowhere else",
+  (path) => {
+    const { read } = renamed(path, "load", "fetch");
+    expect(read("workflow.json")).toBe(
+      FILES["workflow.json"].replace(/"load(?=": \{|\.result|"\]|", "(cal|rev))/g, '"fetch'),
+    );
+    expect(read("workflow.json").match(/"fetch/g)).toHaveLength(5);
+    expect([read("ask.ax"), read("save.ax"), read("load.ax")]).toEqual([
+      reading("fetch", "doc"),
+      FILES["save.ax"],
+      FILES["load.ax"],
+    ]);
+  },
+);
 
 test("an input is renamed with its calls", () => {
   const { read } = renamed("save.ax", "load", "answer");
@@ -42,7 +52,10 @@ test("an input is renamed with its calls", () => {
 });
 
 test("a name is escaped in both formats, and a call in a library follows", () => {
-  const more = { "ask.ax": 'import "in"\nfn main() { read() }', "libs/in/src/core.ax": reading("load").replace("main", "read") };
+  const more = {
+    "ask.ax": 'import "in"\nfn main() { read() }',
+    "libs/in/src/core.ax": reading("load").replace("main", "read"),
+  };
   const { project, id, read } = renamed("workflow.json", "load", 'a"\\é', more);
   expect(project.workflow(id("workflow.json")).stepNamed("ask").inputs[0].step.text).toBe('a"\\é');
   expect(read("libs/in/src/core.ax")).toContain('step_input("a\\"\\\\é")');
@@ -60,7 +73,14 @@ test.each([
     "load",
     "x",
     "Step `b` of `other` runs the same",
-    { "other/workflow.json": { steps: [{ id: "load", source: "../load.ax" }, { id: "b", source: "../ask.ax" }] } },
+    {
+      "other/workflow.json": {
+        steps: [
+          { id: "load", source: "../load.ax" },
+          { id: "b", source: "../ask.ax" },
+        ],
+      },
+    },
   ],
 ])("renaming %s to %j is refused: %s", (word, newName, reason, more) => {
   expect(renamed("workflow.json", word, newName, more).reason).toContain(reason);
