@@ -5,7 +5,8 @@ export const LINE_COMMENT = /\/\/[^\r\n]*/;
 /** How many strings that span lines are followed, each opening on the line where the last one closed. */
 const MAX_LINKED_STRINGS = 8;
 
-const WORD = /[\w\x80-\uffff]/;
+/** No one writes these right after a closing quote, but many a string begins with one. */
+const STRING_START = /[\w"\\\x80-\uffff]/;
 
 interface Extent {
   readonly end: number;
@@ -58,13 +59,13 @@ function endOfLine(text: string, offset: number): number {
 /** Reads what follows a closing quote on its line, for signs that the quote really opened a string. */
 function readAfterString(rest: string): { readonly isInsideOut: boolean; readonly reopened: number | undefined } {
   const marks = /\\.|\/\/.*|"/g;
-  let touchesWord = WORD.test(rest.charAt(0));
+  let isSuspect = STRING_START.test(rest.charAt(0));
   for (let mark = marks.exec(rest); mark; mark = marks.exec(rest)) {
-    if (mark[0].startsWith("//")) return { isInsideOut: touchesWord && mark[0].includes('"'), reopened: undefined };
+    if (mark[0].startsWith("//")) return { isInsideOut: isSuspect && mark[0].includes('"'), reopened: undefined };
     if (mark[0] !== '"') continue;
     const end = stringEnd(rest, mark.index);
-    if (end === undefined) return { isInsideOut: touchesWord, reopened: mark.index };
-    touchesWord ||= WORD.test(rest.charAt(end));
+    if (end === undefined) return { isInsideOut: isSuspect, reopened: mark.index };
+    isSuspect ||= STRING_START.test(rest.charAt(end));
     marks.lastIndex = end;
   }
   return { isInsideOut: false, reopened: undefined };

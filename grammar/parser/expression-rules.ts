@@ -193,7 +193,7 @@ export abstract class ExpressionRules extends StatementRules {
 
   private startsRecord(name: IToken): boolean {
     if (!isCapitalized(name)) {
-      if (!this.atFields() || this.at(t.Send, -1)) return false;
+      if (!this.atFields() || this.setting === "condition" || this.at(t.Send, -1)) return false;
       this.report(spanOf(name), "Only a record whose name starts with a capital letter can be built.");
       return true;
     }

@@ -42,6 +42,8 @@ export function expectedStatement(found: IToken): string {
       return "Only a name can be assigned. To change a field, build a new record: `Point { ..old, x: 1 }`.";
     case "else":
       return "This `else` does not follow the block of an `if`.";
+    case "=>":
+      return "`=>` belongs between the pattern and the value of an arm, inside `match value { ... }`.";
     case ":":
       return 'Unexpected `:`. A variable starts with `let`, and a map needs braces of its own: `{"key": 1}`.';
     case "fn":

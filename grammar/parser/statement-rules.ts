@@ -114,17 +114,19 @@ export abstract class StatementRules extends OperatorRules {
     const statements: Statement[] = [];
     const isInside = (): boolean => this.isInside(opener);
     do this.MANY({ GATE: isInside, DEF: () => statements.push(this.SUBRULE(this.statement)) });
-    while (isInside() && !(mayBeMap && this.at(t.Colon) && asKey(statements)) && this.skipNonStatement());
+    while (isInside() && !(mayBeMap && this.at(t.Colon) && asKey(statements)) && this.skipNonStatement(opener));
     return statements;
   }
 
-  private skipNonStatement(): boolean {
+  private skipNonStatement(opener: IToken): boolean {
     this.resume();
     const isDeclaration = this.at(t.Fn) || this.at(t.Type) || this.at(t.Enum);
+    // One arm outside a `match` is seldom alone.
+    const isArm = this.at(t.FatArrow);
     if (this.at(t.Semicolon)) this.note(spanOf(this.LA(1)), SEMICOLON);
     else this.reportUnexpected(expectedStatement(this.LA(1)));
     do this.skipGroup();
-    while (isDeclaration && !this.at(t.CloseBrace, 0) && !this.atLineStart() && !this.at(t.Closer) && !this.at(t.End));
+    while (this.isInside(opener) && (isArm || (isDeclaration && !this.at(t.CloseBrace, 0) && !this.atLineStart())));
     return true;
   }
 

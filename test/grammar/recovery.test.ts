@@ -76,6 +76,8 @@ describe("one cause, one problem", () => {
     ["fn f() {\n    let a = P «{» x: 1,\n    h(a)\n}", "never closed"],
     ["fn f() {\n    if a { 1 } }\n    2\n«}»", "closes nothing"],
     ["fn f() {\n    match «a»\n        1 => 2,\n        _ => 3,\n    }\n}", "`{`"],
+    ["fn f() {\n    a {\n        1 «=>» 2,\n        _ => 3,\n    }\n}", "inside `match"],
+    ['fn f() {\n    let a = «"open»\n    g("", "")\n    g("", "")\n}', "string is never closed"],
     ["fn f() { g(1)«)» }", "a statement"],
     ["fn f(a: Int «->» Int {\n    1\n}", "`,` or `)`"],
     ["fn f(a «Int») { 1 }", "`:`"],

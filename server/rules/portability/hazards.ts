@@ -2,6 +2,7 @@ import type { Expression, Span } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction, Signature } from "../../language/module";
 import { withoutParentheses } from "../../language/syntax";
+import { boundedReads } from "./bounded-reads";
 import { targetOf } from "./flat-program";
 
 /** Why running some code could be noticed, overflow aside. */
@@ -16,19 +17,29 @@ export function hazardsOfFunction(checked: CheckedFunction): Hazards {
   const { item, signature } = checked;
   if (signature.isHost) return { reason: "calls a host function", callees: [] };
   if (item.clauses.some(({ kind }) => kind !== "intent")) return { reason: "checks a contract", callees: [] };
-  return hazardsOf(checked, item);
+  return hazardFinder(checked)(item);
 }
 
-export function hazardsOf(checked: CheckedFunction, root: Node): Hazards {
-  let reason: string | undefined;
-  const callees: Signature[] = [];
-  walk(root, (node) => {
-    reason ??= effectAt(checked, node, root) ?? failureAt(checked, node);
-    const target = node.kind === "call" ? targetOf(checked, node) : undefined;
-    if (typeof target === "object") callees.push(target);
-    return reason === undefined;
-  });
-  return { reason, callees };
+/** Gives the hazards of any part of the function. */
+export function hazardFinder(checked: CheckedFunction): (root: Node) => Hazards {
+  let bounded: ReadonlySet<Node> | undefined;
+  const isBounded = (node: Node): boolean => {
+    bounded ??= boundedReads(checked);
+    return bounded.has(node);
+  };
+  return (root) => {
+    let reason: string | undefined;
+    const callees: Signature[] = [];
+    walk(root, (node) => {
+      if (reason !== undefined) return false;
+      const failure = failureAt(checked, node);
+      reason = effectAt(checked, node, root) ?? (failure && !isBounded(node) ? failure : undefined);
+      const target = node.kind === "call" ? targetOf(checked, node) : undefined;
+      if (typeof target === "object") callees.push(target);
+      return true;
+    });
+    return { reason, callees };
+  };
 }
 
 /** Whether it matters when the expression runs, other than for which of two failures comes first. */

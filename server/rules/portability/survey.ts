@@ -6,7 +6,7 @@ import { type Difference, differs, minor, rejects } from "./difference";
 import { extensionsIn } from "./extensions";
 import { fieldOrder } from "./field-order";
 import { isSound } from "./flat-program";
-import { hazardsOf } from "./hazards";
+import { hazardFinder } from "./hazards";
 import { patternDifferences } from "./patterns";
 import type { Guard } from "./short-circuit";
 import { sizeCap } from "./size-caps";
@@ -27,13 +27,14 @@ export function surveyFunction(checked: CheckedFunction): Survey {
   if (!isSound(checked)) return NOTHING;
   const differences = extensionsIn(checked.item);
   const guards: Guard[] = [];
+  const hazardsOf = hazardFinder(checked);
   let hasLoneIf = false;
   walk(checked.item, (node) => {
     if (node.kind === "if") hasLoneIf ||= !node.otherwise;
     else if (node.kind === "match") for (const each of patternDifferences(checked, node)) differences.push(each);
     else if (node.kind === "chain") {
       for (const link of node.links) {
-        const hazards = link.operator === "&&" || link.operator === "||" ? hazardsOf(checked, link.operand) : undefined;
+        const hazards = link.operator === "&&" || link.operator === "||" ? hazardsOf(link.operand) : undefined;
         if (hazards && (hazards.reason || hazards.callees.length > 0)) guards.push({ link, ...hazards });
       }
     } else {

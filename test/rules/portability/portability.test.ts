@@ -79,6 +79,20 @@ describe("reference-differs", () => {
       "fn f(n: Int) -> Bool { n == 0 «||» f(n - 1) }",
     ]));
 
+  test.each([
+    ["||", "let mut i = 0 while i < list_len(l) { list_get(l, i) i = i + 1 }"],
+    ["||", "let n = list_len(l) let mut i = 0 while i < n { if true { list_get(l, i) } i = i + 2 }"],
+    ["«||»", "let mut i = 0 while i <= list_len(l) { list_get(l, i) i = i + 1 }"],
+    ["«||»", "let mut i = -1 while i < list_len(l) { list_get(l, i) i = i + 1 }"],
+    ["«||»", "let mut i = 0 while i < list_len(l) { i = i + 1 list_get(l, i) }"],
+    ["«||»", "let mut i = 0 while i < list_len(l) { list_get(l, i) i = i - 1 }"],
+    ["«||»", "let mut i = 0 let k = [1] while i < list_len(l) { list_get(k, i) i = i + 1 }"],
+    ["«||»", "let mut i = 0 let mut k = l while i < list_len(k) { k = [] list_get(k, i) }"],
+    ["«||»", "let mut i = 0 let mut n = list_len(l) n = 9 while i < n { list_get(l, i) }"],
+  ])("list_get in a counting loop cannot fail: %s %s", (operator, loop) => {
+    check(DIFFERS, `fn g(l: List<Int>) -> Bool { ${loop} true } fn f() -> Bool { true ${operator} g([]) }`);
+  });
+
   describe("functions that end in a statement", () =>
     each([
       "fn u() { let a = 1 } fn f() -> Int { 1 + { «u»() 2 } }",
