@@ -45,7 +45,7 @@ export interface ProgramReport<Tagged = unknown> {
   readonly result: Tagged | null;
   /** In order, denied calls included. */
   readonly calls: readonly CallReport<Tagged>[];
-  /** How many calls were left out of `calls`, which a run for an editor caps. A last, failed call is always kept. */
+  /** How many calls were left out of `calls`, which is capped. A last, failed call is always kept. */
   readonly calls_omitted: number;
   /** Lines written by the debug builtins. */
   readonly debug_output: readonly string[];

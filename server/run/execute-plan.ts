@@ -32,7 +32,11 @@ async function executeFile(
     const text = plan.inputs.get(name);
     return text === undefined ? undefined : taggedString(text);
   };
-  const run = new ProgramRun(context, { program: plan.program, gateway: context.gateway, input });
+  const run = new ProgramRun(context, {
+    program: plan.program,
+    gateway: context.gateway,
+    input: plan.inputs.size > 0 ? input : undefined,
+  });
   const outcome = await run.attempt();
   const unrecorded = run.record();
   const failure = outcome.status === "failed" ? outcome.error : undefined;

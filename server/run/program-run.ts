@@ -5,11 +5,10 @@ import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityGateway } from "../vm/gateway";
-import type { CapabilityCall } from "../vm/handlers";
+import type { CapabilityCall, CapabilitySite } from "../vm/handlers";
 import type { RunError } from "../vm/run-error";
 import type { TypedValue } from "../vm/values/value";
-import { findAnswer, giveAnswer } from "./demo/own-answers";
-import { stockAnswer } from "./demo/stock-answer";
+import { type Answerer, type AnswerSources, answererFor } from "./answerer";
 import type { LocalHooks } from "./hooks";
 import type { Journal } from "./journal";
 import type { CallOutcome, ProgramOutcome } from "./outcome";
@@ -31,13 +30,13 @@ export interface ProgramSetting {
   readonly gateway: CapabilityGateway;
   readonly step?: string;
   readonly timeoutMs?: number | undefined;
-  /** What `step_input` gives, or undefined if the run has no such input. */
-  input(name: string): string | undefined;
+  readonly input: AnswerSources["input"];
 }
 
 /** A file's or a step's program, over all its attempts. */
 export class ProgramRun {
   private readonly log: EventLog;
+  private readonly answerers = new Map<CapabilitySite, Answerer>();
   private readonly debugOutput: string[] = [];
   private readonly uiOutput: string[] = [];
   /** The indexes of calls. */
@@ -126,27 +125,31 @@ export class ProgramRun {
   }
 
   private handle(call: CapabilityCall): unknown {
-    const { plan, hooks, journal } = this.context;
-    const { capability, origin, parameters, result } = call.site;
     const unrecorded = this.record();
     if (unrecorded) throw new Error(`the call was not made: ${unrecorded}`);
-    if (capability === "ui.render" && origin === "host") for (const value of call.values) this.render(value);
+    let answerer = this.answerers.get(call.site);
+    if (!answerer) {
+      answerer = this.answererFor(call.site);
+      this.answerers.set(call.site, answerer);
+    }
+    return answerer(call);
+  }
 
-    const readsInput = capability === "step.input" && parameters[0]?.kind === "string" && result.kind === "string";
-    if (readsInput && (plan.mode === "demo" || (plan.mode === "live" && origin === "builtin"))) {
-      const input = this.setting.input(call.arguments[0] as string);
-      if (input !== undefined || plan.mode === "live") return input ?? "";
-    }
-    if (plan.mode !== "demo") {
-      if (!hooks.effects) throw new Error(`a ${plan.mode} run has no handlers`);
-      return hooks.effects.handle(call);
-    }
-    if (origin === "keyword") return null;
-    const answer = findAnswer(plan.demoAnswers, call);
-    if (!answer) return stockAnswer(call);
-    journal.usedDemoFile = true;
-    this.fromDemoFile.add(this.log.callCount - 1);
-    return giveAnswer(answer, call);
+  private answererFor(site: CapabilitySite): Answerer {
+    const { plan, hooks, journal } = this.context;
+    const answer = answererFor(site, plan, {
+      effects: hooks.effects,
+      input: this.setting.input,
+      onDemoFileAnswer: () => {
+        journal.usedDemoFile = true;
+        this.fromDemoFile.add(this.log.callCount - 1);
+      },
+    });
+    if (site.capability !== "ui.render" || site.origin !== "host") return answer;
+    return (call) => {
+      for (const value of call.values) this.render(value);
+      return answer(call);
+    };
   }
 
   private callEnded(call: CallRecord): void {

@@ -141,7 +141,7 @@ test.each([
   [{ kind: "openai", api_key_env: KEY }, /^(?!.*made-up).*never the key itself/],
   [{ kind: "openai", api_key_env: "UNSET" }, /`UNSET`, which is not set/],
   [{ kind: "ollama", command: ["x"] }, /takes no `command`/],
-  [{ kind: "ollama", timeout: 5 }, /providers\.json:1:\d+: .*timeout/],
+  [{ kind: "ollama", timeout: 5 }, /providers\.json:5:8: .*timeout/],
   [{ kind: "command", command: ["{model}"] }, /choose the program/],
 ])("the provider %j stops the run before it starts", async (provider, message) => {
   // A model that no provider has: were the run to start, it would still reach nothing.

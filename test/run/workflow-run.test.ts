@@ -71,6 +71,11 @@ describe("refusal", () => {
     expect((await runFlow(broken)).error.kind).toBe("CheckFailed");
   });
 
+  test("nor does another step's missing source", async () => {
+    const report = await runFlow(flow([one("a"), { id: "b", source: "gone.ax" }]), { step: "a" });
+    expect(report.status).toBe("completed");
+  });
+
   test.each([
     [{ step: "reveiw" }, "no step `reveiw`. Did you mean `review`?"],
     [{ approved: ["a"] }, "no gate `a`. Its gates are `review`."],

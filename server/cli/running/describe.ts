@@ -26,7 +26,7 @@ export function describeCalls(view: View, { calls, callsOmitted }: ProgramOutcom
     .slice(-1)
     .filter(({ shownResult }) => shownResult === undefined);
   const omitted = callsOmitted + calls.length - first.length - last.length;
-  const gap = omitted > 0 ? [view.colors.dim(`  … ${counted(omitted, "more call")}; --json lists all`)] : [];
+  const gap = omitted > 0 ? [view.colors.dim(`  … ${counted(omitted, "more call")}; --json lists more`)] : [];
   return [...first.map((call) => describeCall(view, call)), ...gap, ...last.map((call) => describeCall(view, call))];
 }
 

@@ -72,7 +72,7 @@ function execute(
       detail: {
         ...hooks.detail,
         ...(!flags.json && { maxShownLength: MAX_VALUE_SHOWN }),
-        ...(bundle && { maxCalls: Number.POSITIVE_INFINITY }),
+        ...(bundle && { maxCalls: Number.POSITIVE_INFINITY, maxCharacters: Number.POSITIVE_INFINITY }),
       },
       onStepStart: ({ step, position, total }) => progress.describe(`step ${position} of ${total}: ${step}`),
       onStepEnd: (step) => progress.print(flags.json ? [] : describeStep(view, step), process.stdout),
@@ -101,10 +101,15 @@ function askOnTerminal({ step, role, condition }: GateQuestion, signal: AbortSig
   );
   const question = printable(["Approve the gate", `\`${step}\``, ...details].join(" "));
   const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
+  let isAnswered = false;
   return new Promise((resolve) => {
     // Ctrl-C and Ctrl-D close the prompt.
-    terminal.on("close", () => resolve("pause"));
+    terminal.on("close", () => {
+      if (!isAnswered) process.stderr.write("\n");
+      resolve("pause");
+    });
     terminal.question(`${question}? [y]es, [n]o, or Enter to pause: `, (typed) => {
+      isAnswered = true;
       resolve(/^y(es)?$/i.test(typed.trim()) ? "approve" : /^no?$/i.test(typed.trim()) ? "reject" : "pause");
       terminal.close();
     });

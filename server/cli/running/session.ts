@@ -13,6 +13,8 @@ import { Progress } from "./progress";
 export const REPORT_STYLE: ReportStyle<RawJson> = { nameFile: displayPath, readJson: (text) => new RawJson(text) };
 
 const FOR_PEOPLE: Partial<Detail> = { json: "none", maxCalls: MAX_CALLS_SHOWN };
+/** A report must fit in one JavaScript string. */
+const FOR_JSON: Partial<Detail> = { maxCalls: 100_000, maxCharacters: 200_000_000 };
 const LIVE_FLAGS = ["providers", "model", "db", "handlers"] as const;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -63,7 +65,7 @@ export async function inSession<Result>(
     effects,
     isResponsive,
     signal: isResponsive ? stopSignal() : undefined,
-    detail: flags.json ? {} : FOR_PEOPLE,
+    detail: flags.json ? FOR_JSON : FOR_PEOPLE,
     interruption: () => progress.update(),
     ...(!flags.json && { onDebugLine: (line: string) => progress.print([printable(line)], process.stderr) }),
   };

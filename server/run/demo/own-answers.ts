@@ -5,13 +5,11 @@ import { ValueError } from "../../vm/convert/value-error";
 import { type CapabilityCall, HandlerFailure } from "../../vm/handlers";
 import type { TypedValue } from "../../vm/values/value";
 
-/** The first answer of `demo.json` whose `args` are the call's first arguments. */
+/** The first of a capability's answers in `demo.json` whose `args` are the call's first arguments. */
 export function findAnswer(answers: readonly DemoAnswer[], call: CapabilityCall): DemoAnswer | undefined {
   return answers.find(
-    ({ capability, args }) =>
-      capability === call.site.capability &&
-      args.length <= call.values.length &&
-      args.every((expected, index) => isSame(expected, call.arguments[index])),
+    ({ args }) =>
+      args.length <= call.values.length && args.every((expected, index) => isSame(expected, call.arguments[index])),
   );
 }
 

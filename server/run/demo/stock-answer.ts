@@ -1,7 +1,8 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { emptyValue } from "../../vm/convert/empty-value";
-import type { CapabilityCall } from "../../vm/handlers";
+import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
 import type { ValueType } from "../../vm/value-type";
+import type { TypedValue } from "../../vm/values/value";
 
 type Answers = { readonly [Kind in ValueType["kind"]]?: (call: CapabilityCall) => unknown };
 
@@ -23,9 +24,9 @@ const STOCK_ANSWERS: { readonly [Name in CapabilityName]?: Answers } = {
 };
 
 /** The capability's demo answer if it has the type that the call expects, else that type's empty value. */
-export function stockAnswer(call: CapabilityCall): unknown {
-  const answer = STOCK_ANSWERS[call.site.capability]?.[call.site.result.kind];
-  return answer ? answer(call) : emptyValue(call.site.result);
+export function stockAnswerer({ capability, result }: CapabilitySite): (call: CapabilityCall) => unknown {
+  let empty: TypedValue | undefined;
+  return STOCK_ANSWERS[capability]?.[result.kind] ?? (() => (empty ??= emptyValue(result)));
 }
 
 function textAt(call: CapabilityCall, index: number): string | undefined {

@@ -1,7 +1,5 @@
 import {
-  accessSync,
   appendFileSync,
-  constants,
   lstatSync,
   readdirSync,
   readFileSync,
@@ -9,10 +7,9 @@ import {
   statSync,
   truncateSync,
   unlinkSync,
-  writeFileSync,
 } from "node:fs";
-import { writeFileSync as replaceFile } from "atomically";
 import type { FsPolicy } from "../../capabilities/policy";
+import { replaceFile } from "../../host/replace-file";
 import { errorCode, systemReason } from "../../host/system-error";
 import { confinePath } from "./confine-path";
 import { decodeText } from "./decode-text";
@@ -41,21 +38,20 @@ export function listFolder(policy: FsPolicy | undefined, path: string): string[]
 
 export function writeText(policy: FsPolicy | undefined, path: string, text: string): true {
   return confined(policy, path, "write", (real) => {
-    writableFile(real, path);
-    // Given the text, the library would overlook the short write that a full disk causes.
-    replaceFile(real, undefined, { tmpCreated: (temporary) => writeFileSync(temporary, text) });
+    existingFile(real, path);
+    replaceFile(real, text);
     return true;
   });
 }
 
 export function appendText(policy: FsPolicy | undefined, path: string, text: string): true {
   return confined(policy, path, "append to", (real) => {
-    const before = writableFile(real, path);
+    const before = existingFile(real, path);
     if (!before) return writeText(policy, path, text);
     try {
       appendFileSync(real, text);
     } catch (error) {
-      truncateSync(real, before.size);
+      if (statSync(real).size > before.size) truncateSync(real, before.size);
       throw error;
     }
     return true;
@@ -91,12 +87,9 @@ function confined<Result>(
   }
 }
 
-/** Replacing a file by renaming would ignore that it is read-only. */
-function writableFile(real: string, path: string): Stats | undefined {
+function existingFile(real: string, path: string): Stats | undefined {
   const stats = statSync(real, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  accessSync(real, constants.W_OK);
-  return regularFile(stats, path);
+  return stats && regularFile(stats, path);
 }
 
 function regularFile(stats: Stats, path: string): Stats {

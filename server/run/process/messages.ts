@@ -19,6 +19,8 @@ export interface ProcessLimits {
   readonly memoryMiB: number;
 }
 
+export const PROCESS_LIMITS: ProcessLimits = { timeMs: 30_000, memoryMiB: 1024 };
+
 export function timeLimitMessage({ timeMs }: ProcessLimits): string {
   return `the run was stopped at the limit of ${timeMs / 1000} s; the command line has no such limit`;
 }

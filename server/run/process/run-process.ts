@@ -2,9 +2,8 @@ import { join } from "node:path";
 import type { Detail, Executor } from "../hooks";
 import { cancellationOf, failedRun } from "../outcome";
 import { Child } from "./child";
-import type { ProcessLimits } from "./messages";
+import { PROCESS_LIMITS, type ProcessLimits } from "./messages";
 
-const LIMITS: ProcessLimits = { timeMs: 30_000, memoryMiB: 1024 };
 const MAX_RUNS_AT_ONCE = 4;
 
 /** As much as an editor can show without stalling. */
@@ -25,7 +24,7 @@ export interface RunProcess {
 }
 
 /** Runs plans in child processes, and keeps one warm between runs. `bundles` is the folder that holds `runner.cjs`. */
-export function createRunProcess(bundles: string = __dirname, limits: ProcessLimits = LIMITS): RunProcess {
+export function createRunProcess(bundles: string = __dirname, limits: ProcessLimits = PROCESS_LIMITS): RunProcess {
   const busy = new Set<Child>();
   const queue: (() => void)[] = [];
   let idle: Child | undefined;
