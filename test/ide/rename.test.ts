@@ -1,5 +1,11 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { DISK, toFileId } from "../../server/host/disk";
+import { references } from "../../server/ide/source/references";
 import { prepareRename, rename } from "../../server/ide/source/rename";
+import { createProject } from "../../server/project/create-project";
+import { folderWith } from "../support/command";
 import { WORKFLOW, withCursor } from "./cursor";
 
 const CORE = "libs/tools/src/core.ax";
@@ -72,6 +78,8 @@ describe("rename refuses", () => {
     ["type P$0 {}\nenum Q {}", "Q", "There is already a type `Q`, at main.ax:2."],
     ["type P { x$0: Int, y: Int }", "y", "`P` already has a field `y`."],
     ["enum E { A$0, B }", "B", "`E` already has a variant `B`."],
+    ["enum E { A$0 }\nenum F { B }\nfn f() { match receive { A => 1 } }", "B", "`F` also has a variant `B`."],
+    ["enum E { A$0 }\nenum F { B }\nfn f() { match receive { B => 1 } }", "B", "in the pattern at main.ax:3"],
     ["fn f(a$0: Int, b: Int) {}", "b", "There is already a parameter `b`."],
     ["fn f(a$0: Int) { let b = 1\n a }", "b", "At main.ax:2, `b` already means something else."],
     ["fn f(b: Int) { let a$0 = 1\n b }", "b", "The `b` at main.ax:2 would then mean this variable."],
@@ -113,6 +121,19 @@ describe("rename refuses", () => {
   ])("to begin in %j", (source, reason) => {
     expect(prepareRename(...withCursor({ ...WORKFLOW, "main.ax": source }).at).reason).toContain(reason);
   });
+});
+
+it("a library that was opened through a link is searched for like any other", () => {
+  const { path } = folderWith({
+    "packages/tools/src/core.ax": "fn a() {}",
+    "libs/.keep": "",
+    "main.ax": 'import "tools"\nfn f() { a() }',
+  });
+  symlinkSync(join(path, "packages/tools"), join(path, "libs/tools"), "junction");
+  const files = [CORE, "main.ax"].map((name) => toFileId(join(path, name)));
+  const at = [createProject(DISK, { folders: [toFileId(path)] }), files[0], 3];
+  expect(rename(...at, "b").edits.map(({ file }) => file)).toEqual(files);
+  expect(references(...at).map(({ file }) => file)).toEqual(files);
 });
 
 it("rename begins with the name at the cursor", () => {

@@ -6,7 +6,7 @@ import type { Project } from "../../project/project";
 import type { DeclaredSymbol, HierarchyCall } from "../results";
 import { sameFunction, topLevelDeclarationOf } from "./declarations";
 import { nameAt, type PlacedItem, place, placedFunctionAt } from "./names";
-import { modulesMentioning } from "./search";
+import { modulesMentioning, searchedPathOf } from "./search";
 import { shift } from "./spans";
 import { symbolOf } from "./symbols";
 
@@ -19,7 +19,7 @@ export function callHierarchyRoot(project: Project, file: FileId, offset: number
 
 /** The callers of the function whose declaration holds the offset. */
 export function incomingCalls(project: Project, file: FileId, offset: number): HierarchyCall[] {
-  const target = functionAround(project, file, offset);
+  const target = functionAround(project, searchedPathOf(project, file), offset);
   if (!target) return [];
   const { signature } = target.checked;
   return modulesMentioning(project, target.module, [signature.name]).flatMap((module) =>

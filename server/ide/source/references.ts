@@ -5,13 +5,15 @@ import type { Project } from "../../project/project";
 import type { Occurrence } from "../results";
 import { nameOfReferent, sameFunction, sameReferent } from "./declarations";
 import { nameAt, namesWrittenIn, type PlacedItem, place, placedItems, type WrittenName } from "./names";
-import { modulesMentioning } from "./search";
+import { modulesMentioning, searchedPathOf } from "./search";
 import { shift } from "./spans";
 
 export type Mention = PlacedItem & WrittenName;
 
-export function references(project: Project, file: FileId, offset: number): Occurrence[] {
-  return occurrencesAt(project, file, offset, (at, referent) => mentionsInProject(project, referent, at));
+export function references(project: Project, opened: FileId, offset: number): Occurrence[] {
+  const file = searchedPathOf(project, opened);
+  const found = occurrencesAt(project, file, offset, (at, referent) => mentionsInProject(project, referent, at));
+  return found.map((each) => (each.file === file ? { ...each, file: opened } : each));
 }
 
 export function highlights(project: Project, file: FileId, offset: number): Occurrence[] {
@@ -27,7 +29,7 @@ export function mentionsInProject(project: Project, referent: Referent, user: Pl
   return modules.flatMap((module) => mentionsInModule(module, referent));
 }
 
-export function toOccurrence({ module, base, name, role }: Mention): Occurrence {
+function toOccurrence({ module, base, name, role }: Mention): Occurrence {
   return { file: module.file, ...shift(name, base), role };
 }
 

@@ -1,10 +1,10 @@
-import type { SourceTree } from "../../../grammar/ast";
+import type { Name, SourceTree } from "../../../grammar/ast";
 import { parse } from "../../../grammar/parse";
 import { walk } from "../../../grammar/walk";
 import { findBuiltin } from "../../language/builtins";
 import { checkModule } from "../../language/check-module";
 import type { Local, Module, Referent } from "../../language/module";
-import { type DeclaredType, GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
+import { type DeclaredType, type EnumType, GENERIC_TYPES, PLAIN_TYPES, sameDeclaration } from "../../language/types";
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { applyEdits, type TextEdit } from "../../project/text-edit";
@@ -44,7 +44,7 @@ function takenName(proposal: Proposal): string | undefined {
     case "field":
       return takenMember(referent.record, "field", newName);
     case "variant":
-      return takenMember(referent.enum, "variant", newName);
+      return takenMember(referent.enum, "variant", newName) ?? undecidedMessage(proposal, referent.enum);
     case "builtin":
       return undefined;
   }
@@ -65,6 +65,29 @@ function clash({ project, target, newName, mentions }: Proposal, what: "function
       const place =
         namesake && placeOf({ project, target }, owner, owner.tree.offsetOf(namesake.item) + namesake.item.start);
       if (place) return `There is already a ${what} \`${newName}\`, at ${place}.`;
+    }
+  }
+  return undefined;
+}
+
+/** A bare variant in a pattern can be all that tells the type of a `receive`, and then only one enum may have it. */
+function undecidedMessage(proposal: Proposal, owner: EnumType): string | undefined {
+  const { project, target, newName } = proposal;
+  for (const module of modulesMentioning(project, target.module, ["receive"])) {
+    const [rival] = module.scope.enumsWith(newName);
+    const seen = module.scope.types.get(owner.name);
+    if (!rival || !seen || !sameDeclaration(seen, owner)) continue;
+    for (const { item } of module.functions) {
+      let receives = false;
+      let bare: Name | undefined;
+      walk(item, (node) => {
+        receives ||= node.kind === "receive";
+        if (node.kind !== "variant-pattern" || node.enumName) return;
+        if (node.name?.text === newName || node.name?.text === target.name.text) bare ??= node.name;
+      });
+      const place = receives && bare && placeOf(proposal, module, module.tree.offsetOf(item) + bare.start);
+      if (place)
+        return `\`${rival.name}\` also has a variant \`${newName}\`. Write the enum's name in the pattern at ${place} first.`;
     }
   }
   return undefined;

@@ -8,7 +8,7 @@ import { declarationOf } from "./declarations";
 import { type NameAtCursor, nameAt } from "./names";
 import { mentionsInProject } from "./references";
 import { findConflict } from "./rename-conflicts";
-import { searchedFolders } from "./search";
+import { searchedFolders, searchedPathOf } from "./search";
 import { shift } from "./spans";
 
 export function prepareRename(project: Project, file: FileId, offset: number): RenameTarget {
@@ -17,7 +17,8 @@ export function prepareRename(project: Project, file: FileId, offset: number): R
 }
 
 /** Either the program means the same afterwards, or the rename is refused. */
-export function rename(project: Project, file: FileId, offset: number, newName: string): Renaming {
+export function rename(project: Project, opened: FileId, offset: number, newName: string): Renaming {
+  const file = searchedPathOf(project, opened);
   const target = targetAt(project, file, offset);
   if ("reason" in target) return target;
   if (newName === target.name.text) return { kind: "edits", edits: [] };
@@ -33,7 +34,8 @@ export function rename(project: Project, file: FileId, offset: number, newName: 
 
   const edits = mentions.map(({ module, base, name }) => ({ file: module.file, ...shift(name, base), text: newName }));
   const conflict = findConflict({ project, target, referent: target.referent, newName, mentions, edits });
-  return conflict ? refuse(conflict) : { kind: "edits", edits };
+  if (conflict) return refuse(conflict);
+  return { kind: "edits", edits: edits.map((edit) => (edit.file === file ? { ...edit, file: opened } : edit)) };
 }
 
 function targetAt(project: Project, file: FileId, offset: number): (NameAtCursor & { referent: Referent }) | Refusal {

@@ -2,6 +2,7 @@ import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
 import { SOURCE_EXTENSION } from "../../project/file-names";
+import { nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 
 /**
@@ -21,6 +22,15 @@ export function modulesMentioning(project: Project, from: Module, words: readonl
     for (const imported of importedModules(module)) reached.add(imported);
   }
   return [...reached].filter((module) => mentions(module.tree.text));
+}
+
+/** A file that was opened through a link is known to its importers, and to searches, by another path. */
+export function searchedPathOf(project: Project, file: FileId): FileId {
+  const listed = searchedFolders(project, file).map((folder) => sourcesIn(project, folder));
+  if (listed.some((sources) => sources.some((each) => each.file === file))) return file;
+  const { realPath } = project.files;
+  const real = realPath(file);
+  return listed.flat().find((each) => nameOf(each.file) === nameOf(real) && realPath(each.file) === real)?.file ?? file;
 }
 
 export function searchedFolders(project: Project, from: FileId): FileId[] {
