@@ -66,7 +66,7 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
   return {
     serverInfo: { name: "boruna-ax", version },
     capabilities: {
-      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       ...serveHelp(session),
       ...serveCompletion(session),
       ...serveNavigation(session),

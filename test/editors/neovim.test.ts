@@ -9,7 +9,7 @@ import { BORUNA, folderWith } from "../support/command";
 test("Neovim, set up as the docs say, shows a finding and a hover, applies a fix and runs a step", async () => {
   const { path: root } = folderWith({
     "workflow.json": workflowOf({ stamp: { source: "steps/stamp.ax", capabilities: ["time.now"] } }),
-    "steps/stamp.ax": 'fn main() -> Int {\n    string_len("😀é中") + time_now()\n}\n',
+    "steps/stamp.ax": 'fn main() -> Int {\n    __builtin_string_len("😀é中") + time_now()\n}\n',
   });
   const { path: home } = folderWith();
   const [, documented] = /```lua\n(.*?)```/s.exec(readFileSync("docs/other-editors.md", "utf8"));

@@ -166,6 +166,7 @@ test.each(["the command", "the request", "the progress"])(
     if (way === "the request") source.cancel();
     if (way === "the progress") await editor.notify("window/workDoneProgress/cancel", { token: begun().token });
     expect((await running).error.kind).toBe("Interrupted");
+    expect(editor.received("window/showMessage")[0].message).toContain("was cancelled");
     expect((await runFile(editor, "quick.ax")).value).toBe("1");
     expect(editor.received("$/progress").findLast(({ token }) => token === begun().token).value.kind).toBe("end");
   },

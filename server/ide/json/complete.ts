@@ -22,14 +22,14 @@ export function completeJson(project: Project, file: FileId, offset: number): Co
   const typed = json.text.slice(replaces.start + (isQuoted ? 1 : 0), offset);
   const lacksValue = place.kind === "key" && !/^\s*:/.test(json.text.slice(replaces.end, replaces.end + 100));
 
-  function asString({ value, ...suggestion }: Suggestion, valueShape: Shape | undefined): Completion {
+  const asString = ({ value, ...suggestion }: Suggestion, valueShape: Shape | undefined): Completion => {
     const quoted = JSON.stringify(suggestion.label);
     const completion = { ...suggestion, replaces, text: quoted, filterText: isQuoted ? quoted : suggestion.label };
     if (!lacksValue) return completion;
     if (value !== undefined) return { ...completion, text: `${quoted}: ${JSON.stringify(value)}` };
     const snippet = `${quoted.replace(/[\\$}]/g, "\\$&")}: ${valueSnippet(valueShape)}`;
     return { ...completion, text: `${quoted}: `, snippet };
-  }
+  };
 
   const offered = new Set(place.otherKeys);
   const isNew = (label: string): boolean => offered.size < offered.add(label).size;

@@ -6,7 +6,7 @@ import type { Session } from "../session";
 import { isVirtual } from "./uris";
 import type { WatchedDisk } from "./watched-disk";
 
-/** Called after every change to the project, with the document if the user has just opened or edited one. */
+/** Called after every change to the project, with the document if the user has just opened, edited or saved one. */
 export type Changed = (edited?: FileId) => void;
 
 export function followDocuments({ connection, uris, buffers, project }: Session, changed: Changed): void {
@@ -22,6 +22,13 @@ export function followDocuments({ connection, uris, buffers, project }: Session,
     const document = buffers.documents.get(file);
     if (!document) return;
     TextDocument.update(document, contentChanges, version);
+    reread(project, buffers.namesOf(file));
+    changed(file);
+  });
+
+  connection.onDidSaveTextDocument(({ textDocument: { uri } }) => {
+    const file = uris.fileOf(uri);
+    buffers.diskChanged(file);
     reread(project, buffers.namesOf(file));
     changed(file);
   });

@@ -14,9 +14,15 @@ export type Report = FileRunReport | WorkflowRunReport;
 const MAX_VALUE_IN_SUMMARY = 200;
 
 /** A report, as an editor shows it. */
-export function runFinished(session: Session, started: RunStarted, target: RunTarget, report: Report): RunFinished {
+export function runFinished(
+  session: Session,
+  started: RunStarted,
+  target: RunTarget,
+  report: Report,
+  wasCancelled: boolean,
+): RunFinished {
   const { error, policy } = report;
-  const status = error?.kind === "Interrupted" ? "cancelled" : report.status;
+  const status = wasCancelled && error ? "cancelled" : report.status;
   const steps = stepsOf(session, target, report);
   return {
     ...started,

@@ -63,7 +63,7 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
       const report = await (await starter).start(target, request, controller.signal, progress);
       demoStarters.delete(started.run - MAX_STARTERS);
       if (report.demo_starter) demoStarters.set(started.run, { beside: subject, text: report.demo_starter });
-      finish(runFinished(session, started, target, report));
+      finish(runFinished(session, started, target, report, controller.signal.aborted));
       return report;
     } catch (error) {
       const reason = error instanceof ResponseError ? error.message : logFailure(connection, "The run", error);
