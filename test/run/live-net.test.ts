@@ -92,6 +92,11 @@ describe("failures end at the call", () => {
       (response) => response.writeHead(200, { "content-length": 9 }).write("a", () => response.destroy()),
     ],
     ["CapabilityFailed", "larger than 10 bytes", (response) => response.end("x".repeat(11))],
+    [
+      "CapabilityFailed",
+      "another protocol",
+      (response) => response.writeHead(101, { connection: "upgrade", upgrade: "other" }).end(),
+    ],
     ["CapabilityFailed", "not UTF-8", (response) => response.end(Buffer.from([0xff]))],
   ])("%s: %s", async (kind, message, answer) => {
     const server = await loopbackServer((_, response) => void answer(response));

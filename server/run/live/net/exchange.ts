@@ -67,6 +67,11 @@ function send({ url, method, headers, body, lookup }: HttpRequest, signal: Abort
   };
   return new Promise((resolve, reject) => {
     const outgoing = (url.protocol === "https:" ? requestHttps : requestHttp)(url, options, resolve);
+    // Node would drop such a connection with neither a response nor an error.
+    outgoing.on("upgrade", (_, socket) => {
+      socket.destroy();
+      reject(new Error(`${url.host} switched to another protocol than HTTP`));
+    });
     outgoing.on("error", reject).end(body);
   });
 }
