@@ -11,7 +11,7 @@ export interface Stretch {
   readonly cuts: readonly number[];
 }
 
-export interface FoundStretch extends Stretch {
+interface FoundStretch extends Stretch {
   /** How far past its start the file was read. An edit beyond that cannot change the stretch. */
   readonly reach: number;
 }

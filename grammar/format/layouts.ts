@@ -1,9 +1,10 @@
 import { builders, utils } from "prettier/doc";
+import type { Chain, Expression } from "../ast";
 import type { Doc, TokenStream } from "./token-stream";
 
 const { breakParent, conditionalGroup, fill, group, hardline, ifBreak, indent, line, softline } = builders;
 
-export interface ListStyle {
+interface ListStyle {
   /** Spaces inside the brackets, as in `P { x: 1 }`. */
   readonly isPadded?: boolean;
   /** A last comma when wrapped. Only for lists in which the reference accepts one. */
@@ -75,8 +76,20 @@ export function tightList<T>(tokens: TokenStream, items: readonly T[], print: (i
  * Operands with an operator before each but the first. A wrapped line is indented deeper than its statement, so a `-` at
  * its start continues the expression, here as on the reference.
  */
-export function operatorChain<T>(tokens: TokenStream, first: Doc, links: readonly T[], print: (link: T) => Doc): Doc {
-  const elements = links.map((link) => element(tokens, " ", () => [tokens.take(), spaced(tokens, () => print(link))]));
+export function operatorChain(
+  tokens: TokenStream,
+  { first: head, links }: Chain,
+  print: (operand: Expression) => Doc,
+): Doc {
+  const first = print(head);
+  const elements: Element[] = [];
+  // No callbacks here: chains nest seven to a level, and their frames would fill the stack at the deepest nesting.
+  for (const { operand } of links) {
+    const gap = tokens.gap(line);
+    const operator = tokens.take();
+    const value = tokens.atComment ? indent([tokens.gap(" "), print(operand)]) : [" ", print(operand)];
+    elements.push({ gap, space: " ", content: [operator, value] });
+  }
   const wrapped = [first, indent(elements.map(({ gap, content }) => [gap, content]))];
   const hugged = utils.willBreak(first) ? undefined : hug(elements);
   return huggedIfItFits(hugged && [first, hugged], wrapped);
@@ -87,7 +100,7 @@ export function spaced(tokens: TokenStream, print: () => Doc): Doc {
   return tokens.atComment ? indent([tokens.gap(" "), print()]) : [" ", print()];
 }
 
-function element(tokens: TokenStream, space: string, print: () => Doc, style: ListStyle = {}): Element {
+function element(tokens: TokenStream, space: string, print: () => Doc, style: ListStyle): Element {
   // The reference takes any line that starts with these letters for an import, so wrapping must not make one.
   const staysInLine = !style.isMap && tokens.next?.text.startsWith("import") && !tokens.atLineStart;
   const gap = tokens.gap(staysInLine ? space : space ? line : softline);

@@ -57,7 +57,7 @@ function print(tokens: TokenStream, node: Statement): Doc {
     case "unary":
       return [tokens.take(), printPart(node.operand)];
     case "chain":
-      return operatorChain(tokens, printPart(node.first), node.links, ({ operand }) => printPart(operand));
+      return operatorChain(tokens, node, printPart);
     case "call":
       return [printPart(node.callee), list(tokens, node.arguments, printPart)];
     case "field":

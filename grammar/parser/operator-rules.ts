@@ -10,7 +10,7 @@ import { PatternRules } from "./pattern-rules";
 import { compact } from "./recovering-parser";
 
 /** Where the statement or arm around an expression began. Brackets and conditions have no statements to start. */
-export type Setting = number | "brackets" | "condition";
+type Setting = number | "brackets" | "condition";
 
 /** Operators, calls and field reads, and with them the question of where an expression ends. */
 export abstract class OperatorRules extends PatternRules {

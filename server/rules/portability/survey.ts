@@ -12,7 +12,7 @@ import type { Guard } from "./short-circuit";
 import { sizeCap } from "./size-caps";
 
 /** What a function shows by itself. */
-export interface Survey {
+interface Survey {
   readonly differences: readonly Difference[];
   /** Whether these matter may depend on other functions. */
   readonly guards: readonly Guard[];
