@@ -2,7 +2,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { executePlan } from "../run/execute-plan";
 import type { Detail, LocalHooks } from "../run/hooks";
 import type { RunPlan } from "../run/plan";
-import { memoryLimitMessage } from "../run/process/messages";
+import { memoryLimitMessage, PROCESS_LIMITS } from "../run/process/messages";
 import type { RunView } from "../vm/debug/debugger";
 import { execute } from "../vm/execute";
 import type { Breakpoints } from "./breakpoints";
@@ -11,8 +11,6 @@ import { type Cause, Controller, type Stepping } from "./controller";
 import type { Debuggee, Launch } from "./launch";
 import type { Origin } from "./places";
 import { Stop } from "./stop";
-
-const MEMORY_MIB = 1024;
 
 /** The console shows calls as they are made, so the outcome need keep none. */
 const DETAIL: Partial<Detail> = { json: "none", maxCalls: 0, maxShownLength: 100_000, maxCharacters: 10_000_000 };
@@ -85,9 +83,7 @@ export class DebugRun {
       signal: this.ending.signal,
       isResponsive: true,
       interruption: () =>
-        process.memoryUsage.rss() > MEMORY_MIB * 2 ** 20
-          ? memoryLimitMessage({ memoryMiB: MEMORY_MIB, timeMs: 0 })
-          : undefined,
+        process.memoryUsage.rss() > PROCESS_LIMITS.memoryMiB * 2 ** 20 ? memoryLimitMessage(PROCESS_LIMITS) : undefined,
       onStepStart: ({ step, position, total }) => output.write("console", `Step ${step} (${position} of ${total})`),
       onCall: (call, isFromDemoFile) => output.call(call, isFromDemoFile),
       onDebugLine: (line) => output.debugLine(line),
