@@ -25,7 +25,7 @@ export interface RunContext {
   readonly gateway: CapabilityGateway;
 }
 
-export interface ProgramSetting {
+interface ProgramSetting {
   readonly program: Program;
   readonly gateway: CapabilityGateway;
   readonly step?: string;

@@ -8,7 +8,7 @@ import { planWorkflowRun, type WorkflowRunRequest } from "./planning/plan-workfl
 import type { PreparedRun } from "./planning/prepared-run";
 import { fileRunReport, type ReportStyle, workflowRunReport } from "./report";
 
-export interface Runner<Json> extends ReportStyle<Json> {
+interface Runner<Json> extends ReportStyle<Json> {
   readonly project: Project;
   readonly checker: Checker;
   readonly execute: Executor;

@@ -44,7 +44,7 @@ export async function explainingUsage(
   }
 }
 
-export interface SessionHooks extends LocalHooks {
+interface SessionHooks extends LocalHooks {
   readonly detail: Partial<Detail>;
 }
 

@@ -7,7 +7,7 @@ export const FIRST_HASH: string = "0".repeat(64);
 /** An event's name, and its fields in the reference's order, which the hash covers. */
 type AuditEvent = Readonly<Record<string, Readonly<Record<string, string | number | boolean>>>>;
 
-export interface AuditEntry {
+interface AuditEntry {
   readonly sequence: number;
   readonly prev_hash: string;
   readonly content_sha256: string;

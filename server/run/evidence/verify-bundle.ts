@@ -10,7 +10,7 @@ import { confidenceProblems } from "./verify-confidence";
 const CHECKSUMMED = ["workflow.json", "policy.json", "audit_log.json", "env_fingerprint.json"];
 const REQUIRED = ["bundle.json", "manifest.json", ...CHECKSUMMED];
 
-export interface Verification {
+interface Verification {
   /** Each names what was altered. Empty for a valid bundle. */
   readonly problems: readonly string[];
   /** What the user should know of a valid bundle too. */

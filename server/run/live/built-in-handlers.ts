@@ -19,7 +19,7 @@ export interface Services {
   readonly loopbackPorts: readonly number[] | undefined;
 }
 
-export type Handler = (call: CapabilityCall) => unknown;
+type Handler = (call: CapabilityCall) => unknown;
 
 /** For sites that `signatureProblem` admits. A capability whose service is not set up has no entry. */
 export function builtInHandlers(services: Services): { readonly [Name in CapabilityName]?: Handler } {

@@ -15,7 +15,7 @@ import { loadOwnHandlers } from "./own-handlers";
 import { signatureProblem } from "./signatures";
 
 /** The first four are the flags of the same names. */
-export interface LiveOptions {
+interface LiveOptions {
   readonly providers?: string | undefined;
   readonly model?: string | undefined;
   readonly db?: string | undefined;
@@ -27,7 +27,7 @@ export interface LiveOptions {
   readonly loopbackPorts?: readonly number[];
 }
 
-export interface LiveEffects extends Effects {
+interface LiveEffects extends Effects {
   close(): Promise<void>;
 }
 

@@ -7,7 +7,7 @@ import { UsageProblem } from "../usage-problem";
 /** `args` are plain values; `name` is the builtin, host function or keyword that made the call. */
 type OwnHandler = (args: readonly unknown[], call: { readonly name: string; readonly signal: AbortSignal }) => unknown;
 
-export interface OwnHandlers {
+interface OwnHandlers {
   readonly byCapability: ReadonlyMap<CapabilityName, OwnHandler>;
   /** Lets the module release what it holds, so that the process can end. */
   readonly close: (() => unknown) | undefined;

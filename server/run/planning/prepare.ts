@@ -16,7 +16,7 @@ import type { RunPlan } from "../plan";
 import { UsageProblem } from "../usage-problem";
 import type { PreparedRun, RunRequest } from "./prepared-run";
 
-export interface RunSubject<Plan extends RunPlan> {
+interface RunSubject<Plan extends RunPlan> {
   /** A source file or a workflow. */
   readonly file: FileId;
   /** The ids of the steps that run, if not all do. */

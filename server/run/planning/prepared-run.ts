@@ -18,7 +18,7 @@ export interface RunRequest {
 export type PreparedRun<Plan extends RunPlan = RunPlan> = RunBasis &
   ({ readonly plan: Plan; readonly refusal: undefined } | { readonly plan: undefined; readonly refusal: RunFailure });
 
-export interface RunBasis {
+interface RunBasis {
   readonly mode: RunMode;
   readonly policy: PolicyInForce;
   readonly demoFile: FileId | undefined;

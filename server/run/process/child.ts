@@ -27,7 +27,7 @@ export class Child {
     bundle: string,
     private readonly limits: ProcessLimits,
   ) {
-    this.process = fork(bundle, [], {
+    this.process = fork(bundle, [String(process.pid)], {
       // The parent's own flags, such as `--inspect`, are not for this process.
       execArgv: [`--max-old-space-size=${limits.memoryMiB}`],
       env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },

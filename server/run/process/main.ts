@@ -5,7 +5,8 @@ import { type FromRunProcess, memoryLimitMessage, type ToRunProcess, timeLimitMe
 
 const MIB = 1024 * 1024;
 const SPENT_AT_BYTES = 256 * MIB;
-const parent = process.ppid;
+// The parent says its own id, as it may be gone by the time this process has started.
+const parent = Number(process.argv[2]);
 let answerGate: ((answer: GateAnswer) => void) | undefined;
 
 process.on("disconnect", () => process.exit());

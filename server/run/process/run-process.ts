@@ -14,7 +14,7 @@ const CAPPED: Partial<Detail> = {
   maxCharacters: 4_000_000,
 };
 
-export interface RunProcess {
+interface RunProcess {
   /** For demo plans. It never rejects: a process that was cancelled, killed or over a limit gives a failed outcome. */
   readonly execute: Executor;
   /** Starts a process ahead of the first run. It runs no program. */

@@ -5,7 +5,7 @@ import { UsageProblem } from "../usage-problem";
 const OPENING = '{\n  "version": 2,\n  "events": [';
 const CLOSING = "\n  ]\n}\n";
 
-export interface LogFile {
+interface LogFile {
   /** Takes the JSON of each event. If it throws, the file is as it was. */
   append(events: readonly string[]): void;
   close(): void;

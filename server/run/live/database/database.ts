@@ -4,7 +4,7 @@ import { type Connection, connect } from "./connection";
 import { admitStatement } from "./sql-statement";
 import type { QueryAnswer } from "./worker";
 
-export interface Query<Result> {
+interface Query<Result> {
   readonly sql: string;
   readonly parameters: readonly string[];
   readonly wants: "rows" | "changes";

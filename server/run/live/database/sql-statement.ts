@@ -1,7 +1,7 @@
 import { refusal } from "../failures";
 
 /** A `read` or a `change` can be undone and stopped. A `control` statement cannot stand in a transaction of ours. */
-export type StatementKind = "read" | "change" | "control";
+type StatementKind = "read" | "change" | "control";
 
 const KINDS: ReadonlyMap<string, StatementKind> = new Map([
   ...["SELECT", "VALUES"].map((word) => [word, "read"] as const),

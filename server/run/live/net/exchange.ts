@@ -5,7 +5,7 @@ import { errorCode, systemReason } from "../../../host/system-error";
 import { withDeadline } from "../deadline";
 import { networkFailure } from "../failures";
 
-export interface HttpRequest {
+interface HttpRequest {
   readonly url: URL;
   readonly method: string;
   readonly headers: Readonly<Record<string, string>>;

@@ -10,13 +10,13 @@ import { describeStatus, exchange, type HttpResponse } from "./exchange";
 const MAX_REDIRECTS = 10;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
-export interface Fetch {
+interface Fetch {
   readonly url: string;
   readonly method: string;
   readonly body: string;
 }
 
-export interface FetchOptions {
+interface FetchOptions {
   readonly policy: NetPolicy;
   readonly signal: AbortSignal;
   /** Ports of loopback servers that may be reached. Only code can set this: no policy and no flag does. */
