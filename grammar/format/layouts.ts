@@ -83,7 +83,7 @@ export function operatorChain(
 ): Doc {
   const first = print(head);
   const elements: Element[] = [];
-  // No callbacks here: chains nest seven to a level, and their frames would fill the stack at the deepest nesting.
+  // No callbacks here: several chains nest in one level, so their frames count most towards the stack.
   for (const { operand } of links) {
     const gap = tokens.gap(line);
     const operator = tokens.take();

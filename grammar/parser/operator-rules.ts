@@ -12,25 +12,21 @@ import { compact } from "./recovering-parser";
 /** Where the statement or arm around an expression began. Brackets and conditions have no statements to start. */
 type Setting = number | "brackets" | "condition";
 
+/** Each precedence in an expression deepens the tree. One that mixes more than these counts as a level of nesting. */
+const FREE_PRECEDENCES = 2;
+
 /** Operators, calls and field reads, and with them the question of where an expression ends. */
 export abstract class OperatorRules extends PatternRules {
   protected setting: Setting = "brackets";
   protected abstract readonly primary: () => Expression;
 
   protected readonly expression: () => Expression = this.RULE("expression", () => {
+    const deepestOutside = this.deepest;
+    this.deepest = 0;
     const first = this.SUBRULE(this.operand);
-    if (!this.RECORDING_PHASE && !this.at(t.Operator)) return first;
-    const links: ChainLink[] = [];
-    this.MANY({
-      GATE: this.continuesExpression,
-      DEF: () => {
-        const token = this.CONSUME(t.Operator);
-        const operator = token.image as BinaryOperator;
-        links.push({ start: startOf(token), end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
-      },
-    });
-    if (this.at(t.Minus)) this.noteNewStatement();
-    return this.RECORDING_PHASE ? first : this.group(first, links.reverse(), 0);
+    const expression = this.RECORDING_PHASE || this.at(t.Operator) ? this.withOperators(first) : first;
+    if (deepestOutside > this.deepest) this.deepest = deepestOutside;
+    return expression;
   });
 
   private readonly operand: () => Expression = this.RULE("operand", () => {
@@ -76,6 +72,21 @@ export abstract class OperatorRules extends PatternRules {
   protected limitChain(terms: number, at: Span): void {
     if (terms <= MAX_CHAIN_TERMS) return;
     this.giveUp({ start: at.start, end: at.end }, "This chain has more than 10,000 terms. Split it into parts.");
+  }
+
+  private withOperators(first: Expression): Expression {
+    const links: ChainLink[] = [];
+    this.MANY({
+      GATE: this.continuesExpression,
+      DEF: () => {
+        const token = this.CONSUME(t.Operator);
+        const operator = token.image as BinaryOperator;
+        links.push({ start: startOf(token), end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
+      },
+    });
+    if (this.at(t.Minus)) this.noteNewStatement();
+    if (links.length > FREE_PRECEDENCES && precedencesIn(links) > FREE_PRECEDENCES) this.reach(this.deepest + 1);
+    return this.RECORDING_PHASE ? first : this.group(first, links.reverse(), 0);
   }
 
   private withSuffixes(primary: Expression): Expression {
@@ -146,6 +157,10 @@ export abstract class OperatorRules extends PatternRules {
     }
     return left;
   }
+}
+
+function precedencesIn(links: readonly ChainLink[]): number {
+  return new Set(links.map(({ operator }) => PRECEDENCE[operator])).size;
 }
 
 function nextLevel(pending: readonly ChainLink[]): number {

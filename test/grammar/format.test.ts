@@ -144,8 +144,8 @@ fn f() { // opens
   });
 
   test("handles the deepest and longest text that parses", () => {
-    formatSafely(`fn f() { ${"a || a && a == a < a ++ a + a * g(match a { _ => ".repeat(63)}1${"})".repeat(63)} }`);
-    const deepest = `fn f() { ${"a || a && a == a < a ++ a + a * P { a: ".repeat(128)}1${"}".repeat(128)} }`;
+    formatSafely(`fn f() { ${"a || a && a == a < a ++ a + a * g(match a { _ => ".repeat(42)}1${"})".repeat(42)} }`);
+    const deepest = `fn f() { ${"a + a * P { a: ".repeat(128)}1${"}".repeat(128)} }`;
     expect(formatted(formatted(deepest))).toBe(formatted(deepest));
     formatSafely(`fn f() { ${Array(10_000).fill("1").join("-")} }`);
   });

@@ -120,6 +120,7 @@ describe("limits", () => {
 
   test.each([
     ["parentheses", around("(", "1", ")"), inBody],
+    ["sums of products", around("a + a * (", "1", ")"), inBody],
     ["lists", around("[", "1", "]"), inBody],
     ["blocks", around("{", "1", "}"), inBody],
     ["branches", around("if a {", "1", "}"), inBody],
@@ -137,6 +138,13 @@ describe("limits", () => {
     expect(stages(place(nest(MAX_NESTING)))).toEqual([]);
     expect(stages(place(nest(MAX_NESTING + 1)))).toEqual(["limit"]);
     expect(stages(place(nest(10_000)))).toEqual(["limit"]);
+  });
+
+  test("an expression that mixes many precedences counts as a level, but not towards its neighbours", () => {
+    const mixed = "a || a == a + a * ";
+    expect(stages(inBody(around(`${mixed}(`, "1", ")")(MAX_NESTING / 2)))).toEqual([]);
+    expect(stages(inBody(around(`${mixed}(`, "1", ")")(MAX_NESTING / 2 + 1)))).toEqual(["limit"]);
+    expect(stages(inBody(`{ ${`${mixed}1\n`.repeat(500)} }`))).toEqual([]);
   });
 
   test("patterns nest, and suffixes add to the depth of what they follow", () => {
