@@ -6,6 +6,7 @@ import { registerPolicyCommands } from "./policy-commands";
 import { registerPolicyStatus } from "./policy-status";
 import { registerRulePages } from "./rule-pages";
 import { trackLastRun } from "./runs/last-run";
+import { registerOfferLenses } from "./runs/offer-lenses";
 import { registerRunCommands } from "./runs/run-commands";
 import { registerRunLog } from "./runs/run-log";
 import { registerRunMarks } from "./runs/run-marks";
@@ -27,6 +28,7 @@ export function activate(context: ExtensionContext): void {
     registerRunLog(server),
     registerRunMarks(lastRun),
     registerRunNotices(server),
+    registerOfferLenses(server, lastRun),
     registerPolicyStatus(server),
     registerPolicyCommands(server),
     registerGraphView(server, lastRun, context.extensionUri),

@@ -3,6 +3,7 @@ import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
 import type { FileParameters } from "../server/protocol/options";
 import { POLICY_CHOICES, POLICY_STATUS, type PolicyChoice, type PolicyStatus } from "../server/protocol/policies";
 import { withoutIcons } from "./plain-text";
+import { reveal } from "./reveal";
 import type { Server } from "./server";
 import { currentEditor, pickWorkflow } from "./targets";
 
@@ -47,7 +48,7 @@ async function pickPolicy(server: Server, givenFile: string | undefined): Promis
   if (status?.file) {
     const policyFile = Uri.parse(status.file);
     const label = `$(go-to-file) Open ${withoutIcons(status.name)}`;
-    actions.push({ label, perform: () => window.showTextDocument(policyFile) });
+    actions.push({ label, perform: () => reveal({ uri: policyFile }) });
   }
   const action = await window.showQuickPick(actions, {
     placeHolder: "The policy for findings and runs in this window",

@@ -18,6 +18,7 @@ import {
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
 import { type InitializationOptions, PROJECT_CHANGED, TRUST_GRANTED } from "../server/protocol/options";
 import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../server/protocol/runs";
+import { reveal } from "./reveal";
 import { RULE_LINK } from "./rule-pages";
 import { hasTrust } from "./trust";
 
@@ -122,6 +123,8 @@ function createClient(context: ExtensionContext, remember: (policy?: string) => 
       synchronize: { configurationSection: "boruna" },
       initializationOptions: () => initializationOptions(context.workspaceState),
       middleware: {
+        // The server shows only files that it has made, and by default they would cover the graph.
+        window: { showDocument: ({ uri }) => reveal({ uri: Uri.parse(uri) }).then(() => ({ success: true })) },
         async executeCommand(command, commandArguments, next) {
           if (RUN_COMMANDS.includes(command) && !hasTrust()) return undefined;
           const result = await next(command, commandArguments);

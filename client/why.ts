@@ -39,7 +39,7 @@ function itemsOf(server: Server, { capability, hops }: CapabilityRoute): HopItem
   return [
     { label: capability, kind: QuickPickItemKind.Separator },
     ...hops.map((hop, index) => ({
-      label: `${index === 0 ? "" : "$(arrow-small-right) "}${withoutIcons(hop.label)}`,
+      label: `${index === 0 ? "" : "$(arrow-small-right) "}${withoutIcons(hop.label.replaceAll("`", ""))}`,
       description: withoutIcons(shortPlace(hop.location)),
       location: server.toLocation(hop.location),
     })),

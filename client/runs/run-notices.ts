@@ -1,8 +1,10 @@
-import { commands, type Disposable, window } from "vscode";
+import { type Command, commands, type Disposable, window } from "vscode";
 import type { RunFinished } from "../../server/protocol/runs";
-import { forNotification, shorten } from "../plain-text";
+import { forNotification, shorten, withoutIcons } from "../plain-text";
 import { reveal } from "../reveal";
 import type { Server } from "../server";
+
+const MORE: Command = { title: "Other ways…", command: "" };
 
 /** Takes the user to the place where a run failed, and offers the ways on. */
 export function registerRunNotices(server: Server): Disposable {
@@ -23,6 +25,14 @@ export function registerRunNotices(server: Server): Disposable {
 
 async function offer({ status, summary, offers }: RunFinished): Promise<void> {
   const show = status === "failed" ? window.showErrorMessage : window.showInformationMessage;
-  const picked = await show(forNotification(shorten(summary, 600)), ...offers);
+  // A notification has room for one long title. More are cut until they cannot be read.
+  const buttons = offers.length > 1 ? [...offers.slice(0, 1), MORE] : offers;
+  const clicked = await show(forNotification(shorten(summary, 600)), ...buttons);
+  const picked = clicked === MORE ? await pickOffer(offers) : clicked;
   if (picked) await commands.executeCommand(picked.command, ...(picked.arguments ?? []));
+}
+
+async function pickOffer(offers: readonly Command[]): Promise<Command | undefined> {
+  const items = offers.map((offer) => ({ label: withoutIcons(offer.title), offer }));
+  return (await window.showQuickPick(items, { placeHolder: "How to go on" }))?.offer;
 }

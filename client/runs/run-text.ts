@@ -17,25 +17,26 @@ export interface Mark {
 }
 
 const LONGEST_LOGGED_VALUE = 10_000;
-const LONGEST_LOGGED_ARGUMENT = 60;
-const LONGEST_LOGGED_ANSWER = 120;
-const LONGEST_MARK = 100;
+const LONGEST_LOGGED_ARGUMENT = 80;
+const LONGEST_LOGGED_ANSWER = 200;
+const LONGEST_MARK = 80;
 
+/** The outcome comes last, because the view scrolls to its end. */
 export function logLinesOf({ title, policy, status, steps, notes, error }: RunFinished): LogLine[] {
   return [
-    { text: `Demo run of ${title} under ${policy}: ${status}. No real effect was performed.` },
     ...steps.flatMap(stepLines),
-    ...(error ? [{ text: "" }, { text: `error: ${error.message}`, location: error.location }] : []),
-    ...(notes.length > 0 ? [{ text: "" }, ...notes.map((note) => ({ text: `note: ${note}` }))] : []),
+    ...notes.map((note) => ({ text: `note: ${note}` })),
+    ...(error ? [{ text: `error: ${error.message}`, location: error.location }] : []),
+    { text: `Demo run of ${title}${policy && ` under ${policy}`}: ${status}. No real effect was performed.` },
   ];
 }
 
 function stepLines({ id, status, value, location, calls }: FinishedStep): LogLine[] {
   return [
-    { text: "" },
     { text: `${id === undefined ? "main" : `step ${id}`}: ${status.replaceAll("_", " ")}`, location },
     ...calls.map((call) => ({ text: `  ${describeCall(call)}`, location: call.location })),
     ...(value === undefined ? [] : [{ text: `  value    ${shorten(value, LONGEST_LOGGED_VALUE)}` }]),
+    { text: "" },
   ];
 }
 
