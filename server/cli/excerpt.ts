@@ -1,4 +1,3 @@
-import stringWidth from "string-width";
 import type { Location } from "../language/location";
 import type { Project } from "../project/project";
 import { type Colors, displayLocation, printable } from "./terminal";
@@ -22,10 +21,16 @@ export function excerpt(project: Project, location: Location, colors: Colors, pa
   const before = (from > 0 ? "…" : "") + shown(from, character);
   const marked = shown(character, markEnd);
   const after = shown(markEnd, to) + (to < text.length ? "…" : "");
-  const underline = " ".repeat(stringWidth(before)) + paint("^".repeat(Math.max(1, stringWidth(marked))));
+  const underline = " ".repeat(widthOf(before)) + paint("^".repeat(Math.max(1, widthOf(marked))));
   return [
     place,
     `${colors.dim(`${line + 1} |`)} ${before}${marked}${after}`,
     `${colors.dim(`${gutter} |`)} ${underline}`,
   ];
+}
+
+/** The library takes longer to load than a small check to run, and most lines do not need it. */
+function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
+  return (require("string-width") as typeof import("string-width")).default(text);
 }
