@@ -140,7 +140,17 @@ export function endsCode({ op }: Instruction): boolean {
   return op === "branch" || op === "return" || op === "no-match";
 }
 
-export function hasBody(instruction: Instruction): instruction is Extract<Instruction, { body: Code }> {
+export type Branch = Extract<ControlInstruction, { depth: number }>;
+
+export function isBranch(instruction: Instruction): instruction is Branch {
+  return instruction.op === "branch" || instruction.op === "branch-unless" || instruction.op === "unwrap";
+}
+
+export function isControl(instruction: Instruction): instruction is ControlInstruction {
+  return isBranch(instruction) || hasBody(instruction);
+}
+
+function hasBody(instruction: Instruction): instruction is Extract<Instruction, { body: Code }> {
   const { op } = instruction;
   return op === "block" || op === "if" || op === "while" || op === "for";
 }

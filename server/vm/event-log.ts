@@ -31,7 +31,7 @@ class OtherEvent {
 }
 
 const DENIED = Symbol("denied");
-const CHUNK_LENGTH = 8192;
+const MAX_CHUNK_LENGTH = 1 << 16;
 
 type Entry = OtherEvent | CapabilitySite | Location | Value | typeof DENIED | undefined;
 
@@ -50,8 +50,9 @@ export class EventLog {
   readonly keepsEveryEvent: boolean;
   private readonly onCall: EventLogOptions["onCall"];
   /** A call takes a run of entries (site, location, arguments, result), so that it leaves no object to collect. */
+  private readonly chunks: Entry[][] = [];
   private chunk: Entry[] = [];
-  private readonly chunks = [this.chunk];
+  private used = 0;
   private lastCall = 0;
   private lastRead = START;
 
@@ -62,16 +63,13 @@ export class EventLog {
 
   /** Nothing else is logged until the call has ended. */
   beginCall(site: CapabilitySite, location: Location, values: readonly Value[]): void {
-    if (this.chunk.length > CHUNK_LENGTH) {
-      this.chunk = [];
-      this.chunks.push(this.chunk);
-    }
+    const start = this.reserve(values.length + 3);
     const { chunk } = this;
     this.callCount++;
-    this.lastCall = chunk.length;
-    chunk.push(site, location);
-    for (let index = 0; index < values.length; index++) chunk.push(values[index]);
-    chunk.push(undefined);
+    this.lastCall = start;
+    chunk[start] = site;
+    chunk[start + 1] = location;
+    for (let index = 0; index < values.length; index++) chunk[start + 2 + index] = values[index];
   }
 
   /** With no result, the call failed. */
@@ -84,7 +82,9 @@ export class EventLog {
   }
 
   add(name: string, fields: OtherEvent["fields"]): void {
-    if (this.keepsEveryEvent) this.chunk.push(new OtherEvent(name, fields));
+    if (!this.keepsEveryEvent) return;
+    const start = this.reserve(1);
+    this.chunk[start] = new OtherEvent(name, fields);
   }
 
   *calls(): Generator<CallRecord> {
@@ -108,15 +108,26 @@ export class EventLog {
     return texts;
   }
 
+  /** Chunks are made at their full length, so that no entry is ever copied. */
+  private reserve(count: number): number {
+    if (this.used + count > this.chunk.length) {
+      this.chunk = new Array(count + Math.min(this.chunk.length * 4, MAX_CHUNK_LENGTH));
+      this.chunks.push(this.chunk);
+      this.used = 0;
+    }
+    this.used += count;
+    return this.used - count;
+  }
+
   private settle(result: Entry): void {
-    this.chunk[this.chunk.length - 1] = result;
+    this.chunk[this.used - 1] = result;
     this.onCall?.(callAt(this.chunk, this.lastCall));
   }
 
   private *entriesFrom(from: Position): Generator<{ event: CallRecord | OtherEvent; chunk: number; offset: number }> {
     for (let { chunk, offset } = from; chunk < this.chunks.length; chunk++, offset = 0) {
       const entries = this.chunks[chunk] as Entry[];
-      while (offset < entries.length) {
+      while (entries[offset] !== undefined) {
         const entry = entries[offset];
         const event = entry instanceof OtherEvent ? entry : callAt(entries, offset);
         yield { event, chunk, offset };

@@ -177,7 +177,12 @@ class Call implements CapabilityCall {
   }
 
   get arguments(): unknown[] {
-    this.plain ??= this.site.parameters.map((type, index) => toPlain(new TypedValue(this.raw[index] as Value, type)));
+    if (this.plain) return this.plain;
+    const { raw, site } = this;
+    this.plain = new Array(raw.length);
+    for (let index = 0; index < raw.length; index++) {
+      this.plain[index] = toPlain(new TypedValue(raw[index] as Value, site.parameters[index] as ValueType));
+    }
     return this.plain;
   }
 

@@ -1,9 +1,10 @@
 import {
+  type Branch,
   type Code,
   type ControlInstruction,
   endsCode,
-  hasBody,
-  type Instruction,
+  isBranch,
+  isControl,
   NO_PAYLOAD,
   payloadOf,
   type TypeEntry,
@@ -14,8 +15,6 @@ import { translateOperation } from "./translate-operation";
 
 /** For each enclosing label, innermost last, the variable that takes its result. */
 type Labels = readonly (string | undefined)[];
-
-type Branch = Extract<ControlInstruction, { depth: number }>;
 
 export function translateBody(writer: FunctionWriter): void {
   translateCode(writer, writer.code.body, [], (result) => `return ${result};`);
@@ -92,12 +91,4 @@ function translateBranch(writer: FunctionWriter, instruction: Branch, labels: La
     const isPlain = instruction.op === "branch";
     writer.write(isPlain ? `${labels[level]}=${operand.code};${leave}` : `if(!${operand.code})${leave}`, operand);
   }
-}
-
-function isBranch(instruction: Instruction): instruction is Branch {
-  return instruction.op === "branch" || instruction.op === "branch-unless" || instruction.op === "unwrap";
-}
-
-function isControl(instruction: Instruction): instruction is ControlInstruction {
-  return isBranch(instruction) || hasBody(instruction);
 }

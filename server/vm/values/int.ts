@@ -80,11 +80,10 @@ export function divide(left: Int, right: Int): Int {
 
 export function remainder(left: Int, right: Int): Int {
   if (right === 0) throw divisionByZero();
-  if (typeof right !== "number") return intOf(BigInt(left.valueOf()) % right.valueOf()) as Int;
+  if (typeof right !== "number") return exactRemainder(left, right);
   if (typeof left === "number") return left - Math.trunc(left / right) * right;
-  if (right === -1 && left.high === -BOUND && left.low === 0) return overflow("remainder");
   const size = Math.abs(right);
-  if (size > SAFE / 4) return Number(left.valueOf() % BigInt(right));
+  if (right === -1 || size > SAFE / 4) return exactRemainder(left, right);
   // The estimated quotient leaves a safe integer of the same remainder.
   const quotient = Math.trunc(left.high / size);
   const product = quotient * size;
@@ -96,6 +95,12 @@ export function remainder(left: Int, right: Int): Int {
 
 export function divisionByZero(): Fault {
   return new Fault("DivisionByZero", "division by zero");
+}
+
+function exactRemainder(left: Int, right: Int): Int {
+  const dividend = BigInt(left.valueOf());
+  if (right === -1 && intOf(-dividend) === undefined) return overflow("remainder");
+  return intOf(dividend % BigInt(right.valueOf())) as Int;
 }
 
 function restOf(value: Int): number {
@@ -126,7 +131,7 @@ function upperHalf(value: number): number {
 function normalize(near: number, rest: number, operation: string): Int {
   const high = near + rest;
   if (Math.abs(high) <= SAFE) return high + 0;
-  const low = rest - (high - near) + 0;
+  const low = (rest - (high - near)) | 0;
   if (Math.abs(high) < BOUND || (high === BOUND && low < 0) || (high === -BOUND && low >= 0))
     return new Wide(high, low);
   return overflow(operation);

@@ -1,9 +1,11 @@
 import {
   type Code,
   type Constant,
+  type ControlInstruction,
   endsCode,
   type FunctionCode,
   type Instruction,
+  isControl,
   NO_PAYLOAD,
   type Program,
   payloadOf,
@@ -15,7 +17,7 @@ import { ensure, entryAt, InvalidBytecode, partsOfKind } from "./tables";
 import { verifyBuiltin } from "./verify-signatures";
 
 /** More than source can nest, and less than a JavaScript parser can. */
-const MAX_NESTING = 1200;
+const MAX_NESTING = 600;
 
 const OPERATORS = new Map<TypeIndex, readonly string[]>([
   [TYPE.int, ["+", "-", "*", "/", "%", "<", "<=", ">", ">="]],
@@ -71,7 +73,7 @@ class BodyVerifier {
   private verifyCode(code: Code, result: TypeIndex | undefined): void {
     for (const [position, instruction] of code.entries()) {
       if (WITH_SITE.has(instruction.op)) this.verifySite((instruction as { site: number }).site);
-      const given = this.verifyInstruction(instruction);
+      const given = isControl(instruction) ? this.verifyControl(instruction) : this.verifyInstruction(instruction);
       if (given !== undefined && given !== NO_PAYLOAD) this.stack.push(given);
       if (!endsCode(instruction)) continue;
       ensure(position === code.length - 1, "code follows a jump");
@@ -174,11 +176,11 @@ class BodyVerifier {
       case "no-match":
         return undefined;
       default:
-        return this.verifyControl(instruction);
+        throw new InvalidBytecode(`there is no instruction ${instruction.op}`);
     }
   }
 
-  private verifyControl(instruction: Instruction): TypeIndex | undefined {
+  private verifyControl(instruction: ControlInstruction): TypeIndex | undefined {
     switch (instruction.op) {
       case "block":
         this.verifyNested(instruction.body, instruction.result, instruction.result);
@@ -207,8 +209,6 @@ class BodyVerifier {
         ensure(this.label(instruction.depth) === undefined, "a conditional branch lacks its target's result");
         if (instruction.op !== "unwrap") return this.take([TYPE.bool]);
         return this.take([instruction.type], this.payload(instruction.type, instruction.tag));
-      default:
-        throw new InvalidBytecode(`there is no instruction ${instruction.op}`);
     }
   }
 

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { toTaggedJson } from "../../server/vm/convert/json";
+import { run, shown } from "./harness";
+
+test.each([
+  ["operands keep their value when a later one assigns", "{ let mut n = 1 [n, n + { n = 5 n }, n] }", "[1, 6, 5]"],
+  ["an Int beside a Float is converted", "[7 / 2 + 0.5, 0.5 + 9007199254740993]", "[3.5, 9007199254740992.0]"],
+  ["an Int is never -0", "[0 * -5 * 1.0, -1 / 2 * 1.0, -4 % 2 * 1.0, -0 * 1.0]", "[0.0, 0.0, 0.0, 0.0]"],
+  ["a Float divisor of zero fails", "1.0 / -0.0", "division by zero"],
+  ["a NaN makes a value differ from itself", '{ let v = [__builtin_float_parse("nan")] v == v }', "false"],
+  ["functions are equal to themselves alone", "[Some(one) == Some(one), one == two]", "[true, false]"],
+  ["a match that nothing fits fails", "match 3 { 1 => 1 }", "no match found for value"],
+  ["a jump may stand where a value is expected", "[early(true), early(false)]", "[1, 12]"],
+  ["values of a type that nothing decides cause no trouble", "{ for x in [] { __builtin_debug(x) } [] == [] }", "true"],
+])("%s", async (_name, expression, expected) => {
+  const declarations = `fn one() -> Int { 1 } fn two() -> Int { 2 }
+    fn early(leaves: Bool) -> Int { 10 + if leaves { list_len([2, { return 1 }]) } else { 2 } }`;
+  expect(await shown(expression, declarations)).toBe(expected);
+});
+
+test("fields are evaluated as written, but after a spread in order of declaration", async () => {
+  const { printed } = await run(`type P { x: Int, y: Int }
+    fn main() -> P {
+      let p = P { y: __builtin_debug(1), x: __builtin_debug(2) }
+      P { ..__builtin_debug(p), y: __builtin_debug_msg("y", 3), x: __builtin_debug_msg(Some("x"), 4) }
+    }`);
+  expect(printed).toEqual(["1", "2", "P { x: 2, y: 1 }", 'Some("x") 4', "y 3"]);
+});
+
+test.each([
+  ['f(0, "é")', '"precondition 2 failed in `f`" [counterexample: (0, "é")]'],
+  ['f(1, "")', '"postcondition 1 failed in `f`" [counterexample: (1, "")]'],
+  ['f(2, "")', "5"],
+])("contracts guard %s, early returns too", async (call, expected) => {
+  const declaration = `fn f(n: Int, s: String) -> Int requires true ensures result > twice requires n > 0 {
+      let twice = n * 2
+      if n == 1 { return 0 }
+      let more = twice + 1
+      more
+    }`;
+  expect(await shown(call, declaration)).toBe(expected);
+});
+
+test("an error has its position and the call stack, through a library", async () => {
+  const libraries = { lib: "// A library.\nfn share(n: Int) -> Int { 10 / n }" };
+  const source = 'import "lib"\nfn main() -> Int { 1 + share(0) }';
+  const { error } = await run(source, { libraries });
+  const inLibrary = { file: "/libs/lib.ax", start: 43, end: 44 };
+  expect(error).toMatchObject({ kind: "DivisionByZero", retryClass: "runtime_error", location: inLibrary });
+  expect(error.stack).toEqual([
+    { function: "share", location: inLibrary },
+    { function: "main", location: { file: "/project/main.ax", start: 36, end: 44 } },
+  ]);
+});
+
+test("types and functions are numbered with imports first, and identical types are one", async () => {
+  const libraries = { lib: "enum A { X } type Same { f: Fn() -> Int } fn main() { } fn id(s: Same) -> Same { s }" };
+  const source = `import "lib" type Same { f: Fn() -> Int } type Own { s: Same } fn one() -> Int { 1 }
+    fn main() -> Own { Own { s: id(Same { f: one }) } }`;
+  expect(toTaggedJson((await run(source, { libraries })).value)).toBe(
+    '{"Record":{"type_id":3,"fields":[{"Record":{"type_id":1,"fields":[{"FnRef":1}]}}]}}',
+  );
+});
+
+test("the parameters of main get empty values", async () => {
+  expect((await run('fn main(n: Int, s: String) -> Bool { n == 0 && s == "" }')).text).toBe("true");
+  expect((await run("fn main(f: Fn() -> Int) { }")).error.kind).toBe("TypeError");
+});

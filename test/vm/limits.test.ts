@@ -1,0 +1,160 @@
+import { expect, test } from "vitest";
+import { ALL_CAPABILITIES } from "../../server/capabilities/capability-set";
+import { showValue } from "../../server/vm/convert/show";
+import { run } from "./harness";
+
+const repeated = (count, text, separator = "\n") => Array.from({ length: count }, (_, n) => text(n)).join(separator);
+const ENDLESS = "fn main() { while true { } }";
+
+test("a step is a call or a loop turn", async () => {
+  const source = "fn f() { } fn main() { let mut n = 0 while n < 3000 { n = n + 1 } for x in [1, 2] { f() } }";
+  expect(await run(source, { limits: { maxSteps: 3005 } })).toMatchObject({ status: "completed", steps: 3005 });
+  expect(await run(source, { limits: { maxSteps: 3004 } })).toMatchObject({
+    text: "max execution steps exceeded (3004)",
+    at: "f()",
+    steps: 3004,
+  });
+});
+
+test.each([
+  ["small frames", "", {}],
+  ["large frames", repeated(600, (n) => `let a${n} = n`), {}],
+  ["frames that may wait", "if n < 0 { time_now() }", { waiting: ALL_CAPABILITIES }],
+])("10,000 frames fit and no more, with %s", async (_name, statements, options) => {
+  const source = (depth) => `fn leaf() -> Int { 0 }
+    fn down(n: Int) -> Int !{time.now} { ${statements}\n if n == 0 { leaf() } else { let f = down 1 + f(n - 1) } }
+    fn main() -> Int !{time.now} { down(${depth}) }`;
+  expect(await run(source(9997), options)).toMatchObject({ text: "9997", passedReferenceDepth: true });
+  const { error } = await run(source(9998), options);
+  expect([error.message, error.stack.length]).toEqual(["stack overflow (max 10000)", 10_000]);
+});
+
+test.each([
+  [254, false],
+  [255, true],
+])("main and %i more levels of recursion pass the reference's depth: %s", async (depth, expected) => {
+  const source = `fn down(n: Int) { if n > 0 { down(n - 1) } } fn main() { down(${depth}) }`;
+  expect((await run(source)).passedReferenceDepth).toBe(expected);
+});
+
+test("a run that computes ends at its deadline, when asked to, or at a signal", async () => {
+  const maxSteps = Number.MAX_SAFE_INTEGER;
+  expect(await run(ENDLESS, { limits: { maxSteps, timeoutMs: 5 } })).toMatchObject({
+    text: "wall-clock execution limit exceeded (5 ms)",
+    at: "while true",
+  });
+  expect((await run(ENDLESS, { limits: { maxSteps, interruption: () => "out of memory" } })).text).toBe(
+    "out of memory",
+  );
+  const limits = { maxSteps, signal: AbortSignal.timeout(5), isResponsive: true };
+  expect((await run(ENDLESS, { limits })).error.kind).toBe("Interrupted");
+});
+
+test("a run that waits ends at its deadline, at the call, and tells the handler", async () => {
+  const signals = [];
+  const handle = ({ signal }) => new Promise(() => signals.push(signal));
+  const options = { handle, waiting: ALL_CAPABILITIES, limits: { timeoutMs: 200 } };
+  const outcome = await run('fn main() -> String !{net.fetch} { net_fetch("u") }', options);
+  expect([outcome.error.kind, outcome.at]).toEqual(["WallTimeExceeded", 'net_fetch("u")']);
+  expect(signals.filter(({ aborted }) => !aborted)).toEqual([]);
+});
+
+const DOUBLING = `fn text(s: String, n: Int) -> String { if n == 0 { s } else { text(s ++ s, n - 1) } }
+  fn items(xs: List<Int>, n: Int) -> List<Int> { if n == 0 { xs } else { items(__builtin_list_concat(xs, xs), n - 1) } }`;
+const FULL_LIST = `items([${repeated(78_125, () => "0", ",")}], 7)`;
+
+test.each([
+  ["a full String", '__builtin_string_len(text("é", 25))', "67108864"],
+  ["one byte more", '__builtin_string_len(text("é", 25) ++ "x")', "String too large (max 64 MiB)"],
+  [
+    "a join",
+    '__builtin_string_len(__builtin_string_join(["", "", "x"], text("x", 25)))',
+    "String too large (max 64 MiB)",
+  ],
+  [
+    "a replacement",
+    '__builtin_string_len(__builtin_string_replace(text("x", 14), "", text("x", 14)))',
+    "String too large (max 64 MiB)",
+  ],
+  ["a full List", `list_len(${FULL_LIST})`, "10000000"],
+  ["one item more", `list_len(list_push(${FULL_LIST}, 0))`, "List too large (max 10000000 items)"],
+])("the limits on size, for %s", async (_name, expression, expected) => {
+  expect((await run(`${DOUBLING} fn main() -> Int { ${expression} }`)).text).toBe(expected);
+});
+
+test.each([
+  ["a sum", `fn main() -> Int { let x = 1 ${repeated(10_000, () => "x", " + ")} }`, "10000"],
+  ["a conjunction", `fn main() -> Bool { let x = true ${repeated(10_000, () => "x", " && ")} }`, "true"],
+  ["an else if chain", `fn main() -> Int { ${repeated(9999, (n) => `if ${n} == 9998 { ${n} } else`)} { 0 } }`, "9998"],
+  [
+    "nesting",
+    `fn f(b: Bool) -> Int { 1 } fn main() -> Int { ${"f(false || true && 1 < 1 + 1 * ".repeat(125)}1${")".repeat(125)} }`,
+    "1",
+  ],
+  [
+    "nested branches",
+    `fn main() -> Bool { ${"false || true && match 1 { _ => ".repeat(126)}true${" }".repeat(126)} }`,
+    "true",
+  ],
+  [
+    "parameters",
+    `fn f(${repeated(700, (n) => `a${n}: Int`, ",")}) -> Int { a699 } fn main() -> Int { f(${repeated(700, (n) => `${n} + list_get([0], 0)`, ",")}) }`,
+    "699",
+  ],
+  ["strings", `fn main() -> String { list_get([${repeated(700, (n) => `"${n}"`, ",")}], 699) }`, '"699"'],
+  [
+    "an inferred type",
+    `fn main() -> Bool { let a0 = 1 ${repeated(5000, (n) => `let a${n + 1} = [a${n}]`)} a5000 == a5000 }`,
+    "true",
+  ],
+])("the longest source of its kind runs: %s", async (_name, source, expected) => {
+  expect((await run(source)).text).toBe(expected);
+});
+
+test("a value that shares its parts compares at once, and is shown cut", async () => {
+  const tower = `type Pair { left: Tree, right: Tree } enum Tree { Leaf(Int), Fork(Pair) }
+    fn tower(n: Int, leaf: Int) -> Tree {
+      if n == 0 { Tree::Leaf(leaf) } else { let t = tower(n - 1, leaf) Tree::Fork(Pair { left: t, right: t }) }
+    }
+    fn fork(left: Tree, right: Tree) -> Tree { Tree::Fork(Pair { left: left, right: right }) }`;
+  const compared = await run(`${tower} fn main() -> List<Bool> {
+    let a = tower(200, 0) let b = tower(200, 0)
+    [a == b, fork(a, a) == fork(tower(200, 1), b), fork(a, a) == fork(b, tower(200, 1))] }`);
+  expect(compared.text).toBe("[true, false, false]");
+  expect(showValue((await run(`${tower} fn main() -> Tree { tower(200, 0) }`)).value, 15)).toBe("Tree::Fork(Pair…");
+});
+
+// A quadratic implementation would take many minutes over each of these.
+test.each([
+  [
+    "appends beside other appends",
+    "let mut v = [0]",
+    "let other = list_push(v, 0) v = list_push(v, i)",
+    "list_len(v)",
+    200_001,
+  ],
+  [
+    "prepends and tails",
+    "let mut v = [0]",
+    "v = __builtin_list_tail(__builtin_list_concat([i, i], v))",
+    "list_len(v)",
+    200_001,
+  ],
+  [
+    "map updates",
+    'let mut v = {"": 0}',
+    "v = __builtin_map_set(v, __builtin_int_to_string(i / 2), i)",
+    "__builtin_map_len(v)",
+    100_001,
+  ],
+  [
+    "slices of a growing String",
+    'let mut v = text("é", 20)',
+    "v = v ++ __builtin_string_slice(v, i * 2, i * 2 + 2)",
+    "__builtin_string_len(v)",
+    2_497_152,
+  ],
+])("%s take near-linear time", async (_name, start, turn, result, expected) => {
+  const source = `${DOUBLING} fn main() -> Int { ${start} let mut i = 0 while i < 200000 { ${turn} i = i + 1 } ${result} }`;
+  expect((await run(source)).text).toBe(String(expected));
+});

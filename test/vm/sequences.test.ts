@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { append, concatLists, itemAt, itemsOf, listOf, tail } from "../../server/vm/values/list";
+import { Rope } from "../../server/vm/values/rope";
+import { concatTexts, decode, encode, SHORT_TEXT, sameText, sliceText } from "../../server/vm/values/text";
+import { hasPartAt, trim } from "../../server/vm/values/text-operations";
+
+/** Each operation picks its operands from all the earlier results. */
+const histories = fc.noBias(fc.array(fc.tuple(fc.nat(), fc.nat(), fc.nat()), { maxLength: 80, size: "max" }));
+const seeded = { seed: 7, numRuns: 60 };
+
+function isBalanced(node) {
+  if (!(node instanceof Rope)) return true;
+  return (
+    Math.abs((node.left.height ?? 0) - (node.right.height ?? 0)) <= 1 && isBalanced(node.left) && isBalanced(node.right)
+  );
+}
+
+test("every version of a List keeps its items, and stays balanced", () => {
+  const property = fc.property(histories, (history) => {
+    const versions = [0, 3, 40].map((length) => [listOf([...Array(length).keys()]), [...Array(length).keys()]]);
+    for (const [kind, first, second] of history) {
+      const [list, items] = versions.at(-1 - (first % Math.min(versions.length, 6)));
+      const [other, otherItems] = versions[second % versions.length];
+      if (kind % 5 < 2 && items.length < 3000) {
+        const isAfter = kind % 5 === 0;
+        versions.push(
+          isAfter
+            ? [concatLists(list, other), [...items, ...otherItems]]
+            : [concatLists(other, list), [...otherItems, ...items]],
+        );
+      } else {
+        versions.push(kind % 2 ? [append(list, second), [...items, second]] : [tail(list), items.slice(1)]);
+      }
+    }
+    for (const [list, items] of versions) {
+      const read = items.map((_, index) => itemAt(list, index));
+      expect([itemsOf(list).join(), read.join(), isBalanced(list)]).toEqual([items.join(), items.join(), true]);
+    }
+  });
+  fc.assert(property, seeded);
+});
+
+test("a long String behaves like a short one", () => {
+  const property = fc.property(histories, (history) => {
+    const versions = ["", " é", "a€😀 ".repeat(500), " b".repeat(5000)].map((text) => [encode(text), text]);
+    for (const [kind, first, second] of history) {
+      const [text, plain] = versions.at(-1 - (first % 4));
+      const [other, otherPlain] = versions[second % versions.length];
+      const [start, end] = [first % (text.length + 1), second % (text.length + 1)].sort((a, b) => a - b);
+      const cut = Buffer.from(plain).toString("utf8", start, end);
+      if (kind % 4 > 0 && text.length < 50_000) versions.push([concatTexts(text, other), plain + otherPlain]);
+      else if (!cut.includes("\ufffd")) versions.push([sliceText(text, start, end), cut]);
+      else expect(sliceText(text, start, end)).toBe("");
+      expect(hasPartAt(text, other, text.length - other.length)).toBe(plain.endsWith(otherPlain));
+    }
+    for (const [text, plain] of versions) {
+      expect(decode(trim(text)) === plain.trim() && sameText(text, encode(plain)) && isBalanced(text)).toBe(true);
+      expect(typeof text === "string" || text.length > SHORT_TEXT).toBe(true);
+    }
+  });
+  fc.assert(property, seeded);
+});
