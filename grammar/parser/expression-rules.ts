@@ -1,5 +1,5 @@
 import type { IToken } from "chevrotain";
-import type { Arm, Block, Expression, FieldValue, If, Name, Wrapper } from "../ast";
+import type { Arm, Expression, FieldValue, If, Name, Wrapper } from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { expectedValue } from "./messages";
@@ -46,19 +46,16 @@ export abstract class ExpressionRules extends StatementRules {
   private readonly ifExpression = this.RULE("ifExpression", (): Expression => {
     const start = startOf(this.CONSUME(t.If));
     const branches = [this.branch(0)];
-    this.MANY({
-      GATE: () => this.at(t.If, 2),
-      DEF: () => {
+    this.repeatWhile(
+      () => this.at(t.Else) && this.at(t.If, 2),
+      () => {
         const keywords = { start: startOf(this.CONSUME(t.Else)), end: endOf(this.CONSUME1(t.If)) };
         this.extend("else-if", keywords);
         this.limitChain(branches.length + 1, keywords);
         branches.push(this.branch(1));
       },
-    });
-    const otherwise = this.OPTION((): Block => {
-      this.CONSUME1(t.Else);
-      return this.SUBRULE2(this.body);
-    });
+    );
+    const otherwise = this.accept(1, t.Else) && this.SUBRULE2(this.body);
     return { kind: "if", start, end: (otherwise ?? branches.at(-1)?.body)?.end ?? start, branches, otherwise };
   });
 

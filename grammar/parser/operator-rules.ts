@@ -76,14 +76,14 @@ export abstract class OperatorRules extends PatternRules {
 
   private withOperators(first: Expression): Expression {
     const links: ChainLink[] = [];
-    this.MANY({
-      GATE: this.continuesExpression,
-      DEF: () => {
+    this.repeatWhile(
+      () => this.at(t.Operator) && this.continuesExpression(),
+      () => {
         const token = this.CONSUME(t.Operator);
         const operator = token.image as BinaryOperator;
         links.push({ start: startOf(token), end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
       },
-    });
+    );
     if (this.at(t.Minus)) this.noteNewStatement();
     if (links.length > FREE_PRECEDENCES && precedencesIn(links) > FREE_PRECEDENCES) this.reach(this.deepest + 1);
     return this.RECORDING_PHASE ? first : this.group(first, links.reverse(), 0);

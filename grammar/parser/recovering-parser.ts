@@ -73,6 +73,12 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     return placeholder;
   }
 
+  /** A `MANY` for the rules that nest. It takes two stack frames where Chevrotain's takes five, 128 times over. */
+  protected repeatWhile(isNext: () => boolean, turn: () => void): void {
+    if (this.RECORDING_PHASE) this.MANY(turn);
+    else while (isNext()) turn();
+  }
+
   protected expect(index: number, type: TokenType, what?: string): IToken | undefined {
     if (this.RECORDING_PHASE || this.at(type)) return this.consume(index, type);
     this.reportMissing(what ?? `\`${type.LABEL}\``);

@@ -124,6 +124,7 @@ describe("limits", () => {
     ["lists", around("[", "1", "]"), inBody],
     ["blocks", around("{", "1", "}"), inBody],
     ["branches", around("if a {", "1", "}"), inBody],
+    ["what takes the most stack", around("1 + if a {} else if b { let c = ", "1", "}"), inBody],
     ["loops", around("while a {", "1", "}"), inBody],
     ["arms", around("match a { _ => ", "1", "}"), inBody],
     ["records", around("P { a: ", "1", "}"), inBody],
