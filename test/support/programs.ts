@@ -23,7 +23,7 @@ const FORMS = {
     ...INTS,
     null,
     ...["+", "-", "*", "+", "-"].map((operator) => `(<Int> ${operator} <Int>)`),
-    "(<Int> + <Int> - <Int> * 3)",
+    ...["(<Int> + <Int> - <Int> * 3)", "((<Int> * 1103515245 + 12345) % 2147483648)", "(<Int> * <Int> % 97)"],
     ...["(<Int> / <Int>)", "(<Int> / 3)", "(<Int> % 10)", "(<Int> % -7)", "(-<Int>)"],
     ...["list_len(<Ints>)", "list_get(list_push(<Ints>, <Int>), 0)", "__builtin_string_len(<String>)"],
     ...["parse_int(<String>)", "__builtin_map_len(<Map>)", "(<Rzq>).zqa", "(<Fn>)(<Int>)"],

@@ -60,9 +60,9 @@ const ints = fc.oneof(
   ofAnySize.map(([value, shift]) => value >> BigInt(shift)),
 );
 
-function exactly(operator, left, right) {
+function exactly(compute) {
   try {
-    return String(operate(operator, left, right));
+    return String(compute());
   } catch ({ message }) {
     return message;
   }
@@ -76,10 +76,20 @@ test.each(["+", "-", "*", "/", "%", "<", "=="])("%s on Ints agrees with BigInt",
     // The translator has shorter code for what it knows of a constant.
     const literals = [main("a: Int, b: Int", `a ${operator} ${right}`), main("", `${left} ${operator} ${right}`)];
     const outcome = await run(literals[form] ?? general, { arguments: [left, right].map((n) => fromPlain(n, INT)) });
-    expect(outcome.text).toBe(exactly(operator, left, right));
+    expect(outcome.text).toBe(exactly(() => operate(operator, left, right)));
     // Each Int has one form, which rules out -0 too.
     if (outcome.value?.type.kind === "int")
       expect(outcome.value.value).toEqual(fromPlain(BigInt(outcome.text), INT).value);
+  });
+  await fc.assert(property, seeded(1500));
+});
+
+test("a product with a remainder agrees with BigInt", async () => {
+  const program = programOf("fn main(a: Int, b: Int, c: Int, m: Int) -> Int { (a * b + c) % m }");
+  const factors = fc.noBias(fc.bigInt(-(2n ** 20n), 2n ** 32n));
+  const property = fc.asyncProperty(factors, factors, ints, ints, async (a, b, c, m) => {
+    const expected = exactly(() => operate("%", operate("+", operate("*", a, b), c), m));
+    expect((await run(program, { arguments: [a, b, c, m].map((n) => fromPlain(n, INT)) })).text).toBe(expected);
   });
   await fc.assert(property, seeded(1500));
 });

@@ -3,6 +3,7 @@ import {
   type Code,
   type ControlInstruction,
   endsCode,
+  type Instruction,
   isBranch,
   isControl,
   NO_PAYLOAD,
@@ -11,6 +12,7 @@ import {
 } from "../bytecode";
 import { itemAt } from "../values/list";
 import type { FunctionWriter } from "./function-writer";
+import { translateModularProduct } from "./modular-product";
 import { translateOperation } from "./translate-operation";
 
 /** For each enclosing label, innermost last, the variable that takes its result. */
@@ -24,9 +26,14 @@ export function translateBody(writer: FunctionWriter): void {
 function translateCode(writer: FunctionWriter, code: Code, labels: Labels, finish?: (result: string) => string): void {
   const outer = writer.stack;
   writer.stack = [];
-  for (const instruction of code) {
+  const translateOne = (instruction: Instruction): void => {
     if (isControl(instruction)) translateControl(writer, instruction, labels);
     else translateOperation(writer, instruction);
+  };
+  for (let position = 0; position < code.length; ) {
+    const taken = translateModularProduct(writer, code, position, translateOne);
+    if (taken === 0) translateOne(code[position++] as Instruction);
+    position += taken;
   }
   const last = code.at(-1);
   if (finish && !(last && endsCode(last))) {

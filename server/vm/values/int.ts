@@ -5,6 +5,8 @@ export type Int = number | Wide;
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 const BOUND = 2 ** 63;
+/** Sums of a few numbers up to this size are still safe. */
+const MAX_QUICK = 2 ** 50;
 
 /**
  * An Int past 2^53, as the nearest Float and the exact rest. Hashes and random generators pass through such values at
@@ -83,18 +85,28 @@ export function remainder(left: Int, right: Int): Int {
   if (typeof right !== "number") return exactRemainder(left, right);
   if (typeof left === "number") return left - Math.trunc(left / right) * right;
   const size = Math.abs(right);
-  if (right === -1 || size > SAFE / 4) return exactRemainder(left, right);
-  // The estimated quotient leaves a safe integer of the same remainder.
-  const quotient = Math.trunc(left.high / size);
-  const product = quotient * size;
-  const near = left.high - product - productError(quotient, size, product) + left.low;
-  const rest = near - Math.trunc(near / size) * size;
-  if (left.high > 0) return rest < 0 ? rest + size : rest;
-  return rest > 0 ? rest - size : rest;
+  if (right === -1 || size > MAX_QUICK) return exactRemainder(left, right);
+  return left.high > 0 ? wideRemainder(left.high, left.low, size) : 0 - wideRemainder(-left.high, -left.low, size);
+}
+
+/** `(one * other + addend) % modulus` for a product past 2^53, or -1 where that takes the general operations. */
+export function productRemainder(one: number, other: number, addend: number, modulus: number): number {
+  const product = one * other;
+  const isQuick =
+    product < BOUND - 2 * MAX_QUICK && Math.abs(addend) <= MAX_QUICK && modulus > 0 && modulus <= MAX_QUICK;
+  return isQuick ? wideRemainder(product, productError(one, other, product) + addend, modulus) : -1;
 }
 
 export function divisionByZero(): Fault {
   return new Fault("DivisionByZero", "division by zero");
+}
+
+/** Of a positive `high + low`. The estimated quotient leaves a safe integer of the same remainder. */
+function wideRemainder(high: number, low: number, size: number): number {
+  const quotient = Math.trunc(high / size);
+  const product = quotient * size;
+  const near = high - product - productError(quotient, size, product) + low;
+  return near >= 0 && near < size ? near : near - Math.floor(near / size) * size;
 }
 
 function exactRemainder(left: Int, right: Int): Int {
@@ -131,7 +143,7 @@ function upperHalf(value: number): number {
 function normalize(near: number, rest: number, operation: string): Int {
   const high = near + rest;
   if (Math.abs(high) <= SAFE) return high + 0;
-  const low = (rest - (high - near)) | 0;
+  const low = rest - (high - near) + 0;
   if (Math.abs(high) < BOUND || (high === BOUND && low < 0) || (high === -BOUND && low >= 0))
     return new Wide(high, low);
   return overflow(operation);
