@@ -4,6 +4,7 @@ import { forNotification, shorten, withoutIcons } from "../plain-text";
 import { reveal } from "../reveal";
 import type { Server } from "../server";
 
+const AFTER_SUCCESS = "That run had stock answers. With your own, you can see what it does with a real reply.";
 const MORE: Command = { title: "Other ways…", command: "" };
 
 /** Takes the user to the place where a run failed, and offers the ways on. */
@@ -27,7 +28,8 @@ async function offer({ status, summary, offers }: RunFinished): Promise<void> {
   const show = status === "failed" ? window.showErrorMessage : window.showInformationMessage;
   // A notification has room for one long title. More are cut until they cannot be read.
   const buttons = offers.length > 1 ? [...offers.slice(0, 1), MORE] : offers;
-  const clicked = await show(forNotification(shorten(summary, 600)), ...buttons);
+  const message = status === "completed" ? AFTER_SUCCESS : forNotification(shorten(summary, 600));
+  const clicked = await show(message, ...buttons);
   const picked = clicked === MORE ? await pickOffer(offers) : clicked;
   if (picked) await commands.executeCommand(picked.command, ...(picked.arguments ?? []));
 }

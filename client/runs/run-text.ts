@@ -25,8 +25,8 @@ const LONGEST_MARK = 80;
 export function logLinesOf({ title, policy, status, steps, notes, error }: RunFinished): LogLine[] {
   return [
     ...steps.flatMap(stepLines),
-    ...notes.map((note) => ({ text: `note: ${note}` })),
     ...(error ? [{ text: `error: ${error.message}`, location: error.location }] : []),
+    ...notes.map((note) => ({ text: `note: ${note}` })),
     { text: `Demo run of ${title}${policy && ` under ${policy}`}: ${status}. No real effect was performed.` },
   ];
 }

@@ -3,11 +3,12 @@ import type { WorkflowGraph } from "../../../server/protocol/graph";
 
 const SVG = "http://www.w3.org/2000/svg";
 const ARROW = 7;
+const MARGIN = 16;
 
 /** Places the cards, which are in `canvas` already so that they can be measured, and draws the edges between them. */
 export function layOut(canvas: HTMLElement, cards: Map<string, HTMLElement>, edges: WorkflowGraph["edges"]): void {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ nodesep: 24, ranksep: 36, marginx: 16, marginy: 16 });
+  graph.setGraph({ nodesep: 24, ranksep: 36 });
   // The library keeps names as keys of plain objects, and a step may be called `__proto__`.
   const nodeOf = (id: string) => `step ${id}`;
   for (const [id, card] of cards) graph.setNode(nodeOf(id), { width: card.offsetWidth, height: card.offsetHeight });
@@ -21,14 +22,19 @@ export function layOut(canvas: HTMLElement, cards: Map<string, HTMLElement>, edg
     card.style.left = `${x - width / 2}px`;
     card.style.top = `${y - height / 2}px`;
   }
-  canvas.style.width = `${graph.graph().width}px`;
-  canvas.style.height = `${graph.graph().height}px`;
+  // The library's size holds the cards, but an edge may swing out beside them.
+  const paths = graph.edges().map((edge) => graph.edge(edge).points ?? []);
+  const { width = 0, height = 0 } = graph.graph();
+  const swing = paths.flat().reduce((widest, { x }) => Math.max(widest, -x, x - width), 0);
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  canvas.style.borderWidth = `${MARGIN}px ${MARGIN + swing}px`;
 
   const head = svg("path", { d: `M0,0 L${ARROW},${ARROW / 2} L0,${ARROW} z` });
   const size = { markerWidth: ARROW, markerHeight: ARROW, refX: ARROW, refY: ARROW / 2 };
   const drawing = svg("svg", {}, svg("marker", { id: "arrow", orient: "auto", ...size }, head));
-  for (const edge of graph.edges()) {
-    const points = (graph.edge(edge).points ?? []).map(({ x, y }) => `${x},${y}`).join(" ");
+  for (const path of paths) {
+    const points = path.map(({ x, y }) => `${x},${y}`).join(" ");
     drawing.append(svg("polyline", { points, "marker-end": "url(#arrow)" }));
   }
   canvas.prepend(drawing);

@@ -1,0 +1,109 @@
+import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+const PATIENCE_MILLISECONDS = 60_000;
+
+/** A VS Code window on a fresh copy of an example, with `files` added, and the things that a user does in it. */
+export async function openWorkbench(codeServer, { example, files = {}, viewport = { width: 1440, height: 900 } }) {
+  // The space is on purpose.
+  const folder = join(mkdtempSync(join(codeServer.home, "my projects ")), example ?? "project");
+  if (example) cpSync(join("examples", example), folder, { recursive: true });
+  else mkdirSync(folder);
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+
+  const context = await codeServer.browser.newContext({ viewport });
+  context.setDefaultTimeout(PATIENCE_MILLISECONDS);
+  const page = await context.newPage();
+  await page.goto(`${codeServer.url}?folder=${encodeURIComponent(folder)}`);
+  await page.locator(".explorer-folders-view").waitFor();
+
+  const editor = page.locator(".editor-group-container.active .editor-instance");
+  const quickInput = page.locator(".quick-input-widget");
+  const quickRows = quickInput.locator(".monaco-list-row");
+
+  /** Repeats an action that a busy window may drop, such as a key pressed before its handler exists. */
+  async function until(locator, action) {
+    const deadline = Date.now() + PATIENCE_MILLISECONDS;
+    for (;;) {
+      try {
+        await action();
+        return await locator.first().waitFor({ timeout: 5000 });
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  async function search(text, row) {
+    await until(row, async () => {
+      // An open palette never learns of commands that have come since.
+      if (await quickInput.isVisible()) await page.keyboard.press("Escape");
+      await page.keyboard.press("F1");
+      await quickInput.locator("input").fill(text, { timeout: 5000 });
+    });
+    await row.first().click();
+  }
+
+  return {
+    page,
+    folder,
+    editor,
+    quickInput,
+    until,
+    close: () => context.close(),
+    command: (title) => search(`>${title}`, quickRows.filter({ hasText: title })),
+    pick: (label) => quickRows.filter({ hasText: label }).first().click(),
+    notification: (text) => page.locator(".notification-toast").filter({ hasText: text }),
+    lens: (title) => editor.locator(".codelens-decoration a").filter({ hasText: title }).first(),
+    webview: page.frameLocator("iframe.webview.ready").frameLocator("#active-frame"),
+    policyStatus: page.locator(".statusbar-item").filter({ hasText: "Policy:" }),
+
+    async open(path) {
+      await search(path, quickRows.filter({ hasText: basename(path) }));
+      await editor.locator(`.monaco-editor.focused[data-uri$="/${path}"]`).waitFor();
+    },
+
+    async goTo(line, column) {
+      await search(`:${line}:${column}`, quickRows.filter({ hasText: `line ${line}` }));
+      await editor.locator(".monaco-editor.focused").waitFor();
+    },
+
+    /** The text of the hover at the cursor. */
+    async hover() {
+      const hover = editor.locator(".monaco-hover:not(.hidden)").filter({ has: page.locator(".hover-contents") });
+      await until(hover.filter({ hasNotText: "Loading" }), async () => {
+        await page.keyboard.press("Control+k");
+        await page.keyboard.press("Control+i");
+      });
+      return hover.first().innerText();
+    },
+
+    /** The rows of the Problems view, which must be open. */
+    problems: () =>
+      page
+        .locator(".markers-panel .monaco-list-row")
+        .evaluateAll((rows) => rows.map((row) => row.textContent).join("\n")),
+
+    text: () => linesOf(editor),
+    runLog: () => linesOf(page.locator(".output-view")),
+
+    /** What a run wrote at the ends of lines. VS Code draws it as CSS content. */
+    marks: () =>
+      editor
+        .locator('.view-line span[class*="TextEditorDecorationType"]')
+        .evaluateAll((spans) => spans.map((span) => getComputedStyle(span, "::after").content).join("\n")),
+  };
+}
+
+/** The lines in view. The editor keeps them in no order, and draws spaces as no-break spaces. */
+function linesOf(container) {
+  return container.locator(".view-lines > .view-line").evaluateAll((lines) =>
+    lines
+      .sort((upper, lower) => upper.offsetTop - lower.offsetTop)
+      .map((line) => line.textContent.replaceAll("\u00a0", " "))
+      .join("\n"),
+  );
+}

@@ -1,0 +1,59 @@
+import { execSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, expect, test } from "vitest";
+
+const scratch = mkdtempSync(join(tmpdir(), "boruna-install-"));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+// A shell finds npm and the installed command on Windows too, where they are .cmd files.
+const shell = (command, cwd = ".") => execSync(command, { cwd, encoding: "utf8", stdio: "pipe" });
+
+/** A project outside the checkout that depends on the package, with an example to run. */
+function projectWith(name, dependency) {
+  const folder = join(scratch, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies: { "boruna-ax": dependency } }));
+  shell("npm install --no-audit --no-fund", folder);
+  cpSync("examples/ticket-triage", join(folder, "triage"), { recursive: true });
+  return folder;
+}
+
+function expectWorkflowToRun(folder) {
+  const report = JSON.parse(shell("npm exec --no -- boruna workflow run triage --json", folder));
+  expect(report.status).toBe("completed");
+  expect(report.step_results.classify.value).toBe('"urgent"');
+}
+
+test("the tarball installs alone and runs a workflow", () => {
+  const [{ filename }] = JSON.parse(shell(`npm pack --json --pack-destination "${scratch}"`));
+  const folder = projectWith("from tarball", `file:../${filename}`);
+  expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["boruna-ax"]);
+  expectWorkflowToRun(folder);
+});
+
+test("a git URL builds itself and runs a workflow", () => {
+  expectWorkflowToRun(projectWith("from git", `git+${pathToFileURL(".")}`));
+});
+
+test("the .vsix is under 2 MB", () => {
+  expect(statSync("boruna-ax.vsix").size).toBeLessThan(2_000_000);
+});
+
+test("the .vsix holds every file that the manifest names, and the licences of what it bundles", () => {
+  const packed = shell("npm exec --no -- vsce ls --no-dependencies").split(/\r?\n/);
+  const { contributes, icon, main } = JSON.parse(readFileSync("package.json", "utf8"));
+  const named = JSON.stringify([contributes, icon, main]).match(
+    /(?<="(?:\.\/)?)(?:(?:client|syntaxes|dist)\/|language-)[^"]+/g,
+  );
+  expect(packed).toEqual(
+    expect.arrayContaining([...named, "LICENSE", "dist/rules.md", "dist/third-party-licenses.txt"]),
+  );
+
+  const licenses = readFileSync("dist/third-party-licenses.txt", "utf8");
+  for (const name of ["chevrotain", "vscode-languageclient", "@dagrejs/dagre", "node-sqlite3-wasm"]) {
+    expect(licenses).toContain(`\n${name} `);
+  }
+});
