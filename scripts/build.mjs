@@ -15,7 +15,8 @@ const ON_NODE = {
 };
 
 const PROGRAMS = {
-  boruna: { ...ON_NODE, entry: "server/cli/main.ts", banner: { js: "#!/usr/bin/env node" } },
+  boruna: { ...ON_NODE, entry: "server/cli/launcher/main.ts", banner: { js: "#!/usr/bin/env node" } },
+  cli: { ...ON_NODE, entry: "server/cli/main.ts" },
   lsp: { ...ON_NODE, entry: "server/lsp/main.ts" },
   mcp: { ...ON_NODE, entry: "server/mcp/main.ts" },
   dap: { ...ON_NODE, entry: "server/dap/main.ts" },
@@ -29,9 +30,11 @@ const PROGRAMS = {
   "graph-page": { platform: "browser", target: "es2022", entry: "client/graph/page/main.ts" },
 };
 
-const chosen = process.argv.slice(2);
-if (chosen.length > 0) {
-  await Promise.all(chosen.map(bundle));
+const chosen = new Set(process.argv.slice(2));
+// `boruna` only launches the others.
+if (chosen.has("boruna")) chosen.add("cli");
+if (chosen.size > 0) {
+  await Promise.all([...chosen].map(bundle));
 } else {
   // All of dist/ is shipped, so nothing from an earlier build may stay in it.
   rmSync("dist", { recursive: true, force: true });

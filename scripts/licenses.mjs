@@ -4,15 +4,20 @@ import { join } from "node:path";
 /** The licence texts of the packages that these bundled files belong to. esbuild spells paths with `/` everywhere. */
 export function licensesOf(bundledFiles) {
   const folders = new Set(bundledFiles.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-  const notices = new Set([...folders].map(noticeOf));
-  return ["boruna-ax bundles the packages below.\n", ...[...notices].sort()].join(`\n${"=".repeat(80)}\n`);
+  const packagesByText = new Map();
+  for (const folder of [...folders].sort()) {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const text = licenseTextIn(folder);
+    if (text === "") throw new Error(`${name} is bundled, but has no licence file to ship with it.`);
+    packagesByText.set(text, `${packagesByText.get(text) ?? ""}${name} ${version} (${license})\n`);
+  }
+  const notices = [...packagesByText].map(([text, packages]) => `${packages}\n${text}\n`);
+  return ["boruna-ax bundles the packages below.\n", ...notices].join(`\n${"=".repeat(80)}\n`);
 }
 
-function noticeOf(folder) {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const texts = readdirSync(folder)
+function licenseTextIn(folder) {
+  return readdirSync(folder)
     .filter((file) => /^(licen[cs]e|copying|notice|third-?party)/i.test(file))
-    .map((file) => readFileSync(join(folder, file), "utf8").trim());
-  if (texts.length === 0) throw new Error(`${name} is bundled, but has no licence file to ship with it.`);
-  return `${name} ${version} (${license})\n\n${texts.join("\n\n")}\n`;
+    .map((file) => readFileSync(join(folder, file), "utf8").trim())
+    .join("\n\n");
 }
