@@ -10,6 +10,7 @@ import {
 import type { Span } from "../../grammar/ast";
 import { type Markup, toMarkdown, toPlainText } from "../ide/markup";
 import type { FileId, Location } from "../language/location";
+import { addTo } from "../language/multimap";
 import type { Project } from "../project/project";
 import type { TextEdit } from "../project/text-edit";
 import type { ClientFeatures } from "./client-features";
@@ -59,10 +60,7 @@ export function createConverter(project: Project, buffers: Buffers, uris: Uris, 
 
   function workspaceEdit(edits: readonly TextEdit[]): WorkspaceEdit {
     const byFile = new Map<FileId, LspTextEdit[]>();
-    for (const edit of edits) {
-      if (!byFile.has(edit.file)) byFile.set(edit.file, []);
-      byFile.get(edit.file)?.push(textEdit(edit));
-    }
+    for (const edit of edits) addTo(byFile, edit.file, textEdit(edit));
     if (!client.documentChanges) {
       return { changes: Object.fromEntries([...byFile].map(([file, changes]) => [uris.uriOf(file), changes])) };
     }

@@ -5,10 +5,10 @@ import { resolvePath } from "../project/paths";
 import type { Session } from "./session";
 
 /** From the protocol's spelling to the project's. A person may also give a path, which counts from the first folder. */
-export function toProjectPolicy({ project, uris }: Session, policy: string | undefined): string | undefined {
+export function toProjectPolicy({ folders, uris }: Session, policy: string | undefined): string | undefined {
   if (!policy || BUILT_IN_POLICIES.has(policy)) return policy || undefined;
   if (/^[a-z][\w+.-]+:/i.test(policy)) return uris.fileOf(policy);
-  return resolvePath(project.options.folders[0] ?? toFileId("."), policy);
+  return resolvePath(folders[0] ?? toFileId("."), policy);
 }
 
 /** The editor's choice, in the protocol's spelling. */

@@ -7,11 +7,13 @@ import {
 import { version } from "../../package.json";
 import { DISK } from "../host/disk";
 import { SERVER_COMMANDS } from "../protocol/commands";
-import { WHEN_CHECKED } from "../protocol/options";
+import { type InitializationOptions, WHEN_CHECKED } from "../protocol/options";
 import { serveCommands } from "./commands/commands";
 import { createPublisher } from "./diagnostics/publisher";
-import { type Changed, followDisk, followDocuments, followFolders } from "./files/synchronize";
+import { followFolders } from "./files/folders";
+import { type Changed, followDisk, followDocuments } from "./files/synchronize";
 import { createWatchedDisk } from "./files/watched-disk";
+import { limitHeapGrowth } from "./limit-heap-growth";
 import { choosePolicy } from "./policy-choice";
 import { createRefresher } from "./refresher";
 import { serveCodeActions } from "./requests/code-actions";
@@ -40,21 +42,24 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
     refresh(edited);
   };
 
-  followDocuments(session, changed);
+  const folders = followFolders(session, parameters, disk, changed);
+  followDocuments(session, folders, changed);
   const onDiskEvent = followDisk(session, disk, changed);
-  const register = followFolders(session, parameters, disk, changed);
-  choosePolicy(session, parameters.initializationOptions?.policy);
+  const { policy, isTrusted }: InitializationOptions = parameters.initializationOptions ?? {};
+  if (typeof policy === "string") choosePolicy(session, policy);
 
   connection.onInitialized(() => {
-    register();
+    folders.register();
     publisher.update();
+    // Frequent collections would slow the first load.
+    void publisher.whenChecked().then(limitHeapGrowth);
   });
   connection.onDidChangeConfiguration(({ settings }) => {
     if (!settings?.boruna) return;
     session.settings = settings.boruna;
     refresh();
   });
-  const commands = serveCommands(session, parameters.initializationOptions?.isTrusted !== false, changed);
+  const commands = serveCommands(session, isTrusted !== false, changed);
   connection.onShutdown(() => {
     publisher.stop();
     return commands.stop();

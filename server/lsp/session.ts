@@ -28,6 +28,8 @@ export interface Session {
   readonly project: Project;
   readonly checker: Checker;
   readonly convert: Converter;
+  /** The editor's own. Their files show findings, open or not. */
+  folders: readonly FileId[];
   settings: EditorSettings;
 }
 
@@ -49,6 +51,7 @@ export function createSession(connection: Connection, parameters: InitializePara
     project,
     checker: createChecker(project),
     convert: createConverter(project, buffers, uris, client),
+    folders: [],
     settings: parameters.initializationOptions?.settings ?? {},
   };
 }

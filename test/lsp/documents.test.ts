@@ -71,10 +71,12 @@ test("an old revision in a diff gets a hover, but no finding or lens, and does n
   expect(await editor.request("workspace/symbol", { query: "main" })).toHaveLength(1);
 });
 
-test("without a root, a lone file is checked with its libraries", async () => {
-  const editor = await startEditor(CLEAN, NO_ROOT);
+test("without a root, a lone file is checked with its libraries, and runs as its step", async () => {
+  const editor = await startEditor({ ...CLEAN, "closed.ax": UNDECLARED }, NO_ROOT);
   await editor.open("steps/stamp.ax");
   expect(await editor.findings()).toEqual([]);
+  const [lens] = await editor.askOf("codeLens", "steps/stamp.ax");
+  expect((await editor.perform(lens.command)).step_results.stamp.status).toBe("completed");
   await editor.replace("steps/stamp.ax", " !{time.now}", "");
   expect(await editor.findings()).toEqual(["steps/stamp.ax undeclared-capability now"]);
 });

@@ -3,15 +3,12 @@ import { startEditor } from "../support/lsp-client";
 import { faultsInEveryRequest } from "./every-request";
 import { CLEAN, EXAMPLES, exampleFiles } from "./samples";
 
-// Every prefix goes through every feature in test/ide/prefixes.test.ts, without a process between.
-const STRIDE = 23;
-
-test.each(EXAMPLES)("every request answers with valid ranges while %s is typed", async (name) => {
+test.each(EXAMPLES)("for every prefix of each file in %s, every request answers with valid ranges", async (name) => {
   const files = exampleFiles(name);
   const editor = await startEditor(files);
   for (const [path, text] of Object.entries(files)) {
     await editor.open(path, "");
-    for (let end = 0; end <= text.length; end += STRIDE) {
+    for (let end = 0; end <= text.length; end++) {
       await editor.change(path, { text: text.slice(0, end) });
       expect(await faultsInEveryRequest(editor, path, [end])).toEqual([]);
     }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createPublisher } from "../../server/lsp/diagnostics/publisher";
 import { answer, createSession } from "../../server/lsp/session";
 import { memoryFiles, ROOT } from "../support/fixture";
@@ -89,19 +89,35 @@ test("a repeated step links both keys and nothing runs; a newer version gives on
   expect(await editor.findings()).toEqual(["workflow.json invalid-workflow 2"]);
 });
 
-test("a fault in checking shows as an error on that file alone, and a fault in a request costs that request", async () => {
-  const [published, logged, handlers] = [[], [], new Map()];
+/** A session without a process, whose checker calls `before` for each file. */
+function sessionInMemory(files, before) {
+  const [published, logged, progress, handlers] = [[], [], [], new Map()];
+  const noting = (kind) => (value) => progress.push([kind, value]);
   const connection = {
     sendDiagnostics: async (parameters) => published.push(parameters),
     onRequest: (method, handler) => handlers.set(method, handler),
     console: { error: (text) => logged.push(text) },
+    window: {
+      createWorkDoneProgress: async () => ({ begin: noting("begin"), report: noting("report"), done: noting("done") }),
+    },
   };
-  const session = createSession(connection, { capabilities: {} }, memoryFiles({ "a.ax": "", "b.ax": UNDECLARED }));
-  session.project.configure({ folders: [ROOT] });
-  const findingsIn = (file) => (file.endsWith("a.ax") ? undefined.fault : session.checker.findingsIn(file));
+  const session = { ...createSession(connection, { capabilities: {} }, memoryFiles(files)), folders: [ROOT] };
+  const findingsIn = (file) => {
+    before(file);
+    return session.checker.findingsIn(file);
+  };
   const publisher = createPublisher({ ...session, checker: { findingsIn } });
   publisher.update();
-  await publisher.whenChecked();
+  return { session, published, logged, progress, handlers, checked: publisher.whenChecked() };
+}
+
+test("a fault in checking shows as an error on that file alone, and a fault in a request costs that request", async () => {
+  const failInA = (file) => file.endsWith("a.ax") && undefined.fault;
+  const { session, published, logged, handlers, checked } = sessionInMemory(
+    { "a.ax": "", "b.ax": UNDECLARED },
+    failInA,
+  );
+  await checked;
   expect(published.map(({ diagnostics }) => diagnostics)).toMatchObject([
     [{ severity: 1, message: expect.stringContaining("Checking this file failed") }],
     [{ code: "undeclared-capability" }],
@@ -110,6 +126,23 @@ test("a fault in checking shows as an error on that file alone, and a fault in a
   answer(session, "broken", () => undefined.fault);
   await expect(handlers.get("broken")()).rejects.toThrow("broken failed");
   expect(logged).toEqual([expect.stringContaining("publisher.test.ts"), expect.stringContaining("publisher.test.ts")]);
+});
+
+test("a slow load shows progress, and a quick one does not", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const files = { "a.ax": UNDECLARED, "b.ax": UNDECLARED };
+  const quick = sessionInMemory(files, () => {});
+  await quick.checked;
+  const slow = sessionInMemory(files, () => vi.advanceTimersByTime(1000));
+  await slow.checked;
+  expect(quick.progress).toEqual([]);
+  expect(slow.progress).toEqual([
+    ["begin", "Checking Boruna files"],
+    ["report", 50],
+    ["report", 100],
+    ["done", undefined],
+  ]);
 });
 
 test.each(EXAMPLES)(

@@ -1,10 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Diagnostic, DiagnosticSeverity, MessageType, Range } from "vscode-languageserver/node";
+import {
+  type Diagnostic,
+  DiagnosticSeverity,
+  MessageType,
+  type PublishDiagnosticsParams,
+  Range,
+} from "vscode-languageserver/node";
 import type { FileId } from "../../language/location";
 import { isEditable } from "../files/uris";
 import { tell } from "../messages";
 import { delayedProgress, type Progress } from "../progress";
-import { logFailure, type Session, sendAndForget } from "../session";
+import { logFailure, type Session } from "../session";
 import { DIAGNOSTIC_SOURCE, toDiagnostic } from "./to-diagnostic";
 
 /** A message takes a few turns of the event loop to be read and answered, and each turn may have to wait for a slice. */
@@ -31,17 +37,21 @@ export function createPublisher(session: Session): Publisher {
   const edited = new Set<FileId>();
   const waiting: (() => void)[] = [];
   let pass: Iterator<void> | undefined;
+  let sending: Promise<void> | undefined;
   let turnsToWait = 0;
   let progress: Progress | undefined;
   let isStopped = false;
 
   function turn(): void {
+    sending = undefined;
     if (isStopped) return;
+    if (turnsToWait-- > 0) return void setImmediate(turn);
     const deadline = performance.now() + SLICE_MS;
-    let isDone = false;
-    if (turnsToWait > 0) turnsToWait--;
-    else while (!isDone && performance.now() < deadline) isDone = pass?.next().done ?? true;
-    if (!isDone) return void setImmediate(turn);
+    while (pass && !pass.next().done) {
+      // Answers to requests queue behind what is still unsent, so nothing is piled up.
+      if (sending) return void sending.then(turn);
+      if (performance.now() > deadline) return void setImmediate(turn);
+    }
     pass = undefined;
     progress?.done();
     progress = undefined;
@@ -63,7 +73,7 @@ export function createPublisher(session: Session): Publisher {
 
   function workspaceFiles(): Set<FileId> {
     try {
-      return new Set(project.options.folders.flatMap((folder) => project.filesIn(folder)));
+      return new Set(session.folders.flatMap((folder) => project.filesIn(folder)));
     } catch (error) {
       tell(session, MessageType.Error, logFailure(connection, "Searching the workspace", error));
       return new Set(shown.keys());
@@ -97,9 +107,13 @@ export function createPublisher(session: Session): Publisher {
     else shown.delete(file);
     if (!isOwed && isDeepStrictEqual(before, { uri, diagnostics })) return;
     // Some clients keep a list for each spelling.
-    if (before && before.uri !== uri) sendAndForget(connection.sendDiagnostics({ uri: before.uri, diagnostics: [] }));
+    if (before && before.uri !== uri) send({ uri: before.uri, diagnostics: [] });
     const version = client.diagnosticVersions ? buffers.documents.get(file)?.version : undefined;
-    sendAndForget(connection.sendDiagnostics({ uri, diagnostics, ...(version !== undefined && { version }) }));
+    send({ uri, diagnostics, ...(version !== undefined && { version }) });
+  }
+
+  function send(parameters: PublishDiagnosticsParams): void {
+    sending = connection.sendDiagnostics(parameters).catch(() => undefined);
   }
 
   return {

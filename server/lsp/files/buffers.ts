@@ -1,4 +1,5 @@
 import type { TextDocument } from "vscode-languageserver-textdocument";
+import { BYTE_ORDER_MARK } from "../../host/decode-text";
 import type { FileId } from "../../language/location";
 import { type FileContent, type FileSystem, type FolderEntry, MAX_FILE_BYTES } from "../../project/file-system";
 import { isInside } from "../../project/paths";
@@ -97,5 +98,5 @@ export function createBuffers(disk: FileSystem): Buffers {
 
 /** Some editors send the mark as the first character of the text, and count it in their positions. */
 export function bomLength(text: string): number {
-  return text.startsWith("\uFEFF") ? 1 : 0;
+  return text.startsWith(BYTE_ORDER_MARK) ? 1 : 0;
 }

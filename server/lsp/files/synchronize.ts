@@ -1,19 +1,24 @@
-import { DidChangeWatchedFilesNotification, FileChangeType, type InitializeParams } from "vscode-languageserver/node";
+import { FileChangeType } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { FileId } from "../../language/location";
 import type { Project } from "../../project/project";
 import type { Session } from "../session";
-import { isVirtual } from "./uris";
+import type { Folders } from "./folders";
 import type { WatchedDisk } from "./watched-disk";
 
 /** Called after every change to the project, with the document if the user has just opened, edited or saved one. */
 export type Changed = (edited?: FileId) => void;
 
-export function followDocuments({ connection, uris, buffers, project }: Session, changed: Changed): void {
+export function followDocuments(
+  { connection, uris, buffers, project }: Session,
+  folders: Folders,
+  changed: Changed,
+): void {
   connection.onDidOpenTextDocument(({ textDocument: { uri, languageId, version, text } }) => {
     const file = uris.remember(uri, languageId);
     buffers.open(file, TextDocument.create(uri, languageId, version, text));
     reread(project, buffers.namesOf(file));
+    folders.updateRoots();
     changed(file);
   });
 
@@ -39,6 +44,7 @@ export function followDocuments({ connection, uris, buffers, project }: Session,
     buffers.close(file);
     uris.forget(file);
     reread(project, names);
+    folders.updateRoots();
     changed();
   });
 }
@@ -60,43 +66,6 @@ export function followDisk(
     for (const { uri, type } of changes) onEvent(uris.fileOf(uri), type === FileChangeType.Changed);
   });
   return onEvent;
-}
-
-/** Returns what to call once the client takes requests. */
-export function followFolders(
-  { connection, client, uris, project }: Session,
-  { workspaceFolders, rootUri }: InitializeParams,
-  disk: WatchedDisk,
-  changed: Changed,
-): () => void {
-  let isEditorWatching = client.watchesFiles;
-
-  function setFolders(all: readonly FileId[]): void {
-    const folders = [...new Set(all)].filter((folder) => !isVirtual(folder));
-    disk.leaveToEditor(isEditorWatching ? folders : []);
-    project.configure({ ...project.options, folders });
-  }
-
-  const first = workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
-  setFolders(first.map((uri) => uris.remember(uri)));
-
-  return () => {
-    if (client.workspaceFolders) {
-      connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-        const gone = removed.map(({ uri }) => uris.fileOf(uri));
-        const kept = project.options.folders.filter((folder) => !gone.includes(folder));
-        setFolders([...kept, ...added.map(({ uri }) => uris.remember(uri))]);
-        changed();
-      });
-    }
-    if (!client.watchesFiles) return;
-    // Every name counts: a policy may have any, and a folder that is moved or deleted gets one event, under its own.
-    const watchers = [{ globPattern: "**/*" }, { globPattern: "**/.gitignore" }];
-    connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => {
-      isEditorWatching = false;
-      setFolders(project.options.folders);
-    });
-  };
 }
 
 /** Whether any answer rested on them. */
