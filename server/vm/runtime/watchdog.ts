@@ -61,7 +61,8 @@ export class Watchdog {
     const ended = new Promise<never>((_, reject) => {
       end = (fault) => {
         reject(fault);
-        this.controller?.abort(fault);
+        this.controller ??= new AbortController();
+        this.controller.abort(fault);
       };
     });
     const interrupt = (): void => end(this.interrupted());
