@@ -6,6 +6,7 @@ import { WORKFLOW_FILE } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
 import { childOf } from "../project/paths";
 import type { Project } from "../project/project";
+import { closedFolderMessage } from "../project/wording";
 import type { Workflow } from "../project/workflows/workflow";
 import { type Checker, createChecker } from "../rules/checker";
 import { CommandError } from "./exit";
@@ -54,10 +55,13 @@ export function openWorkflow(path: string, flags: ProjectFlags = {}): OpenProjec
   throw new CommandError(`\`${displayPath(file)}\` ${why}.`);
 }
 
-/** The files of ours that the paths name or hold, each once. */
+/** The files of ours that the paths name or hold, each once. A folder that may hide some ends the command. */
 export function filesAt(project: Project, paths: readonly FileId[]): FileId[] {
   const files = paths.flatMap((path) => {
-    if (project.files.kindOf(path) === "folder") return project.filesIn(path);
+    const isFolder = project.files.kindOf(path) === "folder";
+    const [closed] = isFolder ? project.closedFoldersIn(path) : [];
+    if (closed) throw new CommandError(closedFolderMessage(displayPath(closed.folder), closed.reason));
+    if (isFolder) return project.filesIn(path);
     if (project.roleOf(path)) return path;
     throw new CommandError(`\`${displayPath(path)}\` is neither an .ax file nor one of Boruna's JSON files.`);
   });

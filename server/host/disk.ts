@@ -1,7 +1,13 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import nativePaths from "node:path";
 import type { FileId } from "../language/location";
-import { type FileContent, type FileSystem, type FolderEntry, MAX_FILE_BYTES } from "../project/file-system";
+import {
+  type FileContent,
+  type FileSystem,
+  FOLDER_CONTENT,
+  type FolderEntry,
+  MAX_FILE_BYTES,
+} from "../project/file-system";
 import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf } from "../project/paths";
 import { decodeText } from "./decode-text";
 import { errorCode, systemReason } from "./system-error";
@@ -36,7 +42,7 @@ function read(file: FileId): FileContent {
     // Opening a named pipe would otherwise wait for a writer.
     descriptor = openSync(toNativePath(file), constants.O_RDONLY | constants.O_NONBLOCK);
     const status = fstatSync(descriptor);
-    if (status.isDirectory()) return { kind: "unreadable", reason: "it is a folder" };
+    if (status.isDirectory()) return FOLDER_CONTENT;
     if (!status.isFile()) return { kind: "unreadable", reason: "it is not a regular file" };
     return status.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(readFileSync(descriptor));
   } catch (error) {

@@ -1,6 +1,12 @@
 import type { FileId } from "../language/location";
 import { IGNORE_FILE, JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
-import { type FileContent, type FileSystem, type FolderEntry, MAX_FILE_BYTES } from "../project/file-system";
+import {
+  type FileContent,
+  type FileSystem,
+  FOLDER_CONTENT,
+  type FolderEntry,
+  MAX_FILE_BYTES,
+} from "../project/file-system";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 import { decodeText } from "./decode-text";
 import { DISK, toFileId, toNativePath } from "./disk";
@@ -71,7 +77,7 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
   function read(file: FileId): FileContent {
     const real = follow(file);
     if (!isInside(real, root)) return DISK.read(real);
-    if (folders.has(real)) return { kind: "unreadable", reason: "it is a folder" };
+    if (folders.has(real)) return FOLDER_CONTENT;
     const entry = stored.get(real);
     if (entry?.kind !== "file") return { kind: "missing" };
     return entry.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(bytesOf(entry));

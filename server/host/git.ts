@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import type { FileId } from "../language/location";
+import { resolvePath } from "../project/paths";
 import { toNativePath } from "./disk";
 import { errorCode, systemReason } from "./system-error";
 
@@ -45,6 +46,17 @@ export function listTree(repository: FileId, tree: string): TreeEntry[] {
       size: Number(size),
     }),
   );
+}
+
+/** The files in or below the folder that a commit of everything would hold: tracked ones, and new ones that are not ignored. */
+export function listWorkingFiles(folder: FileId): FileId[] {
+  const explain = (complaint: string): string => `git cannot list the files in ${toNativePath(folder)}: ${complaint}.`;
+  const listing = git(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], explain);
+  return listing
+    .toString()
+    .split("\0")
+    .filter(Boolean)
+    .map((path) => resolvePath(folder, path));
 }
 
 /** The bytes of all these objects, from one process. */

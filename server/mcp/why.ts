@@ -5,8 +5,8 @@ import { whyWithin } from "../project/analysis/why-within";
 import { createProject } from "../project/create-project";
 import { isInside, relativePath } from "../project/paths";
 import type { Project } from "../project/project";
+import { closedFolderMessage } from "../project/wording";
 import { notACapability } from "../rules/capabilities/wording";
-import { createChecker } from "../rules/checker";
 import { locationJson } from "../rules/diagnostics-json";
 import { hidingErrors } from "../rules/hiding-errors";
 import { routesJson } from "../rules/routes-json";
@@ -29,6 +29,8 @@ export function why({ capability, source, path }: WhyInput): Answer {
   const kind = isInside(target, home) ? DISK.kindOf(target) : undefined;
   if (!kind) return failure("invalid_path", `\`${path}\` is no file or folder inside the server's working folder.`);
   const project = createProject(DISK, { folders: [defaultRoot(target)], named: kind === "file" ? [target] : [] });
+  const [closed] = kind === "folder" ? project.closedFoldersIn(target) : [];
+  if (closed) return failure("invalid_path", closedFolderMessage(relativePath(home, closed.folder), closed.reason));
   const files = kind === "file" ? [target] : project.filesIn(target);
   return answer(project, files, capability, (file) => relativePath(home, file));
 }
@@ -42,7 +44,7 @@ function answer(
   const name = findCapability(written)?.name;
   if (!name) return failure("unknown_capability", notACapability(written));
   const found = whyWithin(project, files, name);
-  const errors = hidingErrors(project, createChecker(project), files);
+  const errors = hidingErrors(project, files);
   return {
     success: true,
     capability: name,

@@ -56,6 +56,8 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
 
     files,
     ...createProjectFiles(context, roots, search, policies, roles),
+    workflowsIn: roles.workflowsIn,
+    closedFoldersIn: (folder) => search.candidatesIn(folder).closed,
     isSkipped: search.isSkipped,
     roleOf: roles.roleOf,
     rootOf(path) {
@@ -89,14 +91,15 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
       const demo = childOf(folderOf(file), DEMO_FILE);
       return files.kindOf(demo) === "file" && roles.roleOf(demo) === "demo" ? demo : undefined;
     },
-    stepsUsing: createStepUses(context, models, roots, search, roles),
+    ...createStepUses(context, models, roots, search, roles),
 
     packageOf(source) {
       const sourceFolders = foldersUpFrom(folderOf(source)).filter((folder) => nameOf(folder) === SOURCE_FOLDER);
       return sourceFolders.map((folder) => models.manifest(childOf(folderOf(folder), MANIFEST_FILE))).find(Boolean);
     },
     dependenciesOf: ({ file }) => dependenciesOf(file),
-    sourcesOf: ({ folder }) => search.allSourcesIn(childOf(folder, SOURCE_FOLDER)),
+    sourcesOf: ({ folder }) => search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).files,
+    closedSourceFoldersOf: ({ folder }) => search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).closed,
     packagePolicyOf: ({ folder }) => models["package-policy"](childOf(folder, PACKAGE_POLICY_FILE)),
     findLibrary: (source, name) => libraries.find(folderOf(source), name),
     librariesFor: (source) => libraries.all(folderOf(source)),

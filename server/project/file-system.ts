@@ -5,7 +5,7 @@ export const MAX_FILE_BYTES: number = 8 * 1024 * 1024;
 /** All that the analysis knows of the world: the disk, open buffers over it, or a git revision. */
 export interface FileSystem {
   read(file: FileId): FileContent;
-  /** Links are followed. Empty for what is no readable folder. */
+  /** Links are followed. Empty for what is no readable folder: see `whyUnlistable`. */
   list(folder: FileId): readonly FolderEntry[];
   kindOf(path: FileId): "file" | "folder" | undefined;
   /** The path with links resolved, so that a search meets each folder once. */
@@ -18,6 +18,15 @@ export type FileContent =
   | { readonly kind: "missing" }
   | { readonly kind: "too-large" }
   | { readonly kind: "unreadable"; readonly reason: string };
+
+/** What reading a folder gives, unless the folder cannot even be opened. */
+export const FOLDER_CONTENT = { kind: "unreadable", reason: "it is a folder" } as const;
+
+/** Tells a folder that cannot be listed from an empty one. */
+export function whyUnlistable(files: FileSystem, folder: FileId): string | undefined {
+  const content = files.list(folder).length === 0 ? files.read(folder) : undefined;
+  return content?.kind === "unreadable" && content.reason !== FOLDER_CONTENT.reason ? content.reason : undefined;
+}
 
 export interface FolderEntry {
   readonly name: string;

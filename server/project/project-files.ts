@@ -58,7 +58,7 @@ export function createProjectFiles(
   }
 
   const filesIn = memo.memoize<FileId, readonly FileId[]>((folder, previous) => {
-    const found = new Set(search.candidatesIn(folder).filter(roles.roleOf));
+    const found = new Set(search.candidatesIn(folder).files.filter(roles.roleOf));
     const add = (file: FileId): void => void (isInside(file, folder) && found.add(file));
     for (const file of found) supportingFiles(file).forEach(add);
     for (const workflow of roles.workflowsIn(folder)) {

@@ -47,6 +47,10 @@ export interface Project {
   readonly files: FileSystem;
   /** Files of ours in or below the folder, sorted, less what searches skip. */
   filesIn(folder: FileId): readonly FileId[];
+  /** The workflows among them. */
+  workflowsIn(folder: FileId): readonly FileId[];
+  /** Where that search could not look, though nothing told it to skip them. */
+  closedFoldersIn(folder: FileId): readonly ClosedFolder[];
   /** Whether a search from the root leaves the path out. */
   isSkipped(path: FileId): boolean;
   /** The existing JSON files that rule how this one is checked and run, wherever they lie. Check them along with it. */
@@ -78,19 +82,31 @@ export interface Project {
   policyFor(file: FileId, choice?: string): PolicyInForce;
   /** The `demo.json` beside a workflow or a source file, if there is one and it is ours. It may be unreadable. */
   demoFileFor(file: FileId): FileId | undefined;
+  /** Among all the project's workflows, which takes a search. */
   stepsUsing(source: FileId): readonly StepUse[];
+  /** A workflow's steps by the real path of their source. */
+  stepsBySource(workflow: FileId): ReadonlyMap<FileId, readonly StepUse[]>;
 
   /** The package whose `src/` holds the file. */
   packageOf(source: FileId): Manifest | undefined;
   dependenciesOf(manifest: Manifest): readonly ResolvedDependency[];
   /** Every `.ax` file under the package's `src/`. */
   sourcesOf(manifest: Manifest): readonly FileId[];
+  /** The folders under its `src/` that may hold more. */
+  closedSourceFoldersOf(manifest: Manifest): readonly ClosedFolder[];
   /** The `policy.ax.json` beside it. */
   packagePolicyOf(manifest: Manifest): PackagePolicy | undefined;
   /** What `import "name"` finds from a source file. */
   findLibrary(source: FileId, name: string): Library | undefined;
   /** Everything that the source file can import, nearest first, each name once. */
   librariesFor(source: FileId): readonly Library[];
+}
+
+/** A folder that cannot be listed. */
+export interface ClosedFolder {
+  readonly folder: FileId;
+  /** The system's words, such as "permission denied". */
+  readonly reason: string;
 }
 
 export interface StepUse {

@@ -46,7 +46,8 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     if (workflowsAbove(folderOf(file)).some((workflow) => calibrationsOf(workflow).includes(file)))
       return "calibration";
     if (workflowsAbove(folderOf(file)).some((workflow) => oddSourcesOf(workflow).includes(file))) return "source";
-    return isNamed(file) ? roleOfNamed(file) : undefined;
+    if (isNamed(file)) return roleOfNamed(file);
+    return name !== DEMO_FILE && isChosenFromAfar(file) ? "policy" : undefined;
   });
 
   const roleOf = (file: FileId): FileRole | undefined => (isSourceName(file) ? "source" : roleOfJson(file));
@@ -56,7 +57,9 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     // An evidence bundle keeps a copy of the workflow, without its sources.
     if (exists(childOf(folder, "audit_log.json")) && exists(childOf(folder, "manifest.json"))) return false;
     const content = files.read(file);
-    return (content.kind === "text" && /\.ax\b/.test(content.text)) || search.candidatesIn(folder).some(isSourceName);
+    return (
+      (content.kind === "text" && /\.ax\b/.test(content.text)) || search.candidatesIn(folder).files.some(isSourceName)
+    );
   }
 
   function isOurDemo(file: FileId): boolean {
@@ -72,12 +75,24 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     return propertiesOf(json.tree).some(isAnswerList);
   }
 
+  const policiesOf = (workflows: readonly FileId[]): (FileId | undefined)[] =>
+    workflows.map((workflow) => policies.choiceIn(folderOf(workflow)).file);
+  const policiesOfNamed = memo.memoize((_: undefined) => {
+    const byWorkflows = policiesOf(options.named().filter((file) => nameOf(file) === WORKFLOW_FILE));
+    const bySettings = options.named().map((file) => roots.settingsIn(folderOf(file)).policy?.choice);
+    return new Set([...byWorkflows, ...bySettings]);
+  });
+
+  /** As far as that shows without a search. */
   function isChosenPolicy(file: FileId): boolean {
     const folder = folderOf(file);
     if (file === options.policy() || file === roots.settingsIn(folder).policy?.choice) return true;
-    const isInForce = (workflow: FileId): boolean => policies.choiceIn(folderOf(workflow)).file === file;
-    if (nameOf(file) === POLICY_FILE && (workflowsAbove(folder).some(isInForce) || workflowsIn(folder).some(isInForce)))
-      return true;
+    if (policiesOfNamed(undefined).has(file)) return true;
+    return nameOf(file) === POLICY_FILE && policiesOf(workflowsAbove(folder)).includes(file);
+  }
+
+  function isChosenFromAfar(file: FileId): boolean {
+    if (nameOf(file) === POLICY_FILE && policiesOf(workflowsIn(folderOf(file))).includes(file)) return true;
     const namesIt = (settings: FileId): boolean => roots.settingsIn(folderOf(settings)).policy?.choice === file;
     return options.folders().some((each) => search.filesNamed(SETTINGS_FILE, each).some(namesIt));
   }

@@ -7,7 +7,8 @@ import { arrayOf, BOOLEAN, type Format, NON_EMPTY_TEXT, recordOf } from "./json/
 import { folderOf, resolvePath } from "./paths";
 import { RULE_NAMES, type RuleName } from "./rule-names";
 
-const RULE_LEVELS = ["off", "hint", "info", "warning", "error"] as const;
+/** From the lowest. */
+export const RULE_LEVELS = ["off", "hint", "info", "warning", "error"] as const;
 
 const GLOB = /^(?!!|[./]*$).{1,1000}$/;
 

@@ -1,3 +1,5 @@
+import type { Span } from "../../grammar/ast";
+
 /** Zero-based, as in the language server protocol. `character` counts UTF-16 units. */
 export interface Position {
   readonly line: number;
@@ -73,6 +75,19 @@ export function sourceText(text: string): SourceText {
       return start === undefined ? "" : text.slice(start, endOf(line));
     },
   };
+}
+
+/** A span as reports give it. Lines and columns start at 1, and columns count UTF-16 units. */
+export interface LineRange {
+  readonly line: number;
+  readonly col: number;
+  readonly end_line: number;
+  readonly end_col: number;
+}
+
+export function lineRange(text: SourceText, { start, end }: Span): LineRange {
+  const [from, to] = [text.positionAt(start), text.positionAt(end)];
+  return { line: from.line + 1, col: from.character + 1, end_line: to.line + 1, end_col: to.character + 1 };
 }
 
 export function lineEndOf(text: string): "\n" | "\r\n" {

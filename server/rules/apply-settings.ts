@@ -2,6 +2,7 @@ import type { FileId } from "../language/location";
 import { perProject } from "../project/analysis/per-project";
 import { SOURCE_EXTENSION } from "../project/file-names";
 import type { Project } from "../project/project";
+import type { RuleLevel } from "../project/settings";
 import type { Finding } from "./finding";
 import type { Report, Rule } from "./rule";
 
@@ -11,10 +12,19 @@ export function applySettings(project: Project, rule: Rule, report: Report): Fin
   const { file, start } = report.location;
   const ignored = ignoredLines(project, file);
   if (ignored.size > 0 && ignored.get(project.text(file).positionAt(start).line)?.has(rule.name)) return undefined;
-  const { rules, portable } = project.settingsFor(file);
-  const isHeldPortable = portable && (rule.name === "reference-differs" || rule.name === "reference-rejects");
-  const severity = isHeldPortable ? "error" : (rules.get(rule.name) ?? report.severity);
+  const severity = levelSet(project, rule, file) ?? report.severity;
   return severity === "off" ? undefined : { rule: rule.name, ...report, severity };
+}
+
+/** False if all that the rule could find in the file would be hints. */
+export function mayExceedHint(project: Project, rule: Rule, file: FileId): boolean {
+  const level = levelSet(project, rule, file) ?? "hint";
+  return !rule.givesOnlyHints || (level !== "hint" && level !== "off");
+}
+
+function levelSet(project: Project, { name }: Rule, file: FileId): RuleLevel | undefined {
+  const { rules, portable } = project.settingsFor(file);
+  return portable && (name === "reference-differs" || name === "reference-rejects") ? "error" : rules.get(name);
 }
 
 const IGNORE_COMMENT = /^\/\/\s*boruna-ignore\s+([\w-]+(?:\s*,\s*[\w-]+)*)/;

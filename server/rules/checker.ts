@@ -1,4 +1,5 @@
 import type { FileId } from "../language/location";
+import { type SourceUsers, usersInProject } from "../project/analysis/source-users";
 import type { Project } from "../project/project";
 import { applySettings } from "./apply-settings";
 import type { Finding } from "./finding";
@@ -13,17 +14,19 @@ export interface Checker {
 const NO_FINDINGS: readonly Finding[] = [];
 
 export function createChecker(project: Project): Checker {
-  return {
-    findingsIn: project.memoize((file: FileId) => {
-      const findings = check(project, file);
-      return findings.length === 0 ? NO_FINDINGS : findings.sort(byPlace);
-    }),
-  };
+  const scope = { users: usersInProject(project), isWanted: () => true };
+  return { findingsIn: project.memoize((file: FileId) => checkFile(project, file, scope)) };
 }
 
-function check(project: Project, file: FileId): Finding[] {
+export interface CheckScope {
+  readonly users: SourceUsers;
+  isWanted(rule: Rule, file: FileId): boolean;
+}
+
+/** For a command that needs less than a `Checker` knows. The findings are not kept. */
+export function checkFile(project: Project, file: FileId, { users, isWanted }: CheckScope): readonly Finding[] {
   const role = project.roleOf(file);
-  if (!role || project.content(file).kind === "missing") return [];
+  if (!role || project.content(file).kind === "missing") return NO_FINDINGS;
   const module = role === "source" ? project.module(file) : undefined;
   const workflow = role === "workflow" ? project.workflow(file) : undefined;
   const manifest = role === "manifest" ? project.manifest(file) : undefined;
@@ -35,12 +38,13 @@ function check(project: Project, file: FileId): Finding[] {
     }
   };
   for (const rule of RULES) {
+    if (!isWanted(rule, file)) continue;
     collect(rule, rule.file?.(file, project));
-    if (module) collect(rule, rule.source?.(module, project));
+    if (module) collect(rule, rule.source?.(module, project, users));
     if (workflow) collect(rule, rule.workflow?.(workflow, project));
     if (manifest) collect(rule, rule.manifest?.(manifest, project));
   }
-  return findings;
+  return findings.length === 0 ? NO_FINDINGS : findings.sort(byPlace);
 }
 
 function byPlace(left: Finding, right: Finding): number {

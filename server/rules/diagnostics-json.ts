@@ -1,5 +1,6 @@
 import type { FileId, Location } from "../language/location";
 import type { Project } from "../project/project";
+import { type LineRange, lineRange } from "../project/source-text";
 import { applyEdits, type TextEdit } from "../project/text-edit";
 import type { Finding, Fix, Severity } from "./finding";
 
@@ -13,13 +14,8 @@ export interface DiagnosticJson {
   readonly suggested_patches: readonly PatchJson[];
 }
 
-/** Lines and columns start at 1, and columns count UTF-16 units. */
-export interface LocationJson {
+export interface LocationJson extends LineRange {
   readonly file: string;
-  readonly line: number;
-  readonly col: number;
-  readonly end_line: number;
-  readonly end_col: number;
 }
 
 interface PatchJson {
@@ -72,17 +68,8 @@ export function diagnosticsJson(project: Project, findings: readonly Finding[], 
   });
 }
 
-export function locationJson(project: Project, { file, start, end }: Location, nameFile: NameFile): LocationJson {
-  const text = project.text(file);
-  const from = text.positionAt(start);
-  const to = text.positionAt(end);
-  return {
-    file: nameFile(file),
-    line: from.line + 1,
-    col: from.character + 1,
-    end_line: to.line + 1,
-    end_col: to.character + 1,
-  };
+export function locationJson(project: Project, location: Location, nameFile: NameFile): LocationJson {
+  return { file: nameFile(location.file), ...lineRange(project.text(location.file), location) };
 }
 
 function lineEdits(project: Project, { edits, newFiles = [] }: Fix, nameFile: NameFile): LineEdit[] {

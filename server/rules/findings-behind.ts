@@ -1,10 +1,11 @@
 import type { FileId } from "../language/location";
 import { sourceOf } from "../project/analysis/needs";
+import { usersAmong } from "../project/analysis/source-users";
 import type { PolicyInForce } from "../project/policies/policy-file";
 import type { Project } from "../project/project";
 import { applySettings } from "./apply-settings";
 import { policyDenials, policyDenies } from "./capabilities/policy-denies";
-import type { Checker } from "./checker";
+import { type Checker, checkFile } from "./checker";
 import type { Finding } from "./finding";
 
 export interface RunScope {
@@ -22,7 +23,11 @@ export function findingsBehind(project: Project, checker: Checker, file: FileId,
   const { policy } = scope;
   const replacedPolicy = policy && project.policyFor(file).file;
   const files = filesBehind(project, [file], steps).filter((each) => each !== replacedPolicy || each === policy?.file);
-  const findings = files.flatMap((each) => checker.findingsIn(each));
+  // The checker would search the whole project for other workflows that use a source.
+  const own = { users: usersAmong(project, [file]), isWanted: () => true };
+  const findings = files.flatMap((each) =>
+    project.roleOf(each) === "source" ? checkFile(project, each, own) : checker.findingsIn(each),
+  );
   if (!policy) return findings.filter(concernsThis);
   const denials = policyDenials(project, file, policy).flatMap(
     (report) => applySettings(project, policyDenies, report) ?? [],
@@ -35,7 +40,8 @@ export function findingsBehind(project: Project, checker: Checker, file: FileId,
 export function filesBehind(project: Project, starts: readonly FileId[], steps?: ReadonlySet<string>): FileId[] {
   const files = new Set(starts);
   for (const file of files) for (const each of restsOn(project, file, steps)) files.add(each);
-  for (const start of starts) for (const each of project.supportingFiles(start)) files.add(each);
+  const manifests = [...files].filter((file) => project.roleOf(file) === "manifest");
+  for (const file of [...starts, ...manifests]) for (const each of project.supportingFiles(file)) files.add(each);
   return [...files];
 }
 

@@ -1,5 +1,6 @@
 import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
+import type { SourceUsers } from "../project/analysis/source-users";
 import type { Manifest } from "../project/packages/manifest";
 import type { Project } from "../project/project";
 import type { RuleName } from "../project/rule-names";
@@ -16,7 +17,9 @@ export interface Rule {
   readonly summary: string;
   /** Its errors leave a program or a workflow without a meaning, so nothing silences or lowers them. */
   readonly isFatal?: boolean;
-  source?(module: Module, project: Project): Iterable<Report>;
+  /** Unless a setting raises it, nothing that it finds shows in a terminal or fails a check. */
+  readonly givesOnlyHints?: boolean;
+  source?(module: Module, project: Project, users: SourceUsers): Iterable<Report>;
   workflow?(workflow: Workflow, project: Project): Iterable<Report>;
   manifest?(manifest: Manifest, project: Project): Iterable<Report>;
   /** For every file of ours, whatever its role, readable or not. */

@@ -1,4 +1,5 @@
 import type { FileId, Location } from "../language/location";
+import { lineRange, sourceText } from "../project/source-text";
 import type {
   CallReport,
   Denial,
@@ -167,15 +168,7 @@ class ReportWriter<Json> {
   }
 
   private location({ file, start, end }: Location): RunLocation {
-    const text = this.run.texts.get(file);
-    const [from, to] = [text?.positionAt(start), text?.positionAt(end)];
-    return {
-      file: this.name(file),
-      line: (from?.line ?? 0) + 1,
-      col: (from?.character ?? 0) + 1,
-      end_line: (to?.line ?? 0) + 1,
-      end_col: (to?.character ?? 0) + 1,
-    };
+    return { file: this.name(file), ...lineRange(this.run.texts.get(file) ?? sourceText(""), { start, end }) };
   }
 
   private name(file: FileId): string {

@@ -17,7 +17,7 @@ const BASE = {
 function diffTo(changes, base = BASE) {
   const before = fixture(base).project;
   const after = fixture(Object.fromEntries(Object.entries({ ...base, ...changes }).filter(([, text]) => text))).project;
-  return capabilityDiff(before, before.filesIn(ROOT), after, after.filesIn(ROOT));
+  return capabilityDiff(before, before.filesIn(ROOT), after, { all: after.filesIn(ROOT), hidden: [] });
 }
 
 const summary = ({ changes }) =>
@@ -64,4 +64,22 @@ test.each([
   [{ "boruna.json": { policy: "allow-all" } }, "allow-all"],
 ])("putting another policy in force is a gain: %j", (changes, name) => {
   expect(diffTo(changes).policies).toMatchObject([{ name, replaces: "flow/policy.json" }]);
+});
+
+test.each(["{ broken", undefined])("a policy that was %j allowed nothing", (was) => {
+  const { "flow/policy.json": policy, "policy.json": _, ...rest } = BASE;
+  const diff = diffTo({ "flow/policy.json": policy }, was ? { ...rest, "flow/policy.json": was } : rest);
+  expect(diff.policies.flatMap((each) => each.allows)).toEqual(["`net.fetch`"]);
+});
+
+test.each([
+  [{ "boruna.json": { rules: { "policy-denies": "off" } } }, ["lowers `policy-denies` to `off`"]],
+  [
+    { "libs/boruna.json": { rules: { "package-policy-denies": "info" } } },
+    ["lowers `package-policy-denies` to `info`"],
+  ],
+  [{ "boruna.json": { rules: { "step-capability-missing": "warning", "unused-capability": "off" } } }, []],
+])("lowering a guarding rule fails the diff: %j", (changes, expected) => {
+  const diff = diffTo(changes, { ...BASE, "boruna.json": { rules: { "step-capability-missing": "warning" } } });
+  expect([diff.weakened.map(({ change }) => change), hasGains(diff)]).toEqual([expected, expected.length > 0]);
 });

@@ -75,3 +75,54 @@ test("an unknown revision, or no repository, is one message", () => {
     stderr: expect.stringContaining("not in a git repository"),
   });
 });
+
+const GROWN = stepsListing({ tidy: ["fs.write"] });
+
+test.each([
+  ["exclude", { "boruna.json": { exclude: ["flow"] } }],
+  [".gitignore", { ".gitignore": "flow/\n" }],
+  ["the files of an evidence bundle", { "flow/audit_log.json": [], "flow/manifest.json": {} }],
+])("a gain does not hide behind %s, and hiding alone fails too", (_, files) => {
+  const folder = repository();
+  for (const [path, text] of Object.entries(files)) folder.write(path, text);
+  expect(folder.boruna("capability diff HEAD")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("`flow/workflow.json` is newly left out of checks."),
+  });
+  folder.write("flow/workflow.json", GROWN);
+  expect(folder.boruna("capability diff HEAD --json").json()).toMatchObject({
+    changes: [{ name: "tidy", gained: [{ capability: "fs.write" }], lost: [] }],
+    weakened_checks: [{ file: "flow/workflow.json" }],
+  });
+});
+
+test("a new workflow cannot arrive excluded, but another product's file and ignored output can", () => {
+  const folder = repository();
+  folder.write("boruna.json", { exclude: ["other", "new"] });
+  folder.write(".gitignore", "build\n");
+  folder.write("other/workflow.json", { nodes: [] });
+  folder.write("build/workflow.json", GROWN);
+  expect(folder.boruna("capability diff HEAD").status).toBe(0);
+  folder.write("new/workflow.json", GROWN);
+  folder.write("new/tidy.ax", "fn main() -> Int { 0 }");
+  expect(folder.boruna("capability diff HEAD --json").json().changes).toMatchObject([
+    { file: "new/workflow.json", gained: [{ capability: "fs.write" }] },
+  ]);
+});
+
+test("a policy that is named is compared, though it is in force nowhere", () => {
+  const folder = repository();
+  folder.write("production.json", allowing(["fs.write"]));
+  expect(folder.boruna("capability diff HEAD production.json --json").json().policies).toMatchObject([
+    { name: "production.json", newly_allows: ["`fs.write`"] },
+  ]);
+});
+
+test("a step's source that is named alone is compared as a program", () => {
+  const folder = repository();
+  folder.write("flow/tidy.ax", "fn main() -> Int !{time.now} { time_now() }");
+  expect(folder.boruna("capability diff HEAD flow/tidy.ax --json").json().changes[0]).toMatchObject({
+    kind: "program",
+    gained: [{ capability: "time.now" }],
+  });
+});

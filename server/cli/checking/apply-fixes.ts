@@ -1,8 +1,8 @@
 import type { FileId } from "../../language/location";
+import { isPublished } from "../../project/packages/registry";
 import type { Project } from "../../project/project";
 import { fixAll } from "../../rules/fix-all";
 import { displayPath, printable, printLines } from "../terminal";
-import { isPublished } from "./published";
 import { save } from "./save";
 
 /** Saves the safe fixes and lists them on stderr. False if a file could not be written. */

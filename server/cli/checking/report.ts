@@ -28,7 +28,7 @@ export async function printReport(project: Project, report: Report, flags: Repor
   const status = findings.some(fails) ? EXIT.failed : EXIT.fine;
   process.exitCode = status;
   const shown = findings.filter(({ severity }) => severity !== "hint");
-  switch (flags.json ? "json" : flags.format) {
+  switch (formatOf(flags)) {
     case "json": {
       const diagnostics = diagnosticsJson(project, findings, displayPath);
       return printJson({ version: 1, file: report.subject, ...report.extraJson, diagnostics });
@@ -44,4 +44,8 @@ export async function printReport(project: Project, report: Report, flags: Repor
       return printLines(report.summary(printer?.countFindings(shown) ?? "", status));
     }
   }
+}
+
+export function formatOf({ json, format }: ReportFlags): ReportFlags["format"] {
+  return json ? "json" : format;
 }

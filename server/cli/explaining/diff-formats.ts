@@ -6,6 +6,7 @@ import {
   hasGains,
   type PolicyChange,
 } from "../../project/analysis/capability-diff";
+import type { WeakenedCheck } from "../../project/analysis/weakened-checks";
 import type { Project } from "../../project/project";
 import { routesJson } from "../../rules/routes-json";
 import { colorsFor, displayLocation, displayPath, printable } from "../terminal";
@@ -35,7 +36,8 @@ export function diffText(view: DiffView): string[] {
     ...change.allows.map((phrase) => colors.red(printable(`  + allows ${phrase}`))),
     "",
   ]);
-  return [...changes, ...policies, printable(conclusion(view))];
+  const weakened = view.diff.weakened.flatMap((each) => [colors.red(printable(describeWeakened(each))), ""]);
+  return [...changes, ...policies, ...weakened, printable(conclusion(view))];
 }
 
 export function diffMarkdown(view: DiffView): string[] {
@@ -58,7 +60,9 @@ export function diffMarkdown(view: DiffView): string[] {
     ...change.allows.map((phrase) => `- **Newly allows** ${markdownOf(phrase)}`),
     "",
   ]);
-  return ["## Capability changes", "", markdownOf(conclusion(view)), "", ...changes, ...policies];
+  const checks = view.diff.weakened.map((each) => `- ${markdownOf(describeWeakened(each))}`);
+  const weakened = checks.length > 0 ? ["### Weakened checks", "", ...checks, ""] : [];
+  return ["## Capability changes", "", markdownOf(conclusion(view)), "", ...changes, ...policies, ...weakened];
 }
 
 export function diffJson({ project, revision, diff, isComplete }: DiffView): object {
@@ -78,6 +82,7 @@ export function diffJson({ project, revision, diff, isComplete }: DiffView): obj
       replaces: replaces ?? null,
       newly_allows: allows,
     })),
+    weakened_checks: diff.weakened.map(({ file, change }) => ({ file: displayPath(file), change })),
   };
 }
 
@@ -89,13 +94,18 @@ function policyTitle({ name, replaces }: PolicyChange): string {
   return `policy \`${name}\`${replaces === undefined ? "" : `, in place of \`${replaces}\``}`;
 }
 
+function describeWeakened({ file, change }: WeakenedCheck): string {
+  return `\`${displayPath(file)}\` ${change}.`;
+}
+
 function describe({ capability, listed, needed }: Aspects, when: string): string {
   const aspects = [...(listed ? ["listed"] : []), ...(needed ? ["needed"] : [])];
   return `\`${capability}\`, ${when} ${aspects.join(" and ")}`;
 }
 
 function conclusion({ revision, diff, isComplete }: DiffView): string {
-  if (hasGains(diff)) return `Capabilities were gained since \`${revision}\`.`;
+  if (hasGains({ ...diff, weakened: [] })) return `Capabilities were gained since \`${revision}\`.`;
+  if (hasGains(diff)) return `Checks were weakened since \`${revision}\`, so a gain could pass unseen.`;
   return isComplete
     ? `Nothing was gained since \`${revision}\`.`
     : `Errors prevent a full comparison with \`${revision}\`.`;

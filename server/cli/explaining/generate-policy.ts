@@ -6,8 +6,8 @@ import { failOn } from "./fail-on";
 
 export async function generatePolicy(folder: string): Promise<void> {
   // The policy in force plays no part. It may be the empty file that the shell has just made for this output.
-  const { project, checker, workflow } = openWorkflow(folder, { policy: "default" });
-  const errors = hidingErrors(project, checker, [workflow.file]);
+  const { project, workflow } = openWorkflow(folder, { policy: "default" });
+  const errors = hidingErrors(project, [workflow.file]);
   if (errors.length > 0) return failOn(project, errors, "what the workflow needs is not known");
   const policy = leastPolicy(project, workflow);
   process.stdout.write(policyText(policy));

@@ -7,9 +7,9 @@ import { printJson, printLines } from "../terminal";
 import { failOn } from "./fail-on";
 
 export async function graph(folder: string, flags: ProjectFlags & { readonly json?: boolean }): Promise<void> {
-  const { project, checker, workflow } = openWorkflow(folder, flags);
+  const { project, workflow } = openWorkflow(folder, flags);
   const drawn = workflowGraph(project, workflow);
-  const errors = hidingErrors(project, checker, [workflow.file]);
+  const errors = hidingErrors(project, [workflow.file]);
   if (flags.json) printJson(graphJson(workflow, drawn, errors[0]?.message ?? null));
   else if (drawn.steps.length > 0) printLines(mermaid(drawn));
   await failOn(project, errors, "the graph may be wrong");

@@ -14,7 +14,7 @@ import { failOn } from "./fail-on";
 
 export async function packageTree(written: string, flags: { readonly json?: boolean }): Promise<void> {
   const path = toFileId(written);
-  const { project, checker } = openProject([path]);
+  const { project } = openProject([path]);
   const own = childOf(path, MANIFEST_FILE);
   const files = project.files.kindOf(own) ? [own] : filesAt(project, [path]).filter(isManifestOf(project));
   if (files.length === 0) throw new CommandError(`There is no ${MANIFEST_FILE} in \`${written}\` or below it.`);
@@ -23,8 +23,7 @@ export async function packageTree(written: string, flags: { readonly json?: bool
   for (const each of all) for (const { manifest } of project.dependenciesOf(each)) if (manifest) all.add(manifest);
   if (flags.json) printJson({ packages: [...all].map((manifest) => packageJson(project, manifest)) });
   else printLines(treeLines(project, roots).map(printable));
-  const sources = [...all].flatMap((manifest) => project.sourcesOf(manifest));
-  await failOn(project, hidingErrors(project, checker, [...files, ...sources]), "the tree may be incomplete");
+  await failOn(project, hidingErrors(project, files), "the tree may be incomplete");
 }
 
 function isManifestOf(project: Project): (file: FileId) => boolean {

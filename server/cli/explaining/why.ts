@@ -13,11 +13,11 @@ export async function why(written: string, path: string, flags: { readonly json?
   const name = findCapability(written)?.name;
   if (!name) throw new CommandError(notACapability(written));
   const paths = toPaths([path]);
-  const { project, checker } = openProject(paths);
+  const { project } = openProject(paths);
   const files = filesAt(project, paths);
   const found = whyWithin(project, files, name);
   const routes = found.flatMap((each) => each.routes);
-  const errors = hidingErrors(project, checker, files);
+  const errors = hidingErrors(project, files);
   if (flags.json) {
     const complete = errors.length === 0 && found.every(({ isComplete }) => isComplete);
     printJson({ capability: name, complete, routes: routesJson(project, routes, displayPath) });

@@ -9,15 +9,19 @@ import {
 import { DENY_ALL } from "../../capabilities/policy";
 import { mainOf } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
+import { relativePath } from "../paths";
 import type { Project } from "../project";
 import { needsOfMain, needsOfStep } from "./needs";
 import { capabilitiesOfPackage } from "./package-capabilities";
 import { newlyAllowed } from "./policy-widening";
+import { type SourceUsers, usersAmong } from "./source-users";
+import { hiddenFile, loweredRules, type WeakenedCheck } from "./weakened-checks";
 import { type Routes, whyFunction, whyPackage, whyStep } from "./why";
 
 export interface CapabilityDiff {
   readonly changes: readonly Change[];
   readonly policies: readonly PolicyChange[];
+  readonly weakened: readonly WeakenedCheck[];
 }
 
 export interface Change {
@@ -45,6 +49,14 @@ export interface PolicyChange {
   readonly allows: readonly string[];
 }
 
+/** The working tree's files to compare. */
+export interface ComparedFiles {
+  /** The hidden ones included. */
+  readonly all: readonly FileId[];
+  /** Those that a search has newly come to leave out. */
+  readonly hidden: readonly FileId[];
+}
+
 const MAX_ROUTES_FOR_A_GAIN = 5;
 
 /** Whatever could not be read at the older revision counts as having had nothing, so that no gain hides behind it. */
@@ -52,25 +64,31 @@ export function capabilityDiff(
   before: Project,
   filesBefore: readonly FileId[],
   after: Project,
-  filesAfter: readonly FileId[],
+  { all: filesAfter, hidden }: ComparedFiles,
 ): CapabilityDiff {
   const old = holdersAmong(before, filesBefore);
   const changes: Change[] = [];
-  for (const [key, holder] of holdersAmong(after, filesAfter)) {
+  const current = holdersAmong(after, filesAfter);
+  for (const [key, holder] of current) {
     const previous = old.get(key) ?? NOTHING;
     old.delete(key);
     const gained = beyond(holder, previous).map((each) => ({ ...each, routes: holder.why(each.capability) }));
     changes.push({ ...holder.identity, gained, lost: beyond(previous, holder) });
   }
   for (const holder of old.values()) changes.push({ ...holder.identity, gained: [], lost: beyond(holder, NOTHING) });
+  const holding = new Set([...current.values()].map(({ identity }) => identity.file));
   return {
     changes: changes.filter(({ gained, lost }) => gained.length + lost.length > 0),
     policies: policyChanges(before, after, filesAfter),
+    weakened: [
+      ...hidden.filter((file) => holding.has(file)).map(hiddenFile),
+      ...loweredRules(before, after, filesAfter),
+    ],
   };
 }
 
-export function hasGains({ changes, policies }: CapabilityDiff): boolean {
-  return policies.length > 0 || changes.some(({ gained }) => gained.length > 0);
+export function hasGains({ changes, policies, weakened }: CapabilityDiff): boolean {
+  return policies.length + weakened.length > 0 || changes.some(({ gained }) => gained.length > 0);
 }
 
 interface Holdings {
@@ -96,11 +114,12 @@ function beyond(more: Holdings, less: Holdings): Aspects[] {
 }
 
 function holdersAmong(project: Project, files: readonly FileId[]): Map<string, Holder> {
-  const holders = files.flatMap((file) => holdersIn(project, file));
+  const users = usersAmong(project, files);
+  const holders = files.flatMap((file) => holdersIn(project, users, file));
   return new Map(holders.map((each) => [JSON.stringify([each.identity.file, each.identity.name]), each]));
 }
 
-function holdersIn(project: Project, file: FileId): Holder[] {
+function holdersIn(project: Project, users: SourceUsers, file: FileId): Holder[] {
   const role = project.roleOf(file);
   if (role === "workflow") {
     return (project.workflow(file)?.steps ?? []).map((step) => ({
@@ -117,15 +136,12 @@ function holdersIn(project: Project, file: FileId): Holder[] {
     const identity = { kind: "package", name: manifest.name, file } as const;
     return [{ identity, listed: manifest.listed, needed: source | inherited, why }];
   }
-  const main = role === "source" && standsAlone(project, file) ? mainOf(project.module(file)) : undefined;
+  const main =
+    role === "source" && users.runsAlone(file) && !project.packageOf(file) ? mainOf(project.module(file)) : undefined;
   if (!main) return [];
   const why = (name: CapabilityName): Routes => whyFunction(project, main, name, MAX_ROUTES_FOR_A_GAIN);
   const identity = { kind: "program", name: undefined, file } as const;
   return [{ identity, listed: NO_CAPABILITIES, needed: needsOfMain(project, file), why }];
-}
-
-function standsAlone(project: Project, source: FileId): boolean {
-  return project.stepsUsing(source).length === 0 && !project.packageOf(source);
 }
 
 /** By the policy in force, so that deleting a strict `policy.json` or choosing another policy shows too. */
@@ -134,11 +150,14 @@ function policyChanges(before: Project, after: Project, files: readonly FileId[]
   const note = (change: PolicyChange): void => {
     if (change.allows.length > 0) changes.set(JSON.stringify([change.name, change.replaces]), change);
   };
+  const users = usersAmong(after, files);
+  const ruling = new Set<FileId | undefined>();
   for (const file of files) {
     const role = after.roleOf(file);
-    if (role === "workflow" || (role === "source" && standsAlone(after, file))) {
+    if (role === "workflow" || (role === "source" && users.runsAlone(file) && mainOf(after.module(file)))) {
       const was = before.policyFor(file);
       const is = after.policyFor(file);
+      ruling.add(is.file);
       const allows = newlyAllowed(was.policy ?? DENY_ALL, is.policy ?? DENY_ALL);
       note({ name: is.name, replaces: was.name === is.name ? undefined : was.name, allows });
     } else if (role === "manifest") {
@@ -146,6 +165,14 @@ function policyChanges(before: Project, after: Project, files: readonly FileId[]
       const name = `policy.ax.json of ${after.manifest(file)?.name}`;
       note({ name, replaces: undefined, allows: names.map((each) => `\`${each}\``) });
     }
+  }
+  // One that is in force for none of the files may still be the one that a live run names.
+  for (const file of files.filter((each) => after.roleOf(each) === "policy" && !ruling.has(each))) {
+    const allows = newlyAllowed(
+      before.policyFile(file)?.policy ?? DENY_ALL,
+      after.policyFile(file)?.policy ?? DENY_ALL,
+    );
+    note({ name: relativePath(after.rootOf(file), file), replaces: undefined, allows });
   }
   return [...changes.values()];
 }

@@ -2,14 +2,15 @@ import type { CapabilityName } from "../../capabilities/capabilities";
 import { mainOf } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Project } from "../project";
+import { usersAmong } from "./source-users";
 import { type Routes, whyFunction, whyPackage, whyStep } from "./why";
 
 /** The routes of each step, each package and each program that is neither, among the files. Those with none are left out. */
 export function whyWithin(project: Project, files: readonly FileId[], name: CapabilityName): Routes[] {
   const given = new Set(files);
+  const users = usersAmong(project, files);
   const isCovered = (source: FileId): boolean =>
-    project.stepsUsing(source).some(({ workflow }) => given.has(workflow.file)) ||
-    given.has(project.packageOf(source)?.file as FileId);
+    !users.runsAlone(source) || given.has(project.packageOf(source)?.file as FileId);
 
   function routesOf(file: FileId): Routes[] {
     const role = project.roleOf(file);

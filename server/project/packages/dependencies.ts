@@ -9,8 +9,7 @@ import type { Roots } from "../roots";
 import type { Search } from "../search/search";
 import { type Dependency, type Manifest, packageKey, type ResolvedDependency } from "./manifest";
 import { LIBS_FOLDER, type PackageFolder, packageFoldersIn } from "./package-folders";
-
-const REGISTRY_FOLDER = "packages/registry";
+import { REGISTRY_FOLDER } from "./registry";
 
 interface Offer {
   readonly file: FileId;

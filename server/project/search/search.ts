@@ -9,22 +9,29 @@ import {
   WORKFLOW_FILE,
 } from "../file-names";
 import type { FolderEntry } from "../file-system";
-import { haveSameFields, keepList } from "../memo/keep";
+import { whyUnlistable } from "../file-system";
+import { haveSameFields, keepList, keepObject } from "../memo/keep";
 import { childOf, folderOf, isInside, nameOf } from "../paths";
+import type { ClosedFolder } from "../project";
 import type { Roots } from "../roots";
 import { ALWAYS_SKIPPED, createFilters, isExcluded, skips } from "./filters";
 
 /** Searches go by names alone, so no edit to a file's text sets one off, short of a `.gitignore` or a `boruna.json`. */
 export interface Search {
   /** The files in or below the folder that have a name of ours, sorted, less what is skipped. */
-  candidatesIn(folder: FileId): readonly FileId[];
+  candidatesIn(folder: FileId): Found;
   /** Those of them with this name. */
   filesNamed(name: string, folder: FileId): readonly FileId[];
   /** Every source file in or below the folder, skipped or not. */
-  allSourcesIn(folder: FileId): readonly FileId[];
+  allSourcesIn(folder: FileId): Found;
   isSkipped(path: FileId): boolean;
   /** Whether an `exclude` that holds in the folder names the path. */
   isExcludedFor(folder: FileId, path: FileId): boolean;
+}
+
+interface Found {
+  readonly files: readonly FileId[];
+  readonly closed: readonly ClosedFolder[];
 }
 
 // Policies and calibrations are found through the workflows that they serve.
@@ -49,22 +56,22 @@ export function createSearch(context: Context, roots: Roots): Search {
     return keepList(previous, entries, haveSameFields);
   });
 
-  const candidatesIn = memo.memoize<FileId, readonly FileId[]>((folder, previous) =>
-    keepList(previous, walk(folder, entriesIn)),
-  );
+  const candidatesIn = memo.memoize<FileId, Found>((folder, previous) => walk(folder, entriesIn, previous));
+  const whyClosed = memo.memoize((folder: FileId) => whyUnlistable(files, folder));
 
   const byName = memo.memoize((name: string) =>
     memo.memoize<FileId, readonly FileId[]>((folder, previous) =>
       keepList(
         previous,
-        candidatesIn(folder).filter((file) => nameOf(file) === name),
+        candidatesIn(folder).files.filter((file) => nameOf(file) === name),
       ),
     ),
   );
 
   /** Links come last, so that whatever has a path without one is found under that path. */
-  function walk(start: FileId, list: (folder: FileId) => readonly FolderEntry[]): FileId[] {
+  function walk(start: FileId, list: (folder: FileId) => readonly FolderEntry[], previous?: Found): Found {
     const found: FileId[] = [];
+    const closed: ClosedFolder[] = [];
     const realStart = files.realPath(start);
     const seen = new Set<FileId>();
     const links: { path: FileId; entry: FolderEntry }[] = [];
@@ -73,7 +80,10 @@ export function createSearch(context: Context, roots: Roots): Search {
       if (seen.has(real) && (kind === "folder" || isSourceName(path))) return;
       seen.add(real);
       if (kind === "file") found.push(path);
-      for (const entry of kind === "folder" ? list(path) : []) {
+      const entries = kind === "folder" ? list(path) : [];
+      const reason = kind === "folder" && entries.length === 0 && whyClosed(path);
+      if (reason) closed.push({ folder: path, reason });
+      for (const entry of entries) {
         if (entry.isLink) links.push({ path: childOf(path, entry.name), entry });
         else visit(childOf(path, entry.name), childOf(real, entry.name), entry.kind);
       }
@@ -83,13 +93,20 @@ export function createSearch(context: Context, roots: Roots): Search {
       const real = files.realPath(path);
       if (!isInside(realStart, real)) visit(path, real, entry.kind);
     }
-    return found.sort();
+    return keepObject(previous, {
+      files: keepList(previous?.files, found.sort()),
+      closed: keepList(previous?.closed, closed, haveSameFields),
+    });
+  }
+
+  function sourcesAndFoldersIn(folder: FileId): FolderEntry[] {
+    return files.list(folder).filter(({ name, kind }) => kind === "folder" || isSourceName(name));
   }
 
   return {
     candidatesIn,
     filesNamed: (name, folder) => byName(name)(folder),
-    allSourcesIn: memo.memoize((folder, previous) => keepList(previous, walk(folder, files.list).filter(isSourceName))),
+    allSourcesIn: memo.memoize((folder, previous) => walk(folder, sourcesAndFoldersIn, previous)),
     isSkipped(path) {
       // Asking about each folder below one of these would fill the memo with what is never needed.
       const opened = context.options.folders().filter((folder) => isInside(path, folder));

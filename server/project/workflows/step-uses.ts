@@ -4,7 +4,7 @@ import type { Context } from "../context";
 import { keepList } from "../memo/keep";
 import type { Models } from "../models";
 import { folderOf, isInside } from "../paths";
-import type { StepUse } from "../project";
+import type { Project, StepUse } from "../project";
 import type { Roles } from "../roles";
 import type { Roots } from "../roots";
 import type { Search } from "../search/search";
@@ -16,7 +16,7 @@ export function createStepUses(
   roots: Roots,
   search: Search,
   roles: Roles,
-): (source: FileId) => readonly StepUse[] {
+): Pick<Project, "stepsUsing" | "stepsBySource"> {
   const usesIn = memo.memoize((file: FileId) => {
     const uses = new Map<FileId, StepUse[]>();
     const workflow = models.workflow(file);
@@ -42,7 +42,7 @@ export function createStepUses(
     return index;
   });
 
-  return memo.memoize((source, previous) => {
+  const stepsUsing = memo.memoize<FileId, readonly StepUse[]>((source, previous) => {
     const real = files.realPath(source);
     const root = roots.rootAbove(folderOf(source));
     const isRootSearched = !root || options.folders().some((folder) => isInside(root, folder));
@@ -59,4 +59,6 @@ export function createStepUses(
       [...workflows].sort().flatMap((workflow) => usesIn(workflow).get(real) ?? []),
     );
   });
+
+  return { stepsUsing, stepsBySource: usesIn };
 }

@@ -5,6 +5,7 @@ import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { reachOfMain, sourceOf } from "../../project/analysis/needs";
 import { isRequest } from "../../project/analysis/requests";
+import { reachedIn, type SourceUsers, stepsReaching } from "../../project/analysis/source-users";
 import { judge } from "../../project/analysis/verdict";
 import { listingOf } from "../../project/analysis/why";
 import { setProperty } from "../../project/json/edits";
@@ -17,7 +18,6 @@ import type { Report, Rule } from "../rule";
 import { createPolicyFixes, WAYS_TO_CHOOSE_A_POLICY } from "./no-policy";
 import { callsNeeding } from "./origins";
 import { type Requester, refusedRequests, restrictsRequests } from "./refused-requests";
-import { reachedBy, stepsThatMayRun } from "./steps-reaching";
 
 export const policyDenies: Rule = {
   name: "policy-denies",
@@ -28,17 +28,19 @@ export const policyDenies: Rule = {
     return inForce.chosenBy === "nothing" ? [] : deniedNames(project, workflow, inForce);
   },
 
-  source(module: Module, project: Project): Report[] {
+  source(module: Module, project: Project, users: SourceUsers): Report[] {
     if (!module.functions.some(({ uses }) => uses.some(isRequest))) return [];
-    const requesters = stepsThatMayRun(project, module.file).flatMap((use): Requester | [] => {
-      const inForce = project.policyFor(use.workflow.file);
-      if (!restrictsRequests(inForce)) return [];
-      const concern = { workflow: use.workflow.file, step: use.step.id };
-      return { inForce, functions: reachedBy(project, use, module), concern };
-    });
-    if (project.stepsUsing(module.file).length === 0) {
-      const functions = reachOfMain(project, module.file).filter((each) => each.module.file === module.file);
-      if (functions.length > 0) requesters.push({ inForce: project.policyFor(module.file), functions });
+    const isRestricted = (file: FileId): boolean => restrictsRequests(project.policyFor(file));
+    const requesters = stepsReaching(project, users, module, isRestricted).map(
+      ({ workflow, step, functions }): Requester => ({
+        inForce: project.policyFor(workflow.file),
+        functions,
+        concern: { workflow: workflow.file, step: step.id },
+      }),
+    );
+    const itself = users.runsAlone(module.file) ? [module.file] : [];
+    for (const program of [...itself, ...users.programsAround(module.file)].filter(isRestricted)) {
+      requesters.push({ inForce: project.policyFor(program), functions: reachedIn(project, program, module.file) });
     }
     return refusedRequests(requesters);
   },

@@ -1,23 +1,27 @@
 import type { Call, Expression } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { locate, locateIn, type PlacedFunction } from "../../language/call-graph";
+import type { FileId } from "../../language/location";
 import type { BuiltinUse, CheckedFunction, Module, Use } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { withoutParentheses } from "../../language/syntax";
 import { type KnownText, literalText } from "../../project/analysis/requests";
+import { type SourceUsers, stepsReaching } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
 import { listOf } from "../../project/wording";
 import type { Report, Rule } from "../rule";
-import { reachedBy, stepsThatMayRun } from "./steps-reaching";
 
 export const stepInput: Rule = {
   name: "step-input",
   summary: "`step_input` names something that the step cannot read, or its tagged JSON is parsed as a plain number.",
-  source(module: Module, project: Project): Report[] {
+  source(module: Module, project: Project, users: SourceUsers): Report[] {
     const readers = module.functions.filter(({ uses }) => uses.some(isStepInput));
     if (readers.length === 0) return [];
-    return [...unreadableNames(project, module), ...readers.flatMap((checked) => parsedAsNumber(module, checked))];
+    return [
+      ...unreadableNames(project, users, module),
+      ...readers.flatMap((checked) => parsedAsNumber(module, checked)),
+    ];
   },
 };
 
@@ -31,12 +35,10 @@ interface BadRead {
   readonly steps: [StepUse, ...StepUse[]];
 }
 
-function unreadableNames(project: Project, module: Module): Report[] {
+function unreadableNames(project: Project, users: SourceUsers, module: Module): Report[] {
   const reads = new Map<Use, BadRead>();
-  for (const user of stepsThatMayRun(project, module.file)) {
-    // A broken graph cannot tell which steps run first.
-    if (hasErrors(user.workflow.problems)) continue;
-    for (const owner of reachedBy(project, user, module)) {
+  for (const user of stepsReaching(project, users, module, (workflow) => hasSoundGraph(project, workflow))) {
+    for (const owner of user.functions) {
       for (const use of owner.checked.uses.filter(isStepInput)) {
         const name = literalText(use.call.arguments[0]);
         if (!name || user.workflow.inputSource(user.step, name.text)) continue;
@@ -45,6 +47,11 @@ function unreadableNames(project: Project, module: Module): Report[] {
     }
   }
   return [...reads.values()].map(unreadable);
+}
+
+/** A broken graph cannot tell which steps run first. */
+function hasSoundGraph(project: Project, workflow: FileId): boolean {
+  return !hasErrors(project.workflow(workflow)?.problems ?? []);
 }
 
 const MAX_NAMES_SHOWN = 6;

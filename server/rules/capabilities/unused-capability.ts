@@ -18,6 +18,7 @@ import { showSet } from "./wording";
 export const unusedCapability: Rule = {
   name: "unused-capability",
   summary: "A function declares, or a step lists, a capability that it does not need.",
+  givesOnlyHints: true,
 
   source(module: Module, project: Project): Report[] {
     const reports: Report[] = [];

@@ -1,3 +1,4 @@
+import { relativePath } from "../../project/paths";
 import type { Rule } from "../rule";
 import { reportFileProblems } from "./file-problems";
 import { reportMissingFile } from "./missing-file";
@@ -7,13 +8,15 @@ export const invalidManifest: Rule = {
   summary: "A `package.ax.json` with bad JSON, a wrong value, or an exposed module that does not exist.",
   isFatal: true,
   file: (file, project) => reportFileProblems(file, project, ["manifest"]),
-  manifest: ({ exposedModules = [] }, project) =>
-    exposedModules.flatMap((module) =>
-      reportMissingFile(project, {
-        subject: "In `src/`, the module",
-        written: module,
-        file: module.file,
-        template: "",
-      }),
-    ),
+  *manifest(manifest, project) {
+    for (const module of manifest.exposedModules ?? []) {
+      const subject = "In `src/`, the module";
+      yield* reportMissingFile(project, { subject, written: module, file: module.file, template: "" });
+    }
+    for (const { folder, reason } of project.closedSourceFoldersOf(manifest)) {
+      const fact = `The folder \`${relativePath(manifest.folder, folder)}\` cannot be listed: ${reason}.`;
+      const message = `${fact} What the package needs is therefore unknown. Make the folder readable.`;
+      yield { severity: "error", location: manifest.nameLocation, message };
+    }
+  },
 };

@@ -3,6 +3,7 @@ import { showPath } from "../../project/graph";
 import { removeMember, replaceName } from "../../project/json/edits";
 import { propertyOf, valueAt } from "../../project/json/nodes";
 import type { Manifest, ResolvedDependency } from "../../project/packages/manifest";
+import { REGISTRY_FOLDER } from "../../project/packages/registry";
 import type { Project } from "../../project/project";
 import type { Fix, Related } from "../finding";
 import type { Report, Rule } from "../rule";
@@ -53,7 +54,7 @@ function report(project: Project, manifest: Manifest, at: ResolvedDependency, tr
     return { ...base, message, related: [entryOf(trouble.request)] };
   }
   const others = dependency.manifest ? [] : dependency.others;
-  const places = `Put it in \`libs/\` or in \`packages/registry/${dependency.name.text}/${dependency.version.text}/\`.`;
+  const places = `Put it in \`libs/\` or in \`${REGISTRY_FOLDER}/${dependency.name.text}/${dependency.version.text}/\`.`;
   const versions = others.flatMap(({ version }) => (version && version !== dependency.version.text ? version : []));
   const wayOut =
     versions.length > 0 ? `There is ${versions.join(", ")}.` : others.length > 0 ? "Repair that file." : places;

@@ -18,7 +18,6 @@ import { pastedImports } from "./imports";
 import { findMemberClashes, type MemberClashes, memberPositions } from "./member-positions";
 import { pendingOperands } from "./pending-operands";
 import { type GuardedFunction, skippedOperands } from "./short-circuit";
-import { workflowSteps } from "./steps";
 import { surveyFunction } from "./survey";
 
 interface Portability {
@@ -29,7 +28,7 @@ interface Portability {
   readonly clashes: MemberClashes | undefined;
 }
 
-/** Every known way in which the reference would reject a source file, or run it to another result. */
+/** Every known way in which the reference would reject a source file as such, or run it to another result. */
 export const portabilityOf: (project: Project, file: FileId) => Portability = perProject((project, file, previous) => {
   const facts = previous?.facts ?? new FunctionFacts();
   const module = project.module(file);
@@ -60,7 +59,6 @@ export const portabilityOf: (project: Project, file: FileId) => Portability = pe
     builtinNames(program, facts),
     pastedImports(program),
     importLines(project, module),
-    workflowSteps(project, module),
   ].flat();
 
   const differs: Report[] = [];
@@ -69,7 +67,7 @@ export const portabilityOf: (project: Project, file: FileId) => Portability = pe
   return { differs, rejects, facts, clashes };
 });
 
-function toReport(project: Project, module: Module, [item, difference]: Found): Report {
+export function toReport(project: Project, module: Module, [item, difference]: Found): Report {
   const { kind, message, related, repair } = difference;
   const place = ({ start, end }: Span): Location =>
     item ? locate(module, item, { start, end }) : { file: module.file, start, end };

@@ -1,6 +1,7 @@
 import { referenceRejectsJson } from "../files/reference-rejects-json";
 import type { Rule } from "../rule";
-import { portabilityOf } from "./portability";
+import { portabilityOf, toReport } from "./portability";
+import { workflowSteps } from "./steps";
 
 export const PORTABILITY_RULES: readonly Rule[] = [
   {
@@ -11,7 +12,11 @@ export const PORTABILITY_RULES: readonly Rule[] = [
   {
     name: "reference-rejects",
     summary: "Boruna's Rust implementation does not accept this.",
-    source: (module, project) => portabilityOf(project, module.file).rejects,
+    givesOnlyHints: true,
+    source: (module, project, users) => [
+      ...portabilityOf(project, module.file).rejects,
+      ...workflowSteps(module, users).map((found) => toReport(project, module, found)),
+    ],
     ...referenceRejectsJson,
   },
 ];

@@ -1,18 +1,18 @@
 import type { FunctionItem } from "../../../grammar/ast";
 import type { BuiltinUse, Module } from "../../language/module";
 import { literalText } from "../../project/analysis/requests";
-import type { Project } from "../../project/project";
+import type { SourceUsers } from "../../project/analysis/source-users";
 import { type Found, rejects } from "./difference";
 
 /** What the reference cannot do in a file that a workflow runs. */
-export function workflowSteps(project: Project, module: Module): Found[] {
+export function workflowSteps(module: Module, users: SourceUsers): Found[] {
   const inputCalls: { item: FunctionItem; use: BuiltinUse }[] = [];
   for (const { item, uses } of module.functions) {
     for (const use of uses)
       if (use.kind === "builtin" && use.builtin.name === "step_input") inputCalls.push({ item, use });
   }
   if (module.imports.length + inputCalls.length === 0) return [];
-  const steps = project.stepsUsing(module.file);
+  const steps = users.stepsUsing(module.file);
   if (steps.length === 0) return [];
   const found: Found[] = [];
   for (const { item } of module.imports) {

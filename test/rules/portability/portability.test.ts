@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { usersInProject } from "../../../server/project/analysis/source-users";
 import { PORTABILITY_RULES } from "../../../server/rules/portability/rules";
 import { fixture } from "../../support/fixture";
 
@@ -6,7 +7,9 @@ const [DIFFERS, REJECTS] = PORTABILITY_RULES;
 const library = (name, text) => ({ [`libs/${name}/src/core.ax`]: text });
 
 function reportsOf(rule, { project, id }) {
-  return [...rule.source(project.module(id("main.ax")), project)].sort((a, b) => a.location.start - b.location.start);
+  return [...rule.source(project.module(id("main.ax")), project, usersInProject(project))].sort(
+    (a, b) => a.location.start - b.location.start,
+  );
 }
 
 /** The rule must report just what stands between `«` and `»`, in a program without errors. */

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { filesAt } from "../../server/cli/open-project";
+import { checkedFixture } from "../support/findings";
+import { ROOT } from "../support/fixture";
+import { manifest } from "../support/workflows";
+
+/** The superuser can list any folder, so the file system plays the refusal. */
+function withClosedFolder(path, texts = {}) {
+  const made = checkedFixture({ [`${path}/a.ax`]: "", "notes/read-me.txt": "", ...texts });
+  const { list, read } = made.files;
+  made.files.list = (folder) => (folder === made.id(path) ? [] : list(folder));
+  made.files.read = (file) =>
+    file === made.id(path) ? { kind: "unreadable", reason: "permission denied" } : read(file);
+  return made;
+}
+
+test("a folder that cannot be listed ends a command, unless it is skipped", () => {
+  const { project, write } = withClosedFolder("flows/private");
+  expect(() => filesAt(project, [ROOT])).toThrow(/flows\/private` cannot be listed: permission denied/);
+  write(".gitignore", "private/");
+  expect(filesAt(project, [ROOT])).toEqual([]);
+});
+
+test("one among a package's source is an error in its manifest", () => {
+  expect(withClosedFolder("src/inner", { "package.ax.json": manifest("app") }).problems()).toEqual([
+    "invalid-manifest",
+  ]);
+});
