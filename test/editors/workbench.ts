@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
 const PATIENCE_MILLISECONDS = 60_000;
+const ONE_ATTEMPT = { timeout: 8000 };
 
 /** A VS Code window on a fresh copy of an example, with `files` added, and the things that a user does in it. */
 export async function openWorkbench(codeServer, { example, files = {}, viewport = { width: 1440, height: 900 } }) {
@@ -24,28 +25,17 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
   const quickInput = page.locator(".quick-input-widget");
   const quickRows = quickInput.locator(".monaco-list-row");
 
-  /** Repeats an action that a busy window may drop, such as a key pressed before its handler exists. */
-  async function until(locator, action) {
-    const deadline = Date.now() + PATIENCE_MILLISECONDS;
-    for (;;) {
-      try {
-        await action();
-        return await locator.first().waitFor({ timeout: 5000 });
-      } catch (error) {
-        if (Date.now() > deadline) throw error;
-      }
-    }
-  }
+  const until = (locator, action) => retry(() => action().then(() => locator.first().waitFor(ONE_ATTEMPT)));
 
-  async function search(text, row) {
-    await until(row, async () => {
+  const search = (text, row) =>
+    retry(async () => {
       // An open palette never learns of commands that have come since.
       if (await quickInput.isVisible()) await page.keyboard.press("Escape");
       await page.keyboard.press("F1");
-      await quickInput.locator("input").fill(text, { timeout: 5000 });
+      await quickInput.locator("input").fill(text, ONE_ATTEMPT);
+      // Not waiting after the click keeps a slow command from being run twice.
+      await row.first().click({ ...ONE_ATTEMPT, noWaitAfter: true });
     });
-    await row.first().click();
-  }
 
   return {
     page,
@@ -96,6 +86,18 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
         .locator('.view-line span[class*="TextEditorDecorationType"]')
         .evaluateAll((spans) => spans.map((span) => getComputedStyle(span, "::after").content).join("\n")),
   };
+}
+
+/** Repeats what a busy window may drop: a key pressed before its handler exists, or a list closed by a change of focus. */
+async function retry(action) {
+  const deadline = Date.now() + PATIENCE_MILLISECONDS;
+  for (;;) {
+    try {
+      return await action();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }
 
 /** The lines in view. The editor keeps them in no order, and draws spaces as no-break spaces. */
