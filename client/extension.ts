@@ -38,7 +38,7 @@ export function activate(context: ExtensionContext): void {
     registerRulePages(context.extensionUri),
     commands.registerCommand("boruna.restart", server.restart),
     commands.registerCommand("boruna.fixAll", () =>
-      commands.executeCommand("editor.action.sourceAction", { kind: "source.fixAll", apply: "first" }),
+      commands.executeCommand("editor.action.sourceAction", { kind: "source.fixAll.boruna", apply: "first" }),
     ),
     startWhenNeeded(server),
   );

@@ -35,7 +35,13 @@ test("the tarball installs alone and runs a workflow", () => {
 });
 
 test("a git URL builds itself and runs a workflow", () => {
-  expectWorkflowToRun(projectWith("from git", `git+${pathToFileURL(".")}`));
+  // A repository of its own holds the files as they are now, committed or not.
+  const repository = join(scratch, "repository.git");
+  const git = `git --git-dir "${repository}" --work-tree . -c user.name=test -c user.email=test@example.com`;
+  shell(`git init --bare "${repository}"`);
+  shell(`${git} add --all`);
+  shell(`${git} commit --no-gpg-sign --message snapshot`);
+  expectWorkflowToRun(projectWith("from git", `git+${pathToFileURL(repository)}`));
 });
 
 test("the .vsix is under 2 MB", () => {
