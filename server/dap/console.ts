@@ -16,6 +16,7 @@ const MOST_LINES = 10_000;
 const LONGEST_LINE = 10_000;
 const MOST_FRAMES_SHOWN = 10;
 
+/** VS Code paints `console` as a warning, so it is for notes alone. */
 type Category = "console" | "stdout" | "stderr";
 
 /** What the debug console shows of a run. */
@@ -40,14 +41,17 @@ export class RunConsole {
 
   begin({ policy }: PreparedRun): void {
     const unchosen = policy.chosenBy === "nothing" ? ", which denies everything, since none was chosen" : "";
-    this.write("console", `Demo run, policy ${policy.name}${unchosen}. No call has a real effect.`);
+    this.write(
+      unchosen ? "console" : "stdout",
+      `Demo run, policy ${policy.name}${unchosen}. No call has a real effect.`,
+    );
   }
 
   call(call: CallRecord, isFromDemoFile: boolean): void {
     if (!this.takeRoom()) return;
     const ending = call.result ? `-> ${showValue(call.result, LONGEST_IN_CALL)}` : call.allowed ? "failed" : "denied";
     const text = `${call.site.capability}: ${showCall(call)} ${ending}${isFromDemoFile ? " (from demo.json)" : ""}`;
-    this.write(call.result ? "console" : "stderr", text, call.location);
+    this.write(call.result ? "stdout" : "stderr", text, call.location);
   }
 
   debugLine(line: string): void {

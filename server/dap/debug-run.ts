@@ -84,7 +84,7 @@ export class DebugRun {
       isResponsive: true,
       interruption: () =>
         process.memoryUsage.rss() > PROCESS_LIMITS.memoryMiB * 2 ** 20 ? memoryLimitMessage(PROCESS_LIMITS) : undefined,
-      onStepStart: ({ step, position, total }) => output.write("console", `Step ${step} (${position} of ${total})`),
+      onStepStart: ({ step, position, total }) => output.write("stdout", `Step ${step} (${position} of ${total})`),
       onCall: (call, isFromDemoFile) => output.call(call, isFromDemoFile),
       onDebugLine: (line) => output.debugLine(line),
       executeProgram(program, options) {

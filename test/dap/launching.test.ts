@@ -44,7 +44,11 @@ Step shape (3 of 3)
 step.input: step_input("page") -> "{\\"String\\":\\"mine\\"}"
 Result: 7
 `);
-    expect(session.output[2]).toMatchObject({ line: 2, source: { path: join(session.folder.path, "flow/fetch.ax") } });
+    expect(session.output[2]).toMatchObject({
+      category: "stdout",
+      line: 2,
+      source: { path: join(session.folder.path, "flow/fetch.ax") },
+    });
   });
 
   it("is not reached when an earlier one fails", async () => {
