@@ -1,9 +1,10 @@
+import { once } from "node:events";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Database } from "node-sqlite3-wasm";
 import { describe, expect, test } from "vitest";
 import { admitStatement } from "../../server/run/live/database/sql-statement";
-import { folderWith, liveExecutor, runFlow, runLive } from "./support";
+import { folderWith, liveExecutor, NO_STEP_LIMIT, runFlow, runLive, startBoruna } from "./support";
 
 const HOSTS = `type Item { id: Int, name: Option<String>, price: Float, sold: Bool }
 fn select(sql: String) -> List<Item> !{db.query} {}
@@ -94,19 +95,43 @@ test.each(["delete", "wal"])(
   },
 );
 
-test.each([".lock", "-wal", "-shm", "-journal"])("a database with a %s beside it is left alone", async (suffix) => {
-  const { folder, db } = setUp();
-  if (suffix === ".lock") mkdirSync(db + suffix);
-  else writeFileSync(db + suffix, "in use");
-  expect((await runLive(program("Int", INSERT), { db })).error.message).toContain("the database is in use");
-  expect(readdirSync(folder)).toHaveLength(2);
+test.each([".lock", "-wal", "-shm", "-journal"])(
+  "a database with a %s beside it stops the run early",
+  async (suffix) => {
+    const { folder, db } = setUp();
+    if (suffix === ".lock") mkdirSync(db + suffix);
+    else writeFileSync(db + suffix, "in use");
+    await expect(runLive(program("Int", INSERT), { db })).rejects.toThrow(/not started.*it is in use/);
+    expect(readdirSync(folder)).toHaveLength(2);
+  },
+);
+
+test("a journal whose header was cleared is no sign of use", async () => {
+  const { db } = setUp();
+  writeFileSync(`${db}-journal`, Buffer.alloc(512).fill(7, 28));
+  expect((await runLive(program("Int", INSERT), { db })).value).toBe("1");
+});
+
+test.each(["delete", "wal"])("a run's lock holds until it is killed, in journal mode %s", async (mode) => {
+  const { folder, db } = setUp(mode);
+  const unfinished = [INSERT, 'change("begin", [])', 'change("delete from items", [])', "__builtin_debug(1)"];
+  writeFileSync(join(folder, "a.ax"), program("Int", ...unfinished, "while true { }", "0"));
+  const { child, ended } = startBoruna(
+    folder,
+    `run a.ax --live -p allow-all --db shop.db --max-steps ${NO_STEP_LIMIT}`,
+  );
+  await once(child.stderr, "data");
+  const read = () => runLive(program("Int", 'list_len(select("select * from items"))'), { db });
+  await expect(read()).rejects.toThrow("it is in use");
+  child.kill("SIGKILL");
+  await ended;
+  expect((await read()).value).toBe("1");
+  expect(readdirSync(folder).sort()).toEqual(["a.ax", "shop.db"]);
 });
 
 test("a file that is no database is named as such", async () => {
   const folder = folderWith({ "notes.txt": "plain text ".repeat(99) });
-  expect((await runLive(program("Int", INSERT), { db: join(folder, "notes.txt") })).error.message).toContain(
-    "not a database",
-  );
+  await expect(runLive(program("Int", INSERT), { db: join(folder, "notes.txt") })).rejects.toThrow("not a database");
   expect(readdirSync(folder)).toEqual(["notes.txt"]);
 });
 

@@ -42,16 +42,15 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
     await own?.close?.();
   };
 
-  for (const site of [...new Set(programsOf(plan))].flatMap((program) => capabilitySitesOf(program))) {
-    // What the policy denies never gets as far as a handler.
-    if (ownCapabilities.includes(site.capability) || !verdictOf(plan.policy, site.capability).allow) continue;
-    const problem = signatureProblem(site) ?? setupProblem(site, services);
-    if (problem === undefined) continue;
+  // What the policy denies never gets as far as a handler.
+  const sites = [...new Set(programsOf(plan))]
+    .flatMap((program) => capabilitySitesOf(program))
+    .filter(({ capability }) => !ownCapabilities.includes(capability) && verdictOf(plan.policy, capability).allow);
+  try {
+    await requireServed(sites, services);
+  } catch (error) {
     await close();
-    throw new UsageProblem(
-      `The live run was not started, as ${problem}. A \`--handlers\` module can also serve \`${site.capability}\`.`,
-      site.location,
-    );
+    throw error;
   }
 
   return {
@@ -85,6 +84,20 @@ function servicesFor({ policy }: RunPlan, options: LiveOptions): Services {
     throw new UsageProblem(`The folder of the database \`${db}\` does not exist.`);
   const database = db === undefined ? undefined : sqliteDatabase(db, join(bundles, "sqlite.cjs"));
   return { policy, providers, environment, model, database, loopbackPorts };
+}
+
+async function requireServed(sites: readonly CapabilitySite[], services: Services): Promise<void> {
+  const notStarted = "The live run was not started, as";
+  for (const site of sites) {
+    const problem = signatureProblem(site) ?? setupProblem(site, services);
+    if (problem === undefined) continue;
+    const other = `A \`--handlers\` module can also serve \`${site.capability}\`.`;
+    throw new UsageProblem(`${notStarted} ${problem}. ${other}`, site.location);
+  }
+  if (!sites.some(({ capability }) => capability === "db.query")) return;
+  await services.database?.prepare().catch((error: Error) => {
+    throw new UsageProblem(`${notStarted} ${error.message}.`);
+  });
 }
 
 function setupProblem({ capability, name, parameters }: CapabilitySite, services: Services): string | undefined {

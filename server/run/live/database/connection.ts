@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { existsSync, rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { Worker } from "node:worker_threads";
+import { requireUnused, signLock } from "./claim";
 import type { DatabaseReply, DatabaseRequest, QueryAnswer } from "./worker";
 
 export interface Connection {
@@ -13,25 +14,16 @@ export interface Connection {
   abandon(): Promise<void>;
 }
 
-/**
- * The library locks with a `.lock` folder, which other SQLite programs neither see nor make, and it cannot share a
- * write-ahead log or roll back a journal. So the file is taken whole, and only when no other program shows signs of it.
- */
+/** Takes the whole database until `close`. */
 export async function connect(file: string, workerBundle: string): Promise<Connection> {
-  const sign = [".lock", "-shm", "-wal", "-journal"].map((suffix) => file + suffix).find(isSignOfUse);
-  if (sign === undefined) return open(file, workerBundle);
-  const advice = sign.endsWith(".lock") ? "remove that folder" : "open and close the database once with `sqlite3`";
-  throw new Error(`the database is in use: \`${sign}\` exists. If no program has it open, ${advice}`);
-}
-
-/** Some journal modes leave an empty journal behind. */
-function isSignOfUse(path: string): boolean {
-  return existsSync(path) && !(path.endsWith("-journal") && statSync(path).size === 0);
+  requireUnused(file);
+  return open(file, workerBundle);
 }
 
 async function open(file: string, workerBundle: string): Promise<Connection> {
   const worker = new Worker(workerBundle, { workerData: file });
   const send = (request: DatabaseRequest): void => worker.postMessage(request);
+  let unsign: (() => void) | undefined;
   const connection = {
     inTransaction: false,
     async execute(sql: string, parameters: readonly string[] = [], signal?: AbortSignal): Promise<QueryAnswer> {
@@ -43,6 +35,7 @@ async function open(file: string, workerBundle: string): Promise<Connection> {
     },
     async close(): Promise<void> {
       if (worker.threadId < 0) return;
+      unsign?.();
       send("close");
       await once(worker, "exit");
     },
@@ -56,6 +49,7 @@ async function open(file: string, workerBundle: string): Promise<Connection> {
   try {
     // The first read takes the lock.
     await connection.execute("SELECT count(*) FROM sqlite_schema");
+    unsign = signLock(file);
   } catch (error) {
     await connection.close();
     throw error;
