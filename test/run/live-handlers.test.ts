@@ -71,6 +71,10 @@ describe("--handlers", () => {
     ["own.mjs", 'export default { "net.fetch": async ([url], { name }) => ({ tags: [url, name] }) };'],
     ["own.mjs", "export const net_fetch = ([url], { name }) => ({ tags: [url, name] });"],
     [
+      "own.mjs",
+      "export default { row: (...tags) => ({ tags }), net_fetch([url], { name }) { return this.row(url, name); } };",
+    ],
+    [
       "own.cjs",
       'const timer = setInterval(() => {}, 99); module.exports = { close: () => clearInterval(timer), "net.fetch": ([url], { name }) => ({ tags: [url, name] }) };',
     ],
@@ -85,6 +89,11 @@ describe("--handlers", () => {
     [1, "List<String>", 'export default { "net.fetch": () => ({ tags: 5 }) };'],
     [1, "store is down", 'export default { "net.fetch": async () => { throw new Error("store is down"); } };'],
     [1, "can never settle", 'export default { "net.fetch": () => new Promise(() => {}) };'],
+    [
+      1,
+      "outside a call: Error: lost",
+      'export const net_fetch = () => new Promise(() => void Promise.reject(Error("lost")));',
+    ],
     [2, "Did you mean `net.fetch`?", 'export default { "net.fech": () => 1 };'],
     [2, "exports no function", "export const helper = 1;"],
     [2, "cannot be loaded", "export default {"],

@@ -63,6 +63,14 @@ describe("servers", () => {
     expect(JSON.parse(requests[0].body)).toEqual({ model: "small/v1", messages: MESSAGES, ...fields });
   });
 
+  test("anthropic without a temperature is asked in its current version", async () => {
+    const server = await loopbackServer(() => JSON.stringify({ content: blocks, stop_reason: "end_turn" }));
+    await ask({ kind: "anthropic", base_url: server.url, api_key_env: "BOX_KEY" });
+    const [{ headers, body }] = server.requests;
+    expect(headers).toMatchObject({ ...bearer, "anthropic-version": "2026-10-21" });
+    expect(JSON.parse(body)).toEqual({ model: "small/v1", messages: MESSAGES, max_tokens: 1024 });
+  });
+
   test.each([
     ["openai", 200, chat("half", "length"), "was cut off"],
     ["openai", 200, chat(null), "is empty"],
@@ -139,6 +147,7 @@ test.each([
   [{ kind: "bedrock", region: "x" }, /`bedrock`.*`--handlers`/],
   [{ kind: "openai_compat" }, /needs a `base_url`/],
   [{ kind: "openai", api_key_env: KEY }, /^(?!.*made-up).*never the key itself/],
+  [{ kind: "openai", api_key_env: "gsk_madeUp42" }, /^(?!.*madeUp).*is not set/],
   [{ kind: "openai", api_key_env: "UNSET" }, /`UNSET`, which is not set/],
   [{ kind: "ollama", command: ["x"] }, /takes no `command`/],
   [{ kind: "ollama", timeout: 5 }, /providers\.json:5:8: .*timeout/],

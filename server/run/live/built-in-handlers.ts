@@ -7,7 +7,6 @@ import { recordsOf } from "./database/rows";
 import { appendText, deleteFile, listFolder, readText, writeText } from "./files";
 import { askModel, type Environment } from "./models/models";
 import type { Providers } from "./models/providers";
-import { fetchText } from "./net/fetch-text";
 import { randomFloat, randomInt } from "./random";
 
 export interface Services {
@@ -25,7 +24,8 @@ type Handler = (call: CapabilityCall) => unknown;
 export function builtInHandlers(services: Services): { readonly [Name in CapabilityName]?: Handler } {
   const { policy, providers, environment, database, loopbackPorts } = services;
   return {
-    "net.fetch"(call) {
+    async "net.fetch"(call) {
+      const { fetchText } = await import("./net/fetch-text");
       const [url = "", method = "GET", body = ""] = call.arguments as string[];
       return fetchText(
         { url, method, body },

@@ -31,10 +31,10 @@ export async function loadOwnHandlers(path: string): Promise<OwnHandlers> {
     if (!capability)
       throw new UsageProblem(`\`${path}\` exports \`${key}\`, which is no capability. Did you mean \`${meant}\`?`);
     if (typeof value !== "function") throw new UsageProblem(`\`${path}\` exports \`${key}\`, but not as a function.`);
-    byCapability.set(capability, value as OwnHandler);
+    byCapability.set(capability, (value as OwnHandler).bind(module.default));
   }
   if (byCapability.size === 0)
     throw new UsageProblem(`\`${path}\` exports no function under a capability's name, such as \`db.query\`.`);
   const close = exported.get("close");
-  return { byCapability, close: typeof close === "function" ? () => close() : undefined };
+  return { byCapability, close: typeof close === "function" ? () => close.call(module.default) : undefined };
 }

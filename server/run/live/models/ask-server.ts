@@ -24,7 +24,7 @@ export async function askServer(provider: HttpProvider, key: string | undefined,
   const response = await exchange({
     url,
     method: "POST",
-    headers: { "content-type": "application/json", accept: "application/json", ...format.headers(key) },
+    headers: { "content-type": "application/json", accept: "application/json", ...format.headers(key, provider) },
     body: JSON.stringify({ model: question.model, messages, ...format.fields(provider) }),
     timeout: { value: provider.timeoutMs, name: "the provider's `timeout_ms`" },
     maxBytes: { value: MAX_REPLY_BYTES, name: "the limit for a model's reply" },

@@ -7,10 +7,15 @@ interface ChatFormat {
   readonly defaultBase: string | undefined;
   readonly path: string;
   readonly needsKey: boolean;
-  headers(key: string | undefined): Record<string, string>;
+  headers(key: string | undefined, settings: Settings): Record<string, string>;
   /** The request's fields besides `model` and `messages`. */
-  fields(settings: { readonly temperature?: number; readonly maxTokens?: number }): Record<string, unknown>;
+  fields(settings: Settings): Record<string, unknown>;
   read(reply: unknown): ChatReply;
+}
+
+interface Settings {
+  readonly temperature?: number;
+  readonly maxTokens?: number;
 }
 
 interface ChatReply {
@@ -45,8 +50,11 @@ export const CHAT_FORMATS: Readonly<Record<ServerKind, ChatFormat>> = {
     defaultBase: "https://api.anthropic.com",
     path: "/v1/messages",
     needsKey: true,
-    // The version that the providers file was made for: the newer one has no `temperature`.
-    headers: (key = "") => ({ "x-api-key": key, "anthropic-version": "2023-06-01" }),
+    // Only the older version has `temperature`. Each is asked as the provider's SDK for that version asks it.
+    headers: (key, { temperature }): Record<string, string> =>
+      temperature === undefined
+        ? { ...bearer(key), "anthropic-version": "2026-10-21" }
+        : { "x-api-key": key ?? "", "anthropic-version": "2023-06-01" },
     fields: ({ temperature, maxTokens = 1024 }) => ({ temperature, max_tokens: maxTokens }),
     read: (reply) => ({ text: joinTextBlocks(valueAt(reply, "content")), stopReason: valueAt(reply, "stop_reason") }),
   },

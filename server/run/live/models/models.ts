@@ -1,8 +1,6 @@
 import { systemReason } from "../../../host/system-error";
 import { listOf } from "../../../project/wording";
 import { shorten } from "../../shorten";
-import { askCommand } from "./ask-command";
-import { askServer } from "./ask-server";
 import type { Providers, Question } from "./providers";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -23,8 +21,8 @@ export async function askModel(providers: Providers, environment: Environment, q
   const asked = { ...question, model: question.model.slice(name.length + 1) };
   try {
     const reply = await (provider.kind === "command"
-      ? askCommand(provider, asked)
-      : askServer(provider, keyIn(provider.keyVariable), asked));
+      ? (await import("./ask-command")).askCommand(provider, asked)
+      : (await import("./ask-server")).askServer(provider, keyIn(provider.keyVariable), asked));
     if (reply.trim() === "") throw new Error("the reply is empty");
     return hide(
       reply,
@@ -46,7 +44,9 @@ export function modelProblem(providers: Providers, model: string): string | unde
 export function missingKey(providers: Providers, environment: Environment): string | undefined {
   for (const [name, { keyVariable }] of providers) {
     if (keyVariable !== undefined && !environment[keyVariable]?.trim()) {
-      return `the provider \`${name}\` takes its key from the environment variable \`${keyVariable}\`, which is not set`;
+      // Some providers' keys are valid names, and one may have been written in place of its variable.
+      const variable = !/[a-z]|\d{3}/.test(keyVariable) ? `\`${keyVariable}\`` : "that `api_key_env` names";
+      return `the provider \`${name}\` takes its key from the environment variable ${variable}, which is not set`;
     }
   }
   return undefined;
