@@ -1,18 +1,21 @@
 import { CapabilityGateway } from "../vm/gateway";
 import type { LocalHooks } from "./hooks";
 import { Journal } from "./journal";
+import { taggedString } from "./json-text";
 import type { RunOutcome } from "./outcome";
 import type { FilePlan, RunPlan } from "./plan";
 import { ProgramRun, type RunContext } from "./program-run";
-import { executeSteps } from "./workflow/execute-steps";
-import { taggedString } from "./workflow/step-values";
 
 /** Runs a plan in this process. */
 export async function executePlan(plan: RunPlan, hooks: LocalHooks = {}): Promise<RunOutcome> {
   const journal = new Journal(hooks.detail);
   const context = { plan, hooks, journal, gateway: new CapabilityGateway(plan.policy) };
   const started = performance.now();
-  const result = plan.kind === "file" ? await executeFile(context, plan) : await executeSteps(context, plan);
+  // Steps are hashed, and the run of a file need not wait for `node:crypto` to load.
+  const result =
+    plan.kind === "file"
+      ? await executeFile(context, plan)
+      : await (await import("./workflow/execute-steps")).executeSteps(context, plan);
   return {
     program: undefined,
     steps: [],

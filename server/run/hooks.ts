@@ -1,7 +1,7 @@
 import type { Program } from "../vm/bytecode";
 import type { CallRecord } from "../vm/event-log";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
-import type { Handlers } from "../vm/handlers";
+import type { CapabilitySite, Handlers } from "../vm/handlers";
 import type { RunOutcome, StepOutcome } from "./outcome";
 import type { RunPlan } from "./plan";
 
@@ -26,6 +26,10 @@ export interface LocalHooks extends RunHooks {
   interruption?(): string | undefined;
   /** Whether `signal` must work in a busy loop too, which makes the program slower. */
   readonly isResponsive?: boolean;
+  /** Told of a source step before its first attempt. */
+  onProgramStart?(step: string, inputHash: string): void;
+  /** Told of an allowed call before its handler is. If it throws, the call is not made. */
+  beforeCall?(site: CapabilitySite): void;
   /** Told of each call once it is denied, answered or has failed. */
   onCall?(call: CallRecord, isFromDemoFile: boolean): void;
   onDebugLine?(line: string): void;

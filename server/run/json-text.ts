@@ -17,3 +17,7 @@ export function jsonText(value: unknown, indent = "\n"): string {
   const [open, close] = Array.isArray(value) ? "[]" : "{}";
   return members.length === 0 ? `${open}${close}` : `${open}${inner}${members.join(`,${inner}`)}${indent}${close}`;
 }
+
+export function taggedString(text: string): string {
+  return JSON.stringify({ String: text });
+}

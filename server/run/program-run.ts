@@ -95,12 +95,8 @@ export class ProgramRun {
 
   /** Brings the record, if there is one, up to date. Answers why it could not. */
   record(): string | undefined {
-    const { record } = this.context.hooks;
-    if (!record) return undefined;
     try {
-      const events = this.log.eventsFrom(this.recorded);
-      record(events);
-      this.recorded += events.length;
+      this.writeNewEvents();
       return undefined;
     } catch (error) {
       return systemReason(error);
@@ -124,9 +120,21 @@ export class ProgramRun {
     };
   }
 
+  private writeNewEvents(): void {
+    const { record } = this.context.hooks;
+    if (!record) return;
+    const events = this.log.eventsFrom(this.recorded);
+    record(events);
+    this.recorded += events.length;
+  }
+
   private handle(call: CapabilityCall): unknown {
-    const unrecorded = this.record();
-    if (unrecorded) throw new Error(`the call was not made: ${unrecorded}`);
+    try {
+      this.writeNewEvents();
+      this.context.hooks.beforeCall?.(call.site);
+    } catch (error) {
+      throw new Error(`the call was not made: ${systemReason(error)}`);
+    }
     let answerer = this.answerers.get(call.site);
     if (!answerer) {
       answerer = this.answererFor(call.site);

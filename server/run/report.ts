@@ -22,7 +22,6 @@ import {
 } from "./outcome";
 import type { PreparedWorkflowRun } from "./planning/plan-workflow-run";
 import type { PreparedRun } from "./planning/prepared-run";
-import { runId } from "./workflow/run-id";
 
 const MAX_FRAMES = 100;
 
@@ -55,7 +54,7 @@ export function workflowRunReport<Json>(
   run: PreparedWorkflowRun,
   outcome: RunOutcome,
   style: ReportStyle<Json>,
-  id: string = runId(run.hash, 0),
+  id: string = run.firstRunId,
 ): WorkflowRunReport<Json> {
   const writer = new ReportWriter(run, style);
   const confidence = outcome.steps.flatMap((step) => step.confidence ?? []);

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Progress } from "../../server/cli/running/progress";
@@ -152,6 +152,39 @@ describe("Ctrl-C", () => {
     const bundle = join(folder, "evidence", readdirSync(join(folder, "evidence"))[0]);
     expect(readFileSync(join(bundle, "audit_log.json"), "utf8")).toMatch(/time\.now.*StepFailed.*Ctrl-C/s);
     expect((await boruna(folder, ["evidence", "verify", bundle])).status).toBe(0);
+  });
+
+  test("in a plain demo run it names the place too", async () => {
+    const folder = folderWith({ "a.ax": BUSY });
+    // Ctrl-C is watched for by a thread, which starts once a run has become long.
+    writeFileSync(
+      join(folder, "tell.cjs"),
+      `const vm = require("node:vm"), { runInThisContext } = vm;
+      vm.runInThisContext = (code, options) =>
+        runInThisContext(options?.breakOnSigint ? \`process.kill(process.pid, "SIGINT"); \${code}\` : code, options);`,
+    );
+    const line = `run a.ax --policy allow-all --max-steps ${NO_STEP_LIMIT}`;
+    const { status, stderr } = await boruna(folder, line, { NODE_OPTIONS: "--require ./tell.cjs" });
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/time\.now.*interrupted \(Ctrl-C\)\n.*a\.ax:3:/s)]);
+  });
+
+  test("a killed workflow run leaves its audit log, with the call that it was making", async () => {
+    const server = await loopbackServer(() => void started.child.kill("SIGKILL"));
+    const folder = folderWith({
+      "a.ax": 'fn main() -> String !{llm.call} { llm_call("a", "box/a") }',
+      "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["llm.call"] }] },
+      "p.json": { providers: { box: { kind: "ollama", base_url: server.url } } },
+    });
+    const started = startBoruna(folder, "workflow run . --live --policy allow-all --providers p.json --record");
+    await started.ended;
+    const bundle = join(folder, "evidence", readdirSync(join(folder, "evidence"))[0]);
+    const { event } = JSON.parse(readFileSync(join(bundle, "audit_log.json"), "utf8")).at(-1);
+    expect(event).toEqual({ CapabilityInvoked: { step_id: "a", capability: "llm.call", allowed: true } });
+    expect(await boruna(folder, ["evidence", "verify", bundle])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("was killed"),
+    });
+    expect((await boruna(folder, "check .")).status).toBe(0);
   });
 
   test.each([

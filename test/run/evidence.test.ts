@@ -1,6 +1,6 @@
-import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { verifyBundle } from "../../server/run/evidence/verify-bundle";
 import { openBundle } from "../../server/run/evidence/write-bundle";
 import { executePlan } from "../../server/run/execute-plan";
@@ -8,12 +8,17 @@ import { planWorkflowRun } from "../../server/run/planning/plan-workflow-run";
 import { id } from "../support/fixture";
 import { folderWith, liveExecutor, loopbackServer, quoted, runnerOver } from "./support";
 
+vi.mock("node:fs", async (original) => {
+  const fs = await original();
+  return { ...fs, writeSync: vi.fn(fs.writeSync) };
+});
+
 async function recordRun(files, { policy, execute = executePlan, evidence = folderWith(), ...request } = {}) {
   const { project, checker } = runnerOver(files, { policy });
   const run = planWorkflowRun(project, checker, { workflow: id("workflow.json"), ...request });
   expect(run.refusal).toBeUndefined();
   const bundle = openBundle(evidence, run, run.plan);
-  const outcome = await execute(run.plan, {});
+  const outcome = await execute(run.plan, bundle.watch({}));
   const hash = bundle.finish(outcome);
   const read = (name) => readFileSync(join(bundle.folder, name), "utf8");
   return { ...bundle, outcome, hash, read, events: JSON.parse(read("audit_log.json")).map(({ event }) => event) };
@@ -105,6 +110,48 @@ test("a second run never takes the first one's folder", async () => {
   expect(readdirSync(evidence).sort()).toEqual([first.runId, second.runId].sort());
   expect(verifyBundle(first.folder, first.hash).problems).toEqual([]);
   expect(verifyBundle(second.folder, "0".repeat(64)).problems).toEqual([expect.stringContaining("was expected")]);
+});
+
+describe("as the run goes", () => {
+  const writing = (folder, ...paths) => ({
+    "live.json": { default_allow: true, fs_policy: { allowed_roots: [folder] } },
+    "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["fs.write"] }] },
+    "a.ax": `fn main() -> Bool !{fs.write} {\n${paths.map((path) => `fs_write(${quoted(join(folder, path))}, "")`).join("\n")}\n}`,
+  });
+  const live = { policy: "live.json", mode: "live", execute: liveExecutor() };
+  const verdicts = (events) => events.flatMap((event) => event.CapabilityInvoked?.allowed ?? []);
+
+  /** Writes that hold the text fail part-way, as on a full disk. */
+  function failWrites(text, times) {
+    const write = writeSync.getMockImplementation();
+    onTestFinished(() => void writeSync.mockImplementation(write));
+    let left = times;
+    writeSync.mockImplementation((descriptor, bytes, offset, length, position) => {
+      if (!bytes.includes(text) || left-- <= 0) return write(descriptor, bytes, offset, length, position);
+      write(descriptor, bytes, offset, 20, position);
+      throw new Error("no space left on device");
+    });
+  }
+
+  test("a call that its handler refuses is on record as denied", async () => {
+    const { folder, events } = await recordRun(writing(folderWith(), "a", "../outside"), live);
+    expect([verdicts(events), verifyBundle(folder).problems]).toEqual([[true, false], []]);
+  });
+
+  test("a full disk stops the run before the next effect, and the bundle verifies", async () => {
+    const data = folderWith();
+    failWrites('"sequence":3', 1);
+    const { folder, outcome } = await recordRun(writing(data, "a", "b", "c"), live);
+    expect(outcome.error.message).toContain("the call was not made: cannot write the evidence: no space left");
+    expect([readdirSync(data), verifyBundle(folder)]).toMatchObject([["a"], { problems: [], notes: [] }]);
+  });
+
+  test("a log with a gap is never sealed", async () => {
+    const data = folderWith();
+    failWrites('"sequence":3', 2);
+    await expect(recordRun(writing(data, "a", "b"), live)).rejects.toThrow("no space left");
+    expect(readdirSync(data)).toEqual(["a"]);
+  });
 });
 
 describe("verification names what was altered", () => {

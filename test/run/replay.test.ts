@@ -82,9 +82,12 @@ test("recording replaces an earlier log, and no other file", async () => {
   const { log } = await recording((hooks) => runMain(DRAW, { hooks }));
   createLogFile(log).close();
   expect(JSON.parse(readFileSync(log, "utf8"))).toEqual({ version: 2, events: [] });
-  writeFileSync(log, DRAW);
-  expect(() => createLogFile(log)).toThrow("is not an event log");
-  expect(readFileSync(log, "utf8")).toBe(DRAW);
+  createLogFile(log).close();
+  for (const text of [DRAW, '{"events": []}', '{"version": 1, "events": [{"title": "Party"}]}']) {
+    writeFileSync(log, text);
+    expect(() => createLogFile(log)).toThrow("is not an event log");
+    expect(readFileSync(log, "utf8")).toBe(text);
+  }
 });
 
 test.each([

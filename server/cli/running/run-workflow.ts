@@ -1,10 +1,9 @@
 import { join, relative } from "node:path";
-import { createInterface } from "node:readline";
 import { toNativePath } from "../../host/disk";
 import { systemReason } from "../../host/system-error";
-import { type OpenBundle, openBundle } from "../../run/evidence/write-bundle";
+import type { OpenBundle } from "../../run/evidence/write-bundle";
 import { executePlan } from "../../run/execute-plan";
-import type { GateAnswer, GateQuestion } from "../../run/hooks";
+import type { GateAnswer, GateQuestion, LocalHooks } from "../../run/hooks";
 import { failedRun, type RunOutcome, type StepOutcome } from "../../run/outcome";
 import type { WorkflowPlan } from "../../run/plan";
 import { type PreparedWorkflowRun, planWorkflowRun } from "../../run/planning/plan-workflow-run";
@@ -64,21 +63,28 @@ function execute(
   evidenceFolder: string | undefined,
 ): Promise<Finished> {
   return inSession(plan, flags, evidenceFolder !== undefined, async (hooks, progress) => {
-    const bundle = evidenceFolder === undefined ? undefined : openBundle(evidenceFolder, view.run, plan);
-    const canAsk = process.stdin.isTTY && process.stderr.isTTY;
+    const bundle =
+      evidenceFolder === undefined
+        ? undefined
+        : (await import("../../run/evidence/write-bundle")).openBundle(evidenceFolder, view.run, plan);
+    const askGate = async (question: GateQuestion): Promise<GateAnswer> => {
+      if (!process.stderr.isTTY || !process.stdin.isTTY) return "pause";
+      const { askOnTerminal } = await import("./ask-gate");
+      return progress.whileHidden(() => askOnTerminal(question, hooks.signal));
+    };
     if (!flags.json) printLines([`${view.colors.bold(printable(view.run.name))}: ${describeMode(view.run)}`]);
-    const outcome = await executePlan(plan, {
+    const shown: LocalHooks = {
       ...hooks,
       detail: {
         ...hooks.detail,
         ...(!flags.json && { maxShownLength: MAX_VALUE_SHOWN }),
-        ...(bundle && { maxCalls: Number.POSITIVE_INFINITY, maxCharacters: Number.POSITIVE_INFINITY }),
       },
       onStepStart: ({ step, position, total }) => progress.describe(`step ${position} of ${total}: ${step}`),
       onStepEnd: (step) => progress.print(flags.json ? [] : describeStep(view, step), process.stdout),
-      ...(canAsk && { askGate: (question) => progress.whileHidden(() => askOnTerminal(question, hooks.signal)) }),
-    });
-    return bundle ? seal(bundle, outcome) : { outcome };
+      askGate,
+    };
+    if (!bundle) return { outcome: await executePlan(plan, shown) };
+    return seal(bundle, await executePlan(plan, bundle.watch(shown)));
   });
 }
 
@@ -93,27 +99,6 @@ function seal({ runId, folder, finish }: OpenBundle, outcome: RunOutcome): Finis
       outcome: { ...outcome, status: "failed", error: outcome.error ?? { kind: "RecordFailed", message }, notes },
     };
   }
-}
-
-function askOnTerminal({ step, role, condition }: GateQuestion, signal: AbortSignal | undefined): Promise<GateAnswer> {
-  const details = [role && `for the role \`${role}\``, condition && `on the condition \`${condition}\``].filter(
-    Boolean,
-  );
-  const question = printable(["Approve the gate", `\`${step}\``, ...details].join(" "));
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
-  let isAnswered = false;
-  return new Promise((resolve) => {
-    // Ctrl-C and Ctrl-D close the prompt.
-    terminal.on("close", () => {
-      if (!isAnswered) process.stderr.write("\n");
-      resolve("pause");
-    });
-    terminal.question(`${question}? [y]es, [n]o, or Enter to pause: `, (typed) => {
-      isAnswered = true;
-      resolve(/^y(es)?$/i.test(typed.trim()) ? "approve" : /^no?$/i.test(typed.trim()) ? "reject" : "pause");
-      terminal.close();
-    });
-  });
 }
 
 function describeStep(view: View, step: StepOutcome): string[] {

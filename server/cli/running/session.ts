@@ -9,6 +9,7 @@ import { displayLocation, displayPath, printable, printLines } from "../terminal
 import type { CommonFlags } from "./commands";
 import { MAX_CALLS_SHOWN } from "./describe";
 import { Progress } from "./progress";
+import { stopOnCtrlC, stopOnSignals } from "./stopping";
 
 export const REPORT_STYLE: ReportStyle<RawJson> = { nameFile: displayPath, readJson: (text) => new RawJson(text) };
 
@@ -16,7 +17,6 @@ const FOR_PEOPLE: Partial<Detail> = { json: "none", maxCalls: MAX_CALLS_SHOWN };
 /** A report must fit in one JavaScript string. */
 const FOR_JSON: Partial<Detail> = { maxCalls: 100_000, maxCharacters: 200_000_000 };
 const LIVE_FLAGS = ["providers", "model", "db", "handlers"] as const;
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** JSON leaves some control characters as they are, and a terminal would act on them. */
 export function printReport(report: unknown): void {
@@ -59,14 +59,17 @@ export async function inSession<Result>(
   const live = plan.mode === "live" ? await import("../../run/live/live-effects") : undefined;
   const effects = await live?.liveEffects(plan, { providers, model, db, handlers });
   const progress = new Progress(process.stderr);
-  // A plain demo run has nothing to save, and is faster when Ctrl-C simply ends the process.
   const isResponsive = effects !== undefined || isRecorded;
+  const stopping = isResponsive ? stopOnSignals(handlers !== undefined) : stopOnCtrlC();
   const hooks: SessionHooks = {
     effects,
     isResponsive,
-    signal: isResponsive ? stopSignal() : undefined,
+    signal: stopping.signal,
     detail: flags.json ? FOR_JSON : FOR_PEOPLE,
-    interruption: () => progress.update(),
+    interruption() {
+      stopping.poll();
+      return progress.update();
+    },
     ...(!flags.json && { onDebugLine: (line: string) => progress.print([printable(line)], process.stderr) }),
   };
   try {
@@ -76,23 +79,6 @@ export async function inSession<Result>(
     await effects
       ?.close()
       .catch((error) => printLines([printable(`warning: the handlers did not close: ${error}`)], process.stderr));
+    stopping.dispose();
   }
-}
-
-/** A second signal ends the process at once. */
-function stopSignal(): AbortSignal {
-  const controller = new AbortController();
-  for (const signal of STOP_SIGNALS) {
-    // The library for atomic writes listens too, and would end the process before the run is on record.
-    process.removeAllListeners(signal);
-    process.once(signal, () =>
-      controller.abort(`the run was interrupted (${signal === "SIGINT" ? "Ctrl-C" : signal})`),
-    );
-  }
-  // It would also turn a write past the limit on file sizes from an error into the end of the process.
-  process.on("SIGXFSZ", () => undefined);
-  process.once("beforeExit", () =>
-    controller.abort("the handler's promise can never settle, as nothing is left to wait for"),
-  );
-  return controller.signal;
 }

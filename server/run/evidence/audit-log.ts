@@ -1,68 +1,50 @@
-import type { RunOutcome, StepOutcome } from "../outcome";
-import type { PlannedStep, WorkflowPlan } from "../plan";
+import { closeSync, openSync } from "node:fs";
+import { type GrowingList, growingList } from "../record/growing-list";
 import { littleEndian, sha256 } from "../sha256";
 
 export const FIRST_HASH: string = "0".repeat(64);
 
 /** An event's name, and its fields in the reference's order, which the hash covers. */
-type AuditEvent = Readonly<Record<string, Readonly<Record<string, string | number | boolean>>>>;
+export type AuditEvent = Readonly<Record<string, Readonly<Record<string, string | number | boolean>>>>;
 
-interface AuditEntry {
-  readonly sequence: number;
-  readonly prev_hash: string;
-  readonly content_sha256: string;
-  readonly event: AuditEvent;
-  readonly entry_hash: string;
-}
+/** The hash chain of a bundle, on disk after every event. */
+export class AuditLog {
+  lastHash: string = FIRST_HASH;
+  private hashBeforeLast = FIRST_HASH;
+  private sequence = 0;
+  private readonly descriptor: number;
+  private readonly list: GrowingList;
 
-export function auditLog(
-  plan: WorkflowPlan,
-  outcome: RunOutcome,
-  hashes: { readonly workflow_hash: string; readonly policy_hash: string },
-): AuditEntry[] {
-  const status = { completed: "Completed", failed: "Failed", paused: "Paused" }[outcome.status];
-  const events: AuditEvent[] = [
-    { WorkflowStarted: hashes },
-    ...outcome.steps.flatMap((step, index) => eventsOf(step, plan.steps[index])),
-    { WorkflowCompleted: { result_hash: status, total_duration_ms: Math.round(outcome.durationMs) } },
-  ];
-  let previous = FIRST_HASH;
-  return events.map((event, sequence) => {
+  constructor(path: string) {
+    this.descriptor = openSync(path, "wx");
+    this.list = growingList(this.descriptor, { opening: "[", indent: "  ", closing: "\n]\n" });
+  }
+
+  /** If it throws, the log is as it was. */
+  add(event: AuditEvent): void {
+    const { sequence, lastHash } = this;
     const content = sha256(JSON.stringify(event));
-    const entry = {
-      sequence,
-      prev_hash: previous,
-      content_sha256: content,
-      event,
-      entry_hash: entryHash(sequence, previous, content),
-    };
-    previous = entry.entry_hash;
-    return entry;
-  });
+    const hash = entryHash(sequence, lastHash, content);
+    this.list.append([
+      JSON.stringify({ sequence, prev_hash: lastHash, content_sha256: content, event, entry_hash: hash }),
+    ]);
+    this.hashBeforeLast = lastHash;
+    this.lastHash = hash;
+    this.sequence += 1;
+  }
+
+  /** Takes back the last event. */
+  retract(): void {
+    this.list.retract();
+    this.lastHash = this.hashBeforeLast;
+    this.sequence -= 1;
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
 }
 
 export function entryHash(sequence: number, previous: string, content: string): string {
   return sha256([littleEndian(sequence), previous, content]);
-}
-
-function eventsOf(step: StepOutcome, planned: PlannedStep | undefined): AuditEvent[] {
-  const { id: step_id, inputHash, outputHash, confidence, approval, error } = step;
-  const events: AuditEvent[] = [];
-  if (inputHash) events.push({ StepStarted: { step_id, input_hash: inputHash } });
-  for (const { capability, allowed } of step.calls)
-    events.push({ CapabilityInvoked: { step_id, capability, allowed } });
-  if (confidence)
-    events.push({ PolicyEvaluated: { step_id, rule: "confidence_gate", decision: JSON.stringify(confidence) } });
-  // Nobody's identity is checked, so the log says how the decision arrived.
-  if (approval?.isGranted)
-    events.push({ ApprovalGranted: { step_id, approver: approval.through === "option" ? "--approve" : "prompt" } });
-  if (approval?.isGranted === false) events.push({ ApprovalDenied: { step_id, reason: "rejected at the prompt" } });
-  if (planned?.kind === "external_trigger" && planned.payload !== undefined) {
-    events.push({ ExternalTriggerReceived: { step_id, payload_hash: outputHash ?? "" } });
-  }
-  if (outputHash)
-    events.push({ StepCompleted: { step_id, output_hash: outputHash, duration_ms: Math.round(step.durationMs) } });
-  // The reference's JSON reader refuses half a surrogate pair, which a server's message can hold.
-  if (error) events.push({ StepFailed: { step_id, error: Buffer.from(error.message).toString() } });
-  return events;
 }

@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { systemReason } from "../../host/system-error";
 import { UsageProblem } from "../usage-problem";
 
+/** A file that holds room during a run and is freed for the bundle, so that a run that fills the disk is still sealed. */
+export const RESERVE_NAME = "reserved-space";
+
 /** The regular files of a bundle, by their names in a manifest. Reading throws a message for the user. */
 export interface BundleFiles {
   readonly names: ReadonlySet<string>;

@@ -4,7 +4,7 @@ import { jsonText } from "../json-text";
 import { sha256 } from "../sha256";
 import { valueAt } from "../value-at";
 import { entryHash, FIRST_HASH } from "./audit-log";
-import { type BundleFiles, readBundleFiles } from "./bundle-files";
+import { type BundleFiles, RESERVE_NAME, readBundleFiles } from "./bundle-files";
 import { confidenceProblems } from "./verify-confidence";
 
 const CHECKSUMMED = ["workflow.json", "policy.json", "audit_log.json", "env_fingerprint.json"];
@@ -23,7 +23,11 @@ export function verifyBundle(folder: string, expectedHash?: string): Verificatio
   const files = readBundleFiles(folder);
   const problems = REQUIRED.filter((name) => !files.names.has(name)).map((name) => `\`${name}\` is missing`);
   const notes: string[] = [];
-  if (problems.length > 0) return { problems, notes, bundleHash: undefined };
+  if (problems.length > 0) {
+    if (files.names.has(RESERVE_NAME))
+      notes.push("The run is still going, or was killed. `audit_log.json` shows how far it came.");
+    return { problems, notes, bundleHash: undefined };
+  }
 
   let bundleHash: string | undefined;
   try {

@@ -1,10 +1,12 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { arch, hostname, platform } from "node:os";
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
 import { policyToJson } from "../../capabilities/policy";
 import { errorCode, systemReason } from "../../host/system-error";
 import { compareUtf8 } from "../../project/order";
+import type { LocalHooks } from "../hooks";
 import { jsonText } from "../json-text";
 import type { RunOutcome } from "../outcome";
 import type { WorkflowPlan } from "../plan";
@@ -12,123 +14,116 @@ import type { PreparedWorkflowRun } from "../planning/plan-workflow-run";
 import { sha256 } from "../sha256";
 import { UsageProblem } from "../usage-problem";
 import { runId } from "../workflow/run-id";
-import { auditLog, FIRST_HASH } from "./audit-log";
-import { calibrationName } from "./bundle-files";
+import { AuditLog } from "./audit-log";
+import { Auditor } from "./auditor";
+import { calibrationName, RESERVE_NAME } from "./bundle-files";
 
-/** Held during the run and freed for the bundle, so that a run that fills the disk is still put on record. */
-const RESERVE = { name: "reserved-space", bytes: 1024 * 1024 };
+const RESERVE_BYTES = 1024 * 1024;
+const PRODUCER = `boruna-ax ${version}`;
 
 export interface OpenBundle {
   readonly runId: string;
   readonly folder: string;
-  /** Writes the bundle, and answers with its hash. The outcome must have all its calls. */
+  /** The hooks under which the run is put on record. */
+  watch(hooks: LocalHooks): LocalHooks;
+  /** Seals the bundle, and answers with its hash. */
   finish(outcome: RunOutcome): string;
 }
 
-/** Takes a new folder before the run, so that nothing runs that could not be recorded. */
+/** Starts a bundle in a new folder before the run, so that nothing runs that could not be recorded. */
 export function openBundle(evidenceFolder: string, run: PreparedWorkflowRun, plan: WorkflowPlan): OpenBundle {
-  const startedAt = new Date().toISOString();
-  const { id, folder } = claimFolder(evidenceFolder, run.hash);
-  return {
-    runId: id,
-    folder,
-    finish(outcome) {
-      const { files, hash } = bundleFiles(id, startedAt, run, plan, outcome);
-      rmSync(join(folder, RESERVE.name), { force: true });
-      for (const [name, text] of files) {
-        mkdirSync(dirname(join(folder, name)), { recursive: true });
-        writeFileSync(join(folder, name), text, { flag: "wx" });
-      }
-      return hash;
-    },
-  };
-}
-
-function claimFolder(evidenceFolder: string, workflowHash: string): { readonly id: string; readonly folder: string } {
   let claimed: string | undefined;
   try {
-    mkdirSync(evidenceFolder, { recursive: true });
-    for (let earlierRuns = 0; ; earlierRuns += 1) {
-      const id = runId(workflowHash, earlierRuns);
-      const folder = join(evidenceFolder, id);
-      if (!makeNewFolder(folder)) continue;
-      claimed = folder;
-      writeFileSync(join(folder, RESERVE.name), Buffer.alloc(RESERVE.bytes));
-      return { id, folder };
-    }
+    const id = claimFolder(evidenceFolder, run.hash);
+    claimed = join(evidenceFolder, id);
+    return startBundle(id, claimed, run, plan);
   } catch (error) {
     if (claimed) rmSync(claimed, { recursive: true, force: true });
     throw new UsageProblem(`Cannot write evidence to \`${evidenceFolder}\`: ${systemReason(error)}.`);
   }
 }
 
-/** Of two runs at once, only one gets the folder. */
-function makeNewFolder(folder: string): boolean {
-  try {
-    mkdirSync(folder);
-    return true;
-  } catch (error) {
-    if (errorCode(error) === "EEXIST") return false;
-    throw error;
+/** Makes the folder of the first free run id, and answers with that id. Of two runs at once, only one gets it. */
+function claimFolder(evidenceFolder: string, workflowHash: string): string {
+  mkdirSync(evidenceFolder, { recursive: true });
+  for (let earlierRuns = 0; ; earlierRuns += 1) {
+    const id = runId(workflowHash, earlierRuns);
+    try {
+      mkdirSync(join(evidenceFolder, id));
+      return id;
+    } catch (error) {
+      if (errorCode(error) !== "EEXIST") throw error;
+    }
   }
 }
 
-/** `bundle.json` comes last: a bundle without it is unfinished. */
-function bundleFiles(
-  id: string,
-  startedAt: string,
-  run: PreparedWorkflowRun,
-  plan: WorkflowPlan,
-  outcome: RunOutcome,
-): { readonly files: ReadonlyMap<string, string>; readonly hash: string } {
+function startBundle(id: string, folder: string, run: PreparedWorkflowRun, plan: WorkflowPlan): OpenBundle {
+  const checksums = new Map<string, string>();
+  const write = (name: string, text: string): void => {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  };
+  const include = (name: string, text: string): void => {
+    write(name, text);
+    checksums.set(name, sha256(text));
+  };
+  // The reference's log has no place for these, and demo answers must not pass for real effects.
+  const includeRun = (notes: readonly string[]): void =>
+    include("run.json", jsonText({ mode: plan.mode, step: run.step ?? null, notes }));
+  const freeReserve = (): void => rmSync(join(folder, RESERVE_NAME), { force: true });
+
+  const startedAt = new Date().toISOString();
   const policy = jsonText(policyToJson(plan.policy));
   const hashes = { workflow_hash: sha256(run.text), policy_hash: sha256(policy) };
-  const log = auditLog(plan, outcome, hashes);
-  const producer = `boruna-ax ${version}`;
-  const fingerprint = {
-    boruna_version: producer,
+  const heading = { schema_version: 1, run_id: id, workflow_name: run.name, ...hashes };
+  const machine = {
+    boruna_version: PRODUCER,
     rust_version: "none",
     os: platform(),
     arch: arch(),
     hostname: hostname(),
   };
-  const files = new Map([
-    ["workflow.json", run.text],
-    ["policy.json", policy],
-    ["audit_log.json", jsonText(log)],
-    ["env_fingerprint.json", jsonText(fingerprint)],
-    // The reference's log has no place for these, and demo answers must not pass for real effects.
-    ["run.json", jsonText({ mode: plan.mode, step: run.step ?? null, notes: outcome.notes })],
-    ...confidenceFiles(plan, outcome),
-  ]);
-  const names = [...files.keys()].sort(compareUtf8);
-  const completedAt = new Date().toISOString();
-  const manifest = {
-    schema_version: 1,
-    run_id: id,
-    workflow_name: run.name,
-    ...hashes,
-    audit_log_hash: log.at(-1)?.entry_hash ?? FIRST_HASH,
-    file_checksums: new Map(names.map((name) => [name, sha256(files.get(name) ?? "")])),
-    env_fingerprint: fingerprint,
-    started_at: startedAt,
-    completed_at: completedAt,
-    bundle_hash: "",
-  };
-  const hash = sha256(jsonText(manifest));
-  files.set("manifest.json", jsonText({ ...manifest, bundle_hash: hash }));
-  const components = [...files.keys()].sort(compareUtf8);
-  const header = { format_version: "1.1", boruna_version: producer, created_at: completedAt, run_id: id };
-  files.set("bundle.json", jsonText({ ...header, workflow_hash: hashes.workflow_hash, components }));
-  return { files, hash };
-}
 
-function confidenceFiles(plan: WorkflowPlan, { steps }: RunOutcome): [string, string][] {
-  const calibrations = plan.steps.flatMap((step, index): [string, string][] =>
-    step.kind === "approval_gate" && step.confidence && steps[index]
-      ? [[calibrationName(step.id), step.confidence.calibrationText]]
-      : [],
-  );
-  if (calibrations.length === 0) return [];
-  return [["confidence_gates.json", jsonText(steps.flatMap((step) => step.confidence ?? []))], ...calibrations];
+  // Some file systems give no room to zeros.
+  writeFileSync(join(folder, RESERVE_NAME), randomBytes(RESERVE_BYTES));
+  const log = new AuditLog(join(folder, "audit_log.json"));
+  log.add({ WorkflowStarted: hashes });
+  write("manifest.json", jsonText({ ...heading, started_at: startedAt }));
+  include("workflow.json", run.text);
+  include("policy.json", policy);
+  include("env_fingerprint.json", jsonText(machine));
+  includeRun([]);
+  for (const step of plan.steps) {
+    if (step.kind === "approval_gate" && step.confidence)
+      include(calibrationName(step.id), step.confidence.calibrationText);
+  }
+  const auditor = new Auditor(log, plan, freeReserve);
+
+  const finish = (outcome: RunOutcome): string => {
+    freeReserve();
+    auditor.finish(outcome);
+    checksums.set("audit_log.json", sha256(readFileSync(join(folder, "audit_log.json"))));
+    includeRun(outcome.notes);
+    const decisions = outcome.steps.flatMap((step) => step.confidence ?? []);
+    if (decisions.length > 0) include("confidence_gates.json", jsonText(decisions));
+
+    const completedAt = new Date().toISOString();
+    const manifest = {
+      ...heading,
+      audit_log_hash: log.lastHash,
+      file_checksums: new Map([...checksums].sort(([left], [right]) => compareUtf8(left, right))),
+      env_fingerprint: machine,
+      started_at: startedAt,
+      completed_at: completedAt,
+      bundle_hash: "",
+    };
+    const hash = sha256(jsonText(manifest));
+    write("manifest.json", jsonText({ ...manifest, bundle_hash: hash }));
+    // It comes last: a bundle without it is unfinished.
+    const header = { format_version: "1.1", boruna_version: PRODUCER, created_at: completedAt, run_id: id };
+    const components = [...checksums.keys(), "manifest.json"].sort(compareUtf8);
+    write("bundle.json", jsonText({ ...header, workflow_hash: hashes.workflow_hash, components }));
+    return hash;
+  };
+  return { runId: id, folder, watch: (hooks) => auditor.watch(hooks), finish };
 }

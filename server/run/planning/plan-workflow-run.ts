@@ -12,6 +12,7 @@ import type { PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";
 import { sha256 } from "../sha256";
 import { UsageProblem } from "../usage-problem";
 import { thresholdOf } from "../workflow/confidence";
+import { runId } from "../workflow/run-id";
 import { prepare, programOf, requireReadable } from "./prepare";
 import type { PreparedRun, RunRequest } from "./prepared-run";
 
@@ -30,6 +31,8 @@ export type PreparedWorkflowRun = PreparedRun<WorkflowPlan> & {
   readonly step: string | undefined;
   /** The reference's `workflow_hash`. */
   readonly hash: string;
+  /** The id of a run that has no earlier one on record. */
+  readonly firstRunId: string;
   /** The file as it is saved. */
   readonly text: string;
 };
@@ -56,7 +59,7 @@ export function planWorkflowRun(project: Project, checker: Checker, request: Wor
   });
   const text = savedText(project, file);
   const hash = sha256(isSound ? canonicalDefinition(workflow) : text);
-  return { ...prepared, name: workflow?.name ?? nameOf(folderOf(file)), step, hash, text };
+  return { ...prepared, name: workflow?.name ?? nameOf(folderOf(file)), step, hash, firstRunId: runId(hash, 0), text };
 }
 
 function stepsToRun(workflow: Workflow, request: WorkflowRunRequest): readonly Step[] {

@@ -1,9 +1,12 @@
-import { closeSync, constants, fstatSync, ftruncateSync, openSync, readSync, writeSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { systemReason } from "../../host/system-error";
 import { UsageProblem } from "../usage-problem";
+import { type GrowingList, growingList } from "./growing-list";
 
-const OPENING = '{\n  "version": 2,\n  "events": [';
-const CLOSING = "\n  ]\n}\n";
+const FRAME = { opening: '{\n  "version": 2,\n  "events": [', indent: "    ", closing: "\n  ]\n}\n" };
+/** Without white space. Other JSON has an `events` list too, and must not be taken for a log and replaced. */
+const START_OF_A_LOG =
+  /^\{"version":[12],"events":\[(\]\}$|\{"(Cap(Call|Result)|UiEmit|ContractCheck|ActorSpawn|Message(Send|Receive)|SchedulerTick)")/;
 
 interface LogFile {
   /** Takes the JSON of each event. If it throws, the file is as it was. */
@@ -11,24 +14,17 @@ interface LogFile {
   close(): void;
 }
 
-/** An event log that is whole JSON after every event, so that a kill or a full disk loses nothing that was written. */
 export function createLogFile(path: string): LogFile {
-  const descriptor = open(path);
-  let end = OPENING.length;
+  const { descriptor, list } = open(path);
   let failure: Error | undefined;
   return {
     append(events) {
       // A log with a gap would replay as another run.
       if (failure) throw failure;
-      if (events.length === 0) return;
-      const added = `${end > OPENING.length ? "," : ""}\n    ${events.join(",\n    ")}`;
       try {
-        writeAt(descriptor, added + CLOSING, end);
-        end += Buffer.byteLength(added);
+        list.append(events);
       } catch (error) {
         failure = new Error(`cannot write the event log \`${path}\`: ${systemReason(error)}`);
-        ftruncateSync(descriptor, end + CLOSING.length);
-        writeAt(descriptor, CLOSING, end);
         throw failure;
       }
     },
@@ -36,26 +32,19 @@ export function createLogFile(path: string): LogFile {
   };
 }
 
-function open(path: string): number {
+function open(path: string): { readonly descriptor: number; readonly list: GrowingList } {
   let descriptor: number | undefined;
   try {
     // It holds every argument and result, so it is for its owner alone.
     descriptor = openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
     if (!fstatSync(descriptor).isFile()) throw new Error("it is not a regular file");
-    const head = Buffer.alloc(64);
-    const length = readSync(descriptor, head, 0, head.length, 0);
-    if (length > 0 && !head.includes('"events"')) throw new Error("it exists and is not an event log");
-    writeAt(descriptor, OPENING + CLOSING, 0);
-    ftruncateSync(descriptor, OPENING.length + CLOSING.length);
-    return descriptor;
+    const head = Buffer.alloc(256);
+    const start = head.toString("utf8", 0, readSync(descriptor, head, 0, head.length, 0));
+    if (start !== "" && !START_OF_A_LOG.test(start.replace(/\s/g, "")))
+      throw new Error("it exists and is not an event log");
+    return { descriptor, list: growingList(descriptor, FRAME) };
   } catch (error) {
     if (descriptor !== undefined) closeSync(descriptor);
     throw new UsageProblem(`Cannot record to \`${path}\`: ${systemReason(error)}.`);
   }
-}
-
-function writeAt(descriptor: number, text: string, position: number): void {
-  const bytes = Buffer.from(text);
-  for (let done = 0; done < bytes.length; )
-    done += writeSync(descriptor, bytes, done, bytes.length - done, position + done);
 }

@@ -23,6 +23,7 @@ export async function executeSourceStep(
   const gateway = context.gateway.forStep({ id, listed, maxCalls });
   const run = new ProgramRun(context, { program, gateway, step: id, timeoutMs, input: values.readerFor(step) });
   const inputHash = values.inputHash(step);
+  context.hooks.onProgramStart?.(id, inputHash);
   let attempts = 1;
   const fail = (error: RunFailure): StepOutcome => {
     return { ...run.finish(undefined), id, status: "failed", attempts, capabilities: [], inputHash, error };

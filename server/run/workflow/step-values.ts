@@ -11,6 +11,8 @@ interface Finished {
 /** The results of the steps that have completed, as tagged JSON. */
 export class StepValues {
   private readonly finished = new Map<string, Finished>();
+  /** For each step that was read by its id, the last one that read it. Whatever depends on that one may read it too. */
+  private readonly lastReaders = new Map<string, string>();
 
   set(step: PlannedStep, tagged: string): void {
     this.finished.set(step.id, { step, tagged });
@@ -33,11 +35,13 @@ export class StepValues {
     // The search goes only as far back as a name needs, and never over a step twice.
     const unvisited = earlier.values();
     const dependsOn = (id: string): boolean => {
-      while (!earlier.has(id)) {
+      const reader = this.lastReaders.get(id) ?? id;
+      while (reader !== step.id && !earlier.has(id) && !earlier.has(reader)) {
         const next = unvisited.next();
         if (next.done) return false;
         for (const dependency of this.finished.get(next.value)?.step.dependencies ?? []) earlier.add(dependency);
       }
+      this.lastReaders.set(id, step.id);
       return true;
     };
     return (name) => {
@@ -49,8 +53,4 @@ export class StepValues {
       throw new Error(near ? `${fact}; did you mean \`${near}\`?` : fact);
     };
   }
-}
-
-export function taggedString(text: string): string {
-  return JSON.stringify({ String: text });
 }

@@ -1,12 +1,13 @@
 import type { ConfidenceRecord } from "../../protocol/run-report";
 import { fromPlain } from "../../vm/convert/plain";
 import { STRING, type ValueType } from "../../vm/value-type";
+import { taggedString } from "../json-text";
 import { NOTHING_RAN, type StepOutcome } from "../outcome";
 import type { PlannedGate, PlannedStep, PlannedTrigger } from "../plan";
 import type { RunContext } from "../program-run";
 import { sha256 } from "../sha256";
 import { judgeConfidence } from "./confidence";
-import { type StepValues, taggedString } from "./step-values";
+import type { StepValues } from "./step-values";
 
 export async function executeGate(context: RunContext, gate: PlannedGate, values: StepValues): Promise<StepOutcome> {
   const { hooks, journal } = context;
