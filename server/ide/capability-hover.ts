@@ -26,6 +26,7 @@ export function capabilityHover(project: Project, mention: CapabilityMention): M
     ...describeCapability(name),
     ...ownAnswers(project, file, name),
     DIVIDER,
+    ...missingDeclaration(mention),
     ...verdicts,
     ...explainNeed(project, mention),
   ];
@@ -39,10 +40,16 @@ export function describeCapability(name: CapabilityName): Markup {
     paragraph(strong(name), ...(alias ? [" (or ", code(alias), ")"] : []), ` permits ${permits}.`),
     list([
       [`Typical use: ${typicalUse}`],
-      ["Needed by: ", ...neededBy, "any function with an empty body that declares it alone"],
+      ["Needed by: ", ...neededBy, `${neededBy.length > 0 ? "and " : ""}host functions that declare it`],
       [`In demo mode: ${demoAnswer}`],
     ]),
   ];
+}
+
+function missingDeclaration({ owner, capability: name }: CapabilityMention): Markup {
+  const signature = owner?.checked.signature;
+  if (!signature || hasCapability(signature.declared, name)) return [];
+  return [paragraph(strong("Not declared."), " ", code(signature.name), " must declare it, whatever the policy says.")];
 }
 
 /** A source file answers to the policy of each workflow that runs it. */

@@ -1,9 +1,11 @@
+import { setFlagsFromString } from "node:v8";
+
+const MANY_FILES = 500;
+
 /**
- * Left alone, V8 lets the heap grow to several times what is live before it collects, which nearly doubles the memory
- * of a server that has been edited in for a while. Electron may freeze V8's flags, so there it is left as it is.
+ * Left alone, V8 lets the heap grow to several times what is live before it collects. Collecting sooner costs time, so
+ * only a large workspace does. Electron may freeze V8's flags, so there they are left as they are.
  */
-export async function limitHeapGrowth(): Promise<void> {
-  if (process.versions.electron) return;
-  const { setFlagsFromString } = await import("node:v8");
-  setFlagsFromString("--heap-growing-percent=15");
+export function limitHeapGrowth(fileCount: number): void {
+  if (fileCount >= MANY_FILES && !process.versions.electron) setFlagsFromString("--heap-growing-percent=20");
 }

@@ -13,7 +13,6 @@ import { createPublisher } from "./diagnostics/publisher";
 import { followFolders } from "./files/folders";
 import { type Changed, followDisk, followDocuments } from "./files/synchronize";
 import { createWatchedDisk } from "./files/watched-disk";
-import { limitHeapGrowth } from "./limit-heap-growth";
 import { choosePolicy } from "./policy-choice";
 import { createRefresher } from "./refresher";
 import { serveCodeActions } from "./requests/code-actions";
@@ -51,8 +50,6 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
   connection.onInitialized(() => {
     folders.register();
     publisher.update();
-    // Frequent collections would slow the first load.
-    void publisher.whenChecked().then(limitHeapGrowth);
   });
   connection.onDidChangeConfiguration(({ settings }) => {
     if (!settings?.boruna) return;

@@ -39,6 +39,8 @@ export interface FinishedStep {
   readonly value?: string;
   /** The name of its `main`. */
   readonly location?: Location;
+  /** Its id in `workflow.json`. */
+  readonly definition?: Location;
   readonly calls: readonly FinishedCall[];
 }
 
@@ -56,4 +58,6 @@ export interface RunError {
   readonly kind: string;
   readonly message: string;
   readonly location?: Location;
+  /** Innermost first. */
+  readonly stack?: readonly { readonly function: string; readonly location: Location }[];
 }

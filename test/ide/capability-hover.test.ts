@@ -19,7 +19,7 @@ test("in an annotation it says what the capability is, what the policy says, and
   expect(shown(STEP, "time.now")).toBe(`time.now (or time) permits reading the clock.
 
 - Typical use: stamping a record with the time
-- Needed by: time_now, any function with an empty body that declares it alone
+- Needed by: time_now, and host functions that declare it
 - In demo mode: always 1700000000000 (milliseconds)
 
 ---
@@ -41,7 +41,9 @@ test.each([
 
 test("a builtin or a keyword has its own hover first", () => {
   expect(shown("libs/clock/src/core.ax", "time_now")).toMatch(/time_now\(\) -> Int.*permits reading the clock/s);
-  expect(shown("a.ax", "emit", { "a.ax": "fn main() { emit 1 }" })).toMatch(/ui\.render.*Needed by: emit.*Denied/s);
+  expect(shown("a.ax", "emit", { "a.ax": "fn main() { emit 1 }" })).toMatch(
+    /ui\.render.*Needed by: emit.*Not declared.*Denied/s,
+  );
 });
 
 test("every capability and alias has a hover", () => {

@@ -67,6 +67,7 @@ test("choosing a policy changes the findings, the status and the choices", async
     "deny-all",
     "default",
   ]);
+  expect(choices[1].description).toBe("allows time.now");
   await editor.execute("boruna.choosePolicy", { policy: choices[2].policy });
   expect(await editor.findings()).toEqual(["workflow.json policy-denies time.now"]);
   expect(await about(editor, "policyStatus", "steps/stamp.ax")).toMatchObject({

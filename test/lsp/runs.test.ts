@@ -61,6 +61,7 @@ test("a step runs from the buffers, and our client hears of its value and calls"
     "main",
   ]);
   expect(editor.textAt(steps[0].calls[0].location)).toContain("time_now");
+  expect(editor.textAt(steps[0].definition)).toBe("stamp");
   expect(editor.received("window/showMessage")).toEqual([]);
 });
 
@@ -75,6 +76,7 @@ test("a first click without a policy has ways out, and each of them works", asyn
   }
   const { error, offers } = lastRun(editor);
   expect(editor.textAt(error.location)).toContain("time_now");
+  expect(error.stack.map((frame) => frame.function)).toEqual(["now", "main"]);
   expect((await editor.perform(offers[0])).status).toBe("completed");
   await editor.perform(offers[1]);
   expect((await runStep(editor)).status).toBe("completed");
@@ -129,6 +131,7 @@ test("a gate asks, and a paused run can go on", async () => {
   const run = () => editor.execute("boruna.runWorkflow", { workflow: editor.uri("workflow.json") });
   expect((await run()).status).toBe("failed");
   expect((await run()).step_order.at(-1)).toBe("hook");
+  expect((await editor.perform(lastRun(editor).offers[0])).status).toBe("completed");
   expect((await run()).step_order).toHaveLength(1);
   expect(editor.received("window/showMessageRequest")[0].message).not.toContain("](");
   expect((await editor.perform(lastRun(editor).offers[0])).status).toBe("paused");

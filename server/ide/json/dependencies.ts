@@ -17,7 +17,7 @@ export function dependencyHints(project: Project, file: FileId, range: Span): In
     const brought = bringsOf(project, manifest).map(({ name, origin }) =>
       origin === manifest ? name : `${name} (via ${origin.name})`,
     );
-    const label = brought.join(", ") || "no capabilities";
+    const label = `brings ${brought.join(", ") || "no capability"}`;
     return { offset, kind: "capabilities", label, tooltip: describePackage(project, manifest) };
   });
 }

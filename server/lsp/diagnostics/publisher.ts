@@ -8,16 +8,20 @@ import {
 } from "vscode-languageserver/node";
 import type { FileId } from "../../language/location";
 import { isEditable } from "../files/uris";
+import { limitHeapGrowth } from "../limit-heap-growth";
 import { tell } from "../messages";
 import { delayedProgress, type Progress } from "../progress";
 import { logFailure, type Session } from "../session";
 import { DIAGNOSTIC_SOURCE, toDiagnostic } from "./to-diagnostic";
 
-/** A message takes a few turns of the event loop to be read and answered, and each turn may have to wait for a slice. */
+/** The longest that checking keeps a request waiting, unless one file takes longer. */
 const SLICE_MS = 1;
 
-/** The turns that the next message of a burst needs to reach its handler. They take microseconds. */
-const QUIET_TURNS = 2;
+/**
+ * A message takes a few turns of the event loop to be read, handled and answered. Each slice first lets that many pass,
+ * which takes microseconds, so a request overtakes it and a burst of edits is checked once.
+ */
+const QUIET_TURNS = 3;
 
 /** The only sender of diagnostics. */
 export interface Publisher {
@@ -43,13 +47,13 @@ export function createPublisher(session: Session): Publisher {
   let isStopped = false;
 
   function turn(): void {
-    sending = undefined;
     if (isStopped) return;
     if (turnsToWait-- > 0) return void setImmediate(turn);
+    turnsToWait = QUIET_TURNS;
     const deadline = performance.now() + SLICE_MS;
     while (pass && !pass.next().done) {
       // Answers to requests queue behind what is still unsent, so nothing is piled up.
-      if (sending) return void sending.then(turn);
+      if (sending) return void sending.then(resume);
       if (performance.now() > deadline) return void setImmediate(turn);
     }
     pass = undefined;
@@ -58,11 +62,17 @@ export function createPublisher(session: Session): Publisher {
     for (const resolve of waiting.splice(0)) resolve();
   }
 
+  function resume(): void {
+    sending = undefined;
+    turn();
+  }
+
   function* checkEverything(): Generator<void> {
     for (const file of [...edited].reverse()) yield checkOpen(file);
     for (const file of buffers.documents.keys()) yield checkOpen(file);
     progress ??= delayedProgress(connection, "Checking Boruna files");
     const files = workspaceFiles();
+    limitHeapGrowth(files.size);
     for (const file of shown.keys()) if (!files.has(file) && !buffers.documents.has(file)) show(file, []);
     let count = 0;
     for (const file of files) {

@@ -1,5 +1,5 @@
 import { CAPABILITIES } from "../../capabilities/capabilities";
-import { BUILT_IN_POLICIES } from "../../capabilities/policy";
+import { BUILT_IN_POLICIES, type Policy, verdictOf } from "../../capabilities/policy";
 import { locateName, mainOf } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import { sourceOf } from "../../project/analysis/needs";
@@ -101,16 +101,23 @@ function policyChoices({ project, uris }: Session, file: FileId): PolicyChoice[]
     ...[...files].map((each) => ({
       policy: uris.uriOf(each),
       label: relativePath(root, each),
-      description: "",
+      description: describePolicy(project.policyFile(each)?.policy),
       isCurrent: chosen === each,
     })),
-    ...[...BUILT_IN_POLICIES].map(([name, { defaultAllow }]) => ({
+    ...[...BUILT_IN_POLICIES].map(([name, policy]) => ({
       policy: name,
       label: name,
-      description: `${defaultAllow ? "allows" : "denies"} every capability`,
+      description: describePolicy(policy),
       isCurrent: chosen === name,
     })),
   ];
+}
+
+function describePolicy(policy: Policy | undefined): string {
+  if (!policy) return "cannot be read as a policy";
+  const allowed = CAPABILITIES.map(({ name }) => name).filter((name) => verdictOf(policy, name).allow);
+  if (allowed.length === 0) return "denies every capability";
+  return `allows ${allowed.length === CAPABILITIES.length ? "every capability" : allowed.join(", ")}`;
 }
 
 /** The valid policies, by any name that says so, in each folder from the file's up to the root, and in its `policies/`. */

@@ -35,11 +35,14 @@ export function offersAfter(
     return report.demo_starter && !isVirtual(subject) ? [offer] : [];
   }
   if (report.status === "paused" && "workflow" in started.target) {
+    const workflow = session.project.workflow(subject);
     const step = report.step_order.at(-1) ?? "";
-    const { approve = [], triggers } = started.target;
-    return report.step_results[step]?.status === "awaiting_approval"
-      ? [again(`Run again and approve ${step}`, { approve: [...approve, step] })]
-      : [again(`Run again with {} for ${step}`, { triggers: { ...triggers, [step]: "{}" } })];
+    // The gates that were passed on the way do not ask again.
+    const approve = report.step_order.filter((id) => workflow?.stepNamed(id)?.kind === "approval_gate");
+    const triggers = { ...started.target.triggers, [step]: "{}" };
+    return approve.includes(step)
+      ? [again(`Run again and approve ${step}`, { approve })]
+      : [again(`Run again with {} for ${step}`, { approve, triggers })];
   }
 
   const denial = report.error?.denial;

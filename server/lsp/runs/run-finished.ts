@@ -1,7 +1,6 @@
 import { Location, Range } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
 import { locateName, mainOf } from "../../language/call-graph";
-import type { FileId } from "../../language/location";
 import { sourceOf } from "../../project/analysis/needs";
 import type { FileRunReport, ProgramReport, RunLocation, WorkflowRunReport } from "../../protocol/run-report";
 import type { FinishedStep, RunFinished, RunStarted } from "../../protocol/runs";
@@ -30,13 +29,14 @@ export function runFinished(
     summary: summaryOf(started.title, status, steps, report),
     policy,
     steps,
-    ...(error && {
-      error: {
-        kind: error.kind,
-        message: error.message,
-        ...(error.location && { location: toLocation(error.location) }),
-      },
-    }),
+    error: error
+      ? {
+          kind: error.kind,
+          message: error.message,
+          location: error.location ? toLocation(error.location) : undefined,
+          stack: error.stack.map((frame) => ({ function: frame.function, location: toLocation(frame.location) })),
+        }
+      : undefined,
     notes: notesOf(report),
     offers: offersAfter(session, started, target, report),
     report,
@@ -63,20 +63,17 @@ export function programsIn(report: Report): (ProgramReport & { readonly step_id?
 }
 
 function stepsOf({ project, convert }: Session, target: RunTarget, report: Report): FinishedStep[] {
-  function sourceOfStep(id: string | undefined): FileId | undefined {
-    if ("file" in target) return target.file;
-    const step = project.workflow(target.workflow)?.stepNamed(id ?? "");
-    return step && sourceOf(step);
-  }
-
+  const workflow = "file" in target ? undefined : project.workflow(target.workflow);
   return programsIn(report).map(({ step_id: id, status, value, calls }) => {
-    const source = sourceOfStep(id);
+    const step = id === undefined ? undefined : workflow?.stepNamed(id);
+    const source = "file" in target ? target.file : step && sourceOf(step);
     const main = source && mainOf(project.module(source));
     return {
       id,
       status,
       value: value ?? undefined,
       location: main && convert.location(locateName(main)),
+      definition: step && convert.location(step.idLocation),
       calls: calls.map((call) => ({
         capability: call.capability,
         allowed: call.allowed,

@@ -57,8 +57,8 @@ test("a dependency shows what it brings, and through whom", () => {
   const { project, file, read } = withCursor({ ...PACKAGES, "package.ax.json": text });
   const hints = (dependencies) => inlayHintsIn(project, file, { start: 0, end: text.length }, { dependencies });
   expect(hints(true).map(({ offset, label }) => `${read(file).slice(offset - 7, offset)} ${label}`)).toEqual([
-    '"1.0.0" net.fetch, time.now (via clock)',
-    '"1.0.0" no capabilities',
+    '"1.0.0" brings net.fetch, time.now (via clock)',
+    '"1.0.0" brings no capability',
   ]);
   expect(hints(false)).toEqual([]);
 });
