@@ -28,7 +28,7 @@ test("the linter refuses each import that the table forbids, and no other", () =
   const { path } = folderWith({
     ...Object.fromEntries(sources),
     "biome.json": readFileSync("biome.json"),
-    ".gitignore": "",
+    ".gitignore": "dist",
   });
   const words = ["lint", "--only=style/noRestrictedImports", "--reporter=github", "--max-diagnostics=none"];
   const { stdout } = spawnSync(process.execPath, [resolve("node_modules/@biomejs/biome/bin/biome"), ...words], {
