@@ -1,4 +1,4 @@
-import type { BinaryOperator, Call, Match, Name, RecordLiteral, Span } from "../../grammar/ast";
+import type { BinaryOperator, Call, Expression, Match, Name, Pattern, RecordLiteral, Span } from "../../grammar/ast";
 import type { Builtin } from "./builtins";
 import type { FileId } from "./location";
 import type { Local, Signature } from "./module";
@@ -9,10 +9,18 @@ export type Problem = NameProblem | FieldProblem | DuplicateProblem | TypeProble
 
 type NameProblem = Span &
   (
-    | { readonly kind: "unknown-value"; readonly name: string; readonly role: "read" | "called" | "assigned" }
+    | UnknownValue
     | { readonly kind: "unknown-type"; readonly name: string; readonly wanted: DeclaredType["kind"] | "any" }
     | { readonly kind: "unknown-variant"; readonly name: string; readonly owner: Type; readonly hasPayload: boolean }
   );
+
+export interface UnknownValue {
+  readonly kind: "unknown-value";
+  readonly name: string;
+  /** `declaring` is a word that stands where `let` should, as in `var n = 1`. */
+  readonly role: "read" | "called" | "assigned" | "declaring";
+  readonly call: Call | undefined;
+}
 
 type FieldProblem = Span & {
   readonly kind: "unknown-field";
@@ -46,7 +54,7 @@ type TypeProblem = Span &
         readonly expected: number;
         readonly actual: number;
       }
-    | { readonly kind: "not-callable"; readonly actual: Type }
+    | { readonly kind: "not-callable"; readonly actual: Type; readonly callee: Expression }
     | { readonly kind: "operand"; readonly operator: BinaryOperator | "negation"; readonly actual: Type }
     | { readonly kind: "mixed-numbers"; readonly operator: BinaryOperator; readonly int: Span }
     | { readonly kind: "missing-fields"; readonly record: RecordType; readonly literal: RecordLiteral }
@@ -63,6 +71,8 @@ export interface Mismatch {
   readonly expected: Type;
   readonly actual: Type;
   readonly cause: Cause;
+  /** The expression or pattern, where it is a whole one. */
+  readonly node: Span | Expression | Pattern;
   /** Why there is no value, where that is not plain to see. */
   readonly lack: "else" | "final-value" | "return-value" | undefined;
 }
@@ -107,6 +117,6 @@ type FlowProblem = Span &
         readonly match: Match;
         readonly index: number;
         /** The earlier pattern that takes its values, unless it took several. */
-        readonly coveredBy: Span | undefined;
+        readonly coveredBy: Pattern | undefined;
       }
   );

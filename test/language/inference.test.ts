@@ -63,7 +63,13 @@ describe("no value can have two types", () => {
     ["let mut v = [] for b in v { let less = b < b } v = [true]", "operand"],
     ["let mut v = [] v = [v]", "endless-type"],
     ["let mut v = [] let mut w = [] v = [w] w = [v] v == w", "endless-type"],
-    ["let v = receive", "undecided"],
+    ["__builtin_debug(receive)", "undecided"],
+    ["emit [receive]", "undecided"],
+    ["receive == receive", "undecided"],
+    ["-receive", "undecided"],
+    ["let f = receive f(1)", "undecided"],
+    ["let to = receive match receive { Ok(v) => send to v, Err(_) => {} }", "undecided"],
+    ["let mut all = [] while true { emit all all = [receive] }", "undecided"],
     ["let v = receive list_len(v)", "undecided"],
     ["let v = receive v.x", "undecided"],
     ["for p in [] { p.x }", "undecided"],
@@ -72,8 +78,13 @@ describe("no value can have two types", () => {
   });
 });
 
-test("a message that is dropped needs no type", () => {
-  expect(problemsOf(main("receive\nlet _ = receive"))).toEqual([]);
+test.each([
+  "receive\nlet _ = receive",
+  "let signal = receive",
+  'let report = receive match report { Ok(v) => "", Err(why) => why }',
+  "for item in receive { twice(1) }",
+])("what nothing looks into in a message needs no type: %s", (body) => {
+  expect(problemsOf(main(body))).toEqual([]);
 });
 
 test("a dropped if or match is Unit, and each link of a chain has the type so far", () => {
@@ -108,6 +119,13 @@ describe("size is no obstacle", () => {
     const chain = (name) =>
       `let ${name}0 = 1\n${lines(200, (n) => `let ${name}${n + 1} = if true { Ok(${name}${n}) } else { Err(${name}${n}) }`)}`;
     expect(problemsOf(main(`${chain("a")}\n${chain("b")}\na200 == b200\na200 == b199`))).toEqual(["mismatch"]);
+  });
+
+  test("20,000 failing comparisons of deep types, and as many messages of one", () => {
+    const chain = (name, value) =>
+      `let ${name}0 = ${value}\n${lines(20_000, (n) => `let ${name}${n + 1} = [${name}${n}]`)}`;
+    const uses = lines(20_000, (n) => `a${20_000 - n} == b${20_000 - n}\na20000 == receive`);
+    expect(new Set(problemsOf(main(`${chain("a", 1)}\n${chain("b", true)}\n${uses}`)))).toEqual(new Set(["mismatch"]));
   });
 
   test("20,000 sums that wait for one type", () => {

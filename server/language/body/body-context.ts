@@ -1,11 +1,11 @@
-import type { Expression, Match, Name, Receive, Span } from "../../../grammar/ast";
+import type { Call, Expression, Match, Name, Receive, Span } from "../../../grammar/ast";
 import { ItemContext } from "../declarations/item-context";
 import { Ambiguity, type FileScope, type Meaning } from "../declarations/namespace";
 import type { Local, Signature, Use } from "../module";
 import { NodeTable } from "../node-table";
-import type { Cause, Mismatch } from "../problems";
+import type { Cause, Mismatch, UnknownValue } from "../problems";
 import { spanOf } from "../syntax";
-import { type EnumType, isDeclared, type Type } from "../types";
+import { type EnumType, isDeclared, type Type, UNKNOWN } from "../types";
 import { Inference, resolve } from "./inference";
 
 /** A type that a place needs. Branches and items share their place's cause. */
@@ -37,6 +37,10 @@ export class BodyContext extends ItemContext {
   /** Judged at the end, when their types are as decided as they will be. */
   readonly matches: { readonly match: Match; readonly subject: Type }[] = [];
   readonly messages: { readonly receive: Receive; readonly type: Type }[] = [];
+  /** The types of values that are compared, shown or passed on, if they may be undecided. */
+  readonly inspected: Type[] = [];
+  /** Names that were assigned without a `let`. Their later uses add nothing to that. */
+  undeclared: Set<string> | undefined;
   /** For each immutable local that is assigned, its assignments after the first. */
   reassignments: Map<Local, Span[]> | undefined;
   /** The argument of a direct call that was begun last. */
@@ -88,9 +92,19 @@ export class BodyContext extends ItemContext {
     const { type: expected, cause } = purpose;
     const found = resolve(actual);
     if (this.isNewFault(cause, isDeclared(found) ? found : found.kind)) {
-      this.report({ kind: "mismatch", ...spanOf(span), expected, actual, cause, lack });
+      this.report({ kind: "mismatch", ...spanOf(span), expected, actual, cause, node: span, lack });
     }
     return false;
+  }
+
+  /** The expected type, unless it came from a first branch or item that others disagree with: either may be the wrong one. */
+  agreedType({ type, cause }: Expectation): Type {
+    return (cause.kind === "branch" || cause.kind === "item") && this.faults?.has(cause) ? UNKNOWN : type;
+  }
+
+  inspect(type: Type): Type {
+    if (this.inference.hasVariables) this.inspected.push(type);
+    return type;
   }
 
   /** Whether this is the first time that such a value meets that cause. */
@@ -146,10 +160,10 @@ export class BodyContext extends ItemContext {
   }
 
   /** Reports a name that has no meaning or several. */
-  reportUnresolved(name: Name, meaning: Meaning<never>, role: "read" | "called" | "assigned"): void {
+  reportUnresolved(name: Name, meaning: Meaning<never>, role: UnknownValue["role"], call?: Call): void {
     this.hasUnresolvedName = true;
-    if (meaning === undefined) {
-      this.report({ kind: "unknown-value", ...spanOf(name), name: name.text, role });
+    if (meaning === undefined && !this.undeclared?.has(name.text)) {
+      this.report({ kind: "unknown-value", ...spanOf(name), name: name.text, role, call });
     } else if (meaning instanceof Ambiguity) {
       this.report({ kind: "ambiguous", ...spanOf(name), what: "function", name: name.text, files: meaning.files });
     }

@@ -66,7 +66,7 @@ function checkNamedCall(context: BodyContext, call: Call, name: Reference): Type
       meaning === undefined || (meaning === "hidden" && builtin?.parameters.length === call.arguments.length);
     if (!local && builtin && meansBuiltin) return callBuiltin(context, call, name, builtin);
     if (!local || meaning instanceof Ambiguity || (meaning === "hidden" && resolve(local.type).kind !== "function")) {
-      context.reportUnresolved(name, meaning, "called");
+      context.reportUnresolved(name, meaning, "called", call);
       return apply(context, call, UNKNOWN, undefined);
     }
   }
@@ -97,7 +97,10 @@ function instantiate(context: BodyContext, builtin: Builtin): FunctionType {
 
 function apply(context: BodyContext, call: Call, calleeType: Type, callee: Callee): Type {
   const type = asFunction(context, call, resolve(calleeType));
-  if (type && !callee) context.callsValues = true;
+  if (type && !callee) {
+    context.callsValues = true;
+    context.inspect(type);
+  }
   const actual = call.arguments.length;
   if (type && type.parameters.length !== actual) {
     context.report({ kind: "argument-count", ...spanOf(call), callee, expected: type.parameters.length, actual });
@@ -107,7 +110,7 @@ function apply(context: BodyContext, call: Call, calleeType: Type, callee: Calle
   const receiver = callee && "file" in callee ? callee : undefined;
   for (const [index, argument] of call.arguments.entries()) {
     context.argument = receiver && { node: withoutParentheses(argument), callee: receiver };
-    context.check(argument, parameters?.[index] ?? UNKNOWN, { kind: "argument", callee, index });
+    context.check(argument, context.inspect(parameters?.[index] ?? UNKNOWN), { kind: "argument", callee, index });
   }
   return type?.result ?? UNKNOWN;
 }
@@ -121,6 +124,7 @@ function asFunction(context: BodyContext, call: Call, type: Type): FunctionType 
     inference.unify(type, decided, call);
     return decided;
   }
-  if (type.kind !== "unknown") context.report({ kind: "not-callable", ...spanOf(call.callee), actual: type });
+  if (type.kind !== "unknown")
+    context.report({ kind: "not-callable", ...spanOf(call.callee), actual: type, callee: call.callee });
   return undefined;
 }

@@ -12,6 +12,7 @@ import { BOOL, type EnumType, type Type, UNKNOWN } from "../types";
 import { BodyContext } from "./body-context";
 import { checkCoverage } from "./coverage";
 import { visitExpression } from "./expressions";
+import { undecidedIn } from "./inference";
 import { literalType } from "./literal-type";
 import { checkBlock } from "./statements";
 
@@ -78,9 +79,7 @@ function decideRemainingTypes(context: BodyContext): void {
   const hasErrors =
     inference.metUnknown || context.hasUnresolvedName || problems.some(({ kind }) => kind !== "mixed-numbers");
   const known = problems.length;
-  for (const { receive, type } of context.messages) {
-    if (inference.abandon(type)) context.report({ kind: "undecided", ...spanOf(receive), what: "message" });
-  }
+  if (context.messages.length > 0) checkMessageTypes(context);
   inference.giveUpWaiting();
   // The code with the error may be just what was meant to decide these.
   if (hasErrors) problems.length = known;
@@ -89,6 +88,19 @@ function decideRemainingTypes(context: BodyContext): void {
   for (const local of context.locals) local.type = inference.settle(local.type);
   for (const [index, problem] of problems.entries()) problems[index] = settleProblem(problem, context);
   if (inference.endlessAt) context.report({ kind: "endless-type", ...spanOf(inference.endlessAt) });
+}
+
+/** What stays undecided in a message's type takes any value. That is safe only while nothing looks into the value. */
+function checkMessageTypes(context: BodyContext): void {
+  const { inference } = context;
+  const inspected = new Set(undecidedIn([...context.inspected, ...inference.awaitedTypes()]));
+  const seen = new Set<Type>();
+  for (const { receive, type } of context.messages) {
+    const variables = undecidedIn([type], seen);
+    if (!variables.some((variable) => inspected.has(variable))) continue;
+    context.report({ kind: "undecided", ...spanOf(receive), what: "message" });
+    inference.abandon(variables);
+  }
 }
 
 function settleProblem(problem: Problem, { inference }: BodyContext): Problem {

@@ -6,7 +6,7 @@ export function checkList(context: BodyContext, node: ListLiteral, purpose: Purp
   const expected = expectedAs(purpose, "list");
   let items = expected && partOf(purpose, expected.item);
   for (const item of node.items) items = checkItem(context, item, items);
-  return expected ?? fitted(context, node, listOf(items?.type ?? context.inference.fresh()), purpose);
+  return expected ?? fitted(context, node, listOf(itemType(context, items)), purpose);
 }
 
 export function checkMap(context: BodyContext, node: MapLiteral, purpose: Purpose): Type {
@@ -17,7 +17,7 @@ export function checkMap(context: BodyContext, node: MapLiteral, purpose: Purpos
     context.visit(key, keys);
     values = checkItem(context, value, values);
   }
-  return expected ?? fitted(context, node, mapOf(values?.type ?? context.inference.fresh()), purpose);
+  return expected ?? fitted(context, node, mapOf(itemType(context, values)), purpose);
 }
 
 export function checkWrap(context: BodyContext, node: Wrap, purpose: Purpose): Type {
@@ -47,6 +47,10 @@ function checkItem(context: BodyContext, item: Expression, expectation: Expectat
   if (!expectation) return { type: context.infer(item), cause: { kind: "item", span: item } };
   context.visit(item, expectation);
   return expectation;
+}
+
+function itemType(context: BodyContext, items: Expectation | undefined): Type {
+  return items ? context.agreedType(items) : context.inference.fresh();
 }
 
 function partOf(purpose: Purpose, type: Type): Expectation {

@@ -1,4 +1,4 @@
-import type { Match, Pattern, Span } from "../../../grammar/ast";
+import type { Match, Pattern } from "../../../grammar/ast";
 import { keywordOf, spanOf } from "../syntax";
 import { type EnumType, type Type, variantsOf } from "../types";
 import type { BodyContext } from "./body-context";
@@ -14,7 +14,7 @@ interface Cover {
   fullChildren: number;
   isFull: boolean;
   /** The pattern that filled it alone. */
-  filledBy: Span | undefined;
+  filledBy: Pattern | undefined;
 }
 
 /** A constructor's name, or a literal's value. */
@@ -24,7 +24,7 @@ type Key = string | number | bigint;
 export function checkCoverage(context: BodyContext, match: Match, subject: Type): void {
   if (subject.kind === "unknown" || (subject.kind === "enum" && !subject.isWhole)) return;
   const root = newCover(subject, undefined);
-  const unreachable: { index: number; coveredBy: Span | undefined }[] = [];
+  const unreachable: { index: number; coveredBy: Pattern | undefined }[] = [];
   for (const [index, { pattern }] of match.arms.entries()) {
     const target = descend(root, pattern);
     if (!target) return;
@@ -95,7 +95,7 @@ function coveringNode(cover: Cover): Cover | undefined {
   return outer?.filledBy || !cover.isFull ? outer : cover;
 }
 
-function fill(cover: Cover, pattern: Span | undefined): void {
+function fill(cover: Cover, pattern: Pattern | undefined): void {
   cover.isFull = true;
   cover.filledBy = pattern;
   const { parent } = cover;

@@ -83,11 +83,11 @@ function inferType(context: BodyContext, node: Expression): Type {
     case "send":
       useKeyword(context, node, "send");
       context.check(node.target, ACTOR, { kind: "receiver" });
-      context.infer(node.message);
+      context.inspect(context.infer(node.message));
       return UNIT;
     case "emit":
       useKeyword(context, node, "emit");
-      return context.infer(node.value);
+      return context.inspect(context.infer(node.value));
     default:
       return UNKNOWN;
   }

@@ -33,8 +33,27 @@ export function isUndecided(type: Type): boolean {
   return type instanceof Variable;
 }
 
+/** The undecided variables in the types, less those in parts that an earlier call with this `seen` has passed. */
+export function undecidedIn(types: readonly Type[], seen: Set<Type> = new Set()): Type[] {
+  const variables: Type[] = [];
+  const pending = [...types];
+  for (let type = pending.pop(); type; type = pending.pop()) {
+    const part = resolve(type);
+    if (seen.has(part)) continue;
+    seen.add(part);
+    if (isUndecided(part)) variables.push(part);
+    for (const inner of partsOf(part)) pending.push(inner);
+  }
+  return variables;
+}
+
 /** Types this small are compared without keeping a record. */
 const PAIRS_BEFORE_RECORD = 8;
+/**
+ * A comparison that meets an error leaves no record, so thousands of them between deep types would be quadratic. Past this
+ * much of such work the program is known to be wrong, and only small types are still compared.
+ */
+const MOST_WASTED_PAIRS = 200_000;
 
 /**
  * Unification for one function. Inferred types may be as deep as the function is long, and may share their parts, so
@@ -46,6 +65,7 @@ export class Inference {
   metUnknown = false;
   /** Where a type came to contain itself. */
   endlessAt: Span | undefined;
+  private wastedPairs = 0;
   private readonly decided: Variable[] = [];
   private readonly waiters: Waiter[] = [];
   private readonly ready: Waiter[] = [];
@@ -65,7 +85,6 @@ export class Inference {
     const firstDecided = this.decided.length;
     if (!this.unifyParts(left, right, at)) {
       for (const variable of this.decided.splice(firstDecided)) variable.solution = undefined;
-      this.equal = undefined;
       return false;
     }
     for (let index = firstDecided; index < this.decided.length; index++) {
@@ -109,20 +128,21 @@ export class Inference {
   }
 
   giveUpWaiting(): void {
-    for (const waiter of this.waiters)
-      if (isUndecided(resolve(waiter.type)) && this.abandon(waiter.type)) waiter.giveUp?.();
+    for (const waiter of this.waiters) {
+      if (!isUndecided(resolve(waiter.type))) continue;
+      this.abandon([waiter.type]);
+      waiter.giveUp?.();
+    }
   }
 
-  /** Makes what is undecided in the type unknown, so that it causes no further problem. Says whether anything was. */
-  abandon(type: Type): boolean {
-    let wasUndecided = false;
-    const reached = new Set([resolve(type)]);
-    for (const part of reached) {
-      if (isUndecided(part)) wasUndecided = this.unify(part, UNKNOWN);
-      for (const inner of partsOf(part)) reached.add(resolve(inner));
-    }
+  awaitedTypes(): Type[] {
+    return this.waiters.map(({ type }) => type);
+  }
+
+  /** Makes the variables unknown, so that they cause no further problem. */
+  abandon(variables: readonly Type[]): void {
+    for (const variable of variables) this.unify(variable, UNKNOWN);
     this.resumeReady();
-    return wasUndecided;
   }
 
   /** The type without variables. */
@@ -171,29 +191,33 @@ export class Inference {
   private unifyParts(left: Type, right: Type, at: Span | undefined): boolean {
     const pending = [left, right];
     let metUnknown = false;
-    for (let pairs = 0; pending.length > 0; pairs++) {
+    const mostPairs = this.wastedPairs > MOST_WASTED_PAIRS ? PAIRS_BEFORE_RECORD : Number.POSITIVE_INFINITY;
+    let fits = true;
+    let pairs = 0;
+    for (; fits && pending.length > 0 && pairs < mostPairs; pairs++) {
       const other = resolve(pending.pop() as Type);
       const one = resolve(pending.pop() as Type);
       if (one === other) continue;
       if (one instanceof Variable) this.decide(one, other, at);
       else if (other instanceof Variable) this.decide(other, one, at);
       else if (one.kind === "unknown" || other.kind === "unknown") metUnknown = true;
-      else if (one.kind !== other.kind) return false;
-      else if (isDeclared(one)) {
-        if (!sameDeclaration(one, other as DeclaredType)) return false;
-      } else if (pairs < PAIRS_BEFORE_RECORD || this.recordEqual(one, other)) {
+      else if (one.kind !== other.kind) fits = false;
+      else if (isDeclared(one)) fits = sameDeclaration(one, other as DeclaredType);
+      else if (pairs < PAIRS_BEFORE_RECORD || this.recordEqual(one, other)) {
         const parts = partsOf(one);
         const otherParts = partsOf(other);
-        if (parts.length !== otherParts.length) return false;
-        for (const [index, part] of parts.entries()) pending.push(part, otherParts[index] as Type);
+        fits = parts.length === otherParts.length;
+        for (let index = 0; fits && index < parts.length; index++)
+          pending.push(parts[index] as Type, otherParts[index] as Type);
       }
     }
-    if (metUnknown) {
-      this.metUnknown = true;
-      // An unknown part fits anything, so two types that each fit it need not fit each other.
+    if (metUnknown) this.metUnknown = true;
+    // An unknown part fits anything, so two types that each fit it need not fit each other.
+    if (metUnknown || !fits) {
       this.equal = undefined;
+      this.wastedPairs += pairs;
     }
-    return true;
+    return fits;
   }
 
   private decide(variable: Variable, type: Type, at: Span | undefined): void {

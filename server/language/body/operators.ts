@@ -46,7 +46,11 @@ export function checkUnary(context: BodyContext, { operator, operand }: Unary): 
 
 function comparison(context: BodyContext, left: Operand, { operator, operand }: ChainLink): Type {
   const isComparable = operator === "==" || operator === "!=" || requireOperand(context, left, operator);
-  context.check(operand, isComparable ? left.type : UNKNOWN, { kind: "other-side", operator, span: left });
+  context.check(operand, isComparable ? context.inspect(left.type) : UNKNOWN, {
+    kind: "other-side",
+    operator,
+    span: left,
+  });
   return BOOL;
 }
 

@@ -14,14 +14,17 @@ export function checkMatch(context: BodyContext, match: Match, purpose: Purpose)
   const cause: Cause = { kind: "subject", span: match.subject };
   const shared = sharedPurpose(context, purpose, match.arms[0]?.body ?? match);
   let endsNormally = false;
+  let patternsFit = true;
   for (const arm of match.arms) {
     const mark = context.openScope();
+    const known = context.problems.length;
     checkPattern(context, arm.pattern, resolve(subject), { arm, cause });
+    if (context.problems.length > known) patternsFit = false;
     if (context.visit(arm.body, shared).kind !== "never") endsNormally = true;
     context.closeScope(mark);
   }
-  context.matches.push({ match, subject });
-  return joinedType(shared, endsNormally);
+  if (patternsFit) context.matches.push({ match, subject });
+  return joinedType(context, shared, endsNormally);
 }
 
 interface Site {

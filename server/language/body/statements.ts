@@ -1,6 +1,6 @@
 import type { Assignment, Block, For, If, Jump, Let, Return, Span, Statement } from "../../../grammar/ast";
 import { isFound } from "../declarations/namespace";
-import { keywordOf, spanOf, withoutParentheses } from "../syntax";
+import { keywordOf, spanOf } from "../syntax";
 import { BOOL, listOf, NEVER, type Type, UNIT, UNKNOWN } from "../types";
 import type { BodyContext, BodyLocal, Expectation, Purpose } from "./body-context";
 import { resolve } from "./inference";
@@ -9,8 +9,12 @@ export function checkBlock(context: BodyContext, block: Block, purpose: Purpose)
   const mark = context.openScope();
   const last = block.statements.at(-1);
   let type: Type | undefined;
+  let previous: Statement | undefined;
   for (const statement of block.statements) {
+    const known = context.problems.length;
     type = checkStatement(context, statement, block, statement === last ? purpose : "dropped");
+    if (previous?.kind === "reference" && statement.kind === "assignment") joinDeclaration(context, previous, known);
+    previous = statement;
     context.inference.resumeReady();
   }
   context.closeScope(mark);
@@ -33,7 +37,7 @@ export function checkIf(context: BodyContext, node: If, purpose: Purpose): Type 
     return UNIT;
   }
   if (checkBranch(context, otherwise, shared).kind !== "never") endsNormally = true;
-  return joinedType(shared, endsNormally);
+  return joinedType(context, shared, endsNormally);
 }
 
 /** What each branch of an `if` or a `match` must give. Where nothing is expected, the first branch decides. */
@@ -43,9 +47,9 @@ export function sharedPurpose(context: BodyContext, purpose: Purpose, first: Spa
   return { type, cause: { kind: "branch", span: first } };
 }
 
-export function joinedType(shared: Expectation | "dropped", endsNormally: boolean): Type {
+export function joinedType(context: BodyContext, shared: Expectation | "dropped", endsNormally: boolean): Type {
   if (shared === "dropped") return UNIT;
-  return endsNormally ? shared.type : NEVER;
+  return endsNormally ? context.agreedType(shared) : NEVER;
 }
 
 function checkBranch(context: BodyContext, block: Block, purpose: Purpose): Type {
@@ -92,8 +96,6 @@ function checkLet(context: BodyContext, node: Let, block: Block): void {
   if (node.type) {
     type = context.resolveType(node.type);
     context.check(value, type, { kind: "annotation", span: node.type });
-  } else if (name?.text === "_" && withoutParentheses(value).kind === "receive") {
-    context.visit(value, "dropped");
   } else {
     type = context.infer(value);
   }
@@ -117,8 +119,18 @@ function checkAssignment(context: BodyContext, { target, value }: Assignment): v
   } else {
     // No import can bring a variable, so an unresolved one hides nothing here.
     context.reportUnresolved(target, undefined, "assigned");
+    context.undeclared ??= new Set();
+    context.undeclared.add(target.text);
   }
   context.infer(value);
+}
+
+/** `var n = 1` parses as a name and an assignment, but is one mistake. `at` is the assignment's first problem. */
+function joinDeclaration({ problems }: BodyContext, word: Span, at: number): void {
+  const [first, second] = [problems[at - 1], problems[at]];
+  if (first?.kind !== "unknown-value" || first.start !== word.start) return;
+  if (second?.kind === "unknown-value" && second.role === "assigned")
+    problems.splice(at - 1, 2, { ...first, role: "declaring" });
 }
 
 /** One missing `mut` is one problem, however often the name is assigned. */

@@ -1,9 +1,9 @@
-import type { Span } from "../../../grammar/ast";
 import { showSlot, showType } from "../../language/show";
-import { isDeclared, sameType, type Type } from "../../language/types";
-import type { Fix, Related } from "../finding";
+import { isDeclared } from "../../language/types";
+import type { Related } from "../finding";
+import { adviceFor } from "./mismatch-advice";
 import { quoted } from "./phrases";
-import { choice, type ProblemOf, type Site, type Wording } from "./site";
+import type { ProblemOf, Site, Wording } from "./site";
 
 type Mismatch = ProblemOf<"mismatch">;
 
@@ -33,7 +33,7 @@ function factOf({ expected, actual, lack, cause }: Mismatch, site: Site): string
     return `Expected the ${quoted(expected)} of \`${wanted}\`, but this is that of \`${found}\`, which is declared differently.`;
   }
   const found = cause.kind === "subject" ? "this pattern is for" : "this is";
-  const remark = areNamesakes ? " with a type that another file declares differently" : "";
+  const remark = areNamesakes ? " with another type of that name, declared differently" : "";
   return `Expected ${quoted(expected)}, but ${found} ${quoted(actual)}${remark}.`;
 }
 
@@ -107,57 +107,3 @@ const PLAIN_REASONS = {
   spread: "`..` copies fields from a record of the same type.",
   inferred: "The expected type comes from how the value is used.",
 };
-
-const CONVERSIONS: ReadonlyMap<string, string> = new Map([
-  ["int to string", "__builtin_int_to_string"],
-  ["float to string", "__builtin_float_to_string"],
-  ["bool to string", "__builtin_bool_to_string"],
-  ["string to int", "parse_int"],
-]);
-
-function adviceFor(problem: Mismatch, site: Site): [string?, (() => Fix[])?] {
-  const { expected, actual, cause, lack } = problem;
-  if (lack === "else") return ["Add an `else` branch."];
-  if (lack) return [mayBeMeantAsHost(problem, site) ? "A host function declares exactly one capability." : ""];
-  if (expected.kind === "float" && actual.kind === "int" && floatLiteralFix(site, problem).length > 0) {
-    return [`Write \`${site.textOf(problem)}.0\`.`, () => floatLiteralFix(site, problem)];
-  }
-  // Parsing a literal is never what was meant.
-  if (cause.kind === "subject" || (expected.kind === "int" && site.textOf(problem).startsWith('"'))) return [];
-  const wrapper = cause.kind === "loop" ? listConversion(actual) : conversion(actual, expected);
-  if (wrapper) {
-    const title = `Wrap it in \`${wrapper}(…)\``;
-    return [
-      `${title}.`,
-      () => [choice(title, site.insert(problem.start, `${wrapper}(`), site.insert(problem.end, ")"))],
-    ];
-  }
-  if (cause.kind === "operand" && cause.operator === "++" && actual.kind === "list") {
-    return ["Join lists with `__builtin_list_concat`."];
-  }
-  if (actual.kind === "function" && sameType(actual.result, expected)) return ["Call the function to get its result."];
-  const inner = actual.kind === "option" ? actual.value : actual.kind === "result" ? actual.ok : undefined;
-  return inner && sameType(inner, expected) ? ["Take the value out with `match`."] : [];
-}
-
-function mayBeMeantAsHost({ start }: Mismatch, { checked }: Site): boolean {
-  return checked?.item.body?.start === start && checked.signature.declared !== 0;
-}
-
-function conversion(actual: Type, expected: Type): string | undefined {
-  if (expected.kind === "option" && sameType(expected.value, actual)) return "Some";
-  if (expected.kind === "result" && sameType(expected.ok, actual)) return "Ok";
-  if (expected.kind === "result" && sameType(expected.error, actual)) return "Err";
-  return CONVERSIONS.get(`${actual.kind} to ${expected.kind}`);
-}
-
-function listConversion({ kind }: Type): string | undefined {
-  if (kind === "string") return "__builtin_string_chars";
-  return kind === "map" ? "__builtin_map_keys" : undefined;
-}
-
-/** No fix unless the span is an Int literal. `-0` is left alone, since `-0.0` is another number. */
-export function floatLiteralFix(site: Site, span: Span): Fix[] {
-  const text = site.textOf(span);
-  return /^(\d+|-0*[1-9]\d*)$/.test(text) ? [choice(`Change to \`${text}.0\``, site.insert(span.end, ".0"))] : [];
-}

@@ -1,9 +1,11 @@
-import type { Span } from "../../../grammar/ast";
+import type { Expression, Span } from "../../../grammar/ast";
 import { showSignature, showSlot } from "../../language/show";
+import type { Type } from "../../language/types";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { appendMembers, insertBefore } from "./member-edits";
-import { explainMismatch, floatLiteralFix } from "./mismatch";
+import { explainMismatch } from "./mismatch";
+import { floatLiteralFix } from "./mismatch-advice";
 import { counted, listed, quoted } from "./phrases";
 import { placeholderFor } from "./placeholder";
 import { choice, type ProblemOf, reportProblems, type Site, type Wording, type Wordings } from "./site";
@@ -22,6 +24,12 @@ const UNDECIDED = {
   operand: "the type of this operand. Annotate the `let` that the value comes from.",
 };
 
+/** These keywords bind tighter than a call, which then applies to their result. */
+const KEYWORD_HINTS: Partial<Record<Expression["kind"], string>> = {
+  spawn: " `spawn` takes a function's name alone, as in `spawn worker`.",
+  send: " To send the result of a call, put the call in parentheses: `send actor (f(x))`.",
+};
+
 const WORDINGS: Wordings = {
   mismatch: explainMismatch,
   "argument-count": ({ callee, expected, actual }, site) => {
@@ -30,25 +38,19 @@ const WORDINGS: Wordings = {
     const related = "file" in callee ? site.functionDeclaration(callee) : [];
     return { message: `\`${callee.name}\` ${fact} It is declared as \`${showSignature(callee)}\`.`, related };
   },
-  "not-callable": ({ actual }) => {
-    const hint = actual.kind === "actor" ? " `spawn` takes a function's name alone, as in `spawn worker`." : "";
+  "not-callable": ({ actual, callee }) => {
+    const hint = KEYWORD_HINTS[callee.kind] ?? "";
     return { message: `This is ${quoted(actual)}, not a function, so it cannot be called.${hint}` };
   },
   operand: ({ operator, actual }) => {
     const takesStrings = operator === "+" || operator.startsWith("<") || operator.startsWith(">");
     const symbol = operator === "negation" ? "-" : operator;
-    const hint = operator === "+" && actual.kind === "list" ? " Join lists with `__builtin_list_concat`." : "";
+    const hint = operandHint(operator, actual);
     return {
       message: `\`${symbol}\` takes ${takesStrings ? "numbers or Strings" : "numbers"}, but this is ${quoted(actual)}.${hint}`,
     };
   },
-  "mixed-numbers": ({ operator, int }, site) => ({
-    severity: "warning",
-    message: `\`${operator}\` mixes an \`Int\` with a \`Float\`, so the result is a \`Float\`. Give both sides one type.`,
-    related: [site.related(int, "This is the `Int`.")],
-    // The run converts the literal anyway, so writing it out changes nothing.
-    fixes: () => floatLiteralFix(site, int).map((fix) => ({ ...fix, kind: "safe" })),
-  }),
+  "mixed-numbers": mixedNumbers,
   "missing-fields": missingFields,
   payload: wrongPayload,
   "wrong-kind-of-type": ({ type }, site) => ({
@@ -75,6 +77,28 @@ const WORDINGS: Wordings = {
       "This value's type would have to contain itself. To nest without end, declare an enum that refers to itself.",
   }),
 };
+
+function operandHint(operator: string, { kind }: Type): string {
+  if (kind === "option" || kind === "result") return " Take the value out with `match`.";
+  if (kind === "bool" && /^[<>]/.test(operator)) return " Comparisons do not chain: join two with `&&`.";
+  return operator === "+" && kind === "list" ? " Join lists with `__builtin_list_concat`." : "";
+}
+
+function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: Site): Wording {
+  const fixes = floatLiteralFix(site, int);
+  // No builtin turns an Int into a Float, so for anything but a literal the mix may be the only way.
+  const wayOut =
+    fixes.length > 0
+      ? `Write \`${site.textOf(int)}.0\`.`
+      : "If that is meant, put `// boruna-ignore type-mismatch: reason` on the line above.";
+  return {
+    severity: "warning",
+    message: `\`${operator}\` mixes an \`Int\` with a \`Float\`, so the result is a \`Float\`. ${wayOut}`,
+    related: [site.related(int, "This is the `Int`.")],
+    // The run converts the literal anyway, so writing it out changes nothing.
+    fixes: () => fixes.map((fix) => ({ ...fix, kind: "safe" })),
+  };
+}
 
 function missingFields(problem: ProblemOf<"missing-fields">, site: Site): Wording {
   const { record } = problem;

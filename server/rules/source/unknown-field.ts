@@ -1,9 +1,8 @@
 import type { Call, FieldRead } from "../../../grammar/ast";
-import { BUILTINS } from "../../language/builtins";
-import { closestName } from "../../language/suggest";
-import { sameType, type Type } from "../../language/types";
+import { findBuiltin } from "../../language/builtins";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
+import { functionFor } from "./function-for";
 import { listed, quoted } from "./phrases";
 import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording } from "./site";
 
@@ -20,11 +19,14 @@ function explain(problem: ProblemOf<"unknown-field">, site: Site): Wording {
   const call = within?.kind === "call" ? within : undefined;
   const replacement = call || owner.kind !== "record" ? functionFor(name, owner, site) : undefined;
   if (replacement) {
+    const givesCopy = findBuiltin(replacement)?.result.kind === owner.kind;
+    const remark = givesCopy ? " It gives a new value, and leaves this one as it is." : "";
     return {
-      message: `${fact} There are no methods: call \`${replacement}\` with the value as its first argument.`,
+      message: `${fact} There are no methods: call \`${replacement}\` with the value as its first argument.${remark}`,
       ...(call && { fixes: () => [callInstead(site, call, replacement)] }),
     };
   }
+  if (owner.kind === "map" && !call) return { message: `${fact} Look a key up with \`__builtin_map_get\`.` };
   if (owner.kind !== "record") {
     const hasPayload = owner.kind === "option" || owner.kind === "result" || owner.kind === "enum";
     return {
@@ -39,31 +41,6 @@ function explain(problem: ProblemOf<"unknown-field">, site: Site): Wording {
 function* unsetFields({ owner, within }: ProblemOf<"unknown-field">): Iterable<string> {
   const given = new Set(within?.kind === "record-literal" ? within.fields.map(({ name }) => name.text) : []);
   for (const { name } of owner.kind === "record" ? owner.fields : []) if (!given.has(name)) yield name;
-}
-
-/** What other languages call the builtins' last words. */
-const FOREIGN_METHODS: ReadonlyMap<string, string> = new Map([
-  ["length", "len"],
-  ["size", "len"],
-  ["count", "len"],
-  ["first", "head"],
-  ["includes", "contains"],
-  ["insert", "set"],
-]);
-
-/** The function or builtin that takes such a value first, and does what a method of that name would. */
-function functionFor(method: string, owner: Type, site: Site): string | undefined {
-  const first = site.module.scope.functions.get(method)?.parameters[0];
-  if (first && sameType(first.type, owner)) return method;
-  const byMethod = new Map<string, string>();
-  for (const { names, name, parameters } of BUILTINS) {
-    if (parameters[0]?.type.kind !== owner.kind) continue;
-    for (const spelling of names)
-      byMethod.set(spelling.replace(/^(__builtin_)?(list_|map_|string_|str_|int_|float_|bool_)?/, ""), name);
-  }
-  return (
-    byMethod.get(FOREIGN_METHODS.get(method) ?? method) ?? byMethod.get(closestName(method, byMethod.keys()) ?? "")
-  );
 }
 
 function callInstead(site: Site, call: Call, name: string): Fix {

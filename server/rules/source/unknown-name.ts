@@ -3,6 +3,8 @@ import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
 import type { Rule } from "../rule";
+import { foreignHabit } from "./foreign-habit";
+import { functionFor } from "./function-for";
 import { listed, quoted } from "./phrases";
 import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording, type Wordings } from "./site";
 
@@ -25,7 +27,6 @@ const FOREIGN_VALUES: ReadonlyMap<string, string> = new Map([
   ["nil", "None"],
   ["print", "__builtin_debug"],
   ["println", "__builtin_debug"],
-  ["len", "list_len"],
 ]);
 
 const FOREIGN_TYPES: ReadonlyMap<string, string> = new Map([
@@ -43,6 +44,8 @@ const FOREIGN_TYPES: ReadonlyMap<string, string> = new Map([
 
 function unknownValue(problem: ProblemOf<"unknown-value">, site: Site): Wording {
   const { name, role } = problem;
+  const habit = foreignHabit(problem, site);
+  if (habit) return habit;
   const fact = `There is no ${role === "called" ? "function" : "variable"} named \`${name}\` here.`;
   if (role !== "assigned" && findBuiltin(name)) {
     return {
@@ -85,7 +88,12 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: Site): Wording 
       ? [...functions, ...BUILTINS.flatMap(({ names }) => names), "Some", "Ok", "Err", ...variables]
       : [...variables, "true", "false", "None", ...functions];
   const wayOut = name === "result" ? "Only an `ensures` clause can read a function's `result`." : fallback;
-  return suggesting(site.locate(problem), fact, closestName(name, candidates) ?? FOREIGN_VALUES.get(name), wayOut);
+  const [argument] = problem.call?.arguments ?? [];
+  const suggestion =
+    closestName(name, candidates) ??
+    FOREIGN_VALUES.get(name) ??
+    (argument && site.checked && functionFor(name, site.checked.typeOf(argument), site));
+  return suggesting(site.locate(problem), fact, suggestion, wayOut);
 }
 
 /** The innermost come first. */

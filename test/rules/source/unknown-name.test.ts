@@ -100,3 +100,22 @@ test("thousands of unknown names are all reported, and only the first get a sear
   expect(findings[0].message).toContain("`known_0`");
   expect(findings.at(-1).message).not.toContain("Did you mean");
 });
+
+test.each([
+  ["var n = 1\nn = n + 1\nn", "let mut n = 1\nn = n + 1\nn"],
+  ["const n = 1\nn", "let n = 1\nn"],
+  ["n = 1\nn = n + 1\nn", "let mut n = 1\nn = n + 1\nn"],
+  ["let a = true and false\n1", "let a = true && false\n1"],
+  ["let m = { a: 1 }\n1", 'let m = { "a": 1 }\n1'],
+  ['len("abc")', '__builtin_string_len("abc")'],
+  ["len([1])", "list_len([1])"],
+  ["parse_int(str(1))", "parse_int(__builtin_int_to_string(1))"],
+])("a habit from another language is one finding, with its fix: %s", (before, after) => {
+  const main = (body) => `fn main() -> Int { ${body} }`;
+  onlyFinding(main(before));
+  expect(afterFix(main(before)).trim()).toBe(main(after));
+});
+
+test.each(["1e3", "1_000", "0x10"])("%s is explained as a number", (number) => {
+  expect(onlyFinding(`fn main() -> Int { ${number} }`).message).toContain("decimal digits");
+});

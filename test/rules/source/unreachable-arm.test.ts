@@ -22,3 +22,10 @@ test("an arm that takes any new value is reached", () => {
     fn main(o: Option<Int>) { match o { Some(1) => 1, Some(_) => 2, _ => 3 } }
   `);
 });
+
+test.each([
+  ["enum Light { Red, Green } fn f(light: Light) { match light { red => 1, Green => 2 } }", "`Light::Red`"],
+  ["fn f(n: Int, limit: Int) { match n { limit => 1, _ => 2 } }", "compares with nothing"],
+])("a name that takes every value is explained: %s", (text, words) => {
+  expect(onlyFinding(text).message).toContain(words);
+});
