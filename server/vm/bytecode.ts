@@ -29,7 +29,7 @@ export type TypeEntry =
 
 type TypeParts = readonly TypeIndex[];
 
-export interface DeclaredTypeEntry {
+interface DeclaredTypeEntry {
   readonly kind: "record" | "enum";
   /** The type of each field or payload; `NO_PAYLOAD` for a variant without one. */
   readonly parts: TypeParts;

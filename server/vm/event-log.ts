@@ -12,7 +12,7 @@ export interface CallRecord {
   readonly result: TypedValue | undefined;
 }
 
-export interface EventLogOptions {
+interface EventLogOptions {
   /** Also keeps contract checks and the scheduler's events, which only `eventsFrom` shows. */
   readonly everyEvent?: boolean;
   /** Told of each call once it is denied, answered or has failed. */
@@ -111,7 +111,7 @@ export class EventLog {
   /** Chunks are made at their full length, so that no entry is ever copied. */
   private reserve(count: number): number {
     if (this.used + count > this.chunk.length) {
-      this.chunk = new Array(count + Math.min(this.chunk.length * 4, MAX_CHUNK_LENGTH));
+      this.chunk = new Array(count + Math.min(this.chunk.length * 128, MAX_CHUNK_LENGTH));
       this.chunks.push(this.chunk);
       this.used = 0;
     }

@@ -9,7 +9,7 @@ import type { Denial } from "./run-error";
 import { decode, type Text } from "./values/text";
 import type { Value } from "./values/value";
 
-export interface StepGrant {
+interface StepGrant {
   readonly id: string;
   readonly listed: CapabilitySet;
   /** For each capability, over all attempts. */

@@ -53,7 +53,7 @@ const RETRY_CLASSES = {
 } as const;
 
 export type ErrorKind = keyof typeof RETRY_CLASSES;
-export type RetryClass = (typeof RETRY_CLASSES)[ErrorKind];
+type RetryClass = (typeof RETRY_CLASSES)[ErrorKind];
 
 export function retryClassOf(kind: ErrorKind): RetryClass {
   return RETRY_CLASSES[kind];

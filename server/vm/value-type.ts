@@ -24,7 +24,7 @@ export interface RecordValueType extends RecordType {
   readonly fields: readonly { readonly name: string; readonly type: ValueType }[];
 }
 
-export interface EnumValueType extends EnumType {
+interface EnumValueType extends EnumType {
   readonly id: number;
   readonly variants: readonly VariantType[];
 }

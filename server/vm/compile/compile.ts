@@ -3,7 +3,7 @@ import type { Program } from "../bytecode";
 import { compileFunction } from "./compile-function";
 import { ProgramBuilder } from "./program-builder";
 
-export interface CompileOptions {
+interface CompileOptions {
   /** Adds the places where a debugger may stop, and the names of locals. */
   readonly debug?: boolean;
 }

@@ -20,7 +20,7 @@ import type { FunctionValueType } from "../value-type";
 import type { TypedValue } from "../values/value";
 import type { Frame } from "./debugger";
 
-export type Evaluation = { readonly value: TypedValue } | { readonly error: string };
+type Evaluation = { readonly value: TypedValue } | { readonly error: string };
 
 /** Serves any frame that has the same locals, such as the later stops at one breakpoint. */
 export type Evaluator = (frame: Frame) => Promise<Evaluation>;

@@ -12,9 +12,9 @@ import { NONE, optional, type Value, Variant, WRAPPER_TAGS } from "../values/val
 export type ReportingBuiltin = "__builtin_debug" | "__builtin_debug_msg" | "__builtin_guard";
 
 /** The translator writes these in place. */
-export type LengthBuiltin = "list_len" | "__builtin_string_len";
+type LengthBuiltin = "list_len" | "__builtin_string_len";
 
-export type PlainBuiltin = Exclude<PureBuiltinName, ReportingBuiltin | LengthBuiltin>;
+type PlainBuiltin = Exclude<PureBuiltinName, ReportingBuiltin | LengthBuiltin>;
 
 type Implementation = (...values: never[]) => Value;
 

@@ -11,7 +11,7 @@ export class Wait {
 
 /** Yielded by a `receive` that finds no message. */
 export const BLOCKED = Symbol("blocked");
-export const FINISHED = Symbol("finished");
+const FINISHED = Symbol("finished");
 
 /** One call of a function that was translated to a generator. It makes a call by yielding the callee's activation. */
 export type Activation = Generator<Activation | Wait | typeof BLOCKED, Value, Value | undefined>;

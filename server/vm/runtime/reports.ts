@@ -34,7 +34,7 @@ export function reportingBuiltin(
   };
 }
 
-export interface Contract {
+interface Contract {
   readonly function: string;
   readonly kind: "requires" | "ensures";
   readonly index: number;

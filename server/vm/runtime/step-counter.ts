@@ -10,7 +10,8 @@ export const WORK_PER_CHECK = 1 << 18;
 /** Counts calls and loop turns. Generated code lowers `fuel`, and calls `refuel` when it has run out. */
 export class StepCounter implements Meter {
   declare fuel: number;
-  declare private work: number;
+  declare private workLeft: number;
+  private allowance = 16;
   private granted = 0;
   private readonly maxSteps: number;
   private readonly watchdog: Watchdog;
@@ -18,7 +19,7 @@ export class StepCounter implements Meter {
 
   constructor(maxSteps: number, watchdog: Watchdog, isResponsive: boolean) {
     this.fuel = 0;
-    this.work = 0;
+    this.workLeft = 0;
     this.maxSteps = maxSteps;
     this.watchdog = watchdog;
     this.isResponsive = isResponsive;
@@ -42,9 +43,14 @@ export class StepCounter implements Meter {
 
   /** One step may work on millions of items, so such work brings the next check forward. */
   spend(work: number): void {
-    this.work += work;
-    if (this.work < WORK_PER_CHECK) return;
-    this.work = 0;
+    this.workLeft -= work;
+    if (this.workLeft <= 0) this.checkEarly();
+  }
+
+  /** The allowance starts small, so that V8 has seen this path before it optimizes the callers. */
+  private checkEarly(): void {
+    this.allowance = Math.min(this.allowance * 2, WORK_PER_CHECK);
+    this.workLeft = this.allowance;
     this.granted -= this.fuel;
     this.fuel = 0;
     this.watchdog.check();

@@ -107,10 +107,9 @@ export class FunctionWriter {
 
   /** Counts one step. Without a site, a failure is the caller's. */
   step(site?: number): string {
-    const counter = this.name(this.runtime.counter);
-    const refuel = `${counter}.refuel()`;
-    const slowPath = this.plan.isGenerator[this.index] ? waitFor(refuel) : refuel;
-    return `if(--${counter}.fuel<0){${site === undefined ? "" : `at=${site};`}${slowPath}}`;
+    return (
+      (site === undefined ? "" : `at=${site};`) + (this.plan.isGenerator[this.index] ? waitFor("step()") : "step();")
+    );
   }
 
   private store(operand: Operand): Operand {

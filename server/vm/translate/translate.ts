@@ -17,7 +17,10 @@ export function translate(runtime: Runtime, plan: Plan): TranslatedFunction[] {
   const { functions } = runtime.linked.program;
   const texts = functions.map((_, index) => translateFunction(new FunctionWriter(runtime, plan, constants, index)));
   const table = `var f=[${functions.map((_, index) => `f${index}`).join()}];`;
-  const source = `"use strict";${constants.declarations}\n${texts.join("\n")}\n${table}return f;`;
+  // V8 inlines it. Written at each place, every rarely taken call would cost that function its optimized code once.
+  const counter = constants.nameOf(runtime.counter);
+  const step = `function step(){if(--${counter}.fuel<0)return ${counter}.refuel()}`;
+  const source = `"use strict";${constants.declarations}${step}\n${texts.join("\n")}\n${table}return f;`;
   return new Function("all", source)(constants.values);
 }
 

@@ -12,7 +12,7 @@ const MAX_QUICK = 2 ** 50;
  * An Int past 2^53, as the nearest Float and the exact rest. Hashes and random generators pass through such values at
  * every turn, and arithmetic on two Floats is several times as fast as on a bigint.
  */
-export class Wide {
+class Wide {
   declare readonly high: number;
   declare readonly low: number;
 

@@ -18,7 +18,7 @@ export class TypedValue {
   }
 }
 
-export interface RecordValue {
+interface RecordValue {
   readonly [field: `f${number}`]: Value;
 }
 
