@@ -5,5 +5,5 @@ import { statSync } from "node:fs";
 const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (modifiedAt("node_modules/.package-lock.json") < modifiedAt("package-lock.json")) {
-  execSync("npm ci --ignore-scripts --no-audit --no-fund", { stdio: "inherit" });
+  execSync("npm ci --include=dev --ignore-scripts --no-audit --no-fund", { stdio: "inherit" });
 }
