@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 
 type Bytes = string | Uint8Array;
 
-/** In hexadecimal. A list is hashed as if it were joined. */
-export function sha256(data: Bytes | Bytes[]): string {
+/** In hexadecimal. Parts are hashed as if they were joined. */
+export function sha256(data: Bytes | Iterable<Bytes>): string {
   const hash = createHash("sha256");
-  for (const part of Array.isArray(data) ? data : [data]) hash.update(part);
+  for (const part of typeof data === "string" || data instanceof Uint8Array ? [data] : data) hash.update(part);
   return hash.digest("hex");
 }
 

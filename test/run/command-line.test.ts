@@ -80,6 +80,7 @@ describe("run", () => {
     ["run a.ax --max-steps ten", "whole number"],
     ["run a.ax --input doc", "then `=`"],
     ["run a.ax --record a.ax", "is not an event log"],
+    ["run a.ax --live --policy allow-all --handlers absent.mjs", "does not exist"],
     ["run workflow.json", "boruna workflow run"],
     ["replay a.ax absent.log", "no such file"],
     ["workflow run . --approve reviw", "Did you mean `review`?"],
@@ -105,6 +106,24 @@ describe("workflow run", () => {
       To go on, run it again with \`--approve review\`.
       "
     `);
+  });
+
+  test("the way on keeps earlier approvals, and quotes an id for the shell", async () => {
+    const steps = [...GATED["workflow.json"].steps, { id: "it's; x", kind: "external_trigger" }];
+    const folder = folderWith({ ...GATED, "workflow.json": { steps } });
+    const { stdout } = await boruna(folder, "workflow run . --policy allow-all --approve review");
+    expect(stdout).toContain("`--approve review --trigger 'it'\\''s; x'=JSON`");
+  });
+
+  test("it says why an earlier attempt failed", async () => {
+    const step = { ...GATED["workflow.json"].steps[0], retry: { max_attempts: 2, on_transient: true } };
+    const folder = folderWith({
+      ...GATED,
+      "workflow.json": { steps: [step] },
+      "demo.json": { random: [{ error: "no dice" }] },
+    });
+    const { stdout } = await boruna(folder, "workflow run . --policy allow-all");
+    expect(stdout).toMatch(/failed.*\n {4}.*no dice\n {2}random.*\nnote/);
   });
 
   test("a recorded run verifies, and leaves the project clean", async () => {

@@ -186,6 +186,12 @@ describe("verification names what was altered", () => {
   });
 });
 
+test("a folder of bundles is no bundle", async () => {
+  const evidence = folderWith();
+  await recordRun(GATED, { evidence });
+  expect(verifyBundle(evidence).problems).toEqual([expect.stringContaining("the folder of one run")]);
+});
+
 test("a stored bundle still verifies", () => {
   const files = JSON.parse(readFileSync("test/run/stored/bundle-files.json", "utf8"));
   expect(verifyBundle(folderWith(files))).toMatchObject({ problems: [], notes: [] });

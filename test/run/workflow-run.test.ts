@@ -43,6 +43,20 @@ describe("order and inputs", () => {
     );
   });
 
+  test("what one step may read, only the steps after it may read as well", async () => {
+    const reader = (id, after) => ({ id, source: "r.ax", capabilities: ["step.input"], depends_on: [after] });
+    const steps = [
+      one("a"),
+      one("b"),
+      reader("c", "a"),
+      one("d", { depends_on: ["b"] }),
+      reader("e", "c"),
+      reader("f", "d"),
+    ];
+    const report = await runFlow(flow(steps, { "r.ax": reading("a") }));
+    expect(statuses(report).slice(-2)).toEqual(["e completed", "f failed"]);
+  });
+
   test("a thousand steps run", async () => {
     const steps = Array.from({ length: 1000 }, (_, index) => one(`s${index}`));
     expect((await runFlow(flow(steps), { step: "s999" })).step_order).toHaveLength(1000);

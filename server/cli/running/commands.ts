@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { jsonOption, policyOption } from "../options";
 
 export interface CommonFlags {
   readonly policy?: string;
@@ -71,7 +72,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .description("check a bundle, and name what was altered")
     .argument("<dir>", "the bundle's folder")
     .option("--expected-bundle-hash <hash>", "the hash that the run printed")
-    .option("--json", "print the result as JSON")
+    .addOption(jsonOption())
     .action(async (folder: string, flags: VerifyFlags) =>
       (await import("./verify-evidence")).verifyEvidence(folder, flags),
     );
@@ -79,7 +80,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
 
 function addPolicyOptions(command: Command): Command {
   return command
-    .option("-p, --policy <policy>", "allow-all, deny-all, default or a policy file")
+    .addOption(policyOption())
     .option("--live", "perform real effects; needs --policy")
     .option("--providers <file>", "with --live: the model providers for llm.call")
     .option("--model <PROVIDER/MODEL>", "with --live: the model for host functions that name none")
@@ -90,7 +91,7 @@ function addPolicyOptions(command: Command): Command {
 function addCommonOptions(command: Command): void {
   command
     .option("--max-steps <count>", "the most calls and loop turns of a program (default: 10000000)", toCount)
-    .option("--json", "print the result as JSON");
+    .addOption(jsonOption());
 }
 
 function addPair(written: string, earlier: ReadonlyMap<string, string> = new Map()): ReadonlyMap<string, string> {

@@ -27,7 +27,12 @@ export function describeCalls(view: View, { calls, callsOmitted }: ProgramOutcom
     .filter(({ shownResult }) => shownResult === undefined);
   const omitted = callsOmitted + calls.length - first.length - last.length;
   const gap = omitted > 0 ? [view.colors.dim(`  … ${counted(omitted, "more call")}; --json lists more`)] : [];
-  return [...first.map((call) => describeCall(view, call)), ...gap, ...last.map((call) => describeCall(view, call))];
+  const lines = (call: CallOutcome): string[] => {
+    // The run's own error explains the last call. An earlier one ended an attempt or an actor.
+    const reason = call.error !== undefined && call !== calls.at(-1) ? [`    ${printable(call.error)}`] : [];
+    return [describeCall(view, call), ...reason];
+  };
+  return [...first.flatMap(lines), ...gap, ...last.flatMap(lines)];
 }
 
 function describeCall({ project, colors }: View, call: CallOutcome): string {

@@ -127,13 +127,22 @@ function printEnding(view: WorkflowView, { outcome, evidence }: Finished): void 
   if (!view.run.plan) return;
   const done = steps.filter((step) => step.status === "completed").length;
   const total = counted(view.run.plan.steps.length, "step");
-  const last = steps.at(-1);
-  const flag = last?.status === "awaiting_approval" ? `--approve ${last.id}` : `--trigger ${last?.id}=JSON`;
   const again = view.run.mode === "live" && done > 0 ? " The steps before it will run again, with their effects." : "";
   printLines([
     ...describeNotes(view, outcome),
     `${view.colors.bold(status)}: ${status === "completed" ? total : `${done} of ${total} done`} in ${describeDuration(outcome.durationMs)}`,
-    ...(status === "paused" ? [printable(`To go on, run it again with \`${flag}\`.${again}`)] : []),
+    ...(status === "paused" ? [printable(`To go on, run it again with \`${flagsToGoOn(steps)}\`.${again}`)] : []),
     ...(evidence ? [printable(`evidence bundle: ${evidence.folder}`), `bundle hash: ${evidence.bundle_hash}`] : []),
   ]);
+}
+
+/** No state is kept, so every gate that a person approved is named again. */
+function flagsToGoOn(steps: readonly StepOutcome[]): string {
+  const word = (id: string): string => (/^[\w.-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`);
+  return steps
+    .flatMap(({ id, status, approval }) => {
+      if (status === "awaiting_external_event") return `--trigger ${word(id)}=JSON`;
+      return status === "awaiting_approval" || approval ? `--approve ${word(id)}` : [];
+    })
+    .join(" ");
 }

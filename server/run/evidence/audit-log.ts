@@ -1,4 +1,4 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { type GrowingList, growingList } from "../record/growing-list";
 import { littleEndian, sha256 } from "../sha256";
 
@@ -16,7 +16,7 @@ export class AuditLog {
   private readonly list: GrowingList;
 
   constructor(path: string) {
-    this.descriptor = openSync(path, "wx");
+    this.descriptor = openSync(path, "wx+");
     this.list = growingList(this.descriptor, { opening: "[", indent: "  ", closing: "\n]\n" });
   }
 
@@ -40,8 +40,20 @@ export class AuditLog {
     this.sequence -= 1;
   }
 
-  close(): void {
+  /** Answers with the checksum of the file. */
+  close(): string {
+    const checksum = sha256(partsOf(this.descriptor));
     closeSync(this.descriptor);
+    return checksum;
+  }
+}
+
+/** Each part lasts until the next is asked for. */
+function* partsOf(descriptor: number): Generator<Uint8Array> {
+  const part = Buffer.alloc(1 << 16);
+  for (let position = 0, length = 1; length > 0; position += length) {
+    length = readSync(descriptor, part, 0, part.length, position);
+    yield part.subarray(0, length);
   }
 }
 

@@ -52,7 +52,6 @@ export class Auditor {
   /** Throws if any event could not be written. */
   finish({ status, durationMs }: RunOutcome): void {
     this.add({ WorkflowCompleted: { result_hash: STATUS_WORDS[status], total_duration_ms: Math.round(durationMs) } });
-    this.log.close();
     if (this.loss) throw this.loss;
   }
 

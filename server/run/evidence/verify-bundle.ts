@@ -23,6 +23,9 @@ export function verifyBundle(folder: string, expectedHash?: string): Verificatio
   const files = readBundleFiles(folder);
   const problems = REQUIRED.filter((name) => !files.names.has(name)).map((name) => `\`${name}\` is missing`);
   const notes: string[] = [];
+  if (problems.length === REQUIRED.length) {
+    return { problems: ["the folder is no bundle; name the folder of one run"], notes, bundleHash: undefined };
+  }
   if (problems.length > 0) {
     if (files.names.has(RESERVE_NAME))
       notes.push("The run is still going, or was killed. `audit_log.json` shows how far it came.");

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { arch, hostname, platform } from "node:os";
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
@@ -102,7 +102,7 @@ function startBundle(id: string, folder: string, run: PreparedWorkflowRun, plan:
   const finish = (outcome: RunOutcome): string => {
     freeReserve();
     auditor.finish(outcome);
-    checksums.set("audit_log.json", sha256(readFileSync(join(folder, "audit_log.json"))));
+    checksums.set("audit_log.json", log.close());
     includeRun(outcome.notes);
     const decisions = outcome.steps.flatMap((step) => step.confidence ?? []);
     if (decisions.length > 0) include("confidence_gates.json", jsonText(decisions));

@@ -24,13 +24,11 @@ type Handler = (call: CapabilityCall) => unknown;
 export function builtInHandlers(services: Services): { readonly [Name in CapabilityName]?: Handler } {
   const { policy, providers, environment, database, loopbackPorts } = services;
   return {
-    async "net.fetch"(call) {
+    // The signal must be taken before any wait, or it would miss the end of the run.
+    async "net.fetch"({ arguments: given, signal }) {
+      const [url = "", method = "GET", body = ""] = given as string[];
       const { fetchText } = await import("./net/fetch-text");
-      const [url = "", method = "GET", body = ""] = call.arguments as string[];
-      return fetchText(
-        { url, method, body },
-        { policy: policy.net ?? DEFAULT_NET_POLICY, signal: call.signal, loopbackPorts },
-      );
+      return fetchText({ url, method, body }, { policy: policy.net ?? DEFAULT_NET_POLICY, signal, loopbackPorts });
     },
     "fs.read"(call) {
       const [path = "", action] = call.arguments as string[];

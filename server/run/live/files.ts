@@ -19,10 +19,12 @@ const MAX_PATH_LENGTH = 32_767;
 
 export function readText(policy: FsPolicy | undefined, path: string): string {
   return confined(policy, path, "read", (real, { maxReadBytes }) => {
-    if (regularFile(statSync(real), path).size > maxReadBytes) {
+    // A file may grow, and some that the system makes up claim to be empty.
+    const bytes = regularFile(statSync(real), path).size > maxReadBytes ? undefined : readFileSync(real);
+    if (!bytes || bytes.length > maxReadBytes) {
       throw new Error(`\`${path}\` is larger than ${maxReadBytes} bytes (\`fs_policy.max_read_bytes\`)`);
     }
-    return decodeText(readFileSync(real), `\`${path}\``);
+    return decodeText(bytes, `\`${path}\``);
   });
 }
 

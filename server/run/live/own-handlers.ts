@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CAPABILITIES, type CapabilityName } from "../../capabilities/capabilities";
@@ -15,6 +16,7 @@ interface OwnHandlers {
 
 /** Imports the module, which runs its code. It exports a function under a capability's name, or an object of them as its default. */
 export async function loadOwnHandlers(path: string): Promise<OwnHandlers> {
+  if (!existsSync(path)) throw new UsageProblem(`The handlers module \`${path}\` does not exist.`);
   const module = await import(pathToFileURL(resolve(path)).href).catch((error: unknown) => {
     throw new UsageProblem(
       `The handlers in \`${path}\` cannot be loaded: ${error instanceof Error ? error.message : error}`,
