@@ -34,9 +34,7 @@ export interface VariantType {
   readonly payload: ValueType | undefined;
 }
 
-export const INT: ValueType = { kind: "int" };
 export const STRING: ValueType = { kind: "string" };
-export const UNIT: ValueType = { kind: "unit" };
 
 /** The variants of an enum, an Option or a Result, in order of tag. Other types have none. */
 export function variantsOf(type: ValueType): readonly VariantType[] {

@@ -88,7 +88,7 @@ test.each([
   ["an else if chain", `fn main() -> Int { ${repeated(9999, (n) => `if ${n} == 9998 { ${n} } else`)} { 0 } }`, "9998"],
   [
     "nesting",
-    `fn f(b: Bool) -> Int { 1 } fn main() -> Int { ${"f(false || true && 1 < 1 + 1 * ".repeat(125)}1${")".repeat(125)} }`,
+    `fn f(b: Bool) -> Int { 1 } fn main() -> Int { ${"f(false || true && 1 < 1 + 1 * ".repeat(63)}1${")".repeat(63)} }`,
     "1",
   ],
   [

@@ -7,8 +7,9 @@ import { type Notation, write } from "./write";
 /** Room for the largest String and for the longest List of small Ints. */
 const MAX_SHOWN_LENGTH = 100_000_000;
 
-/** The value in source syntax. A text longer than `maxLength` is cut, and ends in an ellipsis. */
-export function showValue(value: TypedValue, maxLength = MAX_SHOWN_LENGTH): string {
+/** The value in source syntax. A text longer than wanted, or than is ever shown, is cut, and ends in an ellipsis. */
+export function showValue(value: TypedValue, wantedLength = MAX_SHOWN_LENGTH): string {
+  const maxLength = Math.min(wantedLength, MAX_SHOWN_LENGTH);
   const text = write(value, SOURCE, maxLength);
   return text.length <= maxLength ? text : `${text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")}…`;
 }
