@@ -1,7 +1,19 @@
-import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import nativePaths from "node:path";
 import type { FileId } from "../language/location";
+import { JSON_FILES } from "../project/file-names";
 import {
+  BROKEN_LINK,
   type FileContent,
   type FileSystem,
   FOLDER_CONTENT,
@@ -46,8 +58,9 @@ function read(file: FileId): FileContent {
     if (!status.isFile()) return { kind: "unreadable", reason: "it is not a regular file" };
     return status.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(readFileSync(descriptor));
   } catch (error) {
-    const isMissing = errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR";
-    return isMissing ? { kind: "missing" } : { kind: "unreadable", reason: systemReason(error) };
+    const isMissing = errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR" || file.includes("\0");
+    if (!isMissing) return { kind: "unreadable", reason: systemReason(error) };
+    return kindOf(file) ? BROKEN_LINK : { kind: "missing" };
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
@@ -69,9 +82,19 @@ function list(folder: FileId): FolderEntry[] {
 function kindOf(path: FileId): FolderEntry["kind"] | undefined {
   try {
     const status = statSync(toNativePath(path), { throwIfNoEntry: false });
-    return status?.isDirectory() || status?.isFile() ? kindFrom(status) : undefined;
+    if (status) return status.isDirectory() || status.isFile() ? kindFrom(status) : undefined;
   } catch {
-    return undefined;
+    // A link that cannot be followed is judged as one that leads nowhere.
+  }
+  return isLinkToOurJson(path) ? "file" : undefined;
+}
+
+/** Were a broken link absent, another policy would silently take its place. Editors leave such links to sources as locks. */
+function isLinkToOurJson(path: FileId): boolean {
+  try {
+    return JSON_FILES.includes(nameOf(path)) && lstatSync(toNativePath(path), { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
   }
 }
 

@@ -1,6 +1,7 @@
 import type { FileId } from "../language/location";
 import { IGNORE_FILE, JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
 import {
+  BROKEN_LINK,
   type FileContent,
   type FileSystem,
   FOLDER_CONTENT,
@@ -71,7 +72,9 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
   function kindOf(path: FileId): FolderEntry["kind"] | undefined {
     const real = follow(path);
     if (!isInside(real, root) || real === childOf(root, ".git")) return DISK.kindOf(real);
-    return folders.has(real) ? "folder" : stored.get(real)?.kind === "file" ? "file" : undefined;
+    // As on the disk, a broken link to one of our JSON files counts, so that no other takes its place.
+    const isOurJson = stored.has(path) && JSON_FILES.includes(nameOf(path));
+    return folders.has(real) ? "folder" : stored.get(real)?.kind === "file" || isOurJson ? "file" : undefined;
   }
 
   function read(file: FileId): FileContent {
@@ -79,7 +82,7 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
     if (!isInside(real, root)) return DISK.read(real);
     if (folders.has(real)) return FOLDER_CONTENT;
     const entry = stored.get(real);
-    if (entry?.kind !== "file") return { kind: "missing" };
+    if (entry?.kind !== "file") return kindOf(file) ? BROKEN_LINK : { kind: "missing" };
     return entry.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(bytesOf(entry));
   }
 

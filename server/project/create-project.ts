@@ -56,7 +56,6 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
 
     files,
     ...createProjectFiles(context, roots, search, policies, roles),
-    workflowsIn: roles.workflowsIn,
     closedFoldersIn: (folder) => search.candidatesIn(folder).closed,
     isSkipped: search.isSkipped,
     roleOf: roles.roleOf,

@@ -22,6 +22,9 @@ export type FileContent =
 /** What reading a folder gives, unless the folder cannot even be opened. */
 export const FOLDER_CONTENT = { kind: "unreadable", reason: "it is a folder" } as const;
 
+/** What reading gives for a link that has the name of one of our JSON files and leads nowhere. */
+export const BROKEN_LINK = { kind: "unreadable", reason: "it is a link to a file that does not exist" } as const;
+
 /** Tells a folder that cannot be listed from an empty one. */
 export function whyUnlistable(files: FileSystem, folder: FileId): string | undefined {
   const content = files.list(folder).length === 0 ? files.read(folder) : undefined;

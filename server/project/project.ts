@@ -47,8 +47,6 @@ export interface Project {
   readonly files: FileSystem;
   /** Files of ours in or below the folder, sorted, less what searches skip. */
   filesIn(folder: FileId): readonly FileId[];
-  /** The workflows among them. */
-  workflowsIn(folder: FileId): readonly FileId[];
   /** Where that search could not look, though nothing told it to skip them. */
   closedFoldersIn(folder: FileId): readonly ClosedFolder[];
   /** Whether a search from the root leaves the path out. */

@@ -6,6 +6,7 @@ import type { Project } from "../project/project";
 import { applySettings } from "./apply-settings";
 import { policyDenials, policyDenies } from "./capabilities/policy-denies";
 import { type Checker, checkFile } from "./checker";
+import { problemsOfRunPolicy } from "./files/invalid-policy";
 import type { Finding } from "./finding";
 
 export interface RunScope {
@@ -28,12 +29,24 @@ export function findingsBehind(project: Project, checker: Checker, file: FileId,
   const findings = files.flatMap((each) =>
     project.roleOf(each) === "source" ? checkFile(project, each, own) : checker.findingsIn(each),
   );
-  if (!policy) return findings.filter(concernsThis);
+  if (!policy) return withoutRepeats(project, findings.filter(concernsThis));
   const denials = policyDenials(project, file, policy).flatMap(
     (report) => applySettings(project, policyDenies, report) ?? [],
   );
   const others = findings.filter(({ rule }) => rule !== "policy-denies" && rule !== "no-policy");
-  return [...others, ...denials].filter(concernsThis);
+  const isTold = others.some(({ location }) => location.file === policy.file);
+  const problems = isTold ? [] : problemsOfRunPolicy(policy);
+  return withoutRepeats(project, [...others, ...denials, ...problems].filter(concernsThis));
+}
+
+/** A source that is reached both by its own path and through a link is checked under each. */
+export function withoutRepeats(project: Project, findings: readonly Finding[]): Finding[] {
+  const firstNames = new Map<string, FileId>();
+  return findings.filter(({ location: { file, start }, message }) => {
+    const key = `${project.files.realPath(file)}\n${start}\n${message}`;
+    if (!firstNames.has(key)) firstNames.set(key, file);
+    return firstNames.get(key) === file;
+  });
 }
 
 /** The files, their steps' sources, what those import, the packages involved, and the JSON files that rule them. */

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync } from "node:fs";
+import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BORUNA, folderWith } from "../support/command";
@@ -129,4 +129,38 @@ workflow_hash=ae65a850ea180ebc2ef385ace008ecaee13afdd5f11b85d7ede1f3d28d0d235b
 `);
   folder.write("a.ax", STAMP);
   expect(folder.boruna("workflow validate . --json").json().valid).toBe(false);
+});
+
+test("no other policy takes the place of a broken link", () => {
+  const folder = folderWith({
+    "policy.json": { default_allow: true },
+    "flow/workflow.json": { steps: [{ id: "a", source: "a.ax" }] },
+    "flow/a.ax": "fn main() -> Int { 0 }",
+  });
+  symlinkSync("gone.json", `${folder.path}/flow/policy.json`);
+  expect(folder.boruna("check --json").json().diagnostics).toContainEqual(
+    expect.objectContaining({ rule: "invalid-policy", message: expect.stringContaining("a link to a file") }),
+  );
+});
+
+test("a source that a step names through a link has each finding once", () => {
+  const folder = folderWith({
+    "flow/workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["step.input"] }] },
+    "shared/a.ax": 'fn main() -> String { step_input("nothing") }',
+  });
+  symlinkSync("../shared/a.ax", `${folder.path}/flow/a.ax`);
+  const errors = folder
+    .boruna("check --json")
+    .json()
+    .diagnostics.filter(({ severity }) => severity === "error");
+  expect(errors.map(({ rule, location }) => `${location.file} ${rule}`)).toEqual([
+    "shared/a.ax undeclared-capability",
+    "shared/a.ax step-input",
+  ]);
+});
+
+test("another product's policy is left alone until a run meets it, which says how to settle that", () => {
+  const folder = folderWith({ "a.ax": "fn main() -> Int { 0 }", "policy.json": { Version: "1", Statement: [] } });
+  expect(folder.boruna("check").status).toBe(0);
+  expect(folder.boruna("run a.ax")).toMatchObject({ status: 1, stderr: expect.stringContaining("`exclude`") });
 });

@@ -4,7 +4,7 @@ import type { Project } from "../../project/project";
 import { mayExceedHint } from "../../rules/apply-settings";
 import { checkFile } from "../../rules/checker";
 import type { Finding } from "../../rules/finding";
-import { filesBehind } from "../../rules/findings-behind";
+import { filesBehind, withoutRepeats } from "../../rules/findings-behind";
 import type { Rule } from "../../rules/rule";
 import { EXIT } from "../exit";
 import { filesAt, openProject, toPaths } from "../open-project";
@@ -31,9 +31,10 @@ function findingsAt(project: Project, files: readonly FileId[], areHintsShown: b
   const isLoud = (rule: Rule, file: FileId): boolean => mayExceedHint(project, rule, file);
   const inFull = { users: usersInProject(project), isWanted: areHintsShown ? () => true : isLoud };
   const behind = { users: usersAmong(project, files), isWanted: isLoud };
-  return filesBehind(project, files).flatMap((file) =>
+  const findings = filesBehind(project, files).flatMap((file) =>
     asked.has(file)
       ? checkFile(project, file, inFull)
       : checkFile(project, file, behind).filter(({ severity }) => severity === "error"),
   );
+  return withoutRepeats(project, findings);
 }

@@ -15,114 +15,130 @@ export interface SourceUsers {
   stepsUsing(source: FileId): readonly StepUse[];
   /** Whether its `main`, if it has one, runs as a file and not as a step. */
   runsAlone(source: FileId): boolean;
-  /** The workflows whose steps might import it. */
-  workflowsAround(source: FileId): readonly FileId[];
-  /** The files that run alone and might import it. */
-  programsAround(source: FileId): readonly FileId[];
+  /** Those that import it, at any depth. Only the sources of the wanted ones are read. */
+  importersOf(source: FileId, isWanted: RunnerFilter): readonly Runner[];
+}
+
+/** A step, or a file that runs alone. */
+export type Runner = StepUse | FileId;
+
+/** Judges a workflow, or a file that runs alone. Answers are kept for each filter, so it must not be made anew. */
+export type RunnerFilter = (project: Project, file: FileId) => boolean;
+
+/** A runner with those of a module's functions that it can come to run. */
+export interface Reach {
+  /** The workflow, or the file that runs alone. */
+  readonly file: FileId;
+  readonly use: StepUse | undefined;
+  readonly functions: readonly PlacedFunction[];
+}
+
+export function runnersReaching(
+  project: Project,
+  users: SourceUsers,
+  { file }: Module,
+  isWanted: RunnerFilter,
+): Reach[] {
+  const reach = (runner: Runner, start: FileId | undefined): Reach => ({
+    file: fileOf(runner),
+    use: typeof runner === "string" ? undefined : runner,
+    functions: start ? reachOfMain(project, start).filter(({ module }) => module.file === file) : [],
+  });
+  const direct: readonly Runner[] = users.runsAlone(file) ? [file] : users.stepsUsing(file);
+  const importers = canBeImported(project, file) ? users.importersOf(file, isWanted) : [];
+  return [
+    // From the file itself, since a step may name it through a link.
+    ...direct.filter((runner) => isWanted(project, fileOf(runner))).map((runner) => reach(runner, file)),
+    ...importers.map((runner) => reach(runner, startOf(runner))),
+  ];
 }
 
 export function usersInProject(project: Project): SourceUsers {
-  function around(source: FileId, find: (folder: FileId) => readonly FileId[]): FileId[] {
-    const folders = canBeImported(project, source) ? [project.rootOf(source), ...project.options.folders] : [];
-    return [...new Set([...new Set(folders)].flatMap((folder) => find(folder)))];
-  }
+  const runsAlone = (source: FileId): boolean => project.stepsUsing(source).length === 0;
+  const importersBy = memoizeByFilter((isWanted) => {
+    const indexIn = project.memoize((folder: FileId) =>
+      indexImporters(project, project.filesIn(folder), runsAlone, isWanted),
+    );
+    return project.memoize<FileId, readonly Runner[]>((source, previous) => {
+      const folders = [...new Set([project.rootOf(source), ...project.options.folders])];
+      return keepList(previous, [...new Set(folders.flatMap((folder) => indexIn(folder).get(source) ?? []))]);
+    });
+  });
   return {
     stepsUsing: project.stepsUsing,
-    runsAlone: (source) => project.stepsUsing(source).length === 0,
-    workflowsAround: (source) => around(source, project.workflowsIn),
-    programsAround: (source) => around(source, (folder) => programsIn(project, folder)),
+    runsAlone,
+    importersOf: (source, isWanted) => importersBy(isWanted)(source),
   };
 }
 
-const programsIn: (project: Project, folder: FileId) => readonly FileId[] = perProject((project, folder, previous) =>
-  keepList(
-    previous,
-    project.filesIn(folder).filter((file) => mayBeProgram(project, file) && project.stepsUsing(file).length === 0),
-  ),
-);
-
-/** A package's modules are left out, since there may be thousands, each imported by the next. */
-function mayBeProgram(project: Project, file: FileId): boolean {
-  return project.roleOf(file) === "source" && !canBeImported(project, file);
-}
-
-/** Only the workflows and the sources among the files count as running anything. */
+/** Only the workflows and the sources among the files count as running anything. It holds until the project changes. */
 export function usersAmong(project: Project, files: readonly FileId[]): SourceUsers {
   const given = new Set(files);
-  const workflows = files.filter((file) => project.roleOf(file) === "workflow");
-  let programs: FileId[] | undefined;
   let bySource: Map<FileId, StepUse[]> | undefined;
 
   function stepsUsing(source: FileId): readonly StepUse[] {
     if (!bySource) {
       bySource = new Map();
-      for (const workflow of workflows) {
+      for (const workflow of files.filter((file) => project.roleOf(file) === "workflow")) {
         for (const [real, uses] of project.stepsBySource(workflow)) for (const use of uses) addTo(bySource, real, use);
       }
     }
     return bySource.get(project.files.realPath(source)) ?? [];
   }
 
-  return {
-    stepsUsing,
-    runsAlone: (source) => given.has(source) && stepsUsing(source).length === 0,
-    workflowsAround: (source) => (canBeImported(project, source) ? workflows : []),
-    programsAround(source) {
-      if (!canBeImported(project, source)) return [];
-      programs ??= files.filter((file) => mayBeProgram(project, file) && stepsUsing(file).length === 0);
-      return programs;
-    },
-  };
+  const runsAlone = (source: FileId): boolean => given.has(source) && stepsUsing(source).length === 0;
+  const indexBy = memoizeByFilter((isWanted) => indexImporters(project, files, runsAlone, isWanted));
+  return { stepsUsing, runsAlone, importersOf: (source, isWanted) => indexBy(isWanted).get(source) ?? [] };
 }
 
-/** A step with those of a module's functions that it can come to run. */
-export interface StepReach extends StepUse {
-  readonly functions: readonly PlacedFunction[];
-}
-
-/** The steps that use the module or import it, at any depth. The sources of other workflows than the wanted are not read. */
-export function stepsReaching(
+function indexImporters(
   project: Project,
-  users: SourceUsers,
-  { file }: Module,
-  isWanted: (workflow: FileId) => boolean,
-): StepReach[] {
-  const direct = users.stepsUsing(file).filter(({ workflow }) => isWanted(workflow.file));
-  const workflows = users.workflowsAround(file).filter(isWanted);
-  const importing = workflows.flatMap((workflow) => stepsByImport(project, workflow).get(file) ?? []);
-  return [...new Set([...direct, ...importing])].map((use) => ({
-    ...use,
-    functions: use.step.source ? reachedIn(project, use.step.source.file, file) : [],
-  }));
+  files: readonly FileId[],
+  runsAlone: SourceUsers["runsAlone"],
+  isWanted: RunnerFilter,
+): ReadonlyMap<FileId, readonly Runner[]> {
+  const runners = files.flatMap((file): Runner[] => {
+    const role = project.roleOf(file);
+    if (role === "workflow") return isWanted(project, file) ? [...project.stepsBySource(file).values()].flat() : [];
+    // A package's modules are left out, since there may be thousands, each imported by the next.
+    return role === "source" && runsAlone(file) && !canBeImported(project, file) && isWanted(project, file)
+      ? [file]
+      : [];
+  });
+  const index = new Map<FileId, Runner[]>();
+  for (const runner of runners) {
+    const start = startOf(runner);
+    const imported = new Set(start && importsOf(project, start));
+    for (const file of imported) {
+      addTo(index, file, runner);
+      for (const next of importsOf(project, file)) imported.add(next);
+    }
+  }
+  return index;
 }
 
-/** The functions of `file` that the `main` of `program` can come to run. */
-export function reachedIn(project: Project, program: FileId, file: FileId): PlacedFunction[] {
-  return reachOfMain(project, program).filter(({ module }) => module.file === file);
-}
+const importsOf: (project: Project, file: FileId) => readonly FileId[] = perProject((project, file, previous) => {
+  const files = project.module(file)?.imports.flatMap(({ modules = [] }) => modules.map((module) => module.file));
+  return keepList(previous, files ?? []);
+});
 
 function canBeImported(project: Project, file: FileId): boolean {
   return file === moduleFile(folderOf(folderOf(file)), "core") || project.packageOf(file) !== undefined;
 }
 
-const stepsByImport: (project: Project, workflow: FileId) => ReadonlyMap<FileId, readonly StepUse[]> = perProject(
-  (project, workflow) => {
-    const steps = new Map<FileId, StepUse[]>();
-    for (const use of [...project.stepsBySource(workflow).values()].flat()) {
-      const imported = new Set(use.step.source && importsOf(project, use.step.source.file));
-      for (const file of imported) {
-        addTo(steps, file, use);
-        for (const next of importsOf(project, file)) imported.add(next);
-      }
-    }
-    return steps;
-  },
-);
+function fileOf(runner: Runner): FileId {
+  return typeof runner === "string" ? runner : runner.workflow.file;
+}
 
-const importsOf: (project: Project, file: FileId) => readonly FileId[] = perProject((project, file, previous) => {
-  const modules = project.module(file)?.imports.flatMap((each) => each.modules ?? []) ?? [];
-  return keepList(
-    previous,
-    modules.map((module) => module.file),
-  );
-});
+function startOf(runner: Runner): FileId | undefined {
+  return typeof runner === "string" ? runner : runner.step.source?.file;
+}
+
+function memoizeByFilter<Value>(create: (isWanted: RunnerFilter) => Value): (isWanted: RunnerFilter) => Value {
+  const values = new Map<RunnerFilter, Value>();
+  return (isWanted) => {
+    const value = values.get(isWanted) ?? create(isWanted);
+    values.set(isWanted, value);
+    return value;
+  };
+}

@@ -5,7 +5,7 @@ import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { reachOfMain, sourceOf } from "../../project/analysis/needs";
 import { isRequest } from "../../project/analysis/requests";
-import { reachedIn, type SourceUsers, stepsReaching } from "../../project/analysis/source-users";
+import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { judge } from "../../project/analysis/verdict";
 import { listingOf } from "../../project/analysis/why";
 import { setProperty } from "../../project/json/edits";
@@ -30,21 +30,20 @@ export const policyDenies: Rule = {
 
   source(module: Module, project: Project, users: SourceUsers): Report[] {
     if (!module.functions.some(({ uses }) => uses.some(isRequest))) return [];
-    const isRestricted = (file: FileId): boolean => restrictsRequests(project.policyFor(file));
-    const requesters = stepsReaching(project, users, module, isRestricted).map(
-      ({ workflow, step, functions }): Requester => ({
-        inForce: project.policyFor(workflow.file),
+    const requesters = runnersReaching(project, users, module, isRestricted).map(
+      ({ file, use, functions }): Requester => ({
+        inForce: project.policyFor(file),
         functions,
-        concern: { workflow: workflow.file, step: step.id },
+        concern: use && { workflow: file, step: use.step.id },
       }),
     );
-    const itself = users.runsAlone(module.file) ? [module.file] : [];
-    for (const program of [...itself, ...users.programsAround(module.file)].filter(isRestricted)) {
-      requesters.push({ inForce: project.policyFor(program), functions: reachedIn(project, program, module.file) });
-    }
     return refusedRequests(requesters);
   },
 };
+
+function isRestricted(project: Project, file: FileId): boolean {
+  return restrictsRequests(project.policyFor(file));
+}
 
 /** What the policy denies of a workflow or of a file that is run, whether or not it is the one in force. */
 export function policyDenials(project: Project, file: FileId, inForce: PolicyInForce): Report[] {

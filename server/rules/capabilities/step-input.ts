@@ -6,7 +6,7 @@ import type { BuiltinUse, CheckedFunction, Module, Use } from "../../language/mo
 import { closestName } from "../../language/suggest";
 import { withoutParentheses } from "../../language/syntax";
 import { type KnownText, literalText } from "../../project/analysis/requests";
-import { type SourceUsers, stepsReaching } from "../../project/analysis/source-users";
+import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
 import { listOf } from "../../project/wording";
@@ -37,8 +37,9 @@ interface BadRead {
 
 function unreadableNames(project: Project, users: SourceUsers, module: Module): Report[] {
   const reads = new Map<Use, BadRead>();
-  for (const user of stepsReaching(project, users, module, (workflow) => hasSoundGraph(project, workflow))) {
-    for (const owner of user.functions) {
+  for (const { use: user, functions } of runnersReaching(project, users, module, isSoundWorkflow)) {
+    if (!user) continue;
+    for (const owner of functions) {
       for (const use of owner.checked.uses.filter(isStepInput)) {
         const name = literalText(use.call.arguments[0]);
         if (!name || user.workflow.inputSource(user.step, name.text)) continue;
@@ -50,8 +51,8 @@ function unreadableNames(project: Project, users: SourceUsers, module: Module): 
 }
 
 /** A broken graph cannot tell which steps run first. */
-function hasSoundGraph(project: Project, workflow: FileId): boolean {
-  return !hasErrors(project.workflow(workflow)?.problems ?? []);
+function isSoundWorkflow(project: Project, file: FileId): boolean {
+  return project.roleOf(file) === "workflow" && !hasErrors(project.workflow(file)?.problems ?? []);
 }
 
 const MAX_NAMES_SHOWN = 6;

@@ -1,3 +1,5 @@
+import type { PolicyInForce } from "../../project/policies/policy-file";
+import type { Finding } from "../finding";
 import type { Rule } from "../rule";
 import { reportFileProblems } from "./file-problems";
 import { withMixUpAdvice } from "./mix-up";
@@ -14,7 +16,7 @@ export const invalidPolicy: Rule = {
     const reports = reportFileProblems(file, project, ["policy", "package-policy"]);
     const mayBeForeign =
       reports.length > 0 && project.policyFor(file).chosenBy === "nearest" && project.roleOf(file) === "policy";
-    return mayBeForeign ? withMixUpAdvice(reports, file, project, MIX_UP) : reports;
+    return mayBeForeign ? withMixUpAdvice(reports, project.json(file), MIX_UP) : reports;
   },
 
   /** A chosen policy that is missing, or a file of another kind, has no findings of its own. */
@@ -28,3 +30,12 @@ export const invalidPolicy: Rule = {
       : [{ severity: "error", location: stepsKey, message: `${inForce.reason} Choose another policy.` }];
   },
 };
+
+/** For a policy that is in force for a run alone. It is not one of the project's files, so no rule has seen it. */
+export function problemsOfRunPolicy(inForce: PolicyInForce): Finding[] {
+  if (inForce.kind !== "invalid") return [];
+  const { json, problems } = inForce.source;
+  const reports = problems.map(({ severity, location, message }) => ({ severity, location, message }));
+  const told = inForce.chosenBy === "nearest" ? withMixUpAdvice(reports, json, MIX_UP) : reports;
+  return told.map((report) => ({ rule: invalidPolicy.name, ...report }));
+}

@@ -20,7 +20,7 @@ export const invalidWorkflow: Rule = {
   isFatal: true,
 
   file: (file, project) => [
-    ...withMixUpAdvice(reportFileProblems(file, project, ["workflow"]), file, project, MIX_UP),
+    ...withMixUpAdvice(reportFileProblems(file, project, ["workflow"]), project.json(file), MIX_UP),
     ...reportFileProblems(file, project, ["calibration"]),
   ],
 

@@ -1,20 +1,17 @@
-import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import type { JsonDocument } from "../../project/json/document";
 import { propertiesOf } from "../../project/json/nodes";
-import type { Project } from "../../project/project";
 import type { Report } from "../rule";
 
 /**
  * For a file that may be another product's: the first error also says how to settle that, if the file is at fault as a
  * whole. One that has none of the keys that count is a single mistake, and gets only that error.
  */
-export function withMixUpAdvice(reports: Report[], file: FileId, project: Project, advice: string): Report[] {
+export function withMixUpAdvice(reports: Report[], json: JsonDocument | undefined, advice: string): Report[] {
   const [first] = reports
     .filter(({ severity }) => severity === "error")
     .sort((left, right) => left.location.start - right.location.start);
   if (!first) return reports;
-  const json = project.json(file);
   const isOffAsAWhole =
     !json ||
     json.problems.some(

@@ -6,7 +6,6 @@ import { relativePath } from "../../project/paths";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Project } from "../../project/project";
 import type { Checker } from "../../rules/checker";
-import type { Finding } from "../../rules/finding";
 import { filesBehind, findingsBehind } from "../../rules/findings-behind";
 import { isCapabilityRule } from "../../rules/registry";
 import type { Program } from "../../vm/bytecode";
@@ -38,10 +37,9 @@ export function prepare<Plan extends RunPlan>(
   const policy = policyOf(project, file, request);
   const answersFile = project.demoFileFor(file);
   const demoFile = mode === "demo" ? answersFile : undefined;
-  const errors = findingsBehind(project, checker, file, { steps, policy }).filter(
+  const findings = findingsBehind(project, checker, file, { steps, policy }).filter(
     ({ severity, location }) => severity === "error" && (mode === "demo" || location.file !== answersFile),
   );
-  const findings = [...errors, ...unreportedProblems(policy, errors)];
   const files = [
     ...filesBehind(project, [file], steps && new Set(steps)),
     ...findings.map(({ location }) => location.file),
@@ -88,15 +86,4 @@ function policyOf(project: Project, file: FileId, { mode, policy: choice }: RunR
   }
   if (policy.kind === "unreadable" && policy.chosenBy === "option") throw new UsageProblem(policy.reason);
   return policy;
-}
-
-/** A policy that is in force for this run alone is not one of the project's files, so no rule has seen it. */
-function unreportedProblems(policy: PolicyInForce, findings: readonly Finding[]): Finding[] {
-  if (policy.kind !== "invalid" || findings.some(({ location }) => location.file === policy.file)) return [];
-  return policy.source.problems.map(({ location, message }) => ({
-    rule: "invalid-policy",
-    severity: "error",
-    location,
-    message,
-  }));
 }
