@@ -2,7 +2,9 @@ import { type CapabilityName, findCapability } from "../capabilities/capabilitie
 import { namesIn } from "../capabilities/capability-set";
 import { isFunctionUse, locateIn, type PlacedFunction } from "../language/call-graph";
 import type { FileId } from "../language/location";
+import type { MeaningfulName } from "../project/json/document";
 import type { Project } from "../project/project";
+import { meaningfulNameAt } from "./json/names";
 import type { Occurrence } from "./results";
 import { placedFunctionAt } from "./source/names";
 import { touches } from "./source/spans";
@@ -18,16 +20,19 @@ export interface CapabilityMention extends Occurrence {
 export function capabilityMentionAt(project: Project, file: FileId, offset: number): CapabilityMention | undefined {
   const module = project.roleOf(file) === "source" ? project.module(file) : undefined;
   const checked = module && placedFunctionAt(module, offset)?.checked;
-  const mentions = module && checked ? mentionsInFunction({ module, checked }) : module ? [] : inJson(project, file);
-  return mentions.find((mention) => touches(mention, offset));
+  if (module) return checked && mentionsInFunction({ module, checked }).find((mention) => touches(mention, offset));
+  const name = meaningfulNameAt(project, file, offset);
+  return name && mentionInJson(name);
 }
 
 /** In source, workflows, policies and manifests alike, under its name or its alias. */
 export function mentionsOf(project: Project, name: CapabilityName, files: readonly FileId[]): CapabilityMention[] {
   return files.flatMap((file) => {
     const module = project.roleOf(file) === "source" ? project.module(file) : undefined;
-    const mentions = module?.functions.flatMap((checked) => mentionsInFunction({ module, checked }));
-    return (mentions ?? inJson(project, file)).filter(({ capability }) => capability === name);
+    const mentions = module
+      ? module.functions.flatMap((checked) => mentionsInFunction({ module, checked }))
+      : (project.json(file)?.names ?? []).flatMap((each) => mentionInJson(each) ?? []);
+    return mentions.filter(({ capability }) => capability === name);
   });
 }
 
@@ -47,9 +52,7 @@ function mentionsInFunction(owner: PlacedFunction): CapabilityMention[] {
   }));
 }
 
-function inJson(project: Project, file: FileId): CapabilityMention[] {
-  return (project.json(file)?.names ?? []).flatMap(({ meaning, text, location }) => {
-    const capability = meaning === "capability" ? findCapability(text)?.name : undefined;
-    return capability ? { ...location, capability, isName: true, role: "read" } : [];
-  });
+function mentionInJson({ meaning, text, location }: MeaningfulName): CapabilityMention | undefined {
+  const capability = meaning === "capability" ? findCapability(text)?.name : undefined;
+  return capability && { ...location, capability, isName: true, role: "read" };
 }

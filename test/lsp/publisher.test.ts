@@ -89,6 +89,16 @@ test("a repeated step links both keys and nothing runs; a newer version gives on
   expect(await editor.findings()).toEqual(["workflow.json invalid-workflow 2"]);
 });
 
+test("a repeated policy rule links both keys, and nothing runs under it", async () => {
+  const rule = (allow) => `"time.now": {"allow": ${allow}, "budget": 0}`;
+  const editor = await startEditor({ ...CLEAN, "policy.json": `{"rules": {${rule(false)},\n${rule(true)}}}` });
+  expect(await editor.findings()).toEqual(["policy.json invalid-policy time.now"]);
+  const [repeat] = (await editor.diagnostics())["policy.json"];
+  expect([repeat.range.start.line, repeat.relatedInformation[0].location.range.start.line].sort()).toEqual([0, 1]);
+  const report = await editor.execute("boruna.runStep", { workflow: editor.uri("workflow.json"), step: "stamp" });
+  expect(report).toMatchObject({ error: { kind: "CheckFailed" }, step_order: [] });
+});
+
 /** A session without a process, whose checker calls `before` for each file. */
 function sessionInMemory(files, before) {
   const [published, logged, progress, handlers] = [[], [], [], new Map()];
