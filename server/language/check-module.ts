@@ -4,10 +4,11 @@ import type { TypeItem } from "./declarations/check-type";
 import { declareTypes, type TypeDeclarations } from "./declarations/declare-types";
 import { ItemContext } from "./declarations/item-context";
 import { FileScope, FunctionNamespace, type HiddenNames, type TypeNamespace } from "./declarations/namespace";
-import { sameSignature, signatureOf } from "./declarations/signature";
+import { sameSignature, signatureOf, typeOfFunction } from "./declarations/signature";
 import type { FileId } from "./location";
 import type { CheckedFunction, CheckedType, Module, ResolvedImport, Signature } from "./module";
 import { earlierResults, sameElements } from "./reuse";
+import { sameType } from "./types";
 
 /**
  * Checks the names and types of one file. With `previous`, an earlier check of the same file, only what an edit touched
@@ -37,7 +38,10 @@ export function checkModule(
     before.scope.functionNames.hasSurroundings(importedFunctions, hidden);
   const scope = keepsScope
     ? before.scope
-    : new FileScope(new FunctionNamespace(declared.byName, importedFunctions, hidden), types.names);
+    : new FileScope(
+        new FunctionNamespace(declared.byName, importedFunctions, hidden, declared.overloaded),
+        types.names,
+      );
 
   const functions = functionItems.map((item, index) => {
     const signature = declared.signatures[index] as Signature;
@@ -76,6 +80,8 @@ interface FunctionDeclarations {
   readonly signatures: readonly Signature[];
   readonly byName: ReadonlyMap<string, Signature>;
   readonly positions: ReadonlyMap<string, number>;
+  /** Names that are repeated with another type. */
+  readonly overloaded: ReadonlySet<string>;
 }
 
 function declareFunctions(
@@ -99,8 +105,11 @@ function declareFunctions(
 
   const byName = new Map<string, Signature>();
   const positions = new Map<string, number>();
+  const overloaded = new Set<string>();
   for (const [index, signature] of signatures.entries()) {
-    if (byName.has(signature.name)) {
+    const first = byName.get(signature.name);
+    if (first) {
+      if (!sameType(typeOfFunction(first), typeOfFunction(signature))) overloaded.add(signature.name);
       // A repeated function may have been given its namesake's signature above.
       signatures[index] = { ...signature };
     } else if (signature.name) {
@@ -108,7 +117,7 @@ function declareFunctions(
       positions.set(signature.name, index);
     }
   }
-  return { signatures, byName, positions };
+  return { signatures, byName, positions, overloaded };
 }
 
 class CheckedModule implements Module {

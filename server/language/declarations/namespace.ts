@@ -74,6 +74,20 @@ abstract class Namespace<Entry extends { readonly file: FileId }> {
 }
 
 export class FunctionNamespace extends Namespace<Signature> {
+  constructor(
+    own: ReadonlyMap<string, Signature>,
+    imported: readonly ReadonlyMap<string, Signature>[],
+    hidden: HiddenNames,
+    private readonly overloaded: ReadonlySet<string>,
+  ) {
+    super(own, imported, hidden);
+  }
+
+  /** There is no telling which of two unlike namesakes a call means, and the repeat has its finding already. */
+  override meaningOf(name: string): Meaning<Signature> {
+    return this.overloaded.has(name) ? "hidden" : super.meaningOf(name);
+  }
+
   protected isImportable(name: string): boolean {
     return name !== "main";
   }

@@ -48,3 +48,12 @@ test("identical types, a package imported twice and a file's own items are no cl
     'import "left"\nimport "right"\nimport "right"\nfn edition() {}\nfn main(note: Note) { edition() read(note) }';
   expect(sourceFindings({ ...LIBRARIES, "main.ax": text })).toEqual([]);
 });
+
+test("an attempt to overload is one finding, whichever function the calls mean", () => {
+  checkSource(`
+    fn size(n: Int) -> Int { n }
+    fn size(text: String, wide: Bool) -> String { text }
+    // ^^^^ error duplicate-declaration
+    fn main() -> String { size(1) size("a", true) }
+  `);
+});
