@@ -58,7 +58,7 @@ export function runNeverStarted(started: RunStarted, message: string): RunFinish
   };
 }
 
-export function programsIn(report: Report): (ProgramReport & { readonly step_id?: string; readonly status: string })[] {
+function programsIn(report: Report): (ProgramReport & { readonly step_id?: string; readonly status: string })[] {
   return "step_order" in report ? report.step_order.flatMap((id) => report.step_results[id] ?? []) : [report];
 }
 
