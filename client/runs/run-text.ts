@@ -1,5 +1,5 @@
 import type { Location } from "vscode-languageclient";
-import type { FinishedCall, FinishedStep, RunFinished } from "../../server/protocol/runs";
+import type { FinishedCall, FinishedStep, RunError, RunFinished } from "../../server/protocol/runs";
 import { shorten } from "../plain-text";
 
 /** A line of the output view, which ends with a link to its place if it has one. */
@@ -19,13 +19,14 @@ export interface Mark {
 const LONGEST_LOGGED_VALUE = 10_000;
 const LONGEST_LOGGED_ARGUMENT = 80;
 const LONGEST_LOGGED_ANSWER = 200;
+const MOST_LOGGED_FRAMES = 20;
 const LONGEST_MARK = 80;
 
 /** The outcome comes last, because the view scrolls to its end. */
 export function logLinesOf({ title, policy, status, steps, notes, error }: RunFinished): LogLine[] {
   return [
     ...steps.flatMap(stepLines),
-    ...(error ? [{ text: `error: ${error.message}`, location: error.location }] : []),
+    ...(error ? errorLines(error) : []),
     ...notes.map((note) => ({ text: `note: ${note}` })),
     { text: `Demo run of ${title}${policy && ` under ${policy}`}: ${status}. No real effect was performed.` },
   ];
@@ -37,6 +38,18 @@ function stepLines({ id, status, value, location, calls }: FinishedStep): LogLin
     ...calls.map((call) => ({ text: `  ${describeCall(call)}`, location: call.location })),
     ...(value === undefined ? [] : [{ text: `  value    ${shorten(value, LONGEST_LOGGED_VALUE)}` }]),
     { text: "" },
+  ];
+}
+
+function errorLines({ message, location, stack = [] }: RunError): LogLine[] {
+  const callers = stack.slice(1);
+  const hidden = callers.length - MOST_LOGGED_FRAMES;
+  return [
+    { text: `error: ${message}`, location },
+    ...callers
+      .slice(0, MOST_LOGGED_FRAMES)
+      .map((frame) => ({ text: `  called from ${frame.function}`, location: frame.location })),
+    ...(hidden > 0 ? [{ text: `  and ${hidden} more` }] : []),
   ];
 }
 
@@ -65,8 +78,10 @@ export function marksOf({ steps, error }: RunFinished): Mark[] {
     const text = `${count > 1 ? `${count} calls, last ` : ""}${capability} ${outcome}`;
     mark(location, result === undefined ? "failure" : "call", text);
   }
-  for (const { value, location } of steps) {
-    if (location && value !== undefined) mark(location, "value", `returned ${value}`);
+  for (const { status, value, location, definition } of steps) {
+    if (definition && status === "failed") mark(definition, "failure", "failed");
+    if (value === undefined) continue;
+    for (const place of [location, definition]) if (place) mark(place, "value", `returned ${value}`);
   }
   if (error?.location) mark(error.location, "failure", error.message);
   return [...marks.values()];

@@ -15,11 +15,14 @@ const logOf = (run) => logLinesOf(run).map(({ text }) => text);
 
 test("a completed run shows each call and the value, marked as demo", () => {
   const calls = [roll(1, "1"), roll(2, "2"), roll(2, "3")];
-  const run = runOf({ steps: [{ id: "roll", status: "completed", value: "6", location: at(0), calls }] });
+  const run = runOf({
+    steps: [{ id: "roll", status: "completed", value: "6", location: at(0), definition: at(9), calls }],
+  });
   expect(marksIn(run)).toEqual([
     "1 call demo: random → 1",
     "2 call demo: 2 calls, last random → 3",
     "0 value demo: returned 6",
+    "9 value demo: returned 6",
   ]);
   expect(logOf(run)).toEqual([
     "step roll: completed",
@@ -43,6 +46,13 @@ test("a denial takes its call's line", () => {
     "",
     "error: capability denied: random",
   ]);
+});
+
+test("a deep call stack shows its innermost callers", () => {
+  const stack = Array.from({ length: 31 }, (_, depth) => ({ function: `f${depth}`, location: at(depth) }));
+  const log = logOf(runOf({ status: "failed", steps: [], error: { message: "division by zero", stack } }));
+  expect(log.slice(0, 2)).toEqual(["error: division by zero", "  called from f1"]);
+  expect(log.slice(-3, -1)).toEqual(["  called from f20", "  and 10 more"]);
 });
 
 test("a huge value is cut", () => {

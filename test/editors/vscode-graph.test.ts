@@ -5,7 +5,7 @@ import { useVsCode } from "./use-vscode";
 
 const openWindow = useVsCode();
 
-test("the graph shows steps and verdicts, runs the workflow, and leads to the source", async () => {
+test("the graph shows steps and verdicts, runs the workflow, leads to the source and follows unsaved edits", async () => {
   const vscode = await openWindow({ example: "ticket-triage" });
   await vscode.open("workflow.json");
   await vscode.lens("Run workflow").waitFor();
@@ -22,6 +22,13 @@ test("the graph shows steps and verdicts, runs the workflow, and leads to the so
 
   await graph.getByRole("button", { name: "classify", exact: true }).click();
   await expect.poll(vscode.text).toContain("fn ask_topic");
+
+  await vscode.open("policy.json");
+  await vscode.goTo(5, 28);
+  await vscode.page.keyboard.press("Control+d");
+  await vscode.page.keyboard.insertText("false");
+  await graph.getByLabel("db.query: denied").waitFor();
+  await graph.locator(".outcome").first().waitFor({ state: "detached" });
 });
 
 test("a least-privilege policy settles what the graph could not tell, and names stay text", async () => {
