@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "../support/command";
@@ -32,5 +32,5 @@ test.each(sessions)("$page: $first", ({ commands }) => {
 
 test.each(PAGES)("%s links only to files that exist", (page) => {
   const links = [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([\w./-]+)/g)].map(([, path]) => path);
-  for (const path of links) expect(() => readFileSync(join(page, "..", path)), path).not.toThrow();
+  for (const path of links) expect(() => statSync(join(page, "..", path)), path).not.toThrow();
 });

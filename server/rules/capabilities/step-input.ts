@@ -10,6 +10,7 @@ import { runnersReaching, type SourceUsers } from "../../project/analysis/source
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
 import { listOf } from "../../project/wording";
+import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
 
 export const stepInput: Rule = {
@@ -60,8 +61,10 @@ const MAX_NAMES_SHOWN = 6;
 function unreadable({ owner, name, steps }: BadRead): Report {
   const [{ workflow, step }] = steps;
   const location = locateIn(owner, name.span);
-  const earlier = workflow.steps.filter((each) => workflow.runsBefore(each, step));
-  const readable = [...step.inputs.map((input) => input.name.text), ...earlier.map(({ id }) => id)];
+  const readable = [
+    ...step.inputs.map((input) => input.name.text),
+    ...nearestBefore(workflow, step).map(({ id }) => id),
+  ];
   const near = closestName(name.text, readable);
   const isStep = name.text !== step.id && workflow.stepNamed(name.text) !== undefined;
   const cause = isStep ? "that step does not run before it" : "it is no key of its `inputs` and no earlier step";
@@ -83,6 +86,20 @@ function unreadable({ owner, name, steps }: BadRead): Report {
         ? [{ title: `Change to \`${near}\``, kind: "choice", edits: [{ ...location, text: JSON.stringify(near) }] }]
         : [],
   };
+}
+
+/** Comparing each wrong name with every earlier step would be quadratic. */
+const MAX_STEPS_COMPARED = 50;
+
+/** In the order written. */
+function nearestBefore(workflow: Workflow, step: Step): Step[] {
+  const found = new Set([step]);
+  for (const each of found) {
+    for (const earlier of workflow.dependenciesOf(each).slice(0, MAX_STEPS_COMPARED)) {
+      if (found.size <= MAX_STEPS_COMPARED) found.add(earlier);
+    }
+  }
+  return [...found].slice(1).sort((left, right) => left.idLocation.start - right.idLocation.start);
 }
 
 const NUMBER_PARSERS: ReadonlyMap<string, string> = new Map([

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFindings } from "../../support/findings";
+import { checkedFixture, checkFindings } from "../../support/findings";
 import { stepsListing } from "../../support/workflows";
 
 const policy = "allow-all";
@@ -38,4 +38,16 @@ fn main() -> Int !{step.input} {
     cut + parse_int(raw)
     //    ^^^^^^^^^^^^^^ warning step-input
 }`);
+});
+
+test("in a long workflow, a suggestion comes from the nearest earlier steps", () => {
+  const steps = Array.from({ length: 200 }, (_, index) => ({ id: `step${index}`, source: "a.ax" }));
+  const { findings } = checkedFixture({
+    "workflow.json": { steps: [...steps, { id: "summary", source: "a.ax" }, { id: "last", source: "b.ax" }] },
+    "a.ax": "fn main() -> Int { 0 }",
+    "b.ax": 'fn main() -> String !{step.input} { step_input("step0") ++ step_input("sumary") }',
+  });
+  expect(findings().flatMap(({ rule, message }) => (rule === "step-input" ? message : []))).toEqual([
+    expect.stringContaining("Did you mean `summary`?"),
+  ]);
 });
