@@ -11,6 +11,7 @@ export const Constant = category("Constant");
 export const Numeral = category("Numeral");
 export const Text = category("Text");
 export const Prefix = category("Prefix");
+export const Suffix = category("Suffix");
 export const Operator = category("Operator");
 export const Assignment = category("Assignment");
 export const Closer = category("Closer");
@@ -92,12 +93,12 @@ export const Greater = token("Greater", ">", Operator);
 export const Bang = token("Bang", "!", Prefix);
 export const Assign = token("Assign", "=", Assignment);
 export const Spread = token("Spread", "..");
-export const Dot = token("Dot", ".");
+export const Dot = token("Dot", ".", Suffix);
 export const DoubleColon = token("DoubleColon", "::");
 export const Colon = token("Colon", ":");
 export const Comma = token("Comma", ",");
 export const Semicolon = token("Semicolon", ";");
-export const OpenParen = token("OpenParen", "(");
+export const OpenParen = token("OpenParen", "(", Suffix);
 export const CloseParen = token("CloseParen", ")", Closer);
 export const OpenBrace = token("OpenBrace", "{");
 export const CloseBrace = token("CloseBrace", "}", Closer);
@@ -110,7 +111,7 @@ export const Unknown = token("Unknown", /\\["\\]?|[\0-\x7f]|[\x80-\uffff]+/);
 export const LEXED_TOKENS: readonly TokenType[] = lexed;
 
 export const ALL_TOKENS: readonly TokenType[] = [
-  ...[Keyword, Wrapper, Contract, Jump, Constant, Numeral, Text, Prefix, Operator, Assignment, Closer, End],
+  ...[Keyword, Wrapper, Contract, Jump, Constant, Numeral, Text, Prefix, Suffix, Operator, Assignment, Closer, End],
   ...RESERVED_WORDS.values(),
   ...lexed,
 ];

@@ -2,7 +2,7 @@ import type { IToken } from "chevrotain";
 import type { Arm, Expression, FieldValue, If, Name, Wrapper } from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
-import { expectedValue } from "./messages";
+import { EMPTY_PAYLOAD, expectedValue } from "./messages";
 import { compact, isCapitalized, nameOf } from "./recovering-parser";
 import { StatementRules } from "./statement-rules";
 
@@ -46,18 +46,17 @@ export abstract class ExpressionRules extends StatementRules {
   private readonly ifExpression = this.RULE("ifExpression", (): Expression => {
     const start = startOf(this.CONSUME(t.If));
     const branches = [this.branch(0)];
-    this.repeatWhile(
-      () => this.at(t.Else) && this.at(t.If, 2),
-      () => {
-        const keywords = { start: startOf(this.CONSUME(t.Else)), end: endOf(this.CONSUME1(t.If)) };
-        this.extend("else-if", keywords);
-        this.limitChain(branches.length + 1, keywords);
-        branches.push(this.branch(1));
-      },
-    );
+    this.repeatWhile(this.atElseIf, () => {
+      const keywords = { start: startOf(this.CONSUME(t.Else)), end: endOf(this.CONSUME1(t.If)) };
+      this.extend("else-if", keywords);
+      this.limitChain(branches.length + 1, keywords);
+      branches.push(this.branch(1));
+    });
     const otherwise = this.accept(1, t.Else) && this.SUBRULE2(this.body);
     return { kind: "if", start, end: (otherwise ?? branches.at(-1)?.body)?.end ?? start, branches, otherwise };
   });
+
+  private readonly atElseIf = (): boolean => this.at(t.Else) && this.at(t.If, 2);
 
   private readonly match = this.RULE("match", (): Expression => {
     const start = startOf(this.CONSUME(t.Match));
@@ -65,12 +64,13 @@ export abstract class ExpressionRules extends StatementRules {
     const opener = this.expectOpenBrace();
     const arms: Arm[] = [];
     if (!opener) return { kind: "match", start, end: this.missing().end, subject, arms };
-    do
-      this.MANY({
-        GATE: () => this.isInside(opener),
-        DEF: () => arms.push(this.SUBRULE(this.arm, { ARGS: [opener] })),
-      });
-    while (this.isInside(opener) && this.skipElement(opener, "a pattern"));
+    const arm = (): Arm => this.SUBRULE(this.arm, { ARGS: [opener] });
+    do {
+      while (this.atMember(opener, arm)) arms.push(arm());
+      if (this.at(t.OpenBracket) && this.isInside(opener)) {
+        this.reportUnexpected("There are no list patterns. Match on `list_len(list)` or `__builtin_list_head(list)`.");
+      }
+    } while (this.isInside(opener) && this.skipElement(opener, "a pattern"));
     return { kind: "match", start, end: this.close(opener, t.CloseBrace), subject, arms: compact(arms) };
   });
 
@@ -104,7 +104,7 @@ export abstract class ExpressionRules extends StatementRules {
 
   private readonly list = this.RULE("list", (): Expression => {
     const opener = this.CONSUME(t.OpenBracket);
-    const items = this.commaSeparated(opener, t.CloseBracket, "a value", () => this.expressionIn("brackets"));
+    const items = this.commaSeparated(opener, t.CloseBracket, "a value", this.innerExpression);
     return { kind: "list", start: startOf(opener), end: this.close(opener, t.CloseBracket), items };
   });
 
@@ -139,7 +139,9 @@ export abstract class ExpressionRules extends StatementRules {
   private readonly variantLiteral = this.RULE("variantLiteral", (enumName: Name = NO_NAME): Expression => {
     const colons = this.CONSUME(t.DoubleColon);
     const name = this.expectName(0, "the name of a variant");
-    const payload = this.OPTION({ GATE: this.continuesExpression, DEF: () => this.payload(this.CONSUME(t.OpenParen)) });
+    const opener = this.continuesExpression() ? this.accept(0, t.OpenParen) : undefined;
+    if (opener && this.at(t.CloseParen)) this.reportUnexpected(EMPTY_PAYLOAD);
+    const payload = opener && this.payload(opener);
     const end = payload?.end ?? name?.end ?? endOf(colons);
     if (this.atFields() && !this.at(t.Send, -3)) {
       this.reportUnexpected("A variant has no named fields. Give it one value in `()`, which may be a record.");
@@ -158,6 +160,9 @@ export abstract class ExpressionRules extends StatementRules {
     });
     const fields = this.commaSeparated(opener, t.CloseBrace, "the name of a field", (): FieldValue => {
       const field = nameOf(this.CONSUME(t.Identifier));
+      if (!this.atLineStart() && (this.at(t.Comma) || this.at(t.CloseBrace))) {
+        this.report(field, `This field needs \`:\` and a value. Write \`${field.text}: ${field.text}\`.`);
+      }
       const value = this.expect(0, t.Colon, "`:` and a value") ? this.expressionIn("brackets", 1) : this.missing();
       if (this.at(t.Comma) && this.at(t.Spread, 2))
         this.report(spanOf(this.LA(2)), "`..` must come before the fields.");
@@ -176,16 +181,17 @@ export abstract class ExpressionRules extends StatementRules {
   private named(token: IToken): Expression {
     const start = startOf(token);
     const end = endOf(token);
-    if (this.RECORDING_PHASE || this.at(t.DoubleColon) || this.at(t.OpenBrace)) {
-      const variant = this.OPTION(() => this.SUBRULE(this.variantLiteral, { ARGS: [nameOf(token)] }));
-      const record = this.OPTION1({
-        GATE: () => !variant && this.startsRecord(token),
-        DEF: () => this.SUBRULE(this.recordLiteral, { ARGS: [nameOf(token)] }),
-      });
-      const literal = variant ?? record;
-      if (literal) return literal;
-    }
-    return { kind: "reference", start, end, text: token.image };
+    const mayBeLiteral = this.RECORDING_PHASE || this.at(t.DoubleColon) || this.at(t.OpenBrace);
+    return (mayBeLiteral && this.namedLiteral(token)) || { kind: "reference", start, end, text: token.image };
+  }
+
+  private namedLiteral(token: IToken): Expression | undefined {
+    const variant = this.OPTION(() => this.SUBRULE(this.variantLiteral, { ARGS: [nameOf(token)] }));
+    if (variant && !this.RECORDING_PHASE) return variant;
+    return this.OPTION1({
+      GATE: () => this.startsRecord(token),
+      DEF: () => this.SUBRULE(this.recordLiteral, { ARGS: [nameOf(token)] }),
+    });
   }
 
   private startsRecord(name: IToken): boolean {
@@ -210,8 +216,10 @@ export abstract class ExpressionRules extends StatementRules {
   }
 
   private payload(opener: IToken): { value: Expression; end: number } {
+    const isSend = this.at(t.Send, -1);
     const value = this.expressionIn("brackets");
-    if (this.at(t.Comma)) this.reportUnexpected("Only one value fits here. To hold several, use a record.");
+    if (this.at(t.Comma) && isSend) this.reportUnexpected("`send` is no function. Write `send actor message`.");
+    else if (this.at(t.Comma)) this.reportUnexpected("Only one value fits here. To hold several, use a record.");
     return { value, end: this.close(opener, t.CloseParen) };
   }
 }

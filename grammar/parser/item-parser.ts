@@ -48,14 +48,7 @@ export class ItemParser extends ExpressionRules {
   private readonly item = this.RULE("item", () => {
     const start = startOf(this.LA(1));
     const exported = this.accept(0, t.Export);
-    const declaration = this.OR<Declaration | undefined>([
-      { ALT: () => this.SUBRULE(this.functionItem) },
-      { ALT: () => this.SUBRULE(this.recordItem) },
-      { ALT: () => this.SUBRULE(this.enumItem) },
-      { ALT: () => this.SUBRULE(this.importItem) },
-      { ALT: () => this.SUBRULE(this.moduleItem) },
-      { ALT: () => undefined },
-    ]);
+    const declaration = this.OR(this.declarationForms);
     if (exported && (declaration?.kind ?? "module") === "module") {
       this.report(spanOf(exported), "Expected `fn`, `type` or `enum` after `export`.");
     }
@@ -64,6 +57,15 @@ export class ItemParser extends ExpressionRules {
     this.CONSUME(t.End);
     return { declaration: declaration ?? ({ kind: "stray", end } as const), strayStart };
   });
+
+  private readonly declarationForms: { ALT: () => Declaration | undefined }[] = [
+    { ALT: () => this.SUBRULE(this.functionItem) },
+    { ALT: () => this.SUBRULE(this.recordItem) },
+    { ALT: () => this.SUBRULE(this.enumItem) },
+    { ALT: () => this.SUBRULE(this.importItem) },
+    { ALT: () => this.SUBRULE(this.moduleItem) },
+    { ALT: () => undefined },
+  ];
 
   private readonly functionItem = this.RULE("functionItem", (): Declaration => {
     this.CONSUME(t.Fn);
@@ -76,10 +78,7 @@ export class ItemParser extends ExpressionRules {
       this.noteTrailingComma();
       this.close(opener, t.CloseParen);
     }
-    const result = this.OPTION(() => {
-      this.CONSUME(t.Arrow);
-      return this.SUBRULE(this.type);
-    });
+    const result = this.accept(0, t.Arrow) && this.SUBRULE(this.type);
     const signatureEnd = endOf(this.LA(0));
     const annotation = this.OPTION1(() => this.SUBRULE(this.annotation));
     const clauses: Clause[] = [];
@@ -90,7 +89,18 @@ export class ItemParser extends ExpressionRules {
     const isHeaderWhole = this.failures === 0;
     const body = this.at(t.End) ? undefined : this.SUBRULE(this.body);
     const end = body?.end ?? this.missing().end;
-    return { kind: "function", end, name, parameters, result, signatureEnd, annotation, clauses, isHeaderWhole, body };
+    return {
+      kind: "function",
+      end,
+      name,
+      parameters,
+      result,
+      signatureEnd,
+      annotation,
+      clauses: compact(clauses),
+      isHeaderWhole,
+      body,
+    };
   });
 
   private readonly annotation = this.RULE("annotation", (): Annotation => {

@@ -20,10 +20,16 @@ const DECLARATION_HINTS: ReadonlyMap<string, string> = new Map([
   ["use", 'Write `import "name"`.'],
 ]);
 
+const ANONYMOUS_FUNCTION =
+  "There are no anonymous functions. Declare the function at the top level, and pass its name.";
+
 export const SEMICOLON = "Statements do not end with `;`. Remove it, or start a new line.";
 export const BLOCK_COMMENT = "There are no `/* */` comments. Start each line of a comment with `//`.";
 export const UNCLOSED_STRING = 'This string is never closed. Add a `"` where it ends.';
 export const INDEXING = "There is no indexing with `[]`. Write `list_get(list, index)`.";
+
+export const EMPTY_PAYLOAD =
+  "A variant without a value takes no `()`. Remove the parentheses, or put the value in them.";
 
 export function expected(what: string, found: IToken): string {
   return `Expected ${what}, but found ${describe(found)}.`;
@@ -59,7 +65,7 @@ export function expectedStatement(found: IToken): string {
 export function expectedValue(found: IToken): string {
   switch (found.image) {
     case "fn":
-      return "There are no anonymous functions. Declare the function at the top level, and pass its name.";
+      return ANONYMOUS_FUNCTION;
     case "return":
     case "break":
     case "continue":
@@ -69,8 +75,15 @@ export function expectedValue(found: IToken): string {
   }
 }
 
-export function unknownCharacter(token: IToken): string {
-  const hint = CHARACTER_HINTS.get(token.image.charAt(0));
+export function keywordAsName({ image }: IToken, before: IToken): string {
+  return before.image === "::" && /^[A-Z]/.test(image)
+    ? `\`${image}\` takes no name before it. Write \`${image}\` alone.`
+    : `\`${image}\` is a keyword, so it cannot be a name. Choose another name.`;
+}
+
+export function unknownCharacter(token: IToken, nextButOne: IToken): string {
+  const isClosure = token.image === "|" && /^[|,:]$/.test(nextButOne.image);
+  const hint = isClosure ? ANONYMOUS_FUNCTION : CHARACTER_HINTS.get(token.image.charAt(0));
   const letters = /^\p{L}/u.test(token.image) ? " Names use only ASCII letters, digits and `_`." : "";
   return `Unexpected ${describe(token)}.${hint ? ` ${hint}` : letters}`;
 }

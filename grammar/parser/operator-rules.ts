@@ -34,9 +34,7 @@ export abstract class OperatorRules extends PatternRules {
     this.deepest = 0;
     this.descend();
     let operand = this.RECORDING_PHASE || this.at(t.Prefix) ? this.OR(this.operandForms) : this.SUBRULE(this.primary);
-    if (this.RECORDING_PHASE || this.at(t.OpenParen) || this.at(t.Dot) || this.at(t.OpenBracket)) {
-      operand = this.withSuffixes(operand);
-    }
+    if (this.RECORDING_PHASE || this.at(t.Suffix) || this.at(t.OpenBracket)) operand = this.withSuffixes(operand);
     this.depth--;
     if (deepestOutside > this.deepest) this.deepest = deepestOutside;
     return operand;
@@ -60,6 +58,10 @@ export abstract class OperatorRules extends PatternRules {
     return !this.atSignedPattern() && !this.lines.isOutdented(startOf(next), this.setting);
   };
 
+  private readonly atOperator = (): boolean => this.at(t.Operator) && this.continuesExpression();
+  private readonly atSuffix = (): boolean => this.at(t.Suffix) && this.continuesExpression();
+  protected readonly innerExpression = (): Expression => this.expressionIn("brackets");
+
   /** Reads an expression in another setting. */
   protected expressionIn(setting: Setting, index = 0): Expression {
     const outer = this.setting;
@@ -76,14 +78,11 @@ export abstract class OperatorRules extends PatternRules {
 
   private withOperators(first: Expression): Expression {
     const links: ChainLink[] = [];
-    this.repeatWhile(
-      () => this.at(t.Operator) && this.continuesExpression(),
-      () => {
-        const token = this.CONSUME(t.Operator);
-        const operator = token.image as BinaryOperator;
-        links.push({ start: startOf(token), end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
-      },
-    );
+    this.repeatWhile(this.atOperator, () => {
+      const token = this.CONSUME(t.Operator);
+      const operator = token.image as BinaryOperator;
+      links.push({ start: startOf(token), end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
+    });
     if (this.at(t.Minus)) this.noteNewStatement();
     if (links.length > FREE_PRECEDENCES && precedencesIn(links) > FREE_PRECEDENCES) this.reach(this.deepest + 1);
     return this.RECORDING_PHASE ? first : this.group(first, links.reverse(), 0);
@@ -93,17 +92,12 @@ export abstract class OperatorRules extends PatternRules {
     let operand = primary;
     if (primary.kind === "missing" && !this.RECORDING_PHASE) return operand;
     do {
-      this.MANY({
-        GATE: this.continuesExpression,
-        DEF: () => {
-          // A suffix puts all that came before it one level deeper.
-          this.reach(this.deepest + 1);
-          if (this.at(t.End)) return;
-          operand = this.OR1([
-            { ALT: () => this.call(operand, this.CONSUME(t.OpenParen)) },
-            { ALT: () => this.fieldRead(operand, this.CONSUME(t.Dot)) },
-          ]);
-        },
+      this.repeatWhile(this.atSuffix, () => {
+        // A suffix puts all that came before it one level deeper.
+        this.reach(this.deepest + 1);
+        if (this.at(t.End)) return;
+        const token = this.CONSUME(t.Suffix);
+        operand = token.tokenType === t.Dot ? this.fieldRead(operand, token) : this.call(operand, token);
       });
     } while (this.skipIndex());
     if (this.at(t.OpenParen)) this.noteNewStatement();
@@ -111,7 +105,7 @@ export abstract class OperatorRules extends PatternRules {
   }
 
   private call(callee: Expression, opener: IToken): Expression {
-    const values = this.commaSeparated(opener, t.CloseParen, "an argument", () => this.expressionIn("brackets"));
+    const values = this.commaSeparated(opener, t.CloseParen, "an argument", this.innerExpression);
     this.noteTrailingComma();
     return { kind: "call", start: callee.start, end: this.close(opener, t.CloseParen), callee, arguments: values };
   }

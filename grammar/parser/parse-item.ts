@@ -1,4 +1,3 @@
-import { createTokenInstance, type IToken } from "chevrotain";
 import type { Span, SyntaxProblem } from "../ast";
 import { lex, spanOf } from "../lexer";
 import { blankLineStart, Lines } from "../lines";
@@ -6,23 +5,27 @@ import type { Stretch } from "../stretch";
 import { BlockComment, Comment, End } from "../vocabulary";
 import { ItemParser, type ParsedItem } from "./item-parser";
 import { BLOCK_COMMENT } from "./messages";
+import { compact } from "./recovering-parser";
 
 const parser = new ItemParser(true);
 
 export function parseItem(stretch: Stretch): ParsedItem {
   const { text } = stretch;
-  const tokens: IToken[] = [];
+  const tokens = lex(stretch);
   const comments: Span[] = [];
   const problems: SyntaxProblem[] = [];
-  for (const token of lex(stretch)) {
+  let kept = 0;
+  for (const token of tokens) {
     if (token.tokenType === Comment || token.tokenType === BlockComment) comments.push(spanOf(token));
-    else tokens.push(token);
+    else tokens[kept++] = token;
     if (token.tokenType === BlockComment) {
       problems.push({ stage: "parser", message: BLOCK_COMMENT, start: token.startOffset, end: token.startOffset + 2 });
     }
   }
-  tokens.push(createTokenInstance(End, "", text.length, text.length, 0, 0, 0, 0));
+  tokens.length = kept;
+  // In the shape of the lexer's tokens: `createTokenInstance` would give the parser a second one to tell apart.
+  tokens.push({ image: "", startOffset: text.length, tokenTypeIdx: End.tokenTypeIdx ?? 0, tokenType: End });
   const lines = new Lines(text, stretch.indentation);
-  const { item, strayStart } = parser.parse(tokens, lines, stretch.startsFile, comments, problems);
+  const { item, strayStart } = parser.parse(tokens, lines, stretch.startsFile, compact(comments), problems);
   return { item, strayStart: strayStart === undefined ? undefined : blankLineStart(text, strayStart) };
 }

@@ -3,6 +3,7 @@ import type { Pattern, Wrapper } from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { LiteralRules } from "./literal-rules";
+import { EMPTY_PAYLOAD } from "./messages";
 import { isCapitalized, nameOf } from "./recovering-parser";
 
 const PATTERN_STARTS = [t.Identifier, t.Underscore, t.Wrapper, t.Constant, t.Text, t.Numeral, t.Minus, t.OpenParen];
@@ -37,7 +38,9 @@ export abstract class PatternRules extends LiteralRules {
     });
     if (!qualified && !isCapitalized(token) && !this.RECORDING_PHASE) return { kind: "binding", ...first };
     const end = endOf(this.LA(0));
-    const payload = this.OPTION1(() => this.payloadPattern(this.CONSUME(t.OpenParen)));
+    const opener = this.accept(1, t.OpenParen);
+    if (opener && this.at(t.CloseParen)) this.reportUnexpected(EMPTY_PAYLOAD);
+    const payload = opener && this.payloadPattern(opener);
     return {
       kind: "variant-pattern",
       start: first.start,

@@ -5,7 +5,7 @@ import { MAX_NESTING } from "../limits";
 import { Lines } from "../lines";
 import * as t from "../vocabulary";
 import { pairBrackets, partnerOf } from "./brackets";
-import { describe, expected, unknownCharacter } from "./messages";
+import { describe, expected, keywordAsName, unknownCharacter } from "./messages";
 
 /** More would only bury the first ones. */
 const MAX_PROBLEMS_IN_ITEM = 50;
@@ -15,6 +15,8 @@ const NAME_LIKE = /^(?:type|enum|module|import|export|intent|requires|ensures|sp
 
 /** The occurrence index that these helpers use within the calling rule. */
 const HELPER = 9;
+
+const confirm = (): boolean => true;
 
 /**
  * Chevrotain recovers by throwing, which loses what a rule had built, while completion needs just that. So no rule here
@@ -49,7 +51,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
 
   protected at(type: TokenType, ahead = 1): boolean {
     const found = this.LA(ahead).tokenTypeIdx;
-    return found === type.tokenTypeIdx || type.categoryMatchesMap?.[found] === true;
+    return found === type.tokenTypeIdx || (type.isParent === true && type.categoryMatchesMap?.[found] === true);
   }
 
   protected readonly isNext = (type: TokenType): boolean => this.at(type);
@@ -65,15 +67,21 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
 
   /** An `OPTION` of one token, without the cost of a closure. */
   protected accept(index: number, type: TokenType): IToken | undefined {
-    if (!this.RECORDING_PHASE) return this.at(type) ? this.consume(index, type) : undefined;
-    let placeholder: IToken | undefined;
-    this.option(index, () => {
-      placeholder = this.consume(index, type);
-    });
-    return placeholder;
+    if (this.RECORDING_PHASE) return this.recordOptional(index, type);
+    return this.at(type) ? this.consume(index, type) : undefined;
   }
 
-  /** A `MANY` for the rules that nest. It takes two stack frames where Chevrotain's takes five, 128 times over. */
+  /**
+   * Whether the bracket holds another member next. Chevrotain looks ahead, but the caller then reads the member itself:
+   * inside a `MANY`, each level of nesting would take five more stack frames.
+   */
+  protected atMember(opener: IToken, member: () => unknown, index = HELPER): boolean {
+    if (!this.RECORDING_PHASE) return this.isInside(opener) && this.option(index, confirm) === true;
+    this.option(index, member);
+    return false;
+  }
+
+  /** A `MANY` that takes two stack frames, and not five. */
   protected repeatWhile(isNext: () => boolean, turn: () => void): void {
     if (this.RECORDING_PHASE) this.MANY(turn);
     else while (isNext()) turn();
@@ -110,15 +118,11 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   protected commaSeparated<T>(opener: IToken, closer: TokenType, what: string, element: () => T): readonly T[] {
     const elements: T[] = [];
     do {
-      this.many(HELPER, {
-        GATE: () => this.isInside(opener),
-        DEF: () => {
-          this.resume();
-          elements.push(element());
-          if (!this.accept(HELPER, t.Comma) && this.isInside(opener))
-            this.reportMissing(`\`,\` or \`${closer.LABEL}\``);
-        },
-      });
+      while (this.atMember(opener, element)) {
+        this.resume();
+        elements.push(element());
+        if (!this.accept(HELPER, t.Comma) && this.isInside(opener)) this.reportMissing(`\`,\` or \`${closer.LABEL}\``);
+      }
     } while (this.isInside(opener) && this.skipElement(opener, what));
     return compact(elements);
   }
@@ -198,7 +202,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
 
   protected reportUnexpected(message: string): void {
     const next = this.LA(1);
-    if (this.at(t.Unknown)) this.report(spanOf(next), unknownCharacter(next), "lexer");
+    if (this.at(t.Unknown)) this.report(spanOf(next), unknownCharacter(next, this.LA(3)), "lexer");
     else this.report(spanOf(next), message);
   }
 
@@ -218,10 +222,18 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     this.extensions.push({ kind, start, end });
   }
 
+  private recordOptional(index: number, type: TokenType): IToken | undefined {
+    let placeholder: IToken | undefined;
+    this.option(index, () => {
+      placeholder = this.consume(index, type);
+    });
+    return placeholder;
+  }
+
   private takeKeywordAsName(): boolean {
     const next = this.LA(1);
     if (!this.at(t.Keyword)) return false;
-    this.report(spanOf(next), `\`${next.image}\` is a keyword, so it cannot be a name. Choose another name.`);
+    this.report(spanOf(next), keywordAsName(next, this.LA(0)));
     for (const token of NAME_LIKE.test(next.image) ? this.input : [next]) {
       if (token.image === next.image) retype(token, t.Identifier);
     }

@@ -1,5 +1,5 @@
 import type { IToken } from "chevrotain";
-import type { Block, Expression, MapLiteral, Statement } from "../ast";
+import type { Block, Expression, MapLiteral, Name, Reference, Statement } from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { isExpression } from "../walk";
@@ -33,13 +33,15 @@ export abstract class StatementRules extends OperatorRules {
     return statement;
   });
 
+  private readonly nextStatement = (): Statement => this.SUBRULE(this.statement);
+
   private readonly statementForms: { ALT: () => Statement }[] = [
     { ALT: () => this.SUBRULE(this.letStatement) },
     { ALT: () => this.SUBRULE(this.returnStatement) },
     { ALT: () => this.SUBRULE(this.whileLoop) },
     { ALT: () => this.SUBRULE(this.forLoop) },
     { ALT: () => jumpOf(this.CONSUME(t.Jump)) },
-    { ALT: () => this.SUBRULE(this.expressionOrAssignment) },
+    { ALT: () => this.expressionOrAssignment() },
   ];
 
   private readonly letStatement = this.RULE("letStatement", (): Statement => {
@@ -48,10 +50,7 @@ export abstract class StatementRules extends OperatorRules {
     const wildcard = this.accept(1, t.Underscore);
     if (wildcard) this.extend("let-wildcard", spanOf(wildcard));
     const name = wildcard && !this.RECORDING_PHASE ? nameOf(wildcard) : this.expectName(0, "a name");
-    const type = this.OPTION2(() => {
-      this.CONSUME(t.Colon);
-      return this.SUBRULE(this.type);
-    });
+    const type = this.accept(2, t.Colon) && this.SUBRULE(this.type);
     const value = this.expect(0, t.Assign, "`=` and a value") ? this.SUBRULE(this.expression) : this.missing();
     return { kind: "let", start, end: value.end, isMutable, name, type, value };
   });
@@ -85,7 +84,7 @@ export abstract class StatementRules extends OperatorRules {
     return { kind: "for", start, end: body.end, name, list, body };
   });
 
-  private readonly expressionOrAssignment = this.RULE("expressionOrAssignment", (): Statement => {
+  private expressionOrAssignment(): Statement {
     const left = this.SUBRULE(this.expression);
     if (left.kind !== "reference" && !this.RECORDING_PHASE) return left;
     const { start, end, text } = left as Extract<Expression, { kind: "reference" }>;
@@ -97,7 +96,7 @@ export abstract class StatementRules extends OperatorRules {
     }
     const value = this.SUBRULE1(this.expression);
     return { kind: "assignment", start, end: value.end, target: { text, start, end }, value };
-  });
+  }
 
   /** If something else comes first, the brace is looked for on the rest of the line. */
   protected expectOpenBrace(): IToken | undefined {
@@ -112,18 +111,23 @@ export abstract class StatementRules extends OperatorRules {
 
   private statements(opener: IToken, mayBeMap: boolean): Statement[] {
     const statements: Statement[] = [];
-    const isInside = (): boolean => this.isInside(opener);
-    do this.MANY({ GATE: isInside, DEF: () => statements.push(this.SUBRULE(this.statement)) });
-    while (isInside() && !(mayBeMap && this.at(t.Colon) && asKey(statements)) && this.skipNonStatement(opener));
+    do while (this.atMember(opener, this.nextStatement, 1)) statements.push(this.SUBRULE(this.statement));
+    while (
+      this.isInside(opener) &&
+      !(mayBeMap && this.at(t.Colon) && asKey(statements)) &&
+      this.skipNonStatement(opener, statements)
+    );
     return statements;
   }
 
-  private skipNonStatement(opener: IToken): boolean {
+  private skipNonStatement(opener: IToken, before: readonly Statement[]): boolean {
     this.resume();
     const isDeclaration = this.at(t.Fn) || this.at(t.Type) || this.at(t.Enum);
     // One arm outside a `match` is seldom alone.
     const isArm = this.at(t.FatArrow);
+    const misspelled = this.at(t.Else) ? misspelledElseIf(before) : undefined;
     if (this.at(t.Semicolon)) this.note(spanOf(this.LA(1)), SEMICOLON);
+    else if (misspelled) this.report(misspelled, `There is no \`${misspelled.text}\`. Write \`else if\`.`);
     else this.reportUnexpected(expectedStatement(this.LA(1)));
     do this.skipGroup();
     while (this.isInside(opener) && (isArm || (isDeclaration && !this.at(t.CloseBrace, 0) && !this.atLineStart())));
@@ -145,7 +149,7 @@ export abstract class StatementRules extends OperatorRules {
       value: this.expect(index, t.Colon) ? this.expressionIn("brackets", index) : this.missing(),
     });
     const first = entry(firstKey, 1);
-    if (!this.accept(1, t.Comma) && this.isInside(opener)) this.reportMissing("`,` or `}`");
+    if (!this.accept(2, t.Comma) && this.isInside(opener)) this.reportMissing("`,` or `}`");
     const rest = this.commaSeparated(opener, t.CloseBrace, "a key", () => entry(this.expressionIn("brackets"), 2));
     const end = this.RECORDING_PHASE ? 0 : this.close(opener, t.CloseBrace);
     this.extend("map-literal", { start: startOf(opener), end });
@@ -155,6 +159,14 @@ export abstract class StatementRules extends OperatorRules {
 
 function jumpOf(keyword: IToken): Statement {
   return { kind: keyword.image === "break" ? "break" : "continue", ...spanOf(keyword) };
+}
+
+/** `elif a { 1 }` reads as three statements, and `elif (a) { 1 }` as two, so only a later `else` shows the mistake. */
+function misspelledElseIf(statements: readonly Statement[]): Name | undefined {
+  return statements
+    .slice(-3)
+    .map((statement) => (statement.kind === "call" ? statement.callee : statement))
+    .find((word): word is Reference => word.kind === "reference" && /^el(?:se|s)?if$/.test(word.text));
 }
 
 function asKey(statements: readonly Statement[]): Expression | undefined {

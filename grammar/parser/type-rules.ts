@@ -7,19 +7,12 @@ import { compact, nameOf, RecoveringParser } from "./recovering-parser";
 export abstract class TypeRules extends RecoveringParser {
   protected readonly type: () => TypeNode = this.RULE("type", () => {
     this.descend();
-    const type = this.RECORDING_PHASE || this.at(t.Identifier) ? this.OR(this.typeForms) : this.missingType();
+    // `Fn` is no keyword, so Chevrotain cannot tell the two forms apart.
+    const form: () => TypeNode = this.LA(1).image === "Fn" ? this.functionType : this.namedType;
+    const type = this.RECORDING_PHASE || this.at(t.Identifier) ? this.SUBRULE(form) : this.missingType();
     this.depth--;
     return type;
   });
-
-  private readonly typeForms = [
-    {
-      GATE: () => this.LA(1).image === "Fn",
-      ALT: (): TypeNode => this.SUBRULE(this.functionType),
-      IGNORE_AMBIGUITIES: true,
-    },
-    { ALT: (): TypeNode => this.SUBRULE(this.namedType) },
-  ];
 
   private readonly functionType = this.RULE("functionType", (): FunctionTypeNode => {
     const start = startOf(this.CONSUME(t.Identifier));
@@ -38,17 +31,15 @@ export abstract class TypeRules extends RecoveringParser {
     const name = nameOf(this.CONSUME(t.Identifier));
     const typeArguments: TypeNode[] = [];
     let end = name.end;
-    this.OPTION(() => {
-      this.CONSUME(t.Less);
+    if (this.accept(0, t.Less)) {
       typeArguments.push(this.SUBRULE(this.type));
-      this.MANY(() => {
-        this.CONSUME(t.Comma);
+      while (!this.RECORDING_PHASE && this.accept(1, t.Comma)) {
         if (this.at(t.Greater)) this.noteTrailingComma();
-        else typeArguments.push(this.SUBRULE1(this.type));
-      });
+        else typeArguments.push(this.SUBRULE(this.type));
+      }
       const closer = this.expect(0, t.Greater);
       end = closer ? startOf(closer) + 1 : this.missing().end;
-    });
+    }
     const example = GENERIC_TYPES.get(name.text);
     if (typeArguments.length !== (example?.length ?? 0)) {
       const message = example
