@@ -37,7 +37,11 @@ export function openProject(paths: readonly FileId[], flags: ProjectFlags = {}):
   for (const file of named) requireReadable(project, file);
   if (policyFile) {
     const builtIn = [...BUILT_IN_POLICIES.keys()].join(", ");
-    requireReadable(project, policyFile, ` A policy is a policy file, or one of ${builtIn}.`);
+    const advice = ` A policy is a policy file, or one of ${builtIn}.`;
+    requireReadable(project, policyFile, advice);
+    if (project.roleOf(policyFile) !== "policy" && !project.policyFile(policyFile)?.policy) {
+      throw new CommandError(`\`${displayPath(policyFile)}\` is not a policy.${advice}`);
+    }
   }
   return { project, checker: createChecker(project) };
 }

@@ -15,10 +15,11 @@ import { outputCheck } from "./output-schema";
 export interface RunInput {
   readonly source: string;
   readonly policy?: unknown;
-  readonly max_steps?: number | undefined;
-  readonly trace?: boolean | undefined;
+  readonly max_steps?: number | null | undefined;
+  readonly trace?: boolean | null | undefined;
   readonly limits?:
-    | Partial<Record<"max_wall_ms" | "max_output_bytes" | "max_memory_mb", number | undefined>>
+    | Partial<Record<"max_wall_ms" | "max_output_bytes" | "max_memory_mb", number | null | undefined>>
+    | null
     | undefined;
   readonly output_schema?: unknown;
 }
@@ -28,7 +29,7 @@ const MAX_WALL_MS = 30_000;
 
 export async function runSource(input: RunInput, execute: Executor, cancel: AbortSignal): Promise<Answer> {
   const { max_wall_ms: wallLimit, max_memory_mb: memoryLimit } = input.limits ?? {};
-  if (memoryLimit !== undefined) {
+  if (memoryLimit) {
     const message = "`max_memory_mb` cannot be set. Every run ends at 1 GiB.";
     return failure("unsupported_limit", message, { limit_kind: "memory_mb" });
   }
@@ -38,10 +39,10 @@ export async function runSource(input: RunInput, execute: Executor, cancel: Abor
   if (typeof checkOutput !== "function") return checkOutput;
 
   const checker = createChecker(project);
-  const timeout = wallLimit === undefined ? undefined : AbortSignal.timeout(Math.min(wallLimit, MAX_WALL_MS));
+  const timeout = wallLimit ? AbortSignal.timeout(Math.min(wallLimit, MAX_WALL_MS)) : undefined;
   const report = await runFile(
     { project, checker, execute, nameFile: () => "<source>", readJson: (text) => new RawJson(text) },
-    { file: GIVEN_SOURCE, maxSteps: input.max_steps },
+    { file: GIVEN_SOURCE, maxSteps: input.max_steps ?? undefined },
     { signal: timeout ? AbortSignal.any([cancel, timeout]) : cancel, detail: { json: "mcp" } },
   );
   const { error, steps } = report;
@@ -70,11 +71,11 @@ function projectFor({ source, policy: given }: RunInput): Project | Answer {
   return first ? { success: false, ...first } : project;
 }
 
-function completed({ result, calls, calls_omitted, steps }: FileRunReport<RawJson>, input: RunInput): Answer {
+function completed({ result, calls, calls_omitted, steps, findings }: FileRunReport<RawJson>, input: RunInput): Answer {
   const shown = calls.flatMap(({ capability, args }) => (capability === "ui.render" ? args.slice(0, 1) : []));
   const limit = input.limits?.max_output_bytes;
   const bytes = [result, ...shown].reduce((sum, json) => sum + Buffer.byteLength(json?.text ?? ""), 0);
-  if (limit !== undefined && bytes > limit) {
+  if (limit && bytes > limit) {
     const details = { limit_kind: "output_bytes", phase: "serialization", limit, steps };
     return failure("limit_exceeded", `The output is ${bytes} bytes, more than the limit of ${limit}.`, details);
   }
@@ -84,6 +85,7 @@ function completed({ result, calls, calls_omitted, steps }: FileRunReport<RawJso
     result,
     steps,
     ui_output: shown,
+    ...(findings.length > 0 && { findings }),
     ...(input.trace && { trace, trace_truncated: calls.length + calls_omitted > MAX_TRACE }),
   };
 }

@@ -18,8 +18,9 @@ const text = (description: string): z.ZodString =>
     .string()
     .refine((given) => Buffer.byteLength(given) <= MAX_TEXT_BYTES, `The limit is ${MAX_TEXT_BYTES} bytes.`)
     .describe(description);
-const count = (description: string): z.ZodOptional<z.ZodNumber> =>
-  z.number().int().positive().optional().describe(description);
+// Agents write `null` for what they leave out, which the reference takes too.
+const count = (description: string): z.ZodOptional<z.ZodNullable<z.ZodNumber>> =>
+  z.number().int().positive().nullish().describe(description);
 const SOURCE = "The text of an .ax file";
 /** Runs are demo runs, so no tool changes or reaches anything. */
 const annotations = { readOnlyHint: true, openWorldHint: false };
@@ -36,7 +37,7 @@ export function createServer(execute: Executor): McpServer {
     {
       description:
         "Check .ax source: syntax, names, types and capabilities. `success` is true even when it has errors.",
-      inputSchema: { source: text(SOURCE), file_name: z.string().optional().describe("The name to show in findings") },
+      inputSchema: { source: text(SOURCE), file_name: z.string().nullish().describe("The name to show in findings") },
       annotations,
     },
     (input) => reply(checkSource(input.source, input.file_name ?? "<source>")),
@@ -52,14 +53,14 @@ export function createServer(execute: Executor): McpServer {
           .optional()
           .describe("allow-all, deny-all, default, or a policy object. Without one, every capability is denied."),
         max_steps: count("The most calls and loop turns (default 10,000,000)"),
-        trace: z.boolean().optional().describe("Also give the first 500 capability calls"),
+        trace: z.boolean().nullish().describe("Also give the first 500 capability calls"),
         limits: z
           .object({
             max_wall_ms: count("At most 30,000"),
             max_output_bytes: count("For the result and the UI output as JSON"),
             max_memory_mb: count("Not supported: a run always ends at 1 GiB"),
           })
-          .optional(),
+          .nullish(),
         output_schema: z.unknown().optional().describe("A JSON Schema (2020-12) that the result must match"),
       },
       annotations,
@@ -90,11 +91,8 @@ export function createServer(execute: Executor): McpServer {
       description: "Give every route from a step, a package or `main` to the calls that need a capability.",
       inputSchema: {
         capability: z.string().describe("Such as net.fetch"),
-        source: text(`${SOURCE}, in place of a path`).optional(),
-        path: z
-          .string()
-          .optional()
-          .describe("A file or folder inside the server's working folder (default: all of it)"),
+        source: text(`${SOURCE}, in place of a path`).nullish(),
+        path: z.string().nullish().describe("A file or folder inside the server's working folder (default: all of it)"),
       },
       annotations,
     },

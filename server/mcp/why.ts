@@ -15,20 +15,24 @@ import { GIVEN_SOURCE, givenProject } from "./given-project";
 
 export interface WhyInput {
   readonly capability: string;
-  readonly source?: string | undefined;
-  readonly path?: string | undefined;
+  readonly source?: string | null | undefined;
+  readonly path?: string | null | undefined;
 }
 
 export function why({ capability, source, path }: WhyInput): Answer {
-  if (source !== undefined) {
-    if (path !== undefined) return failure("invalid_path", "Give either `source` or `path`, not both.");
+  if (typeof source === "string") {
+    if (typeof path === "string") return failure("invalid_path", "Give either `source` or `path`, not both.");
     return answer(givenProject(new Map([[GIVEN_SOURCE, source]])), [GIVEN_SOURCE], capability, () => "<source>");
   }
   const home = DISK.realPath(toFileId("."));
   const target = DISK.realPath(toFileId(path ?? "."));
   const kind = isInside(target, home) ? DISK.kindOf(target) : undefined;
   if (!kind) return failure("invalid_path", `\`${path}\` is no file or folder inside the server's working folder.`);
-  const project = createProject(DISK, { folders: [defaultRoot(target)], named: kind === "file" ? [target] : [] });
+  const project = createProject(DISK, { folders: [defaultRoot(target)] });
+  // Errors quote the text, so any other file, such as a `.env`, is not read as source.
+  if (kind === "file" && !project.roleOf(target)) {
+    return failure("invalid_path", `\`${path}\` is neither an .ax file nor one of Boruna's JSON files.`);
+  }
   const [closed] = kind === "folder" ? project.closedFoldersIn(target) : [];
   if (closed) return failure("invalid_path", closedFolderMessage(relativePath(home, closed.folder), closed.reason));
   const files = kind === "file" ? [target] : project.filesIn(target);

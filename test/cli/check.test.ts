@@ -164,3 +164,8 @@ test("another product's policy is left alone until a run meets it, which says ho
   expect(folder.boruna("check").status).toBe(0);
   expect(folder.boruna("run a.ax")).toMatchObject({ status: 1, stderr: expect.stringContaining("`exclude`") });
 });
+
+test("a source file is not taken for a policy", () => {
+  const { status, stderr } = folderWith({ "a.ax": "fn main() -> Int { 0 }" }).boruna("check --policy a.ax");
+  expect([status, stderr]).toEqual([2, expect.stringContaining("`a.ax` is not a policy")]);
+});

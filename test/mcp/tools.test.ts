@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { BORUNA } from "../support/command";
+import { BORUNA, folderWith } from "../support/command";
 import { allowing, stepsListing } from "../support/workflows";
 
 const client = new Client({ name: "test", version: "1" });
@@ -115,5 +115,23 @@ test("why takes a source, or a path that stays inside the working folder", async
   expect(await labels({ capability: "fs.write", path: "workflow.json" })).toEqual(["calls `fs_write`"]);
   expect(await call("capability_why", { capability: "random", path: ".." })).toMatchObject({
     error_kind: "invalid_path",
+  });
+});
+
+test("why quotes no file that is not Boruna's", async () => {
+  const { path: cwd } = folderWith({ "notes.txt": "private words" });
+  const other = new Client({ name: "test", version: "1" });
+  await other.connect(new StdioClientTransport({ command: process.execPath, args: [BORUNA, "mcp"], cwd }));
+  const input = { capability: "random", path: "notes.txt" };
+  const { content } = await other.callTool({ name: "boruna_capability_why", arguments: input });
+  await other.close();
+  expect(JSON.parse(content[0].text)).toMatchObject({ error_kind: "invalid_path" });
+});
+
+test("null stands for an argument that is left out, and a run that completes still tells its errors", async () => {
+  const source = "fn main() -> Int !{nothing} { 1 }";
+  expect(await call("run", { source, max_steps: null, limits: null, trace: null })).toMatchObject({
+    success: true,
+    findings: [{ rule: "unknown-capability" }],
   });
 });
