@@ -1,9 +1,11 @@
 import { builders, printer } from "prettier/doc";
 import type { Clause, FunctionItem, Item, SourceTree, Span, VariantNode } from "../ast";
+import { parse } from "../parse";
 import { tokenize } from "../tokens";
 import { lines, list, listContents, spaced, tightList } from "./layouts";
 import { printBody, printValue } from "./print-body";
 import { printType, printTypedName } from "./print-type";
+import { respell } from "./spellings";
 import { type Doc, TokenStream } from "./token-stream";
 
 const { group, hardline } = builders;
@@ -12,7 +14,26 @@ const LAYOUT = { printWidth: 100, tabWidth: 4, useTabs: false };
 
 /** The text in the standard layout, with its own kind of line end. Undefined if it has a syntax problem. */
 export function format(tree: SourceTree): string | undefined {
-  if (tree.items.some(({ problems }) => problems.length > 0)) return undefined;
+  if (hasProblems(tree)) return undefined;
+  const text = settle(layOut(tree), tree);
+  return tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
+}
+
+function hasProblems({ items }: SourceTree): boolean {
+  return items.some(({ problems }) => problems.length > 0);
+}
+
+/** Respells text that is laid out, and lays it out again, until nothing changes. */
+function settle(text: string, previous: SourceTree): string {
+  const tree = parse(text, previous);
+  const ends = tree.items.map((item) => tree.offsetOf(item)).slice(1);
+  const parts = tree.items.map((item, index) => respell(item, text.slice(tree.offsetOf(item), ends[index])));
+  const respelled = parse(parts.join(""), tree);
+  // Without its parentheses, a chain may have too many terms.
+  return respelled === tree || hasProblems(respelled) ? text : settle(layOut(respelled), respelled);
+}
+
+function layOut(tree: SourceTree): string {
   const tokens = new TokenStream(tree.text);
   let text = "";
   let previous: Item | undefined;
@@ -29,8 +50,7 @@ export function format(tree: SourceTree): string | undefined {
     previous = item;
   }
   if (previous && tokens.atComment && tokens.atBlankLine) text += "\n";
-  text += render(printCommentLines(tokens));
-  return tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
+  return text + render(printCommentLines(tokens));
 }
 
 function render(doc: Doc): string {

@@ -2,7 +2,8 @@ import { builders, utils } from "prettier/doc";
 import type { Chain, Expression } from "../ast";
 import type { Doc, TokenStream } from "./token-stream";
 
-const { breakParent, conditionalGroup, fill, group, hardline, ifBreak, indent, line, softline } = builders;
+const { breakParent, conditionalGroup, fill, group, hardline, ifBreak, indent, indentIfBreak, line, softline } =
+  builders;
 
 interface ListStyle {
   /** Spaces inside the brackets, as in `P { x: 1 }`. */
@@ -91,8 +92,7 @@ export function operatorChain(
     elements.push({ gap, space: " ", content: [operator, value] });
   }
   const wrapped = [first, indent(elements.map(({ gap, content }) => [gap, content]))];
-  const hugged = utils.willBreak(first) ? undefined : hug(elements);
-  return huggedIfItFits(hugged && [first, hugged], wrapped);
+  return huggedIfItFits(hug([{ gap: "", space: "", content: first }, ...elements]), wrapped);
 }
 
 /** After a space, or, below a comment, indented as a whole. */
@@ -107,11 +107,19 @@ function element(tokens: TokenStream, space: string, print: () => Doc, style: Li
   return { gap, space, content: print() };
 }
 
-/** When only the last element spans lines, as a `match` does, it can begin on the line of the others. */
+/**
+ * An element that spans lines, as a `match` does, begins on the line of those before it. Each later one follows its
+ * closing brace, if there is room.
+ */
 function hug(elements: readonly Element[]): Doc | undefined {
-  const firstToBreak = elements.findIndex(({ gap, content }) => utils.willBreak([gap, content]));
-  if (firstToBreak !== elements.length - 1 || utils.willBreak(elements[firstToBreak]?.gap ?? "")) return undefined;
-  return elements.map(({ space, content }) => [space, content]);
+  const firstToBreak = elements.findIndex(({ content }) => utils.willBreak(content));
+  if (firstToBreak < 0 || elements.some(({ gap }) => utils.willBreak(gap))) return undefined;
+  const head = elements.slice(0, firstToBreak + 1).map(({ space, content }) => [space, content]);
+  const tail = elements.slice(firstToBreak + 1).map(({ gap, content }) => {
+    const id = Symbol("gap");
+    return [group(indent(gap), { id }), indentIfBreak(content, { groupId: id })];
+  });
+  return tail.length > 0 ? [head, group(tail, { shouldBreak: true })] : head;
 }
 
 /** A conditional group does not pass its line breaks on to the groups around it, hence the `breakParent`. */

@@ -70,8 +70,8 @@ function print(tokens: TokenStream, node: Statement): Doc {
         lines(tokens, node.arms, (arm) => printArm(tokens, arm)),
       ]);
     case "block":
-      // On its own, an empty pair of braces is most often a Map.
-      return node.statements.length === 0 ? list(tokens, [], printPart) : printBlock(tokens, node);
+      // On its own, `{}` is most often a Map.
+      return node.statements.length === 0 && !tokens.opensLine ? list(tokens, [], printPart) : printBlock(tokens, node);
     case "parenthesized":
       return tightList(tokens, [node.inner], printPart);
     case "spawn":

@@ -36,6 +36,11 @@ export class TokenStream {
     return /[\r\n]/.test(this.spaceBefore());
   }
 
+  /** Whether the next token is the last on its line. */
+  get opensLine(): boolean {
+    return this.spaceBefore(this.index + 1).includes("\n");
+  }
+
   get atBlankLine(): boolean {
     return /\n[ \t\r]*\n/.test(this.spaceBefore());
   }
@@ -80,7 +85,7 @@ export class TokenStream {
     return this.tokens[this.index++]?.text.trimEnd() ?? "";
   }
 
-  private spaceBefore(): string {
-    return this.text.slice(this.tokens[this.index - 1]?.end, this.next?.start);
+  private spaceBefore(index = this.index): string {
+    return this.text.slice(this.tokens[index - 1]?.end, this.tokens[index]?.start);
   }
 }

@@ -11,12 +11,17 @@ const RUNS = { seed: 7, numRuns: Number(process.env.BORUNA_FUZZ_RUNS ?? 300) };
 /** Formats the text, and checks all that formatting promises. */
 function formatSafely(text) {
   const result = formatted(text);
-  const wordsOf = (source) => tokenize(source).flatMap((token) => (token.text === "," ? [] : token.text.trimEnd()));
+  const wordsOf = (source) =>
+    tokenize(source).flatMap(({ kind, text }) =>
+      [",", "(", ")"].includes(text) ? [] : kind === "number" ? Number(text) : text.trimEnd(),
+    );
   const unportable = (source) => parse(source).items.flatMap((item) => item.extensions.map(({ kind }) => kind));
-  const withoutCommas = (kinds) => kinds.filter((kind) => kind !== "trailing-comma");
+  const without = (kinds, ...others) => kinds.filter((kind) => !others.includes(kind));
+  const [before, after] = [unportable(text), unportable(result)];
   expect(wordsOf(result)).toEqual(wordsOf(text));
   expect(meaningOf(parse(result))).toBe(meaningOf(parse(text)));
-  expect(unportable(result)).toEqual(withoutCommas(unportable(text)));
+  expect(without(after, "line-starts-statement")).toEqual(without(before, "line-starts-statement", "trailing-comma"));
+  expect(after.length).toBeLessThanOrEqual(without(before, "trailing-comma").length);
   expect(formatted(result)).toBe(result);
   return result;
 }
@@ -62,6 +67,58 @@ ensures result > 0 {
     }
 }
 `);
+  });
+
+  test("leaves the reference's own layout as it is", () => {
+    const text = `fn f() {
+    let p = P { x: if a {
+        1
+    } else {
+        2
+    }, y: g(match a {
+        _ => 1,
+    }, 2) }
+    let unit = {
+    }
+    if a {
+        1
+    } else {
+        2
+    } + 3
+}
+`;
+    expect(formatSafely(text)).toBe(text);
+  });
+
+  test("wraps what does not fit after a closing brace", () => {
+    const long = "a".repeat(48);
+    expect(formatSafely(`fn f() { g({ 1 }, ${long}, ${long}) }`)).toBe(
+      `fn f() {\n    g({\n        1\n    }, ${long},\n        ${long})\n}\n`,
+    );
+  });
+
+  test.each([
+    ["[007, 0, 00, 2.50, 00.00, 100, 10.0]", "[7, 0, 0, 2.5, 0.0, 100, 10.0]"],
+    ["((a)) + (b * c) - (-d) + g((e + 1)) + (p.x).y", "a + b * c - -d + g(e + 1) + p.x.y"],
+    ["(a - b) - (c - d)", "a - b - (c - d)"],
+    ["(((a + b))) * -(c + d) * (-e).x", "(a + b) * -(c + d) * (-e).x"],
+    ["emit (g(a)) + emit (a)", "emit (g(a)) + emit a"],
+    ["send (E::V) (a + 1)", "send (E::V) (a + 1)"],
+    ["(important)", "(important)"],
+  ])("spells %s as %s", (written, spelled) => {
+    expect(formatSafely(`fn f() { ${written} }`)).toBe(`fn f() {\n    ${spelled}\n}\n`);
+  });
+
+  test("keeps the parentheses that hold a chain within its limit", () => {
+    expect(formatted(`fn f() { (${Array(10_000).fill("1").join("-")}) - 1 }`)).toContain(")");
+  });
+
+  test("puts `requires` before `ensures`, unless a comment stands among them", () => {
+    expect(formatted("fn f() ensures (a) requires b ensures c {}")).toBe(
+      "fn f()\nrequires b\nensures a\nensures c {\n}\n",
+    );
+    const commented = "fn f()\nensures a // why\nrequires b {\n}\n";
+    expect(formatted(commented)).toBe(commented);
   });
 
   test("wraps long lines, with a last comma only where the reference takes one", () => {

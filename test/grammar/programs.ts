@@ -126,9 +126,21 @@ export function applyEdit(text, { at, removed, inserted }) {
 
 const LAYOUT_KEYS = new Set(["start", "end", "signatureEnd", "comments", "extensions"]);
 
+const withoutParentheses = (node) => (node?.kind === "parenthesized" ? withoutParentheses(node.inner) : node);
+
+/** Operators apply from the left, so `(a + b) * c` can be told as one row. */
+function asRow(chain) {
+  const first = withoutParentheses(chain.first);
+  return first.kind === "chain" ? asRow({ ...first, links: [...first.links, ...chain.links] }) : chain;
+}
+
 /** The tree without what depends on the layout. */
 export function meaningOf(tree) {
-  const plain = (key, value) => (LAYOUT_KEYS.has(key) ? undefined : typeof value === "bigint" ? `${value}` : value);
+  const plain = (key, value) => {
+    if (LAYOUT_KEYS.has(key)) return undefined;
+    const node = withoutParentheses(value);
+    return typeof node === "bigint" ? `${node}` : node?.kind === "chain" ? asRow(node) : node;
+  };
   return JSON.stringify(
     tree.items.filter(({ kind }) => kind !== "stray"),
     plain,

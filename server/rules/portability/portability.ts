@@ -7,7 +7,7 @@ import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 import { builtinNames } from "./builtin-names";
-import type { Found, Repair } from "./difference";
+import { type Found, minor, type Repair } from "./difference";
 import { droppedValues } from "./dropped-values";
 import { firstEscape } from "./escapes";
 import { extensionsIn } from "./extensions";
@@ -37,12 +37,14 @@ export const portabilityOf: (project: Project, file: FileId) => Portability = pe
   const clashes = findMemberClashes(program, previous?.clashes);
 
   const local: Found[] = [];
+  const waits: Found[] = [];
   const guarded: GuardedFunction[] = [];
   const withLoneIf: CheckedFunction[] = [];
   for (const checked of module.functions) {
-    const { differences, guards, hasLoneIf } = facts.of(checked, surveyFunction);
+    const { differences, guards, hasLoneIf, receives } = facts.of(checked, surveyFunction);
     for (const difference of differences) local.push([checked.item, difference]);
     if (guards.length > 0) guarded.push({ checked, guards });
+    for (const receive of receives) waits.push([checked.item, minor(receive, RECEIVE)]);
     if (hasLoneIf) withLoneIf.push(checked);
   }
   for (const { item } of module.types) {
@@ -51,6 +53,8 @@ export const portabilityOf: (project: Project, file: FileId) => Portability = pe
   }
   const found = [
     local,
+    // The hint at a `spawn` says the same.
+    waits.length > 0 && module.functions.some(spawns) ? [] : waits,
     firstEscape(module),
     skippedOperands(program, facts, guarded),
     memberPositions(program, facts, clashes),
@@ -66,6 +70,13 @@ export const portabilityOf: (project: Project, file: FileId) => Portability = pe
   for (const each of found) (each[1].kind === "rejects" ? rejects : differs).push(toReport(project, module, each));
   return { differs, rejects, facts, clashes };
 });
+
+const RECEIVE =
+  "`receive` waits for a message here, but the reference's commands run no actors, and it gives `()` there.";
+
+function spawns({ uses }: CheckedFunction): boolean {
+  return uses.some(({ kind }) => kind === "spawned");
+}
 
 export function toReport(project: Project, module: Module, [item, difference]: Found): Report {
   const { kind, message, related, repair } = difference;

@@ -1,3 +1,4 @@
+import type { Span } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
 import { keywordOf } from "../../language/syntax";
@@ -18,9 +19,10 @@ interface Survey {
   readonly guards: readonly Guard[];
   /** Whether it has an `if` without `else`. */
   readonly hasLoneIf: boolean;
+  readonly receives: readonly Span[];
 }
 
-const NOTHING: Survey = { differences: [], guards: [], hasLoneIf: false };
+const NOTHING: Survey = { differences: [], guards: [], hasLoneIf: false, receives: [] };
 
 /** The one walk that every function gets. */
 export function surveyFunction(checked: CheckedFunction): Survey {
@@ -28,9 +30,11 @@ export function surveyFunction(checked: CheckedFunction): Survey {
   const differences = extensionsIn(checked.item);
   const guards: Guard[] = [];
   const hazardsOf = hazardFinder(checked);
+  const receives: Span[] = [];
   let hasLoneIf = false;
   walk(checked.item, (node) => {
     if (node.kind === "if") hasLoneIf ||= !node.otherwise;
+    else if (node.kind === "receive") receives.push(node);
     else if (node.kind === "match") for (const each of patternDifferences(checked, node)) differences.push(each);
     else if (node.kind === "chain") {
       for (const link of node.links) {
@@ -42,7 +46,8 @@ export function surveyFunction(checked: CheckedFunction): Survey {
       if (difference) differences.push(difference);
     }
   });
-  return differences.length + guards.length > 0 || hasLoneIf ? { differences, guards, hasLoneIf } : NOTHING;
+  const isEmpty = differences.length + guards.length + receives.length === 0 && !hasLoneIf;
+  return isEmpty ? NOTHING : { differences, guards, hasLoneIf, receives };
 }
 
 function differenceAt(checked: CheckedFunction, node: Node): Difference | undefined {
