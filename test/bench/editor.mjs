@@ -20,12 +20,8 @@ export async function startEditor(folder, files) {
   const documents = new Map();
   const waiting = new Map();
   const published = (path) => new Promise((resolve) => waiting.set(uri(path), resolve));
-  let heardAt = 0;
   connection.onRequest(() => null);
-  connection.onNotification("textDocument/publishDiagnostics", (parameters) => {
-    heardAt = performance.now();
-    waiting.get(parameters.uri)?.();
-  });
+  connection.onNotification("textDocument/publishDiagnostics", (parameters) => waiting.get(parameters.uri)?.());
   connection.listen();
   const capabilities = {
     textDocument: {
@@ -42,13 +38,40 @@ export async function startEditor(folder, files) {
     capabilities,
   });
   await connection.sendNotification("initialized", {});
-  const offsetOf = (path, marked) =>
-    documents.get(path).getText().indexOf(marked.replace("|", "")) + marked.indexOf("|");
+  function offsetOf(path, marked) {
+    const start = documents.get(path).getText().indexOf(marked.replace("|", ""));
+    if (start < 0) throw new Error(`${path} has no ${marked}`);
+    return start + marked.indexOf("|");
+  }
+
+  /** Resolves, with the time that it took, when the awaited file's diagnostics arrive. */
+  async function edit(path, start, length, text, { awaited = path, isWhole = false }) {
+    const document = documents.get(path);
+    const change = { range: { start: document.positionAt(start), end: document.positionAt(start + length) }, text };
+    TextDocument.update(document, [change], document.version + 1);
+    const contentChanges = [isWhole ? { text: document.getText() } : change];
+    const sentAt = performance.now();
+    void connection.sendNotification("textDocument/didChange", {
+      textDocument: { uri: uri(path), version: document.version },
+      contentChanges,
+    });
+    await published(awaited);
+    return performance.now() - sentAt;
+  }
+
   return {
     child,
     uri,
-    offsetOf,
-    positionOf: (path, marked) => documents.get(path).positionAt(offsetOf(path, marked)),
+    /** The place of the `|` in the first match of the text around it. */
+    at: (path, marked) => ({
+      textDocument: { uri: uri(path) },
+      position: documents.get(path).positionAt(offsetOf(path, marked)),
+    }),
+    /** An edit that puts the second text in place of the first, and the next time puts the first back. */
+    swapping(path, marked, texts, options = {}) {
+      const start = offsetOf(path, marked);
+      return () => edit(path, start, texts[0].length, texts.reverse()[0], options);
+    },
     request: (method, parameters) => connection.sendRequest(method, parameters),
     open(path) {
       const textDocument = {
@@ -61,26 +84,8 @@ export async function startEditor(folder, files) {
       void connection.sendNotification("textDocument/didOpen", { textDocument });
       return published(path);
     },
-    /** Resolves, with the time that it took, when the awaited file's diagnostics arrive. */
-    async edit(path, start, length, text, { awaited = path, isWhole = false }) {
-      const document = documents.get(path);
-      const change = { range: { start: document.positionAt(start), end: document.positionAt(start + length) }, text };
-      TextDocument.update(document, [change], document.version + 1);
-      const contentChanges = [isWhole ? { text: document.getText() } : change];
-      const sentAt = performance.now();
-      void connection.sendNotification("textDocument/didChange", {
-        textDocument: { uri: uri(path), version: document.version },
-        contentChanges,
-      });
-      await published(awaited);
-      return performance.now() - sentAt;
-    },
     /** Waits until the files that are not open have been checked too. */
-    async settle() {
-      await connection.sendRequest("workspace/symbol", { query: "~" });
-      do await new Promise((resolve) => setTimeout(resolve, 300));
-      while (performance.now() - heardAt < 300);
-    },
+    settle: () => connection.sendRequest("boruna/whenChecked"),
     async stop() {
       connection.dispose();
       child.stdin.end();
