@@ -72,6 +72,8 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     const json = models.demo(file)?.json;
     if (!json) return exists(file);
     if (/^[\s{}"]*$/.test(json.text)) return true;
+    // The fault in bad JSON may have hit its only capability.
+    if (!json.root && /"(args|result|error)"\s*:/.test(json.text)) return true;
     return propertiesOf(json.tree).some(isAnswerList);
   }
 

@@ -61,7 +61,8 @@ function syntaxProblem({ file, text }: JsonText, { error, offset, length }: Pars
   const problem = (start: number, end: number, explanation: string): FileProblem => ({
     cause: "syntax",
     severity: "error",
-    location: { file, start, end },
+    // In an unclosed comment the scanner steps past the end.
+    location: { file, start, end: Math.min(end, text.length) },
     message: `This is not valid JSON: ${explanation}.`,
   });
   const before = text.slice(0, offset).trimEnd().length;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { checkedFixture } from "../../support/findings";
 import { checked, expectOne, MAIN } from "./support";
 
 const FLOW = { "workflow.json": { steps: [{ id: "a", source: "a.ax" }] }, "a.ax": MAIN };
@@ -91,4 +92,12 @@ test("another product's file among ours is one error, which says how to settle t
   );
   cloud.write("boruna.json", { exclude: ["policy.json"] });
   expect(cloud.shown()).toEqual([]);
+});
+
+test.each([
+  ["demo.json", '{"net-,"result": "page"}]}', "invalid-demo"],
+  ["policy.ax.json", '{"a": ["net.fetch"/*', "invalid-policy"],
+])("a badly damaged %s has one finding, inside its text", (path, text, rule) => {
+  const found = checkedFixture({ "a.ax": "fn main() -> Int { 0 }", [path]: text }).findings();
+  expect(found.map((each) => [each.rule, each.location.end <= text.length])).toEqual([[rule, true]]);
 });
