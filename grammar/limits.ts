@@ -2,3 +2,6 @@
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 export const MAX_NESTING = 128;
 export const MAX_CHAIN_TERMS = 10_000;
+
+/** A file of the largest size could hold millions, and their findings would exhaust the memory. */
+export const MAX_BROKEN_ITEMS = 10_000;

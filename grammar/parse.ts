@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { Item, SourceTree } from "./ast";
-import { MAX_FILE_BYTES } from "./limits";
+import { MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./limits";
 import { indentationFrom, indexAtOrBefore } from "./lines";
 import { parseItem } from "./parser/parse-item";
 import { findStretch, indentationAfter, type Stretch } from "./stretch";
@@ -8,7 +8,18 @@ import { findStretch, indentationAfter, type Stretch } from "./stretch";
 /** Any text gives a tree. Items of `previous` that the change of text did not touch are reused, as the same objects. */
 export function parse(text: string, previous?: SourceTree): SourceTree {
   if (previous?.text === text) return previous;
-  if (text.length * 3 > MAX_FILE_BYTES && Buffer.byteLength(text) > MAX_FILE_BYTES) return oversized(text);
+  if (text.length * 3 > MAX_FILE_BYTES && Buffer.byteLength(text) > MAX_FILE_BYTES) {
+    return refused(text, `This file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into libraries.`);
+  }
+  const tree = parseItems(text, previous);
+  const isHopeless = tree.items.length > MAX_BROKEN_ITEMS && tree.items.filter(isBroken).length > MAX_BROKEN_ITEMS;
+  return isHopeless
+    ? refused(text, "More than 10,000 declarations in this file have syntax errors. Is it `.ax` source?")
+    : tree;
+}
+
+/** Stops early when too many items are broken. */
+function parseItems(text: string, previous: SourceTree | undefined): SourceTree {
   const old = previous instanceof Tree && previous.isReusable ? previous : new Tree("", [], [], true);
   const changeStart = sharedLength(old.text, text, (whole, from, to) => whole.slice(from, to));
   const sharedTail = sharedLength(old.text.slice(changeStart), text.slice(changeStart), sliceFromEnd);
@@ -25,7 +36,7 @@ export function parse(text: string, previous?: SourceTree): SourceTree {
 
   let start = old.starts[first] ?? 0;
   let indentation = (first > 0 ? old.entries[first]?.stretch.indentation : undefined) ?? indentationFrom(text, 0);
-  while (start < text.length) {
+  for (let broken = 0; start < text.length && broken <= MAX_BROKEN_ITEMS; ) {
     // Past the change, an old item that begins at the same place and in the same way is followed by the same ones.
     const index = start > text.length - sharedTail ? indexAtOrBefore(old.starts, start - growth) : 0;
     if (index > 0 && old.starts[index] === start - growth && old.entries[index]?.stretch.indentation === indentation) {
@@ -34,12 +45,17 @@ export function parse(text: string, previous?: SourceTree): SourceTree {
     }
     const found = findStretch(text, start, indentation);
     const entry = readEntry(found, found.reach, spares);
+    if (isBroken(entry.item)) broken++;
     entries.push(entry);
     starts.push(start);
     indentation = indentationAfter(text, start, entry.stretch);
     start += entry.stretch.text.length;
   }
   return new Tree(text, entries, starts, true);
+}
+
+export function isBroken({ problems }: Item): boolean {
+  return problems.length > 0;
 }
 
 interface Entry {
@@ -114,8 +130,7 @@ function sliceFromEnd(text: string, from: number, to: number): string {
   return text.slice(text.length - to, text.length - from);
 }
 
-function oversized(text: string): SourceTree {
-  const message = `This file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into libraries.`;
+function refused(text: string, message: string): SourceTree {
   const problems = [{ stage: "limit", message, start: 0, end: 1 }] as const;
   const item: Item = { kind: "stray", start: 0, end: 0, comments: [], problems, extensions: [], exported: false };
   const stretch = { text, indentation: 0, startsFile: true, cuts: [] };

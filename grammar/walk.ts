@@ -46,6 +46,11 @@ export function childrenOf(node: Node): readonly Node[] {
 /** Absent parts are passed too. Nothing is allocated, since rules walk every function of a file. */
 function forEachChild(node: Node, visit: (child: Node | undefined, parent: Node) => unknown): unknown {
   switch (node.kind) {
+    // Half of all nodes, so they are let go before the other kinds are tried.
+    case "reference":
+    case "int":
+    case "string":
+      return;
     case "function":
       for (const { type } of node.parameters) visit(type, node);
       visit(node.result, node);

@@ -1,26 +1,21 @@
-import { builders, printer } from "prettier/doc";
+import { builders } from "prettier/doc";
 import type { Clause, FunctionItem, Item, SourceTree, Span, VariantNode } from "../ast";
-import { parse } from "../parse";
+import { isBroken, parse } from "../parse";
 import { tokenize } from "../tokens";
 import { lines, list, listContents, spaced, tightList } from "./layouts";
 import { printBody, printValue } from "./print-body";
 import { printType, printTypedName } from "./print-type";
+import { render } from "./render";
 import { respell } from "./spellings";
 import { type Doc, TokenStream } from "./token-stream";
 
 const { group, hardline } = builders;
 
-const LAYOUT = { printWidth: 100, tabWidth: 4, useTabs: false };
-
 /** The text in the standard layout, with its own kind of line end. Undefined if it has a syntax problem. */
 export function format(tree: SourceTree): string | undefined {
-  if (hasProblems(tree)) return undefined;
+  if (tree.items.some(isBroken)) return undefined;
   const text = settle(layOut(tree), tree);
   return tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
-}
-
-function hasProblems({ items }: SourceTree): boolean {
-  return items.some(({ problems }) => problems.length > 0);
 }
 
 /** Respells text that is laid out, and lays it out again, until nothing changes. */
@@ -30,7 +25,7 @@ function settle(text: string, previous: SourceTree): string {
   const parts = tree.items.map((item, index) => respell(item, text.slice(tree.offsetOf(item), ends[index])));
   const respelled = parse(parts.join(""), tree);
   // Without its parentheses, a chain may have too many terms.
-  return respelled === tree || hasProblems(respelled) ? text : settle(layOut(respelled), respelled);
+  return respelled === tree || respelled.items.some(isBroken) ? text : settle(layOut(respelled), respelled);
 }
 
 function layOut(tree: SourceTree): string {
@@ -51,10 +46,6 @@ function layOut(tree: SourceTree): string {
   }
   if (previous && tokens.atComment && tokens.atBlankLine) text += "\n";
   return text + render(printCommentLines(tokens));
-}
-
-function render(doc: Doc): string {
-  return printer.printDocToString(doc, LAYOUT).formatted;
 }
 
 function printCommentLines(tokens: TokenStream): Doc {

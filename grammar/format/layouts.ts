@@ -1,5 +1,6 @@
 import { builders, utils } from "prettier/doc";
 import type { Chain, Expression } from "../ast";
+import { hasLongLine } from "./render";
 import type { Doc, TokenStream } from "./token-stream";
 
 const { breakParent, conditionalGroup, fill, group, hardline, ifBreak, indent, indentIfBreak, line, softline } =
@@ -114,12 +115,17 @@ function element(tokens: TokenStream, space: string, print: () => Doc, style: Li
 function hug(elements: readonly Element[]): Doc | undefined {
   const firstToBreak = elements.findIndex(({ content }) => utils.willBreak(content));
   if (firstToBreak < 0 || elements.some(({ gap }) => utils.willBreak(gap))) return undefined;
-  const head = elements.slice(0, firstToBreak + 1).map(({ space, content }) => [space, content]);
-  const tail = elements.slice(firstToBreak + 1).map(({ gap, content }) => {
+  const inLine = ({ space, content }: Element): Doc => [space, content];
+  const head = elements.slice(0, firstToBreak + 1).map(inLine);
+  const rest = elements.slice(firstToBreak + 1);
+  if (rest.length === 0) return head;
+  if (hasLongLine(rest.map(inLine))) return undefined;
+  // The indentation is not known yet, and may still push an element past the margin.
+  const tail = rest.map(({ gap, content }) => {
     const id = Symbol("gap");
     return [group(indent(gap), { id }), indentIfBreak(content, { groupId: id })];
   });
-  return tail.length > 0 ? [head, group(tail, { shouldBreak: true })] : head;
+  return [head, group(tail, { shouldBreak: true })];
 }
 
 /** A conditional group does not pass its line breaks on to the groups around it, hence the `breakParent`. */

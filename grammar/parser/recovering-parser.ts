@@ -5,6 +5,7 @@ import { MAX_NESTING } from "../limits";
 import { Lines } from "../lines";
 import * as t from "../vocabulary";
 import { pairBrackets, partnerOf } from "./brackets";
+import { LazyLookahead } from "./lazy-lookahead";
 import { describe, expected, keywordAsName, unknownCharacter } from "./messages";
 
 /** More would only bury the first ones. */
@@ -36,7 +37,11 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   private isBalanced = true;
 
   constructor(skipValidations: boolean) {
-    super([...t.ALL_TOKENS], { maxLookahead: 1, skipValidations });
+    super([...t.ALL_TOKENS], {
+      maxLookahead: 1,
+      lookaheadStrategy: new LazyLookahead({ maxLookahead: 1 }),
+      skipValidations,
+    });
   }
 
   protected begin(tokens: IToken[], lines: Lines): void {

@@ -97,6 +97,13 @@ ensures result > 0 {
     );
   });
 
+  test("gives each element a line when the rest is far too long", () => {
+    const long = "a".repeat(60);
+    expect(formatSafely(`fn f() { g({ 1 }, ${long}, ${long}) }`)).toBe(
+      `fn f() {\n    g(\n        {\n            1\n        },\n        ${long},\n        ${long}\n    )\n}\n`,
+    );
+  });
+
   test.each([
     ["[007, 0, 00, 2.50, 00.00, 100, 10.0]", "[7, 0, 0, 2.5, 0.0, 100, 10.0]"],
     ["((a)) + (b * c) - (-d) + g((e + 1)) + (p.x).y", "a + b * c - -d + g(e + 1) + p.x.y"],

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { createLexer } from "../../grammar/lexer";
-import { MAX_CHAIN_TERMS, MAX_FILE_BYTES, MAX_NESTING } from "../../grammar/limits";
+import { MAX_BROKEN_ITEMS, MAX_CHAIN_TERMS, MAX_FILE_BYTES, MAX_NESTING } from "../../grammar/limits";
 import { parse } from "../../grammar/parse";
 import { ItemParser } from "../../grammar/parser/item-parser";
 import { childrenOf } from "../../grammar/walk";
+import { checkedFixture } from "../support/findings";
 import { problemsOf, SAMPLE } from "./programs";
 
 function functionOf(body) {
@@ -141,6 +142,16 @@ describe("limits", () => {
     expect(stages(place(nest(10_000)))).toEqual(["limit"]);
   });
 
+  test.each([32, 49, 98])("the deepest function is checked below a chain of %i imports", (length) => {
+    const deepest = around("1 + if false { 0 } else if true { let a = 1 + 1 * ", "1", " a } else { 0 }")(MAX_NESTING);
+    const libraries = Array.from({ length: length + 1 }, (_, index) => [
+      `libs/l${index}/src/core.ax`,
+      index < length ? `import "l${index + 1}"` : `fn f() -> Int { ${deepest} }`,
+    ]);
+    const { checker, id } = checkedFixture({ "main.ax": 'import "l0"', ...Object.fromEntries(libraries) });
+    expect(checker.findingsIn(id("main.ax")).filter(({ severity }) => severity === "error")).toEqual([]);
+  });
+
   test("an expression that mixes many precedences counts as a level, but not towards its neighbours", () => {
     const mixed = "a || a == a + a * ";
     expect(stages(inBody(around(`${mixed}(`, "1", ")")(MAX_NESTING / 2)))).toEqual([]);
@@ -168,4 +179,12 @@ describe("limits", () => {
     expect(stages(`${comment} `)).toEqual(["limit"]);
     expect(problemsOf(parse("//é", parse(`${comment} `)))).toEqual([]);
   });
+});
+
+test("a file with too many broken declarations gets one problem, also when an edit makes it so", () => {
+  const most = parse("fn\n".repeat(MAX_BROKEN_ITEMS));
+  expect(problemsOf(most)).toHaveLength(MAX_BROKEN_ITEMS);
+  for (const previous of [undefined, most]) {
+    expect(problemsOf(parse(`${most.text}fn\n`, previous))).toMatchObject([{ stage: "limit" }]);
+  }
 });

@@ -33,18 +33,31 @@ export function surveyFunction(checked: CheckedFunction): Survey {
   const receives: Span[] = [];
   let hasLoneIf = false;
   walk(checked.item, (node) => {
-    if (node.kind === "if") hasLoneIf ||= !node.otherwise;
-    else if (node.kind === "receive") receives.push(node);
-    else if (node.kind === "match") for (const each of patternDifferences(checked, node)) differences.push(each);
-    else if (node.kind === "chain") {
-      for (const link of node.links) {
-        const hazards = link.operator === "&&" || link.operator === "||" ? hazardsOf(link.operand) : undefined;
-        if (hazards && (hazards.reason || hazards.callees.length > 0)) guards.push({ link, ...hazards });
+    switch (node.kind) {
+      case "reference":
+      case "named-type":
+        return false;
+      case "if":
+        hasLoneIf ||= !node.otherwise;
+        break;
+      case "receive":
+        receives.push(node);
+        break;
+      case "match":
+        for (const each of patternDifferences(checked, node)) differences.push(each);
+        break;
+      case "chain":
+        for (const link of node.links) {
+          const hazards = link.operator === "&&" || link.operator === "||" ? hazardsOf(link.operand) : undefined;
+          if (hazards && (hazards.reason || hazards.callees.length > 0)) guards.push({ link, ...hazards });
+        }
+        break;
+      default: {
+        const difference = differenceAt(checked, node);
+        if (difference) differences.push(difference);
       }
-    } else {
-      const difference = differenceAt(checked, node);
-      if (difference) differences.push(difference);
     }
+    return true;
   });
   const isEmpty = differences.length + guards.length + receives.length === 0 && !hasLoneIf;
   return isEmpty ? NOTHING : { differences, guards, hasLoneIf, receives };
