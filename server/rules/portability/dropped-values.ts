@@ -40,6 +40,10 @@ export function droppedValues(
       found.push([checked.item, difference]);
     }
   }
+  for (const checked of sources.length > 0 ? program.own.functions : []) {
+    const read = givesUnit(checked) && passers.has(checked.signature) ? readOfResult(checked) : undefined;
+    if (read) found.push([checked.item, differs(read, RESULT)]);
+  }
   const main = program.own.functionNamed("main");
   const last = main?.item.body?.statements.at(-1);
   if (main && last && givesUnit(main) && passers.has(main.signature)) {
@@ -52,11 +56,24 @@ const NO_ELSE =
   "An `if` without `else` gives `()` here, but the reference passes on the value of its block. Add an `else`, or keep the value out of the block's end.";
 const NO_RESULT =
   "This call gives `()` here, but the reference passes on the last value of a function that has no result type. Give the function a result type, or end it with `return`.";
+const RESULT =
+  "`result` is `()` here, but on the reference it is the last value of this function. Give the function a result type.";
 const MAIN =
   "`main` has no result type, so it gives `()` here, but the reference gives this value. Give `main` a result type, or end it with `return`.";
 
 function givesUnit(checked: CheckedFunction): boolean {
   return checked.signature.result.kind === "unit" && isSound(checked);
+}
+
+function readOfResult(checked: CheckedFunction): Span | undefined {
+  let read: Span | undefined;
+  for (const clause of checked.item.clauses) {
+    walk(clause, (node) => {
+      const referent = node.kind === "reference" ? checked.referentOf(node) : undefined;
+      if (referent?.kind === "local" && referent.origin === "result") read ??= node;
+    });
+  }
+  return read;
 }
 
 function resultOf(checked: CheckedFunction): Outcome {

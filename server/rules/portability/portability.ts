@@ -7,6 +7,7 @@ import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 import { builtinNames } from "./builtin-names";
+import { capturedLocals } from "./captured-locals";
 import { type Found, minor, type Repair } from "./difference";
 import { droppedValues } from "./dropped-values";
 import { firstEscape } from "./escapes";
@@ -61,6 +62,7 @@ export const portabilityOf: (project: Project, file: FileId) => Portability = pe
     pendingOperands(program, facts),
     droppedValues(program, facts, withLoneIf),
     builtinNames(program, facts),
+    capturedLocals(program, facts),
     pastedImports(program),
     importLines(project, module),
   ].flat();

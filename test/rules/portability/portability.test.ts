@@ -111,6 +111,7 @@ describe("reference-differs", () => {
     each([
       "fn main() { «42» }",
       "fn main() { let a = 1 }",
+      "fn f() ensures «result» == {} { 1 } fn g(n: Int) ensures n > 0 { 1 }",
       "fn g() { 1 } fn main() { «g()» }",
       "fn g() { 1 } fn main() -> Int { g() let _ = g() if true { g() } 2 }",
       "fn g() { 1 } fn h() { g() } fn f() -> Bool { «h»() == «g»() }",
@@ -168,6 +169,10 @@ describe("reference-differs", () => {
       ...library("a", "type T { n: Int, m: Int } fn one() -> Int { 1 }\nfn main() -> Int { 0 }"),
       ...library("b", "fn one() -> Int { 2 }\nfn main() -> Int { 0 }"),
       ...library("c", "type U { m: Int } fn read() -> Int { U { m: 1 }.m } fn other() -> Int { 1 }"),
+      ...library(
+        "e",
+        "fn e(given: Fn() -> Int) -> Int { let plain = given let typed: Fn() -> Int = given given() + plain() + typed() }",
+      ),
       ...library("d", "fn now() -> Int !{time.now} { time_now() }"),
     };
     test.each([
@@ -179,6 +184,8 @@ describe("reference-differs", () => {
       'import "a"\nimport "c"\nfn f() -> Int { other() }',
       'import "c"\nimport "a"\nfn f() -> Int { read() }',
       'import "a"\ntype T { k: Int } fn f(t: T) -> T { «T» { ..t } }',
+      'import "«e»"\nfn plain() -> Int { 1 }',
+      'import "e"\nfn given() -> Int { 1 } fn typed() -> Int { 1 }',
       'import "«d»"\nfn time_now() -> Int { 1 }',
     ])("%s", (text) => void check(DIFFERS, text, libraries));
   });
