@@ -12,7 +12,7 @@ import { renameStepName } from "./json/rename-step";
 import { occurrencesOfStepName, stepNamesAt } from "./json/step-names";
 import { DIVIDER } from "./markup";
 import type {
-  Completion,
+  CompletionList,
   Definition,
   Hover,
   InlayHint,
@@ -21,6 +21,7 @@ import type {
   RenameTarget,
   Renaming,
 } from "./results";
+import { NO_COMPLETIONS } from "./results";
 import { complete, TRIGGER_CHARACTERS } from "./source/completion/complete";
 import { definitions } from "./source/definition";
 import { hover } from "./source/hover";
@@ -41,16 +42,10 @@ export function hoverAt(project: Project, file: FileId, offset: number): Hover |
   };
 }
 
-export function completionsAt(
-  project: Project,
-  file: FileId,
-  offset: number,
-  trigger?: string,
-): { readonly items: readonly Completion[]; readonly isIncomplete: boolean } {
+export function completionsAt(project: Project, file: FileId, offset: number, trigger?: string): CompletionList {
   const triggers: readonly string[] = isSource(project, file) ? TRIGGER_CHARACTERS : JSON_TRIGGER_CHARACTERS;
-  if (trigger !== undefined && !triggers.includes(trigger)) return { items: [], isIncomplete: false };
-  if (isSource(project, file)) return complete(project, file, offset, trigger);
-  return { items: completeJson(project, file, offset), isIncomplete: false };
+  if (trigger !== undefined && !triggers.includes(trigger)) return NO_COMPLETIONS;
+  return isSource(project, file) ? complete(project, file, offset, trigger) : completeJson(project, file, offset);
 }
 
 export function definitionsAt(project: Project, file: FileId, offset: number): readonly Definition[] {
@@ -59,12 +54,12 @@ export function definitionsAt(project: Project, file: FileId, offset: number): r
 }
 
 export function referencesAt(project: Project, file: FileId, offset: number): readonly Occurrence[] {
-  const shared = sharedOccurrences(project, file, offset, () => filesAround(project, file));
+  const shared = sharedOccurrences(project, file, offset, "project");
   return shared ?? (isSource(project, file) ? references(project, file, offset) : []);
 }
 
 export function highlightsAt(project: Project, file: FileId, offset: number): readonly Occurrence[] {
-  const shared = sharedOccurrences(project, file, offset, () => [file])?.filter((each) => each.file === file);
+  const shared = sharedOccurrences(project, file, offset, "file");
   return shared ?? (isSource(project, file) ? highlights(project, file, offset) : []);
 }
 
@@ -95,12 +90,13 @@ function sharedOccurrences(
   project: Project,
   file: FileId,
   offset: number,
-  scope: () => readonly FileId[],
+  scope: "file" | "project",
 ): readonly Occurrence[] | undefined {
   const mention = capabilityMentionAt(project, file, offset);
-  if (mention?.isName) return mentionsOf(project, mention.capability, scope());
+  if (mention?.isName)
+    return mentionsOf(project, mention.capability, scope === "file" ? [file] : filesAround(project, file));
   const [name] = stepNamesAt(project, file, offset);
-  return name && occurrencesOfStepName(project, name);
+  return name && occurrencesOfStepName(project, name, scope === "file" ? file : undefined);
 }
 
 function isSource(project: Project, file: FileId): boolean {

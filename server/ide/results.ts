@@ -45,6 +45,14 @@ export interface Completion {
   readonly documentation?: (() => Markup) | undefined;
 }
 
+export interface CompletionList {
+  readonly items: readonly Completion[];
+  /** The list was cut, so it must be asked for again as the word grows. */
+  readonly isIncomplete: boolean;
+}
+
+export const NO_COMPLETIONS: CompletionList = { items: [], isIncomplete: false };
+
 export interface SignatureHelp {
   readonly label: string;
   /** Spans of the label. */

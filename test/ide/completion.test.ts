@@ -129,6 +129,11 @@ describe("the expected type", () => {
   ])("ranks first in %j", (body, label) => {
     expect(first(body)).toBe(label);
   });
+
+  it("does not put builtins before the user's own names", () => {
+    const labels = labelsAt(`${TYPES}fn f(point: Point) -> String { $0 }`);
+    expect(labels.slice(0, 5)).toEqual(["f", "point", "Point", "Shape", "__builtin_int_to_string"]);
+  });
 });
 
 describe("members", () => {

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { namesIn } from "../../server/capabilities/capability-set";
 import { toMarkdown, toPlainText } from "../../server/ide/markup";
 import { hover } from "../../server/ide/source/hover";
 import { signatureHelp } from "../../server/ide/source/signature-help";
@@ -66,13 +65,12 @@ It may use \`time.now\`, \`random\`. Its callers must declare that too.`);
   });
 
   it.each([
-    ['fn f() { net_fe$0tch("a") }', ["net.fetch"]],
-    ["fn f() { em$0it 1 }", ["ui.render"]],
-    ["fn f() { let a: Int = rec$0eive }", []],
-    ["fn f() { list_l$0en([1]) }", []],
-    ["fn f$0() !{random} { 1 }", []],
-  ])("says what the builtin or keyword in %j needs", (source, needs) => {
-    expect(namesIn(hoverAt(source).needs)).toEqual(needs);
+    ["fn f() { em$0it 1 }", "UI output"],
+    ["fn f() { let a: Int = rec$0eive }", "next message"],
+    ["fn f() { So$0me(1) }", "Option<T>"],
+    ["fn f(a: Result<Int, Int>) { match a { Er$0r(why) => 1 } }", "A failure."],
+  ])("explains the keyword in %j", (source, words) => {
+    expect(textAt(source)).toContain(words);
   });
 
   it("describes a package, and names it on what it brings", () => {

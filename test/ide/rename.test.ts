@@ -106,6 +106,15 @@ describe("rename refuses", () => {
     );
   });
 
+  it("while a syntax error hides a use, but not for an error elsewhere", () => {
+    const hidden = "match 1 { 1 -> old, _ -> 2 }";
+    expect(refusal(`fn f(old$0: Int) {\n  ${hidden}\n}`, "b")).toContain("hides what the `old` at main.ax:2 means");
+    const library = { [CORE]: "fn old$0() {}" };
+    expect(refusal({ ...library, "main.ax": `import "tools"\nfn f() { ${hidden} }` }, "b")).toContain("main.ax:2");
+    expect(refusal({ ...library, "unrelated.ax": `fn f() { ${hidden} }` }, "b")).toBeUndefined();
+    expectRenamed("fn @$0() {}\nfn f() !{net.fetch} { let = @() }", "fetch", "load");
+  });
+
   it("to touch a package that the project leaves out", () => {
     const texts = { ".gitignore": "libs/", [CORE]: "type P {}\nfn a() {}" };
     expect(refusal({ ...texts, "main.ax": 'import "tools"\nfn f() { a$0() }' }, "b")).toContain("outside the project");

@@ -5,29 +5,33 @@ import { type JsonPlace, placeAt } from "../../project/json/place";
 import { plainShape, type Shape } from "../../project/json/shape";
 import type { Project } from "../../project/project";
 import { paragraph, prose } from "../markup";
-import type { Completion } from "../results";
+import { type Completion, type CompletionList, NO_COMPLETIONS } from "../results";
+import { createShortlist } from "../shortlist";
 import { type Suggestion, suggestStrings } from "./suggestions";
 
 export const JSON_TRIGGER_CHARACTERS: readonly string[] = ['"', "/"];
 
 /** Keys and values, from the same description of the format that validates the file. */
-export function completeJson(project: Project, file: FileId, offset: number): Completion[] {
-  const json = project.json(file);
+export function completeJson(project: Project, file: FileId, offset: number): CompletionList {
+  const written = project.json(file);
+  const json = written && withForgottenComma(written, offset);
   const place = json && placeAt(json, offset);
   const shape = place?.shape;
-  if (!json || !place || !shape) return [];
+  if (!json || !place || !shape) return NO_COMPLETIONS;
   const replaces = typedSpan(json, place, offset);
-  if (!replaces) return [];
+  if (!replaces) return NO_COMPLETIONS;
   const isQuoted = json.text[replaces.start] === '"' && replaces.end > replaces.start;
   const typed = json.text.slice(replaces.start + (isQuoted ? 1 : 0), offset);
-  const lacksValue = place.kind === "key" && !/^\s*:/.test(json.text.slice(replaces.end, replaces.end + 100));
+  const following = /\S/.exec(json.text.slice(replaces.end))?.[0];
+  const lacksValue = place.kind === "key" && following !== ":";
+  const comma = following === '"' ? "," : "";
 
   const asString = ({ value, ...suggestion }: Suggestion, valueShape: Shape | undefined): Completion => {
     const quoted = JSON.stringify(suggestion.label);
     const completion = { ...suggestion, replaces, text: quoted, filterText: isQuoted ? quoted : suggestion.label };
     if (!lacksValue) return completion;
-    if (value !== undefined) return { ...completion, text: `${quoted}: ${JSON.stringify(value)}` };
-    const snippet = `${quoted.replace(/[\\$}]/g, "\\$&")}: ${valueSnippet(valueShape)}`;
+    if (value !== undefined) return { ...completion, text: `${quoted}: ${JSON.stringify(value)}${comma}` };
+    const snippet = `${quoted.replace(/[\\$}]/g, "\\$&")}: ${valueSnippet(valueShape)}${comma}`;
     return { ...completion, text: `${quoted}: `, snippet };
   };
 
@@ -36,17 +40,36 @@ export function completeJson(project: Project, file: FileId, offset: number): Co
   if (shape.type === "string") {
     const around = place.field && plainShape(place.field.shape, place.container);
     const map = around ?? plainShape(json.format.shape, json.tree);
-    return suggestStrings(project, json, place, shape, typed)
-      .filter(({ label }) => isNew(label))
+    const shortlist = createShortlist(typed);
+    const suggestions = suggestStrings(project, json, place, shape, typed).filter(({ label }) => isNew(label));
+    const items = shortlist
+      .of(suggestions, ({ label }) => label)
       .map((suggestion) => asString(suggestion, map.type === "map" ? map.values : undefined));
+    return { items, isIncomplete: shortlist.wasCut() };
   }
-  if (shape.type === "boolean") return ["true", "false"].map((label) => ({ label, kind: "keyword", replaces }));
-  if (shape.type !== "record" || place.kind !== "key") return [];
-  return [...shape.fields]
+  if (shape.type !== "record" || place.kind !== "key")
+    return { items: otherValues(shape, replaces), isIncomplete: false };
+  const items = [...shape.fields]
     .filter(([key]) => isNew(key))
     .map(([label, field]) =>
       asString({ label, kind: "property", documentation: () => [paragraph(...prose(field.doc))] }, field.shape),
     );
+  return { items, isIncomplete: false };
+}
+
+function otherValues(shape: Shape, replaces: Span): Completion[] {
+  if (shape.type === "boolean") return ["true", "false"].map((label) => ({ label, kind: "keyword", replaces }));
+  if (shape.type !== "record" || replaces.end > replaces.start) return [];
+  return [{ label: "{ }", kind: "value", replaces, text: "{}", snippet: valueSnippet(shape) }];
+}
+
+/** People start a new line before they end the last with a comma. It takes the line break's place, so no offset moves. */
+function withForgottenComma(json: JsonDocument, offset: number): JsonDocument {
+  const { text } = json;
+  const lineStart = text.lastIndexOf("\n", offset - 1) + 1;
+  const before = text.slice(0, lineStart).trimEnd();
+  if (!/["\w\]}]/.test(before.slice(-1)) || !/^\s*"?[^":,]*$/.test(text.slice(lineStart, offset))) return json;
+  return { ...json, text: `${before},${text.slice(before.length + 1)}` };
 }
 
 /** What an item replaces. Undefined after a finished value, where a comma comes next. */

@@ -5,7 +5,7 @@ import type { Project } from "../../project/project";
 import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
 import { touches } from "../source/spans";
-import { stepInputAt } from "../source/step-inputs";
+import { inputNameIn, stepInputAt } from "../source/step-inputs";
 import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
 
 /** A step's id or a key of its `inputs`: the two things that `step_input` can name. */
@@ -49,18 +49,24 @@ export function stepNamesAt(project: Project, file: FileId, offset: number): Ste
   return step && declaration ? [{ kind: "step", workflow, declaration, origin: step.location }] : [];
 }
 
-/** Edges, `depends_on`, inputs, confidence gates and `step_input` calls. */
-export function occurrencesOfStepName(project: Project, name: StepName): Occurrence[] {
+/** Edges, `depends_on`, inputs, confidence gates and `step_input` calls. `only` spares a walk over every step. */
+export function occurrencesOfStepName(project: Project, name: StepName, only?: FileId): Occurrence[] {
   const { kind, workflow, declaration } = name;
   const inWorkflow = (kind === "step" ? workflow.json.names : [])
     .flatMap((each) => (each.meaning === "step-id" ? [] : (stepNameIn(workflow.json, each) ?? [])))
     .filter(({ text }) => text === declaration.text);
-  const inSource = inputReadsIn(project, workflow).filter((read) => isReadOf(read, name));
+  const reads = only
+    ? project
+        .stepsUsing(only)
+        .flatMap((use) => (use.workflow === workflow ? inputReadsOf(project, workflow, use.step) : []))
+    : inputReadsIn(project, workflow);
+  const inSource = reads.filter((read) => isReadOf(read, name));
   const uses = new Map([...inWorkflow, ...inSource].map(({ location }) => [placeKey(location), location]));
-  return [
+  const all: Occurrence[] = [
     { ...declaration.location, role: "declaration" },
     ...[...uses.values()].map((location): Occurrence => ({ ...location, role: "read" })),
   ];
+  return all.filter(({ file }) => !only || file === only);
 }
 
 export function isReadOf({ meaning }: InputRead, { declaration }: StepName): boolean {
@@ -78,8 +84,8 @@ function inputReadsOf(project: Project, workflow: Workflow, step: SourceStep): I
   const own = module.functions.map((checked) => ({ module, checked }));
   return reachableFrom(own, (file) => project.module(file)).flatMap((placed) =>
     placed.checked.uses.flatMap((use) => {
-      const literal = use.kind === "builtin" && use.builtin.name === "step_input" ? use.call.arguments[0] : undefined;
-      if (literal?.kind !== "string") return [];
+      const literal = inputNameIn(use);
+      if (!literal) return [];
       const location = locateIn(placed, {
         start: literal.start + 1,
         end: Math.max(literal.start + 1, literal.end - 1),

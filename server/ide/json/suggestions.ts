@@ -3,7 +3,7 @@ import { BUILT_IN_POLICIES } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { MANIFEST_FILE, SOURCE_EXTENSION } from "../../project/file-names";
 import type { JsonDocument } from "../../project/json/document";
-import { stringsOf } from "../../project/json/nodes";
+import { itemsOf, stringOf, stringsOf, valueAt } from "../../project/json/nodes";
 import type { JsonPlace } from "../../project/json/place";
 import type { StringShape } from "../../project/json/shape";
 import { type Manifest, packageKey } from "../../project/packages/manifest";
@@ -81,10 +81,10 @@ function capabilities(): Suggestion[] {
 }
 
 function otherSteps(json: JsonDocument, { path }: JsonPlace, suffix: string): Suggestion[] {
-  const ids = json.names.filter(({ meaning }) => meaning === "step-id");
   const own = path[0] === "steps" ? path[1] : undefined;
-  return ids
-    .filter(({ text }, index) => own !== text && own !== index)
+  const ownId = typeof own === "number" ? stringOf(valueAt(itemsOf(valueAt(json.tree, "steps"))[own], "id")) : own;
+  return json.names
+    .filter(({ meaning, text }) => meaning === "step-id" && text !== ownId)
     .map(({ text }) => ({ label: text + suffix, kind: "value" }));
 }
 

@@ -1,4 +1,3 @@
-import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import type { Project } from "../../project/project";
@@ -6,29 +5,23 @@ import { paragraph } from "../markup";
 import type { Hover } from "../results";
 import { describe } from "./describe";
 import { describeLibrary, importAt } from "./imports";
-import { describeWord, needsOfKeyword } from "./language-docs";
+import { describeWord } from "./language-docs";
 import { nameAt, placedItemAt } from "./names";
 import { shift, touches } from "./spans";
 import { describeInput, stepInputAt } from "./step-inputs";
 import { tokensAround } from "./tokens";
 
-export interface SourceHover extends Hover {
-  /** What the builtin or keyword needs. A function's capabilities are already in `contents`. */
-  readonly needs: CapabilitySet;
-}
-
-export function hover(project: Project, file: FileId, offset: number): SourceHover | undefined {
+export function hover(project: Project, file: FileId, offset: number): Hover | undefined {
   const module = project.module(file);
   if (!module) return undefined;
 
   const imported = importAt(project, module, offset);
-  if (imported)
-    return { span: imported.span, contents: describeLibrary(project, imported.library), needs: NO_CAPABILITIES };
+  if (imported) return { span: imported.span, contents: describeLibrary(project, imported.library) };
 
   const input = stepInputAt(project, module, offset);
   if (input?.inputs.length) {
     const contents = input.inputs.map((each) => paragraph(...describeInput(project, each)));
-    return { span: input.span, contents, needs: NO_CAPABILITIES };
+    return { span: input.span, contents };
   }
 
   const at = nameAt(module, offset);
@@ -36,18 +29,17 @@ export function hover(project: Project, file: FileId, offset: number): SourceHov
   return {
     span: shift(at.name, at.base),
     contents: describe(project, at.referent, at, at.name.text),
-    needs: at.referent.kind === "builtin" ? at.referent.builtin.declared : NO_CAPABILITIES,
   };
 }
 
-function hoverOnWord(module: Module, offset: number): SourceHover | undefined {
+function hoverOnWord(module: Module, offset: number): Hover | undefined {
   const placed = placedItemAt(module, offset);
   const annotation = placed?.checked.item.kind === "function" ? placed.checked.item.annotation : undefined;
   // The `send` of `actor.send` is no keyword.
   if (!placed || (annotation && touches(annotation, offset - placed.base))) return undefined;
   for (const { start, end, text } of tokensAround(module.tree, offset)) {
     const contents = touches({ start, end }, offset) && describeWord(text);
-    if (contents) return { span: { start, end }, contents, needs: needsOfKeyword(text) };
+    if (contents) return { span: { start, end }, contents };
   }
   return undefined;
 }

@@ -3,7 +3,7 @@ import type { CapabilitySet } from "../../capabilities/capability-set";
 import { setOf } from "../../capabilities/capability-set";
 import { codeBlock, type Markup, paragraph, prose } from "../markup";
 
-/** The built-in types, and the keywords that a newcomer may not know from other languages: a form, then its meaning. */
+/** The built-in types and their cases, and the keywords that a newcomer may not know from other languages: a form, then its meaning. */
 const WORDS: ReadonlyMap<string, readonly [string, string]> = new Map([
   ["Int", ["Int", "A signed 64-bit integer. An overflow ends the run."]],
   ["Float", ["Float", "A 64-bit floating-point number."]],
@@ -15,6 +15,10 @@ const WORDS: ReadonlyMap<string, readonly [string, string]> = new Map([
   ["Map", ["Map<String, T>", "Values of one type under String keys, which are kept sorted."]],
   ["Option", ["Option<T>", "`Some(value)` or `None`."]],
   ["Result", ["Result<T, E>", "`Ok(value)` or `Err(error)`."]],
+  ["Some", ["Some(value: T) -> Option<T>", "A value that is there."]],
+  ["None", ["None: Option<T>", "No value."]],
+  ["Ok", ["Ok(value: T) -> Result<T, E>", "A success."]],
+  ["Err", ["Err(error: E) -> Result<T, E>", "A failure."]],
   ["Fn", ["Fn(A, B) -> R", "A function as a value. Naming a function needs the capabilities that calling it needs."]],
   ["intent", ['intent "purpose"', "Says what the function is for. It has no effect on a run."]],
   ["requires", ["requires condition", "Checked on entry. If it is false, the run ends and shows the arguments."]],

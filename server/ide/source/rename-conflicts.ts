@@ -11,6 +11,7 @@ import { applyEdits, type TextEdit } from "../../project/text-edit";
 import { isFunction, type NameAtCursor, namesWrittenIn, type PlacedItem, placedFunctionAt } from "./names";
 import type { Mention } from "./references";
 import { importedModules, modulesMentioning } from "./search";
+import { skippedUseIn } from "./skipped-use";
 import { touches } from "./spans";
 
 export interface Proposal {
@@ -24,7 +25,24 @@ export interface Proposal {
 
 /** Why the rename would change what the program means, as a sentence. */
 export function findConflict(proposal: Proposal): string | undefined {
-  return changedParse(proposal) ?? takenName(proposal);
+  return skippedUse(proposal) ?? changedParse(proposal) ?? takenName(proposal);
+}
+
+/** It would keep the old name, and the user would find out only after repairing the syntax. */
+function skippedUse(proposal: Proposal): string | undefined {
+  const { project, target, referent, mentions } = proposal;
+  const { text } = target.name;
+  const users = new Set(mentions.map(({ module }) => module));
+  const isLocal = referent.kind === "local";
+  for (const module of isLocal ? users : modulesMentioning(project, target.module, [text])) {
+    if (!users.has(module) && !importedModules(module).some((each) => users.has(each))) continue;
+    for (const item of isLocal ? [target.checked.item] : module.tree.items) {
+      const offset = skippedUseIn(module, item, text);
+      if (offset === undefined) continue;
+      return `A syntax error hides what the \`${text}\` at ${placeOf(proposal, module, offset)} means. Repair it first.`;
+    }
+  }
+  return undefined;
 }
 
 function takenName(proposal: Proposal): string | undefined {

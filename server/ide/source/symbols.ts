@@ -17,10 +17,11 @@ export function documentSymbols(project: Project, file: FileId): DeclaredSymbol[
 }
 
 /** The best matches first. Fields and variants count too, under the name of their type. */
-export function workspaceSymbols(project: Project, query: string): DeclaredSymbol[] {
-  const files = new Set(
-    project.options.folders.flatMap((folder) => sourcesIn(project, folder).map(({ file }) => file)),
-  );
+export function workspaceSymbols(project: Project, query: string, open: readonly FileId[] = []): DeclaredSymbol[] {
+  const files = new Set([
+    ...open.filter((file) => project.roleOf(file) === "source"),
+    ...project.options.folders.flatMap((folder) => sourcesIn(project, folder).map(({ file }) => file)),
+  ]);
   const symbols: DeclaredSymbol[] = [];
   for (const file of files) for (const symbol of searchableIn(project, file)) symbols.push(symbol);
   return bestMatches(symbols, ({ name }) => name, query.trim()).slice(0, MOST_SEARCH_RESULTS);

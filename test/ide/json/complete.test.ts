@@ -74,3 +74,29 @@ test("nothing is offered after a finished value, or for a trigger that belongs t
   expect(labels("package.ax.json", '{"required_capabilities": ["random" $0]}')).toEqual([]);
   expect(completionsAt(...withCursor({ "boruna.json": "{$0}" }).at, "{").items).toEqual([]);
 });
+
+test("a comma that is still missing stops nothing, and one that is needed after a new key comes with it", () => {
+  expect(labels("boruna.json", '{\r\n  "portable": true\r\n  "$0"\r\n}')).toEqual([
+    "policy",
+    "rules",
+    "libs",
+    "exclude",
+  ]);
+  expect(labels("package.ax.json", '{"required_capabilities": [\n"random"\n$0\n]}')).toContain("net.fetch");
+  expect(accepted("boruna.json", '{\n"li$0"\n"portable": true}', "libs", "snippet")).toBe(
+    '{\n"libs": [$0],\n"portable": true}',
+  );
+});
+
+test("a new step comes with its keys, and is never offered as its own dependency", () => {
+  expect(accepted("workflow.json", '{"steps": [$0]}', "{ }", "snippet")).toMatch(/"id": "\$1".*"source": "\$\d"/);
+  const steps = '{"steps": [{"source": "steps/a.ax"}, {"id": "b"}, {"id": "c", "depends_on": ["$0"]}]}';
+  expect(labels("workflow.json", steps)).toEqual(["b"]);
+});
+
+test("very many steps are narrowed by the typed text", () => {
+  const steps = Array.from({ length: 1000 }, (_, index) => ({ id: `s${index}` }));
+  const list = completionsAt(...complete("workflow.json", JSON.stringify({ steps, edges: [["s99$0"]] })).at);
+  expect(list.isIncomplete).toBe(true);
+  expect(list.items.slice(0, 2).map(({ label }) => label)).toEqual(["s99", "s990"]);
+});

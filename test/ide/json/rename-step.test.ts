@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { referencesAt, renameAt } from "../../../server/ide/any-file";
+import { highlightsAt, referencesAt, renameAt } from "../../../server/ide/any-file";
 import { withCursor } from "../cursor";
 
 const reading = (...names) =>
@@ -93,4 +93,10 @@ test("a step's references are its declaration and its uses", () => {
     ...Array(4).fill("workflow.json read"),
     "ask.ax read",
   ]);
+});
+
+test.each(["workflow.json", "ask.ax"])("a step's highlights are its references in %s", (path) => {
+  const { at, file } = withCursor({ ...FILES, [path]: FILES[path].replace('"load', '"$0load') });
+  expect(highlightsAt(...at)).toEqual(referencesAt(...at).filter((each) => each.file === file));
+  expect(highlightsAt(...at)).not.toEqual([]);
 });

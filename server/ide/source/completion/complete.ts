@@ -1,19 +1,13 @@
 import type { FileId } from "../../../language/location";
 import type { Project } from "../../../project/project";
-import type { Completion } from "../../results";
-import { bestMatches } from "../matching";
+import { type CompletionList, NO_COMPLETIONS } from "../../results";
+import { createShortlist } from "../../shortlist";
 import { type Context, contextAt } from "./context";
 import { declarationKeywords, headerKeywords, plainKeywords, typeNames } from "./declarations";
 import { expressions } from "./expressions";
 import { capabilities, inputNames, packages } from "./listed-names";
 import { fieldsAfterDot, missingFields, patterns, variantsAfterColons } from "./members";
 import type { Offer, Request } from "./offer";
-
-export interface CompletionList {
-  readonly items: readonly Completion[];
-  /** The list was cut, so it must be asked for again as the word grows. */
-  readonly isIncomplete: boolean;
-}
 
 /** Each of these characters is also typed where nobody wants a list. */
 const OPENED_BY: ReadonlyMap<string, readonly Context["kind"][]> = new Map([
@@ -26,26 +20,21 @@ const OPENED_BY: ReadonlyMap<string, readonly Context["kind"][]> = new Map([
 
 export const TRIGGER_CHARACTERS: readonly string[] = [...OPENED_BY.keys()];
 
-const MOST_ITEMS = 400;
-const NOTHING: CompletionList = { items: [], isIncomplete: false };
-
 /** `trigger` is the character whose typing asked for the list, if it was not asked for by a letter or a command. */
 export function complete(project: Project, file: FileId, offset: number, trigger?: string): CompletionList {
   const module = project.module(file);
   const found = module && contextAt(module, offset);
-  if (!module || !found) return NOTHING;
+  if (!module || !found) return NO_COMPLETIONS;
   const { context, replaces } = found;
-  if (trigger && OPENED_BY.get(trigger)?.includes(context.kind) === false) return NOTHING;
+  if (trigger && OPENED_BY.get(trigger)?.includes(context.kind) === false) return NO_COMPLETIONS;
 
   const { text } = module.tree;
   const typed = text.slice(replaces.start, offset);
   const following = /^[ \t]*(::|\S?)/.exec(text.slice(replaces.end, replaces.end + 80))?.[1] ?? "";
-  const offers = offersFor(context, { project, module, typed, following });
-  const isIncomplete = offers.length > MOST_ITEMS;
-  const kept = isIncomplete
-    ? bestMatches(offers, ({ filterText, label }) => filterText ?? label, typed).slice(0, MOST_ITEMS)
-    : offers;
-  return { items: kept.map((offer) => ({ ...offer, replaces })), isIncomplete };
+  const shortlist = createShortlist(typed);
+  const offers = offersFor(context, { project, module, typed, following, shortlist });
+  const kept = shortlist.of(offers, ({ filterText, label }) => filterText ?? label);
+  return { items: kept.map((offer) => ({ ...offer, replaces })), isIncomplete: shortlist.wasCut() };
 }
 
 function offersFor(context: Context, request: Request): Offer[] {

@@ -14,7 +14,7 @@ const BUILTIN_PREFIX = "__builtin_";
 /** A literal with more fields than this is quicker to fill from the list of missing ones. */
 const MOST_FIELDS_INSERTED = 12;
 
-/** Nearest first: variables, functions, types, builtins, keywords. What has the expected type goes before them all. */
+/** Nearest first: variables, functions, types, builtins, keywords. Of the user's names, and of the builtins, what has the expected type leads. */
 export function expressions(request: Request, site: Site): Offer[] {
   const [parent, node] = site.path.slice(-2);
   const locals = visibleLocals(site);
@@ -29,6 +29,7 @@ export function expressions(request: Request, site: Site): Offer[] {
       .map((each) => callable(request, site, each, each.name));
   }
 
+  const { shortlist } = request;
   const expected = expectedType(site);
   const own = constructorsOf(request, expected ?? { kind: "unit" });
   const ownLabels = new Set(own.map(({ label }) => label));
@@ -37,14 +38,16 @@ export function expressions(request: Request, site: Site): Offer[] {
     ...keywordsAt(site),
   ];
   const offers: TypedOffer[] = [
-    ...locals.map((local) => variable(request, site, local)),
+    ...shortlist.of(locals, ({ name }) => name.text).map((local) => variable(request, site, local)),
     ...[...own, ...expectedVariants(request, site, expected)].map((offer) => ({ offer, type: expected })),
-    ...functions.map((signature) => functionOffer(request, site, signature, expected)),
-    ...[...site.module.scope.types.values()].map((type) => typeOffer(request, site, type)),
-    ...builtins(request, site, hidden),
-    ...keywords.map((offer) => ({ offer, type: undefined })),
+    ...shortlist
+      .of(functions, ({ name }) => name)
+      .map((signature) => functionOffer(request, site, signature, expected)),
+    ...shortlist
+      .of([...site.module.scope.types.values()], ({ name }) => name)
+      .map((type) => typeOffer(request, site, type)),
   ];
-  return expectedFirst(offers, expected);
+  return [...expectedFirst(offers, expected), ...expectedFirst(builtins(request, site, hidden), expected), ...keywords];
 }
 
 /** The latest declaration first, without those that it shadows. */

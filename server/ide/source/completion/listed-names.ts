@@ -5,7 +5,8 @@ import { nameOfUse } from "../../../language/call-graph";
 import type { CheckedFunction } from "../../../language/module";
 import { addTo } from "../../../language/multimap";
 import { packageKey } from "../../../project/packages/manifest";
-import { code, paragraph } from "../../markup";
+import { describeCapability } from "../../capability-hover";
+import { paragraph } from "../../markup";
 import { showNeeds } from "../describe";
 import { describeLibrary, needsOfLibrary } from "../imports";
 import type { PlacedItem } from "../names";
@@ -16,14 +17,14 @@ import type { Offer, Request } from "./offer";
 /** Those not yet in the annotation. The ones that the body needs come first, and say what needs them. */
 export function capabilities({ checked }: PlacedItem<CheckedFunction>, written: readonly Name[]): Offer[] {
   const listed = new Set(written.map(({ text }) => findCapability(text)));
-  const offers = CAPABILITIES.filter((each) => !listed.has(each)).map(({ name, permits, typicalUse }): Offer => {
+  const offers = CAPABILITIES.filter((each) => !listed.has(each)).map(({ name, permits }): Offer => {
     const use = checked.uses.find(({ needs }) => hasCapability(needs, name));
     return {
       label: name,
       kind: "capability",
       detail: permits,
       note: use && `needed by ${nameOfUse(use)}`,
-      documentation: () => [paragraph(code(name), ` permits ${permits}, such as ${typicalUse}.`)],
+      documentation: () => describeCapability(name),
     };
   });
   return [...offers.filter(({ note }) => note), ...offers.filter(({ note }) => !note)];

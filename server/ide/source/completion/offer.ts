@@ -3,6 +3,7 @@ import type { CheckedFunction, Module, Referent } from "../../../language/module
 import type { Project } from "../../../project/project";
 import type { Markup } from "../../markup";
 import type { Completion } from "../../results";
+import type { Shortlist } from "../../shortlist";
 import { describe } from "../describe";
 import type { PlacedItem } from "../names";
 
@@ -15,6 +16,7 @@ export interface Request {
   readonly typed: string;
   /** The next character on the line after the word, or `::`. Brackets that are already there are not inserted again. */
   readonly following: string;
+  readonly shortlist: Shortlist;
 }
 
 /** A place in a function, checked as if a name stood at the cursor. */
