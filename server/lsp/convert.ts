@@ -35,13 +35,12 @@ export interface Lines {
 
 export function createConverter(project: Project, buffers: Buffers, uris: Uris, client: ClientFeatures): Converter {
   function linesOf(file: FileId): Lines {
-    // Always asked for, so that a memoized caller follows edits. An open document keeps its line table across them.
     const text = project.text(file);
-    const open = buffers.documents.get(file);
-    const document = open ?? text;
-    const skipped = open ? bomLength(open.getText()) : 0;
-    const offset = (position: Position): number => Math.max(0, document.offsetAt(position) - skipped);
-    const position = (at: number): Position => document.positionAt(at + skipped);
+    const skipped = bomLength(buffers.documents.get(file)?.getText() ?? "");
+    const move = (at: Position, by: number): Position =>
+      at.line === 0 ? { line: 0, character: at.character + by } : at;
+    const offset = (position: Position): number => text.offsetAt(move(position, -skipped));
+    const position = (at: number): Position => move(text.positionAt(at), skipped);
     return {
       offset,
       position,

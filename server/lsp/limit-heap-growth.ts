@@ -1,11 +1,10 @@
 import { setFlagsFromString } from "node:v8";
+import { HEAP_GROWTH_FLAG } from "../protocol/options";
 
-const MANY_FILES = 500;
+/** Compiled code that was cached under other flags is refused, so the flag waits until the start is over. */
+const AFTER_START_MS = 1000;
 
-/**
- * Left alone, V8 lets the heap grow to several times what is live before it collects. Collecting sooner costs time, so
- * only a large workspace does. Electron may freeze V8's flags, so there they are left as they are.
- */
-export function limitHeapGrowth(fileCount: number): void {
-  if (fileCount >= MANY_FILES && !process.versions.electron) setFlagsFromString("--heap-growing-percent=20");
+/** Electron may freeze V8's flags, so a client that starts the server in it passes the flag itself. */
+export function limitHeapGrowth(): void {
+  if (!process.versions.electron) setTimeout(() => setFlagsFromString(HEAP_GROWTH_FLAG), AFTER_START_MS).unref();
 }

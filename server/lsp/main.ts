@@ -1,4 +1,5 @@
 import { createConnection } from "vscode-languageserver/node";
+import { limitHeapGrowth } from "./limit-heap-growth";
 import { serve } from "./serve";
 
 // The library picks the transport that the command line names, and has no default.
@@ -7,3 +8,4 @@ if (!process.argv.some((argument) => /^--(stdio|node-ipc|pipe|socket)\b/.test(ar
 const connection = createConnection();
 serve(connection);
 connection.listen();
+limitHeapGrowth();

@@ -1,7 +1,9 @@
+import type { Command } from "vscode-languageserver/node";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import { toFileId } from "../host/disk";
 import type { FileId } from "../language/location";
 import { resolvePath } from "../project/paths";
+import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../protocol/commands";
 import type { Session } from "./session";
 
 /** From the protocol's spelling to the project's. A person may also give a path, which counts from the first folder. */
@@ -19,4 +21,11 @@ export function chosenPolicy({ project, uris }: Session): string | undefined {
 
 export function choosePolicy(session: Session, policy: string | undefined): void {
   session.project.configure({ ...session.project.options, policy: toProjectPolicy(session, policy) });
+}
+
+/** Opens the client's own picker, if it has one. */
+export function pickPolicyCommand({ client }: Session, title: string, uri: string): Command {
+  const { pickPolicy } = CLIENT_COMMANDS;
+  const command = client.commands.has(pickPolicy) ? pickPolicy : SERVER_COMMANDS.askForPolicy;
+  return { title, command, arguments: [{ file: uri }] };
 }

@@ -21,6 +21,7 @@ import { serveDecorations } from "./requests/decorations";
 import { serveHelp } from "./requests/help";
 import { serveLenses } from "./requests/lenses";
 import { serveNavigation } from "./requests/navigation";
+import { servePolicies } from "./requests/policies";
 import { serveProjectViews } from "./requests/project-views";
 import { serveRewrites } from "./requests/rewrites";
 import { serveSymbols } from "./requests/symbols";
@@ -63,6 +64,7 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
   });
   answer(session, WHEN_CHECKED, publisher.whenChecked);
   serveProjectViews(session);
+  servePolicies(session);
 
   const rewrites = serveRewrites(session);
   return {

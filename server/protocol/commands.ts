@@ -10,6 +10,8 @@ export const SERVER_COMMANDS = {
   cancelRun: "boruna.cancelRun",
   /** `{ policy }`, a `PolicyChoice.policy`. Without one, the project's files decide again. */
   choosePolicy: "boruna.choosePolicy",
+  /** `{ file }`. Asks the user to choose among the policies near it. */
+  askForPolicy: "boruna.askForPolicy",
   /** `{ file }`, a workflow or a step's source. Writes the least policy as `policy.json`, shows it, and answers its URI. */
   createPolicy: "boruna.createPolicy",
   /** `{ run }`, or nothing for the last run. Starts a `demo.json` from its calls, shows it, and answers its URI. */

@@ -38,3 +38,6 @@ export interface FileParameters {
 
 /** Request, without parameters: answered once the findings of every earlier change have been published. */
 export const WHEN_CHECKED = "boruna/whenChecked";
+
+/** For the server's Node. Left alone, V8 lets the heap grow to four times what is live before it collects. */
+export const HEAP_GROWTH_FLAG = "--heap-growing-percent=50";

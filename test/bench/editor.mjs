@@ -26,6 +26,7 @@ export async function startEditor(folder, files) {
   const capabilities = {
     textDocument: {
       publishDiagnostics: { relatedInformation: true, tagSupport: { valueSet: [1] } },
+      completion: { completionItem: { snippetSupport: true, resolveSupport: { properties: ["documentation"] } } },
       hover: { contentFormat: ["markdown"] },
       documentSymbol: { hierarchicalDocumentSymbolSupport: true },
       codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: [] } } },

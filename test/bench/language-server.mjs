@@ -28,7 +28,10 @@ async function measureOneFile(folder, files) {
     "edit of a signature": editor.swapping(path, "fn |total_0(", ["total_0", "total_0x"]),
   };
   for (const [name, edit] of Object.entries(edits)) results[`${name}, p50`] = median(await sample(200, edit));
-  Object.assign(results, await timeRequests(editor, sourceRequests(editor, path, "discount_0(order, 0)"), edits["edit in a body"]));
+  Object.assign(
+    results,
+    await timeRequests(editor, sourceRequests(editor, path, "discount_0(order, 0)"), edits["edit in a body"]),
+  );
   results["memory, MB"] = memoryOf(editor.child);
   await editor.stop();
   return results;
@@ -43,8 +46,15 @@ async function measureManyFiles(folder, files) {
   const inStep = editor.swapping(step, "let mut total = |0", ["0", "1"]);
   results["edit in a step, p50"] = median(await sample(200, inStep));
   const wide = {
-    "edit of the policy, to the open workflow": editor.swapping("policy.json", '"allow": |true', ["true", "false"], { awaited: workflow }),
-    "edit of a signature in the library, to the open step": editor.swapping(library, "load(path: |String", ["String", "Int"], { awaited: step }),
+    "edit of the policy, to the open workflow": editor.swapping("policy.json", '"allow": |true', ["true", "false"], {
+      awaited: workflow,
+    }),
+    "edit of a signature in the library, to the open step": editor.swapping(
+      library,
+      "load(path: |String",
+      ["String", "Int"],
+      { awaited: step },
+    ),
   };
   for (const [name, edit] of Object.entries(wide))
     results[`${name}, p50`] = median(await sample(10, edit, editor.settle));
@@ -89,7 +99,12 @@ async function measureDiamonds(folder, files) {
   await editor.open(path);
   const onName = editor.at(path, '"p|0"');
   const edit = editor.swapping(path, "{\n| ", [" ", "\t"]);
-  return finish(editor, edit, { hover: onName, completion: onName, definition: onName, inlayHint: { ...onName, range: SCREEN } });
+  return finish(editor, edit, {
+    hover: onName,
+    completion: onName,
+    definition: onName,
+    inlayHint: { ...onName, range: SCREEN },
+  });
 }
 
 async function measureCallChain(folder, files) {
@@ -102,7 +117,8 @@ async function measureCallChain(folder, files) {
 
 function longFunction(lines) {
   const statements = Array.from({ length: lines }, (_, index) => `    let v${index + 1} = next(v${index})\n`);
-  const header = "fn next(count: Int) -> Int { count + 1 }\n\nfn main() -> Int !{time.now} {\n    let v0 = time_now()\n";
+  const header =
+    "fn next(count: Int) -> Int { count + 1 }\n\nfn main() -> Int !{time.now} {\n    let v0 = time_now()\n";
   return { "main.ax": `${header}${statements.join("")}    v${lines}\n}\n` };
 }
 

@@ -3,7 +3,7 @@ import { ResponseError } from "vscode-languageserver/node";
 import { CLIENT_COMMANDS } from "../../server/protocol/commands";
 import { startEditor } from "../support/lsp-client";
 import { faultsInEveryRequest } from "./every-request";
-import { allowing, CLEAN } from "./samples";
+import { allowing, CLEAN, workflowOf } from "./samples";
 
 const STEP = "steps/stamp.ax";
 const FILES = {
@@ -32,13 +32,18 @@ test("a client that offers nothing is asked nothing, and gets the plainest answe
   expect(contents.value).not.toMatch(/\*\*|\]\(/);
   const { items } = await editor.ask("completion", STEP, "|now()");
   expect(items.filter((item) => item.insertTextFormat || item.labelDetails || item.kind > 18)).toEqual([]);
+  expect(items.find(({ label }) => label === "time_now").documentation.value).toContain("fn time_now()");
   expect((await editor.ask("definition", STEP, "|now()")).map(editor.textAt)).toEqual(["now"]);
   expect(
     (await editor.askOf("documentSymbol", "a.ax")).map(({ name, kind, location }) => [name, kind <= 18, !!location]),
   ).toEqual(["Point", "x", "unused", "main"].map((name) => [name, true, true]));
   expect(Object.keys(await editor.ask("rename", STEP, "|now()", { newName: "later" }))).toEqual(["changes"]);
   expect(await actionsAt(editor, "a.ax", "time_|now")).toMatchObject([{ command: "boruna.applyFix" }]);
-  expect(titles(await editor.askOf("codeLens", "workflow.json"))).toEqual(["Run workflow", "Run step stamp"]);
+  expect(titles(await editor.askOf("codeLens", "workflow.json"))).toEqual([
+    "Run workflow",
+    "Policy: policy.json",
+    "Run step stamp",
+  ]);
   expect(editor.capabilities).toMatchObject({ renameProvider: true, codeActionProvider: true });
   expect(new Set(editor.log.map(({ method }) => method))).toEqual(new Set(["textDocument/publishDiagnostics"]));
 });
@@ -85,6 +90,43 @@ test("our own client gets the lenses that need its commands", async () => {
       arguments: [{ workflow: editor.uri("workflow.json"), step: "stamp", policy: "allow-all" }],
     },
   ]);
+});
+
+test("every lens that another editor gets is a command of the server, and works as it is given", async () => {
+  const answers = { "window/showMessageRequest": ({ actions }) => actions.find(({ title }) => title === "deny-all") };
+  const editor = await startEditor(CLEAN, {
+    capabilities: { window: { showMessage: {} } },
+    answers,
+    initialize: { workspaceFolders: undefined },
+  });
+  const [workflow, policy, step] = (await editor.askOf("codeLens", "workflow.json")).map(({ command }) => command);
+  expect(editor.capabilities.executeCommandProvider.commands).toEqual(
+    expect.arrayContaining([workflow, policy, step].map(({ command }) => command)),
+  );
+  expect(await editor.perform(workflow)).toMatchObject({ status: "completed" });
+  await editor.perform(policy);
+  expect(titles(await editor.askOf("codeLens", "workflow.json"))).toContain("Policy: deny-all");
+  expect(await editor.findings()).toEqual(["workflow.json policy-denies time.now"]);
+  expect(await editor.perform(step)).toMatchObject({ status: "failed" });
+});
+
+test("a client that never answers the server still gets answers, and can cancel a run that waits at a gate", async () => {
+  const asked = [
+    "client/registerCapability",
+    "window/showMessageRequest",
+    "window/workDoneProgress/create",
+    "workspace/codeLens/refresh",
+  ];
+  const answers = Object.fromEntries(asked.map((method) => [method, () => new Promise(() => {})]));
+  const gated = workflowOf({ review: { kind: "approval_gate", required_role: "editor" } });
+  const editor = await startEditor({ ...CLEAN, "gated/workflow.json": gated, "gated/a.ax": "" }, { answers });
+  await editor.open(STEP);
+  const running = editor.execute("boruna.runWorkflow", { workflow: editor.uri("gated") });
+  await expect.poll(() => editor.received("window/showMessageRequest"), { timeout: 20_000 }).toHaveLength(1);
+  expect(await faultsInEveryRequest(editor, STEP, [20])).toEqual([]);
+  await editor.execute("boruna.cancelRun", {});
+  expect(await running).toMatchObject({ status: "failed" });
+  expect(editor.received("window/showMessage").at(-1).message).toContain("was cancelled");
 });
 
 test("a client that refuses every request of the server does not end it", async () => {

@@ -18,7 +18,12 @@ const FULL_CAPABILITIES = {
   textDocument: {
     hover: { contentFormat: MARKDOWN },
     completion: {
-      completionItem: { snippetSupport: true, labelDetailsSupport: true, documentationFormat: MARKDOWN },
+      completionItem: {
+        snippetSupport: true,
+        labelDetailsSupport: true,
+        documentationFormat: MARKDOWN,
+        resolveSupport: { properties: ["documentation"] },
+      },
       completionItemKind: ALL_KINDS,
     },
     signatureHelp: {

@@ -6,6 +6,7 @@ import { choosePolicy } from "../policy-choice";
 import { createRuns } from "../runs/runs";
 import { answer, refusal, type Session } from "../session";
 import { readArgument } from "./arguments";
+import { askForPolicy } from "./ask-for-policy";
 import { applyFix, createDemoAnswers, createPolicy } from "./file-commands";
 
 export function serveCommands(session: Session, isTrusted: boolean, changed: Changed): { stop(): Promise<void> } {
@@ -28,6 +29,8 @@ export function serveCommands(session: Session, isTrusted: boolean, changed: Cha
       case SERVER_COMMANDS.choosePolicy:
         choosePolicy(session, optionalText("policy"));
         return changed();
+      case SERVER_COMMANDS.askForPolicy:
+        return askForPolicy(session, file()).finally(changed);
       case SERVER_COMMANDS.createPolicy:
         return createPolicy(session, file()).finally(changed);
       case SERVER_COMMANDS.createDemoAnswers:

@@ -8,7 +8,6 @@ import {
 } from "vscode-languageserver/node";
 import type { FileId } from "../../language/location";
 import { isEditable } from "../files/uris";
-import { limitHeapGrowth } from "../limit-heap-growth";
 import { tell } from "../messages";
 import { delayedProgress, type Progress } from "../progress";
 import { logFailure, type Session } from "../session";
@@ -72,11 +71,11 @@ export function createPublisher(session: Session): Publisher {
     for (const file of buffers.documents.keys()) yield checkOpen(file);
     progress ??= delayedProgress(connection, "Checking Boruna files");
     const files = workspaceFiles();
-    limitHeapGrowth(files.size);
     for (const file of shown.keys()) if (!files.has(file) && !buffers.documents.has(file)) show(file, []);
+    const unlisted = [...buffers.documents.keys()].filter((file) => !files.has(file));
     let count = 0;
     for (const file of files) {
-      if (!buffers.documents.has(file)) yield show(file, check(file) ?? []);
+      if (!buffers.documents.has(file)) yield checkClosed(file, unlisted);
       progress.report((100 * ++count) / files.size);
     }
   }
@@ -95,6 +94,13 @@ export function createPublisher(session: Session): Publisher {
     if (!buffers.documents.has(file) || !isEditable(uris.uriOf(file))) return;
     const diagnostics = check(file);
     show(file, diagnostics ?? [], wasEdited && diagnostics !== undefined);
+  }
+
+  /** A file that is open under another name, through a link or in another case, shows its findings only there. */
+  function checkClosed(file: FileId, open: readonly FileId[]): void {
+    const diagnostics = check(file) ?? [];
+    const isOpen = diagnostics.length > 0 && open.some((each) => buffers.namesOf(each).includes(file));
+    show(file, isOpen ? [] : diagnostics);
   }
 
   /** Undefined for another product's file. A failure must not read as a clean file. */

@@ -4,6 +4,7 @@ import {
   CompletionRequest,
   CompletionResolveRequest,
   InsertTextFormat,
+  type MarkupContent,
   type ServerCapabilities,
 } from "vscode-languageserver/node";
 import { COMPLETION_TRIGGERS, completionsAt } from "../../ide/any-file";
@@ -31,7 +32,7 @@ const KINDS: Record<CompletionKind, readonly [CompletionItemKind, CompletionItem
 
 export function serveCompletion(session: Session): ServerCapabilities {
   const { project, convert, client } = session;
-  // Documentation is sent for one item at a time, from the latest list.
+  // A client that says it will ask gets the documentation of one item at a time, from the latest list.
   let latest: readonly Completion[] = [];
 
   function toItem(completion: Completion, index: number, lines: Lines): CompletionItem {
@@ -47,8 +48,13 @@ export function serveCompletion(session: Session): ServerCapabilities {
       textEdit: { range: lines.range(replaces), newText: snippet ?? completion.text ?? label },
       insertTextFormat: snippet === undefined ? undefined : InsertTextFormat.Snippet,
       labelDetails: note && client.labelDetails ? { description: note } : undefined,
+      documentation: client.resolvesDocumentation ? undefined : documentationOf(completion),
       data: index,
     };
+  }
+
+  function documentationOf({ documentation }: Completion): MarkupContent | undefined {
+    return documentation && convert.markup(documentation(), client.completionMarkdown);
   }
 
   answer(session, CompletionRequest.type, (parameters) => {
@@ -61,8 +67,7 @@ export function serveCompletion(session: Session): ServerCapabilities {
 
   answer(session, CompletionResolveRequest.type, (item) => {
     const completion = latest[item.data];
-    if (completion?.label !== item.label || !completion.documentation) return item;
-    return { ...item, documentation: convert.markup(completion.documentation(), client.completionMarkdown) };
+    return completion?.label === item.label ? { ...item, documentation: documentationOf(completion) } : item;
   });
 
   return { completionProvider: { triggerCharacters: [...COMPLETION_TRIGGERS], resolveProvider: true } };

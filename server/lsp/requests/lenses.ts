@@ -2,7 +2,7 @@ import { CodeLensRequest, type Command, type ServerCapabilities } from "vscode-l
 import { type Lens, lenses } from "../../ide/lenses";
 import { CLIENT_COMMANDS, type ClientCommand } from "../../protocol/commands";
 import { isEditable } from "../files/uris";
-import { chosenPolicy } from "../policy-choice";
+import { chosenPolicy, pickPolicyCommand } from "../policy-choice";
 import { runArguments, runCommand } from "../runs/run-target";
 import { answer, type Session } from "../session";
 
@@ -20,7 +20,7 @@ export function serveLenses(session: Session): ServerCapabilities {
         if (!uri.startsWith("file:")) return undefined;
         return ifOffered(CLIENT_COMMANDS.debug, runArguments(session, target, chosenPolicy(session)));
       case "pick-policy":
-        return ifOffered(CLIENT_COMMANDS.pickPolicy, { file: uri });
+        return pickPolicyCommand(session, title, uri);
       case "show-graph":
         return ifOffered(CLIENT_COMMANDS.showGraph, { workflow: uri });
     }

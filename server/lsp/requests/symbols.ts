@@ -15,6 +15,7 @@ import { stepSymbols } from "../../ide/json/step-symbols";
 import type { DeclaredSymbol, HierarchyCall } from "../../ide/results";
 import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../../ide/source/call-hierarchy";
 import { documentSymbols, workspaceSymbols } from "../../ide/source/symbols";
+import { isEditable } from "../files/uris";
 import { answer, cursorOf, type Session } from "../session";
 
 /** The second of each is for a client that knows only the protocol's first kinds. */
@@ -74,11 +75,11 @@ export function serveSymbols(session: Session): ServerCapabilities {
       .map((symbol) => flat(symbol, client.documentSymbolKinds));
   });
 
-  answer(session, WorkspaceSymbolRequest.type, ({ query }) =>
-    [...workspaceSymbols(project, query), ...stepSymbols(project, query)].map((symbol) =>
-      flat(symbol, client.workspaceSymbolKinds),
-    ),
-  );
+  answer(session, WorkspaceSymbolRequest.type, ({ query }) => {
+    const open = [...session.buffers.documents.keys()].filter((file) => isEditable(uris.uriOf(file)));
+    const symbols = [...workspaceSymbols(project, query, open), ...stepSymbols(project, query)];
+    return symbols.map((symbol) => flat(symbol, client.workspaceSymbolKinds));
+  });
 
   answer(session, CallHierarchyPrepareRequest.type, (parameters) => {
     const { file, offset } = cursorOf(session, parameters);

@@ -1,9 +1,10 @@
 import type { Command } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
-import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../../protocol/commands";
+import { SERVER_COMMANDS } from "../../protocol/commands";
 import type { Denial, FileRunReport, RunFinding, WorkflowRunReport } from "../../protocol/run-report";
 import type { RunStarted } from "../../protocol/runs";
 import { isVirtual } from "../files/uris";
+import { pickPolicyCommand } from "../policy-choice";
 import { fixCommand } from "../requests/code-actions";
 import type { Session } from "../session";
 import { runCommand } from "./run-target";
@@ -65,10 +66,7 @@ export function offersAfter(
       arguments: [{ file }],
     });
   }
-  if (session.client.commands.has(CLIENT_COMMANDS.pickPolicy)) {
-    offers.push({ title: "Choose a policy…", command: CLIENT_COMMANDS.pickPolicy, arguments: [{ file }] });
-  }
-  return offers;
+  return [...offers, pickPolicyCommand(session, "Choose a policy…", file)];
 }
 
 function fixesFor(session: Session, { rule, message, location }: RunFinding): Command[] {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { MessageType } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
 import type { RunArguments, RunWorkflowArguments } from "../../protocol/commands";
@@ -23,10 +24,14 @@ export function createRunStarter(session: Session): RunStarter {
   const runner = { project, checker, execute, nameFile: uris.uriOf, readJson: JSON.parse };
   process.on("exit", dispose);
 
-  async function askGate({ step, role, condition }: GateQuestion): Promise<GateAnswer> {
+  async function askGate({ step, role, condition }: GateQuestion, signal: AbortSignal): Promise<GateAnswer> {
     const details = `${role ? ` by ${role}` : ""}${condition ? ` (${condition})` : ""}`;
     const question = `Step ${step} waits for approval${details}. This is a demo run.`;
-    const picked = await ask(session, MessageType.Info, question, ["Approve", "Reject"]);
+    // A question cannot be taken back, and an editor may never answer it.
+    const picked = await Promise.race([
+      ask(session, MessageType.Info, question, ["Approve", "Reject"]),
+      once(signal, "abort"),
+    ]);
     return picked === "Approve" ? "approve" : picked === "Reject" ? "reject" : "pause";
   }
 
@@ -37,7 +42,7 @@ export function createRunStarter(session: Session): RunStarter {
       const { approve = [], triggers = {} } = request as RunWorkflowArguments;
       const hooks: RunHooks = {
         signal,
-        askGate,
+        askGate: (question) => askGate(question, signal),
         detail: { hasDemoStarter: true },
         onStepStart: ({ step, position, total }) => progress?.report(inert(`${step} (${position} of ${total})`)),
       };
