@@ -4,6 +4,13 @@ import { UsageProblem } from "../run/usage-problem";
 import { RequestProblem } from "./request-problem";
 import { Session } from "./session";
 
+/** Where another argument is missing, its use says so. */
+const REQUIRED_ARGUMENTS: ReadonlyMap<string, string> = new Map([
+  ["setBreakpoints", "source"],
+  ["setExceptionBreakpoints", "filters"],
+  ["evaluate", "expression"],
+]);
+
 /** The protocol's edge: each request gets one response, and a failure costs that request alone. */
 export class Adapter extends DebugSession {
   private readonly session = new Session((name, body) => this.sendEvent(new Event(name, body)));
@@ -27,6 +34,8 @@ export class Adapter extends DebugSession {
 
   private async answer({ command, arguments: given = {} }: DebugProtocol.Request): Promise<unknown> {
     const { session } = this;
+    const required = REQUIRED_ARGUMENTS.get(command);
+    if (required && given[required] === undefined) throw new RequestProblem(`\`${command}\` needs \`${required}\`.`);
     switch (command) {
       case "initialize":
         return session.initialize(given);

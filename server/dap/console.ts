@@ -1,6 +1,7 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { findBuiltin } from "../language/builtins";
 import type { Location } from "../language/location";
+import { relativePath } from "../project/paths";
 import type { Project } from "../project/project";
 import type { Finding } from "../rules/finding";
 import type { RunOutcome } from "../run/outcome";
@@ -8,7 +9,7 @@ import type { PreparedRun } from "../run/planning/prepared-run";
 import { shorten } from "../run/shorten";
 import { showValue } from "../vm/convert/show";
 import type { CallRecord } from "../vm/event-log";
-import { type Origin, placeOf, showLocation } from "./places";
+import type { Dialect } from "./dialect";
 
 const LONGEST_IN_CALL = 200;
 /** Between two stops. Endless output would freeze the editor. */
@@ -25,14 +26,14 @@ export class RunConsole {
 
   constructor(
     private readonly project: Project,
-    private readonly origin: Origin,
+    private readonly dialect: Dialect,
     private readonly send: (body: DebugProtocol.OutputEvent["body"]) => void,
   ) {}
 
   write(category: Category, text: string, location?: Location): void {
     // The debug console obeys terminal escapes, which would let a program's text pose as ours.
     const output = `${text.replace(/[^\P{Cc}\t\n]/gu, "\uFFFD")}\n`;
-    this.send({ category, output, ...(location && placeOf(this.project, this.origin, location)) });
+    this.send({ category, output, ...(location && this.dialect.placeOf(this.project, location)) });
   }
 
   findings(findings: readonly Finding[]): void {
@@ -97,4 +98,10 @@ export function showCall({ site, values }: Pick<CallRecord, "site" | "values">):
 
 export function showFinding(project: Project, { location, rule, message }: Finding): string {
   return `${showLocation(project, location)}: error[${rule}]: ${message}`;
+}
+
+/** As in `steps/fetch.ax:3:5`. */
+function showLocation(project: Project, { file, start }: Location): string {
+  const { line, character } = project.text(file).positionAt(start);
+  return `${relativePath(project.rootOf(file), file)}:${line + 1}:${character + 1}`;
 }

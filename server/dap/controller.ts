@@ -5,11 +5,12 @@ import type { Debugger, RunView } from "../vm/debug/debugger";
 import type { CapabilityCall } from "../vm/handlers";
 import type { RunError } from "../vm/run-error";
 import type { TypedValue } from "../vm/values/value";
-import type { Breakpoint, Statement } from "./breakpoints";
+import type { Breakpoint } from "./breakpoints";
 import { FAILURES } from "./exception-filters";
 import { evaluatorFor } from "./expressions";
 import type { Debuggee } from "./launch";
 import { LineTracker } from "./line-tracker";
+import type { Statement } from "./statements";
 
 /** Why the run stopped. */
 export interface Cause {
@@ -31,38 +32,49 @@ export interface Stepping {
 
 export interface ControllerSetting {
   readonly project: Project;
+  /** The program that was asked for. One that runs before it stops only for a pause. */
   readonly debuggee: Debuggee;
-  readonly statements: ReadonlyMap<number, Statement>;
+  readonly stopOnEntry: boolean;
   /** The ids of the exception filters that are on. It changes during the run. */
   readonly filters: ReadonlySet<string>;
   /** Settles when the run may go on. */
-  stop(cause: Cause, run: RunView): Promise<Stepping | undefined>;
+  stop(debuggee: Debuggee, cause: Cause, run: RunView): Promise<Stepping | undefined>;
   warn(message: string, statement: Statement): void;
 }
 
 /** Decides where the run stops. */
 export class Controller implements Debugger {
-  /** A stop that is due at the very next statement. */
-  due: "entry" | "pause" | undefined;
+  private isEntryDue: boolean;
+  private isPauseDue = false;
   private stepping: Stepping | undefined;
   private lines = new LineTracker();
-  private lastActor = 0;
   private lastCall: CapabilityCall | undefined;
+  private running: Debuggee;
 
-  constructor(private readonly setting: ControllerSetting) {}
+  constructor(private readonly setting: ControllerSetting) {
+    this.running = setting.debuggee;
+    this.isEntryDue = setting.stopOnEntry;
+  }
+
+  pause(): void {
+    this.isPauseDue = true;
+  }
 
   /** Each attempt at a step numbers its frames anew, so a step that was under way ends at the first statement. */
-  beginAttempt(): void {
+  beginAttempt(debuggee: Debuggee): void {
+    this.running = debuggee;
     this.lines = new LineTracker();
-    if (this.stepping) this.due ??= "entry";
+    if (this.stepping) this.isEntryDue = true;
+    this.stepping = undefined;
   }
 
   statement(site: number, run: RunView): Promise<void> | undefined {
-    const statement = this.setting.statements.get(site) as Statement;
+    const statement = this.running.statements.get(site) as Statement;
     const isNewLine = this.lines.arrive(run, statement);
-    const reason = this.due ?? (this.endsStep(run, isNewLine) ? "step" : undefined);
+    const reason = this.dueStop() ?? (this.endsStep(run, isNewLine) ? "step" : undefined);
     this.lastCall = undefined;
-    if (isNewLine && statement.breakpoints.length > 0) return this.atBreakpoints(statement, run, reason);
+    const met = statement.breakpoints.filter(({ isInsideLine }) => isNewLine || isInsideLine);
+    if (met.length > 0) return this.atBreakpoints(met, statement, run, reason);
     return reason && this.stop({ reason }, run);
   }
 
@@ -74,31 +86,43 @@ export class Controller implements Debugger {
 
   capabilityCall(call: CapabilityCall, run: RunView): Promise<void> | undefined {
     this.lastCall = call;
-    return this.setting.filters.has(call.site.capability) ? this.stop({ reason: "exception", call }, run) : undefined;
+    return this.stopsOn(call.site.capability) ? this.stop({ reason: "exception", call }, run) : undefined;
   }
 
   failure(error: RunError, run: RunView): Promise<void> | undefined {
-    if (!this.setting.filters.has(FAILURES)) return undefined;
+    if (!this.stopsOn(FAILURES)) return undefined;
     const { file, start } = error.location;
     const call =
       this.lastCall?.location.file === file && this.lastCall.location.start === start ? this.lastCall : undefined;
     return this.stop({ reason: "exception", error, call }, run);
   }
 
+  private stopsOn(filter: string): boolean {
+    return this.running === this.setting.debuggee && this.setting.filters.has(filter);
+  }
+
+  private dueStop(): "entry" | "pause" | undefined {
+    if (this.isEntryDue && this.running === this.setting.debuggee) return "entry";
+    return this.isPauseDue ? "pause" : undefined;
+  }
+
   private endsStep(run: RunView, isNewLine: boolean): boolean {
     const { stepping } = this;
-    const hasSwitched = run.actor !== this.lastActor;
-    this.lastActor = run.actor;
     if (!stepping) return false;
     // An actor that has ended has no next line, so the step goes to whichever runs next.
-    if (run.actor !== stepping.actor) return hasSwitched && !run.threads().some(({ id }) => id === stepping.actor);
+    if (run.actor !== stepping.actor) return run.hasEnded(stepping.actor);
     if (stepping.kind === "out") return false;
     return isNewLine && (stepping.kind === "in" || run.frameId <= stepping.frameId);
   }
 
-  private async atBreakpoints(statement: Statement, run: RunView, reason: Cause["reason"] | undefined): Promise<void> {
+  private async atBreakpoints(
+    met: readonly Breakpoint[],
+    statement: Statement,
+    run: RunView,
+    reason: Cause["reason"] | undefined,
+  ): Promise<void> {
     const hit: number[] = [];
-    for (const breakpoint of statement.breakpoints) {
+    for (const breakpoint of met) {
       if (await this.holds(breakpoint, statement, run)) hit.push(breakpoint.id);
     }
     if (hit.length > 0) return this.stop({ reason: reason === "entry" ? reason : "breakpoint", breakpoints: hit }, run);
@@ -121,7 +145,8 @@ export class Controller implements Debugger {
   }
 
   private async stop(cause: Cause, run: RunView): Promise<void> {
-    this.due = undefined;
-    this.stepping = await this.setting.stop(cause, run);
+    this.isPauseDue = false;
+    if (this.running === this.setting.debuggee) this.isEntryDue = false;
+    this.stepping = await this.setting.stop(this.running, cause, run);
   }
 }

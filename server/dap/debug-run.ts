@@ -2,22 +2,20 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { executePlan } from "../run/execute-plan";
 import type { Detail, LocalHooks } from "../run/hooks";
 import type { RunPlan } from "../run/plan";
-import { memoryLimitMessage, PROCESS_LIMITS } from "../run/process/messages";
 import type { RunView } from "../vm/debug/debugger";
 import { execute } from "../vm/execute";
-import type { Breakpoints } from "./breakpoints";
 import type { RunConsole } from "./console";
 import { type Cause, Controller, type Stepping } from "./controller";
-import type { Debuggee, Launch } from "./launch";
-import type { Origin } from "./places";
+import type { Dialect } from "./dialect";
+import { type Debuggee, earlierDebuggee, type Launch } from "./launch";
+import { memoryExcess } from "./memory";
 import { Stop } from "./stop";
 
 /** The console shows calls as they are made, so the outcome need keep none. */
 const DETAIL: Partial<Detail> = { json: "none", maxCalls: 0, maxShownLength: 100_000, maxCharacters: 10_000_000 };
 
 export interface Client {
-  readonly origin: Origin;
-  readonly breakpoints: Breakpoints;
+  readonly dialect: Dialect;
   readonly filters: ReadonlySet<string>;
   readonly output: RunConsole;
   stopped(body: DebugProtocol.StoppedEvent["body"]): void;
@@ -41,12 +39,11 @@ export class DebugRun {
     this.controller = new Controller({
       project,
       debuggee,
-      statements: client.breakpoints.statements,
+      stopOnEntry,
       filters: client.filters,
-      stop: (cause, run) => this.hold(debuggee, cause, run),
+      stop: (running, cause, run) => this.hold(running, cause, run),
       warn: (message, statement) => client.output.write("stderr", message, statement),
     });
-    if (stopOnEntry) this.controller.due = "entry";
   }
 
   /** Answers whether the run completed. */
@@ -67,7 +64,7 @@ export class DebugRun {
   }
 
   pause(): void {
-    if (this.controller && !this.stop) this.controller.due ??= "pause";
+    if (!this.stop) this.controller?.pause();
   }
 
   end(): void {
@@ -76,22 +73,23 @@ export class DebugRun {
 
   private hooks(): LocalHooks {
     const { output } = this.client;
-    const { controller } = this;
-    const { debuggee } = this.launch;
+    const { controller, plan } = this;
+    const { project, debuggee } = this.launch;
     return {
       detail: DETAIL,
       signal: this.ending.signal,
       isResponsive: true,
-      interruption: () =>
-        process.memoryUsage.rss() > PROCESS_LIMITS.memoryMiB * 2 ** 20 ? memoryLimitMessage(PROCESS_LIMITS) : undefined,
+      interruption: memoryExcess,
       onStepStart: ({ step, position, total }) => output.write("stdout", `Step ${step} (${position} of ${total})`),
       onCall: (call, isFromDemoFile) => output.call(call, isFromDemoFile),
       onDebugLine: (line) => output.debugLine(line),
-      executeProgram(program, options) {
-        if (!controller || program !== debuggee?.program) return execute(program, options);
-        controller.beginAttempt();
+      executeProgram(program, options, step) {
+        if (!controller || !debuggee) return execute(program, options);
+        const isEarlier = plan.kind === "workflow" && step !== undefined && step !== debuggee.step?.id;
+        const running = isEarlier ? earlierDebuggee(project, plan, step) : debuggee;
+        controller.beginAttempt(running);
         // A step's `timeout_ms` would run out while the user looks around.
-        return execute(program, {
+        return execute(running.program, {
           ...options,
           limits: { ...options.limits, timeoutMs: undefined },
           debugger: controller,
@@ -101,8 +99,8 @@ export class DebugRun {
   }
 
   private hold(debuggee: Debuggee, cause: Cause, run: RunView): Promise<Stepping | undefined> {
-    const { origin, output, stopped } = this.client;
-    this.stop = new Stop({ project: this.launch.project, debuggee, origin }, cause, run);
+    const { dialect, output, stopped } = this.client;
+    this.stop = new Stop({ project: this.launch.project, debuggee, dialect }, cause, run);
     output.stopped();
     stopped(this.stop.event());
     return new Promise((resolve) => {

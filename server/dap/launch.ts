@@ -11,12 +11,15 @@ import type { FileSystem } from "../project/file-system";
 import { childOf } from "../project/paths";
 import type { Project } from "../project/project";
 import { createChecker } from "../rules/checker";
-import type { PlannedSourceStep, RunPlan } from "../run/plan";
+import type { PlannedSourceStep, RunPlan, WorkflowPlan } from "../run/plan";
 import { planFileRun } from "../run/planning/plan-file-run";
 import { planWorkflowRun } from "../run/planning/plan-workflow-run";
 import type { PreparedRun } from "../run/planning/prepared-run";
-import type { Program } from "../vm/bytecode";
+import type { FunctionCode, Program } from "../vm/bytecode";
+import { compile } from "../vm/compile/compile";
+import { nativePathOf } from "./dialect";
 import { RequestProblem } from "./request-problem";
+import { type Statement, statementsOf } from "./statements";
 
 const TEXTS = z.record(z.string(), z.string());
 
@@ -46,12 +49,13 @@ export interface Launch {
   readonly debuggee: Debuggee | undefined;
 }
 
-/** The one program of a plan that has the debugger's hooks. */
+/** A program of a plan, with the debugger's hooks. */
 export interface Debuggee {
   readonly plan: RunPlan;
   readonly program: Program;
   readonly root: Module;
   readonly step: PlannedSourceStep | undefined;
+  readonly statements: ReadonlyMap<number, Statement>;
 }
 
 /** Plans the very run that a lens or the command line would. Throws a `RequestProblem` or a `UsageProblem`. */
@@ -67,8 +71,7 @@ export function prepareLaunch(given: unknown): Launch {
     const inputs = new Map(Object.entries(launch.inputs ?? {}));
     const run = planFileRun(project, createChecker(project), { file, inputs, debug });
     const { plan } = run;
-    const root = project.module(file);
-    const debuggee = debug && plan && root ? { plan, program: plan.program, root, step: undefined } : undefined;
+    const debuggee = debug && plan ? debuggeeOf(project, plan, plan.program) : undefined;
     return { project, run, stopOnEntry, debuggee };
   }
 
@@ -81,13 +84,25 @@ export function prepareLaunch(given: unknown): Launch {
   const { plan } = run;
   if (!plan) return { project, run, stopOnEntry, debuggee: undefined };
   const planned = plan.steps.find(({ id }) => id === step);
-  const written = project.workflow(file)?.stepNamed(step);
-  const root = written?.kind === "source" && written.source && project.module(written.source.file);
-  if (planned?.kind !== "source" || !root) {
+  if (planned?.kind !== "source") {
     throw new RequestProblem(`The step \`${step}\` is a gate or a trigger, so it has no code to debug.`);
   }
-  const debuggee = debug ? { plan, program: planned.program, root, step: planned } : undefined;
+  const debuggee = debug ? debuggeeOf(project, plan, planned.program, planned) : undefined;
   return { project, run, stopOnEntry, debuggee };
+}
+
+/** A step that runs before the debugged one gets hooks too, so that it can be paused. */
+export function earlierDebuggee(project: Project, plan: WorkflowPlan, id: string): Debuggee {
+  const step = plan.steps.find((each) => each.id === id) as PlannedSourceStep;
+  return debuggeeOf(project, plan, compile(rootOf(project, step.program), { debug: true }), step);
+}
+
+function debuggeeOf(project: Project, plan: RunPlan, program: Program, step?: PlannedSourceStep): Debuggee {
+  return { plan, program, root: rootOf(project, program), step, statements: statementsOf(project, program) };
+}
+
+function rootOf(project: Project, { functions, entry }: Program): Module {
+  return project.module((functions[entry] as FunctionCode).file) as Module;
 }
 
 function readArguments(given: unknown): LaunchArguments {
@@ -120,5 +135,5 @@ function openProject(launch: LaunchArguments, file: FileId): Project {
 }
 
 function pathIn({ cwd }: LaunchArguments, path: string): FileId {
-  return toFileId(resolve(cwd ?? ".", path));
+  return toFileId(resolve(nativePathOf(cwd ?? "."), nativePathOf(path)));
 }

@@ -1,5 +1,5 @@
 import type { RunView } from "../vm/debug/debugger";
-import type { Statement } from "./breakpoints";
+import type { Statement } from "./statements";
 
 /** A line may hold several statements. Breakpoints and steps stop once each time that a frame comes to the line. */
 export class LineTracker {

@@ -3,12 +3,15 @@ import { Breakpoints } from "./breakpoints";
 import { RunConsole, showFinding } from "./console";
 import type { Stepping } from "./controller";
 import { DebugRun } from "./debug-run";
+import { Dialect } from "./dialect";
 import { EXCEPTION_FILTERS, FAILURES } from "./exception-filters";
 import { type Launch, prepareLaunch } from "./launch";
 import { RequestProblem } from "./request-problem";
 import { ROOT_THREAD, type Stop } from "./stop";
 
 const MOST_FINDINGS_IN_REFUSAL = 5;
+/** A client that has launched and then says nothing for this long is taken not to know `configurationDone`. */
+const PATIENCE_MS = 3000;
 
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
@@ -23,19 +26,18 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
 
 /** The life of one debug session. Clients launch and configure in either order, and the run begins after both. */
 export class Session {
-  private readonly origin = { line: 1, column: 1 };
-  private readonly breakpoints = new Breakpoints(this.origin);
+  private readonly dialect = new Dialect();
+  private readonly breakpoints = new Breakpoints(this.dialect);
   private readonly filters = new Set([FAILURES]);
   private run: DebugRun | undefined;
   private isConfigured = false;
   private hasBegun = false;
+  private patience: NodeJS.Timeout | undefined;
 
   constructor(private readonly sendEvent: (name: string, body?: object) => void) {}
 
   initialize(client: DebugProtocol.InitializeRequestArguments): DebugProtocol.Capabilities {
-    if (client.pathFormat === "uri") throw new RequestProblem("This debugger takes native paths, not URIs.");
-    this.origin.line = client.linesStartAt1 === false ? 0 : 1;
-    this.origin.column = client.columnsStartAt1 === false ? 0 : 1;
+    this.dialect.adopt(client);
     setImmediate(() => this.sendEvent("initialized"));
     return CAPABILITIES;
   }
@@ -44,15 +46,16 @@ export class Session {
     if (this.run) throw new RequestProblem("This session has launched its program already.");
     const launch = prepareLaunch(given);
     const { project, run, debuggee } = launch;
-    const { origin, breakpoints, filters } = this;
-    const output = new RunConsole(project, origin, (body) => this.sendEvent("output", body));
+    const { dialect, breakpoints, filters } = this;
+    const output = new RunConsole(project, dialect, (body) => this.sendEvent("output", body));
     output.findings(run.findings);
     if (!run.plan) throw new RequestProblem(explainRefusal(launch));
     for (const breakpoint of debuggee ? breakpoints.attach(project, debuggee) : []) {
       this.sendEvent("breakpoint", { reason: "changed", breakpoint });
     }
     const stopped = (body: object): void => this.sendEvent("stopped", body);
-    this.run = new DebugRun(launch, run.plan, { origin, breakpoints, filters, output, stopped });
+    this.run = new DebugRun(launch, run.plan, { dialect, filters, output, stopped });
+    this.patience = setTimeout(() => this.finishConfiguration(), PATIENCE_MS).unref();
     this.beginWhenReady();
   }
 
@@ -62,10 +65,12 @@ export class Session {
   }
 
   setBreakpoints(request: DebugProtocol.SetBreakpointsArguments): DebugProtocol.Breakpoint[] {
+    this.patience?.refresh();
     return this.breakpoints.set(request);
   }
 
   setFilters({ filters }: DebugProtocol.SetExceptionBreakpointsArguments): DebugProtocol.Breakpoint[] {
+    this.patience?.refresh();
     this.filters.clear();
     for (const filter of filters) this.filters.add(filter);
     return filters.map((id) => ({ verified: EXCEPTION_FILTERS.some(({ filter }) => filter === id) }));

@@ -5,9 +5,9 @@ import { showValue } from "../vm/convert/show";
 import type { Frame, RunView, Thread } from "../vm/debug/debugger";
 import { showCall } from "./console";
 import type { Cause, Stepping } from "./controller";
+import type { Dialect } from "./dialect";
 import { evaluatorFor } from "./expressions";
 import type { Debuggee } from "./launch";
-import { type Origin, placeOf } from "./places";
 import { RequestProblem } from "./request-problem";
 import { scopesOf } from "./scopes";
 import { Variables } from "./variables";
@@ -20,7 +20,7 @@ const LONGEST_IN_CONSOLE = 100_000;
 export interface StopSetting {
   readonly project: Project;
   readonly debuggee: Debuggee;
-  readonly origin: Origin;
+  readonly dialect: Dialect;
 }
 
 /** What the client may ask of a run that is held. Its frame and variable references end with it. */
@@ -65,12 +65,12 @@ export class Stop {
 
   stackTrace(request: DebugProtocol.StackTraceArguments): DebugProtocol.StackTraceResponse["body"] {
     const { threadId, startFrame = 0, levels } = request;
-    const { project, origin } = this.setting;
+    const { project, dialect } = this.setting;
     const { frames } = this.actor(threadId);
     const stackFrames = frames.slice(startFrame, levels ? startFrame + levels : undefined).map((frame) => ({
       id: this.frames.create(frame),
       name: frame.function,
-      ...placeOf(project, origin, frame.location),
+      ...dialect.placeOf(project, frame.location),
     }));
     return { stackFrames, totalFrames: frames.length };
   }

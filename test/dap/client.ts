@@ -1,23 +1,23 @@
+import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { DebugClient } from "@vscode/debugadapter-testsupport";
 import { onTestFinished } from "vitest";
-import { folderWith } from "../support/command";
-
-export const ADAPTER = resolve("dist/dap.cjs");
+import { Adapter } from "../../server/dap/adapter";
+import { BORUNA, folderWith } from "../support/command";
 
 /**
- * The built adapter, in a folder with these files; a lone text is `main.ax`. A line that ends in `// break`, or in
- * `// break if CONDITION`, gets a breakpoint at the launch.
+ * An adapter, in a folder with these files; a lone text is `main.ax`. A line that ends in `// break`, or in
+ * `// break if CONDITION`, gets a breakpoint at the launch. It runs in this process, which is quicker, unless `isProcess`.
  */
-export async function debuggerFor(texts) {
+export async function debuggerFor(texts, { isProcess = false } = {}) {
   const files = typeof texts === "string" ? { "main.ax": texts } : texts;
   const folder = folderWith(files);
-  const client = new DebugClient(process.execPath, ADAPTER, "boruna", { cwd: folder.path });
+  const client = new DebugClient("", "", "boruna");
   client.defaultTimeout = 30_000;
-  await client.start();
-  const adapter = client._adapterProcess;
-  onTestFinished(() => void adapter.kill("SIGKILL"));
+  const adapter = isProcess ? startProcess(folder) : startHere(client);
+  client.connect(adapter.stdout, adapter.stdin);
 
   const output = [];
   let exitCode: number | undefined;
@@ -26,7 +26,8 @@ export async function debuggerFor(texts) {
   client.on("exited", ({ body }) => {
     exitCode = body.exitCode;
   });
-  const send = async (command, given?) => (await client.send(command, given)).body;
+  const send = async (command, given?) =>
+    (await client.send(command, command === "launch" && !isProcess ? { cwd: folder.path, ...given } : given)).body;
   const frames = async (thread = threadId) => (await send("stackTrace", { threadId: thread })).stackFrames;
   const children = async ({ variablesReference }, page = {}) =>
     (await send("variables", { variablesReference, ...page })).variables;
@@ -90,4 +91,20 @@ export async function debuggerFor(texts) {
     evaluate: async (expression, depth = 0, context = "watch") =>
       send("evaluate", { expression, context, frameId: (await frames())[depth].id }),
   };
+}
+
+function startProcess(folder) {
+  const adapter = spawn(process.execPath, [BORUNA, "dap"], { cwd: folder.path });
+  onTestFinished(() => void adapter.kill("SIGKILL"));
+  return adapter;
+}
+
+function startHere(client) {
+  const [stdin, stdout] = [new PassThrough(), new PassThrough()];
+  const adapter = new Adapter();
+  // As a server, it leaves the process alive when its client disconnects.
+  adapter.setRunAsServer(true);
+  adapter.start(stdin, stdout);
+  onTestFinished(async () => void (await client.disconnectRequest()));
+  return { stdin, stdout };
 }

@@ -117,6 +117,8 @@ describe("an expression", () => {
       ["time_now()", "needs time.now"],
       ["stamp() + 1", "needs time.now"],
       ["emit 1", "needs ui.render"],
+      ["receive", "waits for a message"],
+      [" ", "not a single expression"],
       ["outer", "outer"],
       ["point.x + 1", "integer overflow"],
       ["spin()", /steps exceeded|limit exceeded/],

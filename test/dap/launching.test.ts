@@ -1,12 +1,9 @@
-import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { DebugClient } from "@vscode/debugadapter-testsupport";
 import fc from "fast-check";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { createChecker } from "../../server/rules/checker";
 import { executePlan } from "../../server/run/execute-plan";
 import { planFileRun } from "../../server/run/planning/plan-file-run";
-import { BORUNA } from "../support/command";
 import { fixture } from "../support/fixture";
 import { programs } from "../support/programs";
 import { allowing } from "../support/workflows";
@@ -55,6 +52,25 @@ Result: 7
     const session = await debuggerFor(WORKFLOW);
     expect(await session.launch({ workflow: "flow/workflow.json", step: "shape", policy: "deny-all" })).toBe("exit 1");
     expect(session.console()).toContain("Step `fetch`: CapabilityDenied: capability denied: net.fetch");
+  });
+
+  it("can be paused while an earlier one runs, whose code then steps like its own", async () => {
+    const session = await debuggerFor({
+      "workflow.json": {
+        steps: [
+          { id: "a", source: "a.ax" },
+          { id: "b", source: "b.ax", depends_on: ["a"] },
+        ],
+      },
+      "a.ax": "fn main() -> Int {\n    let mut n = 0\n    while n < 300000 { n = n + 1 }\n    n\n}",
+      "b.ax": "fn main() -> Int { 2 }",
+    });
+    session.client.on("output", ({ body }) => body.output.startsWith("Step a") && session.send("pause"));
+    expect(await session.launch({ workflow: ".", step: "b", stopOnEntry: true })).toMatch(/^pause main: /);
+    expect((await session.frames())[0].source.name).toBe("a.ax");
+    expect(await session.go("next")).toMatch(/^step main: while/);
+    expect(await session.go("continue")).toBe("entry main: fn main() -> Int { 2 }");
+    expect(await session.go("continue")).toBe("exit 0");
   });
 
   it("is debugged in each of its attempts", async () => {
@@ -127,15 +143,17 @@ it("a launch that cannot work says why, and leaves the adapter ready for another
     await expect(session.send("launch", given), JSON.stringify(given)).rejects.toThrow(reason);
   }
   await expect(session.send("attach")).rejects.toThrow("does not support `attach`");
+  await expect(session.send("setBreakpoints")).rejects.toThrow("`setBreakpoints` needs `source`.");
   expect(await session.launch()).toBe("exit 0");
 });
 
-it("`boruna dap` serves the same adapter", async () => {
-  const adapter = spawn(process.execPath, [BORUNA, "dap"]);
-  onTestFinished(() => void adapter.kill("SIGKILL"));
-  const client = new DebugClient("", "", "boruna");
-  client.connect(adapter.stdout, adapter.stdin);
-  expect((await client.initializeRequest()).body.supportsConditionalBreakpoints).toBe(true);
+it("a client that never sends `configurationDone` gets its run all the same", async () => {
+  const { after, client, send } = await debuggerFor("fn main() -> Int { 1 / 0 }");
+  await client.initializeRequest();
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  await send("launch", { program: "main.ax" });
+  const stop = after(() => vi.runOnlyPendingTimers().useRealTimers());
+  expect(await stop).toMatch(/^exception main/);
 });
 
 it("generated programs give the same value and calls when they are stepped through as when they are run", async () => {

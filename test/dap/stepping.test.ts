@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { describe, expect, it } from "vitest";
 import { debuggerFor } from "./client";
 
@@ -82,7 +83,7 @@ fn main() -> Int { down(5) }`);
 
 describe("a breakpoint", () => {
   it("is hit in the order that clients usually keep", async () => {
-    const { client, folder } = await debuggerFor(CALLS);
+    const { client, folder } = await debuggerFor(CALLS, { isProcess: true });
     const path = join(folder.path, "main.ax");
     const [, , trace] = await client.hitBreakpoint({ program: path }, { path, line: 3 });
     expect(trace.body.stackFrames).toMatchObject([
@@ -92,8 +93,8 @@ describe("a breakpoint", () => {
   });
 
   it("moves to the next statement of its function, or says that none runs", async () => {
-    const { client, send, folder } = await debuggerFor(CALLS);
-    await client.launch({ program: "main.ax" });
+    const { send, folder } = await debuggerFor(CALLS);
+    await send("launch", { program: "main.ax" });
     const lines = [1, 4, 6, 9, 12, 99];
     const source = { path: join(folder.path, "main.ax") };
     const { breakpoints } = await send("setBreakpoints", { source, breakpoints: lines.map((line) => ({ line })) });
@@ -105,14 +106,43 @@ describe("a breakpoint", () => {
     symlinkSync(join(folder.path, "real"), join(folder.path, "link"), "junction");
     await send("initialize", { adapterID: "boruna", linesStartAt1: false, columnsStartAt1: false });
     const source = { path: join(folder.path, "link/main.ax") };
-    const { breakpoints } = await send("setBreakpoints", { source, breakpoints: [{ line: 2 }] });
+    const { breakpoints } = await send("setBreakpoints", { source, breakpoints: [{ line: 2 }, { line: 5 }] });
+    expect(breakpoints.map(({ verified }) => verified)).toEqual([true, false]);
     await send("configurationDone");
     const events = [client.waitForEvent("breakpoint"), client.waitForEvent("stopped")];
     await send("launch", { program: "real/main.ax" });
     const [changed, stopped] = await Promise.all(events);
     expect(changed.body.breakpoint).toEqual({ id: breakpoints[0].id, verified: true, line: 2 });
     expect(stopped.body.hitBreakpointIds).toEqual([breakpoints[0].id]);
-    expect((await frames())[0]).toMatchObject({ line: 2, column: 4 });
+    expect((await frames())[0]).toMatchObject({ line: 2, column: 4, source });
+  });
+
+  it("may be set by a client that speaks in URIs", async () => {
+    const { client, send, folder, frames } = await debuggerFor({
+      "libs/tools/src/core.ax": "fn one() -> Int { 1 }",
+      "main.ax": 'import "tools"\nfn main() -> Int { one() }',
+    });
+    const [library, program] = ["libs/tools/src/core.ax", "main.ax"].map(
+      (name) => pathToFileURL(join(folder.path, name)).href,
+    );
+    await send("initialize", { adapterID: "boruna", pathFormat: "uri" });
+    await send("launch", { program });
+    await send("setBreakpoints", { source: { path: library }, lines: [1] });
+    await Promise.all([client.waitForEvent("stopped"), send("configurationDone")]);
+    expect((await frames()).map(({ source }) => source.path)).toEqual([
+      library,
+      expect.stringMatching(/^file:.*%20.*main\.ax$/),
+    ]);
+  });
+
+  it.each([
+    ["for n in [1, 2, 3] { let square = n * n }", "n == 2", "n = 2"],
+    ["let r = match Some(5) { Some(v) => v, None => 0 }", "v > 1", "v = 5"],
+  ])("on %j may ask about a variable that the line itself declares", async (line, condition, local) => {
+    const session = await debuggerFor(`fn main() {\n    ${line} // break if ${condition}\n}`);
+    await session.launch();
+    expect(await session.values("Locals")).toEqual([local]);
+    expect(await session.go("continue")).toBe("exit 0");
   });
 
   it("is hit in a library, in a file with a byte order mark and CRLF", async () => {
@@ -183,7 +213,7 @@ describe("an endless loop", () => {
     ["disconnects", (session) => session.send("disconnect")],
     ["goes away", (session) => session.adapter.stdin.end()],
   ])("ends with its process when the client %s", async (_, leave) => {
-    const session = await debuggerFor(ENDLESS);
+    const session = await debuggerFor(ENDLESS, { isProcess: true });
     await session.launch({ stopOnEntry: true });
     await session.send("continue", { threadId: 1 });
     const exit = new Promise((resolve) => session.adapter.on("exit", resolve));
@@ -237,6 +267,24 @@ fn main() -> Int !{actor.spawn, actor.send} {
       "step echo: let heard: Int = receive",
       "step echo: let done = heard",
     ]);
+  });
+
+  it("show a message whose type no use decides as it was sent", async () => {
+    const session = await debuggerFor(`fn child() {
+    let word = receive
+    let maybe = receive
+    let none = []
+    let done = 1 // break
+}
+fn main() !{actor.spawn, actor.send} {
+    let listener = spawn child
+    send listener "hi"
+    send listener Some(3)
+}`);
+    await session.launch();
+    expect(await session.values("Locals")).toEqual(['word = "hi"', "maybe = Some(3)", "none = []"]);
+    expect((await session.evaluate('word ++ "!"')).result).toBe('"hi!"');
+    expect((await session.evaluate("none")).result).toBe("[]");
   });
 
   it("can be stepped into before they have started", async () => {

@@ -137,7 +137,8 @@ test.each([
   ["{ while true { } 1 }", "max execution steps exceeded (1000000)"],
   ["{ return }", "this is not a single expression"],
   ["1) } fn more() { (1", "this is not a single expression"],
-  ["hidden", "a local in it has a type that this file has no name for"],
+  ["hidden", "Secret { n: 1 }"],
+  ["hidden.n", "a local in it has a type that this file has no name for"],
   ["nowhere", expect.stringContaining("nowhere")],
 ])("evaluating %s in a frame", async (expression, expected) => {
   const libraries = {

@@ -12,7 +12,7 @@ import type { Scheduler } from "../runtime/scheduler";
 import type { Watchdog } from "../runtime/watchdog";
 import type { FunctionValueType, ValueType } from "../value-type";
 import { TypedValue, type Value } from "../values/value";
-import type { Debugger, Frame, RunView, Thread } from "./debugger";
+import type { Debugger, Frame, Local, RunView, Thread } from "./debugger";
 
 interface Debuggee {
   readonly linked: LinkedProgram;
@@ -60,13 +60,18 @@ export class DebugSession implements RunView {
 
   threads(): Thread[] {
     return this.run.scheduler.actors
-      .filter(({ state }) => state === "runnable" || state === "blocked")
+      .filter(({ id }) => !this.hasEnded(id))
       .map((actor) => ({
         id: actor.id,
         function: (this.run.linked.program.functions[actor.function] as FunctionCode).name,
         isBlocked: actor.state === "blocked",
         frames: (this.stacks[actor.id] ?? []).map((frame) => this.describe(frame)).reverse(),
       }));
+  }
+
+  hasEnded(actor: number): boolean {
+    const state = this.run.scheduler.actors[actor]?.state;
+    return state !== "runnable" && state !== "blocked";
   }
 
   budgets(): Budget[] {
@@ -112,19 +117,32 @@ export class DebugSession implements RunView {
     return promise && this.run.watchdog.hold(promise);
   }
 
+  /** A message whose type no use decides has the one that it was sent with, unless it may be either of `1` and `1.0`. */
+  private typeSentWith(value: Value): ValueType | undefined {
+    let type: ValueType | undefined;
+    for (const { site, values } of this.run.options.log.calls()) {
+      const message = site.origin === "keyword" && site.name === "send" ? values[1] : undefined;
+      if (!message || !Object.is(message.value, value)) continue;
+      if (type && type.kind !== message.type.kind) return undefined;
+      type = message.type;
+    }
+    return type;
+  }
+
   private describe({ id, code, callers, read }: LiveFrame): Frame {
     const { locations, types } = this.run.linked;
     const [site, ...values] = read();
     const location: Location = locations[site] ?? declarationOf(code);
-    const locals = (): ReturnType<Frame["locals"]> => {
+    const locals = (names?: ReadonlySet<string>): Local[] => {
       const byName = new Map<string, TypedValue>();
       for (const [index, { name, visible }] of code.variables.entries()) {
         const value = values[index];
         const isParameter = index < (types[code.type] as FunctionValueType).parameters.length;
-        if (value === undefined) continue;
+        if (value === undefined || (names && !names.has(name))) continue;
         if (!isParameter && (location.start < visible.start || location.start >= visible.end)) continue;
         byName.delete(name);
-        byName.set(name, new TypedValue(value, types[code.locals[index] as number] as ValueType));
+        const type = types[code.locals[index] as number] as ValueType;
+        byName.set(name, new TypedValue(value, type.kind === "unknown" ? (this.typeSentWith(value) ?? type) : type));
       }
       return [...byName].map(([name, value]) => ({ name, value }));
     };

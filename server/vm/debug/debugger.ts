@@ -29,6 +29,7 @@ export interface RunView {
   topFrame(): Frame;
   /** The actors that have not ended. One that has not started has no frames. */
   threads(): Thread[];
+  hasEnded(actor: number): boolean;
   budgets(): Budget[];
 }
 
@@ -47,6 +48,11 @@ export interface Frame {
   readonly location: Location;
   /** What this function and all its callers declare. */
   readonly held: CapabilitySet;
-  /** Those in scope and not shadowed, in order of declaration. */
-  locals(): { readonly name: string; readonly value: TypedValue }[];
+  /** Those in scope and not shadowed, in order of declaration: all, or those with one of the names. */
+  locals(names?: ReadonlySet<string>): Local[];
+}
+
+export interface Local {
+  readonly name: string;
+  readonly value: TypedValue;
 }
