@@ -19,8 +19,12 @@ export function runWithCodeCache(bundle: string, cacheFile: string): void {
   const source = `(function (module, exports, require, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`;
   const script = new Script(source, { filename: bundle, cachedData });
   if (!cachedData || script.cachedDataRejected) {
-    // A wrong command line compiles little that a right one needs.
-    const save = (): void => void (process.exitCode !== EXIT.usage && writeCache(cacheFile, stamp, script));
+    const save = (): void => {
+      // Only once: a server later changes V8's flags, and code saved under other flags is refused.
+      process.off("exit", save);
+      // A wrong command line compiles little that a right one needs.
+      if (process.exitCode !== EXIT.usage) writeCache(cacheFile, stamp, script);
+    };
     process.on("exit", save);
     setTimeout(save, WARM_AFTER_MS).unref();
   }
