@@ -129,6 +129,15 @@ test("an unsaved edit reaches those who import the file through a link", async (
   expect(await editor.findings()).toEqual([]);
 });
 
+test("a file that is open through a link shows its findings once", async () => {
+  const editor = await startEditor({ "inside/a.ax": UNDECLARED });
+  symlinkSync(join(editor.root, "inside"), join(editor.root, ".boruna"), "junction");
+  await editor.open(".boruna/a.ax");
+  expect(await editor.findings()).toEqual([".boruna/a.ax undeclared-capability time_now"]);
+  await editor.close(".boruna/a.ax");
+  expect(await editor.findings()).toEqual(["inside/a.ax undeclared-capability time_now"]);
+});
+
 test("a folder that links to its parent is searched once", async () => {
   const folder = folderWith({ "inner/a.ax": UNDECLARED });
   symlinkSync(folder.path, join(folder.path, "inner/loop"), "junction");

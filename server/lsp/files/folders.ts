@@ -25,6 +25,7 @@ export function followFolders(
 
   function setFolders(folders: readonly FileId[]): void {
     session.folders = [...new Set(folders)].filter((folder) => !isVirtual(folder));
+    uris.setFolders(session.folders);
     disk.leaveToEditor(isEditorWatching ? session.folders : []);
     updateRoots();
   }

@@ -1,8 +1,8 @@
 import { resolve, sep } from "node:path";
 import { URI } from "vscode-uri";
-import { toFileId, toNativePath } from "../../host/disk";
+import { DISK, toFileId, toNativePath } from "../../host/disk";
 import type { FileId } from "../../language/location";
-import { isInside, nameOf } from "../../project/paths";
+import { isInside, nameOf, relativePath, resolvePath } from "../../project/paths";
 
 /** Stands for everything that is not on a disk. Each such document has a folder of its own in it, so none sees another. */
 const VIRTUAL_FOLDER = "/<editor>" as FileId;
@@ -14,11 +14,20 @@ export interface Uris {
   /** Keeps the client's spelling of an open document or a workspace folder. */
   remember(uri: string, languageId?: string): FileId;
   forget(file: FileId): void;
+  /** Where one of these is a link, some editors open its files by their real paths. Those become other spellings. */
+  setFolders(folders: readonly FileId[]): void;
 }
 
 export function createUris(): Uris {
   const spellings = new Map<FileId, string>();
   const files = new Map<string, FileId>();
+  let folders: readonly { readonly given: FileId; readonly real: FileId }[] = [];
+
+  function throughFolder(file: FileId): FileId {
+    if (folders.some(({ given }) => isInside(file, given))) return file;
+    const folder = folders.find(({ real }) => isInside(file, real));
+    return folder ? resolvePath(folder.given, relativePath(folder.real, file)) : file;
+  }
 
   function uriOf(file: FileId): string {
     for (let end = file.length; end > 0; end = file.lastIndexOf("/", end - 1)) {
@@ -31,13 +40,16 @@ export function createUris(): Uris {
   }
 
   return {
-    fileOf: (uri) => files.get(uri) ?? identify(uri),
+    fileOf: (uri) => files.get(uri) ?? throughFolder(identify(uri)),
     uriOf,
     remember(uri, languageId) {
-      const file = identify(uri, languageId);
+      const file = throughFolder(identify(uri, languageId));
       spellings.set(file, uri);
       files.set(uri, file);
       return file;
+    },
+    setFolders(all) {
+      folders = all.map((given) => ({ given, real: DISK.realPath(given) }));
     },
     forget(file) {
       files.delete(uriOf(file));
