@@ -16,7 +16,12 @@ import {
   TransportKind,
 } from "vscode-languageclient/node";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
-import { type InitializationOptions, PROJECT_CHANGED, TRUST_GRANTED } from "../server/protocol/options";
+import {
+  HEAP_GROWTH_FLAG,
+  type InitializationOptions,
+  PROJECT_CHANGED,
+  TRUST_GRANTED,
+} from "../server/protocol/options";
 import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../server/protocol/runs";
 import { reveal } from "./reveal";
 import { RULE_LINK } from "./rule-pages";
@@ -109,7 +114,11 @@ function createClient(context: ExtensionContext, remember: (policy?: string) => 
   return new LanguageClient(
     "boruna",
     "Boruna Language Server",
-    { module: context.asAbsolutePath("dist/lsp.cjs"), transport: TransportKind.ipc },
+    {
+      module: context.asAbsolutePath("dist/lsp.cjs"),
+      transport: TransportKind.ipc,
+      options: { execArgv: [HEAP_GROWTH_FLAG] },
+    },
     {
       // A policy file may have any name. The server leaves other products' JSON alone.
       documentSelector: [

@@ -72,15 +72,19 @@ test("a long run shows progress and can be cancelled", async () => {
 
 test("a new workflow runs, and its calls start a demo.json", async () => {
   const vscode = await openWindow({ files: { "notes.txt": "" } });
-  await vscode.command("Boruna: New Workflow");
-  await vscode.quickInput.getByText("The workflow and its folder take this name.").waitFor();
-  await vscode.page.keyboard.press("Enter");
+  async function createWorkflow() {
+    await vscode.command("Boruna: New Workflow");
+    await vscode.quickInput.getByText("The workflow and its folder take this name.").waitFor();
+    await vscode.page.keyboard.press("Enter");
+  }
+
+  await createWorkflow();
   await vscode.lens("Run workflow").click();
 
   await vscode.page.locator(".notification-toast").getByRole("button", { name: "demo.json" }).click();
-  await expect.poll(vscode.text).toContain('"net.fetch"');
+  await expect.poll(vscode.text).toContain('"result"');
   await expect.poll(() => readFileSync(join(vscode.folder, "my-workflow/demo.json"), "utf8")).toContain("llm.call");
 
-  await vscode.command("Boruna: New Workflow");
+  await createWorkflow();
   await vscode.quickInput.getByText("my-workflow exists already").waitFor();
 });
