@@ -2,7 +2,7 @@ import type { IToken } from "chevrotain";
 import type { Arm, Expression, FieldValue, If, Name, Wrapper } from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
-import { EMPTY_PAYLOAD, expectedValue } from "./messages";
+import { EMPTY_PAYLOAD, expectedValue, FORMS } from "./messages";
 import { compact, isCapitalized, nameOf } from "./recovering-parser";
 import { StatementRules } from "./statement-rules";
 
@@ -17,7 +17,7 @@ const PRIMARY_STARTS = [
 export abstract class ExpressionRules extends StatementRules {
   protected readonly primary: () => Expression = this.RULE("primary", () => {
     if (this.RECORDING_PHASE || PRIMARY_STARTS.some(this.isNext)) return this.OR(this.primaryForms);
-    this.reportMissing("a value", expectedValue(this.LA(1)));
+    this.reportMissing("a value", undefined, expectedValue(this.LA(1)));
     return this.missing();
   });
 
@@ -38,7 +38,7 @@ export abstract class ExpressionRules extends StatementRules {
 
   private readonly wrap = this.RULE("wrap", (): Expression => {
     const keyword = this.CONSUME(t.Wrapper);
-    const opener = this.expect(0, t.OpenParen);
+    const opener = this.expect(0, t.OpenParen, "`(` and the value");
     const { value, end } = opener ? this.payload(opener) : { value: this.missing(), end: this.missing().end };
     return { kind: "wrap", start: startOf(keyword), end, wrapper: keyword.image as Wrapper, value };
   });
@@ -61,7 +61,7 @@ export abstract class ExpressionRules extends StatementRules {
   private readonly match = this.RULE("match", (): Expression => {
     const start = startOf(this.CONSUME(t.Match));
     const subject = this.expressionIn("condition");
-    const opener = this.expectOpenBrace();
+    const opener = this.expectOpenBrace(FORMS.match);
     const arms: Arm[] = [];
     if (!opener) return { kind: "match", start, end: this.missing().end, subject, arms };
     const arm = (): Arm => this.SUBRULE(this.arm, { ARGS: [opener] });
@@ -70,7 +70,7 @@ export abstract class ExpressionRules extends StatementRules {
       if (this.at(t.OpenBracket) && this.isInside(opener)) {
         this.reportUnexpected("There are no list patterns. Match on `list_len(list)` or `__builtin_list_head(list)`.");
       }
-    } while (this.isInside(opener) && this.skipElement(opener, "a pattern"));
+    } while (this.isInside(opener) && this.skipElement(opener, "a pattern", FORMS.pattern));
     return { kind: "match", start, end: this.close(opener, t.CloseBrace), subject, arms: compact(arms) };
   });
 
@@ -80,7 +80,7 @@ export abstract class ExpressionRules extends StatementRules {
     const pattern = this.SUBRULE(this.pattern);
     if (!this.RECORDING_PHASE && !this.at(t.FatArrow)) {
       if (this.at(t.If)) this.reportUnexpected("An arm has no `if` guard. Test the condition inside the arm.");
-      this.reportMissing("`=>`");
+      this.reportMissing("`=>`", this.at(t.Arrow) || this.at(t.Colon) ? FORMS.match : FORMS.pattern);
       while (this.isInside(opener) && !this.at(t.FatArrow) && !this.at(t.Comma) && !this.atLineStart())
         this.skipGroup();
     }
@@ -158,16 +158,24 @@ export abstract class ExpressionRules extends StatementRules {
       this.accept(1, t.Comma);
       return value;
     });
-    const fields = this.commaSeparated(opener, t.CloseBrace, "the name of a field", (): FieldValue => {
-      const field = nameOf(this.CONSUME(t.Identifier));
-      if (!this.atLineStart() && (this.at(t.Comma) || this.at(t.CloseBrace))) {
-        this.report(field, `This field needs \`:\` and a value. Write \`${field.text}: ${field.text}\`.`);
-      }
-      const value = this.expect(0, t.Colon, "`:` and a value") ? this.expressionIn("brackets", 1) : this.missing();
-      if (this.at(t.Comma) && this.at(t.Spread, 2))
-        this.report(spanOf(this.LA(2)), "`..` must come before the fields.");
-      return { start: field.start, end: value.end, name: field, value };
-    });
+    const fields = this.commaSeparated(
+      opener,
+      t.CloseBrace,
+      "the name of a field",
+      (): FieldValue => {
+        const field = nameOf(this.CONSUME(t.Identifier));
+        if (!this.atLineStart() && (this.at(t.Comma) || this.at(t.CloseBrace))) {
+          this.report(field, `This field needs \`:\` and a value. Write \`${field.text}: ${field.text}\`.`);
+        }
+        const value = this.expect(0, t.Colon, "`:` and a value", FORMS.recordLiteral)
+          ? this.expressionIn("brackets", 1)
+          : this.missing();
+        if (this.at(t.Comma) && this.at(t.Spread, 2))
+          this.report(spanOf(this.LA(2)), "`..` must come before the fields.");
+        return { start: field.start, end: value.end, name: field, value };
+      },
+      FORMS.recordLiteral,
+    );
     return { kind: "record-literal", start: name.start, end: this.close(opener, t.CloseBrace), name, base, fields };
   });
 
@@ -211,7 +219,6 @@ export abstract class ExpressionRules extends StatementRules {
   }
 
   private branch(index: number): If["branches"][number] {
-    if (this.at(t.Let)) this.reportUnexpected("There is no `if let`. Use `match`.");
     return { condition: this.expressionIn("condition", index), body: this.subrule(index, this.body) };
   }
 

@@ -5,7 +5,7 @@ import type { Lines } from "../lines";
 import * as t from "../vocabulary";
 import { partnerOf } from "./brackets";
 import { ExpressionRules } from "./expression-rules";
-import { expectedDeclaration, SEMICOLON } from "./messages";
+import { expectedDeclaration, FORMS, SEMICOLON } from "./messages";
 import { compact, nameOf } from "./recovering-parser";
 
 type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : never;
@@ -49,7 +49,7 @@ export class ItemParser extends ExpressionRules {
     const start = startOf(this.LA(1));
     const exported = this.accept(0, t.Export);
     const declaration = this.OR(this.declarationForms);
-    if (exported && (declaration?.kind ?? "module") === "module") {
+    if (exported && (declaration ? declaration.kind === "module" : this.at(t.End))) {
       this.report(spanOf(exported), "Expected `fn`, `type` or `enum` after `export`.");
     }
     const strayStart = this.readRest(declaration && start);
@@ -70,11 +70,11 @@ export class ItemParser extends ExpressionRules {
   private readonly functionItem = this.RULE("functionItem", (): Declaration => {
     this.CONSUME(t.Fn);
     const name = this.expectName(0, "the function's name");
-    if (this.at(t.Less)) this.reportUnexpected("A function cannot have type parameters.");
-    const opener = this.expect(0, t.OpenParen);
+    const opener = this.expect(0, t.OpenParen, "`(`", FORMS.function);
     let parameters: readonly TypedName[] = [];
     if (opener) {
-      parameters = this.commaSeparated(opener, t.CloseParen, "a parameter", () => this.SUBRULE(this.typedName));
+      const parameter = (): TypedName => this.SUBRULE(this.typedName, { ARGS: [FORMS.parameter] });
+      parameters = this.commaSeparated(opener, t.CloseParen, "a parameter", parameter, FORMS.parameter);
       this.noteTrailingComma();
       this.close(opener, t.CloseParen);
     }
@@ -105,9 +105,10 @@ export class ItemParser extends ExpressionRules {
 
   private readonly annotation = this.RULE("annotation", (): Annotation => {
     const start = startOf(this.CONSUME(t.Bang));
-    const opener = this.expect(0, t.OpenBrace, "`{` and the capabilities");
+    const opener = this.expect(0, t.OpenBrace, "`{`", FORMS.capabilities);
     if (!opener) return { start, end: start + 1, names: [] };
-    const names = this.commaSeparated(opener, t.CloseBrace, "a capability", () => this.SUBRULE(this.capability));
+    const capability = (): Name => this.SUBRULE(this.capability);
+    const names = this.commaSeparated(opener, t.CloseBrace, "a capability", capability, FORMS.capabilities);
     this.noteTrailingComma();
     return { start, end: this.close(opener, t.CloseBrace), names };
   });
@@ -151,14 +152,15 @@ export class ItemParser extends ExpressionRules {
   private readonly recordItem = this.RULE("recordItem", (): Declaration => {
     this.CONSUME(t.Type);
     const name = this.expectName(0, "the record's name");
-    const { members, end } = this.members("a field", () => this.SUBRULE(this.typedName));
+    const field = (): TypedName => this.SUBRULE(this.typedName, { ARGS: [FORMS.record] });
+    const { members, end } = this.members("a field", field, FORMS.record);
     return { kind: "record", end, name, fields: members };
   });
 
   private readonly enumItem = this.RULE("enumItem", (): Declaration => {
     this.CONSUME(t.Enum);
     const name = this.expectName(0, "the enum's name");
-    const { members, end } = this.members("a variant", () => this.SUBRULE(this.variant));
+    const { members, end } = this.members("a variant", () => this.SUBRULE(this.variant), FORMS.enum);
     return { kind: "enum", end, name, variants: members };
   });
 
@@ -184,7 +186,7 @@ export class ItemParser extends ExpressionRules {
       const name = { text: value, start: start + 1, end: quoted.tokenType === t.UnclosedString ? end : end - 1 };
       return { kind: "import", end, name, isQuoted: true };
     }
-    let name = this.expectName(0, "the name of a package");
+    let name = this.expectName(0, "the name of a package", FORMS.import);
     // Without quotes, a name such as `std-http` is several tokens.
     while (name && this.isTouching() && /^[-.\w]+$/.test(this.LA(1).image)) {
       name = { text: name.text + this.LA(1).image, start: name.start, end: endOf(this.LA(1)) };
@@ -200,11 +202,10 @@ export class ItemParser extends ExpressionRules {
     return { kind: "module", end: endOf(this.LA(0)), name };
   });
 
-  private members<T>(what: string, member: () => T): { members: readonly T[]; end: number } {
-    if (this.at(t.Assign)) this.reportUnexpected("There are no type aliases. List the members in `{}`, with no `=`.");
-    const opener = this.expectOpenBrace();
+  private members<T>(what: string, member: () => T, form: string): { members: readonly T[]; end: number } {
+    const opener = this.expectOpenBrace(form);
     if (!opener) return { members: [], end: this.missing().end };
-    const members = this.commaSeparated(opener, t.CloseBrace, what, member);
+    const members = this.commaSeparated(opener, t.CloseBrace, what, member, form);
     return { members, end: this.close(opener, t.CloseBrace) };
   }
 
@@ -212,7 +213,7 @@ export class ItemParser extends ExpressionRules {
   private skipToBody(): void {
     if (this.RECORDING_PHASE || this.at(t.OpenBrace)) return;
     const isResult = this.at(t.CloseParen, 0) && (this.at(t.Colon) || this.at(t.FatArrow) || this.at(t.Identifier));
-    this.reportMissing(isResult ? "`->` before the result type, or `{`" : "`{`");
+    this.reportMissing(isResult ? "`->` before the result type, or `{`" : "`{`", FORMS.function);
     while (!this.at(t.End) && (!this.at(t.OpenBrace) || (this.at(t.Bang, 0) && partnerOf(this.LA(1)))))
       this.skipGroup();
   }

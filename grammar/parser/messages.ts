@@ -1,15 +1,31 @@
 import { type IToken, tokenMatcher } from "chevrotain";
-import { End, Numeral, Text, Unknown } from "../vocabulary";
+import { Assignment, End, Numeral, Text, Unknown } from "../vocabulary";
 
 const LONGEST_QUOTED_NAME = 40;
 
+/** How each construct is written. A problem inside one shows this, which helps whatever the mistake was. */
+export const FORMS = {
+  function: "A function is written `fn name(a: Int) -> Int !{net.fetch} { … }`.",
+  parameter: "A parameter is written `name: Int`, with no default value.",
+  argument: "Arguments go by position, as in `f(1, 2)`.",
+  capabilities: "Capabilities are written `!{net.fetch, random}`.",
+  record: "A record is declared as `type Point { x: Int, y: Int }`.",
+  enum: "An enum is declared as `enum Shape { Dot, Circle(Float) }`.",
+  import: 'Write `import "name"`, which brings in all of a package.',
+  type: "Types are written like `Int`, `Unit`, `List<Int>`, `Option<Int>` and `Fn(Int) -> Int`.",
+  let: "A `let` gives one name its value: `let n = 1` or `let n: Int = 1`.",
+  for: "A loop is written `for item in list { … }`.",
+  body: "Branches and loops always have braces: `if a { … } else { … }`.",
+  match: "A `match` is written `match value { pattern => result, … }`.",
+  pattern: "A pattern is `_`, a name, one literal, or a variant such as `Some(n)`. Give each pattern its own arm.",
+  recordLiteral: "A record is built as `Point { x: 1, y: 2 }`.",
+} as const;
+
+/** Where a value or an operator is due. */
 const CHARACTER_HINTS: ReadonlyMap<string, string> = new Map([
-  ["'", 'Write a string in double quotes: `"text"`.'],
-  ["#", "A comment starts with `//`."],
-  ["&", "Write `&&` for “and”."],
-  ["|", "Write `||` for “or”. In a `match`, give each pattern its own arm."],
-  ["?", "Use `match` to take an Option or a Result apart."],
-  ["“", 'Write a string in straight quotes: `"text"`.'],
+  ["&", "Write `&&` for “and”. There are no references or bit operators."],
+  ["|", "Write `||` for “or”."],
+  ["?", "Choose a value with `if`, and take an Option or a Result apart with `match`."],
 ]);
 
 const DECLARATION_HINTS: ReadonlyMap<string, string> = new Map([
@@ -17,11 +33,12 @@ const DECLARATION_HINTS: ReadonlyMap<string, string> = new Map([
   ...["struct", "record", "class", "interface"].map((word) => [word, "A record starts with `type`."] as const),
   ...["let", "const", "var"].map((word) => [word, "For a constant, write a function that returns it."] as const),
   ["pub", "Write `export`, or nothing: every declaration is visible."],
-  ["use", 'Write `import "name"`.'],
+  ...["use", "from", "as"].map((word) => [word, FORMS.import] as const),
+  ...["impl", "trait"].map((word) => [word, "There are no methods. Write a function that takes the value."] as const),
+  ...["if", "for", "while", "match", "return"].map((word) => [word, "Put it inside a function."] as const),
+  ["async", "Remove it: every call waits for its result."],
+  ["{", `A declaration has one pair of braces. ${FORMS.capabilities}`],
 ]);
-
-const ANONYMOUS_FUNCTION =
-  "There are no anonymous functions. Declare the function at the top level, and pass its name.";
 
 export const SEMICOLON = "Statements do not end with `;`. Remove it, or start a new line.";
 export const BLOCK_COMMENT = "There are no `/* */` comments. Start each line of a comment with `//`.";
@@ -43,7 +60,7 @@ export function expectedDeclaration(found: IToken): string {
 
 /** For a token that stands where a statement should begin. */
 export function expectedStatement(found: IToken): string {
-  switch (found.image) {
+  switch (tokenMatcher(found, Assignment) ? "=" : found.image) {
     case "=":
       return "Only a name can be assigned. To change a field, build a new record: `Point { ..old, x: 1 }`.";
     case "else":
@@ -63,16 +80,9 @@ export function expectedStatement(found: IToken): string {
 }
 
 export function expectedValue(found: IToken): string {
-  switch (found.image) {
-    case "fn":
-      return ANONYMOUS_FUNCTION;
-    case "return":
-    case "break":
-    case "continue":
-      return `\`${found.image}\` is a statement, not a value. Put braces around it.`;
-    default:
-      return expected("a value", found);
-  }
+  return /^(?:return|break|continue)$/.test(found.image)
+    ? `\`${found.image}\` is a statement, not a value. Put braces around it.`
+    : expected("a value", found);
 }
 
 export function keywordAsName({ image }: IToken, before: IToken): string {
@@ -81,11 +91,12 @@ export function keywordAsName({ image }: IToken, before: IToken): string {
     : `\`${image}\` is a keyword, so it cannot be a name. Choose another name.`;
 }
 
-export function unknownCharacter(token: IToken, nextButOne: IToken): string {
-  const isClosure = token.image === "|" && /^[|,:]$/.test(nextButOne.image);
-  const hint = isClosure ? ANONYMOUS_FUNCTION : CHARACTER_HINTS.get(token.image.charAt(0));
-  const letters = /^\p{L}/u.test(token.image) ? " Names use only ASCII letters, digits and `_`." : "";
-  return `Unexpected ${describe(token)}.${hint ? ` ${hint}` : letters}`;
+/** A habit explains the problem better than what the grammar expected, and so does a character that is no token. */
+export function unexpected(found: IToken, message: string, form?: string, habit?: string): string {
+  if (habit && found.tokenType !== Unknown) return habit;
+  const fact = found.tokenType === Unknown ? `Unexpected ${describe(found)}.` : message;
+  const hint = habit ?? form ?? CHARACTER_HINTS.get(found.image);
+  return hint ? `${fact} ${hint}` : fact;
 }
 
 export function describe(token: IToken): string {
@@ -95,6 +106,7 @@ export function describe(token: IToken): string {
   if (token.tokenType !== Unknown) return token.image.length > LONGEST_QUOTED_NAME ? "a name" : `\`${token.image}\``;
   const code = token.image.codePointAt(0) ?? 0;
   const character = String.fromCodePoint(code);
-  const isVisible = character !== "`" && /[\p{L}\p{N}\p{P}\p{S}]/u.test(character);
+  if (character === "`") return "backtick";
+  const isVisible = /[\p{L}\p{N}\p{P}\p{S}]/u.test(character);
   return `character ${isVisible ? `\`${character}\`` : `U+${code.toString(16).toUpperCase().padStart(4, "0")}`}`;
 }

@@ -5,7 +5,7 @@ import { MAX_CHAIN_TERMS } from "../limits";
 import { PRECEDENCE } from "../precedence";
 import * as t from "../vocabulary";
 import { isLeastInt } from "./literal-rules";
-import { INDEXING } from "./messages";
+import { FORMS, INDEXING } from "./messages";
 import { PatternRules } from "./pattern-rules";
 import { compact } from "./recovering-parser";
 
@@ -105,7 +105,7 @@ export abstract class OperatorRules extends PatternRules {
   }
 
   private call(callee: Expression, opener: IToken): Expression {
-    const values = this.commaSeparated(opener, t.CloseParen, "an argument", this.innerExpression);
+    const values = this.commaSeparated(opener, t.CloseParen, "an argument", this.innerExpression, FORMS.argument);
     this.noteTrailingComma();
     return { kind: "call", start: callee.start, end: this.close(opener, t.CloseParen), callee, arguments: values };
   }

@@ -5,8 +5,9 @@ import { MAX_NESTING } from "../limits";
 import { Lines } from "../lines";
 import * as t from "../vocabulary";
 import { pairBrackets, partnerOf } from "./brackets";
+import { habitAt } from "./habits";
 import { LazyLookahead } from "./lazy-lookahead";
-import { describe, expected, keywordAsName, unknownCharacter } from "./messages";
+import { describe, expected, keywordAsName, unexpected } from "./messages";
 
 /** More would only bury the first ones. */
 const MAX_PROBLEMS_IN_ITEM = 50;
@@ -34,7 +35,8 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   protected failures = 0;
   /** Set by a problem until the parser is on firm ground again, so that one cause gives one problem. */
   private isRecovering = false;
-  private isBalanced = true;
+  /** Cleared when a bracket is missing, since nothing after a problem is certain then. */
+  protected isBalanced = true;
 
   constructor(skipValidations: boolean) {
     super([...t.ALL_TOKENS], {
@@ -92,15 +94,15 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     else while (isNext()) turn();
   }
 
-  protected expect(index: number, type: TokenType, what?: string): IToken | undefined {
+  protected expect(index: number, type: TokenType, what?: string, form?: string): IToken | undefined {
     if (this.RECORDING_PHASE || this.at(type)) return this.consume(index, type);
-    this.reportMissing(what ?? `\`${type.LABEL}\``);
+    this.reportMissing(what ?? `\`${type.LABEL}\``, form);
     return undefined;
   }
 
-  protected expectName(index: number, what: string): Name | undefined {
+  protected expectName(index: number, what: string, form?: string): Name | undefined {
     if (!this.at(t.Identifier) && !this.atLineStart()) this.takeKeywordAsName();
-    const token = this.expect(index, t.Identifier, what);
+    const token = this.expect(index, t.Identifier, what, form);
     return token && nameOf(token);
   }
 
@@ -120,15 +122,23 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   }
 
   /** Reads the elements up to the closer, with commas between them. The caller then calls `close`. */
-  protected commaSeparated<T>(opener: IToken, closer: TokenType, what: string, element: () => T): readonly T[] {
+  protected commaSeparated<T>(
+    opener: IToken,
+    closer: TokenType,
+    what: string,
+    element: () => T,
+    form?: string,
+  ): readonly T[] {
     const elements: T[] = [];
     do {
       while (this.atMember(opener, element)) {
         this.resume();
         elements.push(element());
-        if (!this.accept(HELPER, t.Comma) && this.isInside(opener)) this.reportMissing(`\`,\` or \`${closer.LABEL}\``);
+        if (!this.accept(HELPER, t.Comma) && this.isInside(opener)) {
+          this.reportMissing(`\`,\` or \`${closer.LABEL}\``, form);
+        }
       }
-    } while (this.isInside(opener) && this.skipElement(opener, what));
+    } while (this.isInside(opener) && this.skipElement(opener, what, form));
     return compact(elements);
   }
 
@@ -150,10 +160,10 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   }
 
   /** Skips what cannot start an element, up to the next comma or line. Returns whether the list goes on. */
-  protected skipElement(opener: IToken, what: string): boolean {
+  protected skipElement(opener: IToken, what: string, form?: string): boolean {
     const isNamed = this.at(t.Colon, 2) || this.at(t.Comma, 2) || this.at(t.Closer, 2);
     if (isNamed && this.takeKeywordAsName()) return true;
-    this.reportUnexpected(expected(what, this.LA(1)));
+    this.reportUnexpected(expected(what, this.LA(1)), form);
     if (!partnerOf(opener)) return false;
     do this.skipGroup();
     while (this.isInside(opener) && !this.at(t.Comma, 0) && !this.atLineStart());
@@ -171,7 +181,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     while (!this.RECORDING_PHASE && !this.at(t.End)) this.SKIP_TOKEN();
   }
 
-  /** Firm ground is a new line or a `let`, unless a bracket is missing: then nothing after the problem is certain. */
+  /** Firm ground is a new line or a `let`. */
   protected resume(): void {
     if (this.isRecovering && this.isBalanced && (this.atLineStart() || this.at(t.Let))) this.isRecovering = false;
   }
@@ -197,18 +207,18 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   }
 
   /** What is missing at the end of a line is reported there, and not at the innocent line below. */
-  protected reportMissing(what: string, message?: string): void {
+  protected reportMissing(what: string, form?: string, message?: string): void {
     if (this.RECORDING_PHASE) return;
     const last = this.LA(0);
     if ((this.at(t.End) || this.atLineStart()) && !this.at(t.Unknown)) {
       this.report(spanOf(last), `Expected ${what} after ${describe(last)}.`);
-    } else this.reportUnexpected(message ?? expected(what, this.LA(1)));
+    } else this.reportUnexpected(message ?? expected(what, this.LA(1)), form);
   }
 
-  protected reportUnexpected(message: string): void {
+  protected reportUnexpected(message: string, form?: string): void {
     const next = this.LA(1);
-    if (this.at(t.Unknown)) this.report(spanOf(next), unknownCharacter(next, this.LA(3)), "lexer");
-    else this.report(spanOf(next), message);
+    const habit = this.isSilent() ? undefined : habitAt((ahead) => this.LA(ahead));
+    this.report(spanOf(next), unexpected(next, message, form, habit), this.at(t.Unknown) ? "lexer" : "parser");
   }
 
   protected report(span: Span, message: string, stage: SyntaxProblem["stage"] = "parser"): void {
@@ -219,12 +229,15 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   /** For a mistake whose meaning is plain, so that what follows can be trusted. */
   protected note({ start, end }: Span, message: string, stage: SyntaxProblem["stage"] = "parser"): void {
     this.failures++;
-    if (this.isRecovering || this.problems.length >= MAX_PROBLEMS_IN_ITEM) return;
-    this.problems.push({ stage, message, start, end });
+    if (!this.isSilent()) this.problems.push({ stage, message, start, end });
   }
 
   protected extend(kind: SyntaxExtension["kind"], { start, end }: Span): void {
     this.extensions.push({ kind, start, end });
+  }
+
+  private isSilent(): boolean {
+    return this.isRecovering || this.problems.length >= MAX_PROBLEMS_IN_ITEM;
   }
 
   private recordOptional(index: number, type: TokenType): IToken | undefined {

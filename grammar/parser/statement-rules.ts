@@ -3,14 +3,14 @@ import type { Block, Expression, MapLiteral, Name, Reference, Statement } from "
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { isExpression } from "../walk";
-import { expectedStatement, SEMICOLON } from "./messages";
+import { expectedStatement, FORMS, SEMICOLON } from "./messages";
 import { OperatorRules } from "./operator-rules";
 import { compact, nameOf } from "./recovering-parser";
 
 export abstract class StatementRules extends OperatorRules {
   /** The body of a function, a branch or a loop. */
   protected readonly body: () => Block = this.RULE("body", (): Block => {
-    const opener = this.expectOpenBrace();
+    const opener = this.expectOpenBrace(FORMS.body);
     if (!opener) return { ...this.missing(), kind: "block", statements: [] };
     return this.blockOf(opener, this.statements(opener, false));
   });
@@ -49,9 +49,11 @@ export abstract class StatementRules extends OperatorRules {
     const isMutable = this.accept(0, t.Mut) !== undefined;
     const wildcard = this.accept(1, t.Underscore);
     if (wildcard) this.extend("let-wildcard", spanOf(wildcard));
-    const name = wildcard && !this.RECORDING_PHASE ? nameOf(wildcard) : this.expectName(0, "a name");
+    const name = wildcard && !this.RECORDING_PHASE ? nameOf(wildcard) : this.expectName(0, "a name", FORMS.let);
     const type = this.accept(2, t.Colon) && this.SUBRULE(this.type);
-    const value = this.expect(0, t.Assign, "`=` and a value") ? this.SUBRULE(this.expression) : this.missing();
+    const value = this.expect(0, t.Assign, "`=` and a value", FORMS.let)
+      ? this.SUBRULE(this.expression)
+      : this.missing();
     return { kind: "let", start, end: value.end, isMutable, name, type, value };
   });
 
@@ -74,10 +76,9 @@ export abstract class StatementRules extends OperatorRules {
   private readonly forLoop = this.RULE("forLoop", (): Statement => {
     const start = startOf(this.CONSUME(t.For));
     this.descend();
-    if (this.at(t.In)) this.reportMissing("a name");
-    else if (this.at(t.Underscore)) this.reportUnexpected("A loop variable needs a name, such as `_item`.");
-    const name = this.at(t.In) ? undefined : this.expectName(0, "a name");
-    const list = this.expect(0, t.In) ? this.expressionIn("condition") : this.missing();
+    if (this.at(t.In)) this.reportMissing("a name", FORMS.for);
+    const name = this.at(t.In) ? undefined : this.expectName(0, "a name", FORMS.for);
+    const list = this.expect(0, t.In, "`in`", FORMS.for) ? this.expressionIn("condition") : this.missing();
     if (this.at(t.Spread)) this.reportUnexpected("There are no ranges. Loop over a List, or count with `while`.");
     const body = this.SUBRULE(this.body);
     this.depth--;
@@ -99,13 +100,13 @@ export abstract class StatementRules extends OperatorRules {
   }
 
   /** If something else comes first, the brace is looked for on the rest of the line. */
-  protected expectOpenBrace(): IToken | undefined {
-    if (this.at(t.Assign)) this.reportUnexpected("Expected `{`, but found `=`. Write `==` to compare.");
-    else if (!this.at(t.OpenBrace)) this.reportMissing("`{`");
+  protected expectOpenBrace(form: string): IToken | undefined {
+    if (!this.at(t.OpenBrace)) this.reportMissing("`{`", this.at(t.Assign) ? "Write `==` to compare." : form);
     while (!this.RECORDING_PHASE && !this.at(t.OpenBrace) && !this.atLineStart()) {
       if (this.at(t.End) || this.at(t.Closer)) break;
       this.skipGroup();
     }
+    this.isBalanced &&= this.at(t.OpenBrace);
     return this.expect(0, t.OpenBrace);
   }
 
@@ -129,6 +130,8 @@ export abstract class StatementRules extends OperatorRules {
     if (this.at(t.Semicolon)) this.note(spanOf(this.LA(1)), SEMICOLON);
     else if (misspelled) this.report(misspelled, `There is no \`${misspelled.text}\`. Write \`else if\`.`);
     else this.reportUnexpected(expectedStatement(this.LA(1)));
+    // A `:` here stands for braces, or lacks those of its map.
+    this.isBalanced &&= !this.at(t.Colon);
     do this.skipGroup();
     while (this.isInside(opener) && (isArm || (isDeclaration && !this.at(t.CloseBrace, 0) && !this.atLineStart())));
     return true;

@@ -2,6 +2,7 @@ import type { FunctionTypeNode, NamedTypeNode, TypedName, TypeNode } from "../as
 import { GENERIC_TYPES } from "../generic-types";
 import { startOf } from "../lexer";
 import * as t from "../vocabulary";
+import { FORMS } from "./messages";
 import { compact, nameOf, RecoveringParser } from "./recovering-parser";
 
 export abstract class TypeRules extends RecoveringParser {
@@ -10,6 +11,9 @@ export abstract class TypeRules extends RecoveringParser {
     // `Fn` is no keyword, so Chevrotain cannot tell the two forms apart.
     const form: () => TypeNode = this.LA(1).image === "Fn" ? this.functionType : this.namedType;
     const type = this.RECORDING_PHASE || this.at(t.Identifier) ? this.SUBRULE(form) : this.missingType();
+    // As in `Int?`, `Int[]` and `Int | String`.
+    if (this.at(t.Unknown) || (this.at(t.OpenBracket) && !this.atLineStart()))
+      this.reportMissing("the type to end", FORMS.type);
     this.depth--;
     return type;
   });
@@ -50,19 +54,15 @@ export abstract class TypeRules extends RecoveringParser {
     return { kind: "named-type", start: name.start, end, name, arguments: compact(typeArguments) };
   });
 
-  protected readonly typedName = this.RULE("typedName", (): TypedName => {
+  protected readonly typedName = this.RULE("typedName", (form?: string): TypedName => {
     const name = nameOf(this.CONSUME(t.Identifier));
-    const hasType = this.expect(0, t.Colon, "`:` and a type") || (this.at(t.Identifier) && !this.at(t.Colon, 2));
+    const hasType = this.expect(0, t.Colon, "`:` and a type", form) || (this.at(t.Identifier) && !this.at(t.Colon, 2));
     const type = hasType ? this.SUBRULE(this.type) : this.missing();
     return { start: name.start, end: type.end, name, type };
   });
 
   private missingType(): TypeNode {
-    const missing = this.missing();
-    if (this.at(t.OpenParen) && this.at(t.CloseParen, 2)) this.reportUnexpected("The type of `()` is written `Unit`.");
-    else if (this.at(t.OpenBracket)) this.reportUnexpected("The type of a list is written `List<Int>`.");
-    else if (this.at(t.Fn)) this.reportUnexpected("The type of a function is written `Fn(Int) -> Int`.");
-    else this.reportMissing("a type");
-    return missing;
+    this.reportMissing("a type", FORMS.type);
+    return this.missing();
   }
 }

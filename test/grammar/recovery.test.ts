@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "../../grammar/parse";
+import { FORMS } from "../../grammar/parser/messages";
 import { tokenize } from "../../grammar/tokens";
 import { pathAt } from "../../grammar/walk";
 import { problemsOf } from "./programs";
@@ -74,6 +75,56 @@ describe("habits from other languages", () => {
     ["fn f() {}\n«let» a = 1", "write a function"],
     ["fn f() {}\n«module» m", "first"],
     ['fn f() intent "a" «intent "b"» {}', "one `intent`"],
+    ["fn f() { if a «and» b { 1 } }", "`&&`"],
+    ["fn f() { g(a «or» b) }", "`||`"],
+    ["fn f() { if not «a» { 1 } }", "`!`"],
+    ["fn f() { if a «in» b { 1 } }", "`str_contains`"],
+    ["fn f() { a ==«=» b }", "`==` and `!=`"],
+    ["fn f() { a *«*» 2 }", "powers"],
+    ["fn f() { a «?» 1 : 2 }", "`if`"],
+    ["fn f() { «.»5 }", "digits on both sides"],
+    ["fn f() { P { ..«.»p, x: 1 } }", "two dots"],
+    ['fn f() { println!("{}"«,» a) }', "macros"],
+    ["fn f() { String::new(«)» }", "by its name alone"],
+    ["fn f() { [a «for» a in b] }", "`list_push`"],
+    ["fn f() { let s = «`»a` }", "double quotes"],
+    ["fn f() { g(a«:» 1) }", "by position"],
+    ["fn f() { p.x «+=» 1 }", "build a new record"],
+    ["fn f() { let a: List<Int«>=» [] }", "Put a space"],
+    ["fn f() { while «let» Some(a) = b { 1 } }", "`match`"],
+    ["fn f() {\n    if a«:»\n        1\n    else:\n        2\n}", "braces"],
+    ["fn f() {\n    switch (a) {\n        case 1«:» b\n        default: c\n    }\n}", "`match"],
+    ["«#»[derive(Debug)]\ntype T {}", "attributes"],
+    ["export «function» f() {}", "`fn`"],
+    ["type Box«<»T> { a: T }", "type parameters"],
+    ...[
+      "«||» 1",
+      "x «=>» x",
+      "(x) «=>» x",
+      "(x«,» y) => x",
+      "(x«:» Int) => x",
+      "lambda x«:» x",
+      "h(«fn»(x: Int) { x })",
+    ].map((closure) => [`fn f() { let g = ${closure} }`, "anonymous"]),
+  ])("%s", check);
+});
+
+describe("any other mistake shows how its construct is written", () => {
+  test.each([
+    ["fn f() { let «(»a, b) = c }", FORMS.let],
+    ["fn f() { let case = 1 let a «>=» 1 }", FORMS.let],
+    ["fn f() { for a «of» b { 1 } }", FORMS.for],
+    ["fn f() { match a { 1«..»5 => 1 } }", FORMS.pattern],
+    ["fn f() { match a { 1 «->» 1 } }", FORMS.match],
+    ["fn f() { P { x «=» 1 } }", FORMS.recordLiteral],
+    ["fn f(a: Int«?») {}", FORMS.type],
+    ["fn f(a: Int«[»]) {}", FORMS.type],
+    ["fn f(a: Int «=» 1) {}", FORMS.parameter],
+    ["fn f() !{random} «->» Int { 1 }", FORMS.function],
+    ["fn f() !«random» { 1 }", FORMS.capabilities],
+    ["type T { a«?»: Int }", FORMS.record],
+    ["enum E { A «=» 1 }", FORMS.enum],
+    ['import «{» a } from "b"', FORMS.import],
   ])("%s", check);
 });
 
