@@ -61,12 +61,8 @@ function findFaults(editor, value, around, report) {
   if (typeof value !== "object" || value === null) return;
   const uri = value.uri ?? value.targetUri ?? value.textDocument?.uri;
   const document = uri ? editor.document(editor.pathOf(uri)) : around;
-  const isInText = (position) => {
-    const { line, character } = document.positionAt(document.offsetAt(position));
-    return line === position.line && character === position.character;
-  };
   if (value.source === "boruna" && !value.code) report(value.message);
-  if ("line" in value && !isInText(value)) report(`${JSON.stringify(value)} is not in the text`);
+  if ("line" in value && !isInText(document, value)) report(`${JSON.stringify(value)} is not in the text`);
   if (value.start && document.offsetAt(value.start) > document.offsetAt(value.end)) report("a range runs backwards");
   if (value.textEdit && value.textEdit.range.start.line !== value.textEdit.range.end.line)
     report("a completion spans lines");
@@ -76,11 +72,18 @@ function findFaults(editor, value, around, report) {
   if ("startLine" in value && !(value.startLine < value.endLine && value.endLine < document.lineCount))
     report("a bad fold");
   if (Array.isArray(value.data)) {
-    for (const position of tokenEnds(value.data)) if (!isInText(position)) report("a token is not in the text");
+    for (const position of tokenEnds(value.data))
+      if (!isInText(document, position)) report("a token is not in the text");
   }
-  for (const [key, each] of Object.entries(value)) {
+  for (const key in value) {
+    const each = value[key];
     if (key !== "diagnostics") findFaults(editor, each, key === "originSelectionRange" ? around : document, report);
   }
+}
+
+function isInText(document, position) {
+  const { line, character } = document.positionAt(document.offsetAt(position));
+  return line === position.line && character === position.character;
 }
 
 function holds(document, outer, inner) {

@@ -1,20 +1,21 @@
 import { expect, test } from "vitest";
 import { startEditor } from "../support/lsp-client";
+import { directEditor } from "./direct-editor";
 import { faultsInEveryRequest } from "./every-request";
 import { CLEAN, EXAMPLES, exampleFiles } from "./samples";
 
-test.each(EXAMPLES)("for every prefix of each file in %s, every request answers with valid ranges", async (name) => {
-  const files = exampleFiles(name);
-  const editor = await startEditor(files);
-  for (const [path, text] of Object.entries(files)) {
-    await editor.open(path, "");
-    for (let end = 0; end <= text.length; end++) {
-      await editor.change(path, { text: text.slice(0, end) });
+test.each(EXAMPLES.flatMap((name) => Object.keys(exampleFiles(name)).map((path) => [name, path])))(
+  "for every prefix of %s/%s, every request answers with valid ranges",
+  async (name, path) => {
+    const files = exampleFiles(name);
+    const editor = directEditor(files);
+    editor.open(path);
+    for (let end = 0; end <= files[path].length; end++) {
+      editor.change(path, { text: files[path].slice(0, end) });
       expect(await faultsInEveryRequest(editor, path, [end])).toEqual([]);
     }
-    await editor.close(path);
-  }
-});
+  },
+);
 
 test.each([
   ["empty", ""],

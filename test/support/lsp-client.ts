@@ -14,7 +14,7 @@ const MARKDOWN = ["markdown", "plaintext"];
 const ALL_KINDS = { valueSet: Array.from({ length: 26 }, (_, index) => index + 1) };
 
 /** About what VS Code offers. */
-const FULL_CAPABILITIES = {
+export const FULL_CAPABILITIES = {
   textDocument: {
     hover: { contentFormat: MARKDOWN },
     completion: {
