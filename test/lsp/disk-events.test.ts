@@ -1,8 +1,9 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { ResponseError } from "vscode-languageserver/node";
+import { DISK, toFileId } from "../../server/host/disk";
 import { createWatchedDisk } from "../../server/lsp/files/watched-disk";
 import { createProject } from "../../server/project/create-project";
 import { createChecker } from "../../server/rules/checker";
@@ -42,6 +43,27 @@ test("a file that the editor reports as changed, though it is new, is found", as
   await editor.diagnostics();
   await editor.write("new/folder/a.ax", UNDECLARED, 2);
   expect(await editor.findings()).toEqual(["new/folder/a.ax undeclared-capability time_now"]);
+});
+
+test("a folder that was swapped for another is read again, though the editor reports only a change", async () => {
+  const editor = await startEditor({ ...CLEAN, ".gitignore": "next\nold\n", "next/stamp.ax": UNDECLARED });
+  expect(await editor.findings()).toEqual([]);
+  renameSync(join(editor.root, "steps"), join(editor.root, "old"));
+  renameSync(join(editor.root, "next"), join(editor.root, "steps"));
+  await editor.notify("workspace/didChangeWatchedFiles", { changes: [{ uri: editor.uri("steps"), type: 2 }] });
+  expect(await editor.findings()).toEqual(["steps/stamp.ax undeclared-capability time_now"]);
+});
+
+test("a folder's change counts if its permissions changed, and not if only a file in it did", () => {
+  const folder = folderWith(CLEAN);
+  const steps = toFileId(join(folder.path, "steps"));
+  const disk = createWatchedDisk(DISK, () => {});
+  disk.leaveToEditor([id("/")]);
+  disk.list(steps);
+  folder.write("steps/stamp.ax", "");
+  expect(disk.affectedBy(steps, true)).toBeUndefined();
+  chmodSync(steps, 0o711);
+  expect(disk.affectedBy(steps, true)).toBe(steps);
 });
 
 test("a change to .gitignore adds and removes findings", async () => {

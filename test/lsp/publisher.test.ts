@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { createClosedFolderWarning } from "../../server/lsp/diagnostics/closed-folders";
 import { createPublisher } from "../../server/lsp/diagnostics/publisher";
 import { answer, createSession } from "../../server/lsp/session";
-import { memoryFiles, ROOT } from "../support/fixture";
+import { id, memoryFiles, ROOT } from "../support/fixture";
 import { startEditor } from "../support/lsp-client";
 import { CLEAN, EXAMPLES, exampleFiles, UNDECLARED, workflowOf } from "./samples";
 
@@ -136,6 +137,22 @@ test("a fault in checking shows as an error on that file alone, and a fault in a
   answer(session, "broken", () => undefined.fault);
   await expect(handlers.get("broken")()).rejects.toThrow("broken failed");
   expect(logged).toEqual([expect.stringContaining("publisher.test.ts"), expect.stringContaining("publisher.test.ts")]);
+});
+
+test("a folder that cannot be listed is told of once", () => {
+  const files = memoryFiles({ "private/a.ax": UNDECLARED });
+  const isClosed = (path) => path === id("private");
+  const disk = {
+    ...files,
+    list: (path) => (isClosed(path) ? [] : files.list(path)),
+    read: (path) => (isClosed(path) ? { kind: "unreadable", reason: "permission denied" } : files.read(path)),
+  };
+  const told = [];
+  const connection = { sendNotification: async (_, { message }) => told.push(message) };
+  const warn = createClosedFolderWarning({ ...createSession(connection, { capabilities: {} }, disk), folders: [ROOT] });
+  warn();
+  warn();
+  expect(told).toEqual([expect.stringMatching(/private are not checked.*permission denied/)]);
 });
 
 test("a slow load shows progress, and a quick one does not", async () => {

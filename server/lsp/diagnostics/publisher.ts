@@ -11,6 +11,7 @@ import { isEditable } from "../files/uris";
 import { tell } from "../messages";
 import { delayedProgress, type Progress } from "../progress";
 import { logFailure, type Session } from "../session";
+import { createClosedFolderWarning } from "./closed-folders";
 import { DIAGNOSTIC_SOURCE, toDiagnostic } from "./to-diagnostic";
 
 /** The longest that checking keeps a request waiting, unless one file takes longer. */
@@ -37,6 +38,7 @@ export function createPublisher(session: Session): Publisher {
   );
   /** What the editor shows now. Files without findings are left out. */
   const shown = new Map<FileId, { readonly uri: string; readonly diagnostics: Diagnostic[] }>();
+  const warnOfClosedFolders = createClosedFolderWarning(session);
   const edited = new Set<FileId>();
   const waiting: (() => void)[] = [];
   let pass: Iterator<void> | undefined;
@@ -82,6 +84,7 @@ export function createPublisher(session: Session): Publisher {
 
   function workspaceFiles(): Set<FileId> {
     try {
+      warnOfClosedFolders();
       return new Set(session.folders.flatMap((folder) => project.filesIn(folder)));
     } catch (error) {
       tell(session, MessageType.Error, logFailure(connection, "Searching the workspace", error));

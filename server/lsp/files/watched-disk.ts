@@ -1,4 +1,4 @@
-import { type FSWatcher, watch } from "node:fs";
+import { type FSWatcher, statSync, watch } from "node:fs";
 import { toNativePath } from "../../host/disk";
 import type { FileId } from "../../language/location";
 import type { FileSystem } from "../../project/file-system";
@@ -22,6 +22,7 @@ interface KnownFolder {
   subfolders?: ReadonlySet<string>;
   watcher?: FSWatcher | undefined;
   isWatched?: boolean;
+  identity?: string | undefined;
 }
 
 export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEdit: boolean) => void): WatchedDisk {
@@ -38,6 +39,7 @@ export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEd
     const folder = known.get(path) ?? { asked: new Set<string>() };
     if (folder.isWatched === undefined) {
       known.set(note(path), folder);
+      folder.identity = identityOf(path);
       updateWatcher(path, folder);
     }
     return folder;
@@ -66,7 +68,8 @@ export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEd
     const parent = known.get(folderOf(child));
     const name = nameOf(child);
     if (child === path && parent?.asked.has(name)) {
-      if (isEdit && known.has(path)) return undefined;
+      // Some systems report a folder as edited whenever a file in it is. Editors also say so of one that was replaced.
+      if (isEdit && known.has(path) && known.get(path)?.identity === identityOf(path)) return undefined;
       dropWatchersIn(path);
       return path;
     }
@@ -91,6 +94,16 @@ export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEd
       for (const [path, folder] of known) updateWatcher(path, folder);
     },
   };
+}
+
+/** It changes when another folder takes the place, or the right to read it changes. */
+function identityOf(folder: FileId): string | undefined {
+  try {
+    const status = statSync(toNativePath(folder), { throwIfNoEntry: false });
+    return status && [status.ino, status.birthtimeMs, status.mode, status.uid, status.gid].join();
+  } catch {
+    return undefined;
+  }
 }
 
 function watchFolder(folder: FileId, onEvent: (path: FileId, isEdit: boolean) => void): FSWatcher | undefined {
