@@ -85,11 +85,12 @@ describe("references", () => {
     });
   });
 
-  it("take identical types in two files for one", () => {
+  it("take identical types for one where an import joins their files", () => {
     expectFound(references, {
-      "a.ax": "type P { «x$0»: Int }",
-      "b.ax": "type P { «x»: Int }\nfn f(p: P) { p.«x» }",
-      "c.ax": "type P { x: Float }",
+      "libs/a/src/core.ax": "type P { «x$0»: Int }",
+      "b.ax": 'import "a"\ntype P { «x»: Int }\nfn f(p: P) { p.«x» }',
+      "c.ax": 'import "a"\ntype P { x: Float }',
+      "d.ax": "type P { x: Int }",
     });
   });
 

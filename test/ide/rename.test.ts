@@ -57,10 +57,25 @@ describe("rename changes", () => {
     expectRenamed({ [CORE]: library, "a.ax": user, "b.ax": "type P { y: Int }" }, "P", "Point");
     const reader = 'import "tools"\nfn f() { make().@$0 }';
     expectRenamed(
-      { [CORE]: "type P { @: Int }\nfn make() -> P { P { @: 1 } }", "a.ax": reader, "b.ax": "type P { @: Int }" },
+      {
+        [CORE]: "type P { @: Int }\nfn make() -> P { P { @: 1 } }",
+        "a.ax": reader,
+        "b.ax": 'import "tools"\ntype P { @: Int }',
+      },
       "x",
       "y",
     );
+  });
+
+  it("identical types that meet only in a third file, and none that never meet", () => {
+    const texts = {
+      [CORE]: "type P { @$0: Int }\nfn make() -> P { P { @: 1 } }",
+      "libs/other/src/core.ax": "type P { @: Int }\nfn take(p: P) {}",
+      "libs/plain/src/core.ax": "fn help() {}",
+      "a.ax": 'import "tools"\nimport "other"\nimport "plain"\nfn main() { take(make()) }',
+      "b.ax": 'import "plain"\ntype P { x: Int }\nfn f(p: P) { p.x }',
+    };
+    expectRenamed(texts, "x", "y");
   });
 });
 

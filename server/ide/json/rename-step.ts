@@ -1,14 +1,15 @@
 import { hasErrors } from "../../project/json/document";
+import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { Renaming } from "../results";
 import { filesAround } from "../workspace-files";
 import { inQuotes, placeKey } from "./names";
-import { inputReadsIn, isReadOf, occurrencesOfStepName, type StepName } from "./step-names";
+import { doubtfulReadOf, inputReadsIn, isReadOf, occurrencesOfStepName, type StepName } from "./step-names";
 
 /** Renames a step or an input wherever it is named, unless that would change what some step reads. */
 export function renameStepName(project: Project, name: StepName, newName: string): Renaming {
   if (newName === name.declaration.text) return { kind: "edits", edits: [] };
-  const reason = faultOfName(name, newName) ?? changedMeaning(project, name, newName);
+  const reason = faultOfName(name, newName) ?? changedMeaning(project, name, newName) ?? doubt(project, name);
   if (reason) return { kind: "refused", reason };
   // The two formats escape quotes and backslashes alike, and a name has no control character.
   const text = inQuotes(newName);
@@ -29,6 +30,14 @@ function faultOfName({ kind, workflow, declaration }: StepName, newName: string)
   );
   const isTaken = owner?.inputs.some(({ name }) => name.text === newName);
   return isTaken ? `Step \`${owner?.id}\` already has an input \`${newName}\`.` : undefined;
+}
+
+function doubt(project: Project, name: StepName): string | undefined {
+  const read = doubtfulReadOf(project, name);
+  if (!read) return undefined;
+  const { file, start } = read.location;
+  const place = `${relativePath(name.workflow.folder, file)}:${project.text(file).positionAt(start).line + 1}`;
+  return `Step \`${read.step.id}\` computes a name for \`step_input\`, and the "${read.text}" at ${place} may be that name. Rename it by hand.`;
 }
 
 function changedMeaning(project: Project, name: StepName, newName: string): string | undefined {

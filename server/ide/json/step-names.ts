@@ -1,11 +1,12 @@
-import { locateIn, reachableFrom } from "../../language/call-graph";
+import { locateIn, type PlacedFunction, reachableFrom } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
 import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";
 import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
+import { inputArgumentsIn, literalsSpelling, mayBeInputArgument, type PlacedLiteral } from "../source/input-arguments";
+import { placedFunctionAt } from "../source/names";
 import { touches } from "../source/spans";
-import { inputNameIn, stepInputAt } from "../source/step-inputs";
 import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
 
 /** A step's id or a key of its `inputs`: the two things that `step_input` can name. */
@@ -17,7 +18,7 @@ export interface StepName {
   readonly origin: Location;
 }
 
-/** A literal name in a `step_input` call, as one step reads it. */
+/** A literal name for `step_input`, as one step reads it. */
 export interface InputRead extends JsonName {
   readonly step: SourceStep;
   /** Undefined if the step can read nothing of that name. */
@@ -28,8 +29,9 @@ export interface InputRead extends JsonName {
 export function stepNamesAt(project: Project, file: FileId, offset: number): StepName[] {
   if (project.roleOf(file) === "source") {
     const module = project.module(file);
+    const placed = module && placedFunctionAt(module, offset);
     // This look spares the walk over every step, since editors ask at each move of the cursor.
-    if (!module || !stepInputAt(project, module, offset)) return [];
+    if (!placed || !mayBeInputArgument(placed.checked, offset - placed.base)) return [];
     return project
       .stepsUsing(file)
       .flatMap(({ workflow, step }) =>
@@ -77,22 +79,35 @@ export function inputReadsIn(project: Project, workflow: Workflow): InputRead[] 
   return workflow.steps.flatMap((step) => (step.kind === "source" ? inputReadsOf(project, workflow, step) : []));
 }
 
-/** Those that `main` reaches, in libraries too, and those that wait unused in the step's own file. */
+/** A String that spells the name in a step that computes a name for `step_input`, so that it may or may not be a read. */
+export function doubtfulReadOf(project: Project, name: StepName): InputRead | undefined {
+  const { workflow, declaration } = name;
+  for (const step of workflow.steps.filter((each) => each.kind === "source")) {
+    const functions = functionsOf(project, step);
+    const { literals, isAnyComputed } = inputArgumentsIn(functions);
+    if (!isAnyComputed) continue;
+    const sure = new Set(literals.map(({ literal }) => literal));
+    const spelled = literalsSpelling(functions, declaration.text).find(({ literal }) => !sure.has(literal));
+    const read = spelled && toRead(workflow, step, spelled);
+    if (read && isReadOf(read, name)) return read;
+  }
+  return undefined;
+}
+
 function inputReadsOf(project: Project, workflow: Workflow, step: SourceStep): InputRead[] {
+  return inputArgumentsIn(functionsOf(project, step)).literals.map((each) => toRead(workflow, step, each));
+}
+
+/** Those that `main` reaches, in libraries too, and those that wait unused in the step's own file. */
+function functionsOf(project: Project, step: SourceStep): PlacedFunction[] {
   const module = step.source && project.module(step.source.file);
-  if (!module) return [];
-  const own = module.functions.map((checked) => ({ module, checked }));
-  return reachableFrom(own, (file) => project.module(file)).flatMap((placed) =>
-    placed.checked.uses.flatMap((use) => {
-      const literal = inputNameIn(use);
-      if (!literal) return [];
-      const location = locateIn(placed, {
-        start: literal.start + 1,
-        end: Math.max(literal.start + 1, literal.end - 1),
-      });
-      return { text: literal.value, location, step, meaning: meaningOf(workflow, step, literal.value) };
-    }),
-  );
+  const own = module ? module.functions.map((checked) => ({ module, checked })) : [];
+  return reachableFrom(own, (file) => project.module(file));
+}
+
+function toRead(workflow: Workflow, step: SourceStep, { owner, literal }: PlacedLiteral): InputRead {
+  const location = locateIn(owner, { start: literal.start + 1, end: Math.max(literal.start + 1, literal.end - 1) });
+  return { text: literal.value, location, step, meaning: meaningOf(workflow, step, literal.value) };
 }
 
 function meaningOf(workflow: Workflow, step: SourceStep, text: string): InputRead["meaning"] {

@@ -5,7 +5,7 @@ import type { Project } from "../../project/project";
 import type { Occurrence } from "../results";
 import { nameOfReferent, sameFunction, sameReferent } from "./declarations";
 import { nameAt, namesWrittenIn, type PlacedItem, place, placedItems, type WrittenName } from "./names";
-import { modulesMentioning, searchedPathOf } from "./search";
+import { modulesMentioning, modulesSharingType, searchedPathOf } from "./search";
 import { shift } from "./spans";
 
 export type Mention = PlacedItem & WrittenName;
@@ -26,7 +26,12 @@ export function highlights(project: Project, file: FileId, offset: number): Occu
 export function mentionsInProject(project: Project, referent: Referent, user: PlacedItem): Mention[] {
   if (referent.kind === "local") return mentionsInItem(user, referent);
   const modules = modulesMentioning(project, user.module, spellingsOf(referent));
-  return modules.flatMap((module) => mentionsInModule(module, referent));
+  const mentions = modules.flatMap((module) => mentionsInModule(module, referent));
+  const declaring = mentions.filter(({ role }) => role === "declaration").map(({ module }) => module);
+  if (new Set(declaring).size < 2) return mentions;
+  // Two programs that happen to declare the same type have nothing to do with each other.
+  const sharing = modulesSharingType(project, user.module, declaring);
+  return mentions.filter(({ module }) => sharing.has(module));
 }
 
 function toOccurrence({ module, base, name, role }: Mention): Occurrence {

@@ -1,5 +1,6 @@
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
+import { addTo } from "../../language/multimap";
 import { perProject } from "../../project/analysis/per-project";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import { nameOf } from "../../project/paths";
@@ -24,6 +25,23 @@ export function modulesMentioning(project: Project, from: Module, words: readonl
   return [...reached].filter((module) => mentions(module.tree.text));
 }
 
+/** The modules to or from which a value of a type can travel along imports, given those that declare the type. */
+export function modulesSharingType(project: Project, from: Module, declaring: readonly Module[]): ReadonlySet<Module> {
+  const importers = new Map<Module, Module[]>();
+  for (const module of modulesMentioning(project, from, ["import"])) {
+    for (const imported of importedModules(module)) addTo(importers, imported, module);
+  }
+  const carriers = new Set(declaring);
+  for (const module of carriers) for (const importer of importers.get(module) ?? []) carriers.add(importer);
+  const linked = new Set([from]);
+  for (const module of linked) {
+    for (const other of [...importedModules(module), ...(importers.get(module) ?? [])]) {
+      if (carriers.has(other)) linked.add(other);
+    }
+  }
+  return linked;
+}
+
 /** A file that was opened through a link is known to its importers, and to searches, by another path. */
 export function searchedPathOf(project: Project, file: FileId): FileId {
   const listed = searchedFolders(project, file).map((folder) => sourcesIn(project, folder));
@@ -38,7 +56,10 @@ export function searchedFolders(project: Project, from: FileId): FileId[] {
 }
 
 export function importedModules(module: Module): Module[] {
-  return module.imports.flatMap(({ modules }) => modules ?? []);
+  // Searches ask this of every module, and `flatMap` costs several times as much.
+  const all: Module[] = [];
+  for (const { modules } of module.imports) if (modules) all.push(...modules);
+  return all;
 }
 
 export const sourcesIn = perProject((project, folder: FileId): readonly { file: FileId; text: string }[] =>

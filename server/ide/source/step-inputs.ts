@@ -1,10 +1,11 @@
-import type { Span, StringLiteral } from "../../../grammar/ast";
+import type { Span } from "../../../grammar/ast";
 import type { FileId } from "../../language/location";
-import type { Module, Use } from "../../language/module";
+import type { Module } from "../../language/module";
 import { showType } from "../../language/show";
 import type { Project, StepUse } from "../../project/project";
 import type { Step } from "../../project/workflows/workflow";
 import { code, type Inline, link } from "../markup";
+import { argumentOf, isStepInput } from "./input-arguments";
 import { placedFunctionAt } from "./names";
 import { shift, touches } from "./spans";
 
@@ -23,18 +24,12 @@ export function stepInputAt(
   const placed = placedFunctionAt(module, offset);
   if (!placed) return undefined;
   for (const use of placed.checked.uses) {
-    const argument = inputNameIn(use);
-    if (!argument || !touches(argument, offset - placed.base)) continue;
+    const argument = isStepInput(use) ? argumentOf(use, 0) : undefined;
+    if (argument?.kind !== "string" || !touches(argument, offset - placed.base)) continue;
     const inputs = project.stepsUsing(module.file).flatMap((reader) => readable(reader, [argument.value]));
     return { span: shift(argument, placed.base), inputs };
   }
   return undefined;
-}
-
-/** The argument of a `step_input` call, if it is a literal. */
-export function inputNameIn(use: Use): StringLiteral | undefined {
-  const argument = use.kind === "builtin" && use.builtin.name === "step_input" ? use.call.arguments[0] : undefined;
-  return argument?.kind === "string" ? argument : undefined;
 }
 
 /** The keys of `inputs` first, then the steps that run earlier. A name comes once for each step that can read it. */

@@ -51,6 +51,25 @@ test("an input is renamed with its calls", () => {
   expect(read("workflow.json")).toBe(FILES["workflow.json"].replace('{ "load": "ask', '{ "answer": "ask'));
 });
 
+const THROUGH_HELPERS = `fn input(label: String, name: String) -> String !{step.input} { step_input((name)) }
+fn again(name: String) -> String !{step.input} { if name == "" { again(name) } else { input("", name) } }
+fn main() -> String !{step.input} { input("?", "@") ++ again("@") }`;
+
+test.each(["workflow.json", "ask.ax"])("from %s, a name is followed through functions that pass it on", (path) => {
+  const source = (name, label) => THROUGH_HELPERS.replaceAll("@", name).replace("?", label);
+  const { read } = renamed(path, 'doc"', "page", { "ask.ax": source("doc", path === "ask.ax" ? "" : "doc") });
+  expect(read("ask.ax")).toBe(source("page", path === "ask.ax" ? "" : "doc"));
+  expect(read("workflow.json")).toContain('{ "page": "load.result" }');
+});
+
+test.each([
+  'fn main() { for name in ["doc"] { step_input(name) } }',
+  'fn read(name: String) -> String { step_input(name) }\tfn main() { let f = read f("doc") }',
+])("a name that may be computed stops the rename, and another does not: %s", (source) => {
+  expect(renamed("workflow.json", "doc", "page", { "ask.ax": source }).reason).toContain('"doc" at ask.ax:1');
+  expect(renamed("workflow.json", "load", "fetch", { "ask.ax": source }).reason).toBeUndefined();
+});
+
 test("a name is escaped in both formats, and a call in a library follows", () => {
   const more = {
     "ask.ax": 'import "in"\nfn main() { read() }',
