@@ -3,6 +3,9 @@ import { toFileId } from "../host/disk";
 import type { FileId, Location } from "../language/location";
 import { relativePath } from "../project/paths";
 import type { Project } from "../project/project";
+import { replaceEach } from "../vm/convert/replace-each";
+
+const BATCH_LENGTH = 1 << 20;
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -15,7 +18,7 @@ export function colorsFor(stream: NodeJS.WriteStream): Colors {
 
 /** Writes control characters and direction overrides as escapes, so that users' text cannot steer the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+  return replaceEach(text, /[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
     character === "\n" ? "\\n" : `\\u{${character.charCodeAt(0).toString(16)}}`,
   );
 }
@@ -32,11 +35,42 @@ export function displayLocation(project: Project, { file, start }: Location): st
 }
 
 export function printLines(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
-  if (lines.length > 0) stream.write(`${lines.join("\n")}\n`);
+  inBatches(
+    (write) => {
+      for (const line of lines) write(`${line}\n`);
+    },
+    (batch) => stream.write(batch),
+  );
 }
 
 export function printJson(value: unknown): void {
-  printLines([JSON.stringify(value, undefined, 2)]);
+  printJsonPieces((write) => write(JSON.stringify(value, undefined, 2)));
+}
+
+/** JSON leaves some control characters and the direction overrides as they are, and a terminal would act on them. */
+export function printJsonPieces(produce: Producer): void {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  inBatches(
+    (write) => {
+      produce(write);
+      write("\n");
+    },
+    (batch) => process.stdout.write(replaceEach(batch, /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped)),
+  );
+}
+
+type Producer = (write: (piece: string) => void) => void;
+
+/** One write for each piece is slow, and all of a run's output may not fit in one JavaScript string. */
+function inBatches(produce: Producer, print: (batch: string) => void): void {
+  let batch = "";
+  produce((piece) => {
+    batch += piece;
+    if (batch.length < BATCH_LENGTH) return;
+    print(batch);
+    batch = "";
+  });
+  if (batch !== "") print(batch);
 }
 
 /** As in "1 error" and "2 errors". */

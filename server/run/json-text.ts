@@ -4,18 +4,32 @@ export class RawJson {
 }
 
 /** As `JSON.stringify` with two spaces, but it also writes a bigint, a `RawJson`, and a Map in its own order. */
-export function jsonText(value: unknown, indent = "\n"): string {
-  if (value instanceof RawJson) return value.text;
-  if (typeof value === "bigint") return String(value);
-  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
+export function jsonText(value: unknown, indent?: string): string {
+  const pieces: string[] = [];
+  writeJson(value, (piece) => pieces.push(piece), indent);
+  return pieces.join("");
+}
+
+/** The same in pieces, for a text that may be too long for one string. */
+export function writeJson(value: unknown, write: (piece: string) => void, indent = "\n"): void {
+  if (value instanceof RawJson) write(value.text);
+  else if (typeof value === "bigint") write(String(value));
+  else if (typeof value !== "object" || value === null) write(JSON.stringify(value ?? null));
+  else writeMembers(value, write, indent);
+}
+
+function writeMembers(value: object, write: (piece: string) => void, indent: string): void {
+  const isList = Array.isArray(value);
   const inner = `${indent}  `;
-  const members = Array.isArray(value)
-    ? value.map((item) => jsonText(item, inner))
-    : (value instanceof Map ? [...value] : Object.entries(value))
-        .filter(([, member]) => member !== undefined)
-        .map(([key, member]) => `${JSON.stringify(key)}: ${jsonText(member, inner)}`);
-  const [open, close] = Array.isArray(value) ? "[]" : "{}";
-  return members.length === 0 ? `${open}${close}` : `${open}${inner}${members.join(`,${inner}`)}${indent}${close}`;
+  let separator = "";
+  write(isList ? "[" : "{");
+  for (const [key, member] of isList || value instanceof Map ? value.entries() : Object.entries(value)) {
+    if (member === undefined && !isList) continue;
+    write(`${separator}${inner}${isList ? "" : `${JSON.stringify(key)}: `}`);
+    writeJson(member, write, inner);
+    separator = ",";
+  }
+  write(`${separator && indent}${isList ? "]" : "}"}`);
 }
 
 export function taggedString(text: string): string {

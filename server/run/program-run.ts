@@ -1,6 +1,7 @@
 import { NO_CAPABILITIES } from "../capabilities/capability-set";
 import { systemReason } from "../host/system-error";
 import type { Program } from "../vm/bytecode";
+import { shorten } from "../vm/convert/shorten";
 import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
@@ -13,7 +14,6 @@ import type { LocalHooks } from "./hooks";
 import type { Journal } from "./journal";
 import type { CallOutcome, ProgramOutcome } from "./outcome";
 import type { RunPlan } from "./plan";
-import { shorten } from "./shorten";
 
 const MAX_SHOWN_IN_CALL = 200;
 const MAX_ACTOR_NOTES = 10;

@@ -169,3 +169,17 @@ test("a source file is not taken for a policy", () => {
   const { status, stderr } = folderWith({ "a.ax": "fn main() -> Int { 0 }" }).boruna("check --policy a.ax");
   expect([status, stderr]).toEqual([2, expect.stringContaining("`a.ax` is not a policy")]);
 });
+
+test("JSON keeps users' text, and none of it can steer the terminal", () => {
+  const name = "\u009b2J\u202e.ax";
+  const { stdout, json } = folderWith({ [name]: STAMP }).boruna("check --json");
+  expect(stdout).toContain("\\u009b2J\\u202e.ax");
+  expect(json().diagnostics[0].location.file).toBe(name);
+});
+
+test.each([
+  ['```json\n{"libs": []}\n```', "remove the lines of the Markdown code fence"],
+  ['{"libs": NaN}', "JSON has no `NaN`"],
+])("%s is refused for what it is", (text, cause) => {
+  expect(folderWith({ "boruna.json": text }).boruna("check").stdout).toContain(`This is not valid JSON: ${cause}.`);
+});

@@ -7,7 +7,7 @@ import { createChecker } from "../../server/rules/checker";
 import { executePlan } from "../../server/run/execute-plan";
 import { liveEffects } from "../../server/run/live/live-effects";
 import { runFile, runWorkflow } from "../../server/run/runner";
-import { BORUNA, folderWith as temporaryFolder } from "../support/command";
+import { BORUNA, folderWith as commandFolder } from "../support/command";
 import { fixture, id, ROOT } from "../support/fixture";
 
 export const BUNDLES = dirname(BORUNA);
@@ -46,8 +46,8 @@ export function runLive(source, { policy = {}, hooks, ...options } = {}) {
   return runMain(files, { policy: "live.json", mode: "live", execute: liveExecutor(options), hooks });
 }
 
-/** A folder on disk that is removed after the test. An object stands for its JSON. */
-export const folderWith = (files) => temporaryFolder(files).path;
+/** Only the path, since these tests start the command line without waiting for it. */
+export const folderWith = (files) => commandFolder(files).path;
 
 /** A server on loopback that keeps the requests it gets. `answer` returns the body, or ends the response itself. */
 export async function loopbackServer(answer) {

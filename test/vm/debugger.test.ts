@@ -163,3 +163,14 @@ test.each([
   await run(source, { libraries, ...hooks({ capabilityCall }) });
   expect(answer).toEqual(expected);
 });
+
+test("a message that nothing looks into is not shown as Unit", async () => {
+  const source = `fn child() { let kept = [receive] let done = () }
+    fn main() !{actor.spawn, actor.send} { send (spawn child) 5 }`;
+  let seen = [];
+  const statement = (_site, view) => {
+    seen = localsOf(view.topFrame());
+  };
+  await run(source, hooks({ statement }));
+  expect(seen).toEqual(["kept=[<a value of undecided type>]"]);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ALL_CAPABILITIES } from "../../server/capabilities/capability-set";
+import { toTaggedJson } from "../../server/vm/convert/json";
 import { showValue } from "../../server/vm/convert/show";
 import { run } from "./harness";
 
@@ -158,3 +159,13 @@ test.each([
   const source = `${DOUBLING} fn main() -> Int { ${start} let mut i = 0 while i < 200000 { ${turn} i = i + 1 } ${result} }`;
   expect((await run(source)).text).toBe(String(expected));
 });
+
+test("a guard's long label is cut in the message", async () => {
+  const { text } = await run(`${DOUBLING} fn main() { __builtin_guard((), false, text("x", 20)) }`);
+  expect(text).toBe(`output guard \`${"x".repeat(2000)}…\` failed [counterexample: ()]`);
+});
+
+test("JSON that escapes make longer than any JavaScript string is refused like other large JSON", async () => {
+  const { value } = await run(`${DOUBLING} fn main() -> List<String> { [text("\u0001", 25), text("\u0001", 26)] }`);
+  expect(() => toTaggedJson(value)).toThrow("too large to write as JSON");
+}, 120_000);

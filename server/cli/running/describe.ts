@@ -1,7 +1,7 @@
 import type { Project } from "../../project/project";
 import type { CallOutcome, ProgramOutcome, RunFailure, RunOutcome } from "../../run/outcome";
 import type { PreparedRun } from "../../run/planning/prepared-run";
-import { shorten } from "../../run/shorten";
+import { shorten } from "../../vm/convert/shorten";
 import type { Denial, StackFrame } from "../../vm/run-error";
 import { excerpt } from "../excerpt";
 import { countFindings } from "../print-findings";

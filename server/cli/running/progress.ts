@@ -1,4 +1,4 @@
-import { shorten } from "../../run/shorten";
+import { shorten } from "../../vm/convert/shorten";
 import { printable, printLines } from "../terminal";
 
 const QUIET_MS = 700;
@@ -26,7 +26,7 @@ export class Progress {
   }
 
   /** Timers do not fire while a program computes, so the program calls this too. */
-  update(): undefined {
+  update(): void {
     const now = performance.now();
     if (!this.isActive || now < this.nextDraw) return;
     this.nextDraw = now + REDRAW_MS / 2;

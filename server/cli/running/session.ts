@@ -1,27 +1,27 @@
 import type { Project } from "../../project/project";
 import type { Detail, LocalHooks } from "../../run/hooks";
-import { jsonText, RawJson } from "../../run/json-text";
+import { RawJson, writeJson } from "../../run/json-text";
 import type { RunMode, RunPlan } from "../../run/plan";
 import type { ReportStyle } from "../../run/report";
 import { UsageProblem } from "../../run/usage-problem";
 import { CommandError } from "../exit";
-import { displayLocation, displayPath, printable, printLines } from "../terminal";
+import { displayLocation, displayPath, printable, printJsonPieces, printLines } from "../terminal";
 import type { CommonFlags } from "./commands";
 import { MAX_CALLS_SHOWN } from "./describe";
+import { watchHeap } from "./heap";
 import { Progress } from "./progress";
 import { stopOnCtrlC, stopOnSignals } from "./stopping";
 
 export const REPORT_STYLE: ReportStyle<RawJson> = { nameFile: displayPath, readJson: (text) => new RawJson(text) };
 
-const FOR_PEOPLE: Partial<Detail> = { json: "none", maxCalls: MAX_CALLS_SHOWN };
-/** A report must fit in one JavaScript string. */
-const FOR_JSON: Partial<Detail> = { maxCalls: 100_000, maxCharacters: 200_000_000 };
+/** What a run reports is held in memory until it ends. */
+const MAX_CHARACTERS = 200_000_000;
+const FOR_PEOPLE: Partial<Detail> = { json: "none", maxCalls: MAX_CALLS_SHOWN, maxCharacters: MAX_CHARACTERS };
+const FOR_JSON: Partial<Detail> = { maxCalls: 100_000, maxCharacters: MAX_CHARACTERS };
 const LIVE_FLAGS = ["providers", "model", "db", "handlers"] as const;
 
-/** JSON leaves some control characters as they are, and a terminal would act on them. */
 export function printReport(report: unknown): void {
-  const escaped = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
-  printLines([jsonText(report).replace(/[\u007f-\u009f]/g, escaped)]);
+  printJsonPieces((write) => writeJson(report, write));
 }
 
 /** A flag for live runs is refused without `--live`, lest demo answers be taken for its effect. */
@@ -61,6 +61,7 @@ export async function inSession<Result>(
   const progress = new Progress(process.stderr);
   const isResponsive = effects !== undefined || isRecorded;
   const stopping = isResponsive ? stopOnSignals(handlers !== undefined) : stopOnCtrlC();
+  const whyOutOfMemory = watchHeap();
   const hooks: SessionHooks = {
     effects,
     isResponsive,
@@ -68,7 +69,8 @@ export async function inSession<Result>(
     detail: flags.json ? FOR_JSON : FOR_PEOPLE,
     interruption() {
       stopping.poll();
-      return progress.update();
+      progress.update();
+      return whyOutOfMemory();
     },
     ...(!flags.json && { onDebugLine: (line: string) => progress.print([printable(line)], process.stderr) }),
   };

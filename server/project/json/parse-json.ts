@@ -73,10 +73,20 @@ function syntaxProblem({ file, text }: JsonText, { error, offset, length }: Pars
   }
   if (length === 0)
     return problem(before - 1, before, EXPLANATIONS[code].replace("here", "after this").replace("before", "after"));
-  const found = problem(offset, offset + length, EXPLANATIONS[code]);
+  const found = problem(
+    offset,
+    offset + length,
+    explainToken(text.slice(offset, offset + length)) ?? EXPLANATIONS[code],
+  );
   if (code !== "CommaExpected") return found;
   if (text[offset] === "]" || text[offset] === "}" || text[offset] === ":") {
     return problem(offset, offset + 1, `\`${text[offset]}\` does not belong here`);
   }
   return { ...found, fix: { title: "Add the comma", edits: [{ file, start: before, end: before, text: "," }] } };
+}
+
+/** For what other programs write, where quotes would not help. */
+function explainToken(token: string): string | undefined {
+  if (token.startsWith("```")) return "remove the lines of the Markdown code fence";
+  return token === "NaN" || token === "Infinity" ? `JSON has no \`${token}\`` : undefined;
 }

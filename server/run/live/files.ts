@@ -9,10 +9,10 @@ import {
   unlinkSync,
 } from "node:fs";
 import type { FsPolicy } from "../../capabilities/policy";
+import { decodeData } from "../../host/decode-text";
 import { replaceFile } from "../../host/replace-file";
 import { errorCode, systemReason } from "../../host/system-error";
 import { confinePath } from "./confine-path";
-import { decodeText } from "./decode-text";
 import { refusal } from "./failures";
 
 const MAX_PATH_LENGTH = 32_767;
@@ -24,7 +24,7 @@ export function readText(policy: FsPolicy | undefined, path: string): string {
     if (!bytes || bytes.length > maxReadBytes) {
       throw new Error(`\`${path}\` is larger than ${maxReadBytes} bytes (\`fs_policy.max_read_bytes\`)`);
     }
-    return decodeText(bytes, `\`${path}\``);
+    return decodeData(bytes, `\`${path}\``);
   });
 }
 
@@ -34,7 +34,7 @@ export function listFolder(policy: FsPolicy | undefined, path: string): string[]
     if (names.length > maxListEntries) {
       throw new Error(`\`${path}\` has more than ${maxListEntries} entries (\`fs_policy.max_list_entries\`)`);
     }
-    return names.sort(Buffer.compare).map((name) => decodeText(name, `a name in \`${path}\``));
+    return names.sort(Buffer.compare).map((name) => decodeData(name, `a name in \`${path}\``));
   });
 }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { NO_CAPABILITIES } from "../../capabilities/capability-set";
 import { fromTagged, loadJsonParser } from "../../vm/convert/from-tagged";
 import { toTaggedJson } from "../../vm/convert/json";
+import { shorten } from "../../vm/convert/shorten";
 import { showValue } from "../../vm/convert/show";
 import { ValueError } from "../../vm/convert/value-error";
 import { type CapabilityCall, HandlerFailure } from "../../vm/handlers";
@@ -11,7 +12,6 @@ import type { LocalHooks } from "../hooks";
 import { jsonText } from "../json-text";
 import type { RunOutcome } from "../outcome";
 import type { FilePlan } from "../plan";
-import { shorten } from "../shorten";
 import { type RecordedCall, readLog } from "./read-log";
 
 const MAX_SHOWN = 200;

@@ -18,9 +18,14 @@ export function toMcpJson(value: TypedValue): string {
 }
 
 function toJson(value: TypedValue, notation: Notation): string {
-  const text = write(value, notation, MAX_JSON_LENGTH);
-  if (text.length > MAX_JSON_LENGTH) throw new ValueError("the value is too large to write as JSON (max 256 MiB)");
-  return text;
+  try {
+    const text = write(value, notation, MAX_JSON_LENGTH);
+    if (text.length <= MAX_JSON_LENGTH) return text;
+  } catch (error) {
+    // Escapes make one String up to six times as long, which can pass the longest text that JavaScript has.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new ValueError("the value is too large to write as JSON (max 256 MiB)");
 }
 
 export const SIMPLE_TAGS: ReadonlyMap<string, string> = new Map([

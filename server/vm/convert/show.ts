@@ -2,6 +2,8 @@ import { floatLiteral } from "../values/float";
 import { decode, flatten, type Text } from "../values/text";
 import type { FunctionValue, TypedValue } from "../values/value";
 import type { Parts } from "./parts";
+import { replaceEach } from "./replace-each";
+import { shorten } from "./shorten";
 import { type Notation, write } from "./write";
 
 /** Room for the largest String and for the longest List of small Ints. */
@@ -10,8 +12,7 @@ const MAX_SHOWN_LENGTH = 100_000_000;
 /** The value in source syntax. A text longer than wanted, or than is ever shown, is cut, and ends in an ellipsis. */
 export function showValue(value: TypedValue, wantedLength = MAX_SHOWN_LENGTH): string {
   const maxLength = Math.min(wantedLength, MAX_SHOWN_LENGTH);
-  const text = write(value, SOURCE, maxLength);
-  return text.length <= maxLength ? text : `${text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")}…`;
+  return shorten(write(value, SOURCE, maxLength), maxLength);
 }
 
 const SOURCE: Notation = {
@@ -29,8 +30,11 @@ const SOURCE: Notation = {
       case "int":
       case "bool":
         return String(value);
-      default:
+      case "unit":
         return "()";
+      default:
+        // Only a debugger meets one: a message that the program never looks into.
+        return "<a value of undecided type>";
     }
   },
   brackets({ whole: { type }, variant, count }: Parts): [string, string] {
@@ -57,10 +61,5 @@ const ESCAPES = new Map([
 /** Other control characters have no escape in the language, but must not reach a terminal as they are. */
 function quote(text: string): string {
   const spell = (character: string): string => ESCAPES.get(character) ?? `\\u{${character.charCodeAt(0).toString(16)}}`;
-  let quoted = "";
-  // V8 aborts on one replacement with tens of millions of hits.
-  for (let start = 0; start < text.length; start += 65_536) {
-    quoted += text.slice(start, start + 65_536).replace(/[\\"\p{Cc}]/gu, spell);
-  }
-  return `"${quoted}"`;
+  return `"${replaceEach(text, /[\\"\p{Cc}]/gu, spell)}"`;
 }

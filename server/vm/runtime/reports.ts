@@ -1,3 +1,4 @@
+import { shorten } from "../convert/shorten";
 import { showValue } from "../convert/show";
 import type { ExecutionOptions } from "../execution";
 import { Fault } from "../fault";
@@ -7,7 +8,8 @@ import { decode, type Text } from "../values/text";
 import { TypedValue, type Value } from "../values/value";
 import type { ReportingBuiltin } from "./builtins";
 
-const MAX_COUNTEREXAMPLE_LENGTH = 2000;
+/** Of a label or a counterexample. */
+const MAX_LENGTH_IN_MESSAGE = 2000;
 
 /** A builtin that writes to the run's output or log, for arguments of the given types. */
 export function reportingBuiltin(
@@ -30,7 +32,8 @@ export function reportingBuiltin(
   return (value: Value, passed: boolean, label: Text) => {
     if (log.keepsEveryEvent) log.add("ContractCheck", { function: decode(label), kind: "output", index: 0, passed });
     if (passed) return value;
-    throw new Fault("ContractViolation", `output guard \`${decode(label)}\` failed [counterexample: ()]`);
+    const named = shorten(decode(label), MAX_LENGTH_IN_MESSAGE);
+    throw new Fault("ContractViolation", `output guard \`${named}\` failed [counterexample: ()]`);
   };
 }
 
@@ -51,7 +54,7 @@ export function contractCheck(
     if (passed) return;
     const clause = `${kind === "requires" ? "precondition" : "postcondition"} ${index + 1} failed in \`${name}\``;
     const shown = parameters.map((type, position) =>
-      showValue(new TypedValue(values[position] as Value, type), MAX_COUNTEREXAMPLE_LENGTH),
+      showValue(new TypedValue(values[position] as Value, type), MAX_LENGTH_IN_MESSAGE),
     );
     throw new Fault("ContractViolation", `"${clause}" [counterexample: (${shown.join(", ")})]`);
   };

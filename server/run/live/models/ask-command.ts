@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { decodeData } from "../../../host/decode-text";
 import { systemReason } from "../../../host/system-error";
 import { withDeadline } from "../deadline";
-import { decodeText } from "../decode-text";
 import type { CommandProvider, Question } from "./providers";
 
 const MAX_ERROR_BYTES = 1024 * 1024;
@@ -20,7 +20,7 @@ export function askCommand(provider: CommandProvider, { prompt, model, signal }:
     child.stdin.on("error", () => child.stdin.destroy()).end(prompt);
     try {
       const output = await outputOf(child, program, provider.maxOutputBytes, limited);
-      return decodeText(output, `the output of \`${program}\``).trimEnd();
+      return decodeData(output, `the output of \`${program}\``).trimEnd();
     } catch (error) {
       stop(child);
       throw error;

@@ -1,5 +1,5 @@
+import { decodeData } from "../../../host/decode-text";
 import { valueAt } from "../../value-at";
-import { decodeText } from "../decode-text";
 import { describeStatus, exchange } from "../net/exchange";
 import { CHAT_FORMATS } from "./chat-formats";
 import type { HttpProvider, Question } from "./providers";
@@ -30,7 +30,7 @@ export async function askServer(provider: HttpProvider, key: string | undefined,
     maxBytes: { value: MAX_REPLY_BYTES, name: "the limit for a model's reply" },
     signal: question.signal,
   });
-  const body = decodeText(response.body, `the reply, of ${describeStatus(response)},`);
+  const body = decodeData(response.body, `the reply, of ${describeStatus(response)},`);
   const reply = parsed(body);
   const error = valueAt(reply, "error", "message") ?? valueAt(reply, "error");
   if (response.status >= 300 || typeof error === "string") {

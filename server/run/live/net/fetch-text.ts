@@ -2,7 +2,7 @@ import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { domainRefusal, HTTP_METHODS, methodRefusal } from "../../../capabilities/net-policy";
 import type { NetPolicy } from "../../../capabilities/policy";
-import { decodeText } from "../decode-text";
+import { decodeData } from "../../../host/decode-text";
 import { networkFailure, refusal } from "../failures";
 import { specialRangeOf } from "./addresses";
 import { describeStatus, exchange, type HttpResponse } from "./exchange";
@@ -36,7 +36,7 @@ export async function fetchText(first: Fetch, options: FetchOptions): Promise<st
     if (next && redirects === MAX_REDIRECTS)
       throw new Error(`more than ${MAX_REDIRECTS} redirects, the last from ${host}`);
     if (response.status >= 400) throw networkFailure(`${host} answered with ${describeStatus(response)}`);
-    if (!next) return decodeText(response.body, `the reply from ${host}`);
+    if (!next) return decodeData(response.body, `the reply from ${host}`);
     hop = next;
   }
 }

@@ -1,0 +1,30 @@
+import { describe, expect, test } from "vitest";
+import { printable } from "../../server/cli/terminal";
+import { boruna, folderWith } from "./support";
+
+const DOUBLING = "fn text(s: String, n: Int) -> String { if n == 0 { s } else { text(s ++ s, n - 1) } }\n";
+const holding = (main) => folderWith({ "a.ax": DOUBLING + main });
+
+describe("a run that is too large for Node", { timeout: 120_000 }, () => {
+  test("ends with a position before the heap is full", async () => {
+    const folder = holding(`fn main() {
+      let part = text("x", 22)
+      let mut kept = []
+      while true { kept = list_push(kept, __builtin_string_join([part, part], "")) }
+    }`);
+    const { status, stderr } = await boruna(folder, "run a.ax", { NODE_OPTIONS: "--max-old-space-size=768" });
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/nearly out of memory.*\n --> a.ax:5:/)]);
+  });
+
+  test("leaves out the output that it cannot keep", async () => {
+    const folder = holding(
+      'fn main() !{ui.render} { for turn in [1, 2, 3, 4, 5, 6, 7, 8, 9] { emit (text("x", 26)) } }',
+    );
+    const { status, stdout, stderr } = await boruna(folder, "run a.ax --policy allow-all");
+    expect([status, stdout.length >> 26, stderr]).toEqual([0, 3, expect.stringContaining("too much output")]);
+  });
+
+  test("can print the longest String of line ends", () => {
+    expect(printable("\n".repeat(2 ** 26)).length).toBe(2 ** 27);
+  });
+});
