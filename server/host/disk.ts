@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import nativePaths from "node:path";
 import type { FileId } from "../language/location";
-import { JSON_FILES } from "../project/file-names";
+import { JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
 import {
   BROKEN_LINK,
   type FileContent,
@@ -83,7 +83,9 @@ function kindOf(path: FileId): FolderEntry["kind"] | undefined {
   try {
     const status = statSync(toNativePath(path), { throwIfNoEntry: false });
     if (status) return status.isDirectory() || status.isFile() ? kindFrom(status) : undefined;
-  } catch {
+  } catch (error) {
+    // A source in a closed folder must not be called missing: reading it tells the cause.
+    if (errorCode(error) === "EACCES" && path.endsWith(SOURCE_EXTENSION)) return "file";
     // A link that cannot be followed is judged as one that leads nowhere.
   }
   return isLinkToOurJson(path) ? "file" : undefined;

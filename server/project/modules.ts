@@ -46,6 +46,11 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
     const name = item.name.text;
     const folder = folderOf(file);
     const library = libraries.find(folder, name);
+    const closed = library ? undefined : libraries.closed(folder);
+    if (closed) {
+      const libs = relativePath(folder, closed.folder);
+      return unresolved(`The package \`${name}\` was not found, and \`${libs}\` cannot be listed: ${closed.reason}.`);
+    }
     if (!library) {
       const reason = `The package \`${name}\` is in no \`libs\` folder above this file, nor in the \`libs\` setting, nor among the nearest manifest's dependencies.`;
       return unresolved(

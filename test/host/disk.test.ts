@@ -6,7 +6,8 @@ import { DISK, defaultRoot, toFileId, toNativePath } from "../../server/host/dis
 import { writeText } from "../../server/host/write-text";
 import { createProject } from "../../server/project/create-project";
 import { MAX_FILE_BYTES } from "../../server/project/file-system";
-import { temporaryFolder } from "./folder";
+import { createChecker } from "../../server/rules/checker";
+import { folderOnDisk } from "./folder";
 
 test.each([
   ["C:\\a b\\..\\c.ax", "c:/c.ax", "c:\\c.ax"],
@@ -18,7 +19,7 @@ test.each([
 });
 
 test("reading gives text, or says why not", () => {
-  const { id, path } = temporaryFolder({
+  const { id, path } = folderOnDisk({
     "bom.ax": "\uFEFFé\r\n",
     "latin.ax": Buffer.from([0xe9, 0x20]),
     "wide.ax": Buffer.from("\uFEFFa", "utf16le"),
@@ -38,13 +39,13 @@ test("reading gives text, or says why not", () => {
 });
 
 test("a named pipe is neither listed nor waited for", () => {
-  const { id, path } = temporaryFolder();
+  const { id, path } = folderOnDisk();
   execFileSync("mkfifo", [path("pipe.ax")]);
   expect([DISK.list(id(".")), DISK.read(id("pipe.ax")).reason]).toEqual([[], "it is not a regular file"]);
 });
 
 test("a search meets each file once, and an edit shows through every link to the file", () => {
-  const { id, path, write } = temporaryFolder({
+  const { id, path, write } = folderOnDisk({
     "p/z/src/core.ax": "",
     "p/libs/.keep": "",
     "p/a.ax": "import z",
@@ -72,21 +73,21 @@ test("a search meets each file once, and an edit shows through every link to the
 });
 
 test("a package that is linked into libs is the one that lies in the project", () => {
-  const { id, path } = temporaryFolder({ "packages/real/src/core.ax": "", "libs/.keep": "" });
+  const { id, path } = folderOnDisk({ "packages/real/src/core.ax": "", "libs/.keep": "" });
   symlinkSync("../packages/real", path("libs/alias"));
   const library = createProject(DISK, { folders: [id(".")] }).findLibrary(id("a.ax"), "alias");
   expect(library).toMatchObject({ name: "alias", modules: [id("packages/real/src/core.ax")] });
 });
 
 test("the default root is the repository's, else the working folder", () => {
-  const { id } = temporaryFolder({ "repository/.git": "", "repository/a/b.ax": "", "plain/a/b.ax": "" });
+  const { id } = folderOnDisk({ "repository/.git": "", "repository/a/b.ax": "", "plain/a/b.ax": "" });
   expect(defaultRoot(id("repository/a/b.ax"), id("repository/a"))).toBe(id("repository"));
   expect(defaultRoot(id("plain/a/b.ax"), id("plain"))).toBe(id("plain"));
   expect(defaultRoot(id("plain/a/b.ax"), id("repository"))).toBe(id("plain/a"));
 });
 
 test("writing keeps the byte order mark, the mode and the link, and leaves nothing behind", async () => {
-  const { id, path } = temporaryFolder({ "real.ax": "\uFEFFold" });
+  const { id, path } = folderOnDisk({ "real.ax": "\uFEFFold" });
   chmodSync(path("real.ax"), 0o640);
   symlinkSync("real.ax", path("link.ax"));
   await writeText(id("link.ax"), "new");
@@ -100,8 +101,37 @@ test("writing keeps the byte order mark, the mode and the link, and leaves nothi
 });
 
 test("a read-only file is refused and left whole", async () => {
-  const { id, path } = temporaryFolder({ "a.ax": "old" });
+  const { id, path } = folderOnDisk({ "a.ax": "old" });
   chmodSync(path("a.ax"), 0o444);
   await expect(writeText(id("a.ax"), "new")).rejects.toThrow("read-only");
   expect(readFileSync(path("a.ax"), "utf8")).toBe("old");
+});
+
+test.each([
+  ["steps", "`a.ax` cannot be read: permission denied"],
+  ["libs", "`../libs` cannot be listed: permission denied"],
+  ["libs/outer/src", "`core.ax` cannot be read: permission denied"],
+  ["libs/inner", "has a manifest that cannot be read"],
+])("what lies in the closed folder %s is not called missing", (closed, cause) => {
+  const { id, path, write } = folderOnDisk({ "steps/a.ax": "import outer fn main() {}", "libs/outer/src/core.ax": "" });
+  write("workflow.json", { steps: [{ id: "a", source: "steps/a.ax" }] });
+  write("libs/outer/package.ax.json", { name: "outer", exposed_modules: ["core"], dependencies: { inner: "1.0.0" } });
+  write("libs/inner/package.ax.json", { name: "inner", version: "1.0.0" });
+  chmodSync(path(".."), 0o755);
+  chmodSync(path(closed), 0);
+  const user = process.geteuid();
+  // The superuser may enter any folder.
+  process.seteuid(user || 65_534);
+  try {
+    const checker = createChecker(createProject(DISK, { folders: [id(".")] }));
+    const findings = ["workflow.json", "steps/a.ax", "libs/outer/package.ax.json", "libs/outer/src/core.ax"].flatMap(
+      (name) => checker.findingsIn(id(name)),
+    );
+    const messages = findings.map(({ message }) => message).join("\n");
+    expect(messages).toContain(cause);
+    expect(messages).not.toContain("does not exist");
+  } finally {
+    process.seteuid(user);
+    chmodSync(path(closed), 0o755);
+  }
 });

@@ -1,18 +1,14 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { toFileId } from "../../server/host/disk";
+import { folderWith } from "../support/command";
 
-/** A folder on disk that lasts as long as the test. */
-export function temporaryFolder(texts = {}) {
-  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "boruna é ")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  const path = (name) => join(folder, name);
-  const write = (name, text) => {
-    mkdirSync(dirname(path(name)), { recursive: true });
-    writeFileSync(path(name), text);
-  };
+/** A folder for one test, with the paths and ids of what is in it. Their way leads through a name that is not ASCII. */
+export function folderOnDisk(texts = {}) {
+  const folder = folderWith();
+  const path = (name) => join(folder.path, "é", name);
+  const write = (name, text) => folder.write(join("é", name), text);
+  mkdirSync(path("."));
   for (const [name, text] of Object.entries(texts)) write(name, text);
   return { path, write, id: (name) => toFileId(path(name)) };
 }

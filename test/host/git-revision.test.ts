@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { GitError } from "../../server/host/git";
 import { gitRevisionFiles } from "../../server/host/git-revision";
 import { createProject } from "../../server/project/create-project";
-import { temporaryFolder } from "./folder";
+import { folderOnDisk } from "./folder";
 
 function commit(folder) {
   const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"].flatMap((each) => [
@@ -17,7 +17,7 @@ function commit(folder) {
 }
 
 test("files, links and submodules are as they were at the revision", () => {
-  const { id, path, write } = temporaryFolder({
+  const { id, path, write } = folderOnDisk({
     "r/app/é b.ax": "\uFEFFold",
     "r/app/other.json": "1",
     "r/gone/a.ax": "gone",
@@ -58,7 +58,7 @@ test("files, links and submodules are as they were at the revision", () => {
 });
 
 test("no repository and an unknown revision are each one clear error", () => {
-  const { id, path } = temporaryFolder({ "a.ax": "" });
+  const { id, path } = folderOnDisk({ "a.ax": "" });
   expect(() => gitRevisionFiles(id("."), "HEAD")).toThrow("is not in a git repository");
   commit(path("."));
   for (const revision of ["nowhere", "--all", "", "HEAD:a.ax", "f".repeat(40)]) {

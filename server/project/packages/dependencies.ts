@@ -2,6 +2,7 @@ import type { FileId } from "../../language/location";
 import { addTo } from "../../language/multimap";
 import type { Context } from "../context";
 import { MANIFEST_FILE } from "../file-names";
+import { whyUnlistable } from "../file-system";
 import { haveSameFields, keepList } from "../memo/keep";
 import type { Models } from "../models";
 import { childOf, folderOf, foldersUpFrom, nameOf } from "../paths";
@@ -35,7 +36,7 @@ export function createDependencies(
   const versionOfPackage = memo.memoize((file: FileId) => models.manifest(file)?.version);
   const foldersIn = (folder: FileId): PackageFolder[] => packageFoldersIn(files, roots, folder);
   const manifestIn = (folder: FileId): FileId[] =>
-    [childOf(folder, MANIFEST_FILE)].filter((file) => files.kindOf(file) === "file");
+    [childOf(folder, MANIFEST_FILE)].filter((file) => files.kindOf(file) === "file" || whyUnlistable(files, folder));
 
   function offersOf(manifests: readonly FileId[]): Map<string, Offer[]> {
     const offers = new Map<string, Offer[]>();

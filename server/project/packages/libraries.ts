@@ -2,10 +2,11 @@ import type { FileId } from "../../language/location";
 import { addTo } from "../../language/multimap";
 import type { Context } from "../context";
 import { MANIFEST_FILE } from "../file-names";
+import { whyUnlistable } from "../file-system";
 import { keepList, keepObject } from "../memo/keep";
 import type { Models } from "../models";
 import { childOf, foldersUpFrom, nameOf } from "../paths";
-import type { Library } from "../project";
+import type { ClosedFolder, Library } from "../project";
 import type { Roots } from "../roots";
 import { packageKey, type ResolvedDependency } from "./manifest";
 import { LIBS_FOLDER, type PackageFolder, packageFoldersIn } from "./package-folders";
@@ -15,6 +16,8 @@ import { moduleFile } from "./read-manifest";
 export interface Libraries {
   find(folder: FileId, name: string): Library | undefined;
   all(folder: FileId): readonly Library[];
+  /** The nearest `libs` folder that cannot be listed, and so may hold what was not found. */
+  closed(folder: FileId): ClosedFolder | undefined;
 }
 
 export function createLibraries(
@@ -74,6 +77,13 @@ export function createLibraries(
         if (found) return libraryOf(found);
       }
       return dependencyLibraries(folder).get(packageKey(name));
+    },
+    closed(folder) {
+      for (const libs of libsAbove(folder)) {
+        const reason = whyUnlistable(files, libs);
+        if (reason) return { folder: libs, reason };
+      }
+      return undefined;
     },
     all: memo.memoize((folder: FileId) => {
       const inLibs = libsAbove(folder).flatMap((libs) => [...packagesIn(libs).values()].flat().map(libraryOf));
