@@ -125,3 +125,17 @@ test.each(["constructor", "toString", "__proto__"])(
     expect((await editor.ask("hover", "workflow.json", `|${name}`)).contents.value).toContain("a.ax");
   },
 );
+
+test.each(["constructor", "toString", "__proto__"])("%s works as the name of a package", async (name) => {
+  const editor = await startEditor({
+    "package.ax.json": `{"name": "app", "dependencies": {"${name}": "1.0.0"}}`,
+    "src/core.ax": `import "${name}"\nfn two() -> Int { one() + 1 }`,
+    [`libs/${name}/package.ax.json`]: manifestOf(name),
+    [`libs/${name}/src/core.ax`]: "fn one() -> Int { 1 }",
+  });
+  expect(await editor.findings()).toEqual([]);
+  for (const path of ["package.ax.json", "src/core.ax"]) {
+    const [{ targetUri }] = await editor.ask("definition", path, `|${name}`);
+    expect(editor.pathOf(targetUri)).toContain(`libs/${name}/`);
+  }
+});
