@@ -10,7 +10,7 @@ describe("a run that is too large for Node", { timeout: 120_000 }, () => {
     const folder = holding(`fn main() {
       let part = text("x", 22)
       let mut kept = []
-      while true { kept = list_push(kept, __builtin_string_join([part, part], "")) }
+      while true { kept = list_push(kept, __builtin_string_to_upper(part)) }
     }`);
     const { status, stderr } = await boruna(folder, "run a.ax", { NODE_OPTIONS: "--max-old-space-size=768" });
     expect([status, stderr]).toEqual([1, expect.stringMatching(/nearly out of memory.*\n --> a.ax:5:/)]);

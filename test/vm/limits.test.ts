@@ -149,6 +149,20 @@ test.each([
     100_001,
   ],
   [
+    "joins and orderings of a growing String",
+    'let mut v = text("é", 20)',
+    'if v > "é" && "ê" > v { v = __builtin_string_join([v, "ab"], ",") }',
+    "__builtin_string_len(v)",
+    2_697_152,
+  ],
+  [
+    "comparisons of Maps that differ early",
+    'let mut v = {"": 0}',
+    'if v != __builtin_map_set(v, "", 1) { v = __builtin_map_set(v, __builtin_int_to_string(i), i) }',
+    "__builtin_map_len(v)",
+    200_001,
+  ],
+  [
     "slices of a growing String",
     'let mut v = text("é", 20)',
     "v = v ++ __builtin_string_slice(v, i * 2, i * 2 + 2)",
@@ -169,3 +183,14 @@ test("JSON that escapes make longer than any JavaScript string is refused like o
   const { value } = await run(`${DOUBLING} fn main() -> List<String> { [text("\u0001", 25), text("\u0001", 26)] }`);
   expect(() => toTaggedJson(value)).toThrow("too large to write as JSON");
 }, 120_000);
+
+test("long Strings join and order as short ones do", async () => {
+  const { text } = await run(`${DOUBLING} fn main() -> List<Bool> {
+    let long = text("é", 16)
+    let commas = text(",", 20)
+    let joined = __builtin_string_join(["", long, "a"], "-")
+    [joined == "-" ++ long ++ "-a", __builtin_string_join([], long) == "", __builtin_string_join(["a"], long) == "a",
+      __builtin_string_join(list_push(__builtin_string_split(commas, ","), long), ",") == commas ++ "," ++ long,
+      "éé" < long, !(long <= "éé"), long < "éê", long > "", long < long ++ "a", long >= long] }`);
+  expect(text).toBe(`[${repeated(10, () => "true", ", ")}]`);
+});

@@ -2,14 +2,19 @@ import { type Ordering, TYPE, type TypeIndex } from "../bytecode";
 import type { ValueType } from "../value-type";
 import { equal } from "../values/equal";
 import { sameInt } from "../values/int";
-import { flatten, SHORT_TEXT, sameText } from "../values/text";
+import { orderingPart, SHORT_TEXT, sameText } from "../values/text";
 import { Variant } from "../values/value";
 import { type FunctionWriter, listed, type Operand } from "./function-writer";
 
 export function translateOrdering(writer: FunctionWriter, operator: Ordering, type: TypeIndex): void {
-  const operands = writer.popMany(2);
-  const sides = operands.map(({ code }) => (type === TYPE.string ? `${writer.name(flatten)}(${code})` : code));
-  writer.pushExpression(sides.join(operator), operands);
+  if (type !== TYPE.string) {
+    const operands = writer.popMany(2);
+    writer.pushExpression(operands.map(({ code }) => code).join(operator), operands);
+    return;
+  }
+  const [right, left] = [writer.popAtom(), writer.popAtom()];
+  const side = (...texts: Operand[]): string => `${writer.name(orderingPart)}(${listed(texts)})`;
+  writer.pushExpression(side(left, right) + operator + side(right, left), [left, right]);
 }
 
 export function translateEquality(writer: FunctionWriter, typeIndex: TypeIndex, site: number): void {

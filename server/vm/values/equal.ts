@@ -76,11 +76,12 @@ function partsMayBeEqual(left: Value, right: Value, type: ValueType, comparison:
     const [one, other] = [left as MapValue, right as MapValue];
     if (one.size !== other.size) return false;
     spend(comparison, one.size);
-    const entries = other.toArray();
-    return one.toArray().every(([key, value], index) => {
-      const entry = entries[index];
-      return entry?.[0] === key && mayBeEqual(value, entry[1], type.value, pending);
-    });
+    const entries = other.entries();
+    for (const [key, value] of one.entries()) {
+      const entry = entries.next().value;
+      if (entry?.[0] !== key || !mayBeEqual(value, entry[1], type.value, pending)) return false;
+    }
+    return true;
   }
   spend(comparison, 1);
   if (type.kind === "record") {

@@ -1,6 +1,16 @@
 import { checkItemCount, checkStringSize, MAX_ITEMS } from "../limits";
 import { itemsOf, type List, listOf } from "./list";
-import { type Bytes, decode, flatten, isBoundary, sameText, sliceText, type Text } from "./text";
+import {
+  type Bytes,
+  concatTexts,
+  decode,
+  flatten,
+  isBoundary,
+  SHORT_TEXT,
+  sameText,
+  sliceText,
+  type Text,
+} from "./text";
 
 const WHITESPACE = /\p{White_Space}/u;
 
@@ -44,13 +54,13 @@ export function split(text: Text, separator: Text): List {
 export function join(parts: List, separator: Text): Text {
   const pieces = itemsOf(parts) as Text[];
   let size = separator.length * (pieces.length - 1);
-  for (let index = 0; index < pieces.length; index++) {
-    const piece = pieces[index] as Text;
-    size += piece.length;
-    if (typeof piece !== "string") pieces[index] = flatten(piece);
-  }
+  for (const piece of pieces) size += piece.length;
   checkStringSize(size);
-  return pieces.join(flatten(separator)) as Bytes;
+  // Long parts are shared, or a String that grows by joins would be copied at every turn.
+  if (size > SHORT_TEXT * pieces.length) {
+    return pieces.reduce((whole, piece) => concatTexts(concatTexts(whole, separator), piece));
+  }
+  return (size > SHORT_TEXT ? pieces.map(flatten) : pieces).join(flatten(separator)) as Bytes;
 }
 
 /** An empty `from` is found around every character. */

@@ -41,6 +41,12 @@ export function sameText(left: Text, right: Text): boolean {
   return left.length === right.length && flatten(left) === flatten(right);
 }
 
+/** As much of the text as decides its order against the other. */
+export function orderingPart(text: Text, other: Text): Bytes {
+  if (typeof text === "string") return text;
+  return flatten(other.length < SHORT_TEXT ? sliceSequence(text, 0, other.length + 1, cutBytes) : text);
+}
+
 /** Empty where the range leaves the text or cuts a character. */
 export function sliceText(text: Text, start: number, end: number): Text {
   if (start < 0 || start >= end || end > text.length || !isBoundary(text, start) || !isBoundary(text, end)) {
