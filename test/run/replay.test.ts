@@ -113,3 +113,16 @@ test("a stored log still replays", async () => {
   const report = await replayed(readFileSync("test/run/stored/draw.ax.txt", "utf8"), "test/run/stored/draw.log");
   expect(report.value).toBe('Draw { ball: 9007199254740993, note: "mock file content for é.txt" }');
 });
+
+test.each([
+  ["a deeply nested argument", "chain(1000)", "chain(1001)"],
+  ["a Map with any key", '{"__proto__": 1, "a": 2}', '{"__proto__": 3, "a": 2}'],
+])("%s replays, and a change in it is noticed", async (_name, recorded, changed) => {
+  const passing = (value) => `enum Chain { End, More(Chain) }
+    fn chain(n: Int) -> Chain { if n == 0 { Chain::End } else { Chain::More(chain(n - 1)) } }
+    fn store(value: ${value.startsWith("{") ? "Map<String, Int>" : "Chain"}) -> Int !{db.query} {}
+    fn main() -> Int !{db.query} { store(${value}) }`;
+  const { log } = await recording((hooks) => runMain(passing(recorded), { hooks }));
+  expect((await replayed(passing(recorded), log)).error).toBe(null);
+  expect((await replayed(passing(changed), log)).error?.kind).toBe("ReplayMismatch");
+});

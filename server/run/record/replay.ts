@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { NO_CAPABILITIES } from "../../capabilities/capability-set";
 import { fromTagged, loadJsonParser } from "../../vm/convert/from-tagged";
 import { toTaggedJson } from "../../vm/convert/json";
@@ -33,7 +32,7 @@ export async function replay(plan: FilePlan, logPath: string, hooks: LocalHooks 
     };
     if (!expected) throw differs("and the log has no more calls");
     const args = call.values.map((value) => parseJson(toTaggedJson(value)));
-    if (expected.capability !== call.site.capability || !isDeepStrictEqual(expected.args, args)) {
+    if (expected.capability !== call.site.capability || !sameJson(expected.args, args)) {
       throw differs(`and the log has ${describe(expected)}`);
     }
     // Not a difference: the run, or just one actor, ends here as it did before.
@@ -51,6 +50,21 @@ export async function replay(plan: FilePlan, logPath: string, hooks: LocalHooks 
   const message = `replay differs at call ${count + 1}: the program has ended, and the log has ${describe(unmade)}`;
   const program = outcome.program && { ...outcome.program, shown: undefined, json: undefined };
   return { ...outcome, status: "failed", error: { kind: "ReplayMismatch", message }, program };
+}
+
+/** Without recursion, which Node's own comparison has: a linked list of a few hundred items would overflow the stack. */
+function sameJson(left: unknown, right: unknown): boolean {
+  const pairs: [unknown, unknown][] = [[left, right]];
+  for (let pair = pairs.pop(); pair; pair = pairs.pop()) {
+    const [one, other] = pair;
+    if (Object.is(one, other)) continue;
+    if (!(one instanceof Object && other instanceof Object) || Array.isArray(one) !== Array.isArray(other))
+      return false;
+    const members = new Map(Object.entries(other));
+    if (Object.keys(one).length !== members.size) return false;
+    for (const [key, member] of Object.entries(one)) pairs.push([member, members.get(key)]);
+  }
+  return true;
 }
 
 /** The log has no types, so only the tags of plain values are left out. */
