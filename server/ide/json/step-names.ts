@@ -1,10 +1,11 @@
 import { locateIn, type PlacedFunction, reachableFrom } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
+import { inputArgumentsIn, type PlacedLiteral } from "../../project/analysis/input-arguments";
 import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";
 import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
-import { inputArgumentsIn, literalsSpelling, mayBeInputArgument, type PlacedLiteral } from "../source/input-arguments";
+import { literalsSpelling, mayBeInputArgument } from "../source/input-literals";
 import { placedFunctionAt } from "../source/names";
 import { touches } from "../source/spans";
 import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";

@@ -2,10 +2,10 @@ import type { Span } from "../../../grammar/ast";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { showType } from "../../language/show";
+import { argumentOf, isStepInput } from "../../project/analysis/input-arguments";
 import type { Project, StepUse } from "../../project/project";
 import type { Step } from "../../project/workflows/workflow";
 import { code, type Inline, link } from "../markup";
-import { argumentOf, isStepInput } from "./input-arguments";
 import { placedFunctionAt } from "./names";
 import { shift, touches } from "./spans";
 

@@ -31,6 +31,8 @@ export interface Reach {
   readonly file: FileId;
   readonly use: StepUse | undefined;
   readonly functions: readonly PlacedFunction[];
+  /** Those of other modules too. */
+  readonly allFunctions: readonly PlacedFunction[];
 }
 
 export function runnersReaching(
@@ -39,11 +41,15 @@ export function runnersReaching(
   { file }: Module,
   isWanted: RunnerFilter,
 ): Reach[] {
-  const reach = (runner: Runner, start: FileId | undefined): Reach => ({
-    file: fileOf(runner),
-    use: typeof runner === "string" ? undefined : runner,
-    functions: start ? reachOfMain(project, start).filter(({ module }) => module.file === file) : [],
-  });
+  const reach = (runner: Runner, start: FileId | undefined): Reach => {
+    const allFunctions = start ? reachOfMain(project, start) : [];
+    return {
+      file: fileOf(runner),
+      use: typeof runner === "string" ? undefined : runner,
+      functions: allFunctions.filter(({ module }) => module.file === file),
+      allFunctions,
+    };
+  };
   const direct: readonly Runner[] = users.runsAlone(file) ? [file] : users.stepsUsing(file);
   const importers = canBeImported(project, file) ? users.importersOf(file, isWanted) : [];
   return [

@@ -1,11 +1,12 @@
-import type { Call, Expression } from "../../../grammar/ast";
+import type { Call, Expression, Span, StringLiteral } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
-import { locate, locateIn, type PlacedFunction } from "../../language/call-graph";
+import { hasCapability } from "../../capabilities/capability-set";
+import { locate, locateIn } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
-import type { BuiltinUse, CheckedFunction, Module, Use } from "../../language/module";
+import type { CheckedFunction, Module } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { withoutParentheses } from "../../language/syntax";
-import { type KnownText, literalText } from "../../project/analysis/requests";
+import { inputArgumentsIn, isStepInput, type PlacedLiteral } from "../../project/analysis/input-arguments";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
@@ -17,7 +18,7 @@ export const stepInput: Rule = {
   name: "step-input",
   summary: "`step_input` names something that the step cannot read, or its tagged JSON is parsed as a plain number.",
   source(module: Module, project: Project, users: SourceUsers): Report[] {
-    const readers = module.functions.filter(({ uses }) => uses.some(isStepInput));
+    const readers = module.functions.filter(({ uses }) => uses.some(({ needs }) => hasCapability(needs, "step.input")));
     if (readers.length === 0) return [];
     return [
       ...unreadableNames(project, users, module),
@@ -26,29 +27,34 @@ export const stepInput: Rule = {
   },
 };
 
-function isStepInput(use: Use): use is BuiltinUse {
-  return use.kind === "builtin" && use.builtin.name === "step_input";
-}
-
-interface BadRead {
-  readonly owner: PlacedFunction;
-  readonly name: KnownText;
+interface BadRead extends PlacedLiteral {
   readonly steps: [StepUse, ...StepUse[]];
 }
 
 function unreadableNames(project: Project, users: SourceUsers, module: Module): Report[] {
-  const reads = new Map<Use, BadRead>();
-  for (const { use: user, functions } of runnersReaching(project, users, module, isSoundWorkflow)) {
+  const reads = new Map<StringLiteral, BadRead>();
+  for (const { use: user, allFunctions } of runnersReaching(project, users, module, isSoundWorkflow)) {
     if (!user) continue;
-    for (const owner of functions) {
-      for (const use of owner.checked.uses.filter(isStepInput)) {
-        const name = literalText(use.call.arguments[0]);
-        if (!name || user.workflow.inputSource(user.step, name.text)) continue;
-        if (!reads.get(use)?.steps.push(user)) reads.set(use, { owner, name, steps: [user] });
-      }
+    for (const { owner, literal } of inputArgumentsIn(allFunctions, isBeforeAnyBranch).literals) {
+      if (owner.module.file !== module.file || user.workflow.inputSource(user.step, literal.value)) continue;
+      if (!reads.get(literal)?.steps.push(user)) reads.set(literal, { owner, literal, steps: [user] });
     }
   }
   return [...reads.values()].map(unreadable);
+}
+
+const BRANCHES: ReadonlySet<string> = new Set(["if", "match", "while", "for", "&&", "||"]);
+
+/** After a branch, a helper may read only some of the names that it is given. */
+function isBeforeAnyBranch({ item }: CheckedFunction, { start }: Span): boolean {
+  let isBefore = true;
+  walk(item, (node) => {
+    const operators = node.kind === "chain" ? node.links : [];
+    if (node.start < start && BRANCHES.has(node.kind)) isBefore = false;
+    if (operators.some((link) => link.start < start && BRANCHES.has(link.operator))) isBefore = false;
+    return isBefore;
+  });
+  return isBefore;
 }
 
 /** A broken graph cannot tell which steps run first. */
@@ -58,15 +64,15 @@ function isSoundWorkflow(project: Project, file: FileId): boolean {
 
 const MAX_NAMES_SHOWN = 6;
 
-function unreadable({ owner, name, steps }: BadRead): Report {
+function unreadable({ owner, literal, steps }: BadRead): Report {
   const [{ workflow, step }] = steps;
-  const location = locateIn(owner, name.span);
+  const location = locateIn(owner, literal);
   const readable = [
     ...step.inputs.map((input) => input.name.text),
     ...nearestBefore(workflow, step).map(({ id }) => id),
   ];
-  const near = closestName(name.text, readable);
-  const isStep = name.text !== step.id && workflow.stepNamed(name.text) !== undefined;
+  const near = closestName(literal.value, readable);
+  const isStep = literal.value !== step.id && workflow.stepNamed(literal.value) !== undefined;
   const cause = isStep ? "that step does not run before it" : "it is no key of its `inputs` and no earlier step";
   let wayOut = "Add it to the step's `inputs`.";
   if (isStep) wayOut = "Make this step depend on it.";
@@ -77,7 +83,7 @@ function unreadable({ owner, name, steps }: BadRead): Report {
     severity: "error",
     location,
     concerns: steps.map((each) => ({ workflow: each.workflow.file, step: each.step.id })),
-    message: `Step \`${step.id}\` cannot read \`${name.text}\`: ${cause}. ${wayOut}`,
+    message: `Step \`${step.id}\` cannot read \`${literal.value}\`: ${cause}. ${wayOut}`,
     related: steps
       .slice(0, MAX_NAMES_SHOWN)
       .map((each) => ({ location: each.step.idLocation, message: `step \`${each.step.id}\` runs this call` })),

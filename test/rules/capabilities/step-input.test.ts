@@ -30,6 +30,32 @@ fn main() -> List<String> !{step.input} {
   ]);
 });
 
+test("a name is followed through helpers that always pass it on, and through no others", () => {
+  checkFindings(
+    {
+      "workflow.json": stepsListing({ load: [], show: ["step.input"] }),
+      "load.ax": "fn main() -> Int { 1 }",
+      "libs/inputs/src/core.ax": "fn input(name: String) -> String !{step.input} { return step_input(name) }",
+      "show.ax": `import "inputs"
+fn labelled(label: String, name: String) -> String !{step.input} { label ++ input(name) }
+fn chosen(name: String) -> String !{step.input} { if name == "load" { input(name) } else { "" } }
+fn early(name: String) -> String !{step.input} {
+    if name != "load" { return "" }
+    input(name)
+}
+fn is_empty(name: String) -> Bool !{step.input} { name != "load" || input(name) == "" }
+fn main() -> List<String> !{step.input} {
+    let empty = is_empty("none")
+    [input("load"), input("laod"), labelled("label", "lost"), chosen("none"), early("none")]
+    //                    ^^^^^^ error step-input
+    //                                               ^^^^^^ error step-input
+}`,
+      "boruna.json": { rules: { "reference-differs": "off" } },
+    },
+    { policy },
+  );
+});
+
 test("parsing the tagged JSON as a number is a warning, and parsing a part of it is not", () => {
   checkFindings(`
 fn main() -> Int !{step.input} {

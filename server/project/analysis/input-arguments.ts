@@ -1,11 +1,8 @@
 import type { Expression, StringLiteral } from "../../../grammar/ast";
-import { walk } from "../../../grammar/walk";
-import { hasCapability } from "../../capabilities/capability-set";
 import { isFunctionUse, type PlacedFunction } from "../../language/call-graph";
-import type { CheckedFunction, FunctionUse, Local, Signature, Use } from "../../language/module";
+import type { BuiltinUse, CheckedFunction, FunctionUse, Local, Signature, Use } from "../../language/module";
 import { addTo } from "../../language/multimap";
 import { withoutParentheses } from "../../language/syntax";
-import { touches } from "./spans";
 
 export interface PlacedLiteral {
   readonly owner: PlacedFunction;
@@ -18,8 +15,14 @@ export interface InputArguments {
   readonly isAnyComputed: boolean;
 }
 
-/** The names that these functions give to `step_input`, directly or through functions that pass a parameter on. */
-export function inputArgumentsIn(functions: readonly PlacedFunction[]): InputArguments {
+/**
+ * The names that these functions give to `step_input`, directly or through functions that pass a parameter on.
+ * `isFollowed` may leave out some of the places where one is passed on.
+ */
+export function inputArgumentsIn(
+  functions: readonly PlacedFunction[],
+  isFollowed: (checked: CheckedFunction, parameter: Expression) => boolean = () => true,
+): InputArguments {
   const queue = functions.flatMap((owner) =>
     owner.checked.uses.filter(isStepInput).map((use) => ({ owner, argument: argumentOf(use, 0) })),
   );
@@ -31,7 +34,7 @@ export function inputArgumentsIn(functions: readonly PlacedFunction[]): InputArg
     const local = argument?.kind === "reference" ? owner.checked.referentOf(argument) : undefined;
     if (argument?.kind === "string") literals.push({ owner, literal: argument });
     else if (local?.kind !== "local" || local.origin !== "parameter") isAnyComputed = true;
-    else if (!followed.has(local)) {
+    else if (argument && !followed.has(local) && isFollowed(owner.checked, argument)) {
       followed.add(local);
       callers ??= usesByCallee(functions);
       const index = owner.checked.item.parameters.findIndex(({ name }) => name.start === local.name.start);
@@ -43,27 +46,7 @@ export function inputArgumentsIn(functions: readonly PlacedFunction[]): InputArg
   return { literals, isAnyComputed };
 }
 
-/** A quick look at one function. `cursor` is an offset in its item. */
-export function mayBeInputArgument({ uses }: CheckedFunction, cursor: number): boolean {
-  return uses.some(
-    (use) =>
-      use.kind !== "keyword" &&
-      hasCapability(use.needs, "step.input") &&
-      use.call?.arguments.some((each) => touches(each, cursor) && withoutParentheses(each).kind === "string"),
-  );
-}
-
-export function literalsSpelling(functions: readonly PlacedFunction[], text: string): PlacedLiteral[] {
-  const found: PlacedLiteral[] = [];
-  for (const owner of functions) {
-    walk(owner.checked.item, (node) => {
-      if (node.kind === "string" && node.value === text) found.push({ owner, literal: node });
-    });
-  }
-  return found;
-}
-
-export function isStepInput(use: Use): boolean {
+export function isStepInput(use: Use): use is BuiltinUse {
   return use.kind === "builtin" && use.builtin.name === "step_input";
 }
 
