@@ -1,6 +1,5 @@
-import { Buffer } from "node:buffer";
 import type { Item, SourceTree } from "./ast";
-import { MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./limits";
+import { isTooLarge, MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./limits";
 import { indentationFrom, indexAtOrBefore } from "./lines";
 import { parseItem } from "./parser/parse-item";
 import { findStretch, indentationAfter, type Stretch } from "./stretch";
@@ -8,7 +7,7 @@ import { findStretch, indentationAfter, type Stretch } from "./stretch";
 /** Any text gives a tree. Items of `previous` that the change of text did not touch are reused, as the same objects. */
 export function parse(text: string, previous?: SourceTree): SourceTree {
   if (previous?.text === text) return previous;
-  if (text.length * 3 > MAX_FILE_BYTES && Buffer.byteLength(text) > MAX_FILE_BYTES) {
+  if (isTooLarge(text)) {
     return refused(text, `This file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into libraries.`);
   }
   const tree = parseItems(text, previous);

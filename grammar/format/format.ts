@@ -1,5 +1,6 @@
 import { builders } from "prettier/doc";
 import type { Clause, FunctionItem, Item, SourceTree, Span, VariantNode } from "../ast";
+import { isTooLarge, MAX_FILE_BYTES } from "../limits";
 import { isBroken, parse } from "../parse";
 import { tokenize } from "../tokens";
 import { lines, list, listContents, spaced, tightList } from "./layouts";
@@ -11,25 +12,35 @@ import { type Doc, TokenStream } from "./token-stream";
 
 const { group, hardline } = builders;
 
-/** The text in the standard layout, with its own kind of line end. Undefined if it has a syntax problem. */
+/** Past this, indentation takes a file far over its limit, and laying it out to make sure could exhaust the memory. */
+const MAX_TOTAL_DEPTH = 4 * MAX_FILE_BYTES;
+
+/**
+ * The text in the standard layout, with its own kind of line end. Undefined if it has a syntax problem, or if that layout
+ * would take it past the limit on a file's size.
+ */
 export function format(tree: SourceTree): string | undefined {
   if (tree.items.some(isBroken)) return undefined;
-  const text = settle(layOut(tree), tree);
-  return tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
+  const text = settle(tree);
+  const result = text && tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
+  return result && isTooLarge(result) ? undefined : result;
 }
 
-/** Respells text that is laid out, and lays it out again, until nothing changes. */
-function settle(text: string, previous: SourceTree): string {
+/** Lays the tree out and respells the text, until nothing changes. */
+function settle(previous: SourceTree): string | undefined {
+  const text = layOut(previous);
+  if (text === undefined || isTooLarge(text)) return undefined;
   const tree = parse(text, previous);
   const ends = tree.items.map((item) => tree.offsetOf(item)).slice(1);
   const parts = tree.items.map((item, index) => respell(item, text.slice(tree.offsetOf(item), ends[index])));
   const respelled = parse(parts.join(""), tree);
   // Without its parentheses, a chain may have too many terms.
-  return respelled === tree || respelled.items.some(isBroken) ? text : settle(layOut(respelled), respelled);
+  return respelled === tree || respelled.items.some(isBroken) ? text : settle(respelled);
 }
 
-function layOut(tree: SourceTree): string {
+function layOut(tree: SourceTree): string | undefined {
   const tokens = new TokenStream(tree.text);
+  if (tokens.totalDepth() > MAX_TOTAL_DEPTH) return undefined;
   let text = "";
   let previous: Item | undefined;
   for (const item of tree.items) {
@@ -42,6 +53,7 @@ function layOut(tree: SourceTree): string {
       tokens.trailingComment(),
       hardline,
     ]);
+    if (text.length > MAX_FILE_BYTES) return undefined;
     previous = item;
   }
   if (previous && tokens.atComment && tokens.atBlankLine) text += "\n";

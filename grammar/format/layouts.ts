@@ -51,14 +51,20 @@ export function listContents<T>(
 ): { wrapped: Doc; hugged: Doc | undefined } {
   const padding = style.isPadded && items.length > 0 ? " " : "";
   const elements = items.map((item, index) =>
-    element(tokens, index === 0 ? padding : " ", () => [print(item), index < items.length - 1 ? "," : ""], style),
+    element(
+      tokens,
+      index === 0 ? padding : " ",
+      () => followedBy(print(item), index < items.length - 1 ? "," : ""),
+      style,
+    ),
   );
   const comments = tokens.comments("none");
   const closer = tokens.take();
   if (items.length === 0) {
     return { wrapped: comments.length > 0 ? [indent(comments), hardline, closer] : closer, hugged: undefined };
   }
-  const [firstGap = "", ...rest] = elements.flatMap(({ gap, content }) => [gap, content]);
+  const rest = elements.flatMap(({ gap, content }) => [gap, content]);
+  const firstGap = rest.shift() ?? "";
   const body = [firstGap, style.isFilled && !utils.willBreak(rest) ? fill(rest) : rest];
   const hugged = comments.length === 0 && !style.isMap ? hug(elements) : undefined;
   return {
@@ -101,6 +107,11 @@ export function spaced(tokens: TokenStream, print: () => Doc): Doc {
   return tokens.atComment ? indent([tokens.gap(" "), print()]) : [" ", print()];
 }
 
+/** One string where that will do, since a list may have millions of elements. */
+function followedBy(doc: Doc, text: string): Doc {
+  return typeof doc === "string" ? doc + text : [doc, text];
+}
+
 function element(tokens: TokenStream, space: string, print: () => Doc, style: ListStyle): Element {
   // The reference takes any line that starts with these letters for an import, so wrapping must not make one.
   const staysInLine = !style.isMap && tokens.next?.text.startsWith("import") && !tokens.atLineStart;
@@ -119,7 +130,8 @@ function hug(elements: readonly Element[]): Doc | undefined {
   const head = elements.slice(0, firstToBreak + 1).map(inLine);
   const rest = elements.slice(firstToBreak + 1);
   if (rest.length === 0) return head;
-  if (hasLongLine(rest.map(inLine))) return undefined;
+  // Elements that span lines wrap themselves. Measuring them too would cost their size again at each level of nesting.
+  if (hasLongLine(rest.map((each) => (utils.willBreak(each.content) ? hardline : inLine(each))))) return undefined;
   // The indentation is not known yet, and may still push an element past the margin.
   const tail = rest.map(({ gap, content }) => {
     const id = Symbol("gap");

@@ -20,6 +20,18 @@ export class TokenStream {
     this.tokens = tokenize(text).filter((token) => token.text !== ",");
   }
 
+  /** The sum of the brackets around each token, which the indentation and the work of a layout grow with. */
+  totalDepth(): number {
+    let depth = 0;
+    let total = 0;
+    for (const { text } of this.tokens) {
+      if (text === "(" || text === "[" || text === "{") depth++;
+      else if (text === ")" || text === "]" || text === "}") depth--;
+      total += depth;
+    }
+    return total;
+  }
+
   get next(): Token | undefined {
     return this.tokens[this.index];
   }

@@ -73,14 +73,16 @@ export abstract class OperatorRules extends PatternRules {
 
   protected limitChain(terms: number, at: Span): void {
     if (terms <= MAX_CHAIN_TERMS) return;
-    this.giveUp({ start: at.start, end: at.end }, "This chain has more than 10,000 terms. Split it into parts.");
+    this.giveUp(at, "This chain has more than 10,000 terms. Split it into parts.");
   }
 
   private withOperators(first: Expression): Expression {
     const links: ChainLink[] = [];
+    const terms: number[] = [];
     this.repeatWhile(this.atOperator, () => {
       const token = this.CONSUME(t.Operator);
       const operator = token.image as BinaryOperator;
+      if (!this.RECORDING_PHASE) this.limitChain(countTerm(terms, PRECEDENCE[operator]), spanOf(token));
       links.push({ start: startOf(token), end: endOf(token), operator, operand: this.SUBRULE1(this.operand) });
     });
     if (this.at(t.Minus)) this.noteNewStatement();
@@ -144,13 +146,19 @@ export abstract class OperatorRules extends PatternRules {
         pending.pop();
         const operand = this.group(link.operand, pending, level);
         links.push(operand === link.operand ? link : { ...link, operand });
-        this.limitChain(links.length + 1, link);
         end = operand.end;
       }
       left = { kind: "chain", start: left.start, end, first: left, links: compact(links) };
     }
     return left;
   }
+}
+
+/** `terms` has the length of the open chain of each precedence. An operator adds to its own, and ends the tighter ones. */
+function countTerm(terms: number[], level: number): number {
+  terms.length = level + 1;
+  terms[level] = (terms[level] ?? 1) + 1;
+  return terms[level];
 }
 
 function precedencesIn(links: readonly ChainLink[]): number {

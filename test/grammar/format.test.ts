@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { format } from "../../grammar/format/format";
+import { MAX_FILE_BYTES } from "../../grammar/limits";
 import { parse } from "../../grammar/parse";
 import { tokenize } from "../../grammar/tokens";
 import { meaningOf, problemsOf, programs, respace, SAMPLE } from "./programs";
@@ -205,6 +206,17 @@ fn f() { // opens
 
   test.each(["fn f() { 1; }", 'fn f() { "a }', "fn f() {} }", "/* a */ fn f() {}"])("refuses %s", (text) => {
     expect(formatted(text)).toBeUndefined();
+  });
+
+  test.each([
+    ["one function", `fn f() ${"{".repeat(100)}${"1\n".repeat(25_000)}${"}".repeat(100)}`],
+    ["many functions", `fn f() ${"{".repeat(100)}${"}".repeat(100)}\n`.repeat(220)],
+    ["far more than fits in memory", `fn f() { ${"[".repeat(120)}${"a,".repeat(1_200_000)}${"]".repeat(120)} }`],
+    ["line ends", `//\r\n//${"a".repeat(MAX_FILE_BYTES - 9)}\n//`],
+  ])("refuses to take a file past its size limit: %s", (_, text) => {
+    const tree = parse(text);
+    expect(problemsOf(tree)).toEqual([]);
+    expect(format(tree)?.length).toBeUndefined();
   });
 
   test("handles the deepest and longest text that parses", () => {
