@@ -7,6 +7,7 @@ import { lines, list, listContents, spaced, tightList } from "./layouts";
 import { printBody, printValue } from "./print-body";
 import { printType, printTypedName } from "./print-type";
 import { render } from "./render";
+import { joinSilencedLines } from "./silenced-lines";
 import { respell } from "./spellings";
 import { type Doc, TokenStream } from "./token-stream";
 
@@ -21,9 +22,11 @@ const MAX_TOTAL_DEPTH = 4 * MAX_FILE_BYTES;
  */
 export function format(tree: SourceTree): string | undefined {
   if (tree.items.some(isBroken)) return undefined;
-  const text = settle(tree);
-  const result = text && tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
-  return result && isTooLarge(result) ? undefined : result;
+  const settled = settle(tree);
+  if (settled === undefined) return undefined;
+  const text = keepSilence(tree.text, settled);
+  const result = tree.text[tree.text.indexOf("\n") - 1] === "\r" ? withCarriageReturns(text) : text;
+  return isTooLarge(result) ? undefined : result;
 }
 
 /** Lays the tree out and respells the text, until nothing changes. */
@@ -36,6 +39,14 @@ function settle(previous: SourceTree): string | undefined {
   const respelled = parse(parts.join(""), tree);
   // Without its parentheses, a chain may have too many terms.
   return respelled === tree || respelled.items.some(isBroken) ? text : settle(respelled);
+}
+
+/** Joining lines can change which statement a later `-` or `(` belongs to. Then the layout stays as it is. */
+function keepSilence(source: string, laidOut: string): string {
+  const joined = joinSilencedLines(source, laidOut);
+  if (joined === laidOut) return laidOut;
+  const tree = parse(joined);
+  return !tree.items.some(isBroken) && layOut(tree) === laidOut ? joined : laidOut;
 }
 
 function layOut(tree: SourceTree): string | undefined {

@@ -50,14 +50,12 @@ export function listContents<T>(
   style: ListStyle,
 ): { wrapped: Doc; hugged: Doc | undefined } {
   const padding = style.isPadded && items.length > 0 ? " " : "";
-  const elements = items.map((item, index) =>
-    element(
-      tokens,
-      index === 0 ? padding : " ",
-      () => followedBy(print(item), index < items.length - 1 ? "," : ""),
-      style,
-    ),
-  );
+  const elements = items.map((item, index): Element => {
+    const space = index === 0 ? padding : " ";
+    const keepsLine = index > 0 && (tokens.atComment || tokens.atBlankLine);
+    const gap = keepsLine ? tokens.lineBreak("anywhere") : gapBeforeElement(tokens, space, style);
+    return { gap, space, content: followedBy(print(item), index < items.length - 1 ? "," : "") };
+  });
   const comments = tokens.comments("none");
   const closer = tokens.take();
   if (items.length === 0) {
@@ -65,7 +63,7 @@ export function listContents<T>(
   }
   const rest = elements.flatMap(({ gap, content }) => [gap, content]);
   const firstGap = rest.shift() ?? "";
-  const body = [firstGap, style.isFilled && !utils.willBreak(rest) ? fill(rest) : rest];
+  const body = [firstGap, style.isFilled ? fill(rest) : rest];
   const hugged = comments.length === 0 && !style.isMap ? hug(elements) : undefined;
   return {
     wrapped: [indent([body, style.endsInComma ? ifBreak(",") : "", comments]), padding ? line : softline, closer],
@@ -112,11 +110,10 @@ function followedBy(doc: Doc, text: string): Doc {
   return typeof doc === "string" ? doc + text : [doc, text];
 }
 
-function element(tokens: TokenStream, space: string, print: () => Doc, style: ListStyle): Element {
+function gapBeforeElement(tokens: TokenStream, space: string, style: ListStyle): Doc {
   // The reference takes any line that starts with these letters for an import, so wrapping must not make one.
   const staysInLine = !style.isMap && tokens.next?.text.startsWith("import") && !tokens.atLineStart;
-  const gap = tokens.gap(staysInLine ? space : space ? line : softline);
-  return { gap, space, content: print() };
+  return tokens.gap(staysInLine ? space : space ? line : softline);
 }
 
 /**

@@ -4,28 +4,10 @@ import { format } from "../../grammar/format/format";
 import { MAX_FILE_BYTES } from "../../grammar/limits";
 import { parse } from "../../grammar/parse";
 import { tokenize } from "../../grammar/tokens";
-import { meaningOf, problemsOf, programs, respace, SAMPLE } from "./programs";
+import { formatSafely, formatted } from "./format-safely";
+import { problemsOf, programs, respace, SAMPLE } from "./programs";
 
-const formatted = (text) => format(parse(text));
 const RUNS = { seed: 7, numRuns: Number(process.env.BORUNA_FUZZ_RUNS ?? 300) };
-
-/** Formats the text, and checks all that formatting promises. */
-function formatSafely(text) {
-  const result = formatted(text);
-  const wordsOf = (source) =>
-    tokenize(source).flatMap(({ kind, text }) =>
-      [",", "(", ")"].includes(text) ? [] : kind === "number" ? Number(text) : text.trimEnd(),
-    );
-  const unportable = (source) => parse(source).items.flatMap((item) => item.extensions.map(({ kind }) => kind));
-  const without = (kinds, ...others) => kinds.filter((kind) => !others.includes(kind));
-  const [before, after] = [unportable(text), unportable(result)];
-  expect(wordsOf(result)).toEqual(wordsOf(text));
-  expect(meaningOf(parse(result))).toBe(meaningOf(parse(text)));
-  expect(without(after, "line-starts-statement")).toEqual(without(before, "line-starts-statement", "trailing-comma"));
-  expect(after.length).toBeLessThanOrEqual(without(before, "trailing-comma").length);
-  expect(formatted(result)).toBe(result);
-  return result;
-}
 
 describe("layout", () => {
   test("follows the reference", () => {
@@ -193,6 +175,36 @@ fn f() { // opens
     expect(formatSafely("fn f() {\n\n  1\n\n}")).toBe("fn f() {\n    1\n}\n");
   });
 
+  test("keeps blank lines among elements, and rows of numbers that end in a comment", () => {
+    const text = `fn f() {
+    P {
+        x: 1,
+
+        // The rest.
+        y: [
+            1, 2, // first row
+
+            3, 4, // second row
+        ],
+    }
+}
+`;
+    expect(formatSafely(text)).toBe(text);
+  });
+
+  test.each([
+    "if a { n * 0.5 } else if b {} else { 0.0 }",
+    "match a { 1 => n * 0.5, _ => 0.0 }",
+    `g(${"a".repeat(60)}, [P { x: ${"b".repeat(99)} + 1 }], h(n * 0.5))`,
+  ])("keeps on one line what `boruna-ignore` silences: %s", (line) => {
+    const text = `fn f() {\n    // boruna-ignore type-mismatch: meant\n    // More.\n    ${line}\n    if a {\n    }\n}\n`;
+    expect(formatSafely(text.replace("0.5", "0.50").replace("a {\n    }", "a {}"))).toBe(text);
+  });
+
+  test("joins no silenced line where that would change the meaning", () => {
+    expect(formatSafely("fn f() {\n// boruna-ignore a\nif a { b\n-c } }")).toContain("if a {\n        b\n        -c\n");
+  });
+
   test.each([
     ["", ""],
     [" \n", ""],
@@ -238,6 +250,7 @@ describe("keeps the tokens, the comments and the tree, and is idempotent", () =>
     " // trailing\n      ",
     "\n\n// own line\n\n",
     "//a\n//b\n\t",
+    "\n// boruna-ignore a\n",
   ];
 
   test("with a comment in every gap", () => {
