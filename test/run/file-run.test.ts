@@ -131,3 +131,13 @@ test("an input is read as a tagged String, and an absent one is empty", async ()
   const { result } = await runMain(source, { inputs: new Map([["doc", 'é"']]) });
   expect(result).toEqual({ List: [{ String: '{"String":"é\\""}' }, { String: "" }] });
 });
+
+test("a chain of imports may be longer than the JavaScript stack is deep", async () => {
+  const last = 6000;
+  const libraries = Array.from({ length: last + 1 }, (_, index) => [
+    `libs/l${index}/src/core.ax`,
+    index < last ? `import "l${index + 1}"\nfn f${index}() -> Int { f${index + 1}() }` : `fn f${index}() -> Int { 7 }`,
+  ]);
+  const files = { "main.ax": 'import "l0"\nfn main() -> Int { f0() }', ...Object.fromEntries(libraries) };
+  expect((await runMain(files)).value).toBe("7");
+});

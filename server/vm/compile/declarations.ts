@@ -1,3 +1,4 @@
+import { visitGroups } from "../../language/groups";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
 import { type DeclaredType, sameDeclaration } from "../../language/types";
@@ -10,7 +11,15 @@ export class Declarations {
   private typeCount = 0;
 
   constructor(root: Module) {
-    this.add(root, true);
+    visitGroups(
+      root,
+      // The last is visited first.
+      ({ imports }) => imports.flatMap(({ modules }) => modules ?? []).reverse(),
+      ({ file }) => this.modules.has(file),
+      (group) => {
+        for (const module of group) this.add(module, module === root);
+      },
+    );
   }
 
   moduleOf(file: FileId): Module {
@@ -31,9 +40,7 @@ export class Declarations {
   }
 
   private add(module: Module, isRoot: boolean): void {
-    if (this.modules.has(module.file)) return;
     this.modules.set(module.file, module);
-    for (const imported of module.imports.flatMap(({ modules }) => modules ?? [])) this.add(imported, false);
     for (const checked of module.functions) {
       if (isRoot || checked.signature.name !== "main") this.functionIds.set(checked, this.functionIds.size);
     }
