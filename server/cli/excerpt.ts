@@ -31,6 +31,6 @@ export function excerpt(project: Project, location: Location, colors: Colors, pa
 
 /** The library takes longer to load than a small check to run, and most lines do not need it. */
 function widthOf(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.length;
+  if (/^[ -~…]*$/.test(text)) return text.length;
   return (require("string-width") as typeof import("string-width")).default(text);
 }

@@ -1,4 +1,5 @@
 import { format } from "../../../grammar/format/format";
+import { MAX_FILE_BYTES } from "../../../grammar/limits";
 import { parse } from "../../../grammar/parse";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import { whyUnreadable } from "../../project/file-system";
@@ -27,9 +28,8 @@ export async function formatFiles(written: string[], flags: { readonly check?: b
     } else if (formatted === undefined) {
       const causes = checker.findingsIn(file).filter(({ rule }) => rule === "syntax" || rule === "limit-exceeded");
       (await import("../print-findings")).printFindings(project, causes, process.stderr);
-      printError(
-        `\`${displayPath(file)}\` is left as it is${causes.length > 0 ? ", since it does not parse" : ": it cannot be laid out without changing it"}.`,
-      );
+      const cause = causes.length > 0 ? "it does not parse" : `its layout would pass ${MAX_FILE_BYTES / 2 ** 20} MiB`;
+      printError(`\`${displayPath(file)}\` is left as it is, since ${cause}.`);
       status ||= EXIT.failed;
     } else if (formatted !== content.text) {
       if (flags.check) status ||= EXIT.failed;

@@ -1,17 +1,13 @@
-import type { FunctionItem } from "../../../grammar/ast";
-import type { BuiltinUse, Module } from "../../language/module";
-import { literalText } from "../../project/analysis/requests";
+import { hasCapability } from "../../capabilities/capability-set";
+import type { Module } from "../../language/module";
+import { inputArgumentsIn } from "../../project/analysis/input-arguments";
 import type { SourceUsers } from "../../project/analysis/source-users";
 import { type Found, rejects } from "./difference";
 
 /** What the reference cannot do in a file that a workflow runs. */
 export function workflowSteps(module: Module, users: SourceUsers): Found[] {
-  const inputCalls: { item: FunctionItem; use: BuiltinUse }[] = [];
-  for (const { item, uses } of module.functions) {
-    for (const use of uses)
-      if (use.kind === "builtin" && use.builtin.name === "step_input") inputCalls.push({ item, use });
-  }
-  if (module.imports.length + inputCalls.length === 0) return [];
+  const readers = module.functions.filter(({ uses }) => uses.some(({ needs }) => hasCapability(needs, "step.input")));
+  if (module.imports.length + readers.length === 0) return [];
   const steps = users.stepsUsing(module.file);
   if (steps.length === 0) return [];
   const found: Found[] = [];
@@ -19,16 +15,14 @@ export function workflowSteps(module: Module, users: SourceUsers): Found[] {
     const message = `The reference resolves no imports in a workflow step, and \`${steps[0]?.step.id}\` runs this file. Copy in what it needs.`;
     if (item.problems.length === 0) found.push([item, rejects(item, message)]);
   }
-  for (const { item, use } of inputCalls) {
-    const name = literalText(use.call.arguments[0]);
-    if (!name) continue;
+  for (const { owner, literal } of inputArgumentsIn(readers.map((checked) => ({ module, checked }))).literals) {
     const reader = steps.find(
       ({ workflow, step }) =>
-        workflow.inputSource(step, name.text) && !step.inputs.some((each) => each.name.text === name.text),
+        workflow.inputSource(step, literal.value) && !step.inputs.some((each) => each.name.text === literal.value),
     );
     if (!reader) continue;
-    const message = `The reference reads only the keys of a step's \`inputs\`, not the id of an earlier step. Add \`"${name.text}": "${name.text}.result"\` to the inputs of \`${reader.step.id}\`.`;
-    found.push([item, rejects(name.span, message)]);
+    const message = `The reference reads only the keys of a step's \`inputs\`, not the id of an earlier step. Add \`"${literal.value}": "${literal.value}.result"\` to the inputs of \`${reader.step.id}\`.`;
+    found.push([owner.checked.item, rejects(literal, message)]);
   }
   return found;
 }

@@ -5,6 +5,17 @@ const FOREIGN_KEYWORDS: ReadonlyMap<string, string> = new Map([
   ["or", "||"],
   ["not", "!"],
   ["loop", "while true"],
+  ["elif", "else if"],
+]);
+
+const NO_EXCEPTIONS = "Return a `Result`, and `match` on it.";
+const FOREIGN_FEATURES: ReadonlyMap<string, string> = new Map([
+  ["try", NO_EXCEPTIONS],
+  ["throw", NO_EXCEPTIONS],
+  ["raise", NO_EXCEPTIONS],
+  ["await", "A call gives its result directly."],
+  ["new", "Write a record as `Point { x: 1 }`."],
+  ["as", "Convert with a builtin, such as `__builtin_int_to_string`."],
 ]);
 
 /** Statements need no separator, so much of other languages' syntax parses here, and shows only as an unknown name. */
@@ -26,6 +37,10 @@ export function foreignHabit(problem: ProblemOf<"unknown-value">, site: Site): W
   }
   const keyword = FOREIGN_KEYWORDS.get(name);
   if (keyword) return changeTo(keyword, `There is no \`${name}\`. Write \`${keyword}\`.`);
+  const advice = FOREIGN_FEATURES.get(name);
+  if (advice && /^ [\w{"]/.test(site.textOf({ start: end, end: end + 2 }))) {
+    return { message: `There is no \`${name}\` in this language. ${advice}` };
+  }
   const next = site.textOf({ start: end, end: end + 1 });
   if (next === ":") {
     return changeTo(

@@ -268,8 +268,9 @@ describe("reference-rejects", () => {
         { id: "first", source: "first.ax" },
         { id: "second", source: "main.ax", inputs: { given: "first.result" } },
       ];
-      const text =
-        '«import "std-a"»\nfn main() -> String !{step.input} { step_input("given") ++ step_input(«"first"») }';
+      const text = `«import "std-a"»
+fn input(name: String) -> String !{step.input} { step_input(name) }
+fn main() -> String !{step.input} { step_input("given") ++ step_input(«"first"») ++ input(«"first"») }`;
       check(REJECTS, text, { ...libraries, "workflow.json": { steps }, "first.ax": "fn main() {}" });
     });
   });

@@ -119,3 +119,12 @@ test.each([
 test.each(["1e3", "1_000", "0x10"])("%s is explained as a number", (number) => {
   expect(onlyFinding(`fn main() -> Int { ${number} }`).message).toContain("decimal digits");
 });
+
+test.each([
+  ["if true { } elif false { }", "Write `else if`"],
+  ['throw "bad"', "Return a `Result`"],
+  ["let n = await main()", "gives its result directly"],
+  ["let n = new + 1", "no variable named `new`"],
+])("a keyword of another language is told from a variable: %s", (body, advice) => {
+  expect(onlyFinding(`fn main() { ${body} }`).message).toContain(advice);
+});
