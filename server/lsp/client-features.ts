@@ -1,6 +1,6 @@
-import { type InitializeParams, MarkupKind } from "vscode-languageserver/node";
 import type { ClientCommand } from "../protocol/commands";
 import type { InitializationOptions } from "../protocol/options";
+import { type InitializeParams, MarkupKind } from "./library";
 
 export type ClientFeatures = ReturnType<typeof clientFeatures>;
 

@@ -1,12 +1,3 @@
-import {
-  type Location as LspLocation,
-  type TextEdit as LspTextEdit,
-  type MarkupContent,
-  MarkupKind,
-  type Position,
-  type Range,
-  type WorkspaceEdit,
-} from "vscode-languageserver/node";
 import type { Span } from "../../grammar/ast";
 import { type Markup, toMarkdown, toPlainText } from "../ide/markup";
 import type { FileId, Location } from "../language/location";
@@ -16,6 +7,15 @@ import type { TextEdit } from "../project/text-edit";
 import type { ClientFeatures } from "./client-features";
 import { type Buffers, bomLength } from "./files/buffers";
 import type { Uris } from "./files/uris";
+import {
+  type Location as LspLocation,
+  type TextEdit as LspTextEdit,
+  type MarkupContent,
+  MarkupKind,
+  type Position,
+  type Range,
+  type WorkspaceEdit,
+} from "./library";
 
 /** The one place where offsets and files become positions and URIs, and back. */
 export interface Converter {

@@ -1,4 +1,4 @@
-import { createConnection } from "vscode-languageserver/node";
+import { createConnection } from "./library";
 import { limitHeapGrowth } from "./limit-heap-growth";
 import { serve } from "./serve";
 

@@ -1,4 +1,4 @@
-import { type MessageType, ShowMessageNotification, ShowMessageRequest } from "vscode-languageserver/node";
+import { type MessageType, ShowMessageNotification, ShowMessageRequest } from "./library";
 import { type Session, sendAndForget } from "./session";
 
 export function tell({ connection }: Session, type: MessageType, message: string): void {

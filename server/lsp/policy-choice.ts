@@ -1,9 +1,9 @@
-import type { Command } from "vscode-languageserver/node";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import { toFileId } from "../host/disk";
 import type { FileId } from "../language/location";
 import { resolvePath } from "../project/paths";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../protocol/commands";
+import type { Command } from "./library";
 import type { Session } from "./session";
 
 /** From the protocol's spelling to the project's. A person may also give a path, which counts from the first folder. */

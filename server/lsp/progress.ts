@@ -1,4 +1,4 @@
-import type { Connection, WorkDoneProgressServerReporter } from "vscode-languageserver/node";
+import type { Connection, WorkDoneProgressServerReporter } from "./library";
 import { sendAndForget } from "./session";
 
 /** Quick work shows nothing, so that the status line does not flicker. */

@@ -1,10 +1,6 @@
-import {
-  CodeLensRefreshRequest,
-  InlayHintRefreshRequest,
-  SemanticTokensRefreshRequest,
-} from "vscode-languageserver/node";
 import type { FileId } from "../language/location";
 import { PROJECT_CHANGED } from "../protocol/options";
+import { CodeLensRefreshRequest, InlayHintRefreshRequest, SemanticTokensRefreshRequest } from "./library";
 import { type Session, sendAndForget } from "./session";
 
 /** A refresh makes the editor ask again for every visible file, so it waits for a pause. Diagnostics do not. */

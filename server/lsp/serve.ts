@@ -1,9 +1,3 @@
-import {
-  type Connection,
-  type InitializeParams,
-  type InitializeResult,
-  TextDocumentSyncKind,
-} from "vscode-languageserver/node";
 import { version } from "../../package.json";
 import { DISK } from "../host/disk";
 import { SERVER_COMMANDS } from "../protocol/commands";
@@ -13,6 +7,7 @@ import { createPublisher } from "./diagnostics/publisher";
 import { followFolders } from "./files/folders";
 import { type Changed, followDisk, followDocuments } from "./files/synchronize";
 import { createWatchedDisk } from "./files/watched-disk";
+import { type Connection, type InitializeParams, type InitializeResult, TextDocumentSyncKind } from "./library";
 import { choosePolicy } from "./policy-choice";
 import { createRefresher } from "./refresher";
 import { serveCodeActions } from "./requests/code-actions";

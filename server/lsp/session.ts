@@ -1,13 +1,3 @@
-import {
-  type CancellationToken,
-  type Connection,
-  ErrorCodes,
-  type InitializeParams,
-  LSPErrorCodes,
-  type RequestType,
-  ResponseError,
-  type TextDocumentPositionParams,
-} from "vscode-languageserver/node";
 import type { FileId } from "../language/location";
 import { createProject } from "../project/create-project";
 import type { FileSystem } from "../project/file-system";
@@ -18,6 +8,16 @@ import { type ClientFeatures, clientFeatures } from "./client-features";
 import { type Converter, createConverter } from "./convert";
 import { type Buffers, createBuffers } from "./files/buffers";
 import { createUris, type Uris } from "./files/uris";
+import {
+  type CancellationToken,
+  type Connection,
+  ErrorCodes,
+  type InitializeParams,
+  LSPErrorCodes,
+  type RequestType,
+  ResponseError,
+  type TextDocumentPositionParams,
+} from "./library";
 
 /** What every part of the server works with. */
 export interface Session {

@@ -1,5 +1,5 @@
-import { ErrorCodes, ResponseError } from "vscode-languageserver/node";
 import type { RunWorkflowArguments } from "../../protocol/commands";
+import { ErrorCodes, ResponseError } from "../library";
 
 /** A command's one argument. People write these by hand in their editor's settings, so each part is checked. */
 export interface CommandArgument {

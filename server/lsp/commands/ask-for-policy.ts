@@ -1,5 +1,5 @@
-import { MessageType } from "vscode-languageserver/node";
 import type { FileId } from "../../language/location";
+import { MessageType } from "../library";
 import { ask, tell } from "../messages";
 import { choosePolicy } from "../policy-choice";
 import { policyChoices, policyStatus } from "../requests/policies";

@@ -1,6 +1,6 @@
-import { CancellationToken, ExecuteCommandRequest, MessageType } from "vscode-languageserver/node";
 import { SERVER_COMMANDS } from "../../protocol/commands";
 import type { Changed } from "../files/synchronize";
+import { CancellationToken, ExecuteCommandRequest, MessageType } from "../library";
 import { tell } from "../messages";
 import { choosePolicy } from "../policy-choice";
 import { createRuns } from "../runs/runs";

@@ -1,5 +1,4 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { MessageType } from "vscode-languageserver/node";
 import { toNativePath } from "../../host/disk";
 import { systemReason } from "../../host/system-error";
 import type { FileId } from "../../language/location";
@@ -8,6 +7,7 @@ import { DEMO_FILE, POLICY_FILE } from "../../project/file-names";
 import { childOf, folderOf, nameOf } from "../../project/paths";
 import type { TextEdit } from "../../project/text-edit";
 import { isVirtual } from "../files/uris";
+import { MessageType } from "../library";
 import { ask, tell } from "../messages";
 import { narrowEdit } from "../narrow-edit";
 import { workflowOf } from "../requests/project-views";

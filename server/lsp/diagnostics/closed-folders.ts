@@ -1,6 +1,6 @@
-import { MessageType } from "vscode-languageserver/node";
 import { toNativePath } from "../../host/disk";
 import type { FileId } from "../../language/location";
+import { MessageType } from "../library";
 import { tell } from "../messages";
 import type { Session } from "../session";
 

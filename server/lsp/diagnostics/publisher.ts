@@ -1,13 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type Diagnostic,
-  DiagnosticSeverity,
-  MessageType,
-  type PublishDiagnosticsParams,
-  Range,
-} from "vscode-languageserver/node";
 import type { FileId } from "../../language/location";
 import { isEditable } from "../files/uris";
+import { type Diagnostic, DiagnosticSeverity, MessageType, type PublishDiagnosticsParams, Range } from "../library";
 import { tell } from "../messages";
 import { delayedProgress, type Progress } from "../progress";
 import { logFailure, type Session } from "../session";

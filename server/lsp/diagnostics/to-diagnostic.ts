@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver/node";
 import { URI } from "vscode-uri";
 import type { Finding, Severity } from "../../rules/finding";
+import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "../library";
 import type { Session } from "../session";
 
 export const DIAGNOSTIC_SOURCE = "boruna";

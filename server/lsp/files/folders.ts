@@ -1,8 +1,8 @@
-import { DidChangeWatchedFilesNotification, type InitializeParams } from "vscode-languageserver/node";
 import { DISK, repositoryRoot } from "../../host/disk";
 import type { FileId } from "../../language/location";
 import { WORKFLOW_FILE } from "../../project/file-names";
 import { childOf, folderOf, foldersUpFrom, isInside } from "../../project/paths";
+import { DidChangeWatchedFilesNotification, type InitializeParams } from "../library";
 import type { Session } from "../session";
 import { isVirtual } from "./uris";
 import type { WatchedDisk } from "./watched-disk";

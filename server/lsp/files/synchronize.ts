@@ -1,7 +1,7 @@
-import { FileChangeType } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { FileId } from "../../language/location";
 import type { Project } from "../../project/project";
+import { FileChangeType } from "../library";
 import type { Session } from "../session";
 import type { Folders } from "./folders";
 import type { WatchedDisk } from "./watched-disk";

@@ -1,11 +1,3 @@
-import {
-  type CodeAction,
-  CodeActionKind,
-  CodeActionRequest,
-  CodeActionTriggerKind,
-  type Command,
-  type ServerCapabilities,
-} from "vscode-languageserver/node";
 import type { Span } from "../../../grammar/ast";
 import type { FileId } from "../../language/location";
 import { SERVER_COMMANDS } from "../../protocol/commands";
@@ -13,6 +5,14 @@ import type { Finding, Fix } from "../../rules/finding";
 import { fixAll } from "../../rules/fix-all";
 import { toDiagnostic } from "../diagnostics/to-diagnostic";
 import { isEditable } from "../files/uris";
+import {
+  type CodeAction,
+  CodeActionKind,
+  CodeActionRequest,
+  CodeActionTriggerKind,
+  type Command,
+  type ServerCapabilities,
+} from "../library";
 import { narrowEdit } from "../narrow-edit";
 import { answer, type Session } from "../session";
 

@@ -1,3 +1,6 @@
+import { COMPLETION_TRIGGERS, completionsAt } from "../../ide/any-file";
+import type { Completion, CompletionKind } from "../../ide/results";
+import type { Lines } from "../convert";
 import {
   type CompletionItem,
   CompletionItemKind,
@@ -6,10 +9,7 @@ import {
   InsertTextFormat,
   type MarkupContent,
   type ServerCapabilities,
-} from "vscode-languageserver/node";
-import { COMPLETION_TRIGGERS, completionsAt } from "../../ide/any-file";
-import type { Completion, CompletionKind } from "../../ide/results";
-import type { Lines } from "../convert";
+} from "../library";
 import { answer, cursorOf, type Session } from "../session";
 
 /** The second of each is for a client that knows only the protocol's first kinds. */

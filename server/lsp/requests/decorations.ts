@@ -1,3 +1,7 @@
+import { inlayHintsIn } from "../../ide/any-file";
+import { TOKEN_MODIFIERS, TOKEN_TYPES } from "../../ide/results";
+import { folds } from "../../ide/source/folding";
+import { semanticTokens } from "../../ide/source/semantic-tokens";
 import {
   FoldingRangeRequest,
   InlayHintKind,
@@ -8,11 +12,7 @@ import {
   SemanticTokensRangeRequest,
   SemanticTokensRequest,
   type ServerCapabilities,
-} from "vscode-languageserver/node";
-import { inlayHintsIn } from "../../ide/any-file";
-import { TOKEN_MODIFIERS, TOKEN_TYPES } from "../../ide/results";
-import { folds } from "../../ide/source/folding";
-import { semanticTokens } from "../../ide/source/semantic-tokens";
+} from "../library";
 import { answer, type Session } from "../session";
 
 /** What an editor draws on the text by itself: hints, colours and folds. */

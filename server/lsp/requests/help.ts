@@ -1,6 +1,6 @@
-import { HoverRequest, type ServerCapabilities, SignatureHelpRequest } from "vscode-languageserver/node";
 import { hoverAt } from "../../ide/any-file";
 import { signatureHelp } from "../../ide/source/signature-help";
+import { HoverRequest, type ServerCapabilities, SignatureHelpRequest } from "../library";
 import { answer, cursorOf, type Session } from "../session";
 
 export function serveHelp(session: Session): ServerCapabilities {

@@ -1,7 +1,7 @@
-import { CodeLensRequest, type Command, type ServerCapabilities } from "vscode-languageserver/node";
 import { type Lens, lenses } from "../../ide/lenses";
 import { CLIENT_COMMANDS, type ClientCommand } from "../../protocol/commands";
 import { isEditable } from "../files/uris";
+import { CodeLensRequest, type Command, type ServerCapabilities } from "../library";
 import { chosenPolicy, pickPolicyCommand } from "../policy-choice";
 import { runArguments, runCommand } from "../runs/run-target";
 import { answer, type Session } from "../session";

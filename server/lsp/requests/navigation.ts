@@ -1,3 +1,7 @@
+import { definitionsAt, highlightsAt, referencesAt } from "../../ide/any-file";
+import type { Definition, Occurrence } from "../../ide/results";
+import { typeDefinitions } from "../../ide/source/definition";
+import type { FileId } from "../../language/location";
 import {
   DefinitionRequest,
   DocumentHighlightKind,
@@ -7,11 +11,7 @@ import {
   ReferencesRequest,
   type ServerCapabilities,
   TypeDefinitionRequest,
-} from "vscode-languageserver/node";
-import { definitionsAt, highlightsAt, referencesAt } from "../../ide/any-file";
-import type { Definition, Occurrence } from "../../ide/results";
-import { typeDefinitions } from "../../ide/source/definition";
-import type { FileId } from "../../language/location";
+} from "../library";
 import { answer, cursorOf, type Session } from "../session";
 
 const HIGHLIGHT_KINDS: Record<Occurrence["role"], DocumentHighlightKind> = {

@@ -1,12 +1,12 @@
+import { renameAt, renameTargetAt } from "../../ide/any-file";
+import { editsForMoves } from "../../ide/json/move-files";
 import {
   DocumentFormattingRequest,
   PrepareRenameRequest,
   RenameRequest,
   type ServerCapabilities,
   WillRenameFilesRequest,
-} from "vscode-languageserver/node";
-import { renameAt, renameTargetAt } from "../../ide/any-file";
-import { editsForMoves } from "../../ide/json/move-files";
+} from "../library";
 import { narrowEdit } from "../narrow-edit";
 import { answer, cursorOf, refusal, type Session } from "../session";
 

@@ -1,3 +1,8 @@
+import { stepSymbols } from "../../ide/json/step-symbols";
+import type { DeclaredSymbol, HierarchyCall } from "../../ide/results";
+import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../../ide/source/call-hierarchy";
+import { documentSymbols, workspaceSymbols } from "../../ide/source/symbols";
+import { isEditable } from "../files/uris";
 import {
   CallHierarchyIncomingCallsRequest,
   type CallHierarchyItem,
@@ -10,12 +15,7 @@ import {
   type SymbolInformation,
   SymbolKind,
   WorkspaceSymbolRequest,
-} from "vscode-languageserver/node";
-import { stepSymbols } from "../../ide/json/step-symbols";
-import type { DeclaredSymbol, HierarchyCall } from "../../ide/results";
-import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../../ide/source/call-hierarchy";
-import { documentSymbols, workspaceSymbols } from "../../ide/source/symbols";
-import { isEditable } from "../files/uris";
+} from "../library";
 import { answer, cursorOf, type Session } from "../session";
 
 /** The second of each is for a client that knows only the protocol's first kinds. */

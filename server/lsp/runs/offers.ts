@@ -1,9 +1,9 @@
-import type { Command } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
 import { SERVER_COMMANDS } from "../../protocol/commands";
 import type { Denial, FileRunReport, RunFinding, WorkflowRunReport } from "../../protocol/run-report";
 import type { RunStarted } from "../../protocol/runs";
 import { isVirtual } from "../files/uris";
+import type { Command } from "../library";
 import { pickPolicyCommand } from "../policy-choice";
 import { fixCommand } from "../requests/code-actions";
 import type { Session } from "../session";

@@ -1,10 +1,10 @@
-import { Location, Range } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
 import { locateName, mainOf } from "../../language/call-graph";
 import { sourceOf } from "../../project/analysis/needs";
 import type { FileRunReport, ProgramReport, RunLocation, WorkflowRunReport } from "../../protocol/run-report";
 import type { FinishedStep, RunFinished, RunStarted } from "../../protocol/runs";
 import { shorten } from "../../vm/convert/shorten";
+import { Location, Range } from "../library";
 import type { Session } from "../session";
 import { offersAfter } from "./offers";
 

@@ -1,7 +1,7 @@
-import type { Command } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
 import { nameOf } from "../../project/paths";
 import { type RunArguments, SERVER_COMMANDS } from "../../protocol/commands";
+import type { Command } from "../library";
 import type { Session } from "../session";
 
 export function runCommand(session: Session, title: string, target: RunTarget, policy?: string): Command {

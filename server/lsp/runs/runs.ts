@@ -1,4 +1,3 @@
-import { type CancellationToken, type Command, ResponseError } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
 import type { FileId } from "../../language/location";
 import { WORKFLOW_FILE } from "../../project/file-names";
@@ -6,6 +5,7 @@ import { childOf } from "../../project/paths";
 import type { RunArguments, RunStepArguments } from "../../protocol/commands";
 import { TRUST_GRANTED } from "../../protocol/options";
 import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../../protocol/runs";
+import { type CancellationToken, type Command, ResponseError } from "../library";
 import { inert } from "../messages";
 import { delayedProgress } from "../progress";
 import { logFailure, refusal, type Session, sendAndForget } from "../session";

@@ -1,6 +1,6 @@
-import { type Command, MessageType } from "vscode-languageserver/node";
 import type { FinishedCall, RunFinished } from "../../protocol/runs";
 import { shorten } from "../../vm/convert/shorten";
+import { type Command, MessageType } from "../library";
 import { ask, tell } from "../messages";
 import { type Session, sendAndForget } from "../session";
 

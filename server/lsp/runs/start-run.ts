@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { MessageType } from "vscode-languageserver/node";
 import type { RunTarget } from "../../ide/lenses";
 import type { RunArguments, RunWorkflowArguments } from "../../protocol/commands";
 import type { GateAnswer, GateQuestion, RunHooks } from "../../run/hooks";
 import { createRunProcess } from "../../run/process/run-process";
 import { runFile, runWorkflow } from "../../run/runner";
 import { UsageProblem } from "../../run/usage-problem";
+import { MessageType } from "../library";
 import { ask, inert } from "../messages";
 import { toProjectPolicy } from "../policy-choice";
 import type { Progress } from "../progress";
