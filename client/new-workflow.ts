@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { commands, type Disposable, Uri, window, workspace } from "vscode";
-import { forNotification } from "./plain-text";
+import { forNotification } from "../server/protocol/notifications";
 import { scaffoldWorkflow } from "./scaffold";
 
 /** The explorer's menu passes the folder that was clicked. */

@@ -1,8 +1,3 @@
-/** A notification turns `[text](command:…)` into a link that runs the command. A zero-width space keeps it text. */
-export function forNotification(text: string): string {
-  return text.replaceAll("](", "]\u200b(");
-}
-
 /** The status bar and pick lists draw `$(name)` as an icon. */
 export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "$\u200b(");

@@ -1,4 +1,5 @@
 import { commands, window, workspace } from "vscode";
+import { NOT_TRUSTED } from "../server/protocol/notifications";
 
 /** Whether programs may run here. If not, tells the user why, and where to change that. */
 export function hasTrust(): boolean {
@@ -7,8 +8,7 @@ export function hasTrust(): boolean {
 }
 
 async function explain(): Promise<void> {
-  const message = "Nothing runs in a workspace that is not trusted. Findings and hovers still work.";
-  if (await window.showWarningMessage(message, "Manage Workspace Trust")) {
+  if (await window.showWarningMessage(NOT_TRUSTED, "Manage Workspace Trust")) {
     await commands.executeCommand("workbench.trust.manage");
   }
 }

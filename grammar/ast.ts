@@ -87,13 +87,13 @@ export interface ImportItem extends ItemBase {
   readonly isQuoted: boolean;
 }
 
-export interface ModuleItem extends ItemBase {
+interface ModuleItem extends ItemBase {
   readonly kind: "module";
   readonly name: Name | undefined;
 }
 
 /** Text that is no declaration: tokens that start none, or a file of comments alone. */
-export interface StrayItem extends ItemBase {
+interface StrayItem extends ItemBase {
   readonly kind: "stray";
 }
 
@@ -218,12 +218,12 @@ export interface StringLiteral extends Span {
   readonly value: string;
 }
 
-export interface BoolLiteral extends Span {
+interface BoolLiteral extends Span {
   readonly kind: "bool";
   readonly value: boolean;
 }
 
-export interface EmptyLiteral extends Span {
+interface EmptyLiteral extends Span {
   readonly kind: "unit" | "none";
 }
 
@@ -353,15 +353,15 @@ export interface Emit extends Span {
 
 export type Pattern = Literal | Wildcard | Binding | WrapPattern | VariantPattern | Missing;
 
-export interface Wildcard extends Span {
+interface Wildcard extends Span {
   readonly kind: "wildcard";
 }
 
-export interface Binding extends Name {
+interface Binding extends Name {
   readonly kind: "binding";
 }
 
-export interface WrapPattern extends Span {
+interface WrapPattern extends Span {
   readonly kind: "wrap-pattern";
   readonly wrapper: Wrapper;
   readonly inner: Pattern;

@@ -1,6 +1,7 @@
 import { type Command, commands, type Disposable, window } from "vscode";
+import { forNotification } from "../../server/protocol/notifications";
 import type { RunFinished } from "../../server/protocol/runs";
-import { forNotification, shorten, withoutIcons } from "../plain-text";
+import { shorten, withoutIcons } from "../plain-text";
 import { reveal } from "../reveal";
 import type { Server } from "../server";
 

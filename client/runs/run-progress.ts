@@ -1,7 +1,7 @@
 import { Disposable, ProgressLocation, window } from "vscode";
 import { SERVER_COMMANDS } from "../../server/protocol/commands";
+import { forNotification } from "../../server/protocol/notifications";
 import type { RunStarted } from "../../server/protocol/runs";
-import { forNotification } from "../plain-text";
 import type { Server } from "../server";
 
 /** Most runs end sooner, and a notification for them would only flash. */

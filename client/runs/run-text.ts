@@ -1,9 +1,9 @@
 import type { Location } from "vscode-languageclient";
-import type { FinishedCall, FinishedStep, RunError, RunFinished } from "../../server/protocol/runs";
+import type { FinishedCall, FinishedError, FinishedStep, RunFinished } from "../../server/protocol/runs";
 import { shorten } from "../plain-text";
 
 /** A line of the output view, which ends with a link to its place if it has one. */
-export interface LogLine {
+interface LogLine {
   readonly text: string;
   readonly location?: Location;
 }
@@ -41,7 +41,7 @@ function stepLines({ id, status, value, location, calls }: FinishedStep): LogLin
   ];
 }
 
-function errorLines({ message, location, stack = [] }: RunError): LogLine[] {
+function errorLines({ message, location, stack = [] }: FinishedError): LogLine[] {
   const callers = stack.slice(1);
   const hidden = callers.length - MOST_LOGGED_FRAMES;
   return [

@@ -1,9 +1,10 @@
 import type { IToken } from "chevrotain";
 import type { Arm, Expression, FieldValue, If, Name, Wrapper } from "../ast";
+import { compact } from "../compact";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { EMPTY_PAYLOAD, expectedValue, FORMS } from "./messages";
-import { compact, isCapitalized, nameOf } from "./recovering-parser";
+import { isCapitalized, nameOf } from "./recovering-parser";
 import { StatementRules } from "./statement-rules";
 
 /** Chevrotain records a rule by calling it without arguments. */

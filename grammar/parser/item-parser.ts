@@ -1,12 +1,13 @@
 import type { IToken } from "chevrotain";
 import type { Annotation, Clause, Item, Name, Span, SyntaxProblem, TypedName, VariantNode } from "../ast";
+import { compact } from "../compact";
 import { endOf, spanOf, startOf } from "../lexer";
 import type { Lines } from "../lines";
 import * as t from "../vocabulary";
 import { partnerOf } from "./brackets";
 import { ExpressionRules } from "./expression-rules";
 import { expectedDeclaration, FORMS, SEMICOLON } from "./messages";
-import { compact, nameOf } from "./recovering-parser";
+import { nameOf } from "./recovering-parser";
 
 type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : never;
 

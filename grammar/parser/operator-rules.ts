@@ -1,5 +1,6 @@
 import type { IToken } from "chevrotain";
 import type { BinaryOperator, ChainLink, Expression, Span } from "../ast";
+import { compact } from "../compact";
 import { endOf, spanOf, startOf } from "../lexer";
 import { MAX_CHAIN_TERMS } from "../limits";
 import { PRECEDENCE } from "../precedence";
@@ -7,7 +8,6 @@ import * as t from "../vocabulary";
 import { isLeastInt } from "./literal-rules";
 import { FORMS, INDEXING } from "./messages";
 import { PatternRules } from "./pattern-rules";
-import { compact } from "./recovering-parser";
 
 /** Where the statement or arm around an expression began. Brackets and conditions have no statements to start. */
 type Setting = number | "brackets" | "condition";

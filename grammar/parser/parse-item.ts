@@ -1,11 +1,11 @@
 import type { Span, SyntaxProblem } from "../ast";
+import { compact } from "../compact";
 import { lex, spanOf } from "../lexer";
 import { blankLineStart, Lines } from "../lines";
 import type { Stretch } from "../stretch";
 import { BlockComment, Comment, End } from "../vocabulary";
 import { ItemParser, type ParsedItem } from "./item-parser";
 import { BLOCK_COMMENT } from "./messages";
-import { compact } from "./recovering-parser";
 
 const parser = new ItemParser(true);
 

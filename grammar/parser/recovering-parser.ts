@@ -1,5 +1,6 @@
 import { EmbeddedActionsParser, type IToken, type TokenType } from "chevrotain";
 import type { Missing, Name, Span, SyntaxExtension, SyntaxProblem } from "../ast";
+import { compact } from "../compact";
 import { endOf, retype, spanOf, startOf } from "../lexer";
 import { MAX_NESTING } from "../limits";
 import { Lines } from "../lines";
@@ -257,13 +258,6 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     }
     return true;
   }
-}
-
-const EMPTY: readonly never[] = [];
-
-/** An array that was pushed to has room for seventeen elements, and a tree holds very many short ones. */
-export function compact<T>(elements: readonly T[]): readonly T[] {
-  return elements.length === 0 ? EMPTY : elements.slice();
 }
 
 export function nameOf(token: IToken): Name {

@@ -1,11 +1,12 @@
 import type { IToken } from "chevrotain";
 import type { Block, Expression, MapLiteral, Name, Reference, Statement } from "../ast";
+import { compact } from "../compact";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { isExpression } from "../walk";
 import { expectedStatement, FORMS, SEMICOLON } from "./messages";
 import { OperatorRules } from "./operator-rules";
-import { compact, nameOf } from "./recovering-parser";
+import { nameOf } from "./recovering-parser";
 
 export abstract class StatementRules extends OperatorRules {
   /** The body of a function, a branch or a loop. */

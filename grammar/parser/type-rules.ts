@@ -1,9 +1,10 @@
 import type { FunctionTypeNode, NamedTypeNode, TypedName, TypeNode } from "../ast";
+import { compact } from "../compact";
 import { GENERIC_TYPES } from "../generic-types";
 import { startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { FORMS } from "./messages";
-import { compact, nameOf, RecoveringParser } from "./recovering-parser";
+import { nameOf, RecoveringParser } from "./recovering-parser";
 
 export abstract class TypeRules extends RecoveringParser {
   protected readonly type: () => TypeNode = this.RULE("type", () => {

@@ -2,12 +2,5 @@ export const EXIT = { fine: 0, failed: 1, usage: 2, paused: 3 } as const;
 
 export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];
 
-/** Ends the command with one plain message on stderr. */
-export class CommandError extends Error {
-  constructor(
-    message: string,
-    readonly status: ExitStatus = EXIT.usage,
-  ) {
-    super(message);
-  }
-}
+/** Ends the command with one plain message on stderr, and the status for wrong usage. */
+export class CommandError extends Error {}

@@ -43,7 +43,7 @@ function fail(error: unknown): void {
   }
   const isExpected = error instanceof CommandError;
   const message = isExpected ? error.message : `boruna itself failed, so nothing was decided: ${String(error)}`;
-  process.exitCode = isExpected ? error.status : EXIT.usage;
+  process.exitCode = EXIT.usage;
   printError(message);
   if (!isExpected && process.env.BORUNA_DEBUG) console.error(error);
 }

@@ -1,10 +1,10 @@
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import { DISK, defaultRoot, toFileId } from "../host/disk";
+import { workflowFileAt } from "../host/workflow-file";
 import type { FileId } from "../language/location";
 import { createProject } from "../project/create-project";
 import { WORKFLOW_FILE } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
-import { childOf } from "../project/paths";
 import type { Project } from "../project/project";
 import { closedFolderMessage } from "../project/wording";
 import type { Workflow } from "../project/workflows/workflow";
@@ -18,7 +18,7 @@ export interface ProjectFlags {
   readonly portable?: boolean | undefined;
 }
 
-export interface OpenProject {
+interface OpenProject {
   readonly project: Project;
   readonly checker: Checker;
 }
@@ -48,8 +48,7 @@ export function openProject(paths: readonly FileId[], flags: ProjectFlags = {}):
 
 /** `path` is a workflow's folder or its `workflow.json`. */
 export function openWorkflow(path: string, flags: ProjectFlags = {}): OpenProject & { readonly workflow: Workflow } {
-  const given = toFileId(path);
-  const file = DISK.kindOf(given) === "folder" ? childOf(given, WORKFLOW_FILE) : given;
+  const file = workflowFileAt(DISK, toFileId(path));
   const opened = openProject([file], flags);
   const workflow = opened.project.roleOf(file) === "workflow" ? opened.project.workflow(file) : undefined;
   if (workflow) return { ...opened, workflow };

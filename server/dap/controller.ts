@@ -30,7 +30,7 @@ export interface Stepping {
   readonly frameId: number;
 }
 
-export interface ControllerSetting {
+interface ControllerSetting {
   readonly project: Project;
   /** The program that was asked for. One that runs before it stops only for a pause. */
   readonly debuggee: Debuggee;

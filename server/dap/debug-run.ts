@@ -14,7 +14,7 @@ import { Stop } from "./stop";
 /** The console shows calls as they are made, so the outcome need keep none. */
 const DETAIL: Partial<Detail> = { json: "none", maxCalls: 0, maxShownLength: 100_000, maxCharacters: 10_000_000 };
 
-export interface Client {
+interface Client {
   readonly dialect: Dialect;
   readonly filters: ReadonlySet<string>;
   readonly output: RunConsole;

@@ -3,12 +3,11 @@ import * as z from "zod/mini";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import { decodeText } from "../host/decode-text";
 import { DISK, defaultRoot, toFileId } from "../host/disk";
+import { workflowFileAt } from "../host/workflow-file";
 import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
 import { createProject } from "../project/create-project";
-import { WORKFLOW_FILE } from "../project/file-names";
 import type { FileSystem } from "../project/file-system";
-import { childOf } from "../project/paths";
 import type { Project } from "../project/project";
 import { createChecker } from "../rules/checker";
 import type { PlannedSourceStep, RunPlan, WorkflowPlan } from "../run/plan";
@@ -77,8 +76,7 @@ export function prepareLaunch(given: unknown): Launch {
 
   if (program || !workflow || !step) throw new RequestProblem("Give either `program`, or `workflow` and `step`.");
   if (launch.inputs) throw new RequestProblem("`inputs` is for a `program`. A step gets those of its workflow.");
-  const path = pathIn(launch, workflow);
-  const file = DISK.kindOf(path) === "folder" ? childOf(path, WORKFLOW_FILE) : path;
+  const file = workflowFileAt(DISK, pathIn(launch, workflow));
   const project = openProject(launch, file);
   const run = planWorkflowRun(project, createChecker(project), { workflow: file, step, debug });
   const { plan } = run;

@@ -10,7 +10,7 @@ import type { Cause } from "./controller";
 import type { Debuggee } from "./launch";
 import type { Variables } from "./variables";
 
-export interface ScopeSetting {
+interface ScopeSetting {
   readonly debuggee: Debuggee;
   readonly variables: Variables;
   readonly budgets: readonly Budget[];

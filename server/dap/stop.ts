@@ -17,7 +17,7 @@ export const ROOT_THREAD = 1;
 
 const LONGEST_IN_CONSOLE = 100_000;
 
-export interface StopSetting {
+interface StopSetting {
   readonly project: Project;
   readonly debuggee: Debuggee;
   readonly dialect: Dialect;

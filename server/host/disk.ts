@@ -10,6 +10,7 @@ import {
   statSync,
 } from "node:fs";
 import nativePaths from "node:path";
+import { MAX_FILE_BYTES } from "../../grammar/limits";
 import type { FileId } from "../language/location";
 import { JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
 import {
@@ -18,7 +19,6 @@ import {
   type FileSystem,
   FOLDER_CONTENT,
   type FolderEntry,
-  MAX_FILE_BYTES,
 } from "../project/file-system";
 import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf } from "../project/paths";
 import { decodeText } from "./decode-text";

@@ -1,3 +1,4 @@
+import { MAX_FILE_BYTES } from "../../grammar/limits";
 import type { FileId } from "../language/location";
 import { IGNORE_FILE, JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
 import {
@@ -6,7 +7,6 @@ import {
   type FileSystem,
   FOLDER_CONTENT,
   type FolderEntry,
-  MAX_FILE_BYTES,
 } from "../project/file-system";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 import { decodeText } from "./decode-text";

@@ -4,11 +4,12 @@ import type { FileId } from "../language/location";
 import { needsOfStep } from "../project/analysis/needs";
 import { type Route, type Routes, whyFunction, whyPackage, whyStep } from "../project/analysis/why";
 import { MANIFEST_FILE } from "../project/file-names";
+import { locationOf } from "../project/json/nodes";
 import { childOf, folderOf } from "../project/paths";
 import type { Project } from "../project/project";
 import type { CapabilityMention } from "./capability-names";
-import { type Inline, link, list, type Markup, paragraph, strong } from "./markup";
-import { touches } from "./source/spans";
+import { type Inline, joined, link, list, type Markup, paragraph, strong } from "./markup";
+import { touches } from "./spans";
 import { filesAround } from "./workspace-files";
 
 const MAX_ROUTES = 5;
@@ -33,8 +34,8 @@ function routesFor(project: Project, { file, start, capability, owner }: Capabil
   if (owner) return [whyFunction(project, owner, capability, MAX_ROUTES)];
   switch (project.roleOf(file)) {
     case "workflow": {
-      const steps = project.workflow(file)?.steps ?? [];
-      const step = steps.find(({ node }) => touches({ start: node.offset, end: node.offset + node.length }, start));
+      const workflow = project.workflow(file);
+      const step = workflow?.steps.find(({ node }) => touches(locationOf(workflow.json, node), start));
       return step && [whyStep(project, step, capability, MAX_ROUTES)];
     }
     case "manifest":
@@ -69,5 +70,5 @@ function showRoute(route: Route): Inline[] {
   const hops = route.map(({ label, location }) => link(label.replaceAll("`", ""), location));
   const omitted = hops.length - MAX_HOPS;
   if (omitted > 1) hops.splice(MAX_HOPS / 2, omitted, `(${omitted} more)`);
-  return hops.flatMap((hop, index) => (index === 0 ? [hop] : [" → ", hop]));
+  return joined(hops, " → ");
 }

@@ -7,7 +7,7 @@ import type { Project } from "../project/project";
 import { meaningfulNameAt } from "./json/names";
 import type { Occurrence } from "./results";
 import { placedFunctionAt } from "./source/names";
-import { touches } from "./source/spans";
+import { touches } from "./spans";
 
 /** A place that names a capability, or a builtin or keyword that needs it. */
 export interface CapabilityMention extends Occurrence {

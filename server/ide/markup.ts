@@ -3,10 +3,10 @@ import type { Location } from "../language/location";
 /** Text for hovers and docs, kept as data until it is shown, so that nothing a user wrote is ever read as Markdown. */
 export type Markup = readonly MarkupBlock[];
 
-export type MarkupBlock =
+type MarkupBlock =
   | { readonly kind: "paragraph"; readonly parts: readonly Inline[] }
   | { readonly kind: "list"; readonly items: readonly (readonly Inline[])[] }
-  | { readonly kind: "code-block"; readonly text: string; readonly language: "ax" | "json" }
+  | { readonly kind: "code-block"; readonly text: string }
   | { readonly kind: "divider" };
 
 /** A string is shown exactly as it is. */
@@ -19,9 +19,9 @@ export type Inline =
 export function toMarkdown(markup: Markup, uriOf?: (target: Location) => string): string {
   const line = (parts: readonly Inline[]): string =>
     escapeBlockStart(parts.map((part) => inlineMarkdown(part, uriOf)).join(""));
-  return render(markup, line, ({ text, language }) => {
+  return render(markup, line, ({ text }) => {
     const fence = backticksLongerThanIn(text, 3);
-    return `${fence}${language}\n${text}\n${fence}`;
+    return `${fence}ax\n${text}\n${fence}`;
   });
 }
 
@@ -41,8 +41,8 @@ export function list(items: readonly (readonly Inline[])[]): MarkupBlock {
   return { kind: "list", items };
 }
 
-export function codeBlock(text: string, language: "ax" | "json" = "ax"): MarkupBlock {
-  return { kind: "code-block", text, language };
+export function codeBlock(text: string): MarkupBlock {
+  return { kind: "code-block", text };
 }
 
 export function code(text: string): Inline {
@@ -55,6 +55,10 @@ export function strong(text: string): Inline {
 
 export function link(text: string, target: Location): Inline {
   return { kind: "link", text, target };
+}
+
+export function joined(parts: readonly Inline[], separator = ", "): Inline[] {
+  return parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part]));
 }
 
 /** For sentences of our own, in which names stand in backticks. */

@@ -84,7 +84,7 @@ export type RenameTarget = { readonly kind: "name"; readonly span: Span; readonl
 
 export type Renaming = { readonly kind: "edits"; readonly edits: readonly TextEdit[] } | Refusal;
 
-export type SymbolKind = "function" | "record" | "enum" | "field" | "variant" | "module" | "step";
+export type SymbolKind = "function" | "record" | "enum" | "field" | "variant" | "step";
 
 /** For outlines, searches and the call hierarchy. */
 export interface DeclaredSymbol {

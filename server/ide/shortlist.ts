@@ -1,4 +1,4 @@
-import { bestMatches } from "./source/matching";
+import { bestMatches } from "./matching";
 
 const MOST_ITEMS = 400;
 

@@ -41,6 +41,8 @@ interface Row {
   readonly writesOutput?: true;
 }
 
+export const BUILTIN_PREFIX = "__builtin_";
+
 const T: Type = { kind: "unknown", name: "T" };
 const L: Type = { kind: "unknown", name: "L" };
 const LIST = listOf(T);

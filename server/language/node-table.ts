@@ -34,10 +34,3 @@ export class NodeTable<Value extends object> {
     return this.index.get(node);
   }
 }
-
-const EMPTY: readonly never[] = [];
-
-/** An array that grew by pushing has room to spare. Over a large project that is most of the checker's memory. */
-export function trimmed<Element>(array: readonly Element[]): readonly Element[] {
-  return array.length === 0 ? EMPTY : array.slice();
-}

@@ -22,7 +22,7 @@ export interface PlacedUse {
   readonly use: Use;
 }
 
-export interface CallRoutes {
+interface CallRoutes {
   readonly routes: readonly CallRoute[];
   /** False when there are more than were asked for. */
   readonly isComplete: boolean;

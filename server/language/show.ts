@@ -1,4 +1,4 @@
-import { namesIn } from "../capabilities/capability-set";
+import { type CapabilitySet, namesIn } from "../capabilities/capability-set";
 import type { Builtin } from "./builtins";
 import type { Signature } from "./module";
 import type { Type, TypedSlot } from "./types";
@@ -47,11 +47,16 @@ const PLAIN_NAMES = {
 /** `fn name(a: Int) -> Int !{random}`. `name` picks among a builtin's spellings. */
 export function showSignature(callee: Signature | Builtin, name: string = callee.name): string {
   const result = callee.result.kind === "unit" ? "" : ` -> ${showType(callee.result)}`;
-  const annotation = callee.declared ? ` !{${namesIn(callee.declared).join(", ")}}` : "";
+  const annotation = callee.declared ? ` ${showNeeds(callee.declared)}` : "";
   return `fn ${name}(${callee.parameters.map(showSlot).join(", ")})${result}${annotation}`;
 }
 
 /** `name: Type`, as it stands in a signature or a record. */
 export function showSlot(slot: TypedSlot): string {
   return `${slot.name}: ${showType(slot.type)}`;
+}
+
+/** `!{net.fetch, random}`, or undefined for the empty set. */
+export function showNeeds(needs: CapabilitySet): string | undefined {
+  return needs ? `!{${namesIn(needs).join(", ")}}` : undefined;
 }

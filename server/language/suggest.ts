@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
+import { BUILTIN_PREFIX } from "./builtins";
 
-const BUILTIN_PREFIX = "__builtin_";
 /** Edit distance is quadratic in the length, and nobody mistypes a name this long by hand. */
 const LONGEST_COMPARED = 100;
 

@@ -114,6 +114,13 @@ export function partsOf(type: Type): readonly Type[] {
   }
 }
 
+/** The records and enums that a type is built from, each once. */
+export function declaredTypesIn(type: Type): DeclaredType[] {
+  const parts = new Set([type]);
+  for (const part of parts) for (const inner of partsOf(part)) parts.add(inner);
+  return [...parts].filter(isDeclared);
+}
+
 /** The type with each of its parts replaced. */
 export function mapParts(type: Type, replace: (part: Type) => Type): Type {
   switch (type.kind) {

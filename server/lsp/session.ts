@@ -33,7 +33,7 @@ export interface Session {
   settings: EditorSettings;
 }
 
-export interface Cursor {
+interface Cursor {
   readonly file: FileId;
   readonly offset: number;
 }

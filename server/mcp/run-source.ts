@@ -12,7 +12,7 @@ import { type Answer, failure } from "./answer";
 import { GIVEN_POLICY, GIVEN_SOURCE, givenProject } from "./given-project";
 import { outputCheck } from "./output-schema";
 
-export interface RunInput {
+interface RunInput {
   readonly source: string;
   readonly policy?: unknown;
   readonly max_steps?: number | null | undefined;

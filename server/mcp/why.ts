@@ -13,7 +13,7 @@ import { routesJson } from "../rules/routes-json";
 import { type Answer, failure } from "./answer";
 import { GIVEN_SOURCE, givenProject } from "./given-project";
 
-export interface WhyInput {
+interface WhyInput {
   readonly capability: string;
   readonly source?: string | null | undefined;
   readonly path?: string | null | undefined;

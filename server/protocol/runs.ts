@@ -23,7 +23,7 @@ export interface RunFinished extends RunStarted {
   /** In the order in which they ran. A file's run has one, without an id. */
   readonly steps: readonly FinishedStep[];
   /** Why the run failed or never started. */
-  readonly error?: RunError;
+  readonly error?: FinishedError;
   /** Remarks, such as that a gate was passed or that `demo.json` answered. */
   readonly notes: readonly string[];
   /** Ways out of a denial, and other next steps: server or client commands, best first. */
@@ -53,7 +53,7 @@ export interface FinishedCall {
   readonly location?: Location;
 }
 
-export interface RunError {
+export interface FinishedError {
   /** Such as `CapabilityDenied` or `CheckFailed`. */
   readonly kind: string;
   readonly message: string;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { forNotification, shorten, withoutIcons } from "../../client/plain-text";
+import { shorten, withoutIcons } from "../../client/plain-text";
+import { forNotification } from "../../server/protocol/notifications";
 
 test("a link in a user's text is no link in a notification, and reads the same", () => {
   const text = "step [a](command:x) [b]](https://example.com)";

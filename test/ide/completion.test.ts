@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { toPlainText } from "../../server/ide/markup";
+import { bestMatches } from "../../server/ide/matching";
 import { complete } from "../../server/ide/source/completion/complete";
-import { bestMatches } from "../../server/ide/source/matching";
 import { LIBRARY, WORKFLOW, withCursor } from "./cursor";
 
 const TYPES = `type Point { x: Int, label: String, y: Int }

@@ -1,5 +1,5 @@
+import { MAX_FILE_BYTES } from "../../grammar/limits";
 import { createProject } from "../../server/project/create-project";
-import { MAX_FILE_BYTES } from "../../server/project/file-system";
 import { fileId, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../../server/project/paths";
 import { applyEdits } from "../../server/project/text-edit";
 

@@ -11,7 +11,7 @@ export interface ReportFlags extends ProjectFlags {
   readonly denyWarnings?: boolean;
 }
 
-export interface Report {
+interface Report {
   readonly findings: readonly Finding[];
   /** What was checked, as the user named it. */
   readonly subject: string;

@@ -12,7 +12,7 @@ import { routesJson } from "../../rules/routes-json";
 import { colorsFor, displayLocation, displayPath, printable } from "../terminal";
 import { routeLines } from "./route-lines";
 
-export interface DiffView {
+interface DiffView {
   readonly project: Project;
   readonly revision: string;
   readonly diff: CapabilityDiff;

@@ -11,7 +11,7 @@ import { printFindings } from "../print-findings";
 import { colorsFor, counted, printable, printLines } from "../terminal";
 import type { CommonFlags, RunFlags } from "./commands";
 import { describeCalls, describeDuration, describeFailure, describeMode, describeNotes, type View } from "./describe";
-import { explainingUsage, inSession, modeOf, printReport, REPORT_STYLE } from "./session";
+import { explainingUsage, inSession, modeOf, printRunReport, REPORT_STYLE } from "./session";
 
 export function runFile(path: string, flags: RunFlags): Promise<void> {
   const { record } = flags;
@@ -49,7 +49,7 @@ function runAndPrint(
     printFindings(project, run.findings, process.stderr);
     const outcome = run.plan ? await execute(run.plan) : failedRun(run.refusal);
     process.exitCode = outcome.error ? EXIT.failed : EXIT.fine;
-    if (flags.json) printReport(fileRunReport(run, outcome, REPORT_STYLE));
+    if (flags.json) printRunReport(fileRunReport(run, outcome, REPORT_STYLE));
     else printOutcome({ project, run, colors: colorsFor(process.stderr) }, outcome);
   });
 }

@@ -14,7 +14,7 @@ import { printFindings } from "../print-findings";
 import { colorsFor, counted, printable, printLines } from "../terminal";
 import type { WorkflowRunFlags } from "./commands";
 import { describeCalls, describeDuration, describeFailure, describeMode, describeNotes, type View } from "./describe";
-import { explainingUsage, inSession, modeOf, printReport, REPORT_STYLE } from "./session";
+import { explainingUsage, inSession, modeOf, printRunReport, REPORT_STYLE } from "./session";
 
 const EXIT_STATUSES = { completed: EXIT.fine, failed: EXIT.failed, paused: EXIT.paused };
 const MAX_VALUE_SHOWN = 2000;
@@ -51,7 +51,7 @@ export function runWorkflow(path: string, flags: WorkflowRunFlags): Promise<void
       : { outcome: failedRun(run.refusal) };
     const { outcome, runId, evidence } = finished;
     process.exitCode = EXIT_STATUSES[outcome.status];
-    if (flags.json) printReport({ ...workflowRunReport(run, outcome, REPORT_STYLE, runId), evidence });
+    if (flags.json) printRunReport({ ...workflowRunReport(run, outcome, REPORT_STYLE, runId), evidence });
     else printEnding(view, finished);
   });
 }

@@ -20,7 +20,7 @@ const FOR_PEOPLE: Partial<Detail> = { json: "none", maxCalls: MAX_CALLS_SHOWN, m
 const FOR_JSON: Partial<Detail> = { maxCalls: 100_000, maxCharacters: MAX_CHARACTERS };
 const LIVE_FLAGS = ["providers", "model", "db", "handlers"] as const;
 
-export function printReport(report: unknown): void {
+export function printRunReport(report: unknown): void {
   printJsonPieces((write) => writeJson(report, write));
 }
 

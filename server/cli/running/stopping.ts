@@ -15,7 +15,7 @@ const WATCHER = `
   }`;
 
 /** How a run learns that it must end. A second signal ends the process at once. */
-export interface Stopping {
+interface Stopping {
   readonly signal: AbortSignal;
   /** Called while a program computes. */
   poll(): void;

@@ -6,7 +6,7 @@ import type { Manifest } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import { code, type Inline, link, list, type Markup, paragraph, strong } from "../markup";
 import type { InlayHint } from "../results";
-import { touches } from "../source/spans";
+import { touches } from "../spans";
 
 /** After each dependency: what it brings, and through whom. */
 export function dependencyHints(project: Project, file: FileId, range: Span): InlayHint[] {

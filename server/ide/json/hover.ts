@@ -9,7 +9,7 @@ import { placeAt } from "../../project/json/place";
 import type { Project } from "../../project/project";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import { RULES } from "../../rules/registry";
-import { code, codeBlock, type Inline, link, list, type Markup, paragraph, prose, strong } from "../markup";
+import { code, codeBlock, type Inline, joined, link, list, type Markup, paragraph, prose, strong } from "../markup";
 import type { Hover } from "../results";
 import { dependencyNamedBy } from "./definition";
 import { describePackage } from "./dependencies";
@@ -91,8 +91,4 @@ function describeStep(project: Project, workflow: Workflow, step: Step): Markup 
 
 function names(set: CapabilitySet): Inline[] {
   return set ? joined(namesIn(set).map(code)) : ["no capability"];
-}
-
-function joined(parts: readonly Inline[]): Inline[] {
-  return parts.flatMap((part, index) => (index === 0 ? [part] : [", ", part]));
 }

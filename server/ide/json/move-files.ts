@@ -2,6 +2,7 @@ import { BUILT_IN_POLICIES } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import type { MeaningfulName } from "../../project/json/document";
+import { moduleFile, SOURCE_FOLDER } from "../../project/packages/read-manifest";
 import {
   childOf,
   folderOf,
@@ -16,7 +17,7 @@ import type { TextEdit } from "../../project/text-edit";
 import { filesAround } from "../workspace-files";
 import { inQuotes } from "./names";
 
-export interface Move {
+interface Move {
   /** A file or a folder. */
   readonly from: FileId;
   readonly to: FileId;
@@ -50,14 +51,10 @@ export function pathNamedBy({ meaning, text, location }: MeaningfulName): FileId
   return isPath ? resolvePath(folder, text) : undefined;
 }
 
-function moduleFile(folder: FileId, name: string): FileId {
-  return resolvePath(folder, `src/${name}${SOURCE_EXTENSION}`);
-}
-
 /** Undefined if the name still leads there, or cannot. */
 function spelling({ meaning, text }: MeaningfulName, folder: FileId, target: FileId): string | undefined {
   if (meaning === "module-name") {
-    const sources = childOf(folder, "src");
+    const sources = childOf(folder, SOURCE_FOLDER);
     if (moduleFile(folder, text) === target || !isInside(target, sources)) return undefined;
     return target.endsWith(SOURCE_EXTENSION)
       ? relativePath(sources, target).slice(0, -SOURCE_EXTENSION.length)

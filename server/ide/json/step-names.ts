@@ -7,7 +7,7 @@ import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
 import { literalsSpelling, mayBeInputArgument } from "../source/input-literals";
 import { placedFunctionAt } from "../source/names";
-import { touches } from "../source/spans";
+import { touches } from "../spans";
 import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
 
 /** A step's id or a key of its `inputs`: the two things that `step_input` can name. */
@@ -20,7 +20,7 @@ export interface StepName {
 }
 
 /** A literal name for `step_input`, as one step reads it. */
-export interface InputRead extends JsonName {
+interface InputRead extends JsonName {
   readonly step: SourceStep;
   /** Undefined if the step can read nothing of that name. */
   readonly meaning: Pick<StepName, "kind" | "declaration"> | undefined;

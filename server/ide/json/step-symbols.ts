@@ -1,6 +1,6 @@
 import type { Project } from "../../project/project";
+import { bestMatches } from "../matching";
 import type { DeclaredSymbol } from "../results";
-import { bestMatches } from "../source/matching";
 
 const MAX_RESULTS = 64;
 

@@ -7,6 +7,7 @@ import { itemsOf, stringOf, stringsOf, valueAt } from "../../project/json/nodes"
 import type { JsonPlace } from "../../project/json/place";
 import type { StringShape } from "../../project/json/shape";
 import { type Manifest, packageKey } from "../../project/packages/manifest";
+import { SOURCE_FOLDER } from "../../project/packages/read-manifest";
 import { childOf, folderOf, nameOf, relativePath, resolvePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { RULES } from "../../rules/registry";
@@ -42,7 +43,7 @@ export function suggestStrings(
     case "policy":
       return [...values([...BUILT_IN_POLICIES.keys()]), ...entries(project, folder, typed, ".json")];
     case "module-name":
-      return withoutSiblings(place, modules(project, childOf(folder, "src")));
+      return withoutSiblings(place, modules(project, childOf(folder, SOURCE_FOLDER)));
     case "dependency-name":
       return otherPackages(project, json.file).map(packageSuggestion);
     case "dependency-version":

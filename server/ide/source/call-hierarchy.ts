@@ -1,13 +1,12 @@
 import { isFunctionUse } from "../../language/call-graph";
-import type { FileId, Location } from "../../language/location";
+import type { FileId } from "../../language/location";
 import type { CheckedFunction, FunctionUse, Signature } from "../../language/module";
 import { addTo } from "../../language/multimap";
 import type { Project } from "../../project/project";
 import type { DeclaredSymbol, HierarchyCall } from "../results";
 import { sameFunction, topLevelDeclarationOf } from "./declarations";
-import { nameAt, type PlacedItem, place, placedFunctionAt } from "./names";
+import { locationIn, nameAt, type PlacedItem, place, placedFunctionAt } from "./names";
 import { modulesMentioning, searchedPathOf } from "./search";
-import { shift } from "./spans";
 import { symbolOf } from "./symbols";
 
 /** The function that is named at the cursor. Naming one as a value, or spawning it, counts as a call. */
@@ -55,6 +54,6 @@ function symbolOfCallee(project: Project, signature: Signature): DeclaredSymbol 
 }
 
 function toCall(symbol: DeclaredSymbol | undefined, caller: PlacedItem, uses: readonly FunctionUse[]): HierarchyCall[] {
-  const sites = uses.map((use): Location => ({ file: caller.module.file, ...shift(use, caller.base) }));
+  const sites = uses.map((use) => locationIn(caller, use));
   return symbol ? [{ symbol, sites }] : [];
 }

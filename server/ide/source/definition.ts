@@ -1,13 +1,13 @@
 import type { Span } from "../../../grammar/ast";
 import type { FileId, Location } from "../../language/location";
 import type { Referent } from "../../language/module";
-import { type DeclaredType, isDeclared, partsOf, type Type } from "../../language/types";
+import { declaredTypesIn, type Type } from "../../language/types";
 import type { Project } from "../../project/project";
 import type { Definition } from "../results";
+import { shift } from "../spans";
 import { type Declaration, declarationOf, topLevelDeclarationOf } from "./declarations";
 import { importAt } from "./imports";
-import { nameAt } from "./names";
-import { shift } from "./spans";
+import { locationIn, nameAt } from "./names";
 import { stepInputAt } from "./step-inputs";
 
 export function definitions(project: Project, file: FileId, offset: number): Definition[] {
@@ -39,12 +39,6 @@ export function typeDefinitions(project: Project, file: FileId, offset: number):
   );
 }
 
-export function declaredTypesIn(type: Type): DeclaredType[] {
-  const parts = new Set([type]);
-  for (const part of parts) for (const inner of partsOf(part)) parts.add(inner);
-  return [...parts].filter(isDeclared);
-}
-
 function typeOfReferent(referent: Referent): Type | undefined {
   switch (referent.kind) {
     case "local":
@@ -63,8 +57,8 @@ function typeOfReferent(referent: Referent): Type | undefined {
 
 function atDeclaration(origin: Span, declaration: Declaration | undefined): Definition[] {
   if (!declaration) return [];
-  const { module, base, whole, name } = declaration;
-  return [{ origin, location: { file: module.file, ...shift(whole, base) }, name: shift(name, base) }];
+  const { base, whole, name } = declaration;
+  return [{ origin, location: locationIn(declaration, whole), name: shift(name, base) }];
 }
 
 function atLocation(origin: Span, { file, start, end }: Location): Definition {

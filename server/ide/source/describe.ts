@@ -1,5 +1,5 @@
 import type { FunctionItem } from "../../../grammar/ast";
-import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
+import { namesIn } from "../../capabilities/capability-set";
 import type { Local, Referent, Signature } from "../../language/module";
 import { showSignature, showSlot, showType } from "../../language/show";
 import type { DeclaredType, Variant } from "../../language/types";
@@ -35,11 +35,6 @@ export function explain(project: Project, referent: Referent, user: PlacedItem |
     paragraph(...prose(remarkOn(referent))),
     ...(library ? [paragraph("From the package ", code(library.name), ".")] : []),
   ];
-}
-
-/** `!{net.fetch, random}`, or undefined for the empty set. */
-export function showNeeds(needs: CapabilitySet): string | undefined {
-  return needs ? `!{${namesIn(needs).join(", ")}}` : undefined;
 }
 
 export function showVariant({ name, payload }: Variant): string {

@@ -4,7 +4,7 @@ import type { FileId } from "../../language/location";
 import type { Project } from "../../project/project";
 import type { SourceText } from "../../project/source-text";
 import type { Fold } from "../results";
-import { shift } from "./spans";
+import { shift } from "../spans";
 
 const FOLDED: ReadonlySet<Node["kind"]> = new Set([
   "function",

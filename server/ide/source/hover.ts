@@ -3,11 +3,11 @@ import type { Module } from "../../language/module";
 import type { Project } from "../../project/project";
 import { paragraph } from "../markup";
 import type { Hover } from "../results";
+import { shift, touches } from "../spans";
 import { describe } from "./describe";
 import { describeLibrary, importAt } from "./imports";
 import { describeWord } from "./language-docs";
 import { nameAt, placedItemAt } from "./names";
-import { shift, touches } from "./spans";
 import { describeInput, stepInputAt } from "./step-inputs";
 import { tokensAround } from "./tokens";
 

@@ -3,9 +3,9 @@ import { type CapabilitySet, NO_CAPABILITIES, namesIn } from "../../capabilities
 import type { Module } from "../../language/module";
 import { capabilitiesOfPackage } from "../../project/analysis/package-capabilities";
 import type { Library, Project } from "../../project/project";
-import { code, codeBlock, type Inline, type Markup, paragraph } from "../markup";
+import { code, codeBlock, joined, type Markup, paragraph } from "../markup";
+import { shift, touches } from "../spans";
 import { itemAtCursor } from "./names";
-import { shift, touches } from "./spans";
 
 /** The package that the import at the cursor brings, and the span of its name. */
 export function importAt(
@@ -28,10 +28,7 @@ export function needsOfLibrary(project: Project, { manifest }: Library): Capabil
 export function describeLibrary(project: Project, library: Library): Markup {
   const { name, manifest } = library;
   const version = manifest?.version === undefined ? [] : [`Version ${manifest.version}. `];
-  const required = namesIn(needsOfLibrary(project, library)).flatMap((each, index): Inline[] => [
-    index ? ", " : "",
-    code(each),
-  ]);
+  const required = joined(namesIn(needsOfLibrary(project, library)).map(code));
   return [
     codeBlock(`import "${name}"`),
     paragraph(manifest?.description ?? ""),

@@ -4,15 +4,13 @@ import { capability } from "../../capabilities/capabilities";
 import { namesIn } from "../../capabilities/capability-set";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
-import { showType } from "../../language/show";
-import { sameDeclaration, type Type } from "../../language/types";
+import { showNeeds, showType } from "../../language/show";
+import { declaredTypesIn, sameDeclaration, type Type } from "../../language/types";
 import type { Project } from "../../project/project";
 import { code, list } from "../markup";
 import type { InlayHint, InlayHintKinds } from "../results";
-import { declaredTypesIn } from "./definition";
-import { showNeeds } from "./describe";
+import { overlaps, shift, touches } from "../spans";
 import { type PlacedItem, place } from "./names";
-import { overlaps, shift, touches } from "./spans";
 
 export function inlayHints(project: Project, file: FileId, range: Span, kinds: InlayHintKinds): InlayHint[] {
   const module = project.module(file);

@@ -1,6 +1,3 @@
-import { CAPABILITIES } from "../../capabilities/capabilities";
-import type { CapabilitySet } from "../../capabilities/capability-set";
-import { setOf } from "../../capabilities/capability-set";
 import { codeBlock, type Markup, paragraph, prose } from "../markup";
 
 /** The built-in types and their cases, and the keywords that a newcomer may not know from other languages: a form, then its meaning. */
@@ -35,8 +32,4 @@ const WORDS: ReadonlyMap<string, readonly [string, string]> = new Map([
 export function describeWord(word: string): Markup | undefined {
   const entry = WORDS.get(word);
   return entry && [codeBlock(entry[0]), paragraph(...prose(entry[1]))];
-}
-
-export function needsOfKeyword(word: string): CapabilitySet {
-  return setOf(...CAPABILITIES.filter(({ keyword }) => keyword === word).map(({ name }) => name));
 }

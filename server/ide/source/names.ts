@@ -1,8 +1,9 @@
 import type { Item, Name, SourceTree, Span } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
+import type { Location } from "../../language/location";
 import type { CheckedFunction, CheckedType, Module, Referent } from "../../language/module";
 import type { Occurrence } from "../results";
-import { overlaps } from "./spans";
+import { overlaps } from "../spans";
 
 /** A function or a type, with the place where its item's stretch begins in the file. */
 export interface PlacedItem<Checked = CheckedFunction | CheckedType> {
@@ -55,6 +56,10 @@ export function place<Checked extends CheckedFunction | CheckedType>(
   checked: Checked,
 ): PlacedItem<Checked> {
   return { module, checked, base: module.tree.offsetOf(checked.item) };
+}
+
+export function locationIn({ module, base }: PlacedItem, span: Span): Location {
+  return { file: module.file, start: base + span.start, end: base + span.end };
 }
 
 /** The module's functions and types, in source order. */

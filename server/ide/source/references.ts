@@ -4,9 +4,8 @@ import type { CheckedFunction, Module, Referent, Signature } from "../../languag
 import type { Project } from "../../project/project";
 import type { Occurrence } from "../results";
 import { nameOfReferent, sameFunction, sameReferent } from "./declarations";
-import { nameAt, namesWrittenIn, type PlacedItem, place, placedItems, type WrittenName } from "./names";
+import { locationIn, nameAt, namesWrittenIn, type PlacedItem, place, placedItems, type WrittenName } from "./names";
 import { modulesMentioning, modulesSharingType, searchedPathOf } from "./search";
-import { shift } from "./spans";
 
 export type Mention = PlacedItem & WrittenName;
 
@@ -34,8 +33,8 @@ export function mentionsInProject(project: Project, referent: Referent, user: Pl
   return mentions.filter(({ module }) => sharing.has(module));
 }
 
-function toOccurrence({ module, base, name, role }: Mention): Occurrence {
-  return { file: module.file, ...shift(name, base), role };
+function toOccurrence(mention: Mention): Occurrence {
+  return { ...locationIn(mention, mention.name), role: mention.role };
 }
 
 function occurrencesAt(

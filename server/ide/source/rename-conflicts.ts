@@ -8,13 +8,13 @@ import { type DeclaredType, type EnumType, GENERIC_TYPES, PLAIN_TYPES, sameDecla
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { applyEdits, type TextEdit } from "../../project/text-edit";
+import { touches } from "../spans";
 import { isFunction, type NameAtCursor, namesWrittenIn, type PlacedItem, placedFunctionAt } from "./names";
 import type { Mention } from "./references";
 import { importedModules, modulesMentioning } from "./search";
 import { skippedUseIn } from "./skipped-use";
-import { touches } from "./spans";
 
-export interface Proposal {
+interface Proposal {
   readonly project: Project;
   readonly target: NameAtCursor;
   readonly referent: Referent;

@@ -4,12 +4,12 @@ import type { Referent } from "../../language/module";
 import { isInside, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { Refusal, RenameTarget, Renaming } from "../results";
+import { shift } from "../spans";
 import { declarationOf } from "./declarations";
-import { type NameAtCursor, nameAt } from "./names";
+import { locationIn, type NameAtCursor, nameAt } from "./names";
 import { mentionsInProject } from "./references";
 import { findConflict } from "./rename-conflicts";
 import { searchedFolders, searchedPathOf } from "./search";
-import { shift } from "./spans";
 
 export function prepareRename(project: Project, file: FileId, offset: number): RenameTarget {
   const target = targetAt(project, file, offset);
@@ -32,7 +32,7 @@ export function rename(project: Project, opened: FileId, offset: number, newName
   const foreign = [...files].find((each) => !mayEdit(project, file, each));
   if (foreign) return refuseForeign(project, target, foreign);
 
-  const edits = mentions.map(({ module, base, name }) => ({ file: module.file, ...shift(name, base), text: newName }));
+  const edits = mentions.map((mention) => ({ ...locationIn(mention, mention.name), text: newName }));
   const conflict = findConflict({ project, target, referent: target.referent, newName, mentions, edits });
   if (conflict) return refuse(conflict);
   return { kind: "edits", edits: edits.map((edit) => (edit.file === file ? { ...edit, file: opened } : edit)) };

@@ -5,8 +5,8 @@ import type { CheckedFunction, Referent } from "../../language/module";
 import { GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
 import type { Project } from "../../project/project";
 import { type SemanticToken, TOKEN_MODIFIERS, TOKEN_TYPES } from "../results";
+import { shift } from "../spans";
 import { isFunction, namesWrittenIn, type PlacedItem, placedItems } from "./names";
-import { shift } from "./spans";
 
 type TokenType = (typeof TOKEN_TYPES)[number];
 

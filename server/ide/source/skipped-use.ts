@@ -1,8 +1,8 @@
 import type { Item } from "../../../grammar/ast";
 import { tokenize } from "../../../grammar/tokens";
 import type { Module } from "../../language/module";
+import { overlaps } from "../spans";
 import { namesWrittenIn } from "./names";
-import { overlaps } from "./spans";
 
 /** The file's offset of the first place where the item spells the name in text that the parser had to skip. */
 export function skippedUseIn({ tree }: Module, item: Item, name: string): number | undefined {

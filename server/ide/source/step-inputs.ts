@@ -6,8 +6,8 @@ import { argumentOf, isStepInput } from "../../project/analysis/input-arguments"
 import type { Project, StepUse } from "../../project/project";
 import type { Step } from "../../project/workflows/workflow";
 import { code, type Inline, link } from "../markup";
+import { shift, touches } from "../spans";
 import { placedFunctionAt } from "./names";
-import { shift, touches } from "./spans";
 
 /** What `step_input(name)` gives to one of the steps that run a file. */
 export interface ReadableInput extends StepUse {

@@ -3,11 +3,11 @@ import type { FileId } from "../../language/location";
 import { showSignature, showType } from "../../language/show";
 import { perProject } from "../../project/analysis/per-project";
 import type { Project } from "../../project/project";
+import { bestMatches } from "../matching";
 import type { DeclaredSymbol, SymbolKind } from "../results";
-import { bestMatches } from "./matching";
-import { isFunction, type PlacedItem, placedItems } from "./names";
+import { shift } from "../spans";
+import { isFunction, locationIn, type PlacedItem, placedItems } from "./names";
 import { sourcesIn } from "./search";
-import { shift } from "./spans";
 
 const MOST_SEARCH_RESULTS = 256;
 
@@ -28,11 +28,12 @@ export function workspaceSymbols(project: Project, query: string, open: readonly
 }
 
 /** Undefined for a declaration that has no name yet. */
-export function symbolOf({ module, checked, base }: PlacedItem): DeclaredSymbol | undefined {
+export function symbolOf(placed: PlacedItem): DeclaredSymbol | undefined {
+  const { checked, base } = placed;
   const symbol = (kind: SymbolKind, whole: Span, name: Name): DeclaredSymbol => ({
     name: name.text,
     kind,
-    location: { file: module.file, ...shift(whole, base) },
+    location: locationIn(placed, whole),
     nameSpan: shift(name, base),
   });
   const { name } = checked.item;

@@ -2,7 +2,7 @@ import type { SourceTree } from "../../../grammar/ast";
 import { type Token, tokenize } from "../../../grammar/tokens";
 import { itemAtCursor } from "./names";
 
-export interface OpenBracket {
+interface OpenBracket {
   readonly bracket: Token;
   readonly before: Token | undefined;
   /** Those directly inside it, before the cursor. */

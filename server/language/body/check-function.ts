@@ -1,10 +1,11 @@
 import type { ChainLink, Expression, FunctionItem, Name, Pattern } from "../../../grammar/ast";
+import { compact } from "../../../grammar/compact";
 import { findCapability } from "../../capabilities/capabilities";
 import type { Lookup } from "../declarations/item-context";
 import type { FileScope } from "../declarations/namespace";
 import { typeOfFunction } from "../declarations/signature";
 import type { CheckedFunction, Local, Referent, Signature, Use } from "../module";
-import { type NodeTable, trimmed } from "../node-table";
+import type { NodeTable } from "../node-table";
 import type { Problem } from "../problems";
 import { sameElements } from "../reuse";
 import { spanOf } from "../syntax";
@@ -135,12 +136,12 @@ export class FunctionResult implements CheckedFunction {
   ) {
     const isBroken = item.problems.length > 0;
     this.signature = context.signature;
-    this.problems = trimmed(isBroken ? [] : context.problems);
-    this.uses = trimmed(context.uses);
-    this.locals = trimmed(context.locals);
+    this.problems = compact(isBroken ? [] : context.problems);
+    this.uses = compact(context.uses);
+    this.locals = compact(context.locals);
     this.mayHaveHiddenUses = isBroken || context.hasUnresolvedName;
     this.callsValues = context.callsValues;
-    this.lookups = trimmed(context.lookups);
+    this.lookups = compact(context.lookups);
     this.referents = context.referents.trim();
     this.types = context.types.trim();
   }

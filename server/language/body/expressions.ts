@@ -1,6 +1,6 @@
 import type { Block, Expression, Receive, Span, Spawn } from "../../../grammar/ast";
-import { setOf } from "../../capabilities/capability-set";
 import { isFound } from "../declarations/namespace";
+import { needsOfKeyword } from "../keyword-needs";
 import type { KeywordUse } from "../module";
 import { keywordOf, spanOf, withoutParentheses } from "../syntax";
 import { ACTOR, optionOf, type Type, UNIT, UNKNOWN } from "../types";
@@ -131,8 +131,6 @@ function checkSpawn(context: BodyContext, node: Spawn): Type {
   return ACTOR;
 }
 
-const KEYWORD_NEEDS = { emit: setOf("ui.render"), spawn: setOf("actor.spawn"), send: setOf("actor.send") };
-
 function useKeyword(context: BodyContext, node: Span, keyword: KeywordUse["keyword"]): void {
-  context.uses.push({ kind: "keyword", ...keywordOf(node, keyword), needs: KEYWORD_NEEDS[keyword], keyword });
+  context.uses.push({ kind: "keyword", ...keywordOf(node, keyword), needs: needsOfKeyword(keyword), keyword });
 }

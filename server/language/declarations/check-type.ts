@@ -1,7 +1,8 @@
 import type { EnumItem, Name, RecordItem } from "../../../grammar/ast";
+import { compact } from "../../../grammar/compact";
 import type { FileId } from "../location";
 import type { CheckedType, Referent } from "../module";
-import { type NodeTable, trimmed } from "../node-table";
+import type { NodeTable } from "../node-table";
 import type { Problem } from "../problems";
 import type { DeclaredType, EnumType, RecordType, TypedSlot, Variant } from "../types";
 import { ItemContext, type Lookup } from "./item-context";
@@ -26,8 +27,8 @@ export function checkType(item: TypeItem, type: DeclaredType, names: TypeNamespa
     }));
     if (isDraft) Object.assign(type, { positions, isWhole, variants });
   }
-  const problems = trimmed(item.problems.length > 0 ? [] : context.problems);
-  return new TypeResult(item, type, problems, trimmed(context.lookups), context.referents.trim());
+  const problems = compact(item.problems.length > 0 ? [] : context.problems);
+  return new TypeResult(item, type, problems, compact(context.lookups), context.referents.trim());
 }
 
 /** A type without members yet, so that declarations can refer to each other in any order. */

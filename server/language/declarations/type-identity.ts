@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { visitGroups } from "../groups";
-import { type DeclaredType, isDeclared, partsOf, type Type } from "../types";
+import { type DeclaredType, declaredTypesIn, isDeclared, partsOf, type Type } from "../types";
 
 /** Where identities are kept once they are known. */
 export interface IdentityStore {
@@ -39,8 +39,4 @@ export function membersOf(type: DeclaredType): readonly { readonly name: string;
 
 function memberTypes(type: DeclaredType): Type[] {
   return membersOf(type).flatMap((member) => member.type ?? []);
-}
-
-function declaredTypesIn(type: Type): DeclaredType[] {
-  return isDeclared(type) ? [type] : partsOf(type).flatMap(declaredTypesIn);
 }

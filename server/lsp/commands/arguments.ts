@@ -2,7 +2,7 @@ import type { RunWorkflowArguments } from "../../protocol/commands";
 import { ErrorCodes, ResponseError } from "../library";
 
 /** A command's one argument. People write these by hand in their editor's settings, so each part is checked. */
-export interface CommandArgument {
+interface CommandArgument {
   text(key: string): string;
   optionalText(key: string): string | undefined;
   optionalNumber(key: string): number | undefined;

@@ -18,7 +18,7 @@ const SLICE_MS = 1;
 const QUIET_TURNS = 3;
 
 /** The only sender of diagnostics. */
-export interface Publisher {
+interface Publisher {
   /** Checks again. The edited document comes first, and is answered even if its findings stay the same. */
   update(edited?: FileId): void;
   whenChecked(): Promise<void>;

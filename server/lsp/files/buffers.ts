@@ -1,7 +1,8 @@
 import type { TextDocument } from "vscode-languageserver-textdocument";
+import { isTooLarge } from "../../../grammar/limits";
 import { BYTE_ORDER_MARK } from "../../host/decode-text";
 import type { FileId } from "../../language/location";
-import { type FileContent, type FileSystem, type FolderEntry, MAX_FILE_BYTES } from "../../project/file-system";
+import type { FileContent, FileSystem, FolderEntry } from "../../project/file-system";
 import { isInside } from "../../project/paths";
 import { isVirtual } from "./uris";
 
@@ -37,7 +38,7 @@ export function createBuffers(disk: FileSystem): Buffers {
     const opened = documents.has(file) ? file : (openByRealPath.get(followLinks(file)) ?? file);
     const text = documents.get(opened)?.getText();
     if (text === undefined) return isVirtual(file) ? { kind: "missing" } : disk.read(file);
-    if (text.length * 3 > MAX_FILE_BYTES && Buffer.byteLength(text) > MAX_FILE_BYTES) return { kind: "too-large" };
+    if (isTooLarge(text)) return { kind: "too-large" };
     const skipped = bomLength(text);
     return { kind: "text", text: text.slice(skipped), hasBom: skipped > 0 || isSavedWithBom(opened) };
   }

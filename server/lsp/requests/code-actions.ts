@@ -1,4 +1,5 @@
 import type { Span } from "../../../grammar/ast";
+import { overlaps } from "../../ide/spans";
 import type { FileId } from "../../language/location";
 import { SERVER_COMMANDS } from "../../protocol/commands";
 import type { Finding, Fix } from "../../rules/finding";
@@ -24,8 +25,8 @@ const MAX_FINDINGS = 50;
 export function serveCodeActions(session: Session): ServerCapabilities {
   const { project, checker, convert, client, uris } = session;
 
-  function quickFixes(file: FileId, { start, end }: Span): (CodeAction | Command)[] {
-    const findings = checker.findingsIn(file).filter(({ location }) => location.start <= end && start <= location.end);
+  function quickFixes(file: FileId, span: Span): (CodeAction | Command)[] {
+    const findings = checker.findingsIn(file).filter(({ location }) => overlaps(location, span));
     const actions = new Map<string, CodeAction | Command>();
     for (const finding of findings.slice(0, MAX_FINDINGS)) {
       for (const fix of finding.fixes?.() ?? []) {

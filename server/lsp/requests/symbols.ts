@@ -25,7 +25,6 @@ const KINDS: Record<DeclaredSymbol["kind"], readonly [SymbolKind, SymbolKind?]> 
   enum: [SymbolKind.Enum],
   field: [SymbolKind.Field],
   variant: [SymbolKind.EnumMember, SymbolKind.Constant],
-  module: [SymbolKind.Module],
   step: [SymbolKind.Method],
 };
 

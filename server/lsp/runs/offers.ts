@@ -7,7 +7,7 @@ import type { Command } from "../library";
 import { pickPolicyCommand } from "../policy-choice";
 import { fixCommand } from "../requests/code-actions";
 import type { Session } from "../session";
-import { runCommand } from "./run-target";
+import { runCommand, subjectOf } from "./run-target";
 
 /** The rule that foresees each kind of denial. */
 const RULES: Partial<Record<Denial["refused_by"], string>> = {
@@ -27,7 +27,7 @@ export function offersAfter(
     ...runCommand(session, title, target),
     arguments: [{ ...started.target, ...changes }],
   });
-  const subject = "file" in target ? target.file : target.workflow;
+  const subject = subjectOf(target);
   const file = session.uris.uriOf(subject);
 
   if (report.status === "completed") {

@@ -1,23 +1,22 @@
+import { workflowFileAt } from "../../host/workflow-file";
 import type { RunTarget } from "../../ide/lenses";
 import type { FileId } from "../../language/location";
-import { WORKFLOW_FILE } from "../../project/file-names";
-import { childOf } from "../../project/paths";
 import type { RunArguments, RunStepArguments } from "../../protocol/commands";
+import { forNotification, NOT_TRUSTED } from "../../protocol/notifications";
 import { TRUST_GRANTED } from "../../protocol/options";
 import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../../protocol/runs";
 import { type CancellationToken, type Command, ResponseError } from "../library";
-import { inert } from "../messages";
 import { delayedProgress } from "../progress";
 import { logFailure, refusal, type Session, sendAndForget } from "../session";
 import { type Report, runFinished, runNeverStarted } from "./run-finished";
-import { titleOf } from "./run-target";
+import { subjectOf, titleOf } from "./run-target";
 import { showRun } from "./show-run";
 import type { RunStarter } from "./start-run";
 
 /** How many runs' offers of a `demo.json` stay good. */
 const MAX_STARTERS = 8;
 
-export interface Runs {
+interface Runs {
   run(request: RunArguments, token: CancellationToken): Promise<Report>;
   /** Without a number, every run. */
   cancel(run: number | undefined): void;
@@ -40,9 +39,9 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
   });
 
   async function run(request: RunArguments, token: CancellationToken): Promise<Report> {
-    if (!isTrusted) throw refusal("Nothing runs in a workspace that is not trusted. Findings and hovers still work.");
+    if (!isTrusted) throw refusal(NOT_TRUSTED);
     const target = targetOf(session, request);
-    const subject = "file" in target ? target.file : target.workflow;
+    const subject = subjectOf(target);
     const uri = session.uris.uriOf(subject);
     const started: RunStarted = {
       run: ++lastRun,
@@ -55,7 +54,7 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
     token.onCancellationRequested(cancel);
     const progress = client.showsRuns
       ? undefined
-      : delayedProgress(connection, inert(`Running ${started.title}`), cancel);
+      : delayedProgress(connection, forNotification(`Running ${started.title}`), cancel);
     if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_STARTED, started));
     try {
       // The compiler is loaded for the first run, so that it does not slow the start.
@@ -92,7 +91,6 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
 
 function targetOf({ uris, project }: Session, request: RunArguments): RunTarget {
   if ("file" in request) return { file: uris.fileOf(request.file) };
-  const path = uris.fileOf(request.workflow);
-  const workflow = project.files.kindOf(path) === "folder" ? childOf(path, WORKFLOW_FILE) : path;
+  const workflow = workflowFileAt(project.files, uris.fileOf(request.workflow));
   return { workflow, step: (request as Partial<RunStepArguments>).step };
 }

@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import type { RunTarget } from "../../ide/lenses";
 import type { RunArguments, RunWorkflowArguments } from "../../protocol/commands";
+import { forNotification } from "../../protocol/notifications";
 import type { GateAnswer, GateQuestion, RunHooks } from "../../run/hooks";
 import { createRunProcess } from "../../run/process/run-process";
 import { runFile, runWorkflow } from "../../run/runner";
 import { UsageProblem } from "../../run/usage-problem";
 import { MessageType } from "../library";
-import { ask, inert } from "../messages";
+import { ask } from "../messages";
 import { toProjectPolicy } from "../policy-choice";
 import type { Progress } from "../progress";
 import { refusal, type Session } from "../session";
@@ -44,7 +45,8 @@ export function createRunStarter(session: Session): RunStarter {
         signal,
         askGate: (question) => askGate(question, signal),
         detail: { hasDemoStarter: true },
-        onStepStart: ({ step, position, total }) => progress?.report(inert(`${step} (${position} of ${total})`)),
+        onStepStart: ({ step, position, total }) =>
+          progress?.report(forNotification(`${step} (${position} of ${total})`)),
       };
       try {
         if ("file" in target) return await runFile(runner, { ...target, policy }, hooks);

@@ -14,8 +14,8 @@ import { KEYWORDS, type Token } from "../../../../grammar/tokens";
 import { pathAt } from "../../../../grammar/walk";
 import { checkModule } from "../../../language/check-module";
 import type { CheckedFunction, Module } from "../../../language/module";
+import { shift, touches } from "../../spans";
 import { itemAtCursor, type PlacedItem, placedFunctionAt } from "../names";
-import { shift, touches } from "../spans";
 import { tokensAround } from "../tokens";
 import type { Site } from "./offer";
 
@@ -36,7 +36,7 @@ export type Context =
   | { readonly kind: "pattern"; readonly site: Site; readonly node: Pattern }
   | { readonly kind: "expression"; readonly site: Site };
 
-export interface FoundContext {
+interface FoundContext {
   readonly context: Context;
   readonly replaces: Span;
 }

@@ -1,7 +1,9 @@
 import type { FunctionItem } from "../../../../grammar/ast";
+import { needsOfKeyword } from "../../../language/keyword-needs";
+import { showNeeds } from "../../../language/show";
 import { GENERIC_TYPES, PLAIN_TYPES } from "../../../language/types";
-import { describe, showNeeds } from "../describe";
-import { describeWord, needsOfKeyword } from "../language-docs";
+import { describe } from "../describe";
+import { describeWord } from "../language-docs";
 import { type Offer, placeholder, type Request } from "./offer";
 
 export function declarationKeywords(isExported: boolean): Offer[] {

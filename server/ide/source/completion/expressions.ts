@@ -1,16 +1,14 @@
 import type { Node } from "../../../../grammar/walk";
-import { BUILTINS, type Builtin } from "../../../language/builtins";
+import { BUILTIN_PREFIX, BUILTINS, type Builtin } from "../../../language/builtins";
 import type { Local, Referent, Signature } from "../../../language/module";
-import { showSignature, showType } from "../../../language/show";
+import { showNeeds, showSignature, showType } from "../../../language/show";
 import { type DeclaredType, sameDeclaration, type Type, UNKNOWN } from "../../../language/types";
-import { showNeeds } from "../describe";
-import { touches } from "../spans";
+import { touches } from "../../spans";
 import { plainKeywords } from "./declarations";
 import { expectedFirst, expectedType, type TypedOffer } from "./expected-type";
 import { constructorsOf, variantsOf } from "./members";
 import { documentationOf, type Offer, placeholder, type Request, type Site } from "./offer";
 
-const BUILTIN_PREFIX = "__builtin_";
 /** A literal with more fields than this is quicker to fill from the list of missing ones. */
 const MOST_FIELDS_INSERTED = 12;
 

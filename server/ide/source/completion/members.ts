@@ -1,8 +1,8 @@
 import type { FieldRead, Name, Pattern, RecordLiteral } from "../../../../grammar/ast";
 import { showType } from "../../../language/show";
 import type { EnumType, RecordType, Type } from "../../../language/types";
+import { touches } from "../../spans";
 import { showVariant } from "../describe";
-import { touches } from "../spans";
 import { plainKeywords } from "./declarations";
 import { expectedFirst, expectedType } from "./expected-type";
 import { documentationOf, type Offer, type Request, type Site } from "./offer";

@@ -1,4 +1,4 @@
-import type { Span } from "../../../grammar/ast";
+import type { Span } from "../../grammar/ast";
 
 /** From an item's offsets to the file's, given where the item's stretch begins. */
 export function shift(span: Span, base: number): Span {
