@@ -7,6 +7,7 @@ import { type Checker, createChecker } from "../rules/checker";
 import { isCapabilityRule } from "../rules/registry";
 import type { Executor } from "../run/hooks";
 import { RawJson } from "../run/json-text";
+import { PROCESS_LIMITS } from "../run/process/messages";
 import { runFile } from "../run/runner";
 import { type Answer, failure } from "./answer";
 import { GIVEN_POLICY, GIVEN_SOURCE, givenProject } from "./given-project";
@@ -25,10 +26,9 @@ interface RunInput {
 }
 
 const MAX_TRACE = 500;
-const MAX_WALL_MS = 30_000;
 
 export async function runSource(input: RunInput, execute: Executor, cancel: AbortSignal): Promise<Answer> {
-  const { max_wall_ms: wallLimit, max_memory_mb: memoryLimit } = input.limits ?? {};
+  const { max_wall_ms: askedWallLimit, max_memory_mb: memoryLimit } = input.limits ?? {};
   if (memoryLimit) {
     const message = "`max_memory_mb` cannot be set. Every run ends at 1 GiB.";
     return failure("unsupported_limit", message, { limit_kind: "memory_mb" });
@@ -39,7 +39,8 @@ export async function runSource(input: RunInput, execute: Executor, cancel: Abor
   if (typeof checkOutput !== "function") return checkOutput;
 
   const checker = createChecker(project);
-  const timeout = wallLimit ? AbortSignal.timeout(Math.min(wallLimit, MAX_WALL_MS)) : undefined;
+  const wallLimit = askedWallLimit && Math.min(askedWallLimit, PROCESS_LIMITS.timeMs);
+  const timeout = wallLimit ? AbortSignal.timeout(wallLimit) : undefined;
   const report = await runFile(
     { project, checker, execute, nameFile: () => "<source>", readJson: (text) => new RawJson(text) },
     { file: GIVEN_SOURCE, maxSteps: input.max_steps ?? undefined },

@@ -1,6 +1,8 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { runSource } from "../../server/mcp/run-source";
+import { executePlan } from "../../server/run/execute-plan";
 import { BORUNA, folderWith } from "../support/command";
 import { allowing, stepsListing } from "../support/workflows";
 
@@ -134,4 +136,15 @@ test("null stands for an argument that is left out, and a run that completes sti
     success: true,
     findings: [{ rule: "unknown-capability" }],
   });
+});
+
+test("a time limit above the server's own is reported as the one that applied", async () => {
+  const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValue(AbortSignal.abort());
+  onTestFinished(() => timeout.mockRestore());
+  const input = { source: "fn main() { while true {} }", limits: { max_wall_ms: 60_000 } };
+  expect(await runSource(input, executePlan, new AbortController().signal)).toMatchObject({
+    limit: 30_000,
+    message: "The run took longer than 30000 ms.",
+  });
+  expect(timeout).toHaveBeenCalledWith(30_000);
 });
