@@ -12,7 +12,7 @@ const EXIT_STATUSES = `
 Exit status:
   0  fine
   1  errors were found, or the run failed
-  2  wrong usage, or input that cannot be read
+  2  wrong usage, or input that cannot be read or written
   3  paused at a gate`;
 
 const program = new Command("boruna")

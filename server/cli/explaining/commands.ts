@@ -29,7 +29,7 @@ export function addExplainingCommands(program: Command, workflow: Command): void
   policy
     .command("validate")
     .description("check a policy file; exit with 1 if it is unreadable and 2 if it is invalid, as the reference does")
-    .argument("<file>")
+    .argument("<file>", "a policy file")
     .addOption(jsonOption())
     .action(async (file, flags) => (await import("./policy")).validatePolicy(file, flags));
   policy

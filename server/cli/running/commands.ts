@@ -54,7 +54,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
   const workflowRun = workflow
     .command("run")
     .description("run a workflow; effects get demo answers unless --live is given")
-    .argument("[dir]", "the workflow's folder", ".")
+    .argument("[dir]", "the folder of workflow.json", ".")
     .option("--step <id>", "run one step, after those that it depends on")
     .option("--approve <step>", "approve a gate (repeatable)", (id, earlier: string[] = []) => [...earlier, id])
     .option("--trigger <STEP=JSON>", "give a trigger its payload (repeatable)", addPair)
