@@ -9,6 +9,10 @@ test.each([
     ["a.test", "b.test"],
     ["GET", "POST"],
   ],
+  ['wrapped("https://b.test/") ++ wrapped(base() ++ "/items/" ++ text)', ["b.test", "base.test"], ["GET"]],
+  ['{ let url = "https://a.test/" let verb = "put" net_request(url ++ text, verb, "") }', ["a.test"], ["PUT"]],
+  ['wrapped("https://b.test/") ++ wrapped(base() ++ text)', undefined, undefined],
+  ['{ let later = wrapped wrapped("https://a.test/") ++ later(text) }', undefined, undefined],
   ['net_request("https://a.test/" ++ text, text, "")', ["a.test"], []],
   ['net_fetch("https://a.test/") ++ net_fetch(text)', undefined, undefined],
   ['net_fetch("https://a.test" ++ text)', undefined, undefined],
@@ -17,7 +21,10 @@ test.each([
 ])("%s is narrowed to %j and %j", (body, domains, methods) => {
   const { project, id } = fixture({
     "workflow.json": stepsListing({ a: ["random"] }),
-    "a.ax": `fn get(url: String) -> String !{net} {}\nfn main() -> String !{net} {\nlet text = "x"\n${body} }`,
+    "a.ax": `fn get(url: String) -> String !{net} {}
+fn base() -> String { "https://base.test" }
+fn wrapped(url: String) -> String !{net} { if url == "" { "" } else { get(url) } }
+fn main() -> String !{net} {\nlet mut text = "x"\n${body} }`,
   });
   const { rules, net } = leastPolicy(project, project.workflow(id("workflow.json")));
   expect([...rules.keys()]).toEqual(["net.fetch", "random"]);

@@ -41,8 +41,14 @@ test.each([
   ["https://example.com@other.test/", false],
   ["https://other.test\\@example.com/", false],
   ["example.com/a", false],
+  ["https://shop.bücher.test/", true],
+  ["https://xn--bcher-kva.test/", true],
+  ["https://ü.test/", false],
 ])("allowed_domains on %s", (url, isAllowed) => {
-  const policy = { ...DEFAULT_NET_POLICY, allowedDomains: ["*.example.com", "API.test"] };
+  const policy = {
+    ...DEFAULT_NET_POLICY,
+    allowedDomains: ["*.example.com", "API.test", "*.Bücher.test", "ü.test/path"],
+  };
   expect(domainRefusal(policy, url) === undefined).toBe(isAllowed);
 });
 

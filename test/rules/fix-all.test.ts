@@ -42,3 +42,17 @@ test.each([
   expect(read("a.ax").split("!{time.now}").length - 1).toBe(annotations);
   expect(findings()).toEqual([]);
 });
+
+test("it keeps what a function declares for a function that it is handed", () => {
+  const source = `type Job { run: Fn() -> Int }
+fn clock() -> Int !{time.now} { time_now() }
+fn job(run: Fn() -> Int) -> Job !{time.now} { Job { run: run } }
+fn main() -> Int !{time.now} { job(clock).run() }`;
+  const { read, problems } = fixed({ "a.ax": source });
+  expect([read("a.ax"), problems()]).toEqual([source, []]);
+});
+
+test("it turns no empty body into a host function", () => {
+  const source = "fn in_time() requires time_now() > 0 {}";
+  expect(fixed({ "a.ax": source }).read("a.ax")).toBe(source);
+});

@@ -1,10 +1,10 @@
 import { NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
-import { HTTP_METHODS, hostOf } from "../../capabilities/net-policy";
+import { hostOf, methodNamed } from "../../capabilities/net-policy";
 import { DEFAULT_NET_POLICY, type NetPolicy, type Policy, policyToJson } from "../../capabilities/policy";
 import type { Project } from "../project";
 import type { Workflow } from "../workflows/workflow";
 import { needsOfStep, reachOfMain, sourceOf } from "./needs";
-import { requestsIn } from "./requests";
+import { type Requests, requestsIn } from "./requests";
 
 /** The text of a policy file that allows what the workflow lists and needs, and nothing else. */
 export function leastPolicyText(project: Project, workflow: Workflow): string {
@@ -24,14 +24,15 @@ export function leastPolicy(project: Project, workflow: Workflow): Policy {
 
 function leastNetPolicy(project: Project, workflow: Workflow): NetPolicy | undefined {
   const sources = new Set(workflow.steps.flatMap((step) => sourceOf(step) ?? []));
-  const requests = [...sources].flatMap((source) => requestsIn(reachOfMain(project, source)));
+  const requests = [...sources].map((source) => requestsIn(reachOfMain(project, source), { followsConstants: true }));
+  const all = (part: keyof Requests, read: (text: string) => string | undefined): string[] =>
+    requests.every((each) => each[part].isComplete)
+      ? ifAllKnown(requests.flatMap((each) => each[part].known.map(({ text }) => read(text))))
+      : [];
   // A host such as `*.example.com` is a legal URL, but would turn into a wildcard.
-  const hosts = requests.map(({ url }) => hostOf(url?.text ?? "")).map((host) => (host?.includes("*") ? "" : host));
-  const methods = requests.map(({ method }) => HTTP_METHODS.find((known) => known === method?.text.toUpperCase()));
-  const allowedDomains = ifAllKnown(hosts);
-  return allowedDomains.length > 0
-    ? { ...DEFAULT_NET_POLICY, allowedDomains, allowedMethods: ifAllKnown(methods) }
-    : undefined;
+  const allowedDomains = all("urls", (url) => (hostOf(url)?.includes("*") ? undefined : hostOf(url)));
+  const allowedMethods = all("methods", methodNamed);
+  return allowedDomains.length > 0 ? { ...DEFAULT_NET_POLICY, allowedDomains, allowedMethods } : undefined;
 }
 
 function ifAllKnown(values: readonly (string | undefined)[]): string[] {

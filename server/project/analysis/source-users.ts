@@ -1,4 +1,3 @@
-import type { PlacedFunction } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { addTo } from "../../language/multimap";
@@ -6,7 +5,6 @@ import { keepList } from "../memo/keep";
 import { moduleFile } from "../packages/read-manifest";
 import { folderOf } from "../paths";
 import type { Project, StepUse } from "../project";
-import { reachOfMain } from "./needs";
 import { perProject } from "./per-project";
 
 /** Who runs a source file. To know that for a whole project takes a search, so a command may settle for its own files. */
@@ -25,14 +23,13 @@ export type Runner = StepUse | FileId;
 /** Judges a workflow, or a file that runs alone. Answers are kept for each filter, so it must not be made anew. */
 export type RunnerFilter = (project: Project, file: FileId) => boolean;
 
-/** A runner with those of a module's functions that it can come to run. */
+/** A runner that has a module among its code. */
 export interface Reach {
   /** The workflow, or the file that runs alone. */
   readonly file: FileId;
   readonly use: StepUse | undefined;
-  readonly functions: readonly PlacedFunction[];
-  /** Those of other modules too. */
-  readonly allFunctions: readonly PlacedFunction[];
+  /** The file whose `main` it runs. */
+  readonly source: FileId;
 }
 
 export function runnersReaching(
@@ -41,21 +38,14 @@ export function runnersReaching(
   { file }: Module,
   isWanted: RunnerFilter,
 ): Reach[] {
-  const reach = (runner: Runner, start: FileId | undefined): Reach => {
-    const allFunctions = start ? reachOfMain(project, start) : [];
-    return {
-      file: fileOf(runner),
-      use: typeof runner === "string" ? undefined : runner,
-      functions: allFunctions.filter(({ module }) => module.file === file),
-      allFunctions,
-    };
-  };
+  const reach = (runner: Runner, source: FileId | undefined): Reach | [] =>
+    source ? { file: fileOf(runner), use: typeof runner === "string" ? undefined : runner, source } : [];
   const direct: readonly Runner[] = users.runsAlone(file) ? [file] : users.stepsUsing(file);
   const importers = canBeImported(project, file) ? users.importersOf(file, isWanted) : [];
   return [
     // From the file itself, since a step may name it through a link.
-    ...direct.filter((runner) => isWanted(project, fileOf(runner))).map((runner) => reach(runner, file)),
-    ...importers.map((runner) => reach(runner, startOf(runner))),
+    ...direct.filter((runner) => isWanted(project, fileOf(runner))).flatMap((runner) => reach(runner, file)),
+    ...importers.flatMap((runner) => reach(runner, startOf(runner))),
   ];
 }
 

@@ -1,11 +1,11 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
-import { namesIn } from "../../capabilities/capability-set";
+import { hasCapability, namesIn } from "../../capabilities/capability-set";
 import { verdictOf } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
-import type { Module } from "../../language/module";
-import { reachOfMain, sourceOf } from "../../project/analysis/needs";
-import { isRequest } from "../../project/analysis/requests";
+import type { CheckedFunction, Module } from "../../language/module";
+import { sourceOf } from "../../project/analysis/needs";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
+import { constantOf } from "../../project/analysis/text-origins";
 import { judge } from "../../project/analysis/verdict";
 import { listingOf } from "../../project/analysis/why";
 import { setProperty } from "../../project/json/edits";
@@ -29,17 +29,21 @@ export const policyDenies: Rule = {
   },
 
   source(module: Module, project: Project, users: SourceUsers): Report[] {
-    if (!module.functions.some(({ uses }) => uses.some(isRequest))) return [];
+    if (!module.functions.some(mayHoldRequest)) return [];
     const requesters = runnersReaching(project, users, module, isRestricted).map(
-      ({ file, use, functions }): Requester => ({
+      ({ file, use, source }): Requester => ({
         inForce: project.policyFor(file),
-        functions,
+        source,
         concern: use && { workflow: file, step: use.step.id },
       }),
     );
-    return refusedRequests(requesters);
+    return refusedRequests(project, requesters, module.file);
   },
 };
+
+function mayHoldRequest(checked: CheckedFunction): boolean {
+  return checked.uses.some(({ needs }) => hasCapability(needs, "net.fetch")) || constantOf(checked) !== undefined;
+}
 
 function isRestricted(project: Project, file: FileId): boolean {
   return restrictsRequests(project.policyFor(file));
@@ -48,14 +52,12 @@ function isRestricted(project: Project, file: FileId): boolean {
 /** What the policy denies of a workflow or of a file that is run, whether or not it is the one in force. */
 export function policyDenials(project: Project, file: FileId, inForce: PolicyInForce): Report[] {
   const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
-  if (!workflow) return refusedRequests([{ inForce, functions: reachOfMain(project, file) }]);
+  if (!workflow) return refusedRequests(project, [{ inForce, source: file }]);
   const requesters = workflow.steps.flatMap((step): Requester | [] => {
     const source = restrictsRequests(inForce) && sourceOf(step);
-    return source
-      ? { inForce, functions: reachOfMain(project, source), concern: { workflow: file, step: step.id } }
-      : [];
+    return source ? { inForce, source, concern: { workflow: file, step: step.id } } : [];
   });
-  return [...deniedNames(project, workflow, inForce), ...refusedRequests(requesters)];
+  return [...deniedNames(project, workflow, inForce), ...refusedRequests(project, requesters)];
 }
 
 function deniedNames(project: Project, workflow: Workflow, inForce: PolicyInForce): Report[] {

@@ -1,18 +1,23 @@
-import { domainRefusal, HTTP_METHODS, hostOf, methodRefusal } from "../../capabilities/net-policy";
+import { domainRefusal, hostOf, methodNamed, methodRefusal } from "../../capabilities/net-policy";
 import { verdictOf } from "../../capabilities/policy";
-import { locateIn, type PlacedFunction } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
-import { requestsIn } from "../../project/analysis/requests";
+import { addTo } from "../../language/multimap";
+import { reachOfMain } from "../../project/analysis/needs";
+import { perProject } from "../../project/analysis/per-project";
+import { type PlacedText, requestsIn } from "../../project/analysis/requests";
+import { SURE_TEXTS } from "../../project/analysis/text-origins";
 import { appendToList } from "../../project/json/edits";
 import { valueAt } from "../../project/json/nodes";
 import type { PolicyInForce } from "../../project/policies/policy-file";
+import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 
 /** Code that runs under a policy, as a step or as a file of its own. */
 export interface Requester {
   readonly inForce: PolicyInForce;
-  readonly functions: readonly PlacedFunction[];
+  /** The file whose `main` runs. */
+  readonly source: FileId;
   readonly concern?: { readonly workflow: FileId; readonly step: string };
 }
 
@@ -22,11 +27,11 @@ export function restrictsRequests({ policy }: PolicyInForce): boolean {
   return policy.net.allowedDomains.length > 0 || policy.net.allowedMethods.length > 0;
 }
 
-/** One report for each literal and policy, however many steps reach it. */
-export function refusedRequests(requesters: readonly Requester[]): Report[] {
+/** One report for each literal and policy, however many steps reach it; `only` for the literals of one file. */
+export function refusedRequests(project: Project, requesters: readonly Requester[], only?: FileId): Report[] {
   const found = new Map<string, { report: Report; concerns: NonNullable<Requester["concern"]>[] }>();
   for (const requester of requesters) {
-    for (const report of refusalsOf(requester)) {
+    for (const report of refusalsOf(project, requester, only)) {
       const key = [report.location.file, report.location.start, report.message].join("\n");
       const entry = found.get(key) ?? { report, concerns: [] };
       if (requester.concern) entry.concerns.push(requester.concern);
@@ -36,16 +41,30 @@ export function refusedRequests(requesters: readonly Requester[]): Report[] {
   return [...found.values()].map(({ report, concerns }) => (concerns.length > 0 ? { ...report, concerns } : report));
 }
 
-function* refusalsOf({ inForce, functions }: Requester): Iterable<Report> {
+/** By the file that holds the literal, since each file of a long chain of imports asks for its own. */
+const requestsOfMain = perProject((project, source: FileId) => {
+  const { urls, methods } = requestsIn(reachOfMain(project, source), SURE_TEXTS);
+  const byFile = new Map<FileId, (PlacedText & { readonly isUrl: boolean })[]>();
+  for (const url of urls.known) addTo(byFile, url.location.file, { ...url, isUrl: true });
+  for (const method of methods.known) addTo(byFile, method.location.file, { ...method, isUrl: false });
+  return byFile;
+});
+
+function* refusalsOf(project: Project, { inForce, source }: Requester, only: FileId | undefined): Iterable<Report> {
   const net = inForce.policy?.net;
   if (!net || !restrictsRequests(inForce)) return;
-  for (const { owner, url, method } of requestsIn(functions)) {
-    const badHost = url && domainRefusal(net, url.text);
-    if (badHost) yield refusal(inForce, locateIn(owner, url.span), badHost, "allowed_domains", hostOf(url.text));
-    const badMethod = method && methodRefusal(net, method.text);
-    if (!badMethod || (badHost && method.span === url.span)) continue;
-    const known = HTTP_METHODS.find((each) => each === method.text.toUpperCase());
-    yield refusal(inForce, locateIn(owner, method.span), badMethod, "allowed_methods", known);
+  const byFile = requestsOfMain(project, source);
+  for (const texts of only ? [byFile.get(only) ?? []] : byFile.values()) {
+    // A call that names no method has its `GET` at the URL.
+    const refused = new Set<number>();
+    for (const { text, location, isUrl } of texts) {
+      const reason = (isUrl ? domainRefusal : methodRefusal)(net, text);
+      if (!reason || refused.has(location.start)) continue;
+      refused.add(location.start);
+      yield isUrl
+        ? refusal(inForce, location, reason, "allowed_domains", hostOf(text))
+        : refusal(inForce, location, reason, "allowed_methods", methodNamed(text));
+    }
   }
 }
 

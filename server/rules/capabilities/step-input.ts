@@ -1,4 +1,4 @@
-import type { Call, Expression, Span, StringLiteral } from "../../../grammar/ast";
+import type { Call, Expression, StringLiteral } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { hasCapability } from "../../capabilities/capability-set";
 import { locate, locateIn } from "../../language/call-graph";
@@ -7,7 +7,9 @@ import type { CheckedFunction, Module } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { withoutParentheses } from "../../language/syntax";
 import { inputArgumentsIn, isStepInput, type PlacedLiteral } from "../../project/analysis/input-arguments";
+import { reachOfMain } from "../../project/analysis/needs";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
+import { SURE_TEXTS } from "../../project/analysis/text-origins";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
 import { listOf } from "../../project/wording";
@@ -33,28 +35,15 @@ interface BadRead extends PlacedLiteral {
 
 function unreadableNames(project: Project, users: SourceUsers, module: Module): Report[] {
   const reads = new Map<StringLiteral, BadRead>();
-  for (const { use: user, allFunctions } of runnersReaching(project, users, module, isSoundWorkflow)) {
+  for (const { use: user, source } of runnersReaching(project, users, module, isSoundWorkflow)) {
     if (!user) continue;
-    for (const { owner, literal } of inputArgumentsIn(allFunctions, isBeforeAnyBranch).literals) {
+    const functions = reachOfMain(project, source);
+    for (const { owner, literal } of inputArgumentsIn(functions, SURE_TEXTS).literals) {
       if (owner.module.file !== module.file || user.workflow.inputSource(user.step, literal.value)) continue;
       if (!reads.get(literal)?.steps.push(user)) reads.set(literal, { owner, literal, steps: [user] });
     }
   }
   return [...reads.values()].map(unreadable);
-}
-
-const BRANCHES: ReadonlySet<string> = new Set(["if", "match", "while", "for", "&&", "||"]);
-
-/** After a branch, a helper may read only some of the names that it is given. */
-function isBeforeAnyBranch({ item }: CheckedFunction, { start }: Span): boolean {
-  let isBefore = true;
-  walk(item, (node) => {
-    const operators = node.kind === "chain" ? node.links : [];
-    if (node.start < start && BRANCHES.has(node.kind)) isBefore = false;
-    if (operators.some((link) => link.start < start && BRANCHES.has(link.operator))) isBefore = false;
-    return isBefore;
-  });
-  return isBefore;
 }
 
 /** A broken graph cannot tell which steps run first. */

@@ -103,8 +103,7 @@ function passedOn(project: Project, owner: PlacedFunction, use: FunctionUse, rec
       `Add ${itOrThem(missing)} to the \`!{...}\` of \`${receiver.name}\`.`,
     related: placed ? [{ location: locateName(placed), message: `\`${receiver.name}\` is declared here` }] : [],
     fixes: () => {
-      // An annotation would turn an empty body into a host function.
-      const isOwn = placed?.module === owner.module && placed.checked.item.body?.statements.length;
+      const isOwn = placed?.module === owner.module;
       const fix = isOwn && repairChain(project, owner.module, new Map([[placed.checked, missing]]));
       return fix ? [{ ...fix, kind: "choice" }] : [];
     },
@@ -146,7 +145,8 @@ function repairChain(
   for (const [checked, needs] of pending) {
     const known = added.get(checked) ?? NO_CAPABILITIES;
     const more = lacks(checked, needs) & ~known;
-    if (!more || mustStayPure(module, checked)) continue;
+    // An annotation would turn an empty body into a host function.
+    if (!more || mustStayPure(module, checked) || checked.item.body?.statements.length === 0) continue;
     added.set(checked, known | more);
     for (const caller of callers.get(checked) ?? []) pending.push([caller, more]);
   }

@@ -75,9 +75,10 @@ export const unusedCapability: Rule = {
   },
 };
 
-/** An empty body is a host function, or on its way to be one. A function value may need anything that is declared. */
+/** An empty body is a host function, or on its way to be one. A function value, called or taken, may need anything that is declared. */
 function isJudgeable(module: Module, checked: CheckedFunction): boolean {
   if (checked.signature.declared === NO_CAPABILITIES || checked.mayHaveHiddenUses || checked.callsValues) return false;
+  if (checked.signature.parameters.some(({ type }) => type.kind === "function")) return false;
   return Boolean(checked.item.body?.statements.length) && !mustStayPure(module, checked);
 }
 

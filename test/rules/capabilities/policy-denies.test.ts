@@ -79,3 +79,40 @@ test("a literal in a shared library counts only against the workflow whose polic
   expect(errorsOf("open/workflow.json")).toEqual([]);
   expect(errorsOf("open/workflow.json", project.policyFor(id("strict/workflow.json")))).toHaveLength(1);
 });
+
+test("a literal is followed through helpers, libraries, `let`s and constants, but not past a helper's branch", () => {
+  const { project, checker, id } = checkFindings({
+    "workflow.json": stepsListing({ sync: ["net.fetch"] }),
+    "policy.json": ONLY_EXAMPLE,
+    "libs/hosts/src/core.ax": `
+fn base() -> String { "https://base.test" }
+//                    ^^^^^^^^^^^^^^^^^^^ error policy-denies
+fn shown() -> String { "https://shown.test/" }
+fn endless() -> String { endless() ++ "/" }`,
+    "libs/http/src/core.ax": `
+fn ask(method: String, url: String) -> String !{net.fetch} { net_request(url, method, "") }
+fn get(url: String) -> String !{net.fetch} { ask("GET", url) }
+fn get_if_known(url: String) -> String !{net.fetch} {
+    let same = url
+    if same == "https://example.com/" { get(same) } else { "" }
+}`,
+    "sync.ax": `
+import "http"
+import "hosts"
+fn main() -> String !{net.fetch} {
+    let first = get("https://a.test/")
+    //              ^^^^^^^^^^^^^^^^^ error policy-denies
+    let url = "https://b.test/"
+    //        ^^^^^^^^^^^^^^^^^ error policy-denies
+    let second = get(url) ++ get(url ++ first) ++ get(base() ++ "/items") ++ get(endless())
+    let mut changed = "https://c.test/"
+    changed = "https://example.com/"
+    let third = get(changed) ++ get_if_known("https://d.test/") ++ shown()
+    ask("DELETE", "https://example.com/")
+    //  ^^^^^^^^ error policy-denies
+}`,
+  });
+  const policy = project.policyFor(id("workflow.json"));
+  const ofRun = findingsBehind(project, checker, id("workflow.json"), { policy });
+  expect(ofRun.filter(({ rule }) => rule === "policy-denies")).toHaveLength(4);
+});

@@ -44,8 +44,14 @@ fn early(name: String) -> String !{step.input} {
     input(name)
 }
 fn is_empty(name: String) -> Bool !{step.input} { name != "load" || input(name) == "" }
+fn hosted(name: String) -> String !{step.input} {}
 fn main() -> List<String> !{step.input} {
     let empty = is_empty("none")
+    let name = "gone"
+    //         ^^^^^^ error step-input
+    let start = "lo"
+    let more = input(name) ++ input(start ++ "ad") ++ hosted("away")
+    //                                                       ^^^^^^ error step-input
     [input("load"), input("laod"), labelled("label", "lost"), chosen("none"), early("none")]
     //                    ^^^^^^ error step-input
     //                                               ^^^^^^ error step-input
