@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { capabilityDiff, hasGains } from "../../server/project/analysis/capability-diff";
-import { fixture, ROOT } from "../support/fixture";
+import { filesBehind } from "../../server/rules/findings-behind";
+import { fixture, id, ROOT } from "../support/fixture";
 import { allowing, manifest, stepsListing } from "../support/workflows";
 
 const net = (net_policy) => allowing(["net.fetch"], { net_policy });
@@ -82,4 +83,48 @@ test.each([
 ])("lowering a guarding rule fails the diff: %j", (changes, expected) => {
   const diff = diffTo(changes, { ...BASE, "boruna.json": { rules: { "step-capability-missing": "warning" } } });
   expect([diff.weakened.map(({ change }) => change), hasGains(diff)]).toEqual([expected, expected.length > 0]);
+});
+
+test.each([
+  [["data"], ["data/in", "./data/"], []],
+  [["."], ["data", "/data", "../data"], ["/data", "../data"]],
+  [["data"], ["database", "data/../secrets", "."], ["database", "data/../secrets", "."]],
+])("beyond the roots %j, %j has %j", (was, is, gained) => {
+  const roots = (allowed_roots) => ({ "flow/policy.json": allowing(["fs.read"], { fs_policy: { allowed_roots } }) });
+  const allows = diffTo(roots(is), { ...BASE, ...roots(was) }).policies.flatMap((each) => each.allows);
+  expect(allows).toEqual(gained.map((root) => `files under \`${root}\``));
+});
+
+const SCORE = { id: "score", source: "a.ax" };
+const GATE = { id: "gate", kind: "approval_gate", required_role: "editor" };
+const BY_CONFIDENCE = { confidence_gate: { source_step: "score", calibration: "past.json", alpha_permille: 50 } };
+const sending = (max_calls) => ({ id: "send", source: "a.ax", capabilities: ["net"], budget: { max_calls } });
+
+test.each([
+  [[SCORE, GATE, sending(3)], "make 3 calls of each capability (was 2)"],
+  [[SCORE, GATE, sending(undefined)], "make any number of calls of each capability (was 2)"],
+  [[SCORE, sending(2), GATE], "run with no gate before it"],
+  [[SCORE, { ...GATE, ...BY_CONFIDENCE }, sending(2)], "run on a confidence score alone"],
+  [[{ ...GATE, id: "renamed" }, SCORE, sending(1)], undefined],
+])("a step that is held less tightly fails the diff: %#", (steps, phrase) => {
+  const base = { ...BASE, "flow/workflow.json": { steps: [SCORE, GATE, sending(2)] } };
+  const diff = diffTo({ "flow/workflow.json": { steps } }, base);
+  expect(diff.weakened.map(({ change }) => change)).toEqual(phrase ? [`lets step \`send\` ${phrase}`] : []);
+});
+
+function diffOfPart(path, changes, base) {
+  const [before, after] = [base, { ...base, ...changes }].map((files) => fixture(files).project);
+  const filesOf = (project) => filesBehind(project, project.filesIn(id(path)));
+  return summary(capabilityDiff(before, filesOf(before), after, { all: filesOf(after), hidden: [] }));
+}
+
+test("a package's source folder is compared as the package", () => {
+  const changes = { "libs/text/src/more.ax": "fn roll() -> Int !{random} { random_int(1, 6) }" };
+  expect(diffOfPart("libs/text/src", changes, BASE)).toEqual(["package text +random"]);
+});
+
+test("an unchanged package gains and loses nothing by being imported or dropped", () => {
+  const importing = { ...BASE, "libs/text/package.ax.json": { name: "text", required_capabilities: ["random"] } };
+  const alone = { ...importing, "flow/a.ax": 'fn main() -> String { "a" }' };
+  expect([diffOfPart("flow", importing, alone), diffOfPart("flow", alone, importing)]).toEqual([[], []]);
 });

@@ -15,7 +15,7 @@ import { needsOfMain, needsOfStep } from "./needs";
 import { capabilitiesOfPackage } from "./package-capabilities";
 import { newlyAllowed } from "./policy-widening";
 import { type SourceUsers, usersAmong } from "./source-users";
-import { hiddenFile, loweredRules, type WeakenedCheck } from "./weakened-checks";
+import { hiddenFile, loosenedSteps, loweredRules, type WeakenedCheck } from "./weakened-checks";
 import { type Routes, whyFunction, whyPackage, whyStep } from "./why";
 
 export interface CapabilityDiff {
@@ -66,9 +66,12 @@ export function capabilityDiff(
   after: Project,
   { all: filesAfter, hidden }: ComparedFiles,
 ): CapabilityDiff {
-  const old = holdersAmong(before, filesBefore);
+  // A package that only one side leads to, as by a new import, is still compared with its other self.
+  const manifests = [...manifestsAmong(before, filesBefore), ...manifestsAmong(after, filesAfter)];
+  const withManifests = (files: readonly FileId[]): FileId[] => [...new Set([...files, ...manifests])];
+  const old = holdersAmong(before, withManifests(filesBefore));
   const changes: Change[] = [];
-  const current = holdersAmong(after, filesAfter);
+  const current = holdersAmong(after, withManifests(filesAfter));
   for (const [key, holder] of current) {
     const previous = old.get(key) ?? NOTHING;
     old.delete(key);
@@ -83,6 +86,7 @@ export function capabilityDiff(
     weakened: [
       ...hidden.filter((file) => holding.has(file)).map(hiddenFile),
       ...loweredRules(before, after, filesAfter),
+      ...loosenedSteps(before, after, filesAfter),
     ],
   };
 }
@@ -111,6 +115,14 @@ function beyond(more: Holdings, less: Holdings): Aspects[] {
     listed: hasCapability(listed, capability),
     needed: hasCapability(needed, capability),
   }));
+}
+
+/** A package's source stands for the package. */
+function manifestsAmong(project: Project, files: readonly FileId[]): FileId[] {
+  return files.flatMap((file) => {
+    const role = project.roleOf(file);
+    return role === "manifest" ? file : (role === "source" && project.packageOf(file)?.file) || [];
+  });
 }
 
 function holdersAmong(project: Project, files: readonly FileId[]): Map<string, Holder> {

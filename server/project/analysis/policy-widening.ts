@@ -1,6 +1,7 @@
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { domainRefusal } from "../../capabilities/net-policy";
 import { DEFAULT_NET_POLICY, type FsPolicy, type NetPolicy, type Policy, verdictOf } from "../../capabilities/policy";
+import { isAbsolutePath } from "../paths";
 
 /** What `after` allows and `before` did not, each as a phrase that follows "allows". */
 export function newlyAllowed(before: Policy, after: Policy): string[] {
@@ -39,12 +40,23 @@ function netWidening(before: NetPolicy, after: NetPolicy): string[] {
 function fileWidening(before: FsPolicy | undefined, after: FsPolicy): string[] {
   return [
     ...after.allowedRoots
-      .filter((root) => !before?.allowedRoots.includes(root))
+      .filter((root) => !before?.allowedRoots.some((old) => coversRoot(old, root)))
       .map((root) => `files under \`${root}\``),
     ...(after.allowDelete && !before?.allowDelete ? ["deleting files"] : []),
     ...(before ? raised("max_read_bytes", before.maxReadBytes, after.maxReadBytes) : []),
     ...(before ? raised("max_list_entries", before.maxListEntries, after.maxListEntries) : []),
   ];
+}
+
+/** As written, since a relative root counts from the folder of a later run. A `..` may follow a link, and lead anywhere. */
+function coversRoot(outer: string, inner: string): boolean {
+  const partsOf = (root: string): string[] => root.split("/").filter((part) => part !== "" && part !== ".");
+  const [outerParts, innerParts] = [partsOf(outer), partsOf(inner)];
+  return (
+    isAbsolutePath(outer) === isAbsolutePath(inner) &&
+    outerParts.every((part, index) => part === innerParts[index]) &&
+    !innerParts.slice(outerParts.length).some((part) => part.includes(".."))
+  );
 }
 
 /** An empty list allows anything. */

@@ -2,8 +2,9 @@ import type { FileId } from "../../language/location";
 import type { Project } from "../project";
 import type { RuleName } from "../rule-names";
 import { RULE_LEVELS, type Settings } from "../settings";
+import type { Step, Workflow } from "../workflows/workflow";
 
-/** A change that grants nothing itself, but after which a gain could pass unseen. */
+/** A change that grants no capability, but takes away something that held them in check. */
 export interface WeakenedCheck {
   readonly file: FileId;
   /** A phrase that follows the file's name. */
@@ -40,4 +41,41 @@ export function loweredRules(before: Project, after: Project, files: readonly Fi
 
 function rankOf({ rules }: Settings, rule: RuleName): number {
   return RULE_LEVELS.indexOf(rules.get(rule) ?? "error");
+}
+
+/** Steps that may do something and have a higher `max_calls`, or less of an approval before them. */
+export function loosenedSteps(before: Project, after: Project, files: readonly FileId[]): WeakenedCheck[] {
+  return files.flatMap((file) => {
+    const is = after.roleOf(file) === "workflow" ? after.workflow(file) : undefined;
+    const was = is && before.workflow(file);
+    if (!is || !was) return [];
+    const [approvalsWere, approvalsAre] = [approvalsIn(was), approvalsIn(is)];
+    return is.order.flatMap((step) => {
+      const old = was.stepNamed(step.id);
+      if (!old || !step.listed) return [];
+      const phrases: string[] = [];
+      if (old.maxCalls !== undefined && (step.maxCalls ?? Number.POSITIVE_INFINITY) > old.maxCalls) {
+        phrases.push(`make ${step.maxCalls ?? "any number of"} calls of each capability (was ${old.maxCalls})`);
+      }
+      const approval = approvalsAre.get(step) ?? Approval.none;
+      if (approval < (approvalsWere.get(old) ?? Approval.none)) {
+        phrases.push(approval === Approval.none ? "run with no gate before it" : "run on a confidence score alone");
+      }
+      return phrases.map((phrase) => ({ file, change: `lets step \`${step.id}\` ${phrase}` }));
+    });
+  });
+}
+
+const Approval = { none: 0, byConfidence: 1, byPerson: 2 };
+
+/** For each step, the strictest gate that it is or waits for. */
+function approvalsIn(workflow: Workflow): ReadonlyMap<Step, number> {
+  const approvals = new Map<Step, number>();
+  for (const step of workflow.order) {
+    let approval = Approval.none;
+    if (step.kind === "approval_gate") approval = step.confidenceGate ? Approval.byConfidence : Approval.byPerson;
+    for (const earlier of workflow.dependenciesOf(step)) approval = Math.max(approval, approvals.get(earlier) ?? 0);
+    approvals.set(step, approval);
+  }
+  return approvals;
 }
