@@ -88,6 +88,9 @@ test.each([
   [listFolder, "data", { maxListEntries: 2 }, "more than 2 entries"],
   [writeText, "data/absent/a", {}, "does not exist"],
   [writeText, "data/sub", {}, "is a folder"],
+  [writeText, "data/new/", {}, "names a folder"],
+  [deleteFile, "data/a.txt/", {}, "names a folder"],
+  [deleteFile, "data/a.txt/.", {}, "names a folder"],
   [deleteFile, "data/sub", {}, "is a folder"],
   [deleteFile, "data/a.txt", { allowDelete: false }, "allow_delete"],
 ])("%o of %j under %o fails", (act, path, limits, message) => {

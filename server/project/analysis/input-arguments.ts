@@ -30,5 +30,6 @@ export function isStepInput(use: Use): use is BuiltinUse {
 }
 
 function isInputHost(use: Use): boolean {
-  return isFunctionUse(use) && use.callee.isHost && hasCapability(use.needs, "step.input");
+  if (!isFunctionUse(use) || !use.callee.isHost || !hasCapability(use.needs, "step.input")) return false;
+  return use.callee.parameters[0]?.type.kind === "string" && use.callee.result.kind === "string";
 }

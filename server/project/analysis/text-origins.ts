@@ -64,7 +64,7 @@ export function textOrigins(
     const parameter = local?.kind === "local" && local.origin === "parameter" ? local : undefined;
     const place = parameter ?? expression;
     if (place && followed[rest].has(place)) continue;
-    if (parameter && isOnlySure && !isBeforeAnyBranch(owner.checked, exit)) continue;
+    if (parameter && isOnlySure && index.outlineOf(owner.checked).firstBranch < exit.start) continue;
     if (place) followed[rest].add(place);
     if (expression?.kind === "string") origins.push({ owner, literal: expression, rest });
     else if (parameter)
@@ -100,7 +100,9 @@ function throughConstant(index: FlowIndex, trail: Trail, expression: Expression)
   const { checked } = trail.owner;
   if (expression.kind === "reference") {
     const local = checked.referentOf(expression);
-    return local?.kind === "local" ? { ...trail, expression: index.valueOf(checked, local) } : undefined;
+    return local?.kind === "local"
+      ? { ...trail, expression: index.outlineOf(checked).lets.get(local.name.start) }
+      : undefined;
   }
   if (expression.kind === "chain") {
     const [link] = expression.links;
@@ -116,22 +118,29 @@ function throughConstant(index: FlowIndex, trail: Trail, expression: Expression)
 
 const BRANCHES: ReadonlySet<string> = new Set(["if", "match", "while", "for", "&&", "||"]);
 
-function isBeforeAnyBranch({ item }: CheckedFunction, { start }: Span): boolean {
-  let isBefore = true;
+interface Outline {
+  /** The values of the `let`s that are never assigned, by where their names start. */
+  readonly lets: ReadonlyMap<number, Expression>;
+  readonly firstBranch: number;
+}
+
+function outline({ item }: CheckedFunction): Outline {
+  const lets = new Map<number, Expression>();
+  let firstBranch = Number.POSITIVE_INFINITY;
   walk(item, (node) => {
-    const operators = node.kind === "chain" ? node.links : [];
-    if (node.start < start && BRANCHES.has(node.kind)) isBefore = false;
-    if (operators.some((link) => link.start < start && BRANCHES.has(link.operator))) isBefore = false;
-    return isBefore;
+    if (node.kind === "let" && node.name && !node.isMutable) lets.set(node.name.start, node.value);
+    const link = node.kind === "chain" ? node.links.find(({ operator }) => BRANCHES.has(operator)) : undefined;
+    const branch = BRANCHES.has(node.kind) ? node : link;
+    if (branch) firstBranch = Math.min(firstBranch, branch.start);
   });
-  return isBefore;
+  return { lets, firstBranch };
 }
 
 /** Each table is made on first need, since most arguments are literals as they stand. */
 class FlowIndex {
   private callers: Map<string, Omit<Passed, "index">[]> | undefined;
   private placed: Map<string, PlacedFunction> | undefined;
-  private readonly lets = new Map<CheckedFunction, Map<number, Expression>>();
+  private readonly outlines = new Map<CheckedFunction, Outline>();
 
   constructor(private readonly functions: readonly PlacedFunction[]) {}
 
@@ -151,16 +160,10 @@ class FlowIndex {
     return this.placed.get(keyOf(signature));
   }
 
-  /** Undefined unless the local is a `let` that is never assigned. */
-  valueOf(checked: CheckedFunction, local: Local): Expression | undefined {
-    const values = this.lets.get(checked) ?? new Map<number, Expression>();
-    if (!this.lets.has(checked)) {
-      this.lets.set(checked, values);
-      walk(checked.item, (node) => {
-        if (node.kind === "let" && node.name && !node.isMutable) values.set(node.name.start, node.value);
-      });
-    }
-    return values.get(local.name.start);
+  outlineOf(checked: CheckedFunction): Outline {
+    const found = this.outlines.get(checked) ?? outline(checked);
+    this.outlines.set(checked, found);
+    return found;
   }
 }
 

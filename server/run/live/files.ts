@@ -83,7 +83,10 @@ function confined<Result>(
     throw new Error("a path may not be empty, hold a NUL character or be longer than any system allows");
   }
   try {
-    return act(confinePath(path, policy.allowedRoots, verb === "delete" ? "keep" : "follow"), policy);
+    const real = confinePath(path, policy.allowedRoots, verb === "delete" ? "keep" : "follow");
+    // The real path has lost this ending, and would name a file.
+    if (verb !== "list" && /\/\.?$/.test(path)) throw new Error(`\`${path}\` names a folder, not a file`);
+    return act(real, policy);
   } catch (error) {
     throw errorCode(error) === undefined ? error : new Error(`cannot ${verb} \`${path}\`: ${systemReason(error)}`);
   }
