@@ -1,7 +1,8 @@
 import type { Project } from "../project/project";
+import { counted } from "../project/wording";
 import type { Finding, Severity } from "../rules/finding";
 import { excerpt } from "./excerpt";
-import { type Colors, colorsFor, counted, displayLocation, printable, printLines } from "./terminal";
+import { type Colors, colorsFor, displayLocation, printable, printLines } from "./terminal";
 
 /** For people: each with its excerpt and causes. Hints are left out. */
 export function printFindings(project: Project, findings: readonly Finding[], stream: NodeJS.WriteStream): void {

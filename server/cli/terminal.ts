@@ -74,10 +74,6 @@ function inBatches(produce: Producer, print: (batch: string) => void): void {
 }
 
 /** As in "1 error" and "2 errors". */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function printError(message: string): void {
   const colors = colorsFor(process.stderr);
   printLines([`${colors.bold(colors.red("error"))}: ${printable(message)}`], process.stderr);

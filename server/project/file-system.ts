@@ -1,7 +1,5 @@
 import type { FileId } from "../language/location";
 
-export const MAX_FILE_BYTES: number = 8 * 1024 * 1024;
-
 /** All that the analysis knows of the world: the disk, open buffers over it, or a git revision. */
 export interface FileSystem {
   read(file: FileId): FileContent;

@@ -1,6 +1,7 @@
 import type { FileId } from "../../language/location";
 import { usersAmong, usersInProject } from "../../project/analysis/source-users";
 import type { Project } from "../../project/project";
+import { counted } from "../../project/wording";
 import { mayExceedHint } from "../../rules/apply-settings";
 import { checkFile } from "../../rules/checker";
 import type { Finding } from "../../rules/finding";
@@ -8,7 +9,6 @@ import { filesBehind, withoutRepeats } from "../../rules/findings-behind";
 import type { Rule } from "../../rules/rule";
 import { EXIT } from "../exit";
 import { filesAt, openProject, toPaths } from "../open-project";
-import { counted } from "../terminal";
 import { formatOf, printReport, type ReportFlags } from "./report";
 
 export async function check(written: string[], flags: ReportFlags & { readonly fix?: boolean }): Promise<void> {

@@ -4,9 +4,10 @@ import { parse } from "../../../grammar/parse";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import { whyUnreadable } from "../../project/file-system";
 import { isPublished } from "../../project/packages/registry";
+import { counted } from "../../project/wording";
 import { CommandError, EXIT } from "../exit";
 import { filesAt, openProject, toPaths } from "../open-project";
-import { counted, displayPath, printable, printError, printLines } from "../terminal";
+import { displayPath, printable, printError, printLines } from "../terminal";
 import { save } from "./save";
 
 export async function formatFiles(written: string[], flags: { readonly check?: boolean }): Promise<void> {

@@ -1,7 +1,8 @@
 import type { Project } from "../../project/project";
+import { counted } from "../../project/wording";
 import type { Finding } from "../../rules/finding";
 import { EXIT } from "../exit";
-import { counted, printError } from "../terminal";
+import { printError } from "../terminal";
 
 /** An answer about broken files must not read as a clean one: this prints the errors and fails the command. */
 export async function failOn(project: Project, errors: readonly Finding[], consequence: string): Promise<void> {

@@ -4,7 +4,8 @@ import { DISK, defaultRoot, toFileId } from "../../host/disk";
 import { policyErrors } from "../../project/analysis/policy-validation";
 import { createProject } from "../../project/create-project";
 import { whyUnreadable } from "../../project/file-system";
-import { counted, printable, printError, printJson, printLines } from "../terminal";
+import { counted } from "../../project/wording";
+import { printable, printError, printJson, printLines } from "../terminal";
 
 interface PolicyFlags {
   readonly json?: boolean;

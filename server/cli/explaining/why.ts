@@ -1,11 +1,12 @@
 import { findCapability } from "../../capabilities/capabilities";
 import { whyWithin } from "../../project/analysis/why-within";
+import { counted } from "../../project/wording";
 import { notACapability } from "../../rules/capabilities/wording";
 import { hidingErrors } from "../../rules/hiding-errors";
 import { routesJson } from "../../rules/routes-json";
 import { CommandError } from "../exit";
 import { filesAt, openProject, toPaths } from "../open-project";
-import { counted, displayPath, printable, printJson, printLines } from "../terminal";
+import { displayPath, printable, printJson, printLines } from "../terminal";
 import { failOn } from "./fail-on";
 import { routeLines } from "./route-lines";
 

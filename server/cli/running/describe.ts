@@ -1,11 +1,12 @@
 import type { Project } from "../../project/project";
+import { counted } from "../../project/wording";
 import type { CallOutcome, ProgramOutcome, RunFailure, RunOutcome } from "../../run/outcome";
 import type { PreparedRun } from "../../run/planning/prepared-run";
 import { shorten } from "../../vm/convert/shorten";
 import type { Denial, StackFrame } from "../../vm/run-error";
 import { excerpt } from "../excerpt";
 import { countFindings } from "../print-findings";
-import { type Colors, counted, displayLocation, displayPath, printable } from "../terminal";
+import { type Colors, displayLocation, displayPath, printable } from "../terminal";
 
 export const MAX_CALLS_SHOWN = 20;
 const MAX_VALUE_IN_CALL = 72;

@@ -1,4 +1,5 @@
 import { toFileId } from "../../host/disk";
+import { counted } from "../../project/wording";
 import { executePlan } from "../../run/execute-plan";
 import { failedRun, NOTHING_RAN, type RunOutcome } from "../../run/outcome";
 import type { FilePlan } from "../../run/plan";
@@ -8,7 +9,7 @@ import { fileRunReport } from "../../run/report";
 import { EXIT } from "../exit";
 import { openProject } from "../open-project";
 import { printFindings } from "../print-findings";
-import { colorsFor, counted, printable, printLines } from "../terminal";
+import { colorsFor, printable, printLines } from "../terminal";
 import type { CommonFlags, RunFlags } from "./commands";
 import { describeCalls, describeDuration, describeFailure, describeMode, describeNotes, type View } from "./describe";
 import { explainingUsage, inSession, modeOf, printRunReport, REPORT_STYLE } from "./session";

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { toNativePath } from "../../host/disk";
 import { systemReason } from "../../host/system-error";
+import { counted } from "../../project/wording";
 import type { OpenBundle } from "../../run/evidence/write-bundle";
 import { executePlan } from "../../run/execute-plan";
 import type { GateAnswer, GateQuestion, LocalHooks } from "../../run/hooks";
@@ -11,7 +12,7 @@ import { workflowRunReport } from "../../run/report";
 import { EXIT } from "../exit";
 import { openWorkflow } from "../open-project";
 import { printFindings } from "../print-findings";
-import { colorsFor, counted, printable, printLines } from "../terminal";
+import { colorsFor, printable, printLines } from "../terminal";
 import type { WorkflowRunFlags } from "./commands";
 import { describeCalls, describeDuration, describeFailure, describeMode, describeNotes, type View } from "./describe";
 import { explainingUsage, inSession, modeOf, printRunReport, REPORT_STYLE } from "./session";

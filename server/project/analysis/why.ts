@@ -32,7 +32,7 @@ export interface Routes {
   readonly isComplete: boolean;
 }
 
-export const MAX_ROUTES = 200;
+const MAX_ROUTES = 200;
 
 export function whyFunction(project: Project, start: PlacedFunction, name: CapabilityName, limit = MAX_ROUTES): Routes {
   if (!hasCapability(needsOfFunction(project, start.checked.signature), name)) return join([]);

@@ -14,10 +14,6 @@ export function listed(names: Iterable<string>): string {
   return listOf(shown, "and") || "none";
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count === 0 ? "no" : count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function quoted(type: Type): string {
   return `\`${showType(type)}\``;
 }

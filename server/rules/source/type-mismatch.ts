@@ -1,12 +1,13 @@
 import type { Expression, Span } from "../../../grammar/ast";
 import { showSignature, showSlot } from "../../language/show";
 import type { Type } from "../../language/types";
+import { counted } from "../../project/wording";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { appendMembers, insertBefore } from "./member-edits";
 import { explainMismatch } from "./mismatch";
 import { floatLiteralFix } from "./mismatch-advice";
-import { counted, listed, quoted } from "./phrases";
+import { listed, quoted } from "./phrases";
 import { placeholderFor } from "./placeholder";
 import { choice, type ProblemOf, reportProblems, type Site, type Wording, type Wordings } from "./site";
 
@@ -33,7 +34,7 @@ const KEYWORD_HINTS: Partial<Record<Expression["kind"], string>> = {
 const WORDINGS: Wordings = {
   mismatch: explainMismatch,
   "argument-count": ({ callee, expected, actual }, site) => {
-    const fact = `takes ${counted(expected, "argument")}, but this call gives ${actual || "none"}.`;
+    const fact = `takes ${expected ? counted(expected, "argument") : "no arguments"}, but this call gives ${actual || "none"}.`;
     if (!callee) return { message: `This function ${fact}` };
     const related = "file" in callee ? site.functionDeclaration(callee) : [];
     return { message: `\`${callee.name}\` ${fact} It is declared as \`${showSignature(callee)}\`.`, related };
