@@ -55,7 +55,7 @@ test("a changed source gets findings that lie inside it; if it parses it is form
     reached.ran++;
     expect(await outcomeOf(formatted)).toEqual(await outcomeOf(text));
   });
-  await fc.assert(property, runs(400));
+  await fc.assert(property, runs(1500));
   expect(reached.parsed).toBeGreaterThan(50);
   expect(reached.ran).toBeGreaterThan(5);
 });
