@@ -146,16 +146,16 @@ test("no other policy takes the place of a broken link", () => {
 test("a source that a step names through a link has each finding once", () => {
   const folder = folderWith({
     "flow/workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["step.input"] }] },
-    "shared/a.ax": 'fn main() -> String { step_input("nothing") }',
+    "common/a.ax": 'fn main() -> String { step_input("nothing") }',
   });
-  symlinkSync("../shared/a.ax", `${folder.path}/flow/a.ax`);
+  symlinkSync("../common/a.ax", `${folder.path}/flow/a.ax`);
   const errors = folder
     .boruna("check --json")
     .json()
     .diagnostics.filter(({ severity }) => severity === "error");
   expect(errors.map(({ rule, location }) => `${location.file} ${rule}`)).toEqual([
-    "shared/a.ax undeclared-capability",
-    "shared/a.ax step-input",
+    "common/a.ax undeclared-capability",
+    "common/a.ax step-input",
   ]);
 });
 

@@ -67,20 +67,20 @@ test.each([
   ["flow/steps/a.ax", 'flow/b "é".ax', ['./b \\"é\\".ax']],
   ["flow/steps", "steps", ["../steps/a.ax"]],
   ["flow/step", "flow/other", []],
-  ["flow", "deep/flow", ["../../shared/b.ax"]],
-  ["flow/workflow.json", "workflow.json", ["./flow/steps/a.ax", "shared/b.ax"]],
+  ["flow", "deep/flow", ["../../common/b.ax"]],
+  ["flow/workflow.json", "workflow.json", ["./flow/steps/a.ax", "common/b.ax"]],
   ["policies", "rules", ["rules/strict.json"]],
   ["libs/text/src/core.ax", "libs/text/src/text.ax", ["text"]],
   ["libs/text", "libs/words", []],
 ])("moving %s to %s rewrites paths to %j", (from, to, expected) => {
   const steps = [
     { id: "a", source: "./steps/a.ax" },
-    { id: "b", source: "../shared/b.ax" },
+    { id: "b", source: "../common/b.ax" },
   ];
   const { project, id } = fixture({
     "flow/workflow.json": { steps },
     "flow/steps/a.ax": "",
-    "shared/b.ax": "",
+    "common/b.ax": "",
     "boruna.json": { policy: "policies/strict.json" },
     "policies/strict.json": {},
     "libs/text/package.ax.json": manifestOf("text"),

@@ -66,8 +66,8 @@ test("a chosen policy that is gone is told at each workflow", () => {
 
 test("a policy that a nested boruna.json names is checked", () => {
   expectOne(
-    checked({ "app/boruna.json": { policy: "../shared/prod.json" }, "shared/prod.json": "{" }),
-    "shared/prod.json error {",
+    checked({ "app/boruna.json": { policy: "../common/prod.json" }, "common/prod.json": "{" }),
+    "common/prod.json error {",
     "not valid JSON",
   );
 });
