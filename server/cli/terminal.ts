@@ -73,7 +73,6 @@ function inBatches(produce: Producer, print: (batch: string) => void): void {
   if (batch !== "") print(batch);
 }
 
-/** As in "1 error" and "2 errors". */
 export function printError(message: string): void {
   const colors = colorsFor(process.stderr);
   printLines([`${colors.bold(colors.red("error"))}: ${printable(message)}`], process.stderr);

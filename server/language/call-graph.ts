@@ -1,5 +1,6 @@
 import type { Item, Span } from "../../grammar/ast";
-import { type CapabilitySet, NO_CAPABILITIES } from "../capabilities/capability-set";
+import type { CapabilityName } from "../capabilities/capabilities";
+import { type CapabilitySet, hasCapability, NO_CAPABILITIES } from "../capabilities/capability-set";
 import type { FileId, Location } from "./location";
 import type { CheckedFunction, FunctionUse, Module, Signature, Use } from "./module";
 
@@ -30,6 +31,18 @@ export function reachableFrom(starts: readonly PlacedFunction[], findModule: Fin
     }
   }
   return reached;
+}
+
+export function importedModules(module: Module): Module[] {
+  // Searches ask this of every module, and `flatMap` costs several times as much.
+  const all: Module[] = [];
+  for (const { modules } of module.imports) if (modules) all.push(...modules);
+  return all;
+}
+
+/** Whether something in the function itself needs the capability. */
+export function usesCapability({ uses }: CheckedFunction, name: CapabilityName): boolean {
+  return uses.some(({ needs }) => hasCapability(needs, name));
 }
 
 export function findFunction(signature: Signature, from: Module, findModule: FindModule): PlacedFunction | undefined {

@@ -2,6 +2,7 @@ import type { Name, SourceTree } from "../../../grammar/ast";
 import { parse } from "../../../grammar/parse";
 import { walk } from "../../../grammar/walk";
 import { findBuiltin } from "../../language/builtins";
+import { importedModules } from "../../language/call-graph";
 import { checkModule } from "../../language/check-module";
 import type { Local, Module, Referent } from "../../language/module";
 import { type DeclaredType, type EnumType, GENERIC_TYPES, PLAIN_TYPES, sameDeclaration } from "../../language/types";
@@ -11,7 +12,7 @@ import { applyEdits, type TextEdit } from "../../project/text-edit";
 import { touches } from "../spans";
 import { isFunction, type NameAtCursor, namesWrittenIn, type PlacedItem, placedFunctionAt } from "./names";
 import type { Mention } from "./references";
-import { importedModules, modulesMentioning } from "./search";
+import { modulesMentioning } from "./search";
 import { skippedUseIn } from "./skipped-use";
 
 interface Proposal {

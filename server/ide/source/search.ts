@@ -1,3 +1,4 @@
+import { importedModules } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { addTo } from "../../language/multimap";
@@ -53,13 +54,6 @@ export function searchedPathOf(project: Project, file: FileId): FileId {
 
 export function searchedFolders(project: Project, from: FileId): FileId[] {
   return [...new Set([...project.options.folders, project.rootOf(from)])];
-}
-
-export function importedModules(module: Module): Module[] {
-  // Searches ask this of every module, and `flatMap` costs several times as much.
-  const all: Module[] = [];
-  for (const { modules } of module.imports) if (modules) all.push(...modules);
-  return all;
 }
 
 export const sourcesIn = perProject((project, folder: FileId): readonly { file: FileId; text: string }[] =>

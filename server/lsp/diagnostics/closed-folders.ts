@@ -1,5 +1,6 @@
 import { toNativePath } from "../../host/disk";
 import type { FileId } from "../../language/location";
+import { CLOSED_FOLDER_ADVICE } from "../../project/wording";
 import { MessageType } from "../library";
 import { tell } from "../messages";
 import type { Session } from "../session";
@@ -17,7 +18,7 @@ export function createClosedFolderWarning(session: Session): () => void {
       session,
       MessageType.Warning,
       `Boruna files in ${toNativePath(first.folder)} are not checked, since the folder cannot be listed: ${first.reason}.` +
-        `${more} Make it readable, or add it to \`exclude\` in \`boruna.json\`.`,
+        `${more} ${CLOSED_FOLDER_ADVICE}`,
     );
   };
 }

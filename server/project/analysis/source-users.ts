@@ -1,3 +1,4 @@
+import { importedModules } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { addTo } from "../../language/multimap";
@@ -114,8 +115,8 @@ function indexImporters(
 }
 
 const importsOf: (project: Project, file: FileId) => readonly FileId[] = perProject((project, file, previous) => {
-  const files = project.module(file)?.imports.flatMap(({ modules = [] }) => modules.map((module) => module.file));
-  return keepList(previous, files ?? []);
+  const module = project.module(file);
+  return keepList(previous, module ? importedModules(module).map((imported) => imported.file) : []);
 });
 
 function canBeImported(project: Project, file: FileId): boolean {

@@ -1,6 +1,7 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
-import { hasCapability, namesIn } from "../../capabilities/capability-set";
+import { namesIn } from "../../capabilities/capability-set";
 import { verdictOf } from "../../capabilities/policy";
+import { usesCapability } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { sourceOf } from "../../project/analysis/needs";
@@ -42,7 +43,7 @@ export const policyDenies: Rule = {
 };
 
 function mayHoldRequest(checked: CheckedFunction): boolean {
-  return checked.uses.some(({ needs }) => hasCapability(needs, "net.fetch")) || constantOf(checked) !== undefined;
+  return usesCapability(checked, "net.fetch") || constantOf(checked) !== undefined;
 }
 
 function isRestricted(project: Project, file: FileId): boolean {

@@ -1,13 +1,14 @@
 import type { Call, Expression, StringLiteral } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
-import { hasCapability } from "../../capabilities/capability-set";
-import { locate, locateIn } from "../../language/call-graph";
+import { locate, locateIn, usesCapability } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
+import { addTo } from "../../language/multimap";
 import { closestName } from "../../language/suggest";
 import { withoutParentheses } from "../../language/syntax";
 import { inputArgumentsIn, isStepInput, type PlacedLiteral } from "../../project/analysis/input-arguments";
 import { reachOfMain } from "../../project/analysis/needs";
+import { perProject } from "../../project/analysis/per-project";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { SURE_TEXTS } from "../../project/analysis/text-origins";
 import { hasErrors } from "../../project/json/document";
@@ -20,7 +21,7 @@ export const stepInput: Rule = {
   name: "step-input",
   summary: "`step_input` names something that the step cannot read, or its tagged JSON is parsed as a plain number.",
   source(module: Module, project: Project, users: SourceUsers): Report[] {
-    const readers = module.functions.filter(({ uses }) => uses.some(({ needs }) => hasCapability(needs, "step.input")));
+    const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
     if (readers.length === 0) return [];
     return [
       ...unreadableNames(project, users, module),
@@ -37,14 +38,22 @@ function unreadableNames(project: Project, users: SourceUsers, module: Module): 
   const reads = new Map<StringLiteral, BadRead>();
   for (const { use: user, source } of runnersReaching(project, users, module, isSoundWorkflow)) {
     if (!user) continue;
-    const functions = reachOfMain(project, source);
-    for (const { owner, literal } of inputArgumentsIn(functions, SURE_TEXTS).literals) {
-      if (owner.module.file !== module.file || user.workflow.inputSource(user.step, literal.value)) continue;
+    for (const { owner, literal } of inputNamesOfMain(project, source).get(module.file) ?? []) {
+      if (user.workflow.inputSource(user.step, literal.value)) continue;
       if (!reads.get(literal)?.steps.push(user)) reads.set(literal, { owner, literal, steps: [user] });
     }
   }
   return [...reads.values()].map(unreadable);
 }
+
+/** By the file that holds the literal, since each file of a long chain of imports asks for its own. */
+const inputNamesOfMain = perProject((project, source: FileId) => {
+  const byFile = new Map<FileId, PlacedLiteral[]>();
+  for (const name of inputArgumentsIn(reachOfMain(project, source), SURE_TEXTS).literals) {
+    addTo(byFile, name.owner.module.file, name);
+  }
+  return byFile;
+});
 
 /** A broken graph cannot tell which steps run first. */
 function isSoundWorkflow(project: Project, file: FileId): boolean {

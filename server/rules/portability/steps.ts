@@ -1,4 +1,4 @@
-import { hasCapability } from "../../capabilities/capability-set";
+import { usesCapability } from "../../language/call-graph";
 import type { Module } from "../../language/module";
 import { inputArgumentsIn } from "../../project/analysis/input-arguments";
 import type { SourceUsers } from "../../project/analysis/source-users";
@@ -6,7 +6,7 @@ import { type Found, rejects } from "./difference";
 
 /** What the reference cannot do in a file that a workflow runs. */
 export function workflowSteps(module: Module, users: SourceUsers): Found[] {
-  const readers = module.functions.filter(({ uses }) => uses.some(({ needs }) => hasCapability(needs, "step.input")));
+  const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
   if (module.imports.length + readers.length === 0) return [];
   const steps = users.stepsUsing(module.file);
   if (steps.length === 0) return [];

@@ -1,3 +1,4 @@
+import { importedModules } from "../../language/call-graph";
 import { visitGroups } from "../../language/groups";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
@@ -14,7 +15,7 @@ export class Declarations {
     visitGroups(
       root,
       // The last is visited first.
-      ({ imports }) => imports.flatMap(({ modules }) => modules ?? []).reverse(),
+      (module) => importedModules(module).reverse(),
       ({ file }) => this.modules.has(file),
       (group) => {
         for (const module of group) this.add(module, module === root);
