@@ -1,7 +1,8 @@
 import type { Expression, Span, StringLiteral } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
-import { isFunctionUse, type PlacedFunction } from "../../language/call-graph";
-import type { CheckedFunction, Local, Signature, Use } from "../../language/module";
+import type { CapabilityName } from "../../capabilities/capabilities";
+import { isFunctionUse, type PlacedFunction, usesCapability } from "../../language/call-graph";
+import type { CheckedFunction, Local, Module, Signature, Use } from "../../language/module";
 import { addTo } from "../../language/multimap";
 import { withoutParentheses } from "../../language/syntax";
 
@@ -84,8 +85,13 @@ export function argumentOf(use: Use, index: number): Expression | undefined {
   return argument && withoutParentheses(argument);
 }
 
+/** Whether a literal in the module could be followed to a call of the capability. */
+export function mayHoldTextFor({ functions }: Module, name: CapabilityName): boolean {
+  return functions.some((checked) => usesCapability(checked, name) || constantOf(checked) !== undefined);
+}
+
 /** The body of a function that takes nothing and is one String expression: the language's only kind of constant. */
-export function constantOf({ item, signature }: CheckedFunction): Expression | undefined {
+function constantOf({ item, signature }: CheckedFunction): Expression | undefined {
   const [only, second] = item.body?.statements ?? [];
   if (!only || second || signature.parameters.length > 0 || signature.result.kind !== "string") return undefined;
   return only.kind === "string" || only.kind === "chain" || only.kind === "call" ? only : undefined;

@@ -1,12 +1,11 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { namesIn } from "../../capabilities/capability-set";
 import { verdictOf } from "../../capabilities/policy";
-import { usesCapability } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module } from "../../language/module";
+import type { Module } from "../../language/module";
 import { sourceOf } from "../../project/analysis/needs";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
-import { constantOf } from "../../project/analysis/text-origins";
+import { mayHoldTextFor } from "../../project/analysis/text-origins";
 import { judge } from "../../project/analysis/verdict";
 import { listingOf } from "../../project/analysis/why";
 import { setProperty } from "../../project/json/edits";
@@ -30,7 +29,7 @@ export const policyDenies: Rule = {
   },
 
   source(module: Module, project: Project, users: SourceUsers): Report[] {
-    if (!module.functions.some(mayHoldRequest)) return [];
+    if (!mayHoldTextFor(module, "net.fetch")) return [];
     const requesters = runnersReaching(project, users, module, isRestricted).map(
       ({ file, use, source }): Requester => ({
         inForce: project.policyFor(file),
@@ -41,10 +40,6 @@ export const policyDenies: Rule = {
     return refusedRequests(project, requesters, module.file);
   },
 };
-
-function mayHoldRequest(checked: CheckedFunction): boolean {
-  return usesCapability(checked, "net.fetch") || constantOf(checked) !== undefined;
-}
 
 function isRestricted(project: Project, file: FileId): boolean {
   return restrictsRequests(project.policyFor(file));

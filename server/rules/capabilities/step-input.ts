@@ -10,7 +10,7 @@ import { inputArgumentsIn, isStepInput, type PlacedLiteral } from "../../project
 import { reachOfMain } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
-import { SURE_TEXTS } from "../../project/analysis/text-origins";
+import { mayHoldTextFor, SURE_TEXTS } from "../../project/analysis/text-origins";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
 import { listOf } from "../../project/wording";
@@ -21,8 +21,8 @@ export const stepInput: Rule = {
   name: "step-input",
   summary: "`step_input` names something that the step cannot read, or its tagged JSON is parsed as a plain number.",
   source(module: Module, project: Project, users: SourceUsers): Report[] {
+    if (!mayHoldTextFor(module, "step.input")) return [];
     const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
-    if (readers.length === 0) return [];
     return [
       ...unreadableNames(project, users, module),
       ...readers.flatMap((checked) => parsedAsNumber(module, checked)),

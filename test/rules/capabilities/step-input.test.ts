@@ -62,6 +62,22 @@ fn main() -> List<String> !{step.input} {
   );
 });
 
+test("a name is followed to a constant in a library that reads no input itself", () => {
+  checkFindings(
+    {
+      "workflow.json": stepsListing({ load: [], show: ["step.input"] }),
+      "load.ax": "fn main() -> Int { 1 }",
+      "libs/keys/src/core.ax": `
+fn right() -> String { "load" }
+fn wrong() -> String { "laod" }
+//                     ^^^^^^ error step-input
+fn unused() -> String { "other" }`,
+      "show.ax": 'import "keys"\nfn main() -> String !{step.input} { step_input(right()) ++ step_input(wrong()) }',
+    },
+    { policy },
+  );
+});
+
 test("parsing the tagged JSON as a number is a warning, and parsing a part of it is not", () => {
   checkFindings(`
 fn main() -> Int !{step.input} {
