@@ -16,7 +16,7 @@ export function useVsCode(options) {
     const workbench = await openWorkbench(codeServer, project);
     onTestFinished(async ({ task }) => {
       if (task.result?.state === "fail") {
-        const path = join(tmpdir(), `boruna-failed-${task.id}.png`);
+        const path = join(process.env.BORUNA_SCREENSHOTS ?? tmpdir(), `boruna-failed-${task.id}.png`);
         await workbench.page.screenshot({ path });
         console.error(`The window at the failure: ${path}`);
       }

@@ -51,6 +51,12 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
     webview: page.frameLocator("iframe.webview.ready").frameLocator("#active-frame"),
     policyStatus: page.locator(".statusbar-item").filter({ hasText: "Policy:" }),
 
+    /** Saves the window as NAME.png in the folder that `BORUNA_SCREENSHOTS` names, for a person to look at. */
+    async screenshot(name) {
+      const into = process.env.BORUNA_SCREENSHOTS;
+      if (into) await page.screenshot({ path: join(into, `${name}.png`) });
+    },
+
     async open(path) {
       await search(path, quickRows.filter({ hasText: basename(path) }));
       await editor.locator(`.monaco-editor.focused[data-uri$="/${path}"]`).waitFor();
