@@ -11,9 +11,19 @@ export interface SourceTree {
   itemAt(offset: number): Item | undefined;
 }
 
+/** A range that counts from the start of its item's text. */
 export interface Span {
   readonly start: number;
   readonly end: number;
+  /** No value has this property. It lets the compiler tell a `Span` from a `FileSpan`. */
+  readonly countsFrom?: "item";
+}
+
+/** A range that counts from the start of the file's text. */
+export interface FileSpan {
+  readonly start: number;
+  readonly end: number;
+  readonly countsFrom?: "file";
 }
 
 export interface Name extends Span {

@@ -1,5 +1,5 @@
 // The features that source and JSON share. Each picks by the file's role; another product's file gets nothing.
-import type { Span } from "../../grammar/ast";
+import type { FileSpan } from "../../grammar/ast";
 import type { FileId } from "../language/location";
 import type { Project } from "../project/project";
 import { capabilityHover } from "./capability-hover";
@@ -78,7 +78,7 @@ export function renameAt(project: Project, file: FileId, offset: number, newName
 export function inlayHintsIn(
   project: Project,
   file: FileId,
-  range: Span,
+  range: FileSpan,
   kinds: InlayHintKinds & { readonly dependencies: boolean },
 ): readonly InlayHint[] {
   if (isSource(project, file)) return inlayHints(project, file, range, kinds);

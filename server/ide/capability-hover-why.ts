@@ -1,6 +1,6 @@
 import type { CapabilityName } from "../capabilities/capabilities";
 import { hasCapability } from "../capabilities/capability-set";
-import type { FileId } from "../language/location";
+import { type FileId, touches } from "../language/location";
 import { needsOfStep } from "../project/analysis/needs";
 import { type Route, type Routes, whyFunction, whyPackage, whyStep } from "../project/analysis/why";
 import { MANIFEST_FILE } from "../project/file-names";
@@ -9,7 +9,6 @@ import { childOf, folderOf } from "../project/paths";
 import type { Project } from "../project/project";
 import type { CapabilityMention } from "./capability-names";
 import { type Inline, joined, link, list, type Markup, paragraph, strong } from "./markup";
-import { touches } from "./spans";
 import { filesAround } from "./workspace-files";
 
 const MAX_ROUTES = 5;

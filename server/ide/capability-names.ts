@@ -1,13 +1,12 @@
 import { type CapabilityName, findCapability } from "../capabilities/capabilities";
 import { namesIn } from "../capabilities/capability-set";
 import { isFunctionUse, locateIn, type PlacedFunction } from "../language/call-graph";
-import type { FileId } from "../language/location";
+import { type FileId, touches } from "../language/location";
 import type { MeaningfulName } from "../project/json/document";
 import type { Project } from "../project/project";
 import { meaningfulNameAt } from "./json/names";
 import type { Occurrence } from "./results";
 import { placedFunctionAt } from "./source/names";
-import { touches } from "./spans";
 
 /** A place that names a capability, or a builtin or keyword that needs it. */
 export interface CapabilityMention extends Occurrence {

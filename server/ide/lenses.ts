@@ -1,10 +1,10 @@
-import type { Span } from "../../grammar/ast";
+import type { FileSpan } from "../../grammar/ast";
 import { locateName, mainOf } from "../language/call-graph";
 import type { FileId } from "../language/location";
 import type { Project } from "../project/project";
 
 export interface Lens {
-  readonly span: Span;
+  readonly span: FileSpan;
   readonly title: string;
   readonly action: "run" | "debug" | "pick-policy" | "show-graph";
   readonly target: RunTarget;
@@ -52,7 +52,7 @@ function workflowLenses(project: Project, file: FileId): Lens[] {
   ];
 }
 
-function runAndDebug(span: Span, title: string, target: RunTarget): Lens[] {
+function runAndDebug(span: FileSpan, title: string, target: RunTarget): Lens[] {
   return [
     { span, title, action: "run", target },
     { span, title: "Debug", action: "debug", target },

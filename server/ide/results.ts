@@ -1,11 +1,10 @@
-import type { Span } from "../../grammar/ast";
+import type { FileSpan } from "../../grammar/ast";
 import type { Location } from "../language/location";
 import type { TextEdit } from "../project/text-edit";
 import type { Markup } from "./markup";
 
-/** Here and below, a `Span` counts from the start of the file that was asked about, not from an item. */
 export interface Hover {
-  readonly span: Span;
+  readonly span: FileSpan;
   readonly contents: Markup;
 }
 
@@ -30,7 +29,7 @@ export interface Completion {
   readonly label: string;
   readonly kind: CompletionKind;
   /** On one line, and holds the cursor. */
-  readonly replaces: Span;
+  readonly replaces: FileSpan;
   /** What to insert, if not the label. */
   readonly text?: string | undefined;
   /** Inserted instead of `text` by editors that take snippets. */
@@ -56,7 +55,7 @@ export const NO_COMPLETIONS: CompletionList = { items: [], isIncomplete: false }
 export interface SignatureHelp {
   readonly label: string;
   /** Spans of the label. */
-  readonly parameters: readonly Span[];
+  readonly parameters: readonly FileSpan[];
   /** Past the last parameter when there are too many arguments. */
   readonly activeParameter: number;
   readonly documentation: Markup;
@@ -64,10 +63,10 @@ export interface SignatureHelp {
 
 export interface Definition {
   /** What was asked about. */
-  readonly origin: Span;
+  readonly origin: FileSpan;
   /** The whole declaration. It holds `name`. */
   readonly location: Location;
-  readonly name: Span;
+  readonly name: FileSpan;
 }
 
 export interface Occurrence extends Location {
@@ -80,7 +79,7 @@ export interface Refusal {
   readonly reason: string;
 }
 
-export type RenameTarget = { readonly kind: "name"; readonly span: Span; readonly text: string } | Refusal;
+export type RenameTarget = { readonly kind: "name"; readonly span: FileSpan; readonly text: string } | Refusal;
 
 export type Renaming = { readonly kind: "edits"; readonly edits: readonly TextEdit[] } | Refusal;
 
@@ -95,7 +94,7 @@ export interface DeclaredSymbol {
   readonly container?: string | undefined;
   /** The whole declaration. It holds `nameSpan`. */
   readonly location: Location;
-  readonly nameSpan: Span;
+  readonly nameSpan: FileSpan;
   readonly children?: readonly DeclaredSymbol[] | undefined;
 }
 
@@ -107,7 +106,7 @@ export interface HierarchyCall {
 }
 
 /** The lines after that of `start`, up to and with that of `end`, fold away. `end` is always on a later line. */
-export interface Fold extends Span {
+export interface Fold extends FileSpan {
   readonly kind?: "comment" | "imports" | undefined;
 }
 
@@ -142,7 +141,7 @@ export const TOKEN_TYPES = [
 export const TOKEN_MODIFIERS = ["declaration", "defaultLibrary", "mutable", "effect"] as const;
 
 /** Each lies on one line. Lists of them are in source order and never overlap. */
-export interface SemanticToken extends Span {
+export interface SemanticToken extends FileSpan {
   /** An index into `TOKEN_TYPES`. */
   readonly type: number;
   /** One bit per index into `TOKEN_MODIFIERS`. */

@@ -1,4 +1,4 @@
-import type { Span } from "../../grammar/ast";
+import type { FileSpan } from "../../grammar/ast";
 import { type Markup, toMarkdown, toPlainText } from "../ide/markup";
 import type { FileId, Location } from "../language/location";
 import { addTo } from "../language/multimap";
@@ -28,9 +28,9 @@ export interface Converter {
 
 export interface Lines {
   offset(position: Position): number;
-  span(range: Range): Span;
+  span(range: Range): FileSpan;
   position(offset: number): Position;
-  range(span: Span): Range;
+  range(span: FileSpan): Range;
 }
 
 export function createConverter(project: Project, buffers: Buffers, uris: Uris, client: ClientFeatures): Converter {

@@ -1,4 +1,4 @@
-import type { Span } from "../../grammar/ast";
+import type { FileSpan } from "../../grammar/ast";
 
 /** Zero-based, as in the language server protocol. `character` counts UTF-16 units. */
 export interface Position {
@@ -85,7 +85,7 @@ export interface LineRange {
   readonly end_col: number;
 }
 
-export function lineRange(text: SourceText, { start, end }: Span): LineRange {
+export function lineRange(text: SourceText, { start, end }: FileSpan): LineRange {
   const [from, to] = [text.positionAt(start), text.positionAt(end)];
   return { line: from.line + 1, col: from.character + 1, end_line: to.line + 1, end_col: to.character + 1 };
 }

@@ -1,4 +1,4 @@
-import type { Span } from "../../grammar/ast";
+import type { FileSpan } from "../../grammar/ast";
 import type { CapabilityName } from "../capabilities/capabilities";
 import type { CapabilitySet } from "../capabilities/capability-set";
 import type { PureBuiltinName } from "../language/builtins";
@@ -45,7 +45,7 @@ export interface FunctionCode {
   readonly name: string;
   readonly file: FileId;
   /** Of its name, in the file. */
-  readonly span: Span;
+  readonly span: FileSpan;
   /** Its place among the declarations. */
   readonly id: number;
   readonly type: TypeIndex;
@@ -54,12 +54,12 @@ export interface FunctionCode {
   /** Parameters first. */
   readonly locals: readonly TypeIndex[];
   /** For the debugger: the first locals, which have names. */
-  readonly variables: readonly { readonly name: string; readonly visible: Span }[];
+  readonly variables: readonly { readonly name: string; readonly visible: FileSpan }[];
   readonly body: Code;
 }
 
 /** A place where a run can stop or fail, as offsets in its function's file. */
-export interface Site extends Span {
+export interface Site extends FileSpan {
   readonly function: number;
 }
 

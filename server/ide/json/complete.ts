@@ -1,4 +1,4 @@
-import type { Span } from "../../../grammar/ast";
+import type { FileSpan } from "../../../grammar/ast";
 import type { FileId } from "../../language/location";
 import type { JsonDocument } from "../../project/json/document";
 import { type JsonPlace, placeAt } from "../../project/json/place";
@@ -57,7 +57,7 @@ export function completeJson(project: Project, file: FileId, offset: number): Co
   return { items, isIncomplete: false };
 }
 
-function otherValues(shape: Shape, replaces: Span): Completion[] {
+function otherValues(shape: Shape, replaces: FileSpan): Completion[] {
   if (shape.type === "boolean") return ["true", "false"].map((label) => ({ label, kind: "keyword", replaces }));
   if (shape.type !== "record" || replaces.end > replaces.start) return [];
   return [{ label: "{ }", kind: "value", replaces, text: "{}", snippet: valueSnippet(shape) }];
@@ -73,7 +73,7 @@ function withForgottenComma(json: JsonDocument, offset: number): JsonDocument {
 }
 
 /** What an item replaces. Undefined after a finished value, where a comma comes next. */
-function typedSpan({ text }: JsonDocument, { token }: JsonPlace, offset: number): Span | undefined {
+function typedSpan({ text }: JsonDocument, { token }: JsonPlace, offset: number): FileSpan | undefined {
   if (!token) {
     let start = offset;
     while (/[\w./-]/.test(text.charAt(start - 1))) start--;

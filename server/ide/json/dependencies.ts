@@ -1,15 +1,14 @@
-import type { Span } from "../../../grammar/ast";
+import type { FileSpan } from "../../../grammar/ast";
 import { namesIn } from "../../capabilities/capability-set";
-import type { FileId } from "../../language/location";
+import { type FileId, touches } from "../../language/location";
 import { capabilitiesOfPackage, chainTo, showChain } from "../../project/analysis/package-capabilities";
 import type { Manifest } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import { code, type Inline, link, list, type Markup, paragraph, strong } from "../markup";
 import type { InlayHint } from "../results";
-import { touches } from "../spans";
 
 /** After each dependency: what it brings, and through whom. */
-export function dependencyHints(project: Project, file: FileId, range: Span): InlayHint[] {
+export function dependencyHints(project: Project, file: FileId, range: FileSpan): InlayHint[] {
   const own = project.roleOf(file) === "manifest" ? project.manifest(file) : undefined;
   return (own ? project.dependenciesOf(own) : []).flatMap(({ manifest, version }): InlayHint | [] => {
     const offset = version.location.end + 1;

@@ -1,5 +1,5 @@
 import { locateIn, type PlacedFunction, reachableFrom } from "../../language/call-graph";
-import type { FileId, Location } from "../../language/location";
+import { type FileId, type Location, touches } from "../../language/location";
 import { inputArgumentsIn, type PlacedLiteral } from "../../project/analysis/input-arguments";
 import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";
@@ -7,7 +7,6 @@ import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
 import { literalsSpelling, mayBeInputArgument } from "../source/input-literals";
 import { placedFunctionAt } from "../source/names";
-import { touches } from "../spans";
 import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
 
 /** A step's id or a key of its `inputs`: the two things that `step_input` can name. */

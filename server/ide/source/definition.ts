@@ -1,10 +1,9 @@
-import type { Span } from "../../../grammar/ast";
-import type { FileId, Location } from "../../language/location";
+import type { FileSpan } from "../../../grammar/ast";
+import { type FileId, inFile, type Location } from "../../language/location";
 import type { Referent } from "../../language/module";
 import { declaredTypesIn, type Type } from "../../language/types";
 import type { Project } from "../../project/project";
 import type { Definition } from "../results";
-import { shift } from "../spans";
 import { type Declaration, declarationOf, topLevelDeclarationOf } from "./declarations";
 import { importAt } from "./imports";
 import { locationIn, nameAt } from "./names";
@@ -25,7 +24,7 @@ export function definitions(project: Project, file: FileId, offset: number): Def
   }
 
   const at = nameAt(module, offset);
-  return at?.referent ? atDeclaration(shift(at.name, at.base), declarationOf(project, at.referent, at)) : [];
+  return at?.referent ? atDeclaration(inFile(at.name, at.base), declarationOf(project, at.referent, at)) : [];
 }
 
 /** The records and enums in the type of what the cursor is on. */
@@ -35,7 +34,7 @@ export function typeDefinitions(project: Project, file: FileId, offset: number):
   const type = at?.referent && typeOfReferent(at.referent);
   if (!at || !type) return [];
   return declaredTypesIn(type).flatMap((each) =>
-    atDeclaration(shift(at.name, at.base), topLevelDeclarationOf(project, { kind: "type", type: each })),
+    atDeclaration(inFile(at.name, at.base), topLevelDeclarationOf(project, { kind: "type", type: each })),
   );
 }
 
@@ -55,12 +54,12 @@ function typeOfReferent(referent: Referent): Type | undefined {
   }
 }
 
-function atDeclaration(origin: Span, declaration: Declaration | undefined): Definition[] {
+function atDeclaration(origin: FileSpan, declaration: Declaration | undefined): Definition[] {
   if (!declaration) return [];
   const { base, whole, name } = declaration;
-  return [{ origin, location: locationIn(declaration, whole), name: shift(name, base) }];
+  return [{ origin, location: locationIn(declaration, whole), name: inFile(name, base) }];
 }
 
-function atLocation(origin: Span, { file, start, end }: Location): Definition {
+function atLocation(origin: FileSpan, { file, start, end }: Location): Definition {
   return { origin, location: { file, start, end }, name: { start, end } };
 }

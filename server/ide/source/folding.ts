@@ -1,10 +1,9 @@
-import type { Span } from "../../../grammar/ast";
+import type { FileSpan } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
-import type { FileId } from "../../language/location";
+import { type FileId, inFile } from "../../language/location";
 import type { Project } from "../../project/project";
 import type { SourceText } from "../../project/source-text";
 import type { Fold } from "../results";
-import { shift } from "../spans";
 
 const FOLDED: ReadonlySet<Node["kind"]> = new Set([
   "function",
@@ -25,16 +24,16 @@ export function folds(project: Project, file: FileId): Fold[] {
   if (!tree) return [];
   const source = project.text(file);
   const found: Fold[] = [];
-  const comments: Span[] = [];
-  const imports: Span[] = [];
+  const comments: FileSpan[] = [];
+  const imports: FileSpan[] = [];
   for (const item of tree.items) {
     const base = tree.offsetOf(item);
-    if (item.kind === "import") imports.push(shift(item, base));
+    if (item.kind === "import") imports.push(inFile(item, base));
     for (const comment of item.comments) {
-      if (startsItsLine(source, base + comment.start)) comments.push(shift(comment, base));
+      if (startsItsLine(source, base + comment.start)) comments.push(inFile(comment, base));
     }
     walk(item, (node) => {
-      if (FOLDED.has(node.kind)) found.push(shift(node, base));
+      if (FOLDED.has(node.kind)) found.push(inFile(node, base));
     });
   }
   const candidates = [...runsOf(source, comments, "comment"), ...runsOf(source, imports, "imports"), ...found];
@@ -54,7 +53,7 @@ function startsItsLine(source: SourceText, offset: number): boolean {
 }
 
 /** Joins the spans that stand on neighbouring lines. */
-function runsOf(source: SourceText, spans: readonly Span[], kind: Fold["kind"]): Fold[] {
+function runsOf(source: SourceText, spans: readonly FileSpan[], kind: Fold["kind"]): Fold[] {
   const runs: Fold[] = [];
   for (const span of spans) {
     const last = runs.at(-1);

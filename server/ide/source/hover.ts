@@ -1,9 +1,8 @@
-import type { FileId } from "../../language/location";
+import { type FileId, inFile, touches } from "../../language/location";
 import type { Module } from "../../language/module";
 import type { Project } from "../../project/project";
 import { paragraph } from "../markup";
 import type { Hover } from "../results";
-import { shift, touches } from "../spans";
 import { describe } from "./describe";
 import { describeLibrary, importAt } from "./imports";
 import { describeWord } from "./language-docs";
@@ -27,7 +26,7 @@ export function hover(project: Project, file: FileId, offset: number): Hover | u
   const at = nameAt(module, offset);
   if (!at?.referent) return at && at.node.kind !== "named-type" ? undefined : hoverOnWord(module, offset);
   return {
-    span: shift(at.name, at.base),
+    span: inFile(at.name, at.base),
     contents: describe(project, at.referent, at, at.name.text),
   };
 }

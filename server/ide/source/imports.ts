@@ -1,10 +1,10 @@
-import type { Span } from "../../../grammar/ast";
+import type { FileSpan } from "../../../grammar/ast";
 import { type CapabilitySet, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
+import { inFile, touches } from "../../language/location";
 import type { Module } from "../../language/module";
 import { capabilitiesOfPackage } from "../../project/analysis/package-capabilities";
 import type { Library, Project } from "../../project/project";
 import { code, codeBlock, joined, type Markup, paragraph } from "../markup";
-import { shift, touches } from "../spans";
 import { itemAtCursor } from "./names";
 
 /** The package that the import at the cursor brings, and the span of its name. */
@@ -12,12 +12,12 @@ export function importAt(
   project: Project,
   module: Module,
   offset: number,
-): { readonly span: Span; readonly library: Library } | undefined {
+): { readonly span: FileSpan; readonly library: Library } | undefined {
   const item = itemAtCursor(module.tree, offset);
   if (item?.kind !== "import" || !item.name) return undefined;
   const base = module.tree.offsetOf(item);
   const library = touches(item, offset - base) && project.findLibrary(module.file, item.name.text);
-  return library ? { span: shift(item.name, base), library } : undefined;
+  return library ? { span: inFile(item.name, base), library } : undefined;
 }
 
 /** What the package and its dependencies list or need. */

@@ -1,23 +1,22 @@
-import type { Span } from "../../../grammar/ast";
+import type { FileSpan } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { capability } from "../../capabilities/capabilities";
 import { namesIn } from "../../capabilities/capability-set";
-import type { FileId } from "../../language/location";
+import { type FileId, inFile, inItem, overlaps, touches } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { showNeeds, showType } from "../../language/show";
 import { declaredTypesIn, sameDeclaration, type Type } from "../../language/types";
 import type { Project } from "../../project/project";
 import { code, list } from "../markup";
 import type { InlayHint, InlayHintKinds } from "../results";
-import { overlaps, shift, touches } from "../spans";
 import { type PlacedItem, place } from "./names";
 
-export function inlayHints(project: Project, file: FileId, range: Span, kinds: InlayHintKinds): InlayHint[] {
+export function inlayHints(project: Project, file: FileId, range: FileSpan, kinds: InlayHintKinds): InlayHint[] {
   const module = project.module(file);
   if (!module) return [];
   return module.functions
     .map((checked) => place(module, checked))
-    .filter(({ checked, base }) => overlaps(shift(checked.item, base), range))
+    .filter(({ checked, base }) => overlaps(inFile(checked.item, base), range))
     .flatMap((placed) => [
       ...(kinds.types ? typeHints(placed, range) : []),
       ...(kinds.capabilities ? capabilityHints(placed, range) : []),
@@ -25,9 +24,9 @@ export function inlayHints(project: Project, file: FileId, range: Span, kinds: I
     .sort((left, right) => left.offset - right.offset);
 }
 
-function typeHints({ module, checked, base }: PlacedItem<CheckedFunction>, range: Span): InlayHint[] {
+function typeHints({ module, checked, base }: PlacedItem<CheckedFunction>, range: FileSpan): InlayHint[] {
   const hints: InlayHint[] = [];
-  const part = shift(range, -base);
+  const part = inItem(range, base);
   walk(checked.item, (node) => {
     if (!overlaps(node, part)) return false;
     if (node.kind !== "let" || node.type || !node.name || !touches(range, base + node.name.end)) return;
@@ -49,7 +48,7 @@ function canBeWritten(shown: string, type: Type, { scope }: Module): boolean {
   });
 }
 
-function capabilityHints({ checked, base }: PlacedItem<CheckedFunction>, range: Span): InlayHint[] {
+function capabilityHints({ checked, base }: PlacedItem<CheckedFunction>, range: FileSpan): InlayHint[] {
   return checked.uses.flatMap((use) => {
     const offset = base + (("call" in use && use.call) || use).end;
     const label = touches(range, offset) && showNeeds(use.needs);

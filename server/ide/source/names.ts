@@ -1,9 +1,8 @@
 import type { Item, Name, SourceTree, Span } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
-import type { Location } from "../../language/location";
+import { type Location, overlaps } from "../../language/location";
 import type { CheckedFunction, CheckedType, Module, Referent } from "../../language/module";
 import type { Occurrence } from "../results";
-import { overlaps } from "../spans";
 
 /** A function or a type, with the place where its item's stretch begins in the file. */
 export interface PlacedItem<Checked = CheckedFunction | CheckedType> {

@@ -1,10 +1,9 @@
 import { KEYWORDS } from "../../../grammar/tokens";
-import type { FileId } from "../../language/location";
+import { type FileId, inFile } from "../../language/location";
 import type { Referent } from "../../language/module";
 import { isInside, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { Refusal, RenameTarget, Renaming } from "../results";
-import { shift } from "../spans";
 import { declarationOf } from "./declarations";
 import { locationIn, type NameAtCursor, nameAt } from "./names";
 import { mentionsInProject } from "./references";
@@ -13,7 +12,7 @@ import { searchedFolders, searchedPathOf } from "./search";
 
 export function prepareRename(project: Project, file: FileId, offset: number): RenameTarget {
   const target = targetAt(project, file, offset);
-  return "reason" in target ? target : { kind: "name", span: shift(target.name, target.base), text: target.name.text };
+  return "reason" in target ? target : { kind: "name", span: inFile(target.name, target.base), text: target.name.text };
 }
 
 /** Either the program means the same afterwards, or the rename is refused. */

@@ -1,11 +1,10 @@
-import type { Span } from "../../../grammar/ast";
+import type { FileSpan, Span } from "../../../grammar/ast";
 import { findCapability } from "../../capabilities/capabilities";
-import type { FileId } from "../../language/location";
+import { type FileId, inFile, inItem } from "../../language/location";
 import type { CheckedFunction, Referent } from "../../language/module";
 import { GENERIC_TYPES, PLAIN_TYPES } from "../../language/types";
 import type { Project } from "../../project/project";
 import { type SemanticToken, TOKEN_MODIFIERS, TOKEN_TYPES } from "../results";
-import { shift } from "../spans";
 import { isFunction, namesWrittenIn, type PlacedItem, placedItems } from "./names";
 
 type TokenType = (typeof TOKEN_TYPES)[number];
@@ -17,15 +16,15 @@ const MUTABLE = bitOf("mutable");
 const EFFECT = bitOf("effect");
 
 /** Only for what takes analysis to know. An unknown name gets none, and keeps the colour that the grammar gave it. */
-export function semanticTokens(project: Project, file: FileId, range?: Span): SemanticToken[] {
+export function semanticTokens(project: Project, file: FileId, range?: FileSpan): SemanticToken[] {
   const module = project.module(file);
   if (!module) return [];
   const wanted = range ?? { start: 0, end: module.tree.text.length };
-  const isWanted = ({ start, end }: Span): boolean => start < wanted.end && wanted.start < end;
+  const isWanted = ({ start, end }: FileSpan): boolean => start < wanted.end && wanted.start < end;
   const tokens: SemanticToken[] = [];
   for (const placed of placedItems(module)) {
-    if (!isWanted(shift(placed.checked.item, placed.base))) continue;
-    for (const token of tokensOf(placed, shift(wanted, -placed.base))) if (isWanted(token)) tokens.push(token);
+    if (!isWanted(inFile(placed.checked.item, placed.base))) continue;
+    for (const token of tokensOf(placed, inItem(wanted, placed.base))) if (isWanted(token)) tokens.push(token);
   }
   return tokens;
 }

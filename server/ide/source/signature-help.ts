@@ -1,4 +1,4 @@
-import type { Span } from "../../../grammar/ast";
+import type { FileSpan } from "../../../grammar/ast";
 import type { FileId } from "../../language/location";
 import type { Referent } from "../../language/module";
 import { showSignature, showSlot, showType } from "../../language/show";
@@ -60,7 +60,7 @@ function formOfValue(name: string, type: Type | undefined): Form | undefined {
   return { label: `${name}: Fn(${parameters.join(", ")}) -> ${showType(type.result)}`, parameters };
 }
 
-function spansOf({ label, parameters }: Form): Span[] {
+function spansOf({ label, parameters }: Form): FileSpan[] {
   let next = label.indexOf("(") + 1;
   return parameters.map(({ length }) => {
     const start = next;

@@ -1,7 +1,7 @@
 import type { Item } from "../../../grammar/ast";
 import { tokenize } from "../../../grammar/tokens";
+import { overlaps } from "../../language/location";
 import type { Module } from "../../language/module";
-import { overlaps } from "../spans";
 import { namesWrittenIn } from "./names";
 
 /** The file's offset of the first place where the item spells the name in text that the parser had to skip. */

@@ -1,5 +1,5 @@
-import type { Span } from "../../../grammar/ast";
-import type { FileId } from "../../language/location";
+import type { FileSpan } from "../../../grammar/ast";
+import { type FileId, inFile, touches } from "../../language/location";
 import type { Module } from "../../language/module";
 import { showType } from "../../language/show";
 import { isStepInput } from "../../project/analysis/input-arguments";
@@ -7,7 +7,6 @@ import { argumentOf } from "../../project/analysis/text-origins";
 import type { Project, StepUse } from "../../project/project";
 import type { Step } from "../../project/workflows/workflow";
 import { code, type Inline, link } from "../markup";
-import { shift, touches } from "../spans";
 import { placedFunctionAt } from "./names";
 
 /** What `step_input(name)` gives to one of the steps that run a file. */
@@ -21,14 +20,14 @@ export function stepInputAt(
   project: Project,
   module: Module,
   offset: number,
-): { readonly span: Span; readonly inputs: readonly ReadableInput[] } | undefined {
+): { readonly span: FileSpan; readonly inputs: readonly ReadableInput[] } | undefined {
   const placed = placedFunctionAt(module, offset);
   if (!placed) return undefined;
   for (const use of placed.checked.uses) {
     const argument = isStepInput(use) ? argumentOf(use, 0) : undefined;
     if (argument?.kind !== "string" || !touches(argument, offset - placed.base)) continue;
     const inputs = project.stepsUsing(module.file).flatMap((reader) => readable(reader, [argument.value]));
-    return { span: shift(argument, placed.base), inputs };
+    return { span: inFile(argument, placed.base), inputs };
   }
   return undefined;
 }

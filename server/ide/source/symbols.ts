@@ -1,11 +1,10 @@
 import type { Name, Span } from "../../../grammar/ast";
-import type { FileId } from "../../language/location";
+import { type FileId, inFile } from "../../language/location";
 import { showSignature, showType } from "../../language/show";
 import { perProject } from "../../project/analysis/per-project";
 import type { Project } from "../../project/project";
 import { bestMatches } from "../matching";
 import type { DeclaredSymbol, SymbolKind } from "../results";
-import { shift } from "../spans";
 import { isFunction, locationIn, type PlacedItem, placedItems } from "./names";
 import { sourcesIn } from "./search";
 
@@ -34,7 +33,7 @@ export function symbolOf(placed: PlacedItem): DeclaredSymbol | undefined {
     name: name.text,
     kind,
     location: locationIn(placed, whole),
-    nameSpan: shift(name, base),
+    nameSpan: inFile(name, base),
   });
   const { name } = checked.item;
   if (!name) return undefined;

@@ -1,6 +1,5 @@
-import type { Span } from "../../../grammar/ast";
-import { overlaps } from "../../ide/spans";
-import type { FileId } from "../../language/location";
+import type { FileSpan } from "../../../grammar/ast";
+import { type FileId, overlaps } from "../../language/location";
 import { SERVER_COMMANDS } from "../../protocol/commands";
 import type { Finding, Fix } from "../../rules/finding";
 import { fixAll } from "../../rules/fix-all";
@@ -25,7 +24,7 @@ const MAX_FINDINGS = 50;
 export function serveCodeActions(session: Session): ServerCapabilities {
   const { project, checker, convert, client, uris } = session;
 
-  function quickFixes(file: FileId, span: Span): (CodeAction | Command)[] {
+  function quickFixes(file: FileId, span: FileSpan): (CodeAction | Command)[] {
     const findings = checker.findingsIn(file).filter(({ location }) => overlaps(location, span));
     const actions = new Map<string, CodeAction | Command>();
     for (const finding of findings.slice(0, MAX_FINDINGS)) {

@@ -1,4 +1,4 @@
-import type { Expression, Name, Span } from "../../../grammar/ast";
+import type { Expression, FileSpan, Name, Span } from "../../../grammar/ast";
 import type { CheckedFunction, Referent } from "../../language/module";
 import type { Type } from "../../language/types";
 import {
@@ -86,7 +86,7 @@ export class FunctionBuilder {
   }
 
   site(span: Span): number {
-    return this.program.sites.push({ function: this.index, ...this.inFile(span) }) - 1;
+    return this.program.sites.push({ function: this.index, ...inFile(span, this.offset) }) - 1;
   }
 
   /** Moves the top operand into a new local. */
@@ -123,19 +123,15 @@ export class FunctionBuilder {
     return {
       name: signature.name,
       file: signature.file,
-      span: this.inFile(item.name ?? item),
+      span: inFile(item.name ?? item, this.offset),
       id: this.program.declarations.functionId(this.checked),
       type: this.typeIndex({ kind: "function", parameters, result }),
       declared: signature.declared,
       isHost: signature.isHost,
       locals: this.locals,
-      variables: named.map(({ name, visible }) => ({ name: name.text, visible: this.inFile(visible) })),
+      variables: named.map(({ name, visible }) => ({ name: name.text, visible: inFile(visible, this.offset) })),
       body: this.code,
     };
-  }
-
-  private inFile({ start, end }: Span): Span {
-    return { start: this.offset + start, end: this.offset + end };
   }
 }
 

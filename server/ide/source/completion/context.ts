@@ -1,5 +1,6 @@
 import type {
   FieldRead,
+  FileSpan,
   FunctionItem,
   ImportItem,
   Item,
@@ -7,14 +8,13 @@ import type {
   Pattern,
   RecordLiteral,
   SourceTree,
-  Span,
 } from "../../../../grammar/ast";
 import { parse } from "../../../../grammar/parse";
 import { KEYWORDS, type Token } from "../../../../grammar/tokens";
 import { pathAt } from "../../../../grammar/walk";
 import { checkModule } from "../../../language/check-module";
+import { inFile, touches } from "../../../language/location";
 import type { CheckedFunction, Module } from "../../../language/module";
-import { shift, touches } from "../../spans";
 import { itemAtCursor, type PlacedItem, placedFunctionAt } from "../names";
 import { tokensAround } from "../tokens";
 import type { Site } from "./offer";
@@ -38,7 +38,7 @@ export type Context =
 
 interface FoundContext {
   readonly context: Context;
-  readonly replaces: Span;
+  readonly replaces: FileSpan;
 }
 
 /** What may be written at the cursor. Undefined in comments, numbers, ordinary strings and names being declared. */
@@ -81,7 +81,7 @@ function inAnnotation(module: Module, offset: number): FoundContext | undefined 
   const placed = placedFunctionAt(module, offset);
   const annotation = placed?.checked.item.annotation;
   if (!placed || !annotation) return undefined;
-  const { start, end } = shift(annotation, placed.base);
+  const { start, end } = inFile(annotation, placed.base);
   const written = module.tree.text.slice(start, end);
   if (!written.includes("{") || offset <= start + written.indexOf("{")) return undefined;
   if (offset > (written.endsWith("}") ? end - 1 : end)) return undefined;
@@ -104,7 +104,7 @@ function inImport(tree: SourceTree, offset: number): FoundContext | undefined {
  * Unless a name is at the cursor already, parses a copy with a letter there. A missing name then has its node, the next
  * line cannot pose as that name, and the start of a name is not taken for a keyword.
  */
-function atWord(module: Module, word: Span, offset: number, earlier: readonly Token[]): Context | undefined {
+function atWord(module: Module, word: FileSpan, offset: number, earlier: readonly Token[]): Context | undefined {
   const { file, imports, tree } = module;
   const written = tree.text.slice(word.start, word.end);
   const isName = /^_?[A-Za-z]/.test(written) && !KEYWORDS.has(written);
@@ -159,7 +159,7 @@ function inFunction(site: Site): Context | undefined {
   }
 }
 
-function runAround({ text }: SourceTree, offset: number, character: RegExp): Span {
+function runAround({ text }: SourceTree, offset: number, character: RegExp): FileSpan {
   let start = offset;
   let end = offset;
   while (character.test(text.charAt(start - 1))) start--;

@@ -1,9 +1,9 @@
 import type { Node } from "../../../../grammar/walk";
 import { BUILTIN_PREFIX, BUILTINS, type Builtin } from "../../../language/builtins";
+import { touches } from "../../../language/location";
 import type { Local, Referent, Signature } from "../../../language/module";
 import { showNeeds, showSignature, showType } from "../../../language/show";
 import { type DeclaredType, sameDeclaration, type Type, UNKNOWN } from "../../../language/types";
-import { touches } from "../../spans";
 import { plainKeywords } from "./declarations";
 import { expectedFirst, expectedType, type TypedOffer } from "./expected-type";
 import { constructorsOf, variantsOf } from "./members";

@@ -1,7 +1,7 @@
 import type { FieldRead, Name, Pattern, RecordLiteral } from "../../../../grammar/ast";
+import { touches } from "../../../language/location";
 import { showType } from "../../../language/show";
 import type { EnumType, RecordType, Type } from "../../../language/types";
-import { touches } from "../../spans";
 import { showVariant } from "../describe";
 import { plainKeywords } from "./declarations";
 import { expectedFirst, expectedType } from "./expected-type";
