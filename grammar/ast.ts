@@ -5,9 +5,9 @@
 export interface SourceTree {
   readonly text: string;
   readonly items: readonly Item[];
-  /** Where the item's stretch of text begins in the file. Add it to any span inside the item. */
+  /** Where the item's text begins in the file. Add it to any span inside the item. */
   offsetOf(item: Item): number;
-  /** The item whose stretch holds the offset. Undefined only for an empty file. */
+  /** The item whose text holds the offset. Undefined only for an empty file. */
   itemAt(offset: number): Item | undefined;
 }
 
@@ -53,7 +53,7 @@ export interface SyntaxExtension extends Span {
     | "line-starts-statement";
 }
 
-/** `start` and `end` span the declaration itself; the item's stretch also has the comments above it and the blanks after it. */
+/** `start` and `end` span the declaration itself; the item's text also has the comments above it and the blanks after it. */
 interface ItemBase extends Span {
   readonly comments: readonly Span[];
   /** An item with a problem may lack parts; one without is complete. */
@@ -382,4 +382,27 @@ export interface VariantPattern extends Span {
   readonly enumName: Name | undefined;
   readonly name: Name | undefined;
   readonly payload: Pattern | undefined;
+}
+
+const EMPTY: readonly never[] = [];
+
+/** An array that was pushed to has room for seventeen elements, and trees and modules hold very many short ones. */
+export function compact<T>(elements: readonly T[]): readonly T[] {
+  return elements.length === 0 ? EMPTY : elements.slice();
+}
+
+export function withoutParentheses(expression: Expression): Expression {
+  let inner = expression;
+  while (inner.kind === "parenthesized") inner = inner.inner;
+  return inner;
+}
+
+/** A node's span alone, to spread into a problem. */
+export function spanOf({ start, end }: Span): Span {
+  return { start, end };
+}
+
+/** The word that a node starts with. */
+export function keywordOf(node: Span, keyword: string): Span {
+  return { start: node.start, end: node.start + keyword.length };
 }

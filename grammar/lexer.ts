@@ -1,6 +1,6 @@
 import { type IToken, Lexer, type TokenType } from "chevrotain";
 import type { Span } from "./ast";
-import type { Stretch } from "./stretch";
+import type { ItemText } from "./item-text";
 import { Identifier, LEXED_TOKENS, RESERVED_WORDS } from "./vocabulary";
 
 export function createLexer(skipValidations: boolean): Lexer {
@@ -9,8 +9,8 @@ export function createLexer(skipValidations: boolean): Lexer {
 
 const lexer = createLexer(true);
 
-/** The tokens of a stretch, comments included. */
-export function lex({ text, cuts }: Stretch): IToken[] {
+/** The tokens of an item's text, comments included. */
+export function lex({ text, cuts }: ItemText): IToken[] {
   const tokens = lexer.tokenize(text.slice(0, cuts[0])).tokens;
   cuts.forEach((cut, index) => {
     for (const token of lexer.tokenize(text.slice(cut, cuts[index + 1])).tokens) {

@@ -1,8 +1,8 @@
 import type { Item, SourceTree } from "./ast";
-import { isTooLarge, MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./limits";
+import { findItemText, type ItemText, indentationAfter } from "./item-text";
 import { indentationFrom, indexAtOrBefore } from "./lines";
+import { isTooLarge, MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./notation";
 import { parseItem } from "./parser/parse-item";
-import { findStretch, indentationAfter, type Stretch } from "./stretch";
 
 /** Any text gives a tree. Items of `previous` that the change of text did not touch are reused, as the same objects. */
 export function parse(text: string, previous?: SourceTree): SourceTree {
@@ -29,26 +29,26 @@ function parseItems(text: string, previous: SourceTree | undefined): SourceTree 
     old.entries.findIndex(({ reach }, index) => (old.starts[index] ?? 0) + reach >= changeStart),
   );
   const last = indexAtOrBefore(old.starts, old.text.length - sharedTail);
-  const spares = new Map(old.entries.slice(first, last + 1).map((entry) => [entry.stretch.text, entry]));
+  const spares = new Map(old.entries.slice(first, last + 1).map((entry) => [entry.itemText.text, entry]));
   const entries = old.entries.slice(0, first);
   const starts = old.starts.slice(0, first);
 
   let start = old.starts[first] ?? 0;
-  let indentation = (first > 0 ? old.entries[first]?.stretch.indentation : undefined) ?? indentationFrom(text, 0);
+  let indentation = (first > 0 ? old.entries[first]?.itemText.indentation : undefined) ?? indentationFrom(text, 0);
   for (let broken = 0; start < text.length && broken <= MAX_BROKEN_ITEMS; ) {
     // Past the change, an old item that begins at the same place and in the same way is followed by the same ones.
     const index = start > text.length - sharedTail ? indexAtOrBefore(old.starts, start - growth) : 0;
-    if (index > 0 && old.starts[index] === start - growth && old.entries[index]?.stretch.indentation === indentation) {
+    if (index > 0 && old.starts[index] === start - growth && old.entries[index]?.itemText.indentation === indentation) {
       const moved = old.starts.slice(index).map((offset) => offset + growth);
       return new Tree(text, entries.concat(old.entries.slice(index)), starts.concat(moved), true);
     }
-    const found = findStretch(text, start, indentation);
+    const found = findItemText(text, start, indentation);
     const entry = readEntry(found, found.reach, spares);
     if (isBroken(entry.item)) broken++;
     entries.push(entry);
     starts.push(start);
-    indentation = indentationAfter(text, start, entry.stretch);
-    start += entry.stretch.text.length;
+    indentation = indentationAfter(text, start, entry.itemText);
+    start += entry.itemText.text.length;
   }
   return new Tree(text, entries, starts, true);
 }
@@ -59,7 +59,7 @@ export function isBroken({ problems }: Item): boolean {
 
 interface Entry {
   readonly item: Item;
-  readonly stretch: Stretch;
+  readonly itemText: ItemText;
   readonly reach: number;
 }
 
@@ -92,22 +92,26 @@ class Tree implements SourceTree {
   }
 }
 
-function readEntry(found: Stretch, reach: number, spares: Map<string, Entry>): Entry {
+function readEntry(found: ItemText, reach: number, spares: Map<string, Entry>): Entry {
   const spare = spares.size > 0 ? spares.get(found.text) : undefined;
-  if (spare && beginAlike(spare.stretch, found)) {
+  if (spare && beginAlike(spare.itemText, found)) {
     spares.delete(found.text);
     return { ...spare, reach };
   }
   // A slice keeps the whole of its source alive, and an item outlives many versions of its file. This makes a copy.
   const { indentation, startsFile, cuts } = found;
-  const stretch = { text: ` ${found.text}`.slice(1), indentation, startsFile, cuts };
-  const { item, strayStart } = parseItem(stretch);
-  if (strayStart === undefined) return { item, stretch, reach };
-  const shorter = { ...stretch, text: stretch.text.slice(0, strayStart), cuts: cuts.filter((cut) => cut < strayStart) };
+  const itemText = { text: ` ${found.text}`.slice(1), indentation, startsFile, cuts };
+  const { item, strayStart } = parseItem(itemText);
+  if (strayStart === undefined) return { item, itemText, reach };
+  const shorter = {
+    ...itemText,
+    text: itemText.text.slice(0, strayStart),
+    cuts: cuts.filter((cut) => cut < strayStart),
+  };
   return readEntry(shorter, reach, spares);
 }
 
-function beginAlike(one: Stretch, other: Stretch): boolean {
+function beginAlike(one: ItemText, other: ItemText): boolean {
   return (
     one.indentation === other.indentation && one.startsFile === other.startsFile && `${one.cuts}` === `${other.cuts}`
   );
@@ -132,6 +136,6 @@ function sliceFromEnd(text: string, from: number, to: number): string {
 function refused(text: string, message: string): SourceTree {
   const problems = [{ stage: "limit", message, start: 0, end: 1 }] as const;
   const item: Item = { kind: "stray", start: 0, end: 0, comments: [], problems, extensions: [], exported: false };
-  const stretch = { text, indentation: 0, startsFile: true, cuts: [] };
-  return new Tree(text, [{ item, stretch, reach: text.length }], [0], false);
+  const itemText = { text, indentation: 0, startsFile: true, cuts: [] };
+  return new Tree(text, [{ item, itemText, reach: text.length }], [0], false);
 }

@@ -1,7 +1,7 @@
 import { type IToken, type TokenType, tokenMatcher } from "chevrotain";
 import type { Span } from "./ast";
+import { findItemText } from "./item-text";
 import { endOf, lex } from "./lexer";
-import { findStretch } from "./stretch";
 import { BlockComment, Comment, Identifier, Keyword, Numeral, RESERVED_WORDS, Text, Unknown } from "./vocabulary";
 
 export interface Token extends Span {
@@ -26,8 +26,8 @@ const KINDS: readonly (readonly [TokenType, Token["kind"]])[] = [
 export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
   for (let start = 0; start < text.length; ) {
-    const stretch = findStretch(text, start, 0);
-    for (const token of lex(stretch)) {
+    const itemText = findItemText(text, start, 0);
+    for (const token of lex(itemText)) {
       tokens.push({
         kind: kindOf(token),
         text: token.image,
@@ -35,7 +35,7 @@ export function tokenize(text: string): Token[] {
         end: start + endOf(token),
       });
     }
-    start += stretch.text.length;
+    start += itemText.text.length;
   }
   return tokens;
 }

@@ -36,7 +36,7 @@ export function isExpression(statement: Statement): statement is Expression {
   return !STATEMENT_KINDS.has(statement.kind);
 }
 
-/** In source order. */
+/** The children come in source order. */
 export function childrenOf(node: Node): readonly Node[] {
   const children: Node[] = [];
   forEachChild(node, (child) => child && children.push(child));
@@ -46,7 +46,7 @@ export function childrenOf(node: Node): readonly Node[] {
 /** Absent parts are passed too. Nothing is allocated, since rules walk every function of a file. */
 function forEachChild(node: Node, visit: (child: Node | undefined, parent: Node) => unknown): unknown {
   switch (node.kind) {
-    // Half of all nodes, so they are let go before the other kinds are tried.
+    // Half of all nodes have no children, so they are tested first.
     case "reference":
     case "int":
     case "string":

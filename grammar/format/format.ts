@@ -1,12 +1,10 @@
 import { builders } from "prettier/doc";
 import type { Clause, FunctionItem, Item, SourceTree, Span, VariantNode } from "../ast";
-import { isTooLarge, MAX_FILE_BYTES } from "../limits";
+import { isTooLarge, MAX_FILE_BYTES } from "../notation";
 import { isBroken, parse } from "../parse";
 import { tokenize } from "../tokens";
-import { lines, list, listContents, spaced, tightList } from "./layouts";
-import { printBody, printValue } from "./print-body";
-import { printType, printTypedName } from "./print-type";
-import { render } from "./render";
+import { lines, list, listContents, render, spaced, tightList } from "./layouts";
+import { printBody, printType, printTypedName, printValue } from "./print-body";
 import { joinSilencedLines } from "./silenced-lines";
 import { respell } from "./spellings";
 import { type Doc, TokenStream } from "./token-stream";

@@ -1,6 +1,5 @@
-import { builders, utils } from "prettier/doc";
+import { builders, printer, utils } from "prettier/doc";
 import type { Chain, Expression } from "../ast";
-import { hasLongLine } from "./render";
 import type { Doc, TokenStream } from "./token-stream";
 
 const { breakParent, conditionalGroup, fill, group, hardline, ifBreak, indent, indentIfBreak, line, softline } =
@@ -140,4 +139,16 @@ function hug(elements: readonly Element[]): Doc | undefined {
 /** A conditional group does not pass its line breaks on to the groups around it, hence the `breakParent`. */
 function huggedIfItFits(hugged: Doc | undefined, wrapped: Doc): Doc {
   return hugged ? [conditionalGroup([hugged, group(wrapped)]), breakParent] : group(wrapped);
+}
+
+const WIDTH = 100;
+
+export function render(doc: Doc, printWidth = WIDTH): string {
+  return printer.printDocToString(doc, { printWidth, tabWidth: 4, useTabs: false }).formatted;
+}
+
+/** Whether it needs wrapping even without any indentation. */
+export function hasLongLine(doc: Doc): boolean {
+  const lines = render(doc, Number.POSITIVE_INFINITY).split("\n");
+  return lines.some((line) => line.length > WIDTH);
 }

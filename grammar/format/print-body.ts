@@ -1,7 +1,18 @@
 import { builders } from "prettier/doc";
-import type { Arm, Block, Expression, FieldValue, If, MapLiteral, Pattern, RecordLiteral, Statement } from "../ast";
+import type {
+  Arm,
+  Block,
+  Expression,
+  FieldValue,
+  If,
+  MapLiteral,
+  Pattern,
+  RecordLiteral,
+  Statement,
+  TypedName,
+  TypeNode,
+} from "../ast";
 import { lines, list, operatorChain, spaced, tightList } from "./layouts";
-import { printType } from "./print-type";
 import type { Doc, TokenStream } from "./token-stream";
 
 const { group } = builders;
@@ -131,4 +142,24 @@ function printWord(tokens: TokenStream): Doc {
 function isNumber(item: Expression): boolean {
   const { kind } = item.kind === "unary" ? item.operand : item;
   return kind === "int" || kind === "float";
+}
+
+export function printType(tokens: TokenStream, type: TypeNode): Doc {
+  const print = (part: TypeNode): Doc => printType(tokens, part);
+  const name = tokens.take();
+  if (type.kind === "function-type") {
+    return [
+      name,
+      tightList(tokens, type.parameters, print),
+      tokens.take(" "),
+      spaced(tokens, () => print(type.result)),
+    ];
+  }
+  return type.kind === "named-type" && type.arguments.length > 0
+    ? [name, tightList(tokens, type.arguments, print)]
+    : name;
+}
+
+export function printTypedName(tokens: TokenStream, { type }: TypedName): Doc {
+  return [tokens.take(), tokens.take(), spaced(tokens, () => printType(tokens, type))];
 }

@@ -1,5 +1,5 @@
 import type { FunctionItem, Item, Parenthesized, Span } from "../ast";
-import { PRECEDENCE } from "../precedence";
+import { PRECEDENCE } from "../notation";
 import { type Node, walk } from "../walk";
 
 interface Edit extends Span {

@@ -1,6 +1,5 @@
 import type { IToken } from "chevrotain";
-import type { Arm, Expression, FieldValue, If, Name, Wrapper } from "../ast";
-import { compact } from "../compact";
+import { type Arm, compact, type Expression, type FieldValue, type If, type Name, type Wrapper } from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { EMPTY_PAYLOAD, expectedValue, FORMS } from "./messages";

@@ -1,6 +1,15 @@
 import type { IToken } from "chevrotain";
-import type { Annotation, Clause, Item, Name, Span, SyntaxProblem, TypedName, VariantNode } from "../ast";
-import { compact } from "../compact";
+import {
+  type Annotation,
+  type Clause,
+  compact,
+  type Item,
+  type Name,
+  type Span,
+  type SyntaxProblem,
+  type TypedName,
+  type VariantNode,
+} from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import type { Lines } from "../lines";
 import * as t from "../vocabulary";

@@ -1,7 +1,7 @@
 import type { IToken } from "chevrotain";
 import type { FloatLiteral, IntLiteral, Literal, StringLiteral } from "../ast";
+import { hasEscape, stringValue } from "../delimited";
 import { endOf, spanOf, startOf } from "../lexer";
-import { hasEscape, stringValue } from "../string-value";
 import * as t from "../vocabulary";
 import { UNCLOSED_STRING } from "./messages";
 import { TypeRules } from "./type-rules";

@@ -1,9 +1,7 @@
 import type { IToken } from "chevrotain";
-import type { BinaryOperator, ChainLink, Expression, Span } from "../ast";
-import { compact } from "../compact";
+import { type BinaryOperator, type ChainLink, compact, type Expression, type Span } from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
-import { MAX_CHAIN_TERMS } from "../limits";
-import { PRECEDENCE } from "../precedence";
+import { MAX_CHAIN_TERMS, PRECEDENCE } from "../notation";
 import * as t from "../vocabulary";
 import { isLeastInt } from "./literal-rules";
 import { FORMS, INDEXING } from "./messages";

@@ -1,17 +1,16 @@
-import type { Span, SyntaxProblem } from "../ast";
-import { compact } from "../compact";
+import { compact, type Span, type SyntaxProblem } from "../ast";
+import type { ItemText } from "../item-text";
 import { lex, spanOf } from "../lexer";
 import { blankLineStart, Lines } from "../lines";
-import type { Stretch } from "../stretch";
 import { BlockComment, Comment, End } from "../vocabulary";
 import { ItemParser, type ParsedItem } from "./item-parser";
 import { BLOCK_COMMENT } from "./messages";
 
 const parser = new ItemParser(true);
 
-export function parseItem(stretch: Stretch): ParsedItem {
-  const { text } = stretch;
-  const tokens = lex(stretch);
+export function parseItem(itemText: ItemText): ParsedItem {
+  const { text } = itemText;
+  const tokens = lex(itemText);
   const comments: Span[] = [];
   const problems: SyntaxProblem[] = [];
   let kept = 0;
@@ -25,7 +24,7 @@ export function parseItem(stretch: Stretch): ParsedItem {
   tokens.length = kept;
   // In the shape of the lexer's tokens: `createTokenInstance` would give the parser a second one to tell apart.
   tokens.push({ image: "", startOffset: text.length, tokenTypeIdx: End.tokenTypeIdx ?? 0, tokenType: End });
-  const lines = new Lines(text, stretch.indentation);
-  const { item, strayStart } = parser.parse(tokens, lines, stretch.startsFile, compact(comments), problems);
+  const lines = new Lines(text, itemText.indentation);
+  const { item, strayStart } = parser.parse(tokens, lines, itemText.startsFile, compact(comments), problems);
   return { item, strayStart: strayStart === undefined ? undefined : blankLineStart(text, strayStart) };
 }

@@ -1,16 +1,20 @@
-import { EmbeddedActionsParser, type IToken, type TokenType } from "chevrotain";
-import type { Missing, Name, Span, SyntaxExtension, SyntaxProblem } from "../ast";
-import { compact } from "../compact";
+import {
+  EmbeddedActionsParser,
+  type ILookaheadStrategy,
+  type IToken,
+  LLkLookaheadStrategy,
+  type TokenType,
+} from "chevrotain";
+import { compact, type Missing, type Name, type Span, type SyntaxExtension, type SyntaxProblem } from "../ast";
 import { endOf, retype, spanOf, startOf } from "../lexer";
-import { MAX_NESTING } from "../limits";
 import { Lines } from "../lines";
+import { MAX_NESTING } from "../notation";
 import * as t from "../vocabulary";
 import { pairBrackets, partnerOf } from "./brackets";
 import { habitAt } from "./habits";
-import { LazyLookahead } from "./lazy-lookahead";
 import { describe, expected, keywordAsName, unexpected } from "./messages";
 
-/** More would only bury the first ones. */
+/** An item reports no more problems than this, since further ones would only bury the first. */
 const MAX_PROBLEMS_IN_ITEM = 50;
 
 /** Keywords that people take for names. Once one is reported, its later uses in the item are read as that name. */
@@ -32,9 +36,9 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   protected depth = 0;
   /** The deepest level that the operand being read has reached. */
   protected deepest = 0;
-  /** Counts silenced problems too. */
+  /** How many problems were met, those that were not reported included. */
   protected failures = 0;
-  /** Set by a problem until the parser is on firm ground again, so that one cause gives one problem. */
+  /** Set by a problem until the parser is sure of its place again, so that one cause gives one problem. */
   private isRecovering = false;
   /** Cleared when a bracket is missing, since nothing after a problem is certain then. */
   protected isBalanced = true;
@@ -107,7 +111,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     return token && nameOf(token);
   }
 
-  /** Stands at the next token, so that the node around it holds a cursor in the gap. */
+  /** A missing part is placed at the next token, so that a cursor in the gap lies inside the surrounding node. */
   protected missing(): Missing {
     const start = startOf(this.LA(1));
     return { kind: "missing", start, end: start };
@@ -182,7 +186,7 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
     while (!this.RECORDING_PHASE && !this.at(t.End)) this.SKIP_TOKEN();
   }
 
-  /** Firm ground is a new line or a `let`. */
+  /** After a problem, reports start again at a new line or a `let`, where the parser can be sure of its place. */
   protected resume(): void {
     if (this.isRecovering && this.isBalanced && (this.atLineStart() || this.at(t.Let))) this.isRecovering = false;
   }
@@ -266,4 +270,28 @@ export function nameOf(token: IToken): Name {
 
 export function isCapitalized({ image }: IToken): boolean {
   return image >= "A" && image < "[";
+}
+
+type Alternation = ILookaheadStrategy["buildLookaheadForAlternation"];
+type Optional = ILookaheadStrategy["buildLookaheadForOptional"];
+
+/** Works out each decision when it is first met. Doing all of them at once would delay every command, and most go unused. */
+export class LazyLookahead extends LLkLookaheadStrategy {
+  override buildLookaheadForAlternation(...options: Parameters<Alternation>): ReturnType<Alternation> {
+    return onFirstUse(() => super.buildLookaheadForAlternation(...options));
+  }
+
+  override buildLookaheadForOptional(...options: Parameters<Optional>): ReturnType<Optional> {
+    return onFirstUse(() => super.buildLookaheadForOptional(...options));
+  }
+}
+
+function onFirstUse<This, Argument, Result>(
+  build: () => (this: This, argument?: Argument) => Result,
+): (this: This, argument?: Argument) => Result {
+  let built: ReturnType<typeof build> | undefined;
+  return function (argument) {
+    built ??= build();
+    return built.call(this, argument);
+  };
 }

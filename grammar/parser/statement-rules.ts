@@ -1,6 +1,13 @@
 import type { IToken } from "chevrotain";
-import type { Block, Expression, MapLiteral, Name, Reference, Statement } from "../ast";
-import { compact } from "../compact";
+import {
+  type Block,
+  compact,
+  type Expression,
+  type MapLiteral,
+  type Name,
+  type Reference,
+  type Statement,
+} from "../ast";
 import { endOf, spanOf, startOf } from "../lexer";
 import * as t from "../vocabulary";
 import { isExpression } from "../walk";

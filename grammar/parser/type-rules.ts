@@ -1,7 +1,6 @@
-import type { FunctionTypeNode, NamedTypeNode, TypedName, TypeNode } from "../ast";
-import { compact } from "../compact";
-import { GENERIC_TYPES } from "../generic-types";
+import { compact, type FunctionTypeNode, type NamedTypeNode, type TypedName, type TypeNode } from "../ast";
 import { startOf } from "../lexer";
+import { GENERIC_TYPES } from "../notation";
 import * as t from "../vocabulary";
 import { FORMS } from "./messages";
 import { nameOf, RecoveringParser } from "./recovering-parser";

@@ -1,9 +1,9 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { parse } from "../../grammar/parse";
 import { DISK } from "../host/disk";
+import { addTo } from "../language/lists";
 import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
-import { addTo } from "../language/multimap";
 import type { Project } from "../project/project";
 import { type SourceText, sourceText } from "../project/source-text";
 import { type Evaluator, wordsIn } from "../vm/debug/evaluate";

@@ -10,7 +10,7 @@ import {
   statSync,
 } from "node:fs";
 import nativePaths from "node:path";
-import { MAX_FILE_BYTES } from "../../grammar/limits";
+import { MAX_FILE_BYTES } from "../../grammar/notation";
 import type { FileId } from "../language/location";
 import { JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
 import {

@@ -1,4 +1,4 @@
-import { MAX_FILE_BYTES } from "../../grammar/limits";
+import { MAX_FILE_BYTES } from "../../grammar/notation";
 import type { FileId } from "../language/location";
 import { IGNORE_FILE, JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
 import {

@@ -1,4 +1,4 @@
-import type { CapabilityName } from "../capabilities/capabilities";
+import { CAPABILITIES, type CapabilityName } from "../capabilities/capabilities";
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../capabilities/capability-set";
 import { BOOL, FLOAT, INT, listOf, mapOf, optionOf, resultOf, STRING, type Type, type TypedSlot } from "./types";
 
@@ -283,4 +283,12 @@ export function findBuiltin(spelling: string): Builtin | undefined {
 export function builtinThatBeats(name: string, argumentCount: number): Builtin | undefined {
   const builtin = findBuiltin(name);
   return builtin?.beatsFunctions && builtin.parameters.length === argumentCount ? builtin : undefined;
+}
+
+const NEEDS = new Map<string, CapabilitySet>(
+  CAPABILITIES.flatMap(({ name, keyword }) => (keyword ? [[keyword, setOf(name)] as const] : [])),
+);
+
+export function needsOfKeyword(word: string): CapabilitySet {
+  return NEEDS.get(word) ?? NO_CAPABILITIES;
 }

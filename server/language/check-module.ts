@@ -5,9 +5,9 @@ import { declareTypes, type TypeDeclarations } from "./declarations/declare-type
 import { ItemContext } from "./declarations/item-context";
 import { FileScope, FunctionNamespace, type HiddenNames, type TypeNamespace } from "./declarations/namespace";
 import { sameSignature, signatureOf, typeOfFunction } from "./declarations/signature";
+import { earlierResults, sameElements } from "./lists";
 import type { FileId } from "./location";
 import type { CheckedFunction, CheckedType, Module, ResolvedImport, Signature } from "./module";
-import { earlierResults, sameElements } from "./reuse";
 import { sameType } from "./types";
 
 /**

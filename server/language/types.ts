@@ -75,7 +75,7 @@ export const PLAIN_TYPES: ReadonlyMap<string, Type> = new Map([
   ["ActorId", ACTOR],
 ]);
 
-export { GENERIC_TYPES } from "../../grammar/generic-types";
+export { GENERIC_TYPES } from "../../grammar/notation";
 
 export const listOf = (item: Type): Type => ({ kind: "list", item });
 export const optionOf = (value: Type): Type => ({ kind: "option", value });

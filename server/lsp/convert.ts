@@ -1,7 +1,7 @@
 import type { FileSpan } from "../../grammar/ast";
 import { type Markup, toMarkdown, toPlainText } from "../ide/markup";
+import { addTo } from "../language/lists";
 import type { FileId, Location } from "../language/location";
-import { addTo } from "../language/multimap";
 import type { Project } from "../project/project";
 import type { TextEdit } from "../project/text-edit";
 import type { ClientFeatures } from "./client-features";

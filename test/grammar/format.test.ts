@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { format } from "../../grammar/format/format";
-import { MAX_FILE_BYTES } from "../../grammar/limits";
+import { MAX_FILE_BYTES } from "../../grammar/notation";
 import { parse } from "../../grammar/parse";
 import { tokenize } from "../../grammar/tokens";
 import { formatSafely, formatted } from "./format-safely";

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
 import { format } from "../../grammar/format/format";
-import { GENERIC_TYPES } from "../../grammar/generic-types";
+import { GENERIC_TYPES } from "../../grammar/notation";
 import { parse } from "../../grammar/parse";
 import { KEYWORDS, tokenize } from "../../grammar/tokens";
 import { CAPABILITIES } from "../../server/capabilities/capabilities";

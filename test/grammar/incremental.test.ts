@@ -40,13 +40,13 @@ function expectSound(text) {
   const faults = [];
   for (const [index, item] of tree.items.entries()) {
     const next = tree.items[index + 1];
-    const stretch = { start: 0, end: (next ? tree.offsetOf(next) : text.length) - tree.offsetOf(item) };
+    const whole = { start: 0, end: (next ? tree.offsetOf(next) : text.length) - tree.offsetOf(item) };
     const check = (span, outer) => {
       if (!(outer.start <= span.start && span.start <= span.end && span.end <= outer.end)) faults.push(span);
     };
     if (tree.itemAt(tree.offsetOf(item)) !== item) faults.push(item);
-    walk(item, (node, parent) => check(node, parent ?? stretch));
-    for (const span of [...item.problems, ...item.comments, ...item.extensions]) check(span, stretch);
+    walk(item, (node, parent) => check(node, parent ?? whole));
+    for (const span of [...item.problems, ...item.comments, ...item.extensions]) check(span, whole);
     if (item.problems.length === 0) walk(item, (node) => node.kind !== "missing" || faults.push(node));
   }
   expect(faults).toEqual([]);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createLexer } from "../../grammar/lexer";
-import { MAX_BROKEN_ITEMS, MAX_CHAIN_TERMS, MAX_FILE_BYTES, MAX_NESTING } from "../../grammar/limits";
+import { MAX_BROKEN_ITEMS, MAX_CHAIN_TERMS, MAX_FILE_BYTES, MAX_NESTING } from "../../grammar/notation";
 import { parse } from "../../grammar/parse";
 import { ItemParser } from "../../grammar/parser/item-parser";
 import { childrenOf } from "../../grammar/walk";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { win32 } from "node:path";
 import { expect, test } from "vitest";
-import { MAX_FILE_BYTES } from "../../grammar/limits";
+import { MAX_FILE_BYTES } from "../../grammar/notation";
 import { DISK, defaultRoot, toFileId, toNativePath } from "../../server/host/disk";
 import { writeText } from "../../server/host/write-text";
 import { createProject } from "../../server/project/create-project";

@@ -1,4 +1,4 @@
-import { MAX_FILE_BYTES } from "../../grammar/limits";
+import { MAX_FILE_BYTES } from "../../grammar/notation";
 import { createProject } from "../../server/project/create-project";
 import { fileId, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../../server/project/paths";
 import { applyEdits } from "../../server/project/text-edit";

@@ -1,5 +1,5 @@
 import { format } from "../../../grammar/format/format";
-import { MAX_FILE_BYTES } from "../../../grammar/limits";
+import { MAX_FILE_BYTES } from "../../../grammar/notation";
 import { parse } from "../../../grammar/parse";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import { whyUnreadable } from "../../project/file-system";

@@ -1,7 +1,7 @@
 import { isFunctionUse } from "../../language/call-graph";
+import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, FunctionUse, Signature } from "../../language/module";
-import { addTo } from "../../language/multimap";
 import type { Project } from "../../project/project";
 import type { DeclaredSymbol, HierarchyCall } from "../results";
 import { sameFunction, topLevelDeclarationOf } from "./declarations";

@@ -1,9 +1,9 @@
+import { withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { hasCapability } from "../../capabilities/capability-set";
 import type { PlacedFunction } from "../../language/call-graph";
 import { touches } from "../../language/location";
 import type { CheckedFunction } from "../../language/module";
-import { withoutParentheses } from "../../language/syntax";
 import type { PlacedLiteral } from "../../project/analysis/input-arguments";
 
 /** A quick look at one function. `cursor` is an offset in its item. */

@@ -4,7 +4,7 @@ import { type Location, overlaps } from "../../language/location";
 import type { CheckedFunction, CheckedType, Module, Referent } from "../../language/module";
 import type { Occurrence } from "../results";
 
-/** A function or a type, with the place where its item's stretch begins in the file. */
+/** A function or a type, with the place where its item's text begins in the file. */
 export interface PlacedItem<Checked = CheckedFunction | CheckedType> {
   readonly module: Module;
   readonly checked: Checked;
@@ -30,7 +30,7 @@ export function nameAt(module: Module, offset: number): NameAtCursor | undefined
   return found && { ...placed, ...found, referent: placed.checked.referentOf(found.name) };
 }
 
-/** A cursor just after a declaration is still in it, although the next item's stretch begins there. */
+/** A cursor just after a declaration is still in it, although the next item's text begins there. */
 export function itemAtCursor(tree: SourceTree, offset: number): Item | undefined {
   const item = tree.itemAt(offset);
   if (!item || offset === 0 || offset > tree.offsetOf(item) || (item.start === 0 && item.kind !== "stray")) return item;

@@ -1,7 +1,7 @@
 import { importedModules } from "../../language/call-graph";
+import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
-import { addTo } from "../../language/multimap";
 import { perProject } from "../../project/analysis/per-project";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import { nameOf } from "../../project/paths";

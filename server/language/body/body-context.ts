@@ -1,11 +1,19 @@
-import type { Call, Expression, Match, Name, Receive, Span } from "../../../grammar/ast";
+import {
+  type Call,
+  type Expression,
+  type Match,
+  type Name,
+  type Pattern,
+  type Receive,
+  type Span,
+  spanOf,
+} from "../../../grammar/ast";
 import { ItemContext } from "../declarations/item-context";
 import { Ambiguity, type FileScope, type Meaning } from "../declarations/namespace";
 import type { Local, Signature, Use } from "../module";
 import { NodeTable } from "../node-table";
 import type { Cause, Mismatch, UnknownValue } from "../problems";
-import { spanOf } from "../syntax";
-import { type EnumType, isDeclared, type Type, UNKNOWN } from "../types";
+import { BOOL, type EnumType, FLOAT, INT, isDeclared, STRING, type Type, UNIT, UNKNOWN } from "../types";
 import { Inference, resolve } from "./inference";
 
 /** A type that a place needs. Branches and items share their place's cause. */
@@ -184,4 +192,22 @@ export function expectedAs<Kind extends Type["kind"]>(
   if (typeof purpose === "string") return undefined;
   const type = resolve(purpose.type);
   return type.kind === kind ? (type as Type & { readonly kind: Kind }) : undefined;
+}
+
+/** A literal's type follows from its kind, so it needs no place in a function's table. */
+export function literalType(node: Expression | Pattern): Type | undefined {
+  switch (node.kind) {
+    case "int":
+      return INT;
+    case "float":
+      return FLOAT;
+    case "string":
+      return STRING;
+    case "bool":
+      return BOOL;
+    case "unit":
+      return UNIT;
+    default:
+      return undefined;
+  }
 }

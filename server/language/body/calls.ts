@@ -1,10 +1,9 @@
-import type { Call, Name, Reference } from "../../../grammar/ast";
+import { type Call, type Name, type Reference, spanOf, withoutParentheses } from "../../../grammar/ast";
 import { type Builtin, builtinThatBeats, findBuiltin } from "../builtins";
 import { Ambiguity, isFound } from "../declarations/namespace";
 import { typeOfFunction } from "../declarations/signature";
 import type { FunctionUse, Signature } from "../module";
 import type { Callee } from "../problems";
-import { spanOf, withoutParentheses } from "../syntax";
 import { type FunctionType, mapParts, type Type, UNKNOWN } from "../types";
 import type { BodyContext } from "./body-context";
 import { isUndecided, resolve } from "./inference";

@@ -1,20 +1,25 @@
-import type { ChainLink, Expression, FunctionItem, Name, Pattern } from "../../../grammar/ast";
-import { compact } from "../../../grammar/compact";
+import {
+  type ChainLink,
+  compact,
+  type Expression,
+  type FunctionItem,
+  type Name,
+  type Pattern,
+  spanOf,
+} from "../../../grammar/ast";
 import { findCapability } from "../../capabilities/capabilities";
 import type { Lookup } from "../declarations/item-context";
 import type { FileScope } from "../declarations/namespace";
 import { typeOfFunction } from "../declarations/signature";
+import { sameElements } from "../lists";
 import type { CheckedFunction, Local, Referent, Signature, Use } from "../module";
 import type { NodeTable } from "../node-table";
 import type { Problem } from "../problems";
-import { sameElements } from "../reuse";
-import { spanOf } from "../syntax";
 import { BOOL, type EnumType, type Type, UNKNOWN } from "../types";
-import { BodyContext } from "./body-context";
+import { BodyContext, literalType } from "./body-context";
 import { checkCoverage } from "./coverage";
 import { visitExpression } from "./expressions";
 import { undecidedIn } from "./inference";
-import { literalType } from "./literal-type";
 import { checkBlock } from "./statements";
 
 export function checkFunction(item: FunctionItem, signature: Signature, scope: FileScope): FunctionResult {

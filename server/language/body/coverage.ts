@@ -1,5 +1,4 @@
-import type { Match, Pattern } from "../../../grammar/ast";
-import { keywordOf, spanOf } from "../syntax";
+import { keywordOf, type Match, type Pattern, spanOf } from "../../../grammar/ast";
 import { type EnumType, type Type, variantsOf } from "../types";
 import type { BodyContext } from "./body-context";
 import { unwrap } from "./collections";

@@ -1,13 +1,20 @@
-import type { Block, Expression, Receive, Span, Spawn } from "../../../grammar/ast";
+import {
+  type Block,
+  type Expression,
+  keywordOf,
+  type Receive,
+  type Span,
+  type Spawn,
+  spanOf,
+  withoutParentheses,
+} from "../../../grammar/ast";
+import { needsOfKeyword } from "../builtins";
 import { isFound } from "../declarations/namespace";
-import { needsOfKeyword } from "../keyword-needs";
 import type { KeywordUse } from "../module";
-import { keywordOf, spanOf, withoutParentheses } from "../syntax";
 import { ACTOR, optionOf, type Type, UNIT, UNKNOWN } from "../types";
-import { type BodyContext, expectedAs, type Purpose } from "./body-context";
+import { type BodyContext, expectedAs, literalType, type Purpose } from "./body-context";
 import { checkCall, checkReference, useFunction } from "./calls";
 import { checkList, checkMap, checkWrap } from "./collections";
-import { literalType } from "./literal-type";
 import { checkFieldRead, checkRecordLiteral, checkVariantLiteral } from "./members";
 import { checkChain, checkUnary } from "./operators";
 import { checkMatch } from "./patterns";

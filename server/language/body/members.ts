@@ -1,5 +1,12 @@
-import type { Call, FieldRead, Name, RecordLiteral, Span, VariantLiteral } from "../../../grammar/ast";
-import { spanOf } from "../syntax";
+import {
+  type Call,
+  type FieldRead,
+  type Name,
+  type RecordLiteral,
+  type Span,
+  spanOf,
+  type VariantLiteral,
+} from "../../../grammar/ast";
 import { type EnumType, type RecordType, type Type, UNKNOWN } from "../types";
 import type { BodyContext } from "./body-context";
 import { isUndecided } from "./inference";

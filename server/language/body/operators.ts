@@ -1,5 +1,4 @@
-import type { BinaryOperator, Chain, ChainLink, Span, Unary } from "../../../grammar/ast";
-import { spanOf } from "../syntax";
+import { type BinaryOperator, type Chain, type ChainLink, type Span, spanOf, type Unary } from "../../../grammar/ast";
 import { BOOL, FLOAT, INT, STRING, type Type, UNKNOWN } from "../types";
 import type { BodyContext, Expectation } from "./body-context";
 import { isUndecided, resolve } from "./inference";

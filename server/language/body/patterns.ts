@@ -1,11 +1,9 @@
-import type { Arm, Match, Name, Pattern, VariantPattern } from "../../../grammar/ast";
+import { type Arm, type Match, type Name, type Pattern, spanOf, type VariantPattern } from "../../../grammar/ast";
 import type { Cause } from "../problems";
-import { spanOf } from "../syntax";
 import { type EnumType, optionOf, type Type, UNKNOWN } from "../types";
-import type { BodyContext, Purpose } from "./body-context";
+import { type BodyContext, literalType, type Purpose } from "./body-context";
 import { unwrap, wrap } from "./collections";
 import { isUndecided, resolve } from "./inference";
-import { literalType } from "./literal-type";
 import { payloadType, variantIndex } from "./members";
 import { joinedType, sharedPurpose } from "./statements";
 

@@ -1,6 +1,17 @@
-import type { Assignment, Block, For, If, Jump, Let, Return, Span, Statement } from "../../../grammar/ast";
+import {
+  type Assignment,
+  type Block,
+  type For,
+  type If,
+  type Jump,
+  keywordOf,
+  type Let,
+  type Return,
+  type Span,
+  type Statement,
+  spanOf,
+} from "../../../grammar/ast";
 import { isFound } from "../declarations/namespace";
-import { keywordOf, spanOf } from "../syntax";
 import { BOOL, listOf, NEVER, type Type, UNIT, UNKNOWN } from "../types";
 import type { BodyContext, BodyLocal, Expectation, Purpose } from "./body-context";
 import { resolve } from "./inference";

@@ -1,5 +1,4 @@
-import type { EnumItem, Name, RecordItem } from "../../../grammar/ast";
-import { compact } from "../../../grammar/compact";
+import { compact, type EnumItem, type Name, type RecordItem } from "../../../grammar/ast";
 import type { FileId } from "../location";
 import type { CheckedType, Referent } from "../module";
 import type { NodeTable } from "../node-table";

@@ -1,6 +1,5 @@
+import { addTo, earlierResults, sameElements } from "../lists";
 import type { FileId } from "../location";
-import { addTo } from "../multimap";
-import { earlierResults, sameElements } from "../reuse";
 import { compareTypes, type DeclaredType } from "../types";
 import { checkType, draftType, type TypeItem, type TypeResult } from "./check-type";
 import { type HiddenNames, TypeNamespace } from "./namespace";

@@ -1,8 +1,7 @@
-import type { Name, NamedTypeNode, TypeNode } from "../../../grammar/ast";
+import { type Name, type NamedTypeNode, spanOf, type TypeNode } from "../../../grammar/ast";
 import type { Referent } from "../module";
 import { NodeTable } from "../node-table";
 import type { Problem } from "../problems";
-import { spanOf } from "../syntax";
 import { type DeclaredType, listOf, mapOf, optionOf, PLAIN_TYPES, resultOf, type Type, UNKNOWN } from "../types";
 import { Ambiguity, type TypeNamespace } from "./namespace";
 

@@ -1,7 +1,6 @@
+import { addTo, sameElements } from "../lists";
 import type { FileId } from "../location";
 import type { Scope, Signature } from "../module";
-import { addTo } from "../multimap";
-import { sameElements } from "../reuse";
 import { type DeclaredType, type EnumType, sameDeclaration } from "../types";
 
 /** Several imports offer the name. */

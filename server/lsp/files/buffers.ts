@@ -1,5 +1,5 @@
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import { isTooLarge } from "../../../grammar/limits";
+import { isTooLarge } from "../../../grammar/notation";
 import { BYTE_ORDER_MARK } from "../../host/decode-text";
 import type { FileId } from "../../language/location";
 import type { FileContent, FileSystem, FolderEntry } from "../../project/file-system";

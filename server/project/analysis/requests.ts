@@ -1,9 +1,8 @@
-import type { Expression, Span } from "../../../grammar/ast";
+import { type Expression, type Span, withoutParentheses } from "../../../grammar/ast";
 import { hasCapability } from "../../capabilities/capability-set";
 import { isFunctionUse, locateIn, type PlacedFunction } from "../../language/call-graph";
 import type { Location } from "../../language/location";
 import type { Use } from "../../language/module";
-import { withoutParentheses } from "../../language/syntax";
 import { argumentOf, type Following, type TextOrigin, textOrigins } from "./text-origins";
 
 /** What the text of some functions shows of their `net.fetch` calls. */

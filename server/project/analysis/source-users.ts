@@ -1,7 +1,7 @@
 import { importedModules } from "../../language/call-graph";
+import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
-import { addTo } from "../../language/multimap";
 import { keepList } from "../memo/keep";
 import { moduleFile } from "../packages/read-manifest";
 import { folderOf } from "../paths";

@@ -1,10 +1,9 @@
-import type { Expression, Span, StringLiteral } from "../../../grammar/ast";
+import { type Expression, type Span, type StringLiteral, withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { isFunctionUse, type PlacedFunction, usesCapability } from "../../language/call-graph";
+import { addTo } from "../../language/lists";
 import type { CheckedFunction, Local, Module, Signature, Use } from "../../language/module";
-import { addTo } from "../../language/multimap";
-import { withoutParentheses } from "../../language/syntax";
 
 /** An argument of a use. */
 export interface Passed {

@@ -1,5 +1,5 @@
+import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import { addTo } from "../../language/multimap";
 import type { Context } from "../context";
 import { MANIFEST_FILE } from "../file-names";
 import { whyUnlistable } from "../file-system";

@@ -1,5 +1,5 @@
+import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import { addTo } from "../../language/multimap";
 import type { Context } from "../context";
 import { keepList } from "../memo/keep";
 import type { Models } from "../models";

@@ -1,10 +1,9 @@
-import type { Expression, ListLiteral } from "../../../grammar/ast";
+import { type Expression, type ListLiteral, withoutParentheses } from "../../../grammar/ast";
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { locateIn, type PlacedFunction, type ReachedFunction, reachableFrom } from "../../language/call-graph";
 import type { Location } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { closestName } from "../../language/suggest";
-import { withoutParentheses } from "../../language/syntax";
 import { sameType, type Type } from "../../language/types";
 import { literalText } from "../../project/analysis/requests";
 import type { Project } from "../../project/project";

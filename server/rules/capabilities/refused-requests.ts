@@ -1,7 +1,7 @@
 import { domainRefusal, hostOf, methodNamed, methodRefusal } from "../../capabilities/net-policy";
 import { verdictOf } from "../../capabilities/policy";
+import { addTo } from "../../language/lists";
 import type { FileId, Location } from "../../language/location";
-import { addTo } from "../../language/multimap";
 import { reachOfMain } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
 import { type PlacedText, requestsIn } from "../../project/analysis/requests";

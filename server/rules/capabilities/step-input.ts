@@ -1,11 +1,10 @@
-import type { Call, Expression, StringLiteral } from "../../../grammar/ast";
+import { type Call, type Expression, type StringLiteral, withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { locate, locateIn, usesCapability } from "../../language/call-graph";
+import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
-import { addTo } from "../../language/multimap";
 import { closestName } from "../../language/suggest";
-import { withoutParentheses } from "../../language/syntax";
 import { inputArgumentsIn, isStepInput, type PlacedLiteral } from "../../project/analysis/input-arguments";
 import { reachOfMain } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";

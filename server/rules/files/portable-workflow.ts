@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { addTo } from "../../language/multimap";
+import { addTo } from "../../language/lists";
 import { hasErrors } from "../../project/json/document";
 import { appendToList, insertMembers, propertyText, removeMember } from "../../project/json/edits";
 import { locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";

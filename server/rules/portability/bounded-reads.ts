@@ -1,7 +1,7 @@
 import type { Assignment, Expression, Name, While } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
+import { addTo } from "../../language/lists";
 import type { CheckedFunction, Referent } from "../../language/module";
-import { addTo } from "../../language/multimap";
 
 /**
  * The callees of the `list_get` calls that cannot fail, since they stand in the usual counting loop:

@@ -1,8 +1,7 @@
-import type { Call, Reference } from "../../../grammar/ast";
+import { type Call, type Reference, withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { BUILTINS, type Builtin, findBuiltin } from "../../language/builtins";
 import type { CheckedFunction, Signature } from "../../language/module";
-import { withoutParentheses } from "../../language/syntax";
 import { partsOf, sameType, type Type } from "../../language/types";
 import { type Difference, differs, type Found, rejects } from "./difference";
 import { type FlatProgram, isSound, pastedFunctions } from "./flat-program";

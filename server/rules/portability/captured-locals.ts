@@ -1,7 +1,6 @@
-import type { Name } from "../../../grammar/ast";
+import { type Name, withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
-import { withoutParentheses } from "../../language/syntax";
 import { differs, type Found } from "./difference";
 import { type FlatProgram, isSound, pastedFunctions } from "./flat-program";
 import type { FunctionFacts } from "./function-facts";

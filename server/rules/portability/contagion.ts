@@ -1,5 +1,5 @@
+import { addTo } from "../../language/lists";
 import type { CheckedFunction, Signature } from "../../language/module";
-import { addTo } from "../../language/multimap";
 import type { FlatProgram } from "./flat-program";
 
 /** A function, or every function that the program names as a value. */

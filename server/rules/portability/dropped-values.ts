@@ -1,7 +1,6 @@
-import type { Call, If, Span, Statement } from "../../../grammar/ast";
+import { type Call, type If, keywordOf, type Span, type Statement } from "../../../grammar/ast";
 import { isExpression, type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
-import { keywordOf } from "../../language/syntax";
 import { type Callee, spreadToCallers } from "./contagion";
 import { differs, type Found } from "./difference";
 import { type FlatProgram, isSound, targetOf } from "./flat-program";

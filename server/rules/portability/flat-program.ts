@@ -1,7 +1,6 @@
-import type { Call, ImportItem } from "../../../grammar/ast";
+import { type Call, type ImportItem, withoutParentheses } from "../../../grammar/ast";
 import { findFunction, type PlacedFunction } from "../../language/call-graph";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
-import { withoutParentheses } from "../../language/syntax";
 
 /** A file as the reference compiles it: the text of its direct imports, less their `main`, pasted before its own. */
 export interface FlatProgram {

@@ -1,7 +1,6 @@
-import type { Expression, Span } from "../../../grammar/ast";
+import { type Expression, type Span, withoutParentheses } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction, Signature } from "../../language/module";
-import { withoutParentheses } from "../../language/syntax";
 import { boundedReads } from "./bounded-reads";
 import { targetOf } from "./flat-program";
 

@@ -1,6 +1,11 @@
-import type { FunctionItem, ListLiteral, RecordLiteral, VariantLiteral } from "../../../grammar/ast";
+import {
+  type FunctionItem,
+  keywordOf,
+  type ListLiteral,
+  type RecordLiteral,
+  type VariantLiteral,
+} from "../../../grammar/ast";
 import type { CheckedFunction } from "../../language/module";
-import { keywordOf } from "../../language/syntax";
 import { type Difference, rejects } from "./difference";
 
 /** The reference's bytecode counts in one byte. */

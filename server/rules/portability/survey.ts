@@ -1,7 +1,6 @@
-import type { Span } from "../../../grammar/ast";
+import { keywordOf, type Span } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
-import { keywordOf } from "../../language/syntax";
 import { localNamedAsBuiltin } from "./builtin-names";
 import { type Difference, differs, minor, rejects } from "./difference";
 import { extensionsIn } from "./extensions";

@@ -1,7 +1,6 @@
-import type { Call, Emit, Reference, Send, Spawn } from "../../../grammar/ast";
+import { type Call, type Emit, type Reference, type Send, type Spawn, withoutParentheses } from "../../../grammar/ast";
 import { CAPABILITIES, type Capability } from "../../capabilities/capabilities";
 import type { Builtin, PureBuiltinName } from "../../language/builtins";
-import { withoutParentheses } from "../../language/syntax";
 import { TYPE, type TypeIndex } from "../bytecode";
 import { type CompileValue, compileOperand, type FunctionBuilder } from "./function-builder";
 

@@ -1,4 +1,5 @@
-import type { Expression, FileSpan, Name, Span } from "../../../grammar/ast";
+import type { Expression, Name, Span } from "../../../grammar/ast";
+import { inFile } from "../../language/location";
 import type { CheckedFunction, Referent } from "../../language/module";
 import type { Type } from "../../language/types";
 import {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MAX_FILE_BYTES } from "../../../grammar/limits";
+import { MAX_FILE_BYTES } from "../../../grammar/notation";
 import { onlyFinding, sourceFindings } from "./support";
 
 test.each([

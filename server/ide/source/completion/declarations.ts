@@ -1,5 +1,5 @@
 import type { FunctionItem } from "../../../../grammar/ast";
-import { needsOfKeyword } from "../../../language/keyword-needs";
+import { needsOfKeyword } from "../../../language/builtins";
 import { showNeeds } from "../../../language/show";
 import { GENERIC_TYPES, PLAIN_TYPES } from "../../../language/types";
 import { describe } from "../describe";

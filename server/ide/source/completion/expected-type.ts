@@ -1,7 +1,6 @@
-import type { Call, Chain, Name } from "../../../../grammar/ast";
+import { type Call, type Chain, type Name, withoutParentheses } from "../../../../grammar/ast";
 import type { Node } from "../../../../grammar/walk";
 import type { CheckedFunction } from "../../../language/module";
-import { withoutParentheses } from "../../../language/syntax";
 import {
   ACTOR,
   BOOL,

@@ -2,7 +2,7 @@ import { blockCommentEnd, LINE_COMMENT, stringExtent } from "./delimited";
 import { blankLineStart, indentationFrom } from "./lines";
 
 /** One item's share of a file. The item is a function of this alone, which is why it can be reused after an edit. */
-export interface Stretch {
+export interface ItemText {
   readonly text: string;
   /** Of the line on which the text begins, which may be a line that an earlier item began. */
   readonly indentation: number;
@@ -11,8 +11,8 @@ export interface Stretch {
   readonly cuts: readonly number[];
 }
 
-interface FoundStretch extends Stretch {
-  /** How far past its start the file was read. An edit beyond that cannot change the stretch. */
+interface FoundItemText extends ItemText {
+  /** How far past its start the file was read. An edit beyond that cannot change the item's text. */
   readonly reach: number;
 }
 
@@ -26,7 +26,7 @@ const NOT_BLANK = /[^ \t\r\n]/g;
  * Cuts the text before the next declaration and the comments above it. Cutting before parsing keeps an error, even a
  * missing brace or quote, from spreading to the other items.
  */
-export function findStretch(text: string, start: number, indentation: number): FoundStretch {
+export function findItemText(text: string, start: number, indentation: number): FoundItemText {
   const cuts: number[] = [];
   let reach = start;
   let depth = 0;
@@ -35,7 +35,7 @@ export function findStretch(text: string, start: number, indentation: number): F
   let commentsStart: number | undefined;
   let afterComments = -1;
 
-  const stretchTo = (end: number, seen: number): FoundStretch => ({
+  const endingAt = (end: number, seen: number): FoundItemText => ({
     text: text.slice(start, end),
     indentation,
     startsFile: start === 0,
@@ -70,17 +70,17 @@ export function findStretch(text: string, start: number, indentation: number): F
         if (found === "export") ownKeyword = following;
         if (lineStart !== undefined && lineStart > start) ownIndentation = width;
       } else if (width <= ownIndentation ? text[following] !== ":" : depth === 0 && !isName(text, index, following)) {
-        return stretchTo((index === afterComments ? commentsStart : undefined) ?? lineStart ?? index, following + 1);
+        return endingAt((index === afterComments ? commentsStart : undefined) ?? lineStart ?? index, following + 1);
       }
     }
   }
-  return stretchTo(text.length, text.length);
+  return endingAt(text.length, text.length);
 }
 
-/** The indentation of the line on which the stretch after this one begins. */
-export function indentationAfter(text: string, start: number, stretch: Stretch): number {
-  const lineBreak = stretch.text.lastIndexOf("\n");
-  return lineBreak < 0 ? stretch.indentation : indentationFrom(text, start + lineBreak + 1);
+/** The indentation of the line on which the item's text after this one begins. */
+export function indentationAfter(text: string, start: number, itemText: ItemText): number {
+  const lineBreak = itemText.text.lastIndexOf("\n");
+  return lineBreak < 0 ? itemText.indentation : indentationFrom(text, start + lineBreak + 1);
 }
 
 /** As in `(type: Int)`, `fn import()` and `import std-module`. No valid declaration looks like that. */

@@ -1,0 +1,40 @@
+// The facts about the notation that need no parser: its limits, its operators and its generic types.
+import type { BinaryOperator } from "./ast";
+
+/** Past these, a file gets one `limit` problem. They bound the depth of every recursive pass over a tree. */
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+export const MAX_NESTING = 128;
+export const MAX_CHAIN_TERMS = 10_000;
+
+/** A file of the largest size could hold millions, and their findings would exhaust the memory. */
+export const MAX_BROKEN_ITEMS = 10_000;
+
+export function isTooLarge(text: string): boolean {
+  return text.length * 3 > MAX_FILE_BYTES && new TextEncoder().encode(text).length > MAX_FILE_BYTES;
+}
+
+/** A higher level binds tighter. */
+export const PRECEDENCE: Readonly<Record<BinaryOperator, number>> = {
+  "||": 1,
+  "&&": 2,
+  "==": 3,
+  "!=": 3,
+  "<": 4,
+  "<=": 4,
+  ">": 4,
+  ">=": 4,
+  "++": 5,
+  "+": 6,
+  "-": 6,
+  "*": 7,
+  "/": 7,
+  "%": 7,
+};
+
+/** The types that take arguments in `<>`, each with an example of them. */
+export const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
+  ["List", ["Int"]],
+  ["Option", ["Int"]],
+  ["Result", ["Int", "String"]],
+  ["Map", ["String", "Int"]],
+]);
