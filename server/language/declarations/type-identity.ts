@@ -1,4 +1,5 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "@noble/hashes/sha2";
+import { bytesToHex } from "@noble/hashes/utils";
 import { visitGroups } from "../groups";
 import { type DeclaredType, declaredTypesIn, isDeclared, partsOf, type Type } from "../types";
 
@@ -28,7 +29,7 @@ function identifyGroup(group: readonly DeclaredType[], store: IdentityStore): vo
     const members = membersOf(type).map((member) => `${member.name}:${member.type ? spell(member.type) : ""}`);
     return `${type.kind} ${type.name}{${members.join()}}`;
   });
-  const hash = createHash("sha256").update(declarations.sort().join()).digest("base64url");
+  const hash = bytesToHex(sha256(declarations.sort().join()));
   for (const type of group) store.set(type, `${type.name}@${hash}`);
 }
 
