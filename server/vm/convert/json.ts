@@ -1,4 +1,4 @@
-import { floatLiteral } from "../values/float";
+import { floatToJson } from "../values/float";
 import { decode, type Text } from "../values/text";
 import type { FunctionValue, TypedValue, Variant } from "../values/value";
 import type { Parts } from "./parts";
@@ -81,9 +81,5 @@ function bare({ value, type }: TypedValue): string {
   if (type.kind === "string") return JSON.stringify(decode(value as Text));
   if (type.kind === "function") return String((value as FunctionValue).id);
   if (type.kind !== "float") return String(value);
-  const size = Math.abs(value as number);
-  if (!Number.isFinite(size)) return "null";
-  return size === 0 || (size >= 1e-5 && size < 1e16)
-    ? floatLiteral(value as number)
-    : (value as number).toExponential();
+  return Number.isFinite(value) ? floatToJson(value as number) : "null";
 }
