@@ -196,7 +196,7 @@ fn main() -> String !{net.fetch, llm.call, fs.read, ui.render} {
 
   it("stops in an actor that fails, and then lets the run go on", async () => {
     const session = await debuggerFor(
-      "fn child() -> Int { 1 / 0 }\nfn main() -> Int !{actor.spawn} { spawn child\n 7 }",
+      "fn child() -> Int { 1 / 0 }\nfn main() -> Int !{actor.spawn} { spawn child\n receive\n 7 }",
     );
     expect(await session.launch()).toMatch(/^exception child: /);
     expect(await session.go("continue")).toBe("exit 0");

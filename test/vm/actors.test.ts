@@ -25,6 +25,27 @@ test("a failed child stops its descendants and tells its parent", async () => {
   expect(actorFailures).toMatchObject([{ actor: 1, error: { kind: "DivisionByZero" } }]);
 });
 
+const NEVER_RECEIVED = "its parent never received the failure";
+
+test.each([
+  ["its parent has ended", "spawn child", `(in actor 1, and ${NEVER_RECEIVED})`],
+  ["its parent receives only another's", "spawn child spawn child receive", `(in actor 2, and ${NEVER_RECEIVED})`],
+  ["another actor waits for ever", "spawn child spawn waiter", `(in actor 1, and ${NEVER_RECEIVED})`],
+  ["its parent is an actor too", "spawn parent", `(in actor 2, and ${NEVER_RECEIVED})`],
+  [
+    "its parent expects a value",
+    "spawn child let n: Int = receive",
+    "(in actor 1, and its parent was waiting for Int)",
+  ],
+])("an actor's failure fails the run when %s", async (_, statements, why) => {
+  const { error, at } = await run(`fn child() -> Int { 1 / 0 }
+    fn waiter() { receive }
+    fn parent() ${ACTS} { spawn child }
+    fn main() ${ACTS} { ${statements} }`);
+  expect(error).toMatchObject({ kind: "DivisionByZero", message: `division by zero ${why}` });
+  expect(at).toBe(why.includes("waiting") ? "receive" : "/");
+});
+
 test.each([
   ["Int", "1.0", "type error: expected Int, got Float"],
   ["List<Option<Int>>", '[Some("a")]', "type error: expected List<Option<Int>>, got List<Option<String>>"],
@@ -32,10 +53,10 @@ test.each([
   ["List<Option<Int>>", "[None]", undefined],
   ["Fn() -> Int", "one", undefined],
 ])("a receive of %s checks the message %s", async (type, message, failure) => {
-  const { actorFailures } = await run(`type A { n: Int } type B { n: Int } fn one() -> Int { 1 }
+  const { error } = await run(`type A { n: Int } type B { n: Int } fn one() -> Int { 1 }
     fn child() { let message: ${type} = receive }
     fn main() ${ACTS} { send (spawn child) (${message}) }`);
-  expect(actorFailures[0]?.error.message).toBe(failure);
+  expect(error?.message.split(" (in actor")[0]).toBe(failure);
 });
 
 test.each([

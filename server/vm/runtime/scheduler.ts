@@ -23,6 +23,11 @@ export interface Actor {
   received: number;
 }
 
+interface Failure {
+  readonly actor: Actor;
+  readonly fault: Fault;
+}
+
 /** These concern the whole run, so they end it in whichever actor they arise. */
 const ENDS_THE_RUN: ReadonlySet<ErrorKind> = new Set([
   "CapabilityDenied",
@@ -42,7 +47,9 @@ type Start = (target: number, rights: Rights, values: readonly Value[]) => Activ
 /** In each round every runnable actor, oldest first, runs until it blocks or ends. Messages arrive between rounds. */
 export class Scheduler implements Actors {
   readonly actors: Actor[] = [];
-  readonly failures: { readonly actor: Actor; readonly fault: Fault }[] = [];
+  readonly failures: Failure[] = [];
+  /** The failures that no parent has received yet, by their messages. */
+  private readonly unreceived = new Map<TypedValue, Failure>();
   private running: Actor | undefined;
   private nextRound: Actor[] = [];
   private inTransit: { readonly from: number; readonly to: number; readonly message: TypedValue }[] = [];
@@ -73,6 +80,7 @@ export class Scheduler implements Actors {
       }
       this.deliver();
     }
+    this.failIfUnreceived();
     const blocked = this.actors.find(({ state }) => state === "blocked");
     const wait = blocked && this.advance(blocked, undefined, deadlock());
     if (blocked && wait) await this.finishTurn(blocked, wait);
@@ -96,8 +104,23 @@ export class Scheduler implements Actors {
       actor.mailbox = [];
       actor.received = 0;
     }
+    const failure = this.unreceived.get(message);
+    if (failure) this.unreceived.delete(message);
     if (message.type === expected || fits(message.type, expected)) return message.value;
+    if (failure) throw passedOn(failure, `its parent was waiting for ${showType(expected)}`);
     throw new Fault("TypeError", `type error: expected ${showType(expected)}, got ${showType(message.type)}`);
+  }
+
+  /** Nobody has learnt that the actor's work was not done, so the run must not pass for complete. */
+  private failIfUnreceived(): void {
+    const [failure] = this.unreceived.values();
+    if (!failure) return;
+    this.running = failure.actor;
+    this.failures.splice(this.failures.indexOf(failure), 1);
+    const fault = passedOn(failure, "its parent never received the failure");
+    fault.location = failure.fault.location;
+    for (const site of failure.fault.sites) fault.sites.push(site);
+    throw fault;
   }
 
   private add(target: number, rights: Rights, values: readonly Value[]): Actor {
@@ -140,13 +163,16 @@ export class Scheduler implements Actors {
   }
 
   private fail(actor: Actor, parent: Actor, fault: Fault): void {
-    this.failures.push({ actor, fault });
+    const report = new TypedValue(new Variant(WRAPPER_TAGS.Err, encode(fault.message)), FAILURE_REPORT);
+    const failure = { actor, fault };
+    this.failures.push(failure);
+    this.unreceived.set(report, failure);
     const failed = [actor];
     for (const member of failed) {
       member.state = "failed";
       for (const child of member.children.splice(0)) failed.push(child);
     }
-    this.send(parent.id, new TypedValue(new Variant(WRAPPER_TAGS.Err, encode(fault.message)), FAILURE_REPORT));
+    this.send(parent.id, report);
   }
 
   /** Senders ran in order of id, so a stable sort by target leaves each mailbox sorted by sender. */
@@ -178,6 +204,10 @@ function fits(sent: Type, expected: Type): boolean {
     for (const [index, part] of partsOf(one).entries()) pairs.push([part, parts[index] as Type]);
   }
   return true;
+}
+
+function passedOn({ actor, fault }: Failure, why: string): Fault {
+  return new Fault(fault.kind, `${fault.message} (in actor ${actor.id}, and ${why})`);
 }
 
 function deadlock(): Fault {
