@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "../support/command";
 
@@ -20,4 +22,22 @@ test("a file that does not parse or is not UTF-8 stays as it is, and the others 
   expect(folder.read("b.ax")).not.toBe("fn b(){}");
   folder.write("a.ax", Buffer.from("fn a(){} // é", "latin1"));
   expect([folder.boruna("fmt").status, folder.read("a.ax")]).toEqual([2, "fn a(){} // \uFFFD"]);
+});
+
+test.each(["fmt", "check --fix"])("%s follows no link out of the paths given, unless the link is named", (command) => {
+  const loose = "fn main()->Int{time_now()}";
+  const outside = ["outside/a.ax", "elsewhere/b.ax", "app/packages/registry/c.ax"];
+  const folder = folderWith(Object.fromEntries([...outside, "app/own.ax"].map((name) => [name, loose])));
+  symlinkSync("../outside/a.ax", join(folder.path, "app/a.ax"));
+  symlinkSync("../elsewhere", join(folder.path, "app/linked"));
+  symlinkSync("app", join(folder.path, "alias"));
+  const { stderr } = folder.boruna(`${command} alias`);
+  expect(outside.map(folder.read)).toEqual([loose, loose, loose]);
+  expect(folder.read("app/own.ax")).not.toBe(loose);
+  expect(stderr.match(/^Left .*/gm)).toEqual([
+    "Left alias/a.ax as it is, since it leads outside the paths given.",
+    "Left alias/linked/b.ax as it is, since it leads outside the paths given.",
+  ]);
+  folder.boruna(`${command} app/a.ax`);
+  expect(folder.read("outside/a.ax")).not.toBe(loose);
 });

@@ -15,7 +15,7 @@ export async function check(written: string[], flags: ReportFlags & { readonly f
   const paths = toPaths(written);
   const { project } = openProject(paths, flags);
   const files = filesAt(project, paths);
-  const areFixesSaved = !flags.fix || (await (await import("./apply-fixes")).applyFixes(project, files));
+  const areFixesSaved = !flags.fix || (await (await import("./apply-fixes")).applyFixes(project, paths, files));
   const findings = findingsAt(project, files, formatOf(flags) === "json");
   const summary = (count: string): string[] => {
     if (files.length === 0) return ["No .ax files or workflows were found."];

@@ -8,7 +8,7 @@ import { counted } from "../../project/wording";
 import { CommandError, EXIT } from "../exit";
 import { filesAt, openProject, toPaths } from "../open-project";
 import { displayPath, printable, printError, printLines } from "../terminal";
-import { save } from "./save";
+import { printLeft, save, whyLeft } from "./save";
 
 export async function formatFiles(written: string[], flags: { readonly check?: boolean }): Promise<void> {
   const paths = toPaths(written);
@@ -33,6 +33,11 @@ export async function formatFiles(written: string[], flags: { readonly check?: b
       printError(`\`${displayPath(file)}\` is left as it is, since ${cause}.`);
       status ||= EXIT.failed;
     } else if (formatted !== content.text) {
+      const reason = whyLeft(project, paths, file);
+      if (reason) {
+        printLeft(file, reason);
+        continue;
+      }
       if (flags.check) status ||= EXIT.failed;
       else if (!(await save(file, formatted))) {
         status = EXIT.usage;
