@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } 
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { EXIT } from "../exit";
 
 /** A server has by then done what every start does, and may later be killed rather than exit. */
@@ -35,7 +36,9 @@ export function runWithCodeCache(bundle: string, cacheFile: string): void {
 function readCache(file: string, stamp: Buffer): Buffer | undefined {
   try {
     const stored = readFileSync(file);
-    return stored.subarray(0, stamp.length).equals(stamp) ? stored.subarray(stamp.length) : undefined;
+    // V8 does not check what it is given, and dies on damaged code. Unpacking checks a checksum.
+    const unpacked = gunzipSync(stored, { chunkSize: stored.length + 64 });
+    return unpacked.subarray(0, stamp.length).equals(stamp) ? unpacked.subarray(stamp.length) : undefined;
   } catch {
     return undefined;
   }
@@ -49,7 +52,7 @@ function writeCache(file: string, stamp: Buffer, script: Script): void {
     // An empty draft comes first, so that a folder that cannot be written costs no serializing.
     writeFileSync(draft, "");
     try {
-      writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]));
+      writeFileSync(draft, gzipSync(Buffer.concat([stamp, script.createCachedData()]), { level: 0 }));
       renameSync(draft, file);
     } finally {
       rmSync(draft, { force: true });
