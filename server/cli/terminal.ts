@@ -3,7 +3,7 @@ import { toFileId } from "../host/disk";
 import type { FileId, Location } from "../language/location";
 import { relativePath } from "../project/paths";
 import type { Project } from "../project/project";
-import { replaceEach } from "../vm/convert/replace-each";
+import { replaceEach } from "../vm/convert/show";
 
 const BATCH_LENGTH = 1 << 20;
 

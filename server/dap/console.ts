@@ -6,8 +6,7 @@ import type { Project } from "../project/project";
 import type { Finding } from "../rules/finding";
 import type { RunOutcome } from "../run/outcome";
 import type { PreparedRun } from "../run/planning/prepared-run";
-import { shorten } from "../vm/convert/shorten";
-import { showValue } from "../vm/convert/show";
+import { shorten, showValue } from "../vm/convert/show";
 import type { CallRecord } from "../vm/event-log";
 import type { Dialect } from "./dialect";
 

@@ -1,7 +1,7 @@
-import { toMcpJson, toTaggedJson } from "../vm/convert/json";
 import { showValue } from "../vm/convert/show";
-import { ValueError } from "../vm/convert/value-error";
+import { toMcpJson, toTaggedJson } from "../vm/convert/tagged";
 import type { TypedValue } from "../vm/values/value";
+import { ValueError } from "../vm/values/value";
 import { type DemoStarter, demoStarter } from "./demo/demo-starter";
 import type { Detail } from "./hooks";
 

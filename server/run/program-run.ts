@@ -1,7 +1,7 @@
 import { NO_CAPABILITIES } from "../capabilities/capability-set";
 import { systemReason } from "../host/system-error";
 import type { Program } from "../vm/bytecode";
-import { shorten } from "../vm/convert/shorten";
+import { shorten } from "../vm/convert/show";
 import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";

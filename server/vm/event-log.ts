@@ -1,5 +1,5 @@
 import type { Location } from "../language/location";
-import { toTaggedJson } from "./convert/json";
+import { toTaggedJson } from "./convert/tagged";
 import type { CapabilitySite } from "./handlers";
 import { type FunctionValue, TypedValue, type Value } from "./values/value";
 

@@ -1,15 +1,13 @@
 import type { FunctionCode, Program } from "./bytecode";
 import { emptyValue } from "./convert/empty-value";
-import { ValueError } from "./convert/value-error";
 import type { ExecutionOptions, Outcome } from "./execution";
-import { Fault } from "./fault";
-import { link } from "./link";
+import { describeFault, link } from "./link";
 import type { RunError } from "./run-error";
-import { ROOT_RIGHTS } from "./runtime/capability-calls";
-import { describeFault } from "./runtime/describe-fault";
+import { Fault } from "./run-error";
+import { NO_CALLERS } from "./runtime/capability-calls";
 import { Machine } from "./runtime/machine";
 import type { FunctionValueType, ValueType } from "./value-type";
-import { TypedValue } from "./values/value";
+import { TypedValue, ValueError } from "./values/value";
 import { verify } from "./verify/verify";
 
 /** Verifies, translates and runs a program. It rejects for invalid bytecode; any other failure is an outcome. */
@@ -30,7 +28,7 @@ export async function execute(program: Program, options: ExecutionOptions): Prom
     const values = (options.arguments ?? parameters.map(emptyArgument)).map(({ value }) => value);
     ending = {
       status: "completed",
-      value: new TypedValue(await scheduler.run(program.entry, ROOT_RIGHTS, values), result),
+      value: new TypedValue(await scheduler.run(program.entry, NO_CALLERS, values), result),
     };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

@@ -3,9 +3,9 @@ import type { CapabilitySet } from "../capabilities/capability-set";
 import { domainRefusal, methodRefusal } from "../capabilities/net-policy";
 import { type NetPolicy, type Policy, type PolicyRule, verdictOf } from "../capabilities/policy";
 import type { Location } from "../language/location";
-import { Fault } from "./fault";
 import type { CapabilitySite } from "./handlers";
 import type { Denial } from "./run-error";
+import { Fault } from "./run-error";
 import { decode, type Text } from "./values/text";
 import type { Value } from "./values/value";
 

@@ -1,6 +1,7 @@
 import type { Location } from "../language/location";
 import { type FunctionCode, NO_PAYLOAD, type Program, type Site, type TypeEntry } from "./bytecode";
 import type { CapabilitySite } from "./handlers";
+import { type Fault, type RunError, retryClassOf } from "./run-error";
 import type { ValueType } from "./value-type";
 
 /** A program with its tables turned into the objects that handlers, logs and errors refer to. */
@@ -81,4 +82,25 @@ function linkType(entry: TypeEntry, types: readonly ValueType[]): ValueType {
     default:
       return { kind: entry.kind };
   }
+}
+
+/** `sites` are those of the frames, innermost first. An actor that fails as it starts has none, but has its function. */
+export function describeFault(
+  { kind, message, denial, location }: Fault,
+  sites: readonly number[],
+  actorFunction: number,
+  { program, locations }: LinkedProgram,
+): RunError {
+  const stack = sites.map((site) => ({
+    function: functionAt(program, site).name,
+    location: locations[site] as Location,
+  }));
+  return {
+    kind,
+    message,
+    location: location ?? stack[0]?.location ?? declarationOf(program.functions[actorFunction] as FunctionCode),
+    stack,
+    retryClass: retryClassOf(kind),
+    denial,
+  };
 }

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { emptyValue } from "../../server/vm/convert/empty-value";
-import { fromTagged, loadJsonParser } from "../../server/vm/convert/from-tagged";
-import { toMcpJson, toTaggedJson } from "../../server/vm/convert/json";
 import { fromPlain, toPlain } from "../../server/vm/convert/plain";
 import { showValue } from "../../server/vm/convert/show";
+import { fromTagged, loadJsonParser, toMcpJson, toTaggedJson } from "../../server/vm/convert/tagged";
 import { capabilitySitesOf } from "../../server/vm/link";
 import { programOf, run } from "./harness";
 

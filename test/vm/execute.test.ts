@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toTaggedJson } from "../../server/vm/convert/json";
+import { toTaggedJson } from "../../server/vm/convert/tagged";
 import { run, shown } from "./harness";
 
 test.each([

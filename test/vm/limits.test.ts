@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ALL_CAPABILITIES } from "../../server/capabilities/capability-set";
-import { toTaggedJson } from "../../server/vm/convert/json";
 import { showValue } from "../../server/vm/convert/show";
+import { toTaggedJson } from "../../server/vm/convert/tagged";
 import { run } from "./harness";
 
 const repeated = (count, text, separator = "\n") => Array.from({ length: count }, (_, n) => text(n)).join(separator);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { append, concatLists, itemAt, itemsOf, listOf, tail } from "../../server/vm/values/list";
+import { append, concatLists, itemAt, itemsOf, listFrom, tail } from "../../server/vm/values/list";
 import { Rope } from "../../server/vm/values/rope";
 import { concatTexts, decode, encode, SHORT_TEXT, sameText, sliceText } from "../../server/vm/values/text";
 import { hasPartAt, trim } from "../../server/vm/values/text-operations";
@@ -18,7 +18,7 @@ function isBalanced(node) {
 
 test("every version of a List keeps its items, and stays balanced", () => {
   const property = fc.property(histories, (history) => {
-    const versions = [0, 3, 40].map((length) => [listOf([...Array(length).keys()]), [...Array(length).keys()]]);
+    const versions = [0, 3, 40].map((length) => [listFrom([...Array(length).keys()]), [...Array(length).keys()]]);
     for (const [kind, first, second] of history) {
       const [list, items] = versions.at(-1 - (first % Math.min(versions.length, 6)));
       const [other, otherItems] = versions[second % versions.length];
@@ -60,4 +60,10 @@ test("a long String behaves like a short one", () => {
     }
   });
   fc.assert(property, seeded);
+});
+
+test.each([0, 1, 2, 3])("a long text becomes UTF-8 and back, wherever its characters fall (%i)", (shift) => {
+  const text = `\ufeff${"a".repeat(8185 + shift)}😀${"é€😀".repeat(3000)}`;
+  expect(encode(text) === Buffer.from(text).toString("latin1")).toBe(true);
+  expect(decode(encode(text)) === text).toBe(true);
 });

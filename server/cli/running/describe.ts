@@ -2,7 +2,7 @@ import type { Project } from "../../project/project";
 import { counted } from "../../project/wording";
 import type { CallOutcome, ProgramOutcome, RunFailure, RunOutcome } from "../../run/outcome";
 import type { PreparedRun } from "../../run/planning/prepared-run";
-import { shorten } from "../../vm/convert/shorten";
+import { shorten } from "../../vm/convert/show";
 import type { Denial, StackFrame } from "../../vm/run-error";
 import { excerpt } from "../excerpt";
 import { countFindings } from "../print-findings";

@@ -1,4 +1,4 @@
-import { shorten } from "../../vm/convert/shorten";
+import { shorten } from "../../vm/convert/show";
 import { printable, printLines } from "../terminal";
 
 const QUIET_MS = 700;

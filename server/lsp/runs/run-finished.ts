@@ -3,7 +3,7 @@ import { locateName, mainOf } from "../../language/call-graph";
 import { sourceOf } from "../../project/analysis/needs";
 import type { FileRunReport, ProgramReport, RunLocation, WorkflowRunReport } from "../../protocol/run-report";
 import type { FinishedStep, RunFinished, RunStarted } from "../../protocol/runs";
-import { shorten } from "../../vm/convert/shorten";
+import { shorten } from "../../vm/convert/show";
 import { Location, Range } from "../library";
 import type { Session } from "../session";
 import { offersAfter } from "./offers";

@@ -1,9 +1,9 @@
 import { showType } from "../../language/show";
 import type { DemoAnswer, PlainJson } from "../../project/demo";
 import { fromPlain } from "../../vm/convert/plain";
-import { ValueError } from "../../vm/convert/value-error";
 import { type CapabilityCall, HandlerFailure } from "../../vm/handlers";
 import type { TypedValue } from "../../vm/values/value";
+import { ValueError } from "../../vm/values/value";
 
 /** The first of a capability's answers in `demo.json` whose `args` are the call's first arguments. */
 export function findAnswer(answers: readonly DemoAnswer[], call: CapabilityCall): DemoAnswer | undefined {

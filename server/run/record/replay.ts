@@ -1,11 +1,9 @@
 import { NO_CAPABILITIES } from "../../capabilities/capability-set";
-import { fromTagged, loadJsonParser } from "../../vm/convert/from-tagged";
-import { toTaggedJson } from "../../vm/convert/json";
-import { shorten } from "../../vm/convert/shorten";
-import { showValue } from "../../vm/convert/show";
-import { ValueError } from "../../vm/convert/value-error";
+import { shorten, showValue } from "../../vm/convert/show";
+import { fromTagged, loadJsonParser, toTaggedJson } from "../../vm/convert/tagged";
 import { type CapabilityCall, HandlerFailure } from "../../vm/handlers";
 import type { TypedValue } from "../../vm/values/value";
+import { ValueError } from "../../vm/values/value";
 import { executePlan } from "../execute-plan";
 import type { LocalHooks } from "../hooks";
 import { jsonText } from "../json-text";

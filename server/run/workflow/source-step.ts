@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Retry } from "../../project/workflows/workflow";
-import { toTaggedJson } from "../../vm/convert/json";
-import { ValueError } from "../../vm/convert/value-error";
+import { toTaggedJson } from "../../vm/convert/tagged";
 import type { RunError } from "../../vm/run-error";
+import { ValueError } from "../../vm/values/value";
 import type { RunFailure, StepOutcome } from "../outcome";
 import type { PlannedSourceStep } from "../plan";
 import { ProgramRun, type RunContext } from "../program-run";

@@ -1,7 +1,19 @@
+import { importedModules } from "../../language/call-graph";
+import { visitGroups } from "../../language/groups";
+import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
-import type { Effect, FunctionCode, Program, Site } from "../bytecode";
-import { Declarations } from "./declarations";
-import { TypeTable } from "./type-table";
+import { type DeclaredType, isDeclared, partsOf, sameDeclaration, type Type } from "../../language/types";
+import {
+  type Effect,
+  type FunctionCode,
+  NO_PAYLOAD,
+  type Program,
+  SIMPLE_TYPES,
+  type Site,
+  TYPE,
+  type TypeEntry,
+  type TypeIndex,
+} from "../bytecode";
 
 /** The tables of a program while its functions are compiled. */
 export class ProgramBuilder {
@@ -38,5 +50,106 @@ export class ProgramBuilder {
 
   finish(entry: number): Program {
     return { types: this.types.finish(), functions: this.functions, entry, sites: this.sites, effects: this.effects };
+  }
+}
+
+/** Gives each distinct type one index. Types can be thousands of levels deep, so nothing here recurses. */
+export class TypeTable {
+  private readonly entries: TypeEntry[] = SIMPLE_TYPES.map((kind) => ({ kind, parts: [] }));
+  private readonly byObject = new Map<Type, TypeIndex>();
+  private readonly byKey = new Map<string, TypeIndex>(SIMPLE_TYPES.map((kind, index) => [`${kind} `, index]));
+  private readonly unfilled: { readonly type: DeclaredType; readonly parts: TypeIndex[] }[] = [];
+  private readonly declarations: Declarations;
+
+  constructor(declarations: Declarations) {
+    this.declarations = declarations;
+  }
+
+  indexOf(root: Type): TypeIndex {
+    const stack = [root];
+    for (let type = stack.at(-1); type; type = stack.at(-1)) {
+      const missing = partsOf(type).filter((part) => !this.byObject.has(part));
+      for (const part of missing) stack.push(part);
+      if (missing.length > 0) continue;
+      stack.pop();
+      if (!this.byObject.has(type)) this.byObject.set(type, this.enter(type));
+    }
+    return this.byObject.get(root) as TypeIndex;
+  }
+
+  finish(): TypeEntry[] {
+    for (const { type, parts } of this.unfilled) {
+      const types =
+        type.kind === "record" ? type.fields.map((field) => field.type) : type.variants.map((v) => v.payload);
+      for (const part of types) parts.push(part ? this.indexOf(part) : NO_PAYLOAD);
+    }
+    return this.entries;
+  }
+
+  private enter(type: Type): TypeIndex {
+    if (type.kind === "never") return TYPE.unknown;
+    const parts = partsOf(type).map((part) => this.byObject.get(part) as TypeIndex);
+    const id = isDeclared(type) ? this.declarations.typeId(type) : 0;
+    const key = `${type.kind} ${isDeclared(type) ? id : parts.join()}`;
+    const known = this.byKey.get(key);
+    if (known !== undefined) return known;
+    if (isDeclared(type)) {
+      const partNames = (type.kind === "record" ? type.fields : type.variants).map(({ name }) => name);
+      this.entries.push({ kind: type.kind, parts, partNames, name: type.name, file: type.file, id });
+      this.unfilled.push({ type, parts });
+    } else {
+      this.entries.push({ kind: type.kind, parts });
+    }
+    this.byKey.set(key, this.entries.length - 1);
+    return this.entries.length - 1;
+  }
+}
+
+/** What a file and its imports declare, numbered as the reference does: in order of declaration, imports first. */
+export class Declarations {
+  private readonly modules = new Map<FileId, Module>();
+  private readonly functionIds = new Map<CheckedFunction, number>();
+  private readonly typesByName = new Map<string, { type: DeclaredType; id: number }[]>();
+  private typeCount = 0;
+
+  constructor(root: Module) {
+    visitGroups(
+      root,
+      // The last is visited first.
+      (module) => importedModules(module).reverse(),
+      ({ file }) => this.modules.has(file),
+      (group) => {
+        for (const module of group) this.add(module, module === root);
+      },
+    );
+  }
+
+  moduleOf(file: FileId): Module {
+    return this.modules.get(file) as Module;
+  }
+
+  functionOf({ file, name }: Signature): CheckedFunction {
+    return this.moduleOf(file).functionNamed(name) as CheckedFunction;
+  }
+
+  functionId(checked: CheckedFunction): number {
+    return this.functionIds.get(checked) ?? this.functionIds.size;
+  }
+
+  /** Identical declarations share the number of the first. */
+  typeId(type: DeclaredType): number {
+    return this.typesByName.get(type.name)?.find((known) => sameDeclaration(known.type, type))?.id as number;
+  }
+
+  private add(module: Module, isRoot: boolean): void {
+    this.modules.set(module.file, module);
+    for (const checked of module.functions) {
+      if (isRoot || checked.signature.name !== "main") this.functionIds.set(checked, this.functionIds.size);
+    }
+    for (const { type } of module.types) {
+      const namesakes = this.typesByName.get(type.name) ?? [];
+      namesakes.push({ type, id: this.typeCount++ });
+      this.typesByName.set(type.name, namesakes);
+    }
   }
 }

@@ -1,12 +1,11 @@
 import { showType } from "../../language/show";
-import { Fault } from "../fault";
+import { Fault } from "../run-error";
 import { type ValueType, variantsOf } from "../value-type";
-import { listOf } from "../values/list";
+import { listFrom } from "../values/list";
 import { EMPTY_MAP, withEntry } from "../values/map";
 import { encode } from "../values/text";
-import { recordOf, TypedValue, type Value, Variant } from "../values/value";
-import { SharedParts } from "./shared-parts";
-import { ValueError } from "./value-error";
+import { recordFrom, TypedValue, type Value, ValueError, Variant } from "../values/value";
+import { SharedParts } from "./parts";
 
 /** What an input holds at one level: a finished simple value, or the inputs for the parts of a compound one. */
 export type Reading =
@@ -81,8 +80,8 @@ function nextPart({ type, reading, values }: Open): { readonly name: string; rea
 }
 
 function finish({ type, reading, values }: Open): Value {
-  if (type.kind === "list") return listOf(values);
-  if (type.kind === "record") return recordOf(values);
+  if (type.kind === "list") return listFrom(values);
+  if (type.kind === "record") return recordFrom(values);
   if (type.kind !== "map") return new Variant(reading.tag ?? 0, values[0] ?? null);
   return (reading.keys ?? []).reduce(
     (map, key, index) => withEntry(map, encode(key), values[index] as Value),

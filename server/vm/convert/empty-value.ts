@@ -1,10 +1,9 @@
 import { showType } from "../../language/show";
 import { type ValueType, variantsOf } from "../value-type";
-import { listOf } from "../values/list";
+import { listFrom } from "../values/list";
 import { EMPTY_MAP } from "../values/map";
 import { encode } from "../values/text";
-import { recordOf, TypedValue, type Value, Variant } from "../values/value";
-import { ValueError } from "./value-error";
+import { recordFrom, TypedValue, type Value, ValueError, Variant } from "../values/value";
 
 /** Zero, `""`, `false`, `[]`, `{}`, a record of such values, or the first variant that does not need the type itself. */
 export function emptyValue(type: ValueType): TypedValue {
@@ -53,7 +52,7 @@ function withoutParts({ kind }: ValueType): Value | undefined {
   if (kind === "string") return encode("");
   if (kind === "int" || kind === "float" || kind === "actor") return 0;
   if (kind === "bool") return false;
-  if (kind === "list") return listOf([]);
+  if (kind === "list") return listFrom([]);
   if (kind === "map") return EMPTY_MAP;
   return kind === "unit" ? null : undefined;
 }
@@ -66,7 +65,7 @@ function* searchFor(type: ValueType): Search {
       if (value === undefined) return undefined;
       fields.push(value);
     }
-    return recordOf(fields);
+    return recordFrom(fields);
   }
   for (const [tag, variant] of variantsOf(type).entries()) {
     const payload = variant.payload ? yield variant.payload : null;

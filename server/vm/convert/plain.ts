@@ -3,8 +3,7 @@ import { type Int, intOf } from "../values/int";
 import { decode, encode, type Text } from "../values/text";
 import { type FunctionValue, TypedValue, type Value, WRAPPER_TAGS } from "../values/value";
 import { build, isObject, type Reading, soleEntry } from "./build";
-import { isCompound, Parts } from "./parts";
-import { SharedParts } from "./shared-parts";
+import { isCompound, Parts, SharedParts } from "./parts";
 
 /**
  * The value as JavaScript would hold it. Unit is null, an Int a number or past 2^53 a bigint, a List an array, a Map or a

@@ -1,12 +1,11 @@
 import type { Location } from "../../language/location";
 import type { FunctionCode } from "../bytecode";
 import type { ExecutionOptions } from "../execution";
-import { Fault } from "../fault";
 import type { Budget } from "../gateway";
 import type { CapabilityCall } from "../handlers";
-import { declarationOf, type LinkedProgram } from "../link";
-import type { Rights } from "../runtime/capability-calls";
-import { describeFault } from "../runtime/describe-fault";
+import { declarationOf, describeFault, type LinkedProgram } from "../link";
+import { Fault } from "../run-error";
+import type { Callers } from "../runtime/capability-calls";
 import type { Wait } from "../runtime/fiber";
 import type { Scheduler } from "../runtime/scheduler";
 import type { Watchdog } from "../runtime/watchdog";
@@ -24,7 +23,7 @@ interface Debuggee {
 interface LiveFrame {
   readonly id: number;
   readonly code: FunctionCode;
-  readonly callers: Rights;
+  readonly callers: Callers;
   /** Gives the site that the frame is at, then its named locals. */
   readonly read: () => readonly [number, ...(Value | undefined)[]];
 }
@@ -78,7 +77,7 @@ export class DebugSession implements RunView {
     return this.run.options.gateway.budgets();
   }
 
-  enter(index: number, callers: Rights, read: LiveFrame["read"]): void {
+  enter(index: number, callers: Callers, read: LiveFrame["read"]): void {
     const code = this.run.linked.program.functions[index] as FunctionCode;
     this.stack.push({ id: ++this.frameCount, code, callers, read });
   }

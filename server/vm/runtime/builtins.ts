@@ -1,8 +1,8 @@
 import type { PureBuiltinName } from "../../language/builtins";
-import { Fault } from "../fault";
+import { Fault } from "../run-error";
 import { floatToText, parseFloatText } from "../values/float";
 import { type Int, parseInteger } from "../values/int";
-import { append, concatLists, itemAt, itemsOf, type List, listOf, tail } from "../values/list";
+import { append, concatLists, itemAt, itemsOf, type List, listFrom, tail } from "../values/list";
 import { type MapValue, withEntry } from "../values/map";
 import { concatTexts, decode, encode, flatten, sliceText, type Text } from "../values/text";
 import { characters, hasPartAt, join, replace, split, trim } from "../values/text-operations";
@@ -20,7 +20,7 @@ type Implementation = (...values: never[]) => Value;
 
 /** Those whose time grows with the length of their first argument, or of their result. */
 export const LINEAR_BUILTINS = {
-  __builtin_list_reverse: (list: List) => listOf(itemsOf(list).reverse()),
+  __builtin_list_reverse: (list: List) => listFrom(itemsOf(list).reverse()),
   parse_int: (text: Text) => parseInteger(flatten(trim(text))) ?? 0,
   try_parse_int(text: Text): Variant {
     const value = parseInteger(flatten(trim(text)));
@@ -29,7 +29,7 @@ export const LINEAR_BUILTINS = {
   },
   __builtin_int_parse: (text: Text) => optional(parseInteger(flatten(text))),
   __builtin_float_parse: (text: Text) => optional(parseFloatText(flatten(text))),
-  __builtin_string_chars: (text: Text) => listOf(characters(text)),
+  __builtin_string_chars: (text: Text) => listFrom(characters(text)),
   str_contains: (text: Text, part: Text) => flatten(text).includes(flatten(part)),
   __builtin_string_to_upper: (text: Text) => encode(decode(text).toUpperCase()),
   __builtin_string_to_lower: (text: Text) => encode(decode(text).toLowerCase()),
@@ -37,8 +37,8 @@ export const LINEAR_BUILTINS = {
   __builtin_string_join: join,
   __builtin_string_split: split,
   __builtin_string_replace: replace,
-  __builtin_map_keys: (map: MapValue) => listOf(map.keysArray()),
-  __builtin_map_values: (map: MapValue) => listOf(map.valuesArray()),
+  __builtin_map_keys: (map: MapValue) => listFrom(map.keysArray()),
+  __builtin_map_values: (map: MapValue) => listFrom(map.valuesArray()),
 } satisfies Partial<Record<PlainBuiltin, Implementation>>;
 
 export const PLAIN_BUILTINS: Readonly<Record<PlainBuiltin, Implementation>> = {

@@ -4,31 +4,30 @@ import type { Location } from "../../language/location";
 import { sameType } from "../../language/types";
 import type { Effect } from "../bytecode";
 import { fromPlain, toPlain } from "../convert/plain";
-import { ValueError } from "../convert/value-error";
 import type { ExecutionOptions } from "../execution";
-import { Fault } from "../fault";
 import { type Request, refuse } from "../gateway";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../handlers";
 import { declarationOf, functionAt, type LinkedProgram } from "../link";
+import { Fault } from "../run-error";
 import type { ValueType } from "../value-type";
-import { type FunctionValue, TypedValue, type Value } from "../values/value";
+import { type FunctionValue, TypedValue, type Value, ValueError } from "../values/value";
 import { Wait } from "./fiber";
 import { type StepCounter, WORK_PER_CHECK } from "./step-counter";
 import type { Watchdog } from "./watchdog";
 
 /** The callers of a function that can reach an effect, the spawning actor's included. Generated code builds these. */
-export interface Rights {
+export interface Callers {
   /** What all of them declare. */
   readonly held: CapabilitySet;
   /** Of the call. */
   readonly site: number;
-  readonly caller: Rights | undefined;
+  readonly caller: Callers | undefined;
 }
 
-export const ROOT_RIGHTS: Rights = { held: ALL_CAPABILITIES, site: -1, caller: undefined };
+export const NO_CALLERS: Callers = { held: ALL_CAPABILITIES, site: -1, caller: undefined };
 
 export interface Actors {
-  spawn(target: FunctionValue, rights: Rights): number;
+  spawn(target: FunctionValue, callers: Callers): number;
   send(target: number, message: TypedValue): void;
 }
 
@@ -65,7 +64,7 @@ export class CapabilityInstruction {
     this.work = options.handlers.waiting === 0 ? WORK_PER_CHECK / 256 : WORK_PER_CHECK;
   }
 
-  perform(callers: Rights, values: Value[]): Value | Wait {
+  perform(callers: Callers, values: Value[]): Value | Wait {
     const { site, id } = this;
     const { options, counter } = this.run;
     const location = this.locationFor(callers);
@@ -86,26 +85,26 @@ export class CapabilityInstruction {
     return this.succeed(result);
   }
 
-  describe(callers: Rights, values: Value[]): CapabilityCall {
+  describe(callers: Callers, values: Value[]): CapabilityCall {
     return new Call(this.site, this.locationFor(callers), values, this.run.watchdog);
   }
 
-  private locationFor(callers: Rights): Location {
+  private locationFor(callers: Callers): Location {
     return (this.isInHost && this.run.linked.locations[callers.site]) || this.site.location;
   }
 
-  private firstLacking(callers: Rights): Request["undeclaredIn"] {
+  private firstLacking(callers: Callers): Request["undeclaredIn"] {
     let code = functionAt(this.run.linked.program, this.siteIndex);
-    for (let rights = callers; code.declared & (1 << this.id); rights = rights.caller as Rights) {
-      code = functionAt(this.run.linked.program, rights.site);
+    for (let frame = callers; code.declared & (1 << this.id); frame = frame.caller as Callers) {
+      code = functionAt(this.run.linked.program, frame.site);
     }
     return { name: code.name, declaration: declarationOf(code) };
   }
 
-  private performActorCall(callers: Rights, [target, message]: Value[]): Value {
+  private performActorCall(callers: Callers, [target, message]: Value[]): Value {
     if (this.site.name === "spawn") {
-      const rights = { held: callers.held & this.declared, site: this.siteIndex, caller: callers };
-      return this.run.scheduler.spawn(target as FunctionValue, rights);
+      const spawner = { held: callers.held & this.declared, site: this.siteIndex, caller: callers };
+      return this.run.scheduler.spawn(target as FunctionValue, spawner);
     }
     this.run.scheduler.send(target as number, new TypedValue(message as Value, this.site.parameters[1] as ValueType));
     return null;

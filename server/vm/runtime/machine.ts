@@ -1,15 +1,14 @@
 import { DebugSession } from "../debug/debug-session";
 import { DEFAULT_MAX_STEPS, type ExecutionOptions } from "../execution";
-import { Fault } from "../fault";
-import { MAX_FRAMES, REFERENCE_MAX_FRAMES } from "../limits";
+import { frameCost, frameCount, MAX_FRAMES, REFERENCE_MAX_FRAMES, STACK_ROOM } from "../limits";
 import type { LinkedProgram } from "../link";
-import { type Plan, planTranslation } from "../translate/plan";
-import type { Runtime } from "../translate/runtime";
+import { Fault } from "../run-error";
+import { type Conventions, callingConventions } from "../translate/conventions";
+import type { Runtime } from "../translate/function-writer";
 import { type TranslatedFunction, translate } from "../translate/translate";
 import { passedArguments } from "../translate/variables";
 import type { Value } from "../values/value";
-import { frameCost, frameCount, STACK_ROOM } from "./call-depth";
-import { CapabilityInstruction, type Rights } from "./capability-calls";
+import { type Callers, CapabilityInstruction } from "./capability-calls";
 import { type Activation, Fiber } from "./fiber";
 import { Scheduler } from "./scheduler";
 import { StepCounter } from "./step-counter";
@@ -26,7 +25,7 @@ export class Machine implements Runtime {
   readonly counter: StepCounter;
   readonly scheduler: Scheduler;
   readonly debugSession: DebugSession | undefined;
-  private readonly plan: Plan;
+  private readonly conventions: Conventions;
   private readonly functions: readonly TranslatedFunction[];
   private functionsOnHeap: readonly TranslatedFunction[] | undefined;
 
@@ -38,10 +37,10 @@ export class Machine implements Runtime {
     this.options = options;
     this.watchdog = new Watchdog(limits);
     this.counter = new StepCounter(limits.maxSteps ?? DEFAULT_MAX_STEPS, this.watchdog, isResponsive);
-    this.scheduler = new Scheduler((target, rights, values) => this.activate(target, rights, values), log);
+    this.scheduler = new Scheduler((target, callers, values) => this.activate(target, callers, values), log);
     this.debugSession = options.debugger && new DebugSession(options.debugger, this);
-    this.plan = planTranslation(linked.program, handlers.waiting, isResponsive);
-    this.functions = translate(this, this.plan);
+    this.conventions = callingConventions(linked.program, handlers.waiting, isResponsive);
+    this.functions = translate(this, this.conventions);
   }
 
   capabilityInstruction(effect: number): CapabilityInstruction {
@@ -60,7 +59,10 @@ export class Machine implements Runtime {
 
   /** Only functions that never wait come here, so the fiber runs to its end. */
   callOnHeap(target: number, passed: readonly unknown[]): Value {
-    this.functionsOnHeap ??= translate(this, { ...this.plan, isGenerator: this.plan.isGenerator.map(() => true) });
+    this.functionsOnHeap ??= translate(this, {
+      ...this.conventions,
+      isGenerator: this.conventions.isGenerator.map(() => true),
+    });
     const fiber = new Fiber(this.functionsOnHeap[target]?.(...passed) as Activation);
     fiber.resume();
     return fiber.result;
@@ -72,9 +74,9 @@ export class Machine implements Runtime {
     return fault;
   }
 
-  private *activate(target: number, rights: Rights, values: readonly Value[]): Activation {
-    const result = this.functions[target]?.(0, ...passedArguments(values, (all) => all), rights);
-    return (this.plan.isGenerator[target] ? yield result as Activation : result) as Value;
+  private *activate(target: number, callers: Callers, values: readonly Value[]): Activation {
+    const result = this.functions[target]?.(0, ...passedArguments(values, (all) => all), callers);
+    return (this.conventions.isGenerator[target] ? yield result as Activation : result) as Value;
   }
 }
 

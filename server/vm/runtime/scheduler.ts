@@ -1,13 +1,13 @@
 import { showType } from "../../language/show";
 import { isDeclared, partsOf, type Type } from "../../language/types";
 import type { EventLog } from "../event-log";
-import { Fault } from "../fault";
 import { MAX_ROUNDS } from "../limits";
 import type { ErrorKind } from "../run-error";
+import { Fault } from "../run-error";
 import { STRING, type ValueType } from "../value-type";
 import { encode } from "../values/text";
 import { type FunctionValue, TypedValue, type Value, Variant, WRAPPER_TAGS } from "../values/value";
-import type { Actors, Rights } from "./capability-calls";
+import type { Actors, Callers } from "./capability-calls";
 import { type Activation, BLOCKED, Fiber, Wait } from "./fiber";
 
 export interface Actor {
@@ -42,7 +42,7 @@ const ENDS_THE_RUN: ReadonlySet<ErrorKind> = new Set([
 
 const FAILURE_REPORT: ValueType = { kind: "result", ok: { kind: "unknown" }, error: STRING };
 
-type Start = (target: number, rights: Rights, values: readonly Value[]) => Activation;
+type Start = (target: number, callers: Callers, values: readonly Value[]) => Activation;
 
 /** In each round every runnable actor, oldest first, runs until it blocks or ends. Messages arrive between rounds. */
 export class Scheduler implements Actors {
@@ -66,8 +66,8 @@ export class Scheduler implements Actors {
   }
 
   /** The root's value, once all actors have ended. */
-  async run(entry: number, rights: Rights, values: readonly Value[]): Promise<Value> {
-    const root = this.add(entry, rights, values);
+  async run(entry: number, callers: Callers, values: readonly Value[]): Promise<Value> {
+    const root = this.add(entry, callers, values);
     for (let round = 0; this.nextRound.length > 0; round++) {
       const runnable = this.nextRound.sort((one, other) => one.id - other.id);
       this.nextRound = [];
@@ -87,8 +87,8 @@ export class Scheduler implements Actors {
     return root.fiber.result;
   }
 
-  spawn(target: FunctionValue, rights: Rights): number {
-    return this.add(target.index, rights, []).id;
+  spawn(target: FunctionValue, callers: Callers): number {
+    return this.add(target.index, callers, []).id;
   }
 
   send(to: number, message: TypedValue): void {
@@ -123,13 +123,13 @@ export class Scheduler implements Actors {
     throw fault;
   }
 
-  private add(target: number, rights: Rights, values: readonly Value[]): Actor {
+  private add(target: number, callers: Callers, values: readonly Value[]): Actor {
     const actor: Actor = {
       id: this.actors.length,
       function: target,
       parent: this.running,
       children: [],
-      fiber: new Fiber(this.start(target, rights, values)),
+      fiber: new Fiber(this.start(target, callers, values)),
       state: "runnable",
       mailbox: [],
       received: 0,

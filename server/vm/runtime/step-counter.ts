@@ -1,4 +1,4 @@
-import { Fault } from "../fault";
+import { Fault } from "../run-error";
 import type { Meter } from "../values/equal";
 import type { Wait } from "./fiber";
 import type { Watchdog } from "./watchdog";

@@ -1,5 +1,5 @@
 import type { Limits } from "../execution";
-import { Fault } from "../fault";
+import { Fault } from "../run-error";
 import { Wait } from "./fiber";
 
 const ASKING_INTERVAL_MS = 4;

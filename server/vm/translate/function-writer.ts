@@ -1,6 +1,12 @@
 import type { FunctionCode } from "../bytecode";
-import type { Plan } from "./plan";
-import type { Runtime } from "./runtime";
+import type { DebugSession } from "../debug/debug-session";
+import type { ExecutionOptions } from "../execution";
+import type { LinkedProgram } from "../link";
+import type { CapabilityInstruction } from "../runtime/capability-calls";
+import type { Scheduler } from "../runtime/scheduler";
+import type { StepCounter } from "../runtime/step-counter";
+import type { Value } from "../values/value";
+import type { Conventions } from "./conventions";
 import { type Constants, Variables } from "./variables";
 
 /** A value on the bytecode's stack, as a JavaScript expression that has no effect and cannot fail. */
@@ -22,7 +28,7 @@ const MAX_EXPRESSION_LENGTH = 200;
 /** The text of one JavaScript function while it is written, with the operands that are not yet used. */
 export class FunctionWriter {
   readonly runtime: Runtime;
-  readonly plan: Plan;
+  readonly conventions: Conventions;
   readonly index: number;
   readonly code: FunctionCode;
   readonly constants: Constants;
@@ -33,10 +39,10 @@ export class FunctionWriter {
   /** The most arguments that one of its calls passes. */
   widestCall = 0;
 
-  constructor(runtime: Runtime, plan: Plan, constants: Constants, index: number) {
+  constructor(runtime: Runtime, conventions: Conventions, constants: Constants, index: number) {
     const { functions, types } = runtime.linked.program;
     this.runtime = runtime;
-    this.plan = plan;
+    this.conventions = conventions;
     this.constants = constants;
     this.index = index;
     this.code = functions[index] as FunctionCode;
@@ -108,7 +114,8 @@ export class FunctionWriter {
   /** Counts one step. Without a site, a failure is the caller's. */
   step(site?: number): string {
     return (
-      (site === undefined ? "" : `at=${site};`) + (this.plan.isGenerator[this.index] ? waitFor("step()") : "step();")
+      (site === undefined ? "" : `at=${site};`) +
+      (this.conventions.isGenerator[this.index] ? waitFor("step()") : "step();")
     );
   }
 
@@ -130,4 +137,21 @@ export function listed(operands: readonly Operand[]): string {
 
 function temporary(name: string, bound: number | undefined): Operand {
   return { code: name, isAtom: true, readsLocals: false, temporaries: [name], bound };
+}
+
+/** The run that code is translated for. */
+export interface Runtime {
+  readonly linked: LinkedProgram;
+  readonly options: ExecutionOptions;
+  readonly counter: StepCounter;
+  readonly scheduler: Scheduler;
+  readonly debugSession: DebugSession | undefined;
+  /** A call whose depth is greater asks `isPastStack`. */
+  readonly room: number;
+  /** Fails at the frame limit. */
+  isPastStack(depth: number): boolean;
+  callOnHeap(target: number, passed: readonly unknown[]): Value;
+  /** What to throw on, when an error leaves a frame that was at the site. */
+  unwind(error: unknown, site: number): unknown;
+  capabilityInstruction(effect: number): CapabilityInstruction;
 }

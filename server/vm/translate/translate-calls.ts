@@ -2,17 +2,17 @@ import { hasCapability } from "../../capabilities/capability-set";
 import type { Effect, FunctionCode, Instruction, TypeEntry, TypeIndex } from "../bytecode";
 import { MAX_STRING_BYTES } from "../limits";
 import { LINEAR_BUILTINS, PLAIN_BUILTINS } from "../runtime/builtins";
+import { contractCheck, reportingBuiltin } from "../runtime/checks-and-debug";
 import { BLOCKED, Wait } from "../runtime/fiber";
-import { contractCheck, reportingBuiltin } from "../runtime/reports";
 import type { FunctionValueType, ValueType } from "../value-type";
+import { valueCall } from "./conventions";
 import { type FunctionWriter, listed, waitFor } from "./function-writer";
-import { valueCall } from "./plan";
 import { passedArguments } from "./variables";
 
 type Of<Op> = Extract<Instruction, { op: Op }>;
 
 export function translateCall(writer: FunctionWriter, instruction: Of<"call" | "call-value">): void {
-  const { plan, code } = writer;
+  const { conventions, code } = writer;
   const { debugSession, linked } = writer.runtime;
   const { program, types } = linked;
   const isDirect = instruction.op === "call";
@@ -24,31 +24,33 @@ export function translateCall(writer: FunctionWriter, instruction: Of<"call" | "
     operands.map((operand) => operand.code),
     (all) => `[${all.join()}]`,
   );
-  const rights = plan.takesRights[node] ? [`{held:r.held&${code.declared},site:${instruction.site},caller:r}`] : [];
-  const call = `${callee ? `f[${callee.code}.index]` : `f${node}`}(${["d", ...values, ...rights].join()})`;
+  const callers = conventions.takesCallers[node]
+    ? [`{held:r.held&${code.declared},site:${instruction.site},caller:r}`]
+    : [];
+  const call = `${callee ? `f[${callee.code}.index]` : `f${node}`}(${["d", ...values, ...callers].join()})`;
   writer.widestCall = Math.max(writer.widestCall, values.length + 2);
   writer.compute(callee ? [...operands, callee] : operands, (target) => {
     const start = `at=${instruction.site};${target}=`;
-    if (!plan.isGenerator[node]) return `${start}${call};`;
+    if (!conventions.isGenerator[node]) return `${start}${call};`;
     if (debugSession) {
       const { result } = types[type] as FunctionValueType;
       const returned = waitFor(`${writer.name(debugSession)}.afterReturn(${target},${writer.name(result)})`);
       return `${start}yield ${call};${returned}`;
     }
     if (!callee) return `${start}yield ${call};`;
-    return `${start}${call};if(${writer.name(plan.isGenerator)}[${callee.code}.index])${target}=yield ${target};`;
+    return `${start}${call};if(${writer.name(conventions.isGenerator)}[${callee.code}.index])${target}=yield ${target};`;
   });
 }
 
 export function translateCapability(writer: FunctionWriter, index: number): void {
-  const { runtime, plan } = writer;
+  const { runtime, conventions } = writer;
   const { capability, parameters, site } = runtime.linked.program.effects[index] as Effect;
   const operands = writer.popMany(parameters.length);
   const instruction = writer.name(runtime.capabilityInstruction(index));
   writer.compute(operands, (target) => {
     const session = runtime.debugSession && writer.name(runtime.debugSession);
     const stop = session ? waitFor(`${session}.beforeCall(${instruction}.describe(r,${target}))`) : "";
-    const mayWait = hasCapability(plan.waiting, capability);
+    const mayWait = hasCapability(conventions.waiting, capability);
     const wait = mayWait ? `if(${target} instanceof ${writer.name(Wait)})${target}=yield ${target};` : "";
     return `at=${site};${target}=[${listed(operands)}];${stop}${target}=${instruction}.perform(r,${target});${wait}`;
   });

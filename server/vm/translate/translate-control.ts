@@ -12,7 +12,7 @@ import {
 } from "../bytecode";
 import { itemAt } from "../values/list";
 import type { FunctionWriter } from "./function-writer";
-import { translateModularProduct } from "./modular-product";
+import { translateModularProduct } from "./translate-arithmetic";
 import { translateOperation } from "./translate-operation";
 
 /** For each enclosing label, innermost last, the variable that takes its result. */

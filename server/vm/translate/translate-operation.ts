@@ -9,7 +9,7 @@ import {
   type TypeEntry,
   type TypeIndex,
 } from "../bytecode";
-import { Fault } from "../fault";
+import { Fault } from "../run-error";
 import { intOf } from "../values/int";
 import { Slice } from "../values/list";
 import { EMPTY_MAP } from "../values/map";

@@ -1,21 +1,23 @@
-import { frameCost } from "../runtime/call-depth";
+import { frameCost } from "../limits";
+import type { Conventions } from "./conventions";
+import type { Runtime } from "./function-writer";
 import { FunctionWriter, waitFor } from "./function-writer";
-import type { Plan } from "./plan";
-import type { Runtime } from "./runtime";
 import { translateBody } from "./translate-control";
 import { Constants } from "./variables";
 
-/** Takes the depth, the arguments and, if it needs them, the callers' rights. A generator gives an `Activation`. */
+/** Takes the depth, the arguments and, if it needs them, its callers. A generator gives an `Activation`. */
 export type TranslatedFunction = (...passed: readonly unknown[]) => unknown;
 
 /**
  * Turns a verified program into JavaScript functions. The text is made of fixed words and numbers alone: every name is
  * numbered, and every string and helper comes from a table.
  */
-export function translate(runtime: Runtime, plan: Plan): TranslatedFunction[] {
+export function translate(runtime: Runtime, conventions: Conventions): TranslatedFunction[] {
   const constants = new Constants();
   const { functions } = runtime.linked.program;
-  const texts = functions.map((_, index) => translateFunction(new FunctionWriter(runtime, plan, constants, index)));
+  const texts = functions.map((_, index) =>
+    translateFunction(new FunctionWriter(runtime, conventions, constants, index)),
+  );
   const table = `var f=[${functions.map((_, index) => `f${index}`).join()}];`;
   // V8 inlines it. Written at each place, every rarely taken call would cost that function its optimized code once.
   const counter = constants.nameOf(runtime.counter);
@@ -26,14 +28,14 @@ export function translate(runtime: Runtime, plan: Plan): TranslatedFunction[] {
 
 /** `at` holds the site of the last thing that could fail, which costs next to nothing until something does. */
 function translateFunction(writer: FunctionWriter): string {
-  const { runtime, plan, index, variables, code } = writer;
+  const { runtime, conventions, index, variables, code } = writer;
   translateBody(writer);
   const run = writer.name(runtime);
-  const parameters = [...variables.parameters, ...(plan.takesRights[index] ? ["r"] : [])];
+  const parameters = [...variables.parameters, ...(conventions.takesCallers[index] ? ["r"] : [])];
   const declarations = ["at=-1", "w", ...variables.declarations];
   const cost = frameCost(declarations.length + parameters.length + writer.widestCall);
   const isDeep = `(d+=${cost})>${run}.room&&${run}.isPastStack(d)`;
-  const isGenerator = plan.isGenerator[index];
+  const isGenerator = conventions.isGenerator[index];
   const entry = isGenerator
     ? `${isDeep};`
     : `if(${isDeep})return ${run}.callOnHeap(${index},[${[`d-${cost}`, ...parameters].join()}]);`;

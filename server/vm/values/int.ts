@@ -1,4 +1,4 @@
-import { Fault } from "../fault";
+import { Fault } from "../run-error";
 
 /** A 64-bit integer: a number while it is a safe integer, and never -0. */
 export type Int = number | Wide;

@@ -23,7 +23,7 @@ export class Slice {
 }
 
 /** Takes the array over. */
-export function listOf(items: Value[]): List {
+export function listFrom(items: Value[]): List {
   checkItemCount("List", items.length);
   return new Slice(items, 0, items.length);
 }

@@ -1,5 +1,5 @@
 import { checkItemCount, checkStringSize, MAX_ITEMS } from "../limits";
-import { itemsOf, type List, listOf } from "./list";
+import { itemsOf, type List, listFrom } from "./list";
 import {
   type Bytes,
   concatTexts,
@@ -47,8 +47,8 @@ export function trim(text: Text): Text {
 }
 
 export function split(text: Text, separator: Text): List {
-  if (separator.length === 0) return listOf(characters(text));
-  return listOf(flatten(text).split(flatten(separator), MAX_ITEMS + 1) as Bytes[]);
+  if (separator.length === 0) return listFrom(characters(text));
+  return listFrom(flatten(text).split(flatten(separator), MAX_ITEMS + 1) as Bytes[]);
 }
 
 export function join(parts: List, separator: Text): Text {

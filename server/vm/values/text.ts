@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { checkStringSize } from "../limits";
 import { concatenate, elementAt, type Rope, type Sequence, sliceSequence } from "./rope";
 
@@ -13,16 +12,20 @@ export const SHORT_TEXT = 8192;
 
 const EMPTY = "" as Bytes;
 const NOT_ASCII = /[^\0-\x7f]/;
+const ENCODER = new TextEncoder();
+const DECODER = new TextDecoder("utf-8", { ignoreBOM: true });
+/** Most texts are converted in here, since making a typed array costs more than converting a short text. */
+const SCRATCH = new Uint8Array(SHORT_TEXT);
 
 export function encode(text: string): Bytes {
-  const bytes = isAscii(text) ? text : Buffer.from(text, "utf8").toString("latin1");
+  const bytes = isAscii(text) ? text : toUtf8(text);
   checkStringSize(bytes.length);
   return bytes as Bytes;
 }
 
 export function decode(text: Text): string {
   const bytes = flatten(text);
-  return isAscii(bytes) ? bytes : Buffer.from(bytes, "latin1").toString("utf8");
+  return isAscii(bytes) ? bytes : fromUtf8(bytes);
 }
 
 export function flatten(text: Text): Bytes {
@@ -69,6 +72,22 @@ function isAscii(text: string): boolean {
   if (text.length > 12) return !NOT_ASCII.test(text);
   for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 0x7f) return false;
   return true;
+}
+
+function toUtf8(text: string): string {
+  let bytes = "";
+  for (let start = 0; start < text.length; ) {
+    const { read, written } = ENCODER.encodeInto(text.slice(start, start + SCRATCH.length + 1), SCRATCH);
+    bytes += Reflect.apply(String.fromCharCode, undefined, SCRATCH.subarray(0, written));
+    start += read;
+  }
+  return bytes;
+}
+
+function fromUtf8(bytes: Bytes): string {
+  const array = bytes.length <= SCRATCH.length ? SCRATCH.subarray(0, bytes.length) : new Uint8Array(bytes.length);
+  for (let index = 0; index < bytes.length; index++) array[index] = bytes.charCodeAt(index);
+  return DECODER.decode(array);
 }
 
 /** Inner nodes keep no copy: each would hold on to a part of the whole once more. */

@@ -30,7 +30,7 @@ export function fieldOf(record: Value, index: number): Value {
   return (record as RecordValue)[fieldKey(index)] as Value;
 }
 
-export function recordOf(fields: readonly Value[]): RecordValue {
+export function recordFrom(fields: readonly Value[]): RecordValue {
   return Object.fromEntries(fields.map((value, index) => [fieldKey(index), value]));
 }
 
@@ -60,3 +60,6 @@ export interface FunctionValue {
   readonly id: number;
   readonly name: string;
 }
+
+/** A value that does not have the type asked for, or is too large to write. The message is for the user. */
+export class ValueError extends Error {}

@@ -13,8 +13,7 @@ import {
   type TypeIndex,
 } from "../bytecode";
 import { intOf } from "../values/int";
-import { ensure, entryAt, InvalidBytecode, partsOfKind } from "./tables";
-import { verifyBuiltin } from "./verify-signatures";
+import { ensure, entryAt, InvalidBytecode, partsOfKind, verifyBuiltin } from "./tables";
 
 /** More than source can nest, and less than a JavaScript parser can. */
 const MAX_NESTING = 600;

@@ -1,8 +1,7 @@
 import { ALL_CAPABILITIES } from "../../capabilities/capability-set";
 import { NO_PAYLOAD, type Program, SIMPLE_TYPES, type TypeEntry } from "../bytecode";
-import { ensure, entryAt, partsOfKind } from "./tables";
+import { ensure, entryAt, partsOfKind, verifyEffect } from "./tables";
 import { verifyBody } from "./verify-code";
-import { verifyEffect } from "./verify-signatures";
 
 const PART_COUNTS = new Map([
   ["list", 1],

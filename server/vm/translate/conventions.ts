@@ -5,16 +5,16 @@ import { type Effect, forEachInstruction, type Program } from "../bytecode";
  * How each function is called. Both tables go on after the functions with one entry for each type, which stands for the
  * calls of a function value of that type.
  */
-export interface Plan {
+export interface Conventions {
   /** It may have to wait, itself or in a callee. */
   readonly isGenerator: readonly boolean[];
   /** It can reach a capability instruction, and so is told who called it. */
-  readonly takesRights: readonly boolean[];
+  readonly takesCallers: readonly boolean[];
   readonly waiting: CapabilitySet;
 }
 
 /** With `mayAlwaysWait`, every function can be held at any step. */
-export function planTranslation(program: Program, waiting: CapabilitySet, mayAlwaysWait: boolean): Plan {
+export function callingConventions(program: Program, waiting: CapabilitySet, mayAlwaysWait: boolean): Conventions {
   const { functions, types, effects } = program;
   const callers = Array.from({ length: functions.length + types.length }, (): number[] => []);
   const waiters: number[] = [];
@@ -41,7 +41,7 @@ export function planTranslation(program: Program, waiting: CapabilitySet, mayAlw
     }
     return marks;
   };
-  return { isGenerator: withCallers(waiters), takesRights: withCallers(performers), waiting };
+  return { isGenerator: withCallers(waiters), takesCallers: withCallers(performers), waiting };
 }
 
 export function valueCall(program: Program, type: number): number {

@@ -1,7 +1,6 @@
-import { shorten } from "../convert/shorten";
-import { showValue } from "../convert/show";
+import { shorten, showValue } from "../convert/show";
 import type { ExecutionOptions } from "../execution";
-import { Fault } from "../fault";
+import { Fault } from "../run-error";
 import type { ValueType } from "../value-type";
 import type { Meter } from "../values/equal";
 import { decode, type Text } from "../values/text";
