@@ -54,8 +54,9 @@ export class RunConsole {
     this.write(call.result ? "stdout" : "stderr", text, call.location);
   }
 
-  debugLine(line: string): void {
-    if (this.takeRoom()) this.write("stdout", shorten(line, LONGEST_LINE));
+  /** For what a loop may write without end. */
+  line(category: Category, text: string, location?: Location): void {
+    if (this.takeRoom()) this.write(category, shorten(text, LONGEST_LINE), location);
   }
 
   /** A user who has seen the run stop is ready for more. */

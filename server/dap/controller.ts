@@ -1,16 +1,21 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { showType } from "../language/show";
 import type { Project } from "../project/project";
+import { showValue } from "../vm/convert/show";
 import type { Debugger, RunView } from "../vm/debug/debugger";
+import type { Evaluator } from "../vm/debug/evaluate";
 import type { CapabilityCall } from "../vm/handlers";
 import type { RunError } from "../vm/run-error";
 import type { TypedValue } from "../vm/values/value";
+import type { LogPart } from "./breakpoint-options";
 import type { Breakpoint } from "./breakpoints";
 import { FAILURES } from "./exception-filters";
 import { evaluatorFor } from "./expressions";
 import type { Debuggee } from "./launch";
 import { LineTracker } from "./line-tracker";
 import type { Statement } from "./statements";
+
+const LONGEST_LOGGED = 2000;
 
 /** Why the run stopped. */
 export interface Cause {
@@ -32,7 +37,7 @@ export interface Stepping {
 
 interface ControllerSetting {
   readonly project: Project;
-  /** The program that was asked for. One that runs before it stops only for a pause. */
+  /** The program that was asked for. `stopOnEntry` is about this one, and not those that run before it. */
   readonly debuggee: Debuggee;
   readonly stopOnEntry: boolean;
   /** The ids of the exception filters that are on. It changes during the run. */
@@ -40,12 +45,14 @@ interface ControllerSetting {
   /** Settles when the run may go on. */
   stop(debuggee: Debuggee, cause: Cause, run: RunView): Promise<Stepping | undefined>;
   warn(message: string, statement: Statement): void;
+  log(message: string, statement: Statement): void;
 }
 
 /** Decides where the run stops. */
 export class Controller implements Debugger {
   private isEntryDue: boolean;
   private isPauseDue = false;
+  private isStepDue = false;
   private stepping: Stepping | undefined;
   private lines = new LineTracker();
   private lastCall: CapabilityCall | undefined;
@@ -60,11 +67,11 @@ export class Controller implements Debugger {
     this.isPauseDue = true;
   }
 
-  /** Each attempt at a step numbers its frames anew, so a step that was under way ends at the first statement. */
+  /** Each program numbers its frames anew, so stepping that was under way ends at its first statement. */
   beginAttempt(debuggee: Debuggee): void {
     this.running = debuggee;
     this.lines = new LineTracker();
-    if (this.stepping) this.isEntryDue = true;
+    this.isStepDue ||= this.stepping !== undefined;
     this.stepping = undefined;
   }
 
@@ -98,11 +105,12 @@ export class Controller implements Debugger {
   }
 
   private stopsOn(filter: string): boolean {
-    return this.running === this.setting.debuggee && this.setting.filters.has(filter);
+    return this.setting.filters.has(filter);
   }
 
   private dueStop(): "entry" | "pause" | undefined {
     if (this.isEntryDue && this.running === this.setting.debuggee) return "entry";
+    if (this.isStepDue) return "entry";
     return this.isPauseDue ? "pause" : undefined;
   }
 
@@ -123,7 +131,9 @@ export class Controller implements Debugger {
   ): Promise<void> {
     const hit: number[] = [];
     for (const breakpoint of met) {
-      if (await this.holds(breakpoint, statement, run)) hit.push(breakpoint.id);
+      if (!(await this.holds(breakpoint, statement, run)) || !breakpoint.actsAt?.(++breakpoint.hits)) continue;
+      if (breakpoint.log) this.setting.log(await this.fillIn(breakpoint.log, statement, run), statement);
+      else hit.push(breakpoint.id);
     }
     if (hit.length > 0) return this.stop({ reason: reason === "entry" ? reason : "breakpoint", breakpoints: hit }, run);
     // Without a turn of the event loop, a condition that never holds would keep a request to pause unread.
@@ -131,21 +141,37 @@ export class Controller implements Debugger {
   }
 
   /** A condition that has no answer counts as met, so that a slip in it does not hide the line. */
-  private async holds({ condition, evaluators }: Breakpoint, statement: Statement, run: RunView): Promise<boolean> {
+  private async holds({ condition }: Breakpoint, statement: Statement, run: RunView): Promise<boolean> {
     if (condition === undefined) return true;
-    const { project, debuggee, warn } = this.setting;
-    const frame = run.topFrame();
-    const evaluator = evaluators.get(statement) ?? evaluatorFor(project, debuggee, frame, condition);
-    evaluators.set(statement, evaluator);
-    const answer = await evaluator(frame);
+    const answer = await this.evaluate(condition, statement, run);
     if ("value" in answer && answer.value.type.kind === "bool") return answer.value.value === true;
     const reason = "error" in answer ? answer.error : `its type is ${showType(answer.value.type)}, not Bool`;
-    warn(`The condition \`${condition}\` has no answer: ${reason}`, statement);
+    this.setting.warn(`The condition \`${condition}\` has no answer: ${reason}`, statement);
     return true;
   }
 
+  private async fillIn(message: readonly LogPart[], statement: Statement, run: RunView): Promise<string> {
+    let text = "";
+    for (const part of message) {
+      if (typeof part === "string") {
+        text += part;
+        continue;
+      }
+      const answer = await this.evaluate(part.expression, statement, run);
+      text += "value" in answer ? showValue(answer.value, LONGEST_LOGGED) : `<${answer.error}>`;
+    }
+    return text;
+  }
+
+  private evaluate(expression: string, { evaluators }: Statement, run: RunView): ReturnType<Evaluator> {
+    const frame = run.topFrame();
+    const evaluator = evaluators.get(expression) ?? evaluatorFor(this.setting.project, this.running, frame, expression);
+    evaluators.set(expression, evaluator);
+    return evaluator(frame);
+  }
+
   private async stop(cause: Cause, run: RunView): Promise<void> {
-    this.isPauseDue = false;
+    this.isPauseDue = this.isStepDue = false;
     if (this.running === this.setting.debuggee) this.isEntryDue = false;
     this.stepping = await this.setting.stop(this.running, cause, run);
   }

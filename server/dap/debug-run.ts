@@ -7,7 +7,7 @@ import { execute } from "../vm/execute";
 import type { RunConsole } from "./console";
 import { type Cause, Controller, type Stepping } from "./controller";
 import type { Dialect } from "./dialect";
-import { type Debuggee, earlierDebuggee, type Launch } from "./launch";
+import type { Debuggee, Launch } from "./launch";
 import { memoryExcess } from "./memory";
 import { Stop } from "./stop";
 
@@ -42,7 +42,8 @@ export class DebugRun {
       stopOnEntry,
       filters: client.filters,
       stop: (running, cause, run) => this.hold(running, cause, run),
-      warn: (message, statement) => client.output.write("stderr", message, statement),
+      warn: (message, statement) => client.output.line("stderr", message, statement),
+      log: (message, statement) => client.output.line("stdout", message, statement),
     });
   }
 
@@ -52,7 +53,8 @@ export class DebugRun {
     output.begin(this.launch.run);
     const outcome = await executePlan(this.plan, this.hooks());
     this.stop = undefined;
-    output.end(outcome);
+    if (this.ending.signal.aborted) output.write("stdout", "The run was stopped.");
+    else output.end(outcome);
     return outcome.status === "completed";
   }
 
@@ -73,8 +75,8 @@ export class DebugRun {
 
   private hooks(): LocalHooks {
     const { output } = this.client;
-    const { controller, plan } = this;
-    const { project, debuggee } = this.launch;
+    const { controller } = this;
+    const debuggees = new Map(this.launch.debuggees.map((each) => [each.step?.id, each]));
     return {
       detail: DETAIL,
       signal: this.ending.signal,
@@ -82,11 +84,10 @@ export class DebugRun {
       interruption: memoryExcess,
       onStepStart: ({ step, position, total }) => output.write("stdout", `Step ${step} (${position} of ${total})`),
       onCall: (call, isFromDemoFile) => output.call(call, isFromDemoFile),
-      onDebugLine: (line) => output.debugLine(line),
+      onDebugLine: (line) => output.line("stdout", line),
       executeProgram(program, options, step) {
-        if (!controller || !debuggee) return execute(program, options);
-        const isEarlier = plan.kind === "workflow" && step !== undefined && step !== debuggee.step?.id;
-        const running = isEarlier ? earlierDebuggee(project, plan, step) : debuggee;
+        const running = debuggees.get(step);
+        if (!controller || !running) return execute(program, options);
         controller.beginAttempt(running);
         // A step's `timeout_ms` would run out while the user looks around.
         return execute(running.program, {

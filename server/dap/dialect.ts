@@ -15,7 +15,7 @@ interface Place {
 /** How the client counts lines and columns, and how it spells files. */
 export class Dialect {
   firstLine = 1;
-  private firstColumn = 1;
+  firstColumn = 1;
   private usesUris = false;
   /** By real path. Under another spelling, an editor would open the file a second time, without its breakpoints. */
   private readonly spellings = new Map<FileId, string>();

@@ -46,6 +46,8 @@ export interface Launch {
   readonly stopOnEntry: boolean;
   /** Undefined for a run that was refused, and for one without debugging. */
   readonly debuggee: Debuggee | undefined;
+  /** That one, and those of the steps that run before it. */
+  readonly debuggees: readonly Debuggee[];
 }
 
 /** A program of a plan, with the debugger's hooks. */
@@ -71,7 +73,7 @@ export function prepareLaunch(given: unknown): Launch {
     const run = planFileRun(project, createChecker(project), { file, inputs, debug });
     const { plan } = run;
     const debuggee = debug && plan ? debuggeeOf(project, plan, plan.program) : undefined;
-    return { project, run, stopOnEntry, debuggee };
+    return { project, run, stopOnEntry, debuggee, debuggees: debuggee ? [debuggee] : [] };
   }
 
   if (program || !workflow || !step) throw new RequestProblem("Give either `program`, or `workflow` and `step`.");
@@ -80,18 +82,18 @@ export function prepareLaunch(given: unknown): Launch {
   const project = openProject(launch, file);
   const run = planWorkflowRun(project, createChecker(project), { workflow: file, step, debug });
   const { plan } = run;
-  if (!plan) return { project, run, stopOnEntry, debuggee: undefined };
+  if (!plan) return { project, run, stopOnEntry, debuggee: undefined, debuggees: [] };
   const planned = plan.steps.find(({ id }) => id === step);
   if (planned?.kind !== "source") {
     throw new RequestProblem(`The step \`${step}\` is a gate or a trigger, so it has no code to debug.`);
   }
-  const debuggee = debug ? debuggeeOf(project, plan, planned.program, planned) : undefined;
-  return { project, run, stopOnEntry, debuggee };
+  const debuggees = plan.steps.flatMap((each) =>
+    debug && each.kind === "source" ? stepDebuggee(project, plan, each) : [],
+  );
+  return { project, run, stopOnEntry, debuggee: debuggees.find((each) => each.step === planned), debuggees };
 }
 
-/** A step that runs before the debugged one gets hooks too, so that it can be paused. */
-export function earlierDebuggee(project: Project, plan: WorkflowPlan, id: string): Debuggee {
-  const step = plan.steps.find((each) => each.id === id) as PlannedSourceStep;
+function stepDebuggee(project: Project, plan: WorkflowPlan, step: PlannedSourceStep): Debuggee {
   return debuggeeOf(project, plan, compile(rootOf(project, step.program), { debug: true }), step);
 }
 

@@ -16,6 +16,8 @@ const PATIENCE_MS = 3000;
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
   supportsConditionalBreakpoints: true,
+  supportsHitConditionalBreakpoints: true,
+  supportsLogPoints: true,
   supportsEvaluateForHovers: true,
   supportsClipboardContext: true,
   supportsExceptionInfoRequest: true,
@@ -45,12 +47,12 @@ export class Session {
   launch(given: unknown): void {
     if (this.run) throw new RequestProblem("This session has launched its program already.");
     const launch = prepareLaunch(given);
-    const { project, run, debuggee } = launch;
+    const { project, run, debuggee, debuggees } = launch;
     const { dialect, breakpoints, filters } = this;
     const output = new RunConsole(project, dialect, (body) => this.sendEvent("output", body));
     output.findings(run.findings);
     if (!run.plan) throw new RequestProblem(explainRefusal(launch));
-    for (const breakpoint of debuggee ? breakpoints.attach(project, debuggee) : []) {
+    for (const breakpoint of debuggee ? breakpoints.attach(project, debuggees) : []) {
       this.sendEvent("breakpoint", { reason: "changed", breakpoint });
     }
     const stopped = (body: object): void => this.sendEvent("stopped", body);

@@ -1,6 +1,7 @@
 import type { Location } from "../language/location";
 import type { Project } from "../project/project";
 import type { FunctionCode, Program } from "../vm/bytecode";
+import type { Evaluator } from "../vm/debug/evaluate";
 import { statementSites } from "../vm/debug/statement-sites";
 import type { Breakpoint } from "./breakpoints";
 
@@ -8,6 +9,9 @@ import type { Breakpoint } from "./breakpoints";
 export interface Statement extends Location {
   /** From 0. */
   readonly line: number;
+  readonly column: number;
+  /** The expressions of its breakpoints, each compiled when it is first needed. */
+  readonly evaluators: Map<string, Evaluator>;
   /** Those of its function. */
   readonly variables: FunctionCode["variables"];
   breakpoints: readonly Breakpoint[];
@@ -18,9 +22,9 @@ export function statementsOf(project: Project, program: Program): Map<number, St
   return new Map(
     statementSites(program)
       .sort((one, other) => one.location.start - other.location.start)
-      .map(({ site, location: { file, start, end }, variables }) => [
-        site,
-        { file, start, end, line: project.text(file).positionAt(start).line, variables, breakpoints: [] },
-      ]),
+      .map(({ site, location: { file, start, end }, variables }) => {
+        const { line, character: column } = project.text(file).positionAt(start);
+        return [site, { file, start, end, line, column, variables, breakpoints: [], evaluators: new Map() }];
+      }),
   );
 }

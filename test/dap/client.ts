@@ -8,8 +8,8 @@ import { Adapter } from "../../server/dap/adapter";
 import { BORUNA, folderWith } from "../support/command";
 
 /**
- * An adapter, in a folder with these files; a lone text is `main.ax`. A line that ends in `// break`, or in
- * `// break if CONDITION`, gets a breakpoint at the launch. It runs in this process, which is quicker, unless `isProcess`.
+ * An adapter, in a folder with these files; a lone text is `main.ax`. A line that ends in `// break`, which
+ * `if CONDITION`, `hits COUNT` and `log MESSAGE` may follow, gets a breakpoint at the launch. It runs in this process, which is quicker, unless `isProcess`.
  */
 export async function debuggerFor(texts, { isProcess = false } = {}) {
   const files = typeof texts === "string" ? { "main.ax": texts } : texts;
@@ -53,8 +53,8 @@ export async function debuggerFor(texts, { isProcess = false } = {}) {
   async function setMarkedBreakpoints() {
     for (const [name, text] of Object.entries(files).filter(([each]) => each.endsWith(".ax"))) {
       const breakpoints = text.split(/\r?\n/).flatMap((line, index) => {
-        const mark = /\/\/ break(?: if (.*))?$/.exec(line);
-        return mark ? { line: index + 1, condition: mark[1] } : [];
+        const mark = /\/\/ break(?: if (.*?))?(?: hits (.*?))?(?: log (.*))?$/.exec(line);
+        return mark ? { line: index + 1, condition: mark[1], hitCondition: mark[2], logMessage: mark[3] } : [];
       });
       await send("setBreakpoints", { source: { path: join(folder.path, name) }, breakpoints });
     }

@@ -27,7 +27,8 @@ const WORKFLOW = {
 describe("a step", () => {
   it("gets the policy, the inputs and the demo answers of a run, and has no timeout while it is held", async () => {
     const session = await debuggerFor(WORKFLOW);
-    expect(await session.launch({ workflow: "flow", step: "shape" })).toBe("breakpoint main: 7");
+    expect(await session.launch({ workflow: "flow", step: "shape" })).toMatch(/^breakpoint main: net_fetch/);
+    expect(await session.go("continue")).toBe("breakpoint main: 7");
     expect(await session.values("Locals")).toEqual(['page = "{\\"String\\":\\"mine\\"}"']);
     await new Promise((resolve) => setTimeout(resolve, 200));
     expect(await session.go("continue")).toBe("exit 0");
@@ -48,9 +49,17 @@ Result: 7
     });
   });
 
-  it("is not reached when an earlier one fails", async () => {
+  it("stops at the filters and the failure of an earlier one", async () => {
     const session = await debuggerFor(WORKFLOW);
-    expect(await session.launch({ workflow: "flow/workflow.json", step: "shape", policy: "deny-all" })).toBe("exit 1");
+    await session.launch({ workflow: "flow/workflow.json", step: "shape", policy: "deny-all" }, [
+      "failures",
+      "net.fetch",
+    ]);
+    for (const exceptionId of ["net.fetch", "CapabilityDenied"]) {
+      expect(await session.go("continue")).toMatch(/^exception main: net_fetch/);
+      expect(await session.send("exceptionInfo")).toMatchObject({ exceptionId });
+    }
+    expect(await session.go("continue")).toBe("exit 1");
     expect(session.console()).toContain("Step `fetch`: CapabilityDenied: capability denied: net.fetch");
   });
 
@@ -70,6 +79,25 @@ Result: 7
     expect((await session.frames())[0].source.name).toBe("a.ax");
     expect(await session.go("next")).toMatch(/^step main: while/);
     expect(await session.go("continue")).toBe("entry main: fn main() -> Int { 2 }");
+    expect(await session.go("continue")).toBe("exit 0");
+  });
+
+  it("shares a library's breakpoints with earlier ones, and is reached by stepping out of them", async () => {
+    const source = (n) => `import "tools"\nfn main() -> Int { sum([${n}]) }`;
+    const session = await debuggerFor({
+      "workflow.json": { steps: ["a", "b", "c"].map((id) => ({ id, source: `${id}.ax` })) },
+      "libs/tools/src/core.ax":
+        "fn sum(all: List<Int>) -> Int {\n    for n in all { return n } // break if n < 3\n    0\n}",
+      "a.ax": source(1),
+      "b.ax": source(2),
+      "c.ax": source(3),
+    });
+    await session.launch({ workflow: ".", step: "c" });
+    expect(await session.values("Locals")).toContain("n = 1");
+    await session.go("continue");
+    expect(await session.values("Locals")).toContain("n = 2");
+    await session.go("stepOut");
+    expect(await session.go("next")).toBe("entry main: fn main() -> Int { sum([3]) }");
     expect(await session.go("continue")).toBe("exit 0");
   });
 
@@ -102,6 +130,13 @@ describe("a program", () => {
   it("stops nowhere without debugging", async () => {
     const session = await debuggerFor("fn main() -> Int {\n    1 / 0 // break\n}");
     expect(await session.launch({ noDebug: true, stopOnEntry: true })).toBe("exit 1");
+  });
+
+  it("that the user stops says so, with no error and no stack", async () => {
+    const session = await debuggerFor("fn main() -> Int {\n    1 // break\n}");
+    await session.launch();
+    await session.go("terminate");
+    expect(session.output.slice(1)).toEqual([{ category: "stdout", output: "The run was stopped.\n" }]);
   });
 
   it("cannot flood the console, or steer it with escapes", async () => {

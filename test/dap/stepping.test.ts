@@ -206,7 +206,7 @@ describe("an endless loop", () => {
     expect(await session.go("pause")).toMatch(/^pause main: /);
     await session.send("continue", { threadId: 1 });
     expect(await session.go("terminate")).toBe("exit 1");
-    expect(session.console()).toContain("the debugger stopped the run");
+    expect(session.console()).toContain("The run was stopped.");
   });
 
   it.each([
