@@ -1,6 +1,6 @@
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { UsageProblem } from "../run/usage-problem";
+import { UsageProblem } from "../project/usage-problem";
 import { RequestProblem } from "./request-problem";
 import { Session } from "./session";
 

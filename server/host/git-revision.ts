@@ -1,4 +1,5 @@
 import { MAX_FILE_BYTES } from "../../grammar/notation";
+import type { History } from "../engine/host";
 import type { FileId } from "../language/location";
 import { IGNORE_FILE, JSON_FILES, SOURCE_EXTENSION } from "../project/file-names";
 import {
@@ -11,7 +12,9 @@ import {
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 import { decodeText } from "./decode-text";
 import { DISK, toFileId, toNativePath } from "./disk";
-import { GitError, git, listTree, readObjects, type TreeEntry } from "./git";
+import { GitError, git, listTree, listWorkingFiles, readObjects, type TreeEntry } from "./git";
+
+export const GIT_HISTORY: History = { filesAt: gitRevisionFiles, workingFiles: listWorkingFiles };
 
 const MAX_LINKS_FOLLOWED = 40;
 

@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { UsageProblem } from "../../server/project/usage-problem";
 import { readProviders } from "../../server/run/live/models/providers";
 import { replay } from "../../server/run/record/replay";
-import { UsageProblem } from "../../server/run/usage-problem";
 import { folderWith, runMain } from "../run/support";
 import { mutationsOf, runs } from "./mutations";
 

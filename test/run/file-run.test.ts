@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { UsageProblem } from "../../server/project/usage-problem";
 import { jsonText, RawJson } from "../../server/run/json-text";
 import { runFile } from "../../server/run/runner";
-import { UsageProblem } from "../../server/run/usage-problem";
 import { id } from "../support/fixture";
 import { runMain, runnerOver } from "./support";
 

@@ -1,9 +1,9 @@
 import type { Project } from "../../project/project";
+import { UsageProblem } from "../../project/usage-problem";
 import type { Detail, LocalHooks } from "../../run/hooks";
 import { RawJson, writeJson } from "../../run/json-text";
 import type { RunMode, RunPlan } from "../../run/plan";
 import type { ReportStyle } from "../../run/report";
-import { UsageProblem } from "../../run/usage-problem";
 import { CommandError } from "../exit";
 import { displayLocation, displayPath, printable, printJsonPieces, printLines } from "../terminal";
 import type { CommonFlags } from "./commands";

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import type { RunTarget } from "../../ide/lenses";
+import { UsageProblem } from "../../project/usage-problem";
 import type { RunArguments, RunWorkflowArguments } from "../../protocol/commands";
 import { forNotification } from "../../protocol/notifications";
 import type { GateAnswer, GateQuestion, RunHooks } from "../../run/hooks";
 import { createRunProcess } from "../../run/process/run-process";
 import { runFile, runWorkflow } from "../../run/runner";
-import { UsageProblem } from "../../run/usage-problem";
 import { MessageType } from "../library";
 import { ask } from "../messages";
 import { toProjectPolicy } from "../policy-choice";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { systemReason } from "../../host/system-error";
-import { UsageProblem } from "../usage-problem";
+import { UsageProblem } from "../../project/usage-problem";
 
 /** A file that holds room during a run and is freed for the bundle, so that a run that fills the disk is still sealed. */
 export const RESERVE_NAME = "reserved-space";

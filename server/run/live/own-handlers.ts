@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CAPABILITIES, type CapabilityName } from "../../capabilities/capabilities";
 import { closestName } from "../../language/suggest";
-import { UsageProblem } from "../usage-problem";
+import { UsageProblem } from "../../project/usage-problem";
 
 /** `args` are plain values; `name` is the builtin, host function or keyword that made the call. */
 type OwnHandler = (args: readonly unknown[], call: { readonly name: string; readonly signal: AbortSignal }) => unknown;

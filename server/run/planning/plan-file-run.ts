@@ -1,9 +1,9 @@
 import type { FileId } from "../../language/location";
 import { nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
+import { UsageProblem } from "../../project/usage-problem";
 import type { Checker } from "../../rules/checker";
 import type { FilePlan } from "../plan";
-import { UsageProblem } from "../usage-problem";
 import { prepare, programOf, requireReadable } from "./prepare";
 import type { PreparedRun, RunRequest } from "./prepared-run";
 

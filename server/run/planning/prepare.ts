@@ -5,6 +5,7 @@ import { whyUnreadable } from "../../project/file-system";
 import { relativePath } from "../../project/paths";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Project } from "../../project/project";
+import { UsageProblem } from "../../project/usage-problem";
 import type { Checker } from "../../rules/checker";
 import { filesBehind, findingsBehind } from "../../rules/findings-behind";
 import { isCapabilityRule } from "../../rules/registry";
@@ -12,7 +13,6 @@ import type { Program } from "../../vm/bytecode";
 import { compile } from "../../vm/compile/compile";
 import type { RunFailure } from "../outcome";
 import type { RunPlan } from "../plan";
-import { UsageProblem } from "../usage-problem";
 import type { PreparedRun, RunRequest } from "./prepared-run";
 
 interface RunSubject<Plan extends RunPlan> {

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { systemReason } from "../../host/system-error";
-import { UsageProblem } from "../usage-problem";
+import { UsageProblem } from "../../project/usage-problem";
 import { type GrowingList, growingList } from "./growing-list";
 
 const FRAME = { opening: '{\n  "version": 2,\n  "events": [', indent: "    ", closing: "\n  ]\n}\n" };

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { systemReason } from "../../host/system-error";
-import { UsageProblem } from "../usage-problem";
+import { UsageProblem } from "../../project/usage-problem";
 import { valueAt } from "../value-at";
 
 const NEWEST_VERSION = 2;

@@ -5,7 +5,7 @@ import { numberOf, propertiesOf, stringOf, stringsOf, valueAt } from "../../../p
 import { readDocument } from "../../../project/json/read-document";
 import { type Field, type Format, NON_EMPTY_TEXT, recordOf, type Shape, TEXT } from "../../../project/json/shape";
 import { sourceText } from "../../../project/source-text";
-import { UsageProblem } from "../../usage-problem";
+import { UsageProblem } from "../../../project/usage-problem";
 import { CHAT_FORMATS, type ServerKind } from "./chat-formats";
 
 export type Providers = ReadonlyMap<string, HttpProvider | CommandProvider>;

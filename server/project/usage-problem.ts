@@ -1,7 +1,9 @@
 import type { Location } from "../language/location";
 
-/** The run was asked for in a way that cannot work, so nothing ran. The command line exits with 2. */
+/** Something was asked for in a way that cannot work, so nothing was done. The message is for the user. */
 export class UsageProblem extends Error {
+  override readonly name = "UsageProblem";
+
   constructor(
     message: string,
     readonly location?: Location,

@@ -1,0 +1,30 @@
+import type { FileId } from "../language/location";
+import type { FileSystem } from "../project/file-system";
+import type { Executor } from "../run/hooks";
+
+/** All that the engine knows of the world. `nodeHost` in `server/host/` is the one for a real machine. */
+export interface Host {
+  readonly files: FileSystem;
+  /** Relative paths count from here, and results name files from here. */
+  readonly workingFolder: FileId;
+  /** Where a path leads that a user wrote in the platform's own way. */
+  resolve(path: string): FileId;
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** In hexadecimal. */
+  sha256(text: string): string;
+  /** Runs a plan, in this process or in another. A host without one can do everything but run. */
+  readonly execute?: Executor | undefined;
+  /** Writes the whole file or leaves it as it was. It rejects with a message that names the file and the cause. */
+  writeText(file: FileId, text: string): Promise<void>;
+  /** Only a comparison with a revision needs it. */
+  history(): Promise<History>;
+}
+
+/** The repository around a folder. Both methods throw a `UsageProblem` if there is none. */
+export interface History {
+  /** Its files as they were at the revision, under the names that they have today. */
+  filesAt(folder: FileId, revision: string): FileSystem;
+  /** The files in or below the folder that a commit of everything would hold. */
+  workingFiles(folder: FileId): FileId[];
+}

@@ -1,0 +1,105 @@
+import { BUILT_IN_POLICIES } from "../capabilities/policy";
+import type { FileId } from "../language/location";
+import { createProject } from "../project/create-project";
+import { WORKFLOW_FILE } from "../project/file-names";
+import { type FileSystem, whyUnreadable } from "../project/file-system";
+import { childOf, folderOf, foldersUpFrom, isInside, relativePath } from "../project/paths";
+import type { Project } from "../project/project";
+import { UsageProblem } from "../project/usage-problem";
+import { closedFolderMessage } from "../project/wording";
+import type { Workflow } from "../project/workflows/workflow";
+import { type Checker, createChecker } from "../rules/checker";
+import type { Host } from "./host";
+
+export interface OpenOptions {
+  /** A built-in name or the path of a policy file, in place of the project's own choice. */
+  readonly policy?: string | undefined;
+  /** Makes an error of what the reference would reject or run to another result. */
+  readonly portable?: boolean | undefined;
+  /** The roots, where no `boruna.json` marks one. By default, each path's repository or else the working folder. */
+  readonly folders?: readonly string[] | undefined;
+  /** How results name a file. By default, by its path from the working folder. */
+  readonly nameFile?: ((file: FileId) => string) | undefined;
+}
+
+/** What the parts of one engine share. Front ends never see it. */
+export interface Workspace {
+  readonly host: Host;
+  /** The files and folders that were opened. */
+  readonly paths: readonly FileId[];
+  readonly project: Project;
+  readonly checker: Checker;
+  nameFile(file: FileId): string;
+}
+
+export function openWorkspace(host: Host, written: readonly string[], options: OpenOptions = {}): Workspace {
+  const { policy, portable, folders } = options;
+  const paths = written.map((path) => host.resolve(path));
+  const named = paths.filter((path) => host.files.kindOf(path) !== "folder");
+  const policyFile = policy === undefined || BUILT_IN_POLICIES.has(policy) ? undefined : host.resolve(policy);
+  const project = createProject(host.files, {
+    folders: [...new Set(folders?.map((path) => host.resolve(path)) ?? paths.map((path) => defaultRoot(host, path)))],
+    policy: policyFile ?? policy,
+    portable,
+    named,
+  });
+  const nameFile = options.nameFile ?? ((file) => relativePath(host.workingFolder, file));
+  const workspace = { host, paths, project, checker: createChecker(project), nameFile };
+  for (const file of named) requireReadable(workspace, file);
+  if (policyFile) requirePolicy(workspace, policyFile);
+  return workspace;
+}
+
+/** The files of ours that the opened paths name or hold, each once. It refuses a folder that may hide some. */
+export function openedFiles({ project, paths, nameFile }: Workspace): FileId[] {
+  const files = paths.flatMap((path) => {
+    const isFolder = project.files.kindOf(path) === "folder";
+    const [closed] = isFolder ? project.closedFoldersIn(path) : [];
+    if (closed) throw new UsageProblem(closedFolderMessage(nameFile(closed.folder), closed.reason));
+    if (isFolder) return project.filesIn(path);
+    if (project.roleOf(path)) return path;
+    throw new UsageProblem(`\`${nameFile(path)}\` is neither an .ax file nor one of Boruna's JSON files.`);
+  });
+  return [...new Set(files)];
+}
+
+/** The workflow that was opened, by its folder or its file. Being named, it counts as ours whatever it holds. */
+export function openedWorkflow({ project, paths, host, nameFile }: Workspace): Workflow {
+  const [path = host.workingFolder] = paths;
+  const file = project.files.kindOf(path) === "folder" ? childOf(path, WORKFLOW_FILE) : path;
+  const { named = [] } = project.options;
+  if (!named.includes(file)) project.configure({ ...project.options, named: [...named, file] });
+  const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
+  if (workflow) return workflow;
+  const content = project.content(file);
+  const why =
+    content.kind === "text" ? `is not a workflow: name its folder, or its ${WORKFLOW_FILE}` : whyUnreadable(content);
+  throw new UsageProblem(`\`${nameFile(file)}\` ${why}.`);
+}
+
+export function repositoryRoot(files: FileSystem, folder: FileId): FileId | undefined {
+  return foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, ".git")));
+}
+
+/** The path's repository, else the working folder if that holds it, else its own folder. */
+function defaultRoot({ files, workingFolder }: Host, path: FileId): FileId {
+  const folder = files.kindOf(path) === "folder" ? path : folderOf(path);
+  return repositoryRoot(files, folder) ?? (isInside(folder, workingFolder) ? workingFolder : folder);
+}
+
+function requirePolicy(workspace: Workspace, file: FileId): void {
+  const { project, nameFile } = workspace;
+  const advice = ` A policy is a policy file, or one of ${[...BUILT_IN_POLICIES.keys()].join(", ")}.`;
+  requireReadable(workspace, file, advice);
+  if (project.roleOf(file) !== "policy" && !project.policyFile(file)?.policy) {
+    throw new UsageProblem(`\`${nameFile(file)}\` is not a policy.${advice}`);
+  }
+}
+
+/** A file that is only too large goes on to get its `limit-exceeded`. */
+function requireReadable({ project, nameFile }: Workspace, file: FileId, advice = ""): void {
+  const content = project.content(file);
+  if (content.kind === "missing" || content.kind === "unreadable") {
+    throw new UsageProblem(`\`${nameFile(file)}\` ${whyUnreadable(content)}.${advice}`);
+  }
+}

@@ -1,0 +1,31 @@
+// The host that a front end hands to the engine when it runs on Node.
+
+import { resolve } from "node:path";
+import type { Host } from "../engine/host";
+import type { Executor } from "../run/hooks";
+import { DISK, toFileId, toNativePath } from "./disk";
+
+export { createRunProcess } from "../run/process/run-process";
+export { errorCode, systemReason } from "./system-error";
+
+interface NodeHostOptions {
+  /** By default, that of the process at this moment. */
+  readonly workingFolder?: string | undefined;
+  readonly execute?: Executor | undefined;
+}
+
+export function nodeHost(options: NodeHostOptions = {}): Host {
+  const workingFolder = toFileId(options.workingFolder ?? ".");
+  return {
+    files: DISK,
+    workingFolder,
+    resolve: (path) => toFileId(resolve(toNativePath(workingFolder), path)),
+    now: Date.now,
+    // Node's module is loaded only now, since that takes longer than a small check.
+    sha256: (text) =>
+      (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(text).digest("hex"),
+    execute: options.execute,
+    writeText: async (file, text) => (await import("./write-text")).writeText(file, text),
+    history: async () => (await import("./git-revision")).GIT_HISTORY,
+  };
+}
