@@ -1,6 +1,5 @@
 // Bundles each program into dist/. Names on the command line pick some of them.
 import { copyFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
 import { build } from "esbuild";
 import { licensesOf } from "./licenses.mjs";
 
@@ -21,11 +20,8 @@ const PROGRAMS = {
   mcp: { ...ON_NODE, entry: "server/mcp/main.ts" },
   dap: { ...ON_NODE, entry: "server/dap/main.ts" },
   runner: { ...ON_NODE, entry: "server/run/process/main.ts" },
-  sqlite: {
-    ...ON_NODE,
-    entry: "server/run/live/database/worker.ts",
-    assets: ["node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm"],
-  },
+  // A native module cannot be bundled, so this one is an optional dependency.
+  sqlite: { ...ON_NODE, entry: "server/run/live/database/sqlite-process.ts", external: ["better-sqlite3"] },
   extension: { ...ON_NODE, entry: "client/extension.ts" },
   "graph-page": { platform: "browser", target: "es2022", entry: "client/graph/page/main.ts" },
 };
@@ -45,7 +41,7 @@ if (chosen.size > 0) {
 
 /** Answers the source files that went into the bundle. */
 async function bundle(name) {
-  const { entry, assets = [], ...options } = PROGRAMS[name];
+  const { entry, ...options } = PROGRAMS[name];
   const { metafile } = await build({
     ...options,
     entryPoints: { [name]: entry },
@@ -57,6 +53,5 @@ async function bundle(name) {
     metafile: true,
     logLevel: "warning",
   });
-  for (const asset of assets) copyFileSync(asset, `dist/${basename(asset)}`);
   return Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
 }

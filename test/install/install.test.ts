@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, stat
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 
 const scratch = mkdtempSync(join(tmpdir(), "boruna-install-"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -12,11 +12,11 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 const shell = (command, cwd = ".") => execSync(command, { cwd, encoding: "utf8", stdio: "pipe" });
 
 /** A project outside the checkout that depends on the package, with an example to run. */
-function projectWith(name, dependency) {
+function projectWith(name, dependency, flags = "") {
   const folder = join(scratch, name);
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies: { "boruna-ax": dependency } }));
-  shell("npm install --no-audit --no-fund", folder);
+  shell(`npm install --no-audit --no-fund ${flags}`, folder);
   cpSync("examples/ticket-triage", join(folder, "triage"), { recursive: true });
   return folder;
 }
@@ -27,11 +27,28 @@ function expectWorkflowToRun(folder) {
   expect(report.step_results.classify.value).toBe('"urgent"');
 }
 
-test("the tarball installs alone and runs a workflow", () => {
+function queryIn(folder) {
+  const source =
+    'fn sql(text: String) -> Int !{db.query} {}\nfn main() -> Int !{db.query} { sql("create table t(n)") }';
+  writeFileSync(join(folder, "query.ax"), source);
+  return shell("npm exec --no -- boruna run query.ax --live --policy allow-all --db t.db", folder);
+}
+
+let tarball = "";
+beforeAll(() => {
   const [{ filename }] = JSON.parse(shell(`npm pack --json --pack-destination "${scratch}"`));
-  const folder = projectWith("from tarball", `file:../${filename}`);
+  tarball = `file:../${filename}`;
+});
+
+test("the tarball brings SQLite with it", () => {
+  expect(queryIn(projectWith("with sqlite", tarball))).toBe("0\n");
+});
+
+test("without its optional package the tarball installs alone, runs a workflow and says what a query needs", () => {
+  const folder = projectWith("from tarball", tarball, "--omit=optional");
   expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["boruna-ax"]);
   expectWorkflowToRun(folder);
+  expect(() => queryIn(folder)).toThrow("npm install better-sqlite3");
 });
 
 test("a git URL builds itself and runs a workflow", () => {
@@ -41,7 +58,7 @@ test("a git URL builds itself and runs a workflow", () => {
   shell(`git init --bare "${repository}"`);
   shell(`${git} add --all`);
   shell(`${git} commit --no-gpg-sign --message snapshot`);
-  expectWorkflowToRun(projectWith("from git", `git+${pathToFileURL(repository)}`));
+  expectWorkflowToRun(projectWith("from git", `git+${pathToFileURL(repository)}`, "--omit=optional"));
 });
 
 test("the .vsix is under 2 MB", () => {
@@ -59,7 +76,7 @@ test("the .vsix holds every file that the manifest names, and the licences of wh
   );
 
   const licenses = readFileSync("dist/third-party-licenses.txt", "utf8");
-  for (const name of ["chevrotain", "vscode-languageclient", "@dagrejs/dagre", "node-sqlite3-wasm"]) {
+  for (const name of ["chevrotain", "vscode-languageclient", "@dagrejs/dagre"]) {
     expect(licenses).toContain(`\n${name} `);
   }
 });

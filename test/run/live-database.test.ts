@@ -1,10 +1,11 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Database } from "node-sqlite3-wasm";
-import { describe, expect, test } from "vitest";
-import { admitStatement } from "../../server/run/live/database/sql-statement";
-import { folderWith, liveExecutor, NO_STEP_LIMIT, runFlow, runLive, startBoruna } from "./support";
+import Database from "better-sqlite3";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { admitStatement } from "../../server/run/live/database/sqlite-statement";
+import { BUNDLES, folderWith, liveExecutor, outputOf, runFlow, runLive, startBoruna } from "./support";
 
 const HOSTS = `type Item { id: Int, name: Option<String>, price: Float, sold: Bool }
 fn select(sql: String) -> List<Item> !{db.query} {}
@@ -12,14 +13,16 @@ fn change(sql: String, values: List<String>) -> Int !{db.query} {}
 `;
 const program = (type, ...lines) => `${HOSTS}fn main() -> ${type} !{db.query} {\n${lines.join("\n")}\n}`;
 const INSERT = "change(\"insert into items values (1, 'a', 1.5, 0)\", [])";
+const ENDLESS_CHANGE =
+  'change("with recursive n(i) as (select 2 union all select i + 1 from n) insert into items (id) select i from n where i < 5000", [])';
 
 function setUp(journalMode = "delete") {
   const folder = folderWith();
   const db = join(folder, "shop.db");
   const direct = (sql) => {
     const database = new Database(db);
-    database.exec("pragma locking_mode = exclusive");
-    const rows = database.all(sql);
+    const statement = database.prepare(sql);
+    const rows = statement.reader ? statement.all() : statement.run();
     database.close();
     return rows;
   };
@@ -74,9 +77,7 @@ test("a transaction spans calls, and one that is left open is rolled back with a
 test.each(["delete", "wal"])(
   "a timeout stops an endless statement and keeps what was committed, in journal mode %s",
   async (mode) => {
-    const { folder, db, direct } = setUp(mode);
-    const endless =
-      "with recursive n(i) as (select 2 union all select i + 1 from n) insert into items (id) select i from n where i < 5000";
+    const { db, direct } = setUp(mode);
     const steps = [
       { id: "a", source: "a.ax", capabilities: ["db.query"] },
       { id: "b", source: "b.ax", capabilities: ["db.query"], timeout_ms: 300 },
@@ -84,10 +85,9 @@ test.each(["delete", "wal"])(
     const files = {
       "workflow.json": { steps },
       "a.ax": program("Int", INSERT),
-      "b.ax": program("Int", `change("${endless}", [])`),
+      "b.ax": program("Int", ENDLESS_CHANGE),
     };
     expect((await runFlow(files, { mode: "live", execute: liveExecutor({ db }) })).error.kind).toBe("WallTimeExceeded");
-    expect(readdirSync(folder)).toEqual(["shop.db"]);
     expect([direct("pragma integrity_check"), direct("select id from items")]).toEqual([
       [{ integrity_check: "ok" }],
       [{ ID: 1 }],
@@ -95,38 +95,72 @@ test.each(["delete", "wal"])(
   },
 );
 
-test.each([".lock", "-wal", "-shm", "-journal"])(
-  "a database with a %s beside it stops the run early",
-  async (suffix) => {
-    const { folder, db } = setUp();
-    if (suffix === ".lock") mkdirSync(db + suffix);
-    else writeFileSync(db + suffix, "in use");
-    await expect(runLive(program("Int", INSERT), { db })).rejects.toThrow(/not started.*it is in use/);
-    expect(readdirSync(folder)).toHaveLength(2);
-  },
-);
+describe.each(["delete", "wal"])("beside another process, in journal mode %s", (mode) => {
+  /** Runs the script with `db` open, and waits until it prints. */
+  async function neighbour(db, script) {
+    const opening = 'const db = require("better-sqlite3")(process.argv[1], { timeout: 30000 });';
+    const child = spawn(process.execPath, ["-e", opening + script, db]);
+    onTestFinished(() => child.kill("SIGKILL"));
+    const ended = outputOf(child);
+    await once(child.stdout, "data");
+    return { child, ended };
+  }
 
-test("a journal whose header was cleared is no sign of use", async () => {
-  const { db } = setUp();
-  writeFileSync(`${db}-journal`, Buffer.alloc(512).fill(7, 28));
-  expect((await runLive(program("Int", INSERT), { db })).value).toBe("1");
+  test("both keep every row that they wrote", async () => {
+    const { db, direct } = setUp(mode);
+    const { child, ended } = await neighbour(
+      db,
+      `let count = 0;
+      const timer = setInterval(() => {
+        db.exec("insert into items (name) values ('theirs'); select * from items");
+        console.log(++count);
+      }, 5);
+      process.stdin.resume().on("end", () => clearInterval(timer));`,
+    );
+    const insert = `change("insert into items (name) values ('ours')", [])`;
+    const source = program("Int", "let mut n = 0", `while n < 60 { n = n + ${insert} }`, "n");
+    expect((await runLive(source, { db })).value).toBe("60");
+    child.stdin.end();
+    const { status, stdout } = await ended;
+    expect([status, direct("pragma integrity_check")]).toEqual([0, [{ integrity_check: "ok" }]]);
+    expect(direct("select name, count(*) n from items group by name")).toEqual([
+      { name: "ours", n: 60 },
+      { name: "theirs", n: Number(stdout.trim().split("\n").at(-1)) },
+    ]);
+  });
+
+  test("a write waits for the other's lock", async () => {
+    const { db, direct } = setUp(mode);
+    await neighbour(
+      db,
+      `db.exec("begin immediate; insert into items (id) values (7)");
+      console.log("locked");
+      setTimeout(() => db.exec("commit"), 600);`,
+    );
+    expect((await runLive(program("Int", INSERT), { db })).value).toBe("1");
+    expect(direct("select id from items")).toEqual([{ ID: 1 }, { ID: 7 }]);
+  });
+
+  test("a run that is killed in mid-statement keeps what it committed and frees the file", async () => {
+    const { folder, db, direct } = setUp(mode);
+    const unfinished = [INSERT, 'change("begin", [])', 'change("delete from items", [])', "__builtin_debug(1)"];
+    writeFileSync(join(folder, "a.ax"), program("Int", ...unfinished, ENDLESS_CHANGE));
+    const { child, ended } = startBoruna(folder, "run a.ax --live -p allow-all --db shop.db");
+    await once(child.stderr, "data");
+    await new Promise((done) => setTimeout(done, 200));
+    child.kill("SIGKILL");
+    await ended;
+    expect((await runLive(program("Int", 'change("update items set sold = 1", [])'), { db })).value).toBe("1");
+    expect(direct("select id from items")).toEqual([{ ID: 1 }]);
+  });
 });
 
-test.each(["delete", "wal"])("a run's lock holds until it is killed, in journal mode %s", async (mode) => {
-  const { folder, db } = setUp(mode);
-  const unfinished = [INSERT, 'change("begin", [])', 'change("delete from items", [])', "__builtin_debug(1)"];
-  writeFileSync(join(folder, "a.ax"), program("Int", ...unfinished, "while true { }", "0"));
-  const { child, ended } = startBoruna(
-    folder,
-    `run a.ax --live -p allow-all --db shop.db --max-steps ${NO_STEP_LIMIT}`,
-  );
-  await once(child.stderr, "data");
-  const read = () => runLive(program("Int", 'list_len(select("select * from items"))'), { db });
-  await expect(read()).rejects.toThrow("it is in use");
-  child.kill("SIGKILL");
-  await ended;
-  expect((await read()).value).toBe("1");
-  expect(readdirSync(folder).sort()).toEqual(["a.ax", "shop.db"]);
+test("without better-sqlite3, the run does not start and says how to get it", async () => {
+  const bundles = folderWith();
+  copyFileSync(join(BUNDLES, "sqlite.cjs"), join(bundles, "sqlite.cjs"));
+  const run = runLive(program("Int", INSERT), { db: join(bundles, "new.db"), bundles });
+  await expect(run).rejects.toThrow(/not started.*npm install better-sqlite3/);
+  expect(readdirSync(bundles)).toEqual(["sqlite.cjs"]);
 });
 
 test("a file that is no database is named as such", async () => {
@@ -136,6 +170,13 @@ test("a file that is no database is named as such", async () => {
 });
 
 describe("statements", () => {
+  test("numbered and named parameters take their values as SQLite numbers them", () => {
+    expect(admitStatement("select ?2, ?, :a, ?1, :a, @a", ["1", "2", "3", "4", "5"])).toMatchObject({
+      sql: "select ?, ?, ?, ?, ?, ?",
+      values: ["2", "3", "4", "1", "4", "5"],
+    });
+  });
+
   test.each([
     ["attach 'other.db' as other", "any file but"],
     ["/* a */ -- b\n AtTaCh'other.db'as other", "any file but"],
@@ -158,6 +199,6 @@ describe("statements", () => {
     ["create temp trigger t after insert on a begin select case when 1 then 2 end; select 1; end;", 0],
     ["PRAGMA foreign_keys = off", 0],
   ])("%j is admitted with %i parameters", (sql, count) => {
-    expect(admitStatement(sql, Array(count).fill(""))).toBeTypeOf("string");
+    expect(admitStatement(sql, Array(count).fill("")).kind).toBeTypeOf("string");
   });
 });

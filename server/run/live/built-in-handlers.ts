@@ -2,7 +2,7 @@ import type { CapabilityName } from "../../capabilities/capabilities";
 import { DEFAULT_NET_POLICY, type Policy } from "../../capabilities/policy";
 import { fromPlain } from "../../vm/convert/plain";
 import type { CapabilityCall } from "../../vm/handlers";
-import type { SqliteDatabase } from "./database/database";
+import type { Session } from "./database/database";
 import { recordsOf } from "./database/rows";
 import { appendText, deleteFile, listFolder, readText, writeText } from "./files";
 import { askModel, type Environment } from "./models/models";
@@ -14,7 +14,7 @@ export interface Services {
   readonly providers: Providers | undefined;
   readonly environment: Environment;
   readonly model: string | undefined;
-  readonly database: SqliteDatabase | undefined;
+  readonly database: Session | undefined;
   readonly loopbackPorts: readonly number[] | undefined;
 }
 
@@ -56,13 +56,13 @@ export function builtInHandlers(services: Services): { readonly [Name in Capabil
   };
 }
 
-function query(database: SqliteDatabase, call: CapabilityCall): Promise<unknown> {
+function query(database: Session, call: CapabilityCall): Promise<unknown> {
   const [sql, parameters = []] = call.arguments as [string, string[]?];
   const { result } = call.site;
   const record = result.kind === "list" && result.item.kind === "record" ? result.item : undefined;
   return database.query({
     sql,
-    parameters,
+    values: parameters,
     wants: record ? "rows" : "changes",
     signal: call.signal,
     convert: (answer) => fromPlain(record ? recordsOf(answer, record) : answer.changes, result),

@@ -8,7 +8,7 @@ import { capabilitySitesOf } from "../../vm/link";
 import type { Effects } from "../hooks";
 import { programsOf, type RunPlan } from "../plan";
 import { builtInHandlers, type Services } from "./built-in-handlers";
-import { sqliteDatabase } from "./database/database";
+import { type Database, Session } from "./database/database";
 import { type Environment, missingKey, modelProblem } from "./models/models";
 import { readProviders } from "./models/providers";
 import { loadOwnHandlers } from "./own-handlers";
@@ -33,12 +33,14 @@ interface LiveEffects extends Effects {
 
 /** Sets up the real handlers. Throws a `UsageProblem` if the plan could reach a call that none of them serves. */
 export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<LiveEffects> {
-  const services = servicesFor(plan, options);
+  const database = await databaseFor(options);
+  const services = servicesFor(plan, options, database);
   const builtIn = builtInHandlers(services);
   const own = options.handlers === undefined ? undefined : await loadOwnHandlers(options.handlers);
   const ownCapabilities = [...(own?.byCapability.keys() ?? [])];
   const close = async (): Promise<void> => {
-    await services.database?.close();
+    await services.database?.end();
+    await database?.close();
     await own?.close?.();
   };
 
@@ -47,7 +49,7 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
     .flatMap((program) => capabilitySitesOf(program))
     .filter(({ capability }) => !ownCapabilities.includes(capability) && verdictOf(plan.policy, capability).allow);
   try {
-    await requireServed(sites, services);
+    await requireServed(sites, services, database);
   } catch (error) {
     await close();
     throw error;
@@ -67,26 +69,31 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
       return handler(call);
     },
     async settle() {
-      return (await services.database?.settle())
-        ? "left a database transaction open, and it was rolled back."
-        : undefined;
+      return (await services.database?.end()) ? "left a database transaction open, and it was rolled back." : undefined;
     },
     close,
   };
 }
 
-function servicesFor({ policy }: RunPlan, options: LiveOptions): Services {
-  const { model, db, environment = process.env, bundles = __dirname, loopbackPorts } = options;
+function servicesFor({ policy }: RunPlan, options: LiveOptions, database: Database | undefined): Services {
+  const { model, environment = process.env, loopbackPorts } = options;
   const providers = options.providers === undefined ? undefined : readProviders(options.providers);
   const problem = providers && model !== undefined ? modelProblem(providers, model) : undefined;
   if (problem) throw new UsageProblem(`\`--model\` cannot be used: ${problem}.`);
-  if (db !== undefined && !existsSync(dirname(db)))
-    throw new UsageProblem(`The folder of the database \`${db}\` does not exist.`);
-  const database = db === undefined ? undefined : sqliteDatabase(db, join(bundles, "sqlite.cjs"));
-  return { policy, providers, environment, model, database, loopbackPorts };
+  return { policy, providers, environment, model, database: database && new Session(database), loopbackPorts };
 }
 
-async function requireServed(sites: readonly CapabilitySite[], services: Services): Promise<void> {
+async function databaseFor({ db, bundles = __dirname }: LiveOptions): Promise<Database | undefined> {
+  if (db === undefined) return undefined;
+  if (!existsSync(dirname(db))) throw new UsageProblem(`The folder of the database \`${db}\` does not exist.`);
+  return (await import("./database/sqlite")).sqliteDatabase(db, join(bundles, "sqlite.cjs"));
+}
+
+async function requireServed(
+  sites: readonly CapabilitySite[],
+  services: Services,
+  database: Database | undefined,
+): Promise<void> {
   const notStarted = "The live run was not started, as";
   for (const site of sites) {
     const problem = signatureProblem(site) ?? setupProblem(site, services);
@@ -95,7 +102,7 @@ async function requireServed(sites: readonly CapabilitySite[], services: Service
     throw new UsageProblem(`${notStarted} ${problem}. ${other}`, site.location);
   }
   if (!sites.some(({ capability }) => capability === "db.query")) return;
-  await services.database?.prepare().catch((error: Error) => {
+  await database?.prepare().catch((error: Error) => {
     throw new UsageProblem(`${notStarted} ${error.message}.`);
   });
 }

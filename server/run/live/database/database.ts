@@ -1,92 +1,73 @@
-import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
-import { systemReason } from "../../../host/system-error";
-import type { Connection } from "./connection";
-import { admitStatement } from "./sql-statement";
-import type { QueryAnswer } from "./worker";
+/** What `db.query` needs of a database, whichever kind it is. */
+export interface Database {
+  /** Finds out, before the run has any effect, whether the database can be used. */
+  prepare(): Promise<void>;
+  connect(): Promise<Connection>;
+  close(): Promise<void>;
+}
 
-interface Query<Result> {
+export interface Connection {
+  /** Whether the program has begun a transaction and not ended it, as of the last answer. */
+  readonly inTransaction: boolean;
+  /** False once a stopped statement or a failure has ended the connection. */
+  readonly isOpen: boolean;
+  /** Runs one statement. One that fails or is stopped changes nothing. */
+  query<Result>(query: Query<Result>): Promise<Result>;
+  /** Undoes a transaction that is still open. */
+  close(): Promise<void>;
+}
+
+export type SqlValue = null | boolean | number | bigint | string;
+
+export interface Query<Result> {
   readonly sql: string;
-  readonly parameters: readonly string[];
+  /** An Int is a bigint and a Float a number, so that each is bound as its own type. */
+  readonly values: readonly SqlValue[];
   readonly wants: "rows" | "changes";
   readonly signal: AbortSignal;
   /** If this throws, the statement is undone. */
   convert(answer: QueryAnswer): Result;
 }
 
-export interface SqliteDatabase {
-  /** Takes a file that exists, so that one that cannot be used is known before the run has any effect. */
-  prepare(): Promise<void>;
-  query<Result>(query: Query<Result>): Promise<Result>;
-  /** Waits for a query that was stopped, and undoes a transaction that was left open. Answers whether one was. */
-  settle(): Promise<boolean>;
-  close(): Promise<void>;
+export interface QueryAnswer {
+  readonly columns: readonly string[];
+  readonly rows: readonly (readonly unknown[])[];
+  readonly changes: number;
 }
 
-const SAVEPOINT = '"boruna call"';
+export const MAX_ROWS = 1_000_000;
+export const TOO_MANY_ROWS = `the query gives more than ${MAX_ROWS} rows`;
+export const NOT_A_CHANGE = "an Int result is the number of rows changed; read a query into a List of records";
 
-/** A file that does not exist is made by the first query. */
-export function sqliteDatabase(path: string, workerBundle: string): SqliteDatabase {
-  let connection: Connection | undefined;
-  let last: Promise<unknown> = Promise.resolve();
+/** The statements of one step, which run in turn on a connection that the first of them opens. */
+export class Session {
+  private connection: Connection | undefined;
+  private last: Promise<unknown> = Promise.resolve();
 
-  async function connected(): Promise<Connection> {
-    try {
-      const { connect } = await import("./connection");
-      // SQLite's own programs keep the journal beside a link's target.
-      connection ??= await connect(existsSync(path) ? realpathSync(path) : resolve(path), workerBundle);
-      return connection;
-    } catch (error) {
-      throw new Error(`the database \`${path}\` cannot be used: ${systemReason(error)}`);
-    }
+  constructor(private readonly database: Database) {}
+
+  get inTransaction(): boolean {
+    return this.connection?.inTransaction ?? false;
   }
 
-  async function perform<Result>({ sql, parameters, wants, signal, convert }: Query<Result>): Promise<Result> {
-    const kind = admitStatement(sql, parameters);
-    if (kind === "read" && wants === "changes") {
-      throw new Error("an Int result is the number of rows changed; read a query into a List of records");
-    }
-    const open = await connected();
-    // The run may have ended while the call waited, and a `COMMIT` cannot be stopped.
-    signal.throwIfAborted();
-    if (kind === "control") return convert(await open.execute(sql, parameters));
-
-    const undo = open.inTransaction ? [`ROLLBACK TO ${SAVEPOINT}`, `RELEASE ${SAVEPOINT}`] : ["ROLLBACK"];
-    await open.execute(`SAVEPOINT ${SAVEPOINT}`);
-    try {
-      const result = convert(await open.execute(sql, parameters, signal));
-      await open.execute(`RELEASE ${SAVEPOINT}`);
-      return result;
-    } catch (error) {
-      if (signal.aborted) {
-        connection = undefined;
-        await open.abandon();
-      } else if (open.inTransaction) {
-        for (const statement of undo) await open.execute(statement);
-      }
-      throw error;
-    }
+  query<Result>(query: Query<Result>): Promise<Result> {
+    const result = this.last.then(async () => {
+      if (!this.connection?.isOpen) this.connection = await this.database.connect();
+      // The run may have ended while the call waited, and a `COMMIT` cannot be taken back.
+      query.signal.throwIfAborted();
+      return this.connection.query(query);
+    });
+    // The caller gets the failure; the queue only needs to know that the query is over.
+    this.last = Promise.allSettled([result]);
+    return result;
   }
 
-  return {
-    async prepare() {
-      if (existsSync(path)) await connected();
-    },
-    query(query) {
-      const result = last.then(() => perform(query));
-      // The caller gets the failure; the queue only needs to know that the query is over.
-      last = Promise.allSettled([result]);
-      return result;
-    },
-    async settle() {
-      await last;
-      if (!connection?.inTransaction) return false;
-      await connection.execute("ROLLBACK");
-      return true;
-    },
-    async close() {
-      await last;
-      await connection?.close();
-    },
-  };
+  /** Waits for a query that was stopped, and closes. Answers whether that undid an open transaction. */
+  async end(): Promise<boolean> {
+    await this.last;
+    const { connection, inTransaction } = this;
+    this.connection = undefined;
+    await connection?.close();
+    return inTransaction;
+  }
 }

@@ -1,4 +1,5 @@
 import { refusal } from "../failures";
+import type { SqlValue } from "./database";
 
 /** A `read` or a `change` can be undone and stopped. A `control` statement cannot stand in a transaction of ours. */
 type StatementKind = "read" | "change" | "control";
@@ -17,19 +18,28 @@ const PRAGMAS = [
   ..."table_info table_xinfo table_list index_info index_list foreign_key_list foreign_key_check".split(" "),
 ];
 
-/** SQLite's tokens: comments, quoted text and names, parameters and words, then any other character. */
-const TOKEN =
-  /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?|\?\d*|[:@#]?[\w$\u0080-\uffff]+|[^ \t\n\f\r]/g;
+/** Comments, quoted text and names, parameters and words as SQLite reads them, then any other character. */
+const PIECE =
+  /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?|\?\d*|[:@#]?[\w$\u0080-\uffff]+|[\s\S]/g;
+const BLANK = /^(?:--|\/\*|[ \t\n\f\r])/;
+const PARAMETER = /^(?:\?|[:@#$].)/;
 
-/**
- * Admits one statement of a known kind, which leaves out `ATTACH` and `VACUUM INTO`, the two that open another file.
- * SQLite itself would drop a second statement and take a missing parameter for NULL, both in silence.
- */
-export function admitStatement(sql: string, parameters: readonly string[]): StatementKind {
-  if ([sql, ...parameters].some((text) => text.includes("\0"))) {
-    throw new Error("a query and its parameters may not hold a NUL character");
-  }
-  const tokens = (sql.match(TOKEN) ?? []).filter((token) => !token.startsWith("--") && !token.startsWith("/*"));
+interface Statement {
+  readonly kind: StatementKind;
+  /** Every parameter is a bare `?`, the one form that the library binds by position. */
+  readonly sql: string;
+  readonly values: readonly SqlValue[];
+}
+
+export function piecesOf(sql: string): string[] {
+  return sql.match(PIECE) ?? [];
+}
+
+/** Admits one statement of a known kind, which leaves out `ATTACH` and `VACUUM INTO`, the two that open another file. */
+export function admitStatement(sql: string, values: readonly SqlValue[]): Statement {
+  if (sql.includes("\0")) throw new Error("a query may not hold a NUL character; bind such text as a value");
+  const pieces = piecesOf(sql);
+  const tokens = pieces.filter((piece) => !BLANK.test(piece));
   while (tokens.at(-1) === ";") tokens.pop();
   const words = tokens.map((token) => token.toUpperCase());
   const [first, second] = words;
@@ -46,11 +56,11 @@ export function admitStatement(sql: string, parameters: readonly string[]): Stat
     throw refusal(`a query can use only these pragmas: ${PRAGMAS.join(", ")}`);
   }
   if (hasSecondStatement(words)) throw new Error("a query holds one statement; make a call for each");
-  const expected = countParameters(tokens);
-  if (expected !== parameters.length) {
-    throw new Error(`the query has ${expected} parameter(s), and the call gives ${parameters.length}`);
-  }
-  return kind;
+  return {
+    kind,
+    sql: pieces.map((piece) => (PARAMETER.test(piece) ? "?" : piece)).join(""),
+    values: valuesInOrder(tokens, values),
+  };
 }
 
 /** A trigger's body has statements of its own, and ends at `; END`. */
@@ -59,16 +69,20 @@ function hasSecondStatement(words: readonly string[]): boolean {
   return words.some((word, index) => word === ";" && words[index + 1] === "END" && index + 2 < words.length);
 }
 
-function countParameters(tokens: readonly string[]): number {
-  const names = new Set<string>();
+/** The value of each parameter where it stands. `?3` is the third, and a name is numbered where it first occurs. */
+function valuesInOrder(tokens: readonly string[], values: readonly SqlValue[]): SqlValue[] {
+  const named = new Map<string, number>();
+  const numbers: number[] = [];
   let count = 0;
-  for (const token of tokens) {
-    if (token === "?") count += 1;
-    else if (token.startsWith("?")) count = Math.max(count, Number(token.slice(1)));
-    else if (/^[:@#$]./.test(token) && !names.has(token)) {
-      names.add(token);
-      count += 1;
-    }
+  for (const token of tokens.filter((each) => PARAMETER.test(each))) {
+    const number = /^\?\d/.test(token) ? Number(token.slice(1)) : (named.get(token) ?? count + 1);
+    if (number === 0) throw new Error("parameters are numbered from `?1`");
+    if (token !== "?") named.set(token, number);
+    count = Math.max(count, number);
+    numbers.push(number);
   }
-  return count;
+  if (count !== values.length) {
+    throw new Error(`the query has ${count} parameter(s), and the call gives ${values.length}`);
+  }
+  return numbers.map((number) => values[number - 1] ?? null);
 }

@@ -1,0 +1,100 @@
+// The entry of the `sqlite` bundle: a process that holds one connection at a time, and answers each request in turn.
+import { Worker } from "node:worker_threads";
+import type Sqlite from "better-sqlite3";
+import { errorCode, systemReason } from "../../../host/system-error";
+import { MAX_ROWS, type QueryAnswer, type SqlValue, TOO_MANY_ROWS } from "./database";
+
+export type SqliteRequest =
+  | { readonly kind: "open"; readonly file: string }
+  /** A tentative statement waits for `keep` or `undo`. */
+  | { readonly kind: "run"; readonly sql: string; readonly values: readonly SqlValue[]; readonly isTentative: boolean }
+  | { readonly kind: "keep" | "undo" | "close" };
+
+export type SqliteAnswer = QueryAnswer & { readonly inTransaction: boolean };
+export type SqliteReply = SqliteAnswer | { readonly error: string; readonly inTransaction: boolean };
+
+const BUSY_TIMEOUT_MS = 30_000;
+const SAVEPOINT = '"boruna call"';
+const NOTHING: QueryAnswer = { columns: [], rows: [], changes: 0 };
+
+/** In mid-statement this thread hears nothing, and would hold its locks long after a run that was killed. */
+const ORPHAN_WATCH = `
+  const { workerData: parent } = require("node:worker_threads");
+  setInterval(() => process.ppid === parent || process.kill(process.pid, "SIGKILL"), 250);`;
+
+let database: Sqlite.Database;
+let undo = "";
+
+new Worker(ORPHAN_WATCH, { eval: true, workerData: process.ppid }).unref();
+// Ctrl-C reaches every process of the terminal, and the run decides what it ends.
+process.on("SIGINT", () => undefined);
+process.on("message", (request: SqliteRequest) => {
+  let reply: QueryAnswer | { readonly error: string };
+  try {
+    reply = serve(request) ?? NOTHING;
+  } catch (error) {
+    const advice = errorCode(error)?.startsWith("SQLITE_BUSY") ? " by another program or step" : "";
+    reply = { error: systemReason(error) + advice };
+  }
+  process.send?.({ ...reply, inTransaction: database?.inTransaction ?? false });
+});
+
+function serve(request: SqliteRequest): QueryAnswer | undefined {
+  if (request.kind === "run" && !request.isTentative) return run(request.sql, request.values);
+  if (request.kind === "run") {
+    undo = database.inTransaction ? `ROLLBACK TO ${SAVEPOINT}; RELEASE ${SAVEPOINT}` : "ROLLBACK";
+    database.exec(`SAVEPOINT ${SAVEPOINT}`);
+    return undoOnFailure(() => run(request.sql, request.values));
+  }
+  if (request.kind === "open") open(request.file);
+  else if (request.kind === "keep") undoOnFailure(() => database.exec(`RELEASE ${SAVEPOINT}`));
+  else if (request.kind === "undo") database.exec(undo);
+  else database.close();
+  return undefined;
+}
+
+function open(file: string): void {
+  database = new (loadSqlite())(file, { timeout: BUSY_TIMEOUT_MS }).defaultSafeIntegers();
+  // These are SQLite's own defaults, which the library changes. The read shows whether the file is a database.
+  database.exec("PRAGMA synchronous = FULL; SELECT count(*) FROM sqlite_schema");
+}
+
+function loadSqlite(): typeof Sqlite {
+  try {
+    const library: typeof Sqlite = require("better-sqlite3");
+    // The native part loads only with the first connection.
+    library(":memory:").close();
+    return library;
+  } catch (error) {
+    const [state, command] =
+      errorCode(error) === "MODULE_NOT_FOUND"
+        ? ["installed", "npm install better-sqlite3@12"]
+        : ["built for this version of Node", "npm rebuild better-sqlite3"];
+    throw new Error(
+      `SQLite needs the package better-sqlite3, which is not ${state}. Run \`${command}\` where boruna-ax is installed`,
+    );
+  }
+}
+
+function undoOnFailure<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    // Some failures make SQLite end the whole transaction itself.
+    if (database.inTransaction) database.exec(undo);
+    throw error;
+  }
+}
+
+function run(sql: string, values: readonly SqlValue[]): QueryAnswer {
+  const bound = values.map((value) => (typeof value === "boolean" ? BigInt(value) : value));
+  const statement = database.prepare(sql);
+  if (!statement.reader) return { ...NOTHING, changes: statement.run(bound).changes };
+  const rows: unknown[][] = [];
+  for (const row of statement.raw().iterate(bound)) {
+    if (rows.push(row as unknown[]) > MAX_ROWS) throw new Error(TOO_MANY_ROWS);
+  }
+  // `RETURNING` gives one row for each that was changed.
+  const changes = statement.readonly ? 0 : rows.length;
+  return { columns: statement.columns().map(({ name }) => name), rows, changes };
+}
