@@ -5,7 +5,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { admitStatement } from "../../server/run/live/database/sqlite-statement";
-import { BUNDLES, folderWith, liveExecutor, outputOf, runFlow, runLive, startBoruna } from "./support";
+import { BUNDLES, folderWith, liveExecutor, outputOf, quoted, runFlow, runLive, startBoruna } from "./support";
 
 const HOSTS = `type Item { id: Int, name: Option<String>, price: Float, sold: Bool }
 fn select(sql: String) -> List<Item> !{db.query} {}
@@ -161,6 +161,52 @@ test("without better-sqlite3, the run does not start and says how to get it", as
   const run = runLive(program("Int", INSERT), { db: join(bundles, "new.db"), bundles });
   await expect(run).rejects.toThrow(/not started.*npm install better-sqlite3/);
   expect(readdirSync(bundles)).toEqual(["sqlite.cjs"]);
+});
+
+describe("as the `sqlite3` program", () => {
+  async function texts(db, sql, values = "[]") {
+    const hosts = "type Row { v: String }\nfn read(sql: String, values: List<String>) -> List<Row> !{db.query} {}";
+    const report = await runLive(`${hosts}\nfn main() -> List<Row> !{db.query} { read(${quoted(sql)}, ${values}) }`, {
+      db,
+    });
+    return report.value ?? report.error.message;
+  }
+
+  test("text is never cut, and a byte that is not UTF-8 becomes U+FFFD", async () => {
+    const sql =
+      "select cast(x'4dfc6c' as text) v union all select hex('a' || char(0) || 'b') union all select 'a' || char(0) || 'b'";
+    const value = await texts(setUp().db, sql);
+    expect(value).toMatch(/^\[Row { v: "M\uFFFDl" }, Row { v: "610062" }, Row { v: "a.+b" }\]$/s);
+  });
+
+  test("foreign keys are off until the program turns them on", async () => {
+    const { db, direct } = setUp();
+    direct("insert into items (id) values (1)");
+    direct("create table parts (item references items on delete cascade)");
+    direct("insert into parts values (1)");
+    const replace = 'change("insert or replace into items (id) values (1)", [])';
+    await runLive(program("Int", replace), { db });
+    expect(direct("select * from parts")).toHaveLength(1);
+    await runLive(program("Int", 'change("pragma foreign_keys = on", [])', replace), { db });
+    expect(direct("select * from parts")).toHaveLength(0);
+  });
+
+  test("full-text tables work", async () => {
+    const { db, direct } = setUp();
+    direct("create virtual table notes using fts4(v)");
+    direct("insert into notes values ('red ink'), ('paper')");
+    expect(await texts(db, "select v from notes where v match ?", '["ink"]')).toBe('[Row { v: "red ink" }]');
+  });
+
+  test("a view may have a string in double quotes", async () => {
+    const { db, direct } = setUp();
+    direct("insert into items (name, price) values ('open', 2), ('shut', 2)");
+    direct('create view outer_view as select v || "!" as v from inner_view');
+    direct(`create view inner_view as select "open" as v from (select 'column' as open)
+      union all select "name" from items where name = "open" and price >= 1.5 -- "open"`);
+    expect(await texts(db, "select v from outer_view")).toBe('[Row { v: "column!" }, Row { v: "open!" }]');
+    expect(await texts(db, 'select "nmae" as v from outer_view')).toContain('no such column: "nmae"');
+  });
 });
 
 test("a file that is no database is named as such", async () => {

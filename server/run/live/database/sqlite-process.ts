@@ -3,6 +3,7 @@ import { Worker } from "node:worker_threads";
 import type Sqlite from "better-sqlite3";
 import { errorCode, systemReason } from "../../../host/system-error";
 import { MAX_ROWS, type QueryAnswer, type SqlValue, TOO_MANY_ROWS } from "./database";
+import { withLegacyViews } from "./sqlite-views";
 
 export type SqliteRequest =
   | { readonly kind: "open"; readonly file: string }
@@ -56,7 +57,7 @@ function serve(request: SqliteRequest): QueryAnswer | undefined {
 function open(file: string): void {
   database = new (loadSqlite())(file, { timeout: BUSY_TIMEOUT_MS }).defaultSafeIntegers();
   // These are SQLite's own defaults, which the library changes. The read shows whether the file is a database.
-  database.exec("PRAGMA synchronous = FULL; SELECT count(*) FROM sqlite_schema");
+  database.exec("PRAGMA foreign_keys = OFF; PRAGMA synchronous = FULL; SELECT count(*) FROM sqlite_schema");
 }
 
 function loadSqlite(): typeof Sqlite {
@@ -88,13 +89,14 @@ function undoOnFailure<Result>(work: () => Result): Result {
 
 function run(sql: string, values: readonly SqlValue[]): QueryAnswer {
   const bound = values.map((value) => (typeof value === "boolean" ? BigInt(value) : value));
-  const statement = database.prepare(sql);
-  if (!statement.reader) return { ...NOTHING, changes: statement.run(bound).changes };
-  const rows: unknown[][] = [];
-  for (const row of statement.raw().iterate(bound)) {
-    if (rows.push(row as unknown[]) > MAX_ROWS) throw new Error(TOO_MANY_ROWS);
-  }
-  // `RETURNING` gives one row for each that was changed.
-  const changes = statement.readonly ? 0 : rows.length;
-  return { columns: statement.columns().map(({ name }) => name), rows, changes };
+  return withLegacyViews(database, sql, (statement) => {
+    if (!statement.reader) return { ...NOTHING, changes: statement.run(bound).changes };
+    const rows: unknown[][] = [];
+    for (const row of statement.raw().iterate(bound)) {
+      if (rows.push(row as unknown[]) > MAX_ROWS) throw new Error(TOO_MANY_ROWS);
+    }
+    // `RETURNING` gives one row for each that was changed.
+    const changes = statement.readonly ? 0 : rows.length;
+    return { columns: statement.columns().map(({ name }) => name), rows, changes };
+  });
 }
