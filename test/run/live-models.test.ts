@@ -73,6 +73,15 @@ describe("servers", () => {
 
   test.each([
     ["openai", 200, chat("half", "length"), "was cut off"],
+    ...["model_length", "error", "abort", "tool_calls"].map((end) => [
+      "openai_compat",
+      200,
+      chat("half", end),
+      `\`${end}\``,
+    ]),
+    ["openai_compat", 200, chat("half", null), "does not say how it ended"],
+    ["anthropic", 200, { content: blocks, stop_reason: "tool_use" }, "may not be whole"],
+    ["ollama", 200, { message: { content: "half" }, done: true, done_reason: "unload" }, "may not be whole"],
     ["openai", 200, chat(null), "is empty"],
     ["openai", 200, chat("", "content_filter"), "content filter"],
     ["openai", 200, { choices: [{ message: { content: null, refusal: "No." } }] }, "refused: No."],

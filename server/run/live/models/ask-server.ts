@@ -6,7 +6,7 @@ import type { HttpProvider, Question } from "./providers";
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 
-/** The stop reasons of the three APIs after which the text is not the whole answer. */
+/** What some of the stop reasons mean that are no normal end. */
 const UNFINISHED: ReadonlyMap<unknown, string> = new Map([
   ...["length", "max_tokens"].map((reason) => [reason, "was cut off; raise `max_tokens` for this provider"] as const),
   ["model_context_window_exceeded", "was cut off at the model's context window"],
@@ -41,9 +41,12 @@ export async function askServer(provider: HttpProvider, key: string | undefined,
 
   const { text, stopReason, refusal } = format.read(reply);
   if (typeof refusal === "string" && refusal !== "") throw new Error(`the model refused: ${refusal}`);
-  if (UNFINISHED.has(stopReason)) throw new Error(`the reply ${UNFINISHED.get(stopReason)}`);
-  if (typeof text === "string" || text === null) return text ?? "";
-  throw new Error(`the reply from ${url.host} has no text where a provider of kind \`${provider.kind}\` puts it`);
+  if (typeof text !== "string" && text !== null) {
+    throw new Error(`the reply from ${url.host} has no text where a provider of kind \`${provider.kind}\` puts it`);
+  }
+  if (format.normalEnds.includes(stopReason)) return text ?? "";
+  const reason = typeof stopReason === "string" ? `ended with \`${stopReason}\`` : "does not say how it ended";
+  throw new Error(`the reply ${UNFINISHED.get(stopReason) ?? `${reason}, so it may not be whole`}`);
 }
 
 function parsed(text: string): unknown {

@@ -7,6 +7,8 @@ interface ChatFormat {
   readonly defaultBase: string | undefined;
   readonly path: string;
   readonly needsKey: boolean;
+  /** The stop reasons after which the text is the whole answer. */
+  readonly normalEnds: readonly unknown[];
   headers(key: string | undefined, settings: Settings): Record<string, string>;
   /** The request's fields besides `model` and `messages`. */
   fields(settings: Settings): Record<string, unknown>;
@@ -28,6 +30,8 @@ const OPENAI_COMPATIBLE: ChatFormat = {
   defaultBase: undefined,
   path: "/chat/completions",
   needsKey: false,
+  // Together says `eos`, and Hugging Face's server the last two.
+  normalEnds: ["stop", "eos", "eos_token", "stop_sequence"],
   headers: bearer,
   fields: ({ temperature, maxTokens }) => ({ temperature, max_tokens: maxTokens }),
   read: (reply) => ({
@@ -49,6 +53,7 @@ export const CHAT_FORMATS: Readonly<Record<ServerKind, ChatFormat>> = {
   anthropic: {
     defaultBase: "https://api.anthropic.com",
     path: "/v1/messages",
+    normalEnds: ["end_turn", "stop_sequence"],
     needsKey: true,
     // Only the older version has `temperature`. Each is asked as the provider's SDK for that version asks it.
     headers: (key, { temperature }): Record<string, string> =>
@@ -61,6 +66,7 @@ export const CHAT_FORMATS: Readonly<Record<ServerKind, ChatFormat>> = {
   ollama: {
     defaultBase: "http://localhost:11434",
     path: "/api/chat",
+    normalEnds: ["stop"],
     needsKey: false,
     headers: bearer,
     fields: ({ temperature, maxTokens }) => ({ stream: false, options: { temperature, num_predict: maxTokens } }),
