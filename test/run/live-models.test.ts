@@ -106,13 +106,11 @@ describe("servers", () => {
     expect(requests).toHaveLength(1);
   });
 
-  test.each([
-    [401, { error: { message: `Incorrect key: ${KEY}` } }],
-    [200, chat(`Your key is ${KEY}`)],
-  ])("a key that comes back with status %i is hidden", async (status, reply) => {
-    const text = JSON.stringify((await askServer("openai", reply, status)).report);
-    expect(text).toContain("[key]");
-    expect(text).not.toContain(KEY);
+  test("a key is hidden in a message, and never in a reply", async () => {
+    const { report } = await askServer("openai", { error: { message: `Incorrect key: ${KEY}` } }, 401);
+    expect(JSON.stringify(report)).toContain("Incorrect key: [key]");
+    expect(JSON.stringify(report)).not.toContain(KEY);
+    expect((await askServer("openai", chat(`<input ${KEY}>`))).report.value).toBe(`"<input ${KEY}>"`);
   });
 });
 

@@ -6,10 +6,8 @@ import type { Providers, Question } from "./providers";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const MAX_MESSAGE_LENGTH = 600;
-/** A shorter key is a local server's placeholder, such as `ollama`, and an ordinary word in a reply. */
-const SHORTEST_SECRET = 8;
 
-/** Answers `llm.call`. A server or a command may repeat a key, so keys are taken out of whatever comes back. */
+/** Answers `llm.call`. A server or a command may repeat a key, so keys are taken out of messages. A reply is data, and stays as it is. */
 export async function askModel(providers: Providers, environment: Environment, question: Question): Promise<string> {
   const problem = modelProblem(providers, question.model);
   const [name = ""] = question.model.split("/", 1);
@@ -24,10 +22,7 @@ export async function askModel(providers: Providers, environment: Environment, q
       ? (await import("./ask-command")).askCommand(provider, asked)
       : (await import("./ask-server")).askServer(provider, keyIn(provider.keyVariable), asked));
     if (reply.trim() === "") throw new Error("the reply is empty");
-    return hide(
-      reply,
-      keys.filter((key) => key.length >= SHORTEST_SECRET),
-    );
+    return reply;
   } catch (error) {
     throw new Error(`provider \`${name}\`: ${shorten(hide(systemReason(error), keys), MAX_MESSAGE_LENGTH)}`);
   }
