@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { askCommand } from "../../server/run/live/models/ask-command";
 import { folderWith, loopbackServer, quoted, runLive } from "./support";
 
 const KEY = "made-up-key-0123456789";
@@ -8,11 +9,12 @@ const chat = (content, finish_reason = "stop") => ({
   choices: [{ message: { content, refusal: null }, finish_reason }],
 });
 
-function ask(provider, { model = "box/small/v1", environment = { BOX_KEY: `${KEY}\n` } } = {}) {
+function ask(provider, { model = "box/small/v1", environment = { BOX_KEY: `${KEY}\n` }, hooks } = {}) {
   const providers = join(folderWith({ "providers.json": { providers: { box: provider } } }), "providers.json");
   return runLive(`fn main() -> String !{llm.call} {\n    llm_call("héllo", ${quoted(model)})\n}`, {
     providers,
     environment,
+    hooks,
   });
 }
 
@@ -136,6 +138,25 @@ describe("a command", () => {
     [{ kind: "command", command: ["./no-such-program"] }, "box/a", "could not be started"],
   ])("%# fails clearly", async (provider, model, message) => {
     expect((await ask(provider, { model })).error.message).toContain(message);
+  });
+
+  test("that is stopped takes the programs that it started along", async () => {
+    const server = await loopbackServer((_, response) => void response.on("close", () => closed.abort()));
+    const closed = new AbortController();
+    const helper = `require("http").get(${quoted(server.url)})`;
+    const script = `require("child_process").spawn(process.execPath, ["-e", ${quoted(helper)}])`;
+    const stop = new AbortController();
+    const run = ask(node(script), { hooks: { signal: stop.signal } });
+    await expect.poll(() => server.requests.length, { timeout: 20_000 }).toBe(1);
+    stop.abort();
+    expect((await run).error.kind).toBe("Interrupted");
+    await expect.poll(() => closed.signal.aborted, { timeout: 20_000 }).toBe(true);
+  });
+
+  test("on Windows gets no model's name that a batch file would read as a command", () => {
+    const platform = vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+    onTestFinished(() => platform.mockRestore());
+    expect(() => askCommand(node(""), { prompt: "", model: "a&b" })).toThrow("on Windows");
   });
 
   test("a host function without a model takes the one given", async () => {
