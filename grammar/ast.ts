@@ -1,3 +1,4 @@
+import type { Explanation } from "./explanation";
 /**
  * The syntax tree. A file is a row of items that together cover its whole text. Every span inside an item counts UTF-16
  * units from that item's own offset, so an item that an edit did not touch is reused as it is, wherever it has moved.
@@ -30,9 +31,8 @@ export interface Name extends Span {
   readonly text: string;
 }
 
-export interface SyntaxProblem extends Span {
+export interface SyntaxProblem extends Span, Explanation {
   readonly stage: "lexer" | "parser" | "limit";
-  readonly message: string;
 }
 
 /** A place where we read the text differently from the reference's parser, or accept what it rejects. */

@@ -1,4 +1,5 @@
 import type { Item, SourceTree } from "./ast";
+import type { Explanation } from "./explanation";
 import { findItemText, type ItemText, indentationAfter } from "./item-text";
 import { indentationFrom, indexAtOrBefore } from "./lines";
 import { isTooLarge, MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./notation";
@@ -8,12 +9,18 @@ import { parseItem } from "./parser/parse-item";
 export function parse(text: string, previous?: SourceTree): SourceTree {
   if (previous?.text === text) return previous;
   if (isTooLarge(text)) {
-    return refused(text, `This file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into libraries.`);
+    return refused(text, {
+      fact: `This file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB.`,
+      wayOut: "Split it into libraries.",
+    });
   }
   const tree = parseItems(text, previous);
   const isHopeless = tree.items.length > MAX_BROKEN_ITEMS && tree.items.filter(isBroken).length > MAX_BROKEN_ITEMS;
   return isHopeless
-    ? refused(text, "More than 10,000 declarations in this file have syntax errors. Is it `.ax` source?")
+    ? refused(text, {
+        fact: "More than 10,000 declarations in this file have syntax errors.",
+        wayOut: "Is it `.ax` source?",
+      })
     : tree;
 }
 
@@ -133,8 +140,8 @@ function sliceFromEnd(text: string, from: number, to: number): string {
   return text.slice(text.length - to, text.length - from);
 }
 
-function refused(text: string, message: string): SourceTree {
-  const problems = [{ stage: "limit", message, start: 0, end: 1 }] as const;
+function refused(text: string, explanation: Explanation): SourceTree {
+  const problems = [{ stage: "limit", ...explanation, start: 0, end: 1 }] as const;
   const item: Item = { kind: "stray", start: 0, end: 0, comments: [], problems, extensions: [], exported: false };
   const itemText = { text, indentation: 0, startsFile: true, cuts: [] };
   return new Tree(text, [{ item, itemText, reach: text.length }], [0], false);

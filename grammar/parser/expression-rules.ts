@@ -68,7 +68,10 @@ export abstract class ExpressionRules extends StatementRules {
     do {
       while (this.atMember(opener, arm)) arms.push(arm());
       if (this.at(t.OpenBracket) && this.isInside(opener)) {
-        this.reportUnexpected("There are no list patterns. Match on `list_len(list)` or `__builtin_list_head(list)`.");
+        this.reportUnexpected({
+          fact: "There are no list patterns.",
+          wayOut: "Match on `list_len(list)` or `__builtin_list_head(list)`.",
+        });
       }
     } while (this.isInside(opener) && this.skipElement(opener, "a pattern", FORMS.pattern));
     return { kind: "match", start, end: this.close(opener, t.CloseBrace), subject, arms: compact(arms) };
@@ -79,13 +82,15 @@ export abstract class ExpressionRules extends StatementRules {
     this.resume();
     const pattern = this.SUBRULE(this.pattern);
     if (!this.RECORDING_PHASE && !this.at(t.FatArrow)) {
-      if (this.at(t.If)) this.reportUnexpected("An arm has no `if` guard. Test the condition inside the arm.");
+      if (this.at(t.If))
+        this.reportUnexpected({ fact: "An arm has no `if` guard.", wayOut: "Test the condition inside the arm." });
       this.reportMissing("`=>`", this.at(t.Arrow) || this.at(t.Colon) ? FORMS.match : FORMS.pattern);
       while (this.isInside(opener) && !this.at(t.FatArrow) && !this.at(t.Comma) && !this.atLineStart())
         this.skipGroup();
     }
     const body = this.expect(0, t.FatArrow) ? this.expressionIn(start) : this.missing();
-    if (this.at(t.Assign)) this.reportUnexpected("An assignment is a statement, not a value. Put braces around it.");
+    if (this.at(t.Assign))
+      this.reportUnexpected({ fact: "An assignment is a statement, not a value.", wayOut: "Put braces around it." });
     this.accept(0, t.Comma);
     return { start, end: body.end, pattern, body };
   });
@@ -144,7 +149,10 @@ export abstract class ExpressionRules extends StatementRules {
     const payload = opener && this.payload(opener);
     const end = payload?.end ?? name?.end ?? endOf(colons);
     if (this.atFields() && !this.at(t.Send, -3)) {
-      this.reportUnexpected("A variant has no named fields. Give it one value in `()`, which may be a record.");
+      this.reportUnexpected({
+        fact: "A variant has no named fields.",
+        wayOut: "Give it one value in `()`, which may be a record.",
+      });
       this.skipGroup();
     }
     return { kind: "variant-literal", start: enumName.start, end, enumName, name, payload: payload?.value };
@@ -165,13 +173,16 @@ export abstract class ExpressionRules extends StatementRules {
       (): FieldValue => {
         const field = nameOf(this.CONSUME(t.Identifier));
         if (!this.atLineStart() && (this.at(t.Comma) || this.at(t.CloseBrace))) {
-          this.report(field, `This field needs \`:\` and a value. Write \`${field.text}: ${field.text}\`.`);
+          this.report(field, {
+            fact: "This field needs `:` and a value.",
+            wayOut: `Write \`${field.text}: ${field.text}\`.`,
+          });
         }
         const value = this.expect(0, t.Colon, "`:` and a value", FORMS.recordLiteral)
           ? this.expressionIn("brackets", 1)
           : this.missing();
         if (this.at(t.Comma) && this.at(t.Spread, 2))
-          this.report(spanOf(this.LA(2)), "`..` must come before the fields.");
+          this.report(spanOf(this.LA(2)), { fact: "`..` must come before the fields." });
         return { start: field.start, end: value.end, name: field, value };
       },
       FORMS.recordLiteral,
@@ -205,12 +216,15 @@ export abstract class ExpressionRules extends StatementRules {
   private startsRecord(name: IToken): boolean {
     if (!isCapitalized(name)) {
       if (!this.atFields() || this.setting === "condition" || this.at(t.Send, -1)) return false;
-      this.report(spanOf(name), "Only a record whose name starts with a capital letter can be built.");
+      this.report(spanOf(name), { fact: "Only a record whose name starts with a capital letter can be built." });
       return true;
     }
     if (this.setting !== "condition" || this.at(t.Colon, 3) || this.at(t.Spread, 2) || this.at(t.CloseBrace, 2))
       return true;
-    this.report(spanOf(name), "A capitalized name before `{` starts a record. Put the name in parentheses.");
+    this.report(spanOf(name), {
+      fact: "A capitalized name before `{` starts a record.",
+      wayOut: "Put the name in parentheses.",
+    });
     return false;
   }
 
@@ -225,8 +239,10 @@ export abstract class ExpressionRules extends StatementRules {
   private payload(opener: IToken): { value: Expression; end: number } {
     const isSend = this.at(t.Send, -1);
     const value = this.expressionIn("brackets");
-    if (this.at(t.Comma) && isSend) this.reportUnexpected("`send` is no function. Write `send actor message`.");
-    else if (this.at(t.Comma)) this.reportUnexpected("Only one value fits here. To hold several, use a record.");
+    if (this.at(t.Comma) && isSend)
+      this.reportUnexpected({ fact: "`send` is no function.", wayOut: "Write `send actor message`." });
+    else if (this.at(t.Comma))
+      this.reportUnexpected({ fact: "Only one value fits here.", wayOut: "To hold several, use a record." });
     return { value, end: this.close(opener, t.CloseParen) };
   }
 }

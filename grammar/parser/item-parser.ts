@@ -60,7 +60,7 @@ export class ItemParser extends ExpressionRules {
     const exported = this.accept(0, t.Export);
     const declaration = this.OR(this.declarationForms);
     if (exported && (declaration ? declaration.kind === "module" : this.at(t.End))) {
-      this.report(spanOf(exported), "Expected `fn`, `type` or `enum` after `export`.");
+      this.report(spanOf(exported), { fact: "Expected `fn`, `type` or `enum` after `export`." });
     }
     const strayStart = this.readRest(declaration && start);
     const end = Math.max(start, endOf(this.LA(0)));
@@ -94,7 +94,8 @@ export class ItemParser extends ExpressionRules {
     const clauses: Clause[] = [];
     this.MANY(() => clauses.push(this.SUBRULE(this.clause)));
     const secondIntent = clauses.filter(({ kind }) => kind === "intent")[1];
-    if (secondIntent) this.note(secondIntent, "A function has one `intent` at most. Join the two.");
+    if (secondIntent)
+      this.note(secondIntent, { fact: "A function has one `intent` at most.", wayOut: "Join the two." });
     this.skipToBody();
     const isHeaderWhole = this.failures === 0;
     const body = this.at(t.End) ? undefined : this.SUBRULE(this.body);
@@ -180,11 +181,13 @@ export class ItemParser extends ExpressionRules {
     const payload = this.OPTION(() => {
       const opener = this.CONSUME(t.OpenParen);
       const type = this.SUBRULE(this.type);
-      if (this.at(t.Comma)) this.reportUnexpected("A variant holds one value. To hold several, use a record.");
+      if (this.at(t.Comma))
+        this.reportUnexpected({ fact: "A variant holds one value.", wayOut: "To hold several, use a record." });
       end = this.close(opener, t.CloseParen);
       return type;
     });
-    if (this.at(t.OpenBrace)) this.reportUnexpected("A variant has no named fields. Give it a record in `()`.");
+    if (this.at(t.OpenBrace))
+      this.reportUnexpected({ fact: "A variant has no named fields.", wayOut: "Give it a record in `()`." });
     return { start: name.start, end, name, payload };
   });
 
@@ -207,7 +210,7 @@ export class ItemParser extends ExpressionRules {
 
   private readonly moduleItem = this.RULE("moduleItem", (): Declaration => {
     const keyword = this.CONSUME(t.Module);
-    if (!this.startsFile) this.report(spanOf(keyword), "`module` must be the first thing in the file.");
+    if (!this.startsFile) this.report(spanOf(keyword), { fact: "`module` must be the first thing in the file." });
     const name = this.expectName(0, "the module's name");
     return { kind: "module", end: endOf(this.LA(0)), name };
   });

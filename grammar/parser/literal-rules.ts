@@ -31,7 +31,11 @@ export abstract class LiteralRules extends TypeRules {
     let value = magnitudeOf(token);
     if (minus && isLeastInt(token)) this.extend("least-int", { start, end });
     else if (value > GREATEST_INT) {
-      this.note(spanOf(token), `This number is too large for an Int, which ends at ${GREATEST_INT}.`, "lexer");
+      this.note(
+        spanOf(token),
+        { fact: `This number is too large for an Int, which ends at ${GREATEST_INT}.` },
+        "lexer",
+      );
       value = 0n;
     }
     if (minus) value = -value;

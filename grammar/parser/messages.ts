@@ -1,4 +1,5 @@
 import { type IToken, tokenMatcher } from "chevrotain";
+import { type Explanation, joinSentences } from "../explanation";
 import { Assignment, End, Numeral, Text, Unknown } from "../vocabulary";
 
 const LONGEST_QUOTED_NAME = 40;
@@ -40,63 +41,76 @@ const DECLARATION_HINTS: ReadonlyMap<string, string> = new Map([
   ["{", `A declaration has one pair of braces. ${FORMS.capabilities}`],
 ]);
 
-export const SEMICOLON = "Statements do not end with `;`. Remove it, or start a new line.";
-export const BLOCK_COMMENT = "There are no `/* */` comments. Start each line of a comment with `//`.";
-export const UNCLOSED_STRING = 'This string is never closed. Add a `"` where it ends.';
-export const INDEXING = "There is no indexing with `[]`. Write `list_get(list, index)`.";
+export const SEMICOLON = { fact: "Statements do not end with `;`.", wayOut: "Remove it, or start a new line." };
+export const BLOCK_COMMENT = {
+  fact: "There are no `/* */` comments.",
+  wayOut: "Start each line of a comment with `//`.",
+};
+export const UNCLOSED_STRING = { fact: "This string is never closed.", wayOut: 'Add a `"` where it ends.' };
+export const INDEXING = { fact: "There is no indexing with `[]`.", wayOut: "Write `list_get(list, index)`." };
 
-export const EMPTY_PAYLOAD =
-  "A variant without a value takes no `()`. Remove the parentheses, or put the value in them.";
+export const EMPTY_PAYLOAD = {
+  fact: "A variant without a value takes no `()`.",
+  wayOut: "Remove the parentheses, or put the value in them.",
+};
 
-export function expected(what: string, found: IToken): string {
-  return `Expected ${what}, but found ${describe(found)}.`;
+export function expected(what: string, found: IToken): Explanation {
+  return { fact: `Expected ${what}, but found ${describe(found)}.` };
 }
 
-export function expectedDeclaration(found: IToken): string {
-  if (found.image === "}") return "This `}` closes nothing. Remove it, or add the `{` that it belongs to.";
-  const hint = DECLARATION_HINTS.get(found.image);
-  return `${expected("`fn`, `type`, `enum` or `import`", found)}${hint ? ` ${hint}` : ""}`;
+export function expectedDeclaration(found: IToken): Explanation {
+  if (found.image === "}")
+    return { fact: "This `}` closes nothing.", wayOut: "Remove it, or add the `{` that it belongs to." };
+  return { ...expected("`fn`, `type`, `enum` or `import`", found), wayOut: DECLARATION_HINTS.get(found.image) };
 }
 
 /** For a token that stands where a statement should begin. */
-export function expectedStatement(found: IToken): string {
+export function expectedStatement(found: IToken): Explanation {
   switch (tokenMatcher(found, Assignment) ? "=" : found.image) {
     case "=":
-      return "Only a name can be assigned. To change a field, build a new record: `Point { ..old, x: 1 }`.";
+      return {
+        fact: "Only a name can be assigned.",
+        wayOut: "To change a field, build a new record: `Point { ..old, x: 1 }`.",
+      };
     case "else":
-      return "This `else` does not follow the block of an `if`.";
+      return { fact: "This `else` does not follow the block of an `if`." };
     case "=>":
-      return "`=>` belongs between the pattern and the value of an arm, inside `match value { ... }`.";
+      return { fact: "`=>` belongs between the pattern and the value of an arm, inside `match value { ... }`." };
     case ":":
-      return 'Unexpected `:`. A variable starts with `let`, and a map needs braces of its own: `{"key": 1}`.';
+      return {
+        fact: "Unexpected `:`.",
+        cause: 'A variable starts with `let`, and a map needs braces of its own: `{"key": 1}`.',
+      };
     case "fn":
     case "type":
     case "enum":
     case "import":
-      return `\`${found.image}\` cannot stand inside a function. Move the declaration to the top level.`;
+      return {
+        fact: `\`${found.image}\` cannot stand inside a function.`,
+        wayOut: "Move the declaration to the top level.",
+      };
     default:
       return expected("a statement", found);
   }
 }
 
-export function expectedValue(found: IToken): string {
+export function expectedValue(found: IToken): Explanation {
   return /^(?:return|break|continue)$/.test(found.image)
-    ? `\`${found.image}\` is a statement, not a value. Put braces around it.`
+    ? { fact: `\`${found.image}\` is a statement, not a value.`, wayOut: "Put braces around it." }
     : expected("a value", found);
 }
 
-export function keywordAsName({ image }: IToken, before: IToken): string {
+export function keywordAsName({ image }: IToken, before: IToken): Explanation {
   return before.image === "::" && /^[A-Z]/.test(image)
-    ? `\`${image}\` takes no name before it. Write \`${image}\` alone.`
-    : `\`${image}\` is a keyword, so it cannot be a name. Choose another name.`;
+    ? { fact: `\`${image}\` takes no name before it.`, wayOut: `Write \`${image}\` alone.` }
+    : { fact: `\`${image}\` is a keyword, so it cannot be a name.`, wayOut: "Choose another name." };
 }
 
 /** A habit explains the problem better than what the grammar expected, and so does a character that is no token. */
-export function unexpected(found: IToken, message: string, form?: string, habit?: string): string {
-  if (habit && found.tokenType !== Unknown) return habit;
-  const fact = found.tokenType === Unknown ? `Unexpected ${describe(found)}.` : message;
-  const hint = habit ?? form ?? CHARACTER_HINTS.get(found.image);
-  return hint ? `${fact} ${hint}` : fact;
+export function unexpected(found: IToken, usual: Explanation, form?: string, habit?: Explanation): Explanation {
+  const hint = form ?? CHARACTER_HINTS.get(found.image);
+  if (found.tokenType !== Unknown) return habit ?? { ...usual, wayOut: joinSentences(usual.wayOut, hint) };
+  return { fact: `Unexpected ${describe(found)}.`, cause: habit?.fact, wayOut: habit ? habit.wayOut : hint };
 }
 
 export function describe(token: IToken): string {

@@ -71,7 +71,7 @@ export abstract class OperatorRules extends PatternRules {
 
   protected limitChain(terms: number, at: Span): void {
     if (terms <= MAX_CHAIN_TERMS) return;
-    this.giveUp(at, "This chain has more than 10,000 terms. Split it into parts.");
+    this.giveUp(at, { fact: "This chain has more than 10,000 terms.", wayOut: "Split it into parts." });
   }
 
   private withOperators(first: Expression): Expression {

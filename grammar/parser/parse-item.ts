@@ -18,7 +18,7 @@ export function parseItem(itemText: ItemText): ParsedItem {
     if (token.tokenType === Comment || token.tokenType === BlockComment) comments.push(spanOf(token));
     else tokens[kept++] = token;
     if (token.tokenType === BlockComment) {
-      problems.push({ stage: "parser", message: BLOCK_COMMENT, start: token.startOffset, end: token.startOffset + 2 });
+      problems.push({ stage: "parser", ...BLOCK_COMMENT, start: token.startOffset, end: token.startOffset + 2 });
     }
   }
   tokens.length = kept;

@@ -6,6 +6,7 @@ import {
   type TokenType,
 } from "chevrotain";
 import { compact, type Missing, type Name, type Span, type SyntaxExtension, type SyntaxProblem } from "../ast";
+import type { Explanation } from "../explanation";
 import { endOf, retype, spanOf, startOf } from "../lexer";
 import { Lines } from "../lines";
 import { MAX_NESTING } from "../notation";
@@ -160,7 +161,10 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
       while (closer && this.isInside(opener)) this.SKIP_TOKEN();
     }
     if (this.RECORDING_PHASE || this.LA(1) === closer) return endOf(this.consume(HELPER, type));
-    this.report(spanOf(opener), `This \`${opener.image}\` is never closed. Add a \`${type.LABEL}\`.`);
+    this.report(spanOf(opener), {
+      fact: `This \`${opener.image}\` is never closed.`,
+      wayOut: `Add a \`${type.LABEL}\`.`,
+    });
     return startOf(this.LA(1));
   }
 
@@ -199,42 +203,45 @@ export abstract class RecoveringParser extends EmbeddedActionsParser {
   protected reach(level: number): void {
     if (level > this.deepest) this.deepest = level;
     if (level <= MAX_NESTING || this.RECORDING_PHASE) return;
-    const message = `This is nested more than ${MAX_NESTING} levels deep. Move a part into a \`let\` or a declaration.`;
-    this.giveUp(spanOf(this.at(t.End) ? this.LA(0) : this.LA(1)), message);
+    const explanation = {
+      fact: `This is nested more than ${MAX_NESTING} levels deep.`,
+      wayOut: "Move a part into a `let` or a declaration.",
+    };
+    this.giveUp(spanOf(this.at(t.End) ? this.LA(0) : this.LA(1)), explanation);
   }
 
   /** Past a limit the rest of the item goes unread. */
-  protected giveUp(span: Span, message: string): void {
-    if (this.problems.at(-1)?.stage !== "limit") this.problems.push({ stage: "limit", message, ...span });
+  protected giveUp(span: Span, explanation: Explanation): void {
+    if (this.problems.at(-1)?.stage !== "limit") this.problems.push({ stage: "limit", ...explanation, ...span });
     this.failures++;
     this.isRecovering = true;
     this.skipRest();
   }
 
   /** What is missing at the end of a line is reported there, and not at the innocent line below. */
-  protected reportMissing(what: string, form?: string, message?: string): void {
+  protected reportMissing(what: string, form?: string, explanation?: Explanation): void {
     if (this.RECORDING_PHASE) return;
     const last = this.LA(0);
     if ((this.at(t.End) || this.atLineStart()) && !this.at(t.Unknown)) {
-      this.report(spanOf(last), `Expected ${what} after ${describe(last)}.`);
-    } else this.reportUnexpected(message ?? expected(what, this.LA(1)), form);
+      this.report(spanOf(last), { fact: `Expected ${what} after ${describe(last)}.` });
+    } else this.reportUnexpected(explanation ?? expected(what, this.LA(1)), form);
   }
 
-  protected reportUnexpected(message: string, form?: string): void {
+  protected reportUnexpected(explanation: Explanation, form?: string): void {
     const next = this.LA(1);
     const habit = this.isSilent() ? undefined : habitAt((ahead) => this.LA(ahead));
-    this.report(spanOf(next), unexpected(next, message, form, habit), this.at(t.Unknown) ? "lexer" : "parser");
+    this.report(spanOf(next), unexpected(next, explanation, form, habit), this.at(t.Unknown) ? "lexer" : "parser");
   }
 
-  protected report(span: Span, message: string, stage: SyntaxProblem["stage"] = "parser"): void {
-    this.note(span, message, stage);
+  protected report(span: Span, explanation: Explanation, stage: SyntaxProblem["stage"] = "parser"): void {
+    this.note(span, explanation, stage);
     this.isRecovering = true;
   }
 
   /** For a mistake whose meaning is plain, so that what follows can be trusted. */
-  protected note({ start, end }: Span, message: string, stage: SyntaxProblem["stage"] = "parser"): void {
+  protected note({ start, end }: Span, explanation: Explanation, stage: SyntaxProblem["stage"] = "parser"): void {
     this.failures++;
-    if (!this.isSilent()) this.problems.push({ stage, message, start, end });
+    if (!this.isSilent()) this.problems.push({ stage, ...explanation, start, end });
   }
 
   protected extend(kind: SyntaxExtension["kind"], { start, end }: Span): void {

@@ -87,7 +87,8 @@ export abstract class StatementRules extends OperatorRules {
     if (this.at(t.In)) this.reportMissing("a name", FORMS.for);
     const name = this.at(t.In) ? undefined : this.expectName(0, "a name", FORMS.for);
     const list = this.expect(0, t.In, "`in`", FORMS.for) ? this.expressionIn("condition") : this.missing();
-    if (this.at(t.Spread)) this.reportUnexpected("There are no ranges. Loop over a List, or count with `while`.");
+    if (this.at(t.Spread))
+      this.reportUnexpected({ fact: "There are no ranges.", wayOut: "Loop over a List, or count with `while`." });
     const body = this.SUBRULE(this.body);
     this.depth--;
     return { kind: "for", start, end: body.end, name, list, body };
@@ -101,7 +102,7 @@ export abstract class StatementRules extends OperatorRules {
     if (!operator) return left;
     if (operator.tokenType === t.CompoundAssign) {
       const spelledOut = `${text} = ${text} ${operator.image.slice(0, -1)} ...`;
-      this.note(spanOf(operator), `There is no \`${operator.image}\`. Write \`${spelledOut}\`.`);
+      this.note(spanOf(operator), { fact: `There is no \`${operator.image}\`.`, wayOut: `Write \`${spelledOut}\`.` });
     }
     const value = this.SUBRULE1(this.expression);
     return { kind: "assignment", start, end: value.end, target: { text, start, end }, value };
@@ -136,7 +137,8 @@ export abstract class StatementRules extends OperatorRules {
     const isArm = this.at(t.FatArrow);
     const misspelled = this.at(t.Else) ? misspelledElseIf(before) : undefined;
     if (this.at(t.Semicolon)) this.note(spanOf(this.LA(1)), SEMICOLON);
-    else if (misspelled) this.report(misspelled, `There is no \`${misspelled.text}\`. Write \`else if\`.`);
+    else if (misspelled)
+      this.report(misspelled, { fact: `There is no \`${misspelled.text}\`.`, wayOut: "Write `else if`." });
     else this.reportUnexpected(expectedStatement(this.LA(1)));
     // A `:` here stands for braces, or lacks those of its map.
     this.isBalanced &&= !this.at(t.Colon);

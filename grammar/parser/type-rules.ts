@@ -46,10 +46,12 @@ export abstract class TypeRules extends RecoveringParser {
     }
     const example = GENERIC_TYPES.get(name.text);
     if (typeArguments.length !== (example?.length ?? 0)) {
-      const message = example
-        ? `\`${name.text}\` takes ${example.length === 1 ? "one type" : "two types"}, as in \`${name.text}<${example.join(", ")}>\`.`
-        : "Only `List`, `Option`, `Result` and `Map` take types in `<>`.";
-      this.report(name, message);
+      const explanation = example
+        ? {
+            fact: `\`${name.text}\` takes ${example.length === 1 ? "one type" : "two types"}, as in \`${name.text}<${example.join(", ")}>\`.`,
+          }
+        : { fact: "Only `List`, `Option`, `Result` and `Map` take types in `<>`." };
+      this.report(name, explanation);
     }
     return { kind: "named-type", start: name.start, end, name, arguments: compact(typeArguments) };
   });

@@ -27,18 +27,16 @@ export function countFindings(findings: readonly Finding[]): string {
     .join(", ");
 }
 
-function render(project: Project, { severity, rule, message, location, related }: Finding, colors: Colors): string[] {
+function render(project: Project, finding: Finding, colors: Colors): string[] {
+  const { severity, rule, fact, cause, wayOut, location, related } = finding;
   const paint = severity === "error" ? colors.red : severity === "warning" ? colors.yellow : colors.cyan;
-  const [fact = "", ...rest] = printable(message).split(SENTENCE_GAP);
   return [
-    `${colors.bold(paint(`${severity === "info" ? "note" : severity}[${rule}]`))}: ${colors.bold(fact)}`,
+    `${colors.bold(paint(`${severity === "info" ? "note" : severity}[${rule}]`))}: ${colors.bold(printable(fact))}`,
     ...excerpt(project, location, colors, paint),
-    ...rest.map((sentence) => `  ${sentence}`),
+    ...[cause, wayOut].flatMap((part) => (part ? `  ${printable(part)}` : [])),
     ...(related ?? []).map(
       (each) => `  ${colors.dim(`${printable(displayLocation(project, each.location))}:`)} ${printable(each.message)}`,
     ),
     "",
   ];
 }
-
-const SENTENCE_GAP = /(?<=[`\w)"][.?]) (?=[A-Z`])/;

@@ -1,3 +1,4 @@
+import { messageOf } from "../../grammar/explanation";
 import type { Module } from "../language/module";
 import { usersAmong } from "../project/analysis/source-users";
 import type { Project } from "../project/project";
@@ -9,10 +10,12 @@ import { memoryExcess } from "./memory";
 
 /** For watches, hovers, the console and conditions. An expression that cannot be compiled answers with the reason. */
 export function evaluatorFor(project: Project, { root }: Debuggee, frame: Frame, text: string): Evaluator {
-  const firstError = (module: Module): string | undefined =>
-    SOURCE_RULES.flatMap((rule) => [...(rule.source?.(module, project, usersAmong(project, [])) ?? [])]).find(
-      ({ severity }) => severity === "error",
-    )?.message;
+  const firstError = (module: Module): string | undefined => {
+    const reports = SOURCE_RULES.flatMap((rule) => [
+      ...(rule.source?.(module, project, usersAmong(project, [])) ?? []),
+    ]);
+    return reports.filter(({ severity }) => severity === "error").map(messageOf)[0];
+  };
   const prepared = prepareExpression(root, frame, text, firstError, memoryExcess);
   return typeof prepared === "string" ? async () => ({ error: prepared }) : prepared;
 }

@@ -11,6 +11,7 @@ import type {
   SourceTree,
   Span,
 } from "../../grammar/ast";
+import type { Explanation } from "../../grammar/explanation";
 import type { CapabilitySet } from "../capabilities/capability-set";
 import type { Builtin } from "./builtins";
 import type { FileId } from "./location";
@@ -36,8 +37,8 @@ export interface ResolvedImport {
   readonly item: ImportItem;
   /** The package's exposed modules, or undefined when it was not found. Unknown names then go unreported. */
   readonly modules: readonly Module[] | undefined;
-  /** Why there are no modules, as a sentence. */
-  readonly reason?: string | undefined;
+  /** Why there are no modules. */
+  readonly reason?: Explanation | undefined;
   /** The name of a package that the import may have meant. */
   readonly suggestion?: string | undefined;
 }

@@ -1,14 +1,15 @@
+import { messageOf } from "../../grammar/explanation";
 import { policyErrors } from "../project/analysis/policy-validation";
 import { workflowGraph } from "../project/analysis/workflow-graph";
-import type { ProblemCause } from "../project/json/document";
+import type { ProblemKind } from "../project/json/document";
 import type { PolicyFile } from "../project/policies/policy-file";
 import type { Workflow } from "../project/workflows/workflow";
 import { createChecker } from "../rules/checker";
 import { type Answer, failure } from "./answer";
 import { GIVEN_POLICY, GIVEN_WORKFLOW, givenProject } from "./given-project";
 
-/** The causes that the reference's validator names. For it, every other one is a failure to parse. */
-const VALIDATION_KINDS: Partial<Record<ProblemCause, string>> = {
+/** The kinds of problem that the reference's validator names. For it, every other one is a failure to parse. */
+const VALIDATION_KINDS: Partial<Record<ProblemKind, string>> = {
   empty: "MissingField",
   "unknown-step": "UnknownStep",
   "unknown-input": "UnknownInput",
@@ -22,12 +23,13 @@ export function validateWorkflow(text: string): Answer {
   const project = givenProject(new Map([[GIVEN_WORKFLOW, text]]));
   const workflow = project.workflow(GIVEN_WORKFLOW) as Workflow;
   const problems = workflow.problems.filter(({ severity }) => severity === "error");
-  const unparsable = problems.find(({ cause }) => !VALIDATION_KINDS[cause]);
-  if (unparsable) return failure("parse_error", unparsable.message);
+  const unparsable = problems.find(({ kind }) => !VALIDATION_KINDS[kind]);
+  if (unparsable) return failure("parse_error", messageOf(unparsable));
   const errors = [
-    ...problems.map(({ cause, message, path }) => ({
-      kind: cause === "empty" && path?.join() === "steps" ? "EmptyWorkflow" : VALIDATION_KINDS[cause],
-      message,
+    ...problems.map((problem) => ({
+      kind:
+        problem.kind === "empty" && problem.path?.join() === "steps" ? "EmptyWorkflow" : VALIDATION_KINDS[problem.kind],
+      message: messageOf(problem),
     })),
     ...createChecker(project)
       .findingsIn(GIVEN_WORKFLOW)

@@ -1,3 +1,4 @@
+import { messageOf } from "../../grammar/explanation";
 import { findCapability } from "../capabilities/capabilities";
 import { DISK, defaultRoot, toFileId } from "../host/disk";
 import type { FileId } from "../language/location";
@@ -46,7 +47,7 @@ function answer(
   nameFile: (file: FileId) => string,
 ): Answer {
   const name = findCapability(written)?.name;
-  if (!name) return failure("unknown_capability", notACapability(written));
+  if (!name) return failure("unknown_capability", messageOf(notACapability(written)));
   const found = whyWithin(project, files, name);
   const errors = hidingErrors(project, files);
   return {

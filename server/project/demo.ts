@@ -37,8 +37,12 @@ export function readDemo(json: JsonDocument): Demo {
       const outcome = error ?? result;
       if (entry.type !== "object") continue;
       if (!outcome || (result && error)) {
-        const message = `An answer needs either \`result\` or \`error\`${outcome ? ", not both" : ""}.`;
-        problems.push({ cause: "bad-value", severity: "error", location: anchorOf(json, error ?? entry), message });
+        problems.push({
+          kind: "bad-value",
+          severity: "error",
+          location: anchorOf(json, error ?? entry),
+          fact: `An answer needs either \`result\` or \`error\`${outcome ? ", not both" : ""}.`,
+        });
       } else if (capability) {
         const args = itemsOf(valueAt(entry, "args")).map((argument) => plainJson(json, argument));
         const answer = { capability, args, location: anchorOf(json, outcome) };

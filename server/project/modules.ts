@@ -1,4 +1,5 @@
 import type { ImportItem, SourceTree } from "../../grammar/ast";
+import type { Explanation } from "../../grammar/explanation";
 import { parse } from "../../grammar/parse";
 import { checkModule } from "../language/check-module";
 import type { FileId } from "../language/location";
@@ -36,7 +37,7 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
   const groupOf = memoizeGroups(memo, importedFiles);
 
   function resolve(file: FileId, item: ImportItem): ResolvedImport {
-    const unresolved = (reason?: string, suggestion?: string): ResolvedImport => ({
+    const unresolved = (reason?: Explanation, suggestion?: string): ResolvedImport => ({
       item,
       modules: undefined,
       reason,
@@ -49,10 +50,14 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
     const closed = library ? undefined : libraries.closed(folder);
     if (closed) {
       const libs = relativePath(folder, closed.folder);
-      return unresolved(`The package \`${name}\` was not found, and \`${libs}\` cannot be listed: ${closed.reason}.`);
+      return unresolved({
+        fact: `The package \`${name}\` was not found, and \`${libs}\` cannot be listed: ${closed.reason}.`,
+      });
     }
     if (!library) {
-      const reason = `The package \`${name}\` is in no \`libs\` folder above this file, nor in the \`libs\` setting, nor among the nearest manifest's dependencies.`;
+      const reason = {
+        fact: `The package \`${name}\` is in no \`libs\` folder above this file, nor in the \`libs\` setting, nor among the nearest manifest's dependencies.`,
+      };
       return unresolved(
         reason,
         closestName(
@@ -62,30 +67,33 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
       );
     }
     if (library.modules.length === 0) {
-      return unresolved(
-        `The package \`${name}\` exposes no module. Give it a \`src/core.ax\`, or name its modules in \`exposed_modules\`.`,
-      );
+      return unresolved({
+        fact: `The package \`${name}\` exposes no module.`,
+        wayOut: "Give it a `src/core.ax`, or name its modules in `exposed_modules`.",
+      });
     }
     for (const target of library.modules) {
       const content = files.read(target);
       if (content.kind !== "text") {
-        return unresolved(
-          `The package \`${name}\` exposes \`${relativePath(library.folder, target)}\`, which ${whyUnreadable(content)}.`,
-        );
+        return unresolved({
+          fact: `The package \`${name}\` exposes \`${relativePath(library.folder, target)}\`, which ${whyUnreadable(content)}.`,
+        });
       }
       if (groupOf(target).includes(file)) return unresolved(cycleReason(file, target));
     }
     return { item, modules: library.modules.map((target) => moduleOf(target) as Module) };
   }
 
-  function cycleReason(file: FileId, target: FileId): string {
-    if (file === target) return "This file is one of the modules that the package exposes, so it would import itself.";
+  function cycleReason(file: FileId, target: FileId): Explanation {
+    if (file === target)
+      return { fact: "This file is one of the modules that the package exposes, so it would import itself." };
     const wayOut = "Move what they share into a package of its own.";
     const group = groupOf(target);
-    if (group.length > LARGEST_CYCLE_TRACED) return `The imports of ${group.length} files form a cycle. ${wayOut}`;
+    if (group.length > LARGEST_CYCLE_TRACED)
+      return { fact: `The imports of ${group.length} files form a cycle.`, wayOut };
     const back = shortestPath(target, file, (each) => importedFiles(each).filter((next) => group.includes(next))) ?? [];
     const path = [file, ...back].map((each) => each.split("/").slice(-3).join("/"));
-    return `The imports form a cycle: ${showPath(path)}. ${wayOut}`;
+    return { fact: `The imports form a cycle: ${showPath(path)}.`, wayOut };
   }
 
   const moduleOf = memo.memoize<FileId, Module | undefined>((file, previous) => {
@@ -107,6 +115,9 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
 function isSameImport(left: ResolvedImport, right: ResolvedImport): boolean {
   const isSameOutcome = right.modules ? keepList(left.modules, right.modules) === left.modules : !left.modules;
   return (
-    isSameOutcome && left.item === right.item && left.reason === right.reason && left.suggestion === right.suggestion
+    isSameOutcome &&
+    left.item === right.item &&
+    left.reason?.fact === right.reason?.fact &&
+    left.suggestion === right.suggestion
   );
 }

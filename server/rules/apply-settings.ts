@@ -4,16 +4,16 @@ import { SOURCE_EXTENSION } from "../project/file-names";
 import type { Project } from "../project/project";
 import type { RuleLevel } from "../project/settings";
 import type { Finding } from "./finding";
-import type { Report, Rule } from "./rule";
+import { type Report, type Rule, toFinding } from "./rule";
 
 /** The finding as `boruna.json` and `// boruna-ignore` would have it, or undefined if they silence it. */
 export function applySettings(project: Project, rule: Rule, report: Report): Finding | undefined {
-  if (rule.isFatal && report.severity === "error") return { rule: rule.name, ...report };
+  if (rule.isFatal && report.severity === "error") return toFinding(rule, report);
   const { file, start } = report.location;
   const ignored = ignoredLines(project, file);
   if (ignored.size > 0 && ignored.get(project.text(file).positionAt(start).line)?.has(rule.name)) return undefined;
   const severity = levelSet(project, rule, file) ?? report.severity;
-  return severity === "off" ? undefined : { rule: rule.name, ...report, severity };
+  return severity === "off" ? undefined : toFinding(rule, { ...report, severity });
 }
 
 /** False if all that the rule could find in the file would be hints. */

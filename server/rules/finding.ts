@@ -1,20 +1,24 @@
+import type { Explanation } from "../../grammar/explanation";
+import type { CapabilitySet } from "../capabilities/capability-set";
 import type { FileId, Location } from "../language/location";
 import type { RuleName } from "../project/rule-names";
 import type { TextEdit } from "../project/text-edit";
 
 export type Severity = "error" | "warning" | "info" | "hint";
 
-export interface Finding {
+export interface Finding extends Explanation {
   readonly rule: RuleName;
   readonly severity: Severity;
   /** The reference's E-number, where it has one. */
   readonly code?: string;
   readonly location: Location;
-  /** Plain text: the fact, the cause and the way out, in sentences. Names stand in backticks. */
+  /** The fact, the cause and the way out as one text. It is only ever shown. */
   readonly message: string;
   readonly related?: readonly Related[];
   /** The steps that it holds for. A source or a library may serve others, for which it does not. */
   readonly concerns?: readonly { readonly workflow: FileId; readonly step: string }[];
+  /** The capabilities that it is about, where it foresees that the gateway will deny them. */
+  readonly denied?: CapabilitySet;
   /** Shown faded in an editor. */
   readonly isUnnecessary?: boolean;
   /** Worked out on demand, since most findings are never fixed. */

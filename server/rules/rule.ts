@@ -1,3 +1,4 @@
+import { messageOf } from "../../grammar/explanation";
 import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
 import type { SourceUsers } from "../project/analysis/source-users";
@@ -8,7 +9,11 @@ import type { Workflow } from "../project/workflows/workflow";
 import type { Finding, Fix } from "./finding";
 
 /** A finding before the checker has named its rule and applied the user's settings. */
-export type Report = Omit<Finding, "rule">;
+export type Report = Omit<Finding, "rule" | "message">;
+
+export function toFinding({ name }: Rule, report: Report): Finding {
+  return { ...report, rule: name, message: messageOf(report) };
+}
 
 /** Each hook reports only what lies in the file that it is given. They run on every edit, so they must be cheap. */
 export interface Rule {

@@ -23,6 +23,16 @@ Checked 1 file: 1 error.
 `);
 });
 
+test("a heading is the whole fact, whatever the names in it hold", () => {
+  const folder = folderWith({
+    "workflow.json": JSON.stringify({ steps: [{ id: "a", source: "a.ax" }] }),
+    "a.ax": 'fn main() -> String !{step.input} { step_input("Dr. No") }',
+  });
+  expect(folder.boruna("check").stdout).toContain(
+    "error[step-input]: Step `a` cannot read `Dr. No`: it is no key of its `inputs` and no earlier step.\n",
+  );
+});
+
 test("colour is used only when asked for, and a file's control characters never reach the terminal", () => {
   const folder = folderWith({ "a.ax": 'fn main() -> Int { "\u001b[2J" }' });
   expect(folder.boruna("check").stdout).not.toContain("\u001b");

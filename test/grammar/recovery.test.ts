@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { messageOf } from "../../grammar/explanation";
 import { parse } from "../../grammar/parse";
 import { FORMS } from "../../grammar/parser/messages";
 import { tokenize } from "../../grammar/tokens";
@@ -19,9 +20,7 @@ function check(marked, ...messages) {
       }
     }
     expect(shown.replaceAll(lineEnd, "\n")).toBe(marked + AFTER);
-    expect(problemsOf(tree).map(({ message }) => message)).toEqual(
-      messages.map((part) => expect.stringContaining(part)),
-    );
+    expect(problemsOf(tree).map(messageOf)).toEqual(messages.map((part) => expect.stringContaining(part)));
     expect(tree.items.at(-1).name.text).toBe("after");
   }
 }

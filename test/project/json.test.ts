@@ -102,7 +102,7 @@ test("text is taken for JSON exactly when JSON.parse takes it, and no text makes
     for (const name of names) {
       const problems = project.problemsIn(id(name));
       const parse = expect(() => JSON.parse(text));
-      (problems.some(({ cause }) => cause === "syntax") ? parse : parse.not).toThrow();
+      (problems.some(({ kind }) => kind === "syntax") ? parse : parse.not).toThrow();
       for (const { location } of problems)
         expect(0 <= location.start && location.start <= location.end && location.end <= text.length).toBe(true);
       expect(placeAt(project.json(id(name)), at)).toBeDefined();
@@ -112,9 +112,9 @@ test("text is taken for JSON exactly when JSON.parse takes it, and no text makes
 });
 
 test("128 levels are read, and more are refused however they are written", () => {
-  const causes = (text) => document(text).problems.map(({ cause }) => cause);
-  expect(causes("[".repeat(128) + "]".repeat(128))).toEqual(["wrong-type"]);
+  const kinds = (text) => document(text).problems.map(({ kind }) => kind);
+  expect(kinds("[".repeat(128) + "]".repeat(128))).toEqual(["wrong-type"]);
   for (const text of ["[".repeat(129) + "]".repeat(129), '{"a":'.repeat(100_000), "[},".repeat(100_000)]) {
-    expect(causes(text)).toEqual(["too-deep"]);
+    expect(kinds(text)).toEqual(["too-deep"]);
   }
 });

@@ -75,7 +75,7 @@ describe("workflows", () => {
     const row = workflow({ steps: many });
     expect(row.inputSource(row.order[4999], "s0")).toBe(row.steps[0]);
     const ring = workflow({ steps: many, edges: many.map((step, index) => [step.id, `s${(index + 1) % 5000}`]) });
-    expect(ring.problems.map(({ cause }) => cause)).toEqual(["cycle"]);
+    expect(ring.problems.map(({ kind }) => kind)).toEqual(["cycle"]);
     expect(ring.runsBefore(ring.steps[9], ring.steps[2])).toBe(true);
   });
 });

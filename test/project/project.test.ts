@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { messageOf } from "../../grammar/explanation";
 import { relativePath } from "../../server/project/paths";
 import { fixture, id, ROOT } from "../support/fixture";
 
@@ -165,7 +166,9 @@ describe("imports", () => {
   const imported = (project, path) =>
     project
       .module(id(path))
-      .imports.map(({ modules, reason }) => (modules ? short(modules.map(({ file }) => file)).join() : reason));
+      .imports.map(({ modules, reason }) =>
+        modules ? short(modules.map(({ file }) => file)).join() : messageOf(reason),
+      );
 
   test("come from the nearest libs, then the setting, then the dependencies", () => {
     const { project, remove } = fixture({

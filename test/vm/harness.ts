@@ -1,3 +1,4 @@
+import { messageOf } from "../../grammar/explanation";
 import { parse } from "../../grammar/parse";
 import { ALLOW_ALL } from "../../server/capabilities/policy";
 import { checkModule } from "../../server/language/check-module";
@@ -24,7 +25,7 @@ export function moduleOf(source, libraries = {}, file = "/project/main.ax") {
 
 export function firstError(module) {
   const reports = SOURCE_RULES.flatMap((rule) => [...(rule.source?.(module, fixture().project) ?? [])]);
-  return reports.find(({ severity }) => severity === "error")?.message;
+  return reports.filter(({ severity }) => severity === "error").map(messageOf)[0];
 }
 
 export function programOf(source, { libraries = {}, debug = false } = {}) {

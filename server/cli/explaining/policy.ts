@@ -1,3 +1,4 @@
+import { messageOf } from "../../../grammar/explanation";
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, type Policy, policyToJson, verdictOf } from "../../capabilities/policy";
 import { DISK, defaultRoot, toFileId } from "../../host/disk";
@@ -45,7 +46,11 @@ async function readPolicy(path: string, flags: PolicyFlags): Promise<Policy | un
   process.exitCode = INVALID;
   if (flags.json) printJson({ ok: false, errors: policyErrors(read) });
   else {
-    const findings = read.problems.map((problem) => ({ ...problem, rule: "invalid-policy" as const }));
+    const findings = read.problems.map((problem) => ({
+      ...problem,
+      rule: "invalid-policy" as const,
+      message: messageOf(problem),
+    }));
     (await import("../print-findings")).printFindings(project, findings, process.stderr);
     printError(`\`${path}\` is not a valid policy (${read.problems[0]?.reference.error_kind}).`);
   }

@@ -1,3 +1,4 @@
+import { messageOf } from "../../../grammar/explanation";
 import { findCapability } from "../../capabilities/capabilities";
 import { whyWithin } from "../../project/analysis/why-within";
 import { counted } from "../../project/wording";
@@ -12,7 +13,7 @@ import { routeLines } from "./route-lines";
 
 export async function why(written: string, path: string, flags: { readonly json?: boolean }): Promise<void> {
   const name = findCapability(written)?.name;
-  if (!name) throw new CommandError(notACapability(written));
+  if (!name) throw new CommandError(messageOf(notACapability(written)));
   const paths = toPaths([path]);
   const { project } = openProject(paths);
   const files = filesAt(project, paths);

@@ -1,7 +1,9 @@
+import { namesIn } from "../../capabilities/capability-set";
 import type { RunTarget } from "../../ide/lenses";
 import { SERVER_COMMANDS } from "../../protocol/commands";
 import type { Denial, FileRunReport, RunFinding, WorkflowRunReport } from "../../protocol/run-report";
 import type { RunStarted } from "../../protocol/runs";
+import type { Finding } from "../../rules/finding";
 import { isVirtual } from "../files/uris";
 import type { Command } from "../library";
 import { pickPolicyCommand } from "../policy-choice";
@@ -49,7 +51,9 @@ export function offersAfter(
   const denial = report.error?.denial;
   const cause = denial
     ? report.findings.find(
-        ({ rule, message }) => rule === RULES[denial.refused_by] && message.includes(denial.capability),
+        (each) =>
+          each.rule === RULES[denial.refused_by] &&
+          namesIn(findingOf(session, each)?.denied ?? 0).some((name) => name === denial.capability),
       )
     : report.error?.kind === "CheckFailed"
       ? report.findings[0]
@@ -69,9 +73,13 @@ export function offersAfter(
   return [...offers, pickPolicyCommand(session, "Choose a policy…", file)];
 }
 
-function fixesFor(session: Session, { rule, message, location }: RunFinding): Command[] {
+function findingOf(session: Session, { rule, message, location }: RunFinding): Finding | undefined {
   const findings = session.checker.findingsIn(session.uris.fileOf(location.file));
-  const finding = findings.find((each) => each.rule === rule && each.message === message);
+  return findings.find((each) => each.rule === rule && each.message === message);
+}
+
+function fixesFor(session: Session, cause: RunFinding): Command[] {
+  const finding = findingOf(session, cause);
   const [fix] = finding?.fixes?.() ?? [];
   return finding && fix ? [fixCommand(session, finding, fix)] : [];
 }

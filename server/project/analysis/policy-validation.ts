@@ -1,3 +1,4 @@
+import { messageOf } from "../../../grammar/explanation";
 import type { PolicyFile } from "../policies/policy-file";
 
 export type PolicyError = Readonly<Record<string, string | number>> & {
@@ -7,5 +8,5 @@ export type PolicyError = Readonly<Record<string, string | number>> & {
 
 /** The `errors` of the reference's `policy validate --json`. It stops at the first; we give them all. */
 export function policyErrors({ problems }: PolicyFile): PolicyError[] {
-  return problems.map(({ reference, message }) => ({ ...reference, message }));
+  return problems.map((problem) => ({ ...problem.reference, message: messageOf(problem) }));
 }

@@ -1,4 +1,5 @@
 import type { Node } from "jsonc-parser";
+import type { Explanation } from "../../../grammar/explanation";
 import type { CapabilityName } from "../../capabilities/capabilities";
 import type { FileId, Location } from "../../language/location";
 import type { TextEdit } from "../text-edit";
@@ -41,18 +42,17 @@ export interface CapabilityEntry extends JsonName {
   readonly node: Node;
 }
 
-export interface FileProblem {
-  readonly cause: ProblemCause;
+export interface FileProblem extends Explanation {
+  readonly kind: ProblemKind;
   readonly severity: "error" | "warning";
   readonly location: Location;
-  readonly message: string;
   /** The keys and indexes that lead to it. */
   readonly path?: readonly (string | number)[];
   readonly related?: readonly { readonly location: Location; readonly message: string }[];
   readonly fix?: { readonly title: string; readonly edits: readonly TextEdit[] };
 }
 
-export type ProblemCause =
+export type ProblemKind =
   | "syntax"
   | "too-deep"
   | "version"

@@ -31,9 +31,16 @@ export function parseJson(json: JsonText): {
 } {
   const start = offsetPastMaxDepth(json.text);
   if (start !== undefined) {
-    const message = `This is nested deeper than the limit of ${MAX_DEPTH} levels.`;
     const location = { file: json.file, start, end: start + 1 };
-    return { tree: undefined, problem: { cause: "too-deep", severity: "error", location, message } };
+    return {
+      tree: undefined,
+      problem: {
+        kind: "too-deep",
+        severity: "error",
+        location,
+        fact: `This is nested deeper than the limit of ${MAX_DEPTH} levels.`,
+      },
+    };
   }
   const errors: ParseError[] = [];
   const tree = parseTree(json.text, errors, STRICT);
@@ -59,11 +66,11 @@ function offsetPastMaxDepth(text: string): number | undefined {
 function syntaxProblem({ file, text }: JsonText, { error, offset, length }: ParseError): FileProblem {
   const code = printParseErrorCode(error);
   const problem = (start: number, end: number, explanation: string): FileProblem => ({
-    cause: "syntax",
+    kind: "syntax",
     severity: "error",
     // In an unclosed comment the scanner steps past the end.
     location: { file, start, end: Math.min(end, text.length) },
-    message: `This is not valid JSON: ${explanation}.`,
+    fact: `This is not valid JSON: ${explanation}.`,
   });
   const before = text.slice(0, offset).trimEnd().length;
   if (text.trim() === "") return problem(0, 0, "the file is empty");

@@ -22,7 +22,7 @@ export interface JsonPlace {
 }
 
 export function placeAt(json: JsonDocument, offset: number): JsonPlace | undefined {
-  if (json.problems.some(({ cause }) => cause === "too-deep")) return undefined;
+  if (json.problems.some(({ kind }) => kind === "too-deep")) return undefined;
   const { path, isAtPropertyKey, previousNode } = getLocation(json.text, offset);
   let node = json.tree;
   let container: Node | undefined;

@@ -22,9 +22,10 @@ function versionProblem(json: JsonText, tree: Node | undefined, { version, title
   const newest = Math.max(...version.known);
   const wayOut = node.value > newest ? "Update boruna-ax, or write the file in that version" : `Write ${newest}`;
   return {
-    cause: "version",
+    kind: "version",
     severity: "error",
     location: locationOf(json, node),
-    message: `This ${title} has \`${version.key}\` ${writtenText(json, node)}, but ${newest} is the newest that boruna-ax reads. ${wayOut}.`,
+    fact: `This ${title} has \`${version.key}\` ${writtenText(json, node)}, but ${newest} is the newest that boruna-ax reads.`,
+    wayOut: `${wayOut}.`,
   };
 }

@@ -1,7 +1,8 @@
 import type { Node } from "jsonc-parser";
+import { didYouMean, type Explanation } from "../../../grammar/explanation";
 import { closestName } from "../../language/suggest";
 import { listOf } from "../wording";
-import type { FileProblem, JsonDocument, JsonText, MeaningfulName, ProblemCause } from "./document";
+import type { FileProblem, JsonDocument, JsonText, MeaningfulName, ProblemKind } from "./document";
 import { propertyText, removeMember, replaceNode, setProperty } from "./edits";
 import { anchorOf, itemsOf, nameAt, type Property, propertiesOf, propertyOf, writtenText } from "./nodes";
 import { type Format, type PlainShape, plainShape, type RecordShape, type Shape, type StringShape } from "./shape";
@@ -34,10 +35,16 @@ export function validate(
   const omissions: { object: Node; key: string }[] = [];
   const counts = { error: 0, warning: 0 };
 
-  function report(cause: ProblemCause, node: Node, path: Path, message: string, more?: Partial<FileProblem>): void {
+  function report(
+    kind: ProblemKind,
+    node: Node,
+    path: Path,
+    explanation: Explanation,
+    more?: Partial<FileProblem>,
+  ): void {
     const severity = more?.severity ?? "error";
     if (++counts[severity] > MAX_PROBLEMS) return;
-    problems.push({ cause, severity, location: anchorOf(json, node), message, path, ...more });
+    problems.push({ kind, severity, location: anchorOf(json, node), ...explanation, path, ...more });
   }
 
   function subject(path: Path): string {
@@ -57,7 +64,7 @@ export function validate(
         : undefined;
       const found = node.type === "null" ? "`null`" : `${/^[ao]/.test(node.type) ? "an" : "a"} ${node.type}`;
       const wanted = (expected.type === "choice" && expected.expected) || TYPES[shape.type][1];
-      report("wrong-type", node, path, `${subject(path)} must be ${wanted}, not ${found}.`, { fix });
+      report("wrong-type", node, path, { fact: `${subject(path)} must be ${wanted}, not ${found}.` }, { fix });
     } else if (shape.type === "string") {
       checkString(node, shape, path, subject);
     } else if (shape.type === "integer") {
@@ -69,10 +76,10 @@ export function validate(
 
   function checkContainer(node: Node, shape: PlainShape, path: Path): void {
     if ("isNonEmpty" in shape && shape.isNonEmpty && node.children?.length === 0) {
-      report("empty", node, path, `${subject(path)} is empty, but needs at least one entry.`);
+      report("empty", node, path, { fact: `${subject(path)} is empty, but needs at least one entry.` });
     }
     if (shape.type === "array" && shape.length !== undefined && itemsOf(node).length !== shape.length) {
-      report("wrong-type", node, path, `${subject(path)} must have exactly ${shape.length} entries.`);
+      report("wrong-type", node, path, { fact: `${subject(path)} must have exactly ${shape.length} entries.` });
     }
     itemsOf(node).forEach((item, index) => {
       check(item, shape.type === "array" ? shape.items : ANYTHING, [...path, index]);
@@ -88,9 +95,15 @@ export function validate(
       const first = firstKeys.get(key.value);
       if (first) {
         const related = [{ location: anchorOf(json, first), message: "It is first given here." }];
-        report("duplicate-key", key, inner, `The key \`${key.value}\` is given twice. Remove or rename one.`, {
-          related,
-        });
+        report(
+          "duplicate-key",
+          key,
+          inner,
+          { fact: `The key \`${key.value}\` is given twice.`, wayOut: "Remove or rename one." },
+          {
+            related,
+          },
+        );
         continue;
       }
       firstKeys.set(key.value, key);
@@ -115,7 +128,7 @@ export function validate(
         usualValue === undefined
           ? undefined
           : { title: `Add \`${propertyText(key, usualValue)}\``, edits: [setProperty(json, node, key, usualValue)] };
-      report("missing-key", node, [...path, key], `${subject(path)} needs the key \`${key}\`.`, { fix });
+      report("missing-key", node, [...path, key], { fact: `${subject(path)} needs the key \`${key}\`.` }, { fix });
     }
   }
 
@@ -135,7 +148,13 @@ export function validate(
       ? changeTo(json, key, meant)
       : { title: `Remove \`${key.value}\``, edits: [removeMember(json, key)] };
     const effect = format.isStrict ? "" : ", and is ignored";
-    report("unknown-key", key, path, `The key \`${key.value}\` is unknown here${effect}. ${advice}`, { severity, fix });
+    report(
+      "unknown-key",
+      key,
+      path,
+      { fact: `The key \`${key.value}\` is unknown here${effect}.`, wayOut: advice },
+      { severity, fix },
+    );
   }
 
   function checkString(node: Node, shape: StringShape, path: Path, subjectOf: (path: Path) => string): void {
@@ -143,26 +162,32 @@ export function validate(
     const text: string = node.value;
     if (meaning) names.push({ ...nameAt(json, node), meaning, node });
     if (shape.isNonEmpty && text.trim() === "") {
-      report("empty", node, path, `${subjectOf(path)} must not be empty.`);
+      report("empty", node, path, { fact: `${subjectOf(path)} must not be empty.` });
     } else if (pattern && !pattern.test.test(text)) {
-      report("bad-value", node, path, `${subjectOf(path)} must be ${pattern.expected}.`);
+      report("bad-value", node, path, { fact: `${subjectOf(path)} must be ${pattern.expected}.` });
     } else if (values && !values.includes(text) && counts.error <= MAX_PROBLEMS) {
       const meant = values.find((value) => value.toLowerCase() === text.toLowerCase()) ?? closestName(text, values);
-      const choices = values.length <= MAX_VALUES_LISTED ? ` Write ${listOf(values, "or")}.` : "";
-      const message = `${subjectOf(path)} cannot be \`${text}\`.${meant ? ` Did you mean \`${meant}\`?` : choices}`;
+      const choices = values.length <= MAX_VALUES_LISTED ? `Write ${listOf(values, "or")}.` : undefined;
       const severity = shape.isOtherValueHarmless ? "warning" : "error";
-      report("bad-value", node, path, message, { severity, fix: meant ? changeTo(json, node, meant) : undefined });
+      report(
+        "bad-value",
+        node,
+        path,
+        { fact: `${subjectOf(path)} cannot be \`${text}\`.`, wayOut: didYouMean(meant) ?? choices },
+        { severity, fix: meant ? changeTo(json, node, meant) : undefined },
+      );
     }
   }
 
   function checkInteger(node: Node, least: number, most: number | undefined, path: Path): void {
     const written = writtenText(json, node);
     const range = most === undefined ? `of ${least} or more` : `from ${least} to ${most}`;
-    const message = `${subject(path)} must be a whole number ${range}`;
-    if (!/^\d+$/.test(written)) report("wrong-type", node, path, `${message}, in digits alone.`);
-    else if (node.value < least || node.value > (most ?? Infinity)) report("bad-value", node, path, `${message}.`);
+    const demand = `${subject(path)} must be a whole number ${range}`;
+    if (!/^\d+$/.test(written)) report("wrong-type", node, path, { fact: `${demand}, in digits alone.` });
+    else if (node.value < least || node.value > (most ?? Infinity))
+      report("bad-value", node, path, { fact: `${demand}.` });
     else if (written.length > 20 || BigInt(written) > LARGEST_INTEGER) {
-      report("wrong-type", node, path, `${subject(path)} is too large: it must fit in 64 bits.`);
+      report("wrong-type", node, path, { fact: `${subject(path)} is too large: it must fit in 64 bits.` });
     }
   }
 

@@ -63,10 +63,11 @@ function readDependencies(json: JsonDocument, problems: FileProblem[]): Dependen
     if (!first && version && EXACT_VERSION.test(version.text)) byKey.set(packageKey(name.text), { name, version });
     if (!first || first.text === name.text) continue;
     problems.push({
-      cause: "duplicate-key",
+      kind: "duplicate-key",
       severity: "error",
       location: name.location,
-      message: `\`${name.text}\` and \`${first.text}\` are one package, since \`-\` and \`.\` are alike in names. Remove one.`,
+      fact: `\`${name.text}\` and \`${first.text}\` are one package, since \`-\` and \`.\` are alike in names.`,
+      wayOut: "Remove one.",
       related: [{ location: first.location, message: "It is first given here." }],
     });
   }
@@ -83,10 +84,11 @@ export function readPackagePolicy(json: JsonDocument): PackagePolicy {
   const problems = [...json.problems];
   if (list && second) {
     problems.push({
-      cause: "bad-value",
+      kind: "bad-value",
       severity: "error",
       location: second.key,
-      message: "A package policy has either `allowed_capabilities` or `denied_capabilities`, not both. Remove one.",
+      fact: "A package policy has either `allowed_capabilities` or `denied_capabilities`, not both.",
+      wayOut: "Remove one.",
       related: [{ location: list.key, message: "The other list is here." }],
     });
   }

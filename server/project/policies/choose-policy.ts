@@ -1,3 +1,4 @@
+import { type Explanation, messageOf } from "../../../grammar/explanation";
 import { BUILT_IN_POLICIES, DENY_ALL } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import type { Context } from "../context";
@@ -44,27 +45,32 @@ export function createPolicies(
 
   function load(folder: FileId, choice: PolicyChoice): PolicyInForce {
     const { name, file } = choice;
-    const unreadable = (reason: string): PolicyInForce => ({
+    const unreadable = (explanation: Explanation): PolicyInForce => ({
       ...choice,
       kind: "unreadable",
       policy: undefined,
       source: undefined,
-      reason,
+      ...explanation,
+      reason: messageOf(explanation),
     });
     if (!file) return { ...choice, kind: "valid", policy: BUILT_IN_POLICIES.get(name) ?? DENY_ALL, source: undefined };
     if (file === roots.settingsIn(folder).file) {
-      return unreadable(
-        `No policy can be read from \`${SETTINGS_FILE}\`. Repair that file, or choose a policy with --policy.`,
-      );
+      return unreadable({
+        fact: `No policy can be read from \`${SETTINGS_FILE}\`.`,
+        wayOut: "Repair that file, or choose a policy with --policy.",
+      });
     }
     const content = files.read(file);
-    if (content.kind !== "text") return unreadable(`The policy \`${name}\` ${whyUnreadable(content)}.`);
+    if (content.kind !== "text") return unreadable({ fact: `The policy \`${name}\` ${whyUnreadable(content)}.` });
     const source = models.policy(file) as PolicyFile;
     if (source.policy) return { ...choice, kind: "valid", policy: source.policy, source };
     const [first] = source.problems;
     const { line } = sourceText(content.text).positionAt(first?.location.start ?? 0);
-    const reason = `The policy \`${name}\` is invalid at line ${line + 1}. ${first?.message}`;
-    return { ...choice, kind: "invalid", policy: undefined, source, reason };
+    const explanation = {
+      fact: `The policy \`${name}\` is invalid at line ${line + 1}.`,
+      cause: first && messageOf(first),
+    };
+    return { ...choice, kind: "invalid", policy: undefined, source, ...explanation, reason: messageOf(explanation) };
   }
 
   const choiceIn = memo.memoize<FileId, PolicyChoice>((folder, previous) =>

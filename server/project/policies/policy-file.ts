@@ -1,3 +1,4 @@
+import type { Explanation } from "../../../grammar/explanation";
 import type { CapabilityName } from "../../capabilities/capabilities";
 import type { Policy } from "../../capabilities/policy";
 import type { FileId, Location } from "../../language/location";
@@ -31,10 +32,15 @@ export interface PolicyProblem extends FileProblem {
 export type PolicyInForce = PolicyChoice &
   (
     | { readonly kind: "valid"; readonly policy: Policy; readonly source: PolicyFile | undefined }
-    /** Neither of these is a verdict: nothing is allowed or denied by it. `reason` is a sentence. */
-    | { readonly kind: "invalid"; readonly policy: undefined; readonly source: PolicyFile; readonly reason: string }
-    | { readonly kind: "unreadable"; readonly policy: undefined; readonly source: undefined; readonly reason: string }
+    /** Neither of these is a verdict: nothing is allowed or denied by it. */
+    | ({ readonly kind: "invalid"; readonly policy: undefined; readonly source: PolicyFile } & Unusable)
+    | ({ readonly kind: "unreadable"; readonly policy: undefined; readonly source: undefined } & Unusable)
   );
+
+interface Unusable extends Explanation {
+  /** The explanation as one text. */
+  readonly reason: string;
+}
 
 export interface PolicyChoice {
   /** To show: a built-in name, or the file's path from the project's root. */

@@ -1,4 +1,5 @@
 import type { Node } from "jsonc-parser";
+import { didYouMean } from "../../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import {
   DEFAULT_FS_LIMITS,
@@ -76,25 +77,34 @@ function readFsPolicy(node: Node): FsPolicy {
 function ruleKeyProblem(json: JsonDocument, key: Node, fullName: CapabilityName | undefined): FileProblem {
   const base = { severity: "error", location: anchorOf(json, key), path: ["rules", key.value] } as const;
   if (fullName) {
-    const message = `A policy's rule takes a capability's full name. Write \`${fullName}\` for \`${key.value}\`.`;
-    return { ...base, cause: "capability-alias", message, fix: changeTo(json, key, fullName) };
+    return {
+      ...base,
+      kind: "capability-alias",
+      fact: "A policy's rule takes a capability's full name.",
+      wayOut: `Write \`${fullName}\` for \`${key.value}\`.`,
+      fix: changeTo(json, key, fullName),
+    };
   }
   const meant = closestName(
     key.value,
     CAPABILITIES.map(({ name }) => name),
   );
-  const message = `\`${key.value}\` is not a capability.${meant ? ` Did you mean \`${meant}\`?` : ""}`;
-  return { ...base, cause: "unknown-capability", message };
+  return {
+    ...base,
+    kind: "unknown-capability",
+    fact: `\`${key.value}\` is not a capability.`,
+    wayOut: didYouMean(meant),
+  };
 }
 
-function asTheReferenceTells(json: JsonDocument, { cause, path = [] }: FileProblem): PolicyProblem["reference"] {
+function asTheReferenceTells(json: JsonDocument, { kind, path = [] }: FileProblem): PolicyProblem["reference"] {
   const [section, field] = path.map(String);
-  const isOutOfRange = cause === "bad-value" || cause === "empty";
-  if (cause === "unknown-key") return { error_kind: "policy.unknown_field", path: path.join(".") };
-  if (cause === "version") {
+  const isOutOfRange = kind === "bad-value" || kind === "empty";
+  if (kind === "unknown-key") return { error_kind: "policy.unknown_field", path: path.join(".") };
+  if (kind === "version") {
     return { error_kind: "policy.unknown_schema_version", found: numberOf(valueAt(json.tree, "schema_version")) };
   }
-  if (cause === "capability-alias" || cause === "unknown-capability") {
+  if (kind === "capability-alias" || kind === "unknown-capability") {
     const hint = findCapability(field ?? "")?.name;
     return { error_kind: "policy.invalid_capability", found: field, ...(hint && { hint }) };
   }

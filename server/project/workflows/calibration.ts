@@ -18,8 +18,19 @@ export function readCalibration(json: JsonDocument): Calibration {
   }));
   if (Buffer.byteLength(json.text) <= MAX_CALIBRATION_BYTES) return { json, examples, problems: json.problems };
   const location = { file: json.file, start: 0, end: 1 };
-  const message = "A calibration file may have 4 MiB at most. Keep fewer examples.";
-  return { json, examples, problems: [{ cause: "bad-value", severity: "error", location, message }] };
+  return {
+    json,
+    examples,
+    problems: [
+      {
+        kind: "bad-value",
+        severity: "error",
+        location,
+        fact: "A calibration file may have 4 MiB at most.",
+        wayOut: "Keep fewer examples.",
+      },
+    ],
+  };
 }
 
 export const CALIBRATION_FORMAT: Format = {

@@ -71,10 +71,11 @@ function writtenSteps(json: JsonDocument, steps: Node | undefined): { id: JsonNa
 
 function repeatedId({ text, location }: JsonName, first: Step): FileProblem {
   return {
-    cause: "duplicate-key",
+    kind: "duplicate-key",
     severity: "error",
     location,
-    message: `Two steps have the id \`${text}\`. Rename one.`,
+    fact: `Two steps have the id \`${text}\`.`,
+    wayOut: "Rename one.",
     related: [{ location: first.idLocation, message: "The first is here." }],
   };
 }

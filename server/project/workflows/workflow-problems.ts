@@ -1,6 +1,7 @@
+import { didYouMean, type Explanation } from "../../../grammar/explanation";
 import { closestName } from "../../language/suggest";
 import { findGroups, shortestPath, showPath } from "../graph";
-import type { FileProblem, JsonName, ProblemCause } from "../json/document";
+import type { FileProblem, JsonName, ProblemKind } from "../json/document";
 import { removeMember, replaceName } from "../json/edits";
 import { locationOf } from "../json/nodes";
 import { isAbsolutePath } from "../paths";
@@ -18,13 +19,12 @@ export function* workflowProblems(workflow: Workflow, graph: StepGraph): Iterabl
   const ids = new Set(json.names.flatMap(({ meaning, text }) => (meaning === "step-id" ? text : [])));
   let suggestions = 0;
 
-  function* unknownSteps(names: readonly JsonName[], cause: ProblemCause): Iterable<FileProblem> {
+  function* unknownSteps(names: readonly JsonName[], kind: ProblemKind): Iterable<FileProblem> {
     for (const name of names) {
       if (ids.has(name.text) || ids.size === 0) continue;
       const meant = ++suggestions <= MAX_SUGGESTIONS ? closestName(name.text, [...ids]) : undefined;
-      const message = `No step has the id \`${name.text}\`.${meant ? ` Did you mean \`${meant}\`?` : ""}`;
       const fix = meant ? { title: `Change to \`${meant}\``, edits: [replaceName(name, meant)] } : undefined;
-      yield { ...error(cause, name, message), fix };
+      yield { ...error(kind, name, { fact: `No step has the id \`${name.text}\`.`, wayOut: didYouMean(meant) }), fix };
     }
   }
 
@@ -35,11 +35,10 @@ export function* workflowProblems(workflow: Workflow, graph: StepGraph): Iterabl
     if (ids.has(input.step.text)) yield* outputProblems(input);
     else if (!ids.has(dotted)) yield* unknownSteps([input.step], "unknown-input");
     else
-      yield error(
-        "unknown-input",
-        input.reference,
-        `An input cannot name \`${dotted}\`, whose id has a dot. Rename the step.`,
-      );
+      yield error("unknown-input", input.reference, {
+        fact: `An input cannot name \`${dotted}\`, whose id has a dot.`,
+        wayOut: "Rename the step.",
+      });
   }
   for (const step of steps) {
     if (step.kind !== "approval_gate" || !step.confidenceGate) continue;
@@ -54,7 +53,7 @@ function* outputProblems({ reference, step }: StepInput): Iterable<FileProblem> 
   const right = `${step.text}.result`;
   if (reference.text === right) return;
   yield {
-    ...error("unknown-input", reference, `A step's one output is \`result\`. Write \`${right}\`.`),
+    ...error("unknown-input", reference, { fact: "A step's one output is `result`.", wayOut: `Write \`${right}\`.` }),
     fix: { title: `Change to \`${right}\``, edits: [replaceName(reference, right)] },
   };
 }
@@ -64,15 +63,18 @@ function* confidenceGateProblems(workflow: Workflow, gate: GateStep): Iterable<F
   const { sourceStep, calibration } = gate.confidenceGate;
   const source = workflow.stepNamed(sourceStep.text);
   if (source && source.kind !== "source") {
-    yield error("confidence-gate", sourceStep, `\`${source.id}\` is no source step, so it gives no score.`);
+    yield error("confidence-gate", sourceStep, { fact: `\`${source.id}\` is no source step, so it gives no score.` });
   } else if (source && !workflow.dependenciesOf(gate).includes(source)) {
-    const message = `The gate \`${gate.id}\` must follow \`${source.id}\` directly to read its score. Add an edge between them.`;
-    yield error("confidence-gate", sourceStep, message);
+    yield error("confidence-gate", sourceStep, {
+      fact: `The gate \`${gate.id}\` must follow \`${source.id}\` directly to read its score.`,
+      wayOut: "Add an edge between them.",
+    });
   }
   if (isAbsolutePath(calibration.text) || calibration.text.split(/[\\/]/).includes("..")) {
-    const message =
-      "A calibration file must lie in or below the workflow's folder. Write a relative path without `..`.";
-    yield error("confidence-gate", calibration, message);
+    yield error("confidence-gate", calibration, {
+      fact: "A calibration file must lie in or below the workflow's folder.",
+      wayOut: "Write a relative path without `..`.",
+    });
   }
 }
 
@@ -86,10 +88,11 @@ function* repeatedEdges({ json, edges }: Workflow): Iterable<FileProblem> {
       continue;
     }
     yield {
-      cause: "duplicate-edge",
+      kind: "duplicate-edge",
       severity: "error",
       location: locationOf(json, edge.node),
-      message: `The edge from \`${edge.from.text}\` to \`${edge.to.text}\` is given twice. Remove one.`,
+      fact: `The edge from \`${edge.from.text}\` to \`${edge.to.text}\` is given twice.`,
+      wayOut: "Remove one.",
       related: [{ location: locationOf(json, first.node), message: "It is first given here." }],
       fix: { title: "Remove the repeated edge", edits: [removeMember(json, edge.node)] },
     };
@@ -122,12 +125,15 @@ function* cycles(workflow: Workflow, graph: StepGraph): Iterable<FileProblem> {
       ? "Write each step after those that it reads"
       : "Remove one of these dependencies";
     yield {
-      ...error("cycle", last, `The steps form a cycle, so none of them can run: ${showPath(path)}. ${wayOut}.`),
+      ...error("cycle", last, {
+        fact: `The steps form a cycle, so none of them can run: ${showPath(path)}.`,
+        wayOut: `${wayOut}.`,
+      }),
       related: waits.slice(0, MAX_RELATED).map(({ location, message }) => ({ location, message })),
     };
   }
 }
 
-function error(cause: ProblemCause, { location }: Pick<JsonName, "location">, message: string): FileProblem {
-  return { cause, severity: "error", location, message };
+function error(kind: ProblemKind, { location }: Pick<JsonName, "location">, explanation: Explanation): FileProblem {
+  return { kind, severity: "error", location, ...explanation };
 }

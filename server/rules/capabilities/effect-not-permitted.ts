@@ -76,9 +76,8 @@ function omitted(app: Module, owner: ReachedFunction, effect: EffectRecord, perm
   return {
     severity: "warning",
     location: place.location,
-    message:
-      `An effect of kind \`${effect.kind.text}\` needs \`${effect.capability}\`, which \`policies()\` omits, so the cycle ` +
-      "that returns it fails. Add the capability to `policies()`, or drop the effect.",
+    fact: `An effect of kind \`${effect.kind.text}\` needs \`${effect.capability}\`, which \`policies()\` omits, so the cycle that returns it fails.`,
+    wayOut: "Add the capability to `policies()`, or drop the effect.",
     related: [...place.related, { location: locateIn(permitted.owner, list), message: "what `policies()` permits" }],
     fixes: () => [
       {
@@ -98,7 +97,8 @@ function unserved(app: Module, owner: ReachedFunction, effect: EffectRecord): Re
   return {
     severity: "warning",
     ...place,
-    message: `No capability serves an effect of kind \`${effect.kind.text}\`, so the framework drops it silently. ${wayOut}`,
+    fact: `No capability serves an effect of kind \`${effect.kind.text}\`, so the framework drops it silently.`,
+    wayOut,
     fixes: (): Fix[] =>
       near && owner.module === app
         ? [{ title: `Change to \`${near}\``, kind: "choice", edits: [{ ...place.location, text: `"${near}"` }] }]

@@ -18,9 +18,8 @@ export const frameworkPurity: Rule = {
         severity: "error",
         code: "E007",
         location: locate(module, checked.item, annotation),
-        message:
-          `\`${name}\` must be pure in a framework app, so it cannot declare capabilities. ` +
-          "Remove the annotation, and let `update` return an effect record for the host to perform.",
+        fact: `\`${name}\` must be pure in a framework app, so it cannot declare capabilities.`,
+        wayOut: "Remove the annotation, and let `update` return an effect record for the host to perform.",
         related: [
           { location: locateName({ module, checked: init }), message: "`init` makes this file a framework app" },
         ],

@@ -24,9 +24,8 @@ export const manifestCapabilityMissing: Rule = {
       yield {
         severity: "error",
         location: manifest.capabilitiesKey?.location ?? manifest.nameLocation,
-        message:
-          `The source of package \`${manifest.name}\` needs ${showSet(missing)}, but the manifest does not list ` +
-          `${itOrThem(missing)}. Add ${itOrThem(missing)} to \`${listKey(manifest)}\`, so that its users can see what it does.`,
+        fact: `The source of package \`${manifest.name}\` needs ${showSet(missing)}, but the manifest does not list ${itOrThem(missing)}.`,
+        wayOut: `Add ${itOrThem(missing)} to \`${listKey(manifest)}\`, so that its users can see what it does.`,
         related: namesIn(missing).flatMap((name) => originsAmong(functions, name)),
         fixes: () => listFixes(manifest, missing),
       };
@@ -35,9 +34,8 @@ export const manifestCapabilityMissing: Rule = {
       yield {
         severity: "warning",
         location,
-        message:
-          `Package \`${manifest.name}\` inherits ${chains}, but its manifest does not list ${itOrThem(set)}. ` +
-          `Add ${itOrThem(set)} to \`${listKey(manifest)}\`, or drop the dependency.`,
+        fact: `Package \`${manifest.name}\` inherits ${chains}, but its manifest does not list ${itOrThem(set)}.`,
+        wayOut: `Add ${itOrThem(set)} to \`${listKey(manifest)}\`, or drop the dependency.`,
         related,
         fixes: () => listFixes(manifest, set),
       };

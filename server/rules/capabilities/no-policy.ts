@@ -31,7 +31,8 @@ export const noPolicy: Rule = {
       {
         severity: "info",
         location: workflow.stepsKey,
-        message: `No policy is chosen, so a run would be denied ${showSet(wanted)}. ${WAYS_TO_CHOOSE_A_POLICY}`,
+        fact: `No policy is chosen, so a run would be denied ${showSet(wanted)}.`,
+        wayOut: WAYS_TO_CHOOSE_A_POLICY,
         related,
         fixes: () => createPolicyFixes(project, workflow),
       },

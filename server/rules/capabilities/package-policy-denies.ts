@@ -19,9 +19,8 @@ export const packagePolicyDenies: Rule = {
       yield {
         severity: "error",
         location,
-        message:
-          `Package \`${manifest.name}\` inherits ${chains}, and \`policy.ax.json\` denies ${itOrThem(set)}. ` +
-          "Drop the dependency, or change that policy.",
+        fact: `Package \`${manifest.name}\` inherits ${chains}, and \`policy.ax.json\` denies ${itOrThem(set)}.`,
+        wayOut: "Drop the dependency, or change that policy.",
         related: [...denyingEntries(policy, set), ...related],
       };
     }
@@ -30,9 +29,8 @@ export const packagePolicyDenies: Rule = {
       yield {
         severity: "error",
         location: entry?.location ?? manifest.capabilitiesKey?.location ?? manifest.nameLocation,
-        message:
-          `Package \`${manifest.name}\` needs \`${name}\`, and \`policy.ax.json\` denies it. ` +
-          "Take it out of the package, or change that policy.",
+        fact: `Package \`${manifest.name}\` needs \`${name}\`, and \`policy.ax.json\` denies it.`,
+        wayOut: "Take it out of the package, or change that policy.",
         related: denyingEntries(policy, setOf(name)),
       };
     }

@@ -1,5 +1,5 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
-import { namesIn } from "../../capabilities/capability-set";
+import { namesIn, setOf } from "../../capabilities/capability-set";
 import { verdictOf } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
@@ -75,7 +75,7 @@ function denied(
 ): Report {
   const { reason, location } = judge(inForce, name);
   const isByInputs = !step.capabilities.some(({ capability }) => capability === name);
-  const fact = `Step \`${step.id}\` ${isByInputs ? `has inputs, and so lists \`${name}\`` : `lists \`${name}\``}.`;
+  const cause = `Step \`${step.id}\` ${isByInputs ? `has inputs, and so lists \`${name}\`` : `lists \`${name}\``}.`;
   const isUnchosen = inForce.chosenBy === "nothing";
   const wayOut = isUnchosen
     ? WAYS_TO_CHOOSE_A_POLICY
@@ -84,7 +84,10 @@ function denied(
     severity: "error",
     location: listingOf(step, name),
     concerns: [{ workflow: workflow.file, step: step.id }],
-    message: `${reason} ${fact} ${wayOut}`,
+    denied: setOf(name),
+    fact: reason,
+    cause,
+    wayOut,
     related: [
       ...(location ? [{ location, message: `the policy denies \`${name}\` here` }] : []),
       ...callsNeeding(project, sourceOf(step), name),

@@ -32,7 +32,7 @@ export function refusedRequests(project: Project, requesters: readonly Requester
   const found = new Map<string, { report: Report; concerns: NonNullable<Requester["concern"]>[] }>();
   for (const requester of requesters) {
     for (const report of refusalsOf(project, requester, only)) {
-      const key = [report.location.file, report.location.start, report.message].join("\n");
+      const key = [report.location.file, report.location.start, report.fact].join("\n");
       const entry = found.get(key) ?? { report, concerns: [] };
       if (requester.concern) entry.concerns.push(requester.concern);
       found.set(key, entry);
@@ -79,7 +79,8 @@ function refusal(
   return {
     severity: "error",
     location,
-    message: `The policy \`${name}\` denies this request: ${reason}. Change the request, or the policy's list.`,
+    fact: `The policy \`${name}\` denies this request: ${reason}.`,
+    wayOut: "Change the request, or the policy's list.",
     related: list ? [{ location: list, message: `the policy's \`${key}\`` }] : [],
     fixes: (): Fix[] => {
       const netPolicy = valueAt(source?.json.root, "net_policy");

@@ -25,9 +25,9 @@ export const stepCapabilityMissing: Rule = {
         yield {
           ...aboutList(workflow, step, missing),
           severity: "error",
-          message:
-            `Step \`${step.id}\` needs ${showSet(missing)} but does not list ${itOrThem(missing)}, so the gateway would ` +
-            `deny the call. Add ${itOrThem(missing)} to the step's \`capabilities\`, or take ${itOrThem(missing)} out of the code.`,
+          denied: missing,
+          fact: `Step \`${step.id}\` needs ${showSet(missing)} but does not list ${itOrThem(missing)}, so the gateway would deny the call.`,
+          wayOut: `Add ${itOrThem(missing)} to the step's \`capabilities\`, or take ${itOrThem(missing)} out of the code.`,
           related: namesIn(missing).flatMap((name) => callsNeeding(project, source, name)),
         };
       }
@@ -37,12 +37,11 @@ export const stepCapabilityMissing: Rule = {
       yield {
         ...aboutList(workflow, step, beyond),
         severity: "info",
-        message:
-          `Step \`${step.id}\` imports ${listOf(
-            imports.map(({ manifest }) => manifest.name),
-            "and",
-          )}, which may need ` +
-          `${showSet(beyond)} according to the manifest. The step's code does not reach ${itOrThem(beyond)}, so it runs as it is.`,
+        fact: `Step \`${step.id}\` imports ${listOf(
+          imports.map(({ manifest }) => manifest.name),
+          "and",
+        )}, which may need ${showSet(beyond)} according to the manifest.`,
+        cause: `The step's code does not reach ${itOrThem(beyond)}, so it runs as it is.`,
         related: imports.map(({ manifest, required }) => ({
           location: manifest.capabilitiesKey?.location ?? manifest.nameLocation,
           message: `\`${manifest.name}\` requires ${showSet(required & beyond)}`,

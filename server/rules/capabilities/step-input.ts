@@ -80,7 +80,8 @@ function unreadable({ owner, literal, steps }: BadRead): Report {
     severity: "error",
     location,
     concerns: steps.map((each) => ({ workflow: each.workflow.file, step: each.step.id })),
-    message: `Step \`${step.id}\` cannot read \`${literal.value}\`: ${cause}. ${wayOut}`,
+    fact: `Step \`${step.id}\` cannot read \`${literal.value}\`: ${cause}.`,
+    wayOut,
     related: steps
       .slice(0, MAX_NAMES_SHOWN)
       .map((each) => ({ location: each.step.idLocation, message: `step \`${each.step.id}\` runs this call` })),
@@ -132,9 +133,8 @@ function parsedAsNumber(module: Module, checked: CheckedFunction): Report[] {
     reports.push({
       severity: "warning",
       location: locate(module, checked.item, node),
-      message:
-        `\`${parser}\` always gives ${outcome} here: \`step_input\` returns tagged JSON such as \`{"Int":41}\`, not a ` +
-        "plain number. Cut the number out first, with `__builtin_string_slice`.",
+      fact: `\`${parser}\` always gives ${outcome} here: \`step_input\` returns tagged JSON such as \`{"Int":41}\`, not a plain number.`,
+      wayOut: "Cut the number out first, with `__builtin_string_slice`.",
     });
   });
   return reports;

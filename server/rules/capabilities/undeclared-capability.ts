@@ -62,8 +62,11 @@ function undeclared(project: Project, owner: PlacedFunction, use: Use, missing: 
   return {
     severity: "error",
     code: "E007",
+    denied: missing,
     location: locateIn(owner, use),
-    message: `\`${checked.signature.name}\` needs ${showSet(missing)} but does not declare ${them}. ${causeOf(use, them)} ${wayOut}`,
+    fact: `\`${checked.signature.name}\` needs ${showSet(missing)} but does not declare ${them}.`,
+    cause: causeOf(use, them),
+    wayOut,
     related: [
       { location: locateName(owner), message: `\`${checked.signature.name}\` is declared here` },
       ...wayToOrigin(project, owner, use, missing),
@@ -97,10 +100,9 @@ function passedOn(project: Project, owner: PlacedFunction, use: FunctionUse, rec
   return {
     severity: "warning",
     location: locateIn(owner, use),
-    message:
-      `\`${use.callee.name}\` needs ${showSet(missing)}, but is passed to \`${receiver.name}\`, which does not declare ` +
-      `${itOrThem(missing)}. If \`${receiver.name}\` calls it, the gateway denies the call. ` +
-      `Add ${itOrThem(missing)} to the \`!{...}\` of \`${receiver.name}\`.`,
+    fact: `\`${use.callee.name}\` needs ${showSet(missing)}, but is passed to \`${receiver.name}\`, which does not declare ${itOrThem(missing)}.`,
+    cause: `If \`${receiver.name}\` calls it, the gateway denies the call.`,
+    wayOut: `Add ${itOrThem(missing)} to the \`!{...}\` of \`${receiver.name}\`.`,
     related: placed ? [{ location: locateName(placed), message: `\`${receiver.name}\` is declared here` }] : [],
     fixes: () => {
       const isOwn = placed?.module === owner.module;

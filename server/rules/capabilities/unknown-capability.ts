@@ -47,7 +47,7 @@ function unknown(
   return {
     severity: "error",
     location,
-    message: notACapability(written),
+    ...notACapability(written),
     fixes: () =>
       likelyCapabilities(written)
         .map(spell)

@@ -33,7 +33,8 @@ export const unusedCapability: Rule = {
           severity: "hint",
           isUnnecessary: true,
           location: locate(module, checked.item, written),
-          message: `\`${checked.signature.name}\` declares \`${name}\` but nothing in it needs it. Remove it.`,
+          fact: `\`${checked.signature.name}\` declares \`${name}\` but nothing in it needs it.`,
+          wayOut: "Remove it.",
           fixes: () => {
             const fix = removeAlongChain(project, module, new Map([[checked, setOf(name)]]));
             return fix ? [fix] : [];
@@ -55,7 +56,8 @@ export const unusedCapability: Rule = {
           isUnnecessary: true,
           location,
           concerns: [{ workflow: workflow.file, step: step.id }],
-          message: `Step \`${step.id}\` lists \`${capability}\` but its code does not need it. Remove it.`,
+          fact: `Step \`${step.id}\` lists \`${capability}\` but its code does not need it.`,
+          wayOut: "Remove it.",
           fixes: () => [
             {
               title: `Remove \`${capability}\` from step \`${step.id}\``,

@@ -1,3 +1,4 @@
+import type { Explanation } from "../../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
 import { closestName } from "../../language/suggest";
@@ -21,12 +22,12 @@ export function likelyCapabilities(written: string): CapabilityName[] {
   return CAPABILITIES.map(({ name }) => name).filter((name) => name.split(".")[0] === family);
 }
 
-export function notACapability(written: string): string {
+export function notACapability(written: string): Explanation {
   const likely = likelyCapabilities(written);
   const all = listOf(
     CAPABILITIES.map(({ name }) => name),
     "and",
   );
   const wayOut = likely.length > 0 ? `Did you mean ${listOf(likely, "or")}?` : `The capabilities are ${all}.`;
-  return `\`${written}\` is not a capability. ${wayOut}`;
+  return { fact: `\`${written}\` is not a capability.`, wayOut };
 }

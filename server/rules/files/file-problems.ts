@@ -1,3 +1,4 @@
+import { explanationOf } from "../../../grammar/explanation";
 import type { FileId } from "../../language/location";
 import { whyUnreadable } from "../../project/file-system";
 import type { FileProblem } from "../../project/json/document";
@@ -16,19 +17,24 @@ export function reportFileProblems(file: FileId, project: Project, roles: readon
       {
         severity: "error",
         location: { file, start: 0, end: 0 },
-        message: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
+        fact: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
       },
     ];
   }
   return project
     .problemsIn(file)
-    .filter(({ cause }) => cause !== "too-deep" && cause !== "unknown-capability")
+    .filter(({ kind }) => kind !== "too-deep" && kind !== "unknown-capability")
     .map((problem) => asReport(problem, role));
 }
 
-function asReport({ cause, severity, location, message, related, fix }: FileProblem, role: FileRole): Report {
+function asReport(problem: FileProblem, role: FileRole): Report {
+  const { related, fix } = problem;
   // None is `safe`: a repair can bring into force a list or a rule that had no effect.
   const kind: Fix["kind"] =
-    cause !== "syntax" && (role === "policy" || role === "package-policy") ? "widening" : "choice";
-  return { severity, location, message, ...(related && { related }), ...(fix && { fixes: () => [{ ...fix, kind }] }) };
+    problem.kind !== "syntax" && (role === "policy" || role === "package-policy") ? "widening" : "choice";
+  return { ...plainReport(problem), ...(related && { related }), ...(fix && { fixes: () => [{ ...fix, kind }] }) };
+}
+
+export function plainReport(problem: FileProblem): Report {
+  return { severity: problem.severity, location: problem.location, ...explanationOf(problem) };
 }

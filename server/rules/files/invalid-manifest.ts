@@ -15,8 +15,13 @@ export const invalidManifest: Rule = {
     }
     for (const { folder, reason } of project.closedSourceFoldersOf(manifest)) {
       const fact = `The folder \`${relativePath(manifest.folder, folder)}\` cannot be listed: ${reason}.`;
-      const message = `${fact} What the package needs is therefore unknown. Make the folder readable.`;
-      yield { severity: "error", location: manifest.nameLocation, message };
+      yield {
+        severity: "error",
+        location: manifest.nameLocation,
+        fact,
+        cause: "What the package needs is therefore unknown.",
+        wayOut: "Make the folder readable.",
+      };
     }
   },
 };

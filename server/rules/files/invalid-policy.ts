@@ -1,7 +1,8 @@
+import { explanationOf, joinSentences } from "../../../grammar/explanation";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Finding } from "../finding";
-import type { Rule } from "../rule";
-import { reportFileProblems } from "./file-problems";
+import { type Rule, toFinding } from "../rule";
+import { plainReport, reportFileProblems } from "./file-problems";
 import { withMixUpAdvice } from "./mix-up";
 
 const MIX_UP =
@@ -27,7 +28,14 @@ export const invalidPolicy: Rule = {
     const isToldElsewhere = inForce.chosenBy === "settings" || (exists && project.roleOf(inForce.file) === "policy");
     return isToldElsewhere
       ? []
-      : [{ severity: "error", location: stepsKey, message: `${inForce.reason} Choose another policy.` }];
+      : [
+          {
+            severity: "error",
+            location: stepsKey,
+            ...explanationOf(inForce),
+            wayOut: joinSentences(inForce.wayOut, "Choose another policy."),
+          },
+        ];
   },
 };
 
@@ -35,7 +43,7 @@ export const invalidPolicy: Rule = {
 export function problemsOfRunPolicy(inForce: PolicyInForce): Finding[] {
   if (inForce.kind !== "invalid") return [];
   const { json, problems } = inForce.source;
-  const reports = problems.map(({ severity, location, message }) => ({ severity, location, message }));
+  const reports = problems.map(plainReport);
   const told = inForce.chosenBy === "nearest" ? withMixUpAdvice(reports, json, MIX_UP) : reports;
-  return told.map((report) => ({ rule: invalidPolicy.name, ...report }));
+  return told.map((report) => toFinding(invalidPolicy, report));
 }

@@ -23,7 +23,8 @@ export const invalidSettings: Rule = {
       yield {
         severity: "warning",
         location,
-        message: `There is no folder \`${text}\`. Create it, or correct the path.`,
+        fact: `There is no folder \`${text}\`.`,
+        wayOut: "Create it, or correct the path.",
       };
     }
   },
@@ -36,7 +37,7 @@ function checkPolicy(project: Project, policy: NonNullable<Settings["policy"]>):
     const isPolicy = project.roleOf(file) === "policy" || project.policyFile(file)?.policy;
     return isPolicy
       ? []
-      : [{ severity: "error", location, message: `\`${text}\` is not a valid policy. Name a policy file.` }];
+      : [{ severity: "error", location, fact: `\`${text}\` is not a valid policy.`, wayOut: "Name a policy file." }];
   }
   const meant = closestName(text, BUILT_IN_POLICIES.keys());
   if (!meant) return reportMissingFile(project, { subject: "The policy", written: policy, file });
@@ -44,7 +45,8 @@ function checkPolicy(project: Project, policy: NonNullable<Settings["policy"]>):
     {
       severity: "error",
       location,
-      message: `\`${text}\` is neither a built-in policy nor a file. Did you mean \`${meant}\`?`,
+      fact: `\`${text}\` is neither a built-in policy nor a file.`,
+      wayOut: `Did you mean \`${meant}\`?`,
       fixes: () => [{ title: `Change to \`${meant}\``, kind: "widening", edits: [replaceName(policy, meant)] }],
     },
   ];

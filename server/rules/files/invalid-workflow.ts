@@ -42,12 +42,19 @@ function checkSource(project: Project, source: PathName): Report[] {
   const missing = reportMissingFile(project, { subject: "The source", written: source, file, template: MAIN });
   if (missing.length > 0) return missing;
   if (project.roleOf(file) !== "source") {
-    return [{ severity: "error", location, message: `\`${text}\` is no source file. Name an \`.ax\` file.` }];
+    return [{ severity: "error", location, fact: `\`${text}\` is no source file.`, wayOut: "Name an `.ax` file." }];
   }
   const fault = mainFault(project, file);
   if (fault === "missing") {
-    const message = `\`${text}\` has no \`main\` function for the step to run. Add one, or name another file.`;
-    return [{ severity: "error", location, message, fixes: () => [addMain(project, file)] }];
+    return [
+      {
+        severity: "error",
+        location,
+        fact: `\`${text}\` has no \`main\` function for the step to run.`,
+        wayOut: "Add one, or name another file.",
+        fixes: () => [addMain(project, file)],
+      },
+    ];
   }
   const module = fault && project.module(file);
   const main = module?.functionNamed("main")?.item;
@@ -56,7 +63,8 @@ function checkSource(project: Project, source: PathName): Report[] {
     {
       severity: "error",
       location,
-      message: `The \`main\` of \`${text}\` has parameters, but a step passes none. Read its inputs with \`step_input\`.`,
+      fact: `The \`main\` of \`${text}\` has parameters, but a step passes none.`,
+      wayOut: "Read its inputs with `step_input`.",
       related: [{ location: locate(module, main, main.name), message: "`main` is declared here." }],
     },
   ];
@@ -93,7 +101,8 @@ function checkCalibration(project: Project, workflow: Workflow, calibration: Pat
     {
       severity: "error",
       location,
-      message: `\`${text}\` is no calibration file. Name one with \`version\` and \`examples\`.`,
+      fact: `\`${text}\` is no calibration file.`,
+      wayOut: "Name one with `version` and `examples`.",
     },
   ];
 }

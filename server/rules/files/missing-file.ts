@@ -25,7 +25,7 @@ export function reportMissingFile(project: Project, { subject, written, file, te
   if (kind === "file") return [];
   const { location, text } = written;
   if (kind === "folder")
-    return [{ severity: "error", location, message: `${subject} \`${text}\` is a folder. Name a file.` }];
+    return [{ severity: "error", location, fact: `${subject} \`${text}\` is a folder.`, wayOut: "Name a file." }];
   const meant = likelyMeant(project, text, file);
   const fixes: Fix[] = [];
   if (meant) fixes.push({ title: `Change to \`${meant}\``, kind: "choice", edits: [replaceName(written, meant)] });
@@ -38,9 +38,7 @@ export function reportMissingFile(project: Project, { subject, written, file, te
     });
   }
   const wayOut = meant ? `Did you mean \`${meant}\`?` : "Create it, or correct the name.";
-  return [
-    { severity: "error", location, message: `${subject} \`${text}\` does not exist. ${wayOut}`, fixes: () => fixes },
-  ];
+  return [{ severity: "error", location, fact: `${subject} \`${text}\` does not exist.`, wayOut, fixes: () => fixes }];
 }
 
 /** Extensions are left out of the comparison, or `a.ax` would be near to every short name. */

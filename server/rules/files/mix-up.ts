@@ -1,3 +1,4 @@
+import { joinSentences } from "../../../grammar/explanation";
 import { closestName } from "../../language/suggest";
 import type { JsonDocument } from "../../project/json/document";
 import { propertiesOf } from "../../project/json/nodes";
@@ -15,11 +16,11 @@ export function withMixUpAdvice(reports: Report[], json: JsonDocument | undefine
   const isOffAsAWhole =
     !json ||
     json.problems.some(
-      ({ severity, cause, path = [] }) =>
-        severity === "error" && path.length <= 1 && cause !== "empty" && cause !== "duplicate-key",
+      ({ severity, kind, path = [] }) =>
+        severity === "error" && path.length <= 1 && kind !== "empty" && kind !== "duplicate-key",
     );
   if (!isOffAsAWhole) return reports;
-  const advised = { ...first, message: `${first.message} ${advice}` };
+  const advised = { ...first, wayOut: joinSentences(first.wayOut, advice) };
   return json && looksForeign(json) ? [advised] : reports.map((report) => (report === first ? advised : report));
 }
 

@@ -1,4 +1,5 @@
 import type { Node } from "jsonc-parser";
+import type { Explanation } from "../../../grammar/explanation";
 import type { Location } from "../../language/location";
 import { hasErrors, type JsonName } from "../../project/json/document";
 import {
@@ -34,12 +35,14 @@ export function manifestDifferences(manifest: Manifest, project: Project): Repor
 
 function checkName(name: JsonName): Report[] {
   if (REFERENCE_NAME.test(name.text)) return [];
-  const message = `The reference rejects the name \`${name.text}\`: it takes lower-case words and digits joined by dots.`;
+  const explanation = {
+    fact: `The reference rejects the name \`${name.text}\`: it takes lower-case words and digits joined by dots.`,
+  };
   const dotted = packageKey(name.text);
   return [
     hint(
       name.location,
-      message,
+      explanation,
       `Change to \`${dotted}\``,
       REFERENCE_NAME.test(dotted) ? [replaceName(name, dotted)] : [],
     ),
@@ -50,18 +53,20 @@ function checkCapabilityKey({ json }: Manifest): Report[] {
   const ignored = propertyOf(json.root, "capabilities_required");
   if (!ignored) return [];
   const location = anchorOf(json, ignored.key);
-  const message =
-    "The reference ignores `capabilities_required`, and so misses these capabilities. It reads `required_capabilities`.";
+  const explanation = {
+    fact: "The reference ignores `capabilities_required`, and so misses these capabilities.",
+    cause: "It reads `required_capabilities`.",
+  };
   const read = valueAt(json.root, "required_capabilities");
   if (!read)
     return [
-      hint(location, message, "Rename to `required_capabilities`", [
+      hint(location, explanation, "Rename to `required_capabilities`", [
         replaceNode(json, ignored.key, "required_capabilities"),
       ]),
     ];
   const further = stringsOf(ignored.value).filter((name) => !stringsOf(read).includes(name));
   const edits = [removeMember(json, ignored.node), ...(further.length > 0 ? [appendItems(json, read, further)] : [])];
-  return [hint(location, message, "Merge into `required_capabilities`", edits)];
+  return [hint(location, explanation, "Merge into `required_capabilities`", edits)];
 }
 
 function checkOmissions({ json, name, nameLocation, folder }: Manifest, project: Project): Report[] {
@@ -78,7 +83,7 @@ function checkOmissions({ json, name, nameLocation, folder }: Manifest, project:
   return [
     hint(
       nameLocation,
-      `The reference rejects a manifest without ${listOf(keys, "and")}.`,
+      { fact: `The reference rejects a manifest without ${listOf(keys, "and")}.` },
       `Add ${listOf(added, "and")}`,
       edits,
     ),
@@ -89,15 +94,15 @@ function checkEmpty({ json }: Manifest): Report[] {
   return ["description", "exposed_modules"].flatMap((key) => {
     const node = valueAt(json.root, key);
     if (!node || (node.value !== "" && node.children?.length !== 0)) return [];
-    return { severity: "hint", location: anchorOf(json, node), message: `The reference rejects an empty \`${key}\`.` };
+    return { severity: "hint", location: anchorOf(json, node), fact: `The reference rejects an empty \`${key}\`.` };
   });
 }
 
-function hint(location: Location, message: string, title: string, edits: readonly TextEdit[]): Report {
+function hint(location: Location, explanation: Explanation, title: string, edits: readonly TextEdit[]): Report {
   return {
     severity: "hint",
     location,
-    message,
+    ...explanation,
     fixes: () => (edits.length > 0 ? [{ title, kind: "choice", edits }] : []),
   };
 }

@@ -1,4 +1,5 @@
 import type { Node } from "jsonc-parser";
+import type { Explanation } from "../../../grammar/explanation";
 import { addTo } from "../../language/lists";
 import { hasErrors } from "../../project/json/document";
 import { appendToList, insertMembers, propertyText, removeMember } from "../../project/json/edits";
@@ -21,18 +22,18 @@ interface LooseInput {
 export function workflowDifferences(workflow: Workflow): Report[] {
   if (hasErrors(workflow.problems)) return [];
   const { json, stepsKey } = workflow;
-  const hint = (location: Report["location"], message: string): Report => ({
+  const hint = (location: Report["location"], explanation: Explanation): Report => ({
     severity: "hint",
     location,
-    message,
+    ...explanation,
     fixes: () => [rewrite(workflow)],
   });
   if (workflow.shape === "array") {
     return [
-      hint(
-        stepsKey,
-        "The reference rejects an array of steps. It reads an object of steps by id, with `edges` for their order.",
-      ),
+      hint(stepsKey, {
+        fact: "The reference rejects an array of steps.",
+        cause: "It reads an object of steps by id, with `edges` for their order.",
+      }),
     ];
   }
   const omitted = omittedKeys(workflow);
@@ -40,18 +41,17 @@ export function workflowDifferences(workflow: Workflow): Report[] {
     ({ node, idLocation, id }) => {
       const keys = omitted.get(node);
       return keys
-        ? hint(
-            idLocation,
-            `The reference rejects a ${id === undefined ? "workflow" : "step"} without ${listOf(keys, "and")}.`,
-          )
+        ? hint(idLocation, {
+            fact: `The reference rejects a ${id === undefined ? "workflow" : "step"} without ${listOf(keys, "and")}.`,
+          })
         : [];
     },
   );
   const unordered = inputsThatTheReferenceLacks(workflow).map(({ step, input: { step: earlier } }) =>
-    hint(
-      earlier.location,
-      `For the reference, an input does not put \`${earlier.text}\` before \`${step.id}\`, so it fails here. Add an edge.`,
-    ),
+    hint(earlier.location, {
+      fact: `For the reference, an input does not put \`${earlier.text}\` before \`${step.id}\`, so it fails here.`,
+      wayOut: "Add an edge.",
+    }),
   );
   return [...omissions, ...unordered];
 }

@@ -18,8 +18,13 @@ export const referenceRejectsJson: Required<Pick<Rule, "workflow" | "manifest" |
   file(file, project) {
     const content = project.content(file);
     if (content.kind !== "text" || !content.hasBom || !READ_BY_THE_REFERENCE.includes(project.roleOf(file))) return [];
-    const message =
-      "The reference rejects JSON that starts with a byte order mark. Save the file as UTF-8 without one.";
-    return [{ severity: "hint", location: { file, start: 0, end: 0 }, message }];
+    return [
+      {
+        severity: "hint",
+        location: { file, start: 0, end: 0 },
+        fact: "The reference rejects JSON that starts with a byte order mark.",
+        wayOut: "Save the file as UTF-8 without one.",
+      },
+    ];
   },
 };

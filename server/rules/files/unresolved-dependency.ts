@@ -38,20 +38,32 @@ function report(project: Project, manifest: Manifest, at: ResolvedDependency, tr
   const base = { severity: "error", location: at.name.location } as const;
   const { by, dependency } = trouble.request;
   if (trouble.kind === "cycle") {
-    const message = `\`${at.name.text}\` leads into a cycle of dependencies: ${showPath(trouble.names)}. Remove one of them.`;
-    return { ...base, message, related: at === dependency ? [] : [entryOf(trouble.request)] };
+    return {
+      ...base,
+      fact: `\`${at.name.text}\` leads into a cycle of dependencies: ${showPath(trouble.names)}.`,
+      wayOut: "Remove one of them.",
+      related: at === dependency ? [] : [entryOf(trouble.request)],
+    };
   }
   if (trouble.kind === "two-versions") {
     const { first, second } = trouble;
     const asked = (each: Request): string => `${each.dependency.version.text} by \`${each.by.name}\``;
-    const message = `Two versions of \`${first.dependency.name.text}\` are needed: ${asked(first)} and ${asked(second)}. Make them agree.`;
-    return { ...base, message, related: [entryOf(first), entryOf(second)] };
+    return {
+      ...base,
+      fact: `Two versions of \`${first.dependency.name.text}\` are needed: ${asked(first)} and ${asked(second)}.`,
+      wayOut: "Make them agree.",
+      related: [entryOf(first), entryOf(second)],
+    };
   }
   const wanted = `\`${dependency.name.text}\` ${dependency.version.text}`;
   if (at !== dependency) {
     const chain = by.file === at.manifest?.file ? "" : `, through \`${by.name}\`,`;
-    const message = `\`${at.name.text}\` depends${chain} on ${wanted}, which ${dependency.reason}. What it can do is therefore unknown.`;
-    return { ...base, message, related: [entryOf(trouble.request)] };
+    return {
+      ...base,
+      fact: `\`${at.name.text}\` depends${chain} on ${wanted}, which ${dependency.reason}.`,
+      cause: "What it can do is therefore unknown.",
+      related: [entryOf(trouble.request)],
+    };
   }
   const others = dependency.manifest ? [] : dependency.others;
   const places = `Put it in \`libs/\` or in \`${REGISTRY_FOLDER}/${dependency.name.text}/${dependency.version.text}/\`.`;
@@ -60,7 +72,8 @@ function report(project: Project, manifest: Manifest, at: ResolvedDependency, tr
     versions.length > 0 ? `There is ${versions.join(", ")}.` : others.length > 0 ? "Repair that file." : places;
   return {
     ...base,
-    message: `The dependency ${wanted} ${dependency.reason}. ${wayOut}`,
+    fact: `The dependency ${wanted} ${dependency.reason}.`,
+    wayOut,
     related: others.map(({ nameLocation }) => ({ location: nameLocation, message: "This manifest was found." })),
     fixes: () => fixesFor(project, manifest, dependency, versions),
   };

@@ -24,8 +24,13 @@ export function builtinNames(program: FlatProgram, facts: FunctionFacts): Found[
     for (const { name, builtin } of facts.of(checked, builtinCalls)) {
       const namesake = namesakes.get(name.text);
       if (!namesake || isCheckedAlike(namesake, builtin)) continue;
-      const message = `The reference runs the builtin here, but checks the call against the function \`${name.text}\`, whose signature differs. Rename that function.`;
-      found.push([checked.item, rejects(name, message)]);
+      found.push([
+        checked.item,
+        rejects(name, {
+          fact: `The reference runs the builtin here, but checks the call against the function \`${name.text}\`, whose signature differs.`,
+          wayOut: "Rename that function.",
+        }),
+      ]);
     }
   }
   for (const { item, module } of program.libraries) {
@@ -38,8 +43,13 @@ export function builtinNames(program: FlatProgram, facts: FunctionFacts): Found[
         );
       });
     if (!captured) continue;
-    const message = `This library calls the builtin \`${captured.name.text}\`, but the reference pastes it beside a function of that name, and takes the call for that one. Rename the function.`;
-    found.push([item, differs(item.name ?? item, message)]);
+    found.push([
+      item,
+      differs(item.name ?? item, {
+        fact: `This library calls the builtin \`${captured.name.text}\`, but the reference pastes it beside a function of that name, and takes the call for that one.`,
+        wayOut: "Rename the function.",
+      }),
+    ]);
   }
   return found;
 }
@@ -73,8 +83,8 @@ export function localNamedAsBuiltin(checked: CheckedFunction, call: Call): Diffe
   const builtin = findBuiltin(name.text);
   if (!builtin?.capability || builtin.beatsFunctions || (checked.signature.declared & builtin.declared) !== 0)
     return undefined;
-  return rejects(
-    name,
-    `The reference asks for \`${builtin.capability}\` at any call of \`${name.text}\`. Rename this local.`,
-  );
+  return rejects(name, {
+    fact: `The reference asks for \`${builtin.capability}\` at any call of \`${name.text}\`.`,
+    wayOut: "Rename this local.",
+  });
 }

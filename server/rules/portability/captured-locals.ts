@@ -12,8 +12,15 @@ export function capturedLocals({ libraries, modules }: FlatProgram, facts: Funct
       .flatMap((checked) => (checked.callsValues ? facts.of(checked, calledPlainLocals) : []))
       .find((name) => modules.some((other) => other !== module && other.functionNamed(name)));
     if (!captured) return [];
-    const message = `This library calls its local \`${captured}\`, but the reference pastes it beside a function of that name, and calls that one. Rename the function.`;
-    return [[item, differs(item.name ?? item, message)]];
+    return [
+      [
+        item,
+        differs(item.name ?? item, {
+          fact: `This library calls its local \`${captured}\`, but the reference pastes it beside a function of that name, and calls that one.`,
+          wayOut: "Rename the function.",
+        }),
+      ],
+    ];
   });
 }
 

@@ -51,14 +51,22 @@ export function droppedValues(
   return found;
 }
 
-const NO_ELSE =
-  "An `if` without `else` gives `()` here, but the reference passes on the value of its block. Add an `else`, or keep the value out of the block's end.";
-const NO_RESULT =
-  "This call gives `()` here, but the reference passes on the last value of a function that has no result type. Give the function a result type, or end it with `return`.";
-const RESULT =
-  "`result` is `()` here, but on the reference it is the last value of this function. Give the function a result type.";
-const MAIN =
-  "`main` has no result type, so it gives `()` here, but the reference gives this value. Give `main` a result type, or end it with `return`.";
+const NO_ELSE = {
+  fact: "An `if` without `else` gives `()` here, but the reference passes on the value of its block.",
+  wayOut: "Add an `else`, or keep the value out of the block's end.",
+};
+const NO_RESULT = {
+  fact: "This call gives `()` here, but the reference passes on the last value of a function that has no result type.",
+  wayOut: "Give the function a result type, or end it with `return`.",
+};
+const RESULT = {
+  fact: "`result` is `()` here, but on the reference it is the last value of this function.",
+  wayOut: "Give the function a result type.",
+};
+const MAIN = {
+  fact: "`main` has no result type, so it gives `()` here, but the reference gives this value.",
+  wayOut: "Give `main` a result type, or end it with `return`.",
+};
 
 function givesUnit(checked: CheckedFunction): boolean {
   return checked.signature.result.kind === "unit" && isSound(checked);

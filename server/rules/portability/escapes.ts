@@ -3,8 +3,10 @@ import type { Module } from "../../language/module";
 import { type Found, minor } from "./difference";
 import { isSound } from "./flat-program";
 
-const ESCAPE =
-  'The reference decodes no escapes: there `\\n` stays a backslash and an `n`, and `\\"` keeps its backslash. That holds for every string in this file.';
+const ESCAPE = {
+  fact: 'The reference decodes no escapes: there `\\n` stays a backslash and an `n`, and `\\"` keeps its backslash.',
+  cause: "That holds for every string in this file.",
+};
 
 /** Escapes are common, so a file gets one hint. An `intent` is never run. */
 export function firstEscape({ functions }: Module): Found[] {

@@ -20,61 +20,82 @@ export function extensionsIn(item: Item): Difference[] {
 function explain(item: Item, at: SyntaxExtension, node: Node | undefined): Difference | undefined {
   switch (at.kind) {
     case "map-literal":
-      return rejects(at, "The reference has no map literals, and no other way to make a Map. Use a List of records.");
+      return rejects(at, {
+        fact: "The reference has no map literals, and no other way to make a Map.",
+        wayOut: "Use a List of records.",
+      });
     case "unit":
-      return rejects(at, "The reference does not read `()`. Write `{}` for the value, or `_` for the pattern.");
+      return rejects(at, {
+        fact: "The reference does not read `()`.",
+        wayOut: "Write `{}` for the value, or `_` for the pattern.",
+      });
     case "trailing-comma":
       return rejects(
         at,
-        "The reference allows no comma at the end of this list.",
+        { fact: "The reference allows no comma at the end of this list." },
         replacing(at, "", "Remove the comma", true),
       );
     case "float-pattern":
-      return rejects(at, "The reference has no Float patterns. Compare with `==` in an `if`.");
+      return rejects(at, { fact: "The reference has no Float patterns.", wayOut: "Compare with `==` in an `if`." });
     case "qualified-pattern":
       return rejects(
         at,
-        "The reference takes no enum's name in a pattern. Write the variant alone.",
+        { fact: "The reference takes no enum's name in a pattern.", wayOut: "Write the variant alone." },
         unqualify(at, node),
       );
     case "let-wildcard":
-      return rejects(at, "The reference does not read `let _`. Give the value a name.", nameWildcard(item, at));
+      return rejects(
+        at,
+        { fact: "The reference does not read `let _`.", wayOut: "Give the value a name." },
+        nameWildcard(item, at),
+      );
     case "least-int":
-      return rejects(at, "The reference cannot read the least Int. Write `-9223372036854775807 - 1`.");
+      return rejects(at, {
+        fact: "The reference cannot read the least Int.",
+        wayOut: "Write `-9223372036854775807 - 1`.",
+      });
     case "keyword-in-capability":
       return rejects(
         at,
-        "The reference takes no keyword in a capability's name. Write `_` for the dot.",
+        { fact: "The reference takes no keyword in a capability's name.", wayOut: "Write `_` for the dot." },
         useAlias(item, at),
       );
     case "line-starts-statement":
       return differs(at, LINE_START, node && encloseInBraces(node));
     case "escaped-line-break":
-      return rejects(at, "The reference rejects a string with a backslash at the end of a line.");
+      return rejects(at, { fact: "The reference rejects a string with a backslash at the end of a line." });
     case "crlf-in-string":
-      return minor(at, "The reference keeps the CR of each line end in this string, where we read only the LF.");
+      return minor(at, {
+        fact: "The reference keeps the CR of each line end in this string, where we read only the LF.",
+      });
     case "else-if":
     case "string-escape":
       return undefined;
   }
 }
 
-const LINE_START =
-  "This line starts a new statement, but the reference reads it as the rest of the line before: a subtraction or a call. Put braces around it, or indent it if it does continue that line.";
+const LINE_START = {
+  fact: "This line starts a new statement, but the reference reads it as the rest of the line before: a subtraction or a call.",
+  wayOut: "Put braces around it, or indent it if it does continue that line.",
+};
 
 /** `keywords` are all the `else if`s of the item, after a placeholder at its start. */
 function elseIfChain(chain: If, keywords: readonly Span[], starts: readonly number[]): Difference {
   const firstBodyEnd = chain.branches[0]?.body.end ?? chain.start;
   const keywordsAfter = (end: number): Span => keywords[indexAtOrBefore(starts, end - 1) + 1] ?? chain;
-  return rejects(keywordsAfter(firstBodyEnd), "The reference has no `else if`. Write `else { if ... }`.", {
-    title: "Nest each `if` in its `else`",
-    // A long chain would come out nested too deeply.
-    isSafe: chain.branches.length <= MOST_NESTED_BRANCHES,
-    edits: () => [
-      ...chain.branches.slice(0, -1).map(({ body }) => insertion(keywordsAfter(body.end).end - "if".length, "{ ")),
-      insertion(chain.end, " }".repeat(chain.branches.length - 1)),
-    ],
-  });
+  return rejects(
+    keywordsAfter(firstBodyEnd),
+    { fact: "The reference has no `else if`.", wayOut: "Write `else { if ... }`." },
+    {
+      title: "Nest each `if` in its `else`",
+      // A long chain would come out nested too deeply.
+      isSafe: chain.branches.length <= MOST_NESTED_BRANCHES,
+      edits: () => [
+        ...chain.branches.slice(0, -1).map(({ body }) => insertion(keywordsAfter(body.end).end - "if".length, "{ ")),
+        insertion(chain.end, " }".repeat(chain.branches.length - 1)),
+      ],
+    },
+  );
 }
 
 const MOST_NESTED_BRANCHES = 32;

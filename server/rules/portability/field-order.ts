@@ -12,16 +12,22 @@ export function fieldOrder(checked: CheckedFunction, literal: RecordLiteral): Di
   const misplaced = literal.fields[index];
   if (!misplaced) return undefined;
   const positionOf = ({ name }: FieldValue): number => positions.get(name.text) ?? 0;
-  const message = `The reference stores fields in the order written, so it would put the value of \`${misplaced.name.text}\` into \`${fields[index]?.name}\`. Write the fields in the order of their declaration.`;
-  return differs(literal.name, message, {
-    title: "Reorder the fields",
-    isSafe: !literal.fields.some(({ value }) => hasEffect(checked, value)),
-    edits: (textOf) =>
-      literal.fields
-        .toSorted((one, other) => positionOf(one) - positionOf(other))
-        .flatMap((field, slot) => {
-          const { start, end } = literal.fields[slot] ?? field;
-          return start === field.start ? [] : { start, end, text: textOf(field) };
-        }),
-  });
+  return differs(
+    literal.name,
+    {
+      fact: `The reference stores fields in the order written, so it would put the value of \`${misplaced.name.text}\` into \`${fields[index]?.name}\`.`,
+      wayOut: "Write the fields in the order of their declaration.",
+    },
+    {
+      title: "Reorder the fields",
+      isSafe: !literal.fields.some(({ value }) => hasEffect(checked, value)),
+      edits: (textOf) =>
+        literal.fields
+          .toSorted((one, other) => positionOf(one) - positionOf(other))
+          .flatMap((field, slot) => {
+            const { start, end } = literal.fields[slot] ?? field;
+            return start === field.start ? [] : { start, end, text: textOf(field) };
+          }),
+    },
+  );
 }

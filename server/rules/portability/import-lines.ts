@@ -10,8 +10,13 @@ export function importLines(project: Project, { file, tree, imports }: Module): 
   const found: Found[] = [];
   const content = project.content(file);
   if (content.kind === "text" && content.hasBom) {
-    const message = "The reference rejects a byte order mark. Save the file as UTF-8 without one.";
-    found.push([undefined, rejects({ start: 0, end: 0 }, message)]);
+    found.push([
+      undefined,
+      rejects(
+        { start: 0, end: 0 },
+        { fact: "The reference rejects a byte order mark.", wayOut: "Save the file as UTF-8 without one." },
+      ),
+    ]);
   }
   const { text } = tree;
   const keywords = new Set<number>();
@@ -25,17 +30,28 @@ export function importLines(project: Project, { file, tree, imports }: Module): 
       !text.slice(start, end).includes("\n") &&
       matchesAt(item.isQuoted ? /[ \t\r]*(?:\n|$)/y : /[ \t\r]*(?:\n|$)|[ \t]+\/\//y, text, end);
     if (isAlone || item.problems.length > 0) continue;
-    const message = "The reference reads an import only when it has a line to itself, without even a comment.";
-    found.push([item, rejects(item, message)]);
+    found.push([
+      item,
+      rejects(item, {
+        fact: "The reference reads an import only when it has a line to itself, without even a comment.",
+      }),
+    ]);
   }
   for (let start = text.indexOf(WORD); start >= 0; start = text.indexOf(WORD, start + 1)) {
     const end = start + WORD.length;
     if (keywords.has(start) || blankLineStart(text, start) === undefined || !matchesAt(/[ \t]*\S/y, text, end))
       continue;
     if (tree.itemAt(start)?.problems.length !== 0) continue;
-    const message =
-      "Beside a `libs` folder, the reference takes any line that starts with the letters `import` for an import, and fails to find it. Start the line with something else.";
-    found.push([undefined, rejects({ start, end }, message)]);
+    found.push([
+      undefined,
+      rejects(
+        { start, end },
+        {
+          fact: "Beside a `libs` folder, the reference takes any line that starts with the letters `import` for an import, and fails to find it.",
+          wayOut: "Start the line with something else.",
+        },
+      ),
+    ]);
   }
   return found;
 }

@@ -1,4 +1,5 @@
 import type { ImportItem } from "../../../grammar/ast";
+import type { Explanation } from "../../../grammar/explanation";
 import { locate, locateName, type PlacedFunction } from "../../language/call-graph";
 import type { Module } from "../../language/module";
 import { differs, type Found, rejects } from "./difference";
@@ -15,25 +16,35 @@ export function pastedImports(program: FlatProgram): Found[] {
   }
   const [header] = own.tree.items;
   if (header?.kind === "module" && header.problems.length === 0) {
-    const message = "The reference pastes imports above this header, and then rejects it. Remove the header.";
-    found.push([header, rejects(header, message)]);
+    found.push([
+      header,
+      rejects(header, {
+        fact: "The reference pastes imports above this header, and then rejects it.",
+        wayOut: "Remove the header.",
+      }),
+    ]);
   }
   return found;
 }
 
-function whyUnreadable(item: ImportItem, library: Module, isFirst: boolean): string | undefined {
+function whyUnreadable(item: ImportItem, library: Module, isFirst: boolean): Explanation | undefined {
   const path = `libs/${item.name?.text}/src/core.ax`;
   if (!library.file.endsWith(`/${path}`)) {
-    return `The reference reads only \`${path}\` for this import, and knows no manifests, other modules or other folders.`;
+    return {
+      fact: `The reference reads only \`${path}\` for this import, and knows no manifests, other modules or other folders.`,
+    };
   }
   if (library.imports.length > 0) {
-    return "The reference does not follow the imports of a library, and this one has some.";
+    return { fact: "The reference does not follow the imports of a library, and this one has some." };
   }
   if (!isFirst && library.tree.items[0]?.kind === "module") {
-    return "The reference pastes this library below another one, and then rejects its `module` header.";
+    return { fact: "The reference pastes this library below another one, and then rejects its `module` header." };
   }
   if (isMainCutCleanly(library)) return undefined;
-  return "The reference cuts `main` out of a library by searching for `fn main(` and counting braces, which goes wrong here. Remove that `main`, or its annotation, and any `fn main(` in a comment or string.";
+  return {
+    fact: "The reference cuts `main` out of a library by searching for `fn main(` and counting braces, which goes wrong here.",
+    wayOut: "Remove that `main`, or its annotation, and any `fn main(` in a comment or string.",
+  };
 }
 
 /** The cut runs from the start of the line to the first brace that balances. */
@@ -67,8 +78,20 @@ function duplicateFunctions({ own, libraries }: FlatProgram): Found[] {
     }
     if (!clash) return [];
     const other = clash[1].module === own ? "this file" : "an earlier import";
-    const message = `This library and ${other} both declare \`${clash[0].checked.signature.name}\`. The reference pastes them together, and from then on runs the wrong function for each name, \`main\` included. Rename one of the two.`;
     const related = clash.map((placed) => ({ location: locateName(placed), message: "It is declared here." }));
-    return [[item, { ...differs(item.name ?? item, message), related }]];
+    return [
+      [
+        item,
+        {
+          ...differs(item.name ?? item, {
+            fact: `This library and ${other} both declare \`${clash[0].checked.signature.name}\`.`,
+            cause:
+              "The reference pastes them together, and from then on runs the wrong function for each name, `main` included.",
+            wayOut: "Rename one of the two.",
+          }),
+          related,
+        },
+      ],
+    ];
   });
 }

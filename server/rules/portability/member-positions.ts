@@ -1,4 +1,5 @@
 import type { Name } from "../../../grammar/ast";
+import { joinSentences } from "../../../grammar/explanation";
 import { type Node, walk } from "../../../grammar/walk";
 import { locate, reachableFrom } from "../../language/call-graph";
 import type { CheckedFunction, Module } from "../../language/module";
@@ -85,9 +86,13 @@ export function memberPositions(program: FlatProgram, facts: FunctionFacts, { mi
     const misread = item && facts.of(checked, misreadIn).find(({ taken }) => taken.file !== module.file);
     if (!item || !misread) continue;
     unreported.delete(module);
-    const { message, related = [] } = explain(program, misread);
+    const { explanation, related = [] } = explain(program, misread);
     const site = { location: locate(module, checked.item, misread.name), message: "The library uses it here." };
-    const inLibrary = `After the imports above it, \`${checked.signature.name}\` of this library goes wrong. ${message}`;
+    const inLibrary = {
+      fact: `After the imports above it, \`${checked.signature.name}\` of this library goes wrong.`,
+      cause: joinSentences(explanation.fact, explanation.cause),
+      wayOut: explanation.wayOut,
+    };
     found.push([item, { ...differs(item.name ?? item, inLibrary), related: [site, ...related] }]);
   }
   return found;
@@ -112,10 +117,17 @@ function haveSameMembers(one: DeclaredType, other: DeclaredType): boolean {
 function explain(program: FlatProgram, { name, meant, taken, isTypeName }: Misread): Difference {
   const [type, member] = meant.kind === "record" ? ["record", "field"] : ["enum", "variant"];
   const ordinal = (owner: DeclaredType): number => (owner.positions.get(name.text) ?? 0) + 1;
-  const message = isTypeName
-    ? `The reference takes the first type named \`${name.text}\`, which an import declares with other members. Rename one of them.`
-    : `The reference finds a ${member} through the first ${type} that has its name. \`${name.text}\` is ${member} ${ordinal(taken)} of \`${taken.name}\` but ${member} ${ordinal(meant)} of \`${meant.name}\`, so it would use the wrong one. Give it one position in both, or rename it.`;
-  return { ...differs(name, message), related: declarationOf(program, taken) };
+  const explanation = isTypeName
+    ? {
+        fact: `The reference takes the first type named \`${name.text}\`, which an import declares with other members.`,
+        wayOut: "Rename one of them.",
+      }
+    : {
+        fact: `The reference finds a ${member} through the first ${type} that has its name.`,
+        cause: `\`${name.text}\` is ${member} ${ordinal(taken)} of \`${taken.name}\` but ${member} ${ordinal(meant)} of \`${meant.name}\`, so it would use the wrong one.`,
+        wayOut: "Give it one position in both, or rename it.",
+      };
+  return { ...differs(name, explanation), related: declarationOf(program, taken) };
 }
 
 function declarationOf({ modules }: FlatProgram, type: DeclaredType): Related[] {

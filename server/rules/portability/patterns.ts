@@ -1,4 +1,5 @@
 import type { Arm, Match, Pattern } from "../../../grammar/ast";
+import type { Explanation } from "../../../grammar/explanation";
 import { walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
 import { type Difference, differs } from "./difference";
@@ -25,15 +26,24 @@ export function patternDifferences(checked: CheckedFunction, match: Match): Diff
   return differences;
 }
 
-const FALLS_THROUGH =
-  "The reference runs this arm and then goes on to the arms below it, so one of those may give the result. Make it the last arm.";
-const UNWRAPPED_ONCE =
-  "The reference unwraps a value only once, so the name in this inner pattern gets the wrapped value. Bind a name here, and use a second `match`.";
-const PAYLOAD =
-  "The reference gives this name the payload of the value, not the whole value. Write `_`, and name the value with `let` before the `match`.";
+const FALLS_THROUGH = {
+  fact: "The reference runs this arm and then goes on to the arms below it, so one of those may give the result.",
+  wayOut: "Make it the last arm.",
+};
+const UNWRAPPED_ONCE = {
+  fact: "The reference unwraps a value only once, so the name in this inner pattern gets the wrapped value.",
+  wayOut: "Bind a name here, and use a second `match`.",
+};
+const PAYLOAD = {
+  fact: "The reference gives this name the payload of the value, not the whole value.",
+  wayOut: "Write `_`, and name the value with `let` before the `match`.",
+};
 
-function untested(tag: string | undefined): string {
-  return `The reference does not test an inner pattern, so this arm takes every \`${tag}\` there. Bind a name here, and use a second \`match\`.`;
+function untested(tag: string | undefined): Explanation {
+  return {
+    fact: `The reference does not test an inner pattern, so this arm takes every \`${tag}\` there.`,
+    wayOut: "Bind a name here, and use a second `match`.",
+  };
 }
 
 function isCatchAll({ kind }: Pattern): boolean {

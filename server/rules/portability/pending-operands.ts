@@ -22,14 +22,25 @@ export function pendingOperands(program: FlatProgram, facts: FunctionFacts): Fou
   for (const checked of program.own.functions) {
     const { item } = checked;
     if (endsWithoutValue(checked) && item.clauses.some(({ kind }) => kind === "ensures")) {
-      const message = `This function ends in a statement, so the reference has no result for \`ensures\` and fails. ${WAY_OUT}`;
-      found.push([item, differs(item.name ?? item, message)]);
+      found.push([
+        item,
+        differs(item.name ?? item, {
+          fact: "This function ends in a statement, so the reference has no result for `ensures` and fails.",
+          wayOut: WAY_OUT,
+        }),
+      ]);
     }
     for (const { call, callee } of facts.of(checked, callsIn).pending) {
       const source = takers.get(callee)?.name;
       if (!source) continue;
-      const message = `${callee === "value" ? "This may run" : "This runs"} \`${source}\`, which ends in a statement. On the reference it then takes the operand that waits here as its result, and the run goes wrong. ${WAY_OUT}`;
-      found.push([item, differs(call.callee, message)]);
+      found.push([
+        item,
+        differs(call.callee, {
+          fact: `${callee === "value" ? "This may run" : "This runs"} \`${source}\`, which ends in a statement.`,
+          cause: "On the reference it then takes the operand that waits here as its result, and the run goes wrong.",
+          wayOut: WAY_OUT,
+        }),
+      ]);
     }
   }
   return found;

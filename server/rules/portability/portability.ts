@@ -73,15 +73,16 @@ export const portabilityOf: (project: Project, file: FileId) => Portability = pe
   return { differs, rejects, facts, clashes };
 });
 
-const RECEIVE =
-  "`receive` waits for a message here, but the reference's commands run no actors, and it gives `()` there.";
+const RECEIVE = {
+  fact: "`receive` waits for a message here, but the reference's commands run no actors, and it gives `()` there.",
+};
 
 function spawns({ uses }: CheckedFunction): boolean {
   return uses.some(({ kind }) => kind === "spawned");
 }
 
 export function toReport(project: Project, module: Module, [item, difference]: Found): Report {
-  const { kind, message, related, repair } = difference;
+  const { kind, explanation, related, repair } = difference;
   const place = ({ start, end }: Span): Location =>
     item ? locate(module, item, { start, end }) : { file: module.file, start, end };
   const toFix = ({ title, isSafe, edits }: Repair): Fix => {
@@ -94,7 +95,7 @@ export function toReport(project: Project, module: Module, [item, difference]: F
   return {
     severity: kind === "differs" ? "warning" : "hint",
     location: place(difference),
-    message,
+    ...explanation,
     ...(related && { related }),
     ...(repair && { fixes: () => [toFix(repair)] }),
   };

@@ -35,8 +35,15 @@ export function skippedOperands(
       const reason = own ?? callees.map(reasonThrough).find((each) => each !== undefined);
       if (!reason) return [];
       const spelledOut = link.operator === "&&" ? "if a { b } else { false }" : "if a { true } else { b }";
-      const message = `The reference runs the right side of \`${link.operator}\` even when the left decides, and this one ${reason}. Write \`${spelledOut}\`.`;
-      return [[checked.item, differs(link, message)]];
+      return [
+        [
+          checked.item,
+          differs(link, {
+            fact: `The reference runs the right side of \`${link.operator}\` even when the left decides, and this one ${reason}.`,
+            wayOut: `Write \`${spelledOut}\`.`,
+          }),
+        ],
+      ];
     }),
   );
 }

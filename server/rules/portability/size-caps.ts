@@ -18,18 +18,23 @@ export function sizeCap(checked: CheckedFunction, node: Counted): Difference | u
   if (node.kind === "list") {
     if (node.items.length <= MOST) return undefined;
     const wayOut = "Join shorter lists with `__builtin_list_concat`.";
-    return rejects(keywordOf(node, "["), `The reference rejects a list literal of more than ${MOST} items. ${wayOut}`);
+    return rejects(keywordOf(node, "["), {
+      fact: `The reference rejects a list literal of more than ${MOST} items.`,
+      wayOut,
+    });
   }
   if (node.kind === "function") {
     if (node.parameters.length <= MOST) return undefined;
-    return rejects(node.name ?? node, `The reference rejects a function with more than ${MOST} parameters.`);
+    return rejects(node.name ?? node, { fact: `The reference rejects a function with more than ${MOST} parameters.` });
   }
   const referent = node.name && checked.referentOf(node.name);
   if (referent?.kind === "variant" && referent.index > MOST) {
-    return rejects(node.name ?? node, `The reference can build only the first ${MOST + 1} variants of an enum.`);
+    return rejects(node.name ?? node, {
+      fact: `The reference can build only the first ${MOST + 1} variants of an enum.`,
+    });
   }
   if (referent?.kind === "type" && referent.type.positions.size > MOST) {
-    return rejects(node.name ?? node, `The reference cannot build a record with more than ${MOST} fields.`);
+    return rejects(node.name ?? node, { fact: `The reference cannot build a record with more than ${MOST} fields.` });
   }
   return undefined;
 }

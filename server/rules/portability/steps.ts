@@ -12,8 +12,14 @@ export function workflowSteps(module: Module, users: SourceUsers): Found[] {
   if (steps.length === 0) return [];
   const found: Found[] = [];
   for (const { item } of module.imports) {
-    const message = `The reference resolves no imports in a workflow step, and \`${steps[0]?.step.id}\` runs this file. Copy in what it needs.`;
-    if (item.problems.length === 0) found.push([item, rejects(item, message)]);
+    if (item.problems.length === 0)
+      found.push([
+        item,
+        rejects(item, {
+          fact: `The reference resolves no imports in a workflow step, and \`${steps[0]?.step.id}\` runs this file.`,
+          wayOut: "Copy in what it needs.",
+        }),
+      ]);
   }
   for (const { owner, literal } of inputArgumentsIn(readers.map((checked) => ({ module, checked }))).literals) {
     const reader = steps.find(
@@ -21,8 +27,13 @@ export function workflowSteps(module: Module, users: SourceUsers): Found[] {
         workflow.inputSource(step, literal.value) && !step.inputs.some((each) => each.name.text === literal.value),
     );
     if (!reader) continue;
-    const message = `The reference reads only the keys of a step's \`inputs\`, not the id of an earlier step. Add \`"${literal.value}": "${literal.value}.result"\` to the inputs of \`${reader.step.id}\`.`;
-    found.push([owner.checked.item, rejects(literal, message)]);
+    found.push([
+      owner.checked.item,
+      rejects(literal, {
+        fact: "The reference reads only the keys of a step's `inputs`, not the id of an earlier step.",
+        wayOut: `Add \`"${literal.value}": "${literal.value}.result"\` to the inputs of \`${reader.step.id}\`.`,
+      }),
+    ]);
   }
   return found;
 }

@@ -90,11 +90,22 @@ function differenceAt(checked: CheckedFunction, node: Node): Difference | undefi
   }
 }
 
-const HOST_FUNCTION =
-  "The reference has no host functions: it runs this empty body, calls no capability and gives no result. Call a capability builtin in the body, where there is one.";
-const EMPTY_MAP = "The reference has no way to write a Map. It reads `{}` as an empty block, whose value is `()`.";
-const SPAWN = "The reference's commands run no actors: this function never starts there, and `receive` gives `()`.";
-const SEND =
-  "On the reference `send` leaves no value, so this fails with `stack underflow` or takes another expression's value. Make it the last statement of a function.";
-const EARLY_RETURN =
-  "The reference skips `ensures` at an early `return`. Use `if` and `else`, so that the result is the function's last expression.";
+const HOST_FUNCTION = {
+  fact: "The reference has no host functions: it runs this empty body, calls no capability and gives no result.",
+  wayOut: "Call a capability builtin in the body, where there is one.",
+};
+const EMPTY_MAP = {
+  fact: "The reference has no way to write a Map.",
+  cause: "It reads `{}` as an empty block, whose value is `()`.",
+};
+const SPAWN = {
+  fact: "The reference's commands run no actors: this function never starts there, and `receive` gives `()`.",
+};
+const SEND = {
+  fact: "On the reference `send` leaves no value, so this fails with `stack underflow` or takes another expression's value.",
+  wayOut: "Make it the last statement of a function.",
+};
+const EARLY_RETURN = {
+  fact: "The reference skips `ensures` at an early `return`.",
+  wayOut: "Use `if` and `else`, so that the result is the function's last expression.",
+};

@@ -15,13 +15,13 @@ export const duplicateDeclaration: Rule = {
 
 const WORDINGS: Wordings = {
   repeated: ({ what, first }, site) => ({
-    message: `The ${what} \`${first.text}\` appears twice. Rename or remove one of them.`,
+    fact: `The ${what} \`${first.text}\` appears twice.`,
+    wayOut: "Rename or remove one of them.",
     related: [site.related(first, `\`${first.text}\` first appears here.`)],
   }),
   ambiguous: ({ what, name, files }, site) => ({
-    message:
-      `The ${what} \`${name}\` is ambiguous: ${listed(files.map((file) => site.showPath(file)))} each declare one. ` +
-      "Import only one of them, or declare your own, which wins over both.",
+    fact: `The ${what} \`${name}\` is ambiguous: ${listed(files.map((file) => site.showPath(file)))} each declare one.`,
+    wayOut: "Import only one of them, or declare your own, which wins over both.",
     related: files.flatMap((file) => {
       if (what === "function") return site.functionDeclaration({ file, name });
       const type = site.moduleOf(file)?.typeNamed(name)?.type;
@@ -39,7 +39,8 @@ function repeatedItems(module: Module): Report[] {
     reports.push({
       severity: "error",
       location: locate(module, item, item.name),
-      message: `This file already has a ${what} named \`${item.name.text}\`. Rename or remove one of them.`,
+      fact: `This file already has a ${what} named \`${item.name.text}\`.`,
+      wayOut: "Rename or remove one of them.",
       related: [
         { location: locate(module, first, first.name), message: `\`${first.name.text}\` is first declared here.` },
       ],
@@ -49,8 +50,12 @@ function repeatedItems(module: Module): Report[] {
     compare(item, module.functionNamed(signature.name)?.item, "function");
   for (const { item, type } of module.types) {
     if (item.name && RESERVED_TYPE_NAMES.has(type.name)) {
-      const message = `\`${type.name}\` is a built-in type. Give this one another name.`;
-      reports.push({ severity: "error", location: locate(module, item, item.name), message });
+      reports.push({
+        severity: "error",
+        location: locate(module, item, item.name),
+        fact: `\`${type.name}\` is a built-in type.`,
+        wayOut: "Give this one another name.",
+      });
     } else {
       compare(item, module.typeNamed(type.name)?.item, "type");
     }

@@ -1,3 +1,4 @@
+import type { Explanation } from "../../../grammar/explanation";
 import { choice, type ProblemOf, type Site, type Wording } from "./site";
 
 const FOREIGN_KEYWORDS: ReadonlyMap<string, string> = new Map([
@@ -21,35 +22,36 @@ const FOREIGN_FEATURES: ReadonlyMap<string, string> = new Map([
 /** Statements need no separator, so much of other languages' syntax parses here, and shows only as an unknown name. */
 export function foreignHabit(problem: ProblemOf<"unknown-value">, site: Site): Wording | undefined {
   const { name, role, start, end } = problem;
-  const changeTo = (text: string, message: string): Wording => ({
-    message,
+  const changeTo = (text: string, explanation: Explanation): Wording => ({
+    ...explanation,
     fixes: () => [choice(`Change to \`${text}\``, site.replace(problem, text))],
   });
   if (role === "declaring") {
     const keyword = name === "var" ? "let mut" : "let";
-    return changeTo(keyword, `\`${name}\` does not declare a variable. Write \`${keyword}\`.`);
+    return changeTo(keyword, { fact: `\`${name}\` does not declare a variable.`, wayOut: `Write \`${keyword}\`.` });
   }
   if (role === "assigned") return undefined;
   if (/\d/.test(site.textOf({ start: start - 1, end: start }))) {
     return {
-      message: `A number cannot go on with \`${name}\`. Write it in decimal digits, without an exponent or \`_\`.`,
+      fact: `A number cannot go on with \`${name}\`.`,
+      wayOut: "Write it in decimal digits, without an exponent or `_`.",
     };
   }
   const keyword = FOREIGN_KEYWORDS.get(name);
-  if (keyword) return changeTo(keyword, `There is no \`${name}\`. Write \`${keyword}\`.`);
+  if (keyword) return changeTo(keyword, { fact: `There is no \`${name}\`.`, wayOut: `Write \`${keyword}\`.` });
   const advice = FOREIGN_FEATURES.get(name);
   if (advice && /^ [\w{"]/.test(site.textOf({ start: end, end: end + 2 }))) {
-    return { message: `There is no \`${name}\` in this language. ${advice}` };
+    return { fact: `There is no \`${name}\` in this language.`, wayOut: advice };
   }
   const next = site.textOf({ start: end, end: end + 1 });
   if (next === ":") {
-    return changeTo(
-      `"${name}"`,
-      `There is no variable named \`${name}\` here. A Map's key is a String: write \`"${name}"\`.`,
-    );
+    return changeTo(`"${name}"`, {
+      fact: `There is no variable named \`${name}\` here.`,
+      wayOut: `A Map's key is a String: write \`"${name}"\`.`,
+    });
   }
   if (next === "." && site.module.imports.some(({ item }) => item.name?.text === name)) {
-    return { message: `\`${name}\` is a package, not a value. Use its functions by their names alone.` };
+    return { fact: `\`${name}\` is a package, not a value.`, wayOut: "Use its functions by their names alone." };
   }
   return undefined;
 }

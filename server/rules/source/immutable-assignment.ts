@@ -17,14 +17,18 @@ const NOUNS = { parameter: "a parameter", loop: "a loop variable", pattern: "bou
 
 function explain({ name, local, others }: ProblemOf<"immutable">, site: Site): Wording {
   if (!local)
-    return { message: `\`${name}\` is a function, so it cannot be assigned. Declare a variable with \`let mut\`.` };
+    return {
+      fact: `\`${name}\` is a function, so it cannot be assigned.`,
+      wayOut: "Declare a variable with `let mut`.",
+    };
   const related = [
     site.related(local.name, `\`${name}\` is declared here.`),
     ...others.map((span) => site.related(span, "It is assigned here too.")),
   ];
   if (local.origin === "let") {
     return {
-      message: `\`${name}\` cannot be assigned, because it is not mutable. Declare it with \`let mut\`.`,
+      fact: `\`${name}\` cannot be assigned, because it is not mutable.`,
+      wayOut: "Declare it with `let mut`.",
       related,
       fixes: () => [
         { title: `Make \`${name}\` mutable`, kind: "safe", edits: [site.insert(local.name.start, "mut ")] },
@@ -32,7 +36,8 @@ function explain({ name, local, others }: ProblemOf<"immutable">, site: Site): W
     };
   }
   return {
-    message: `\`${name}\` cannot be assigned, because it is ${NOUNS[local.origin]}. Copy it first: \`${copyOf(local)}\`.`,
+    fact: `\`${name}\` cannot be assigned, because it is ${NOUNS[local.origin]}.`,
+    wayOut: `Copy it first: \`${copyOf(local)}\`.`,
     related,
     fixes: () => copyFirst(local, site),
   };

@@ -9,10 +9,12 @@ type Mismatch = ProblemOf<"mismatch">;
 
 /** Says what was expected, why, and how to get there from what was found. */
 export function explainMismatch(problem: Mismatch, site: Site): Wording {
-  const [reason, related = []] = reasonFor(problem, site);
-  const [advice, fixes] = adviceFor(problem, site);
+  const [cause, related = []] = reasonFor(problem, site);
+  const [wayOut, fixes] = adviceFor(problem, site);
   return {
-    message: [factOf(problem, site), reason, advice].filter(Boolean).join(" "),
+    fact: factOf(problem, site),
+    cause,
+    wayOut,
     related,
     ...(fixes && { fixes }),
   };

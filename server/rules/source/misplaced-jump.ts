@@ -11,14 +11,14 @@ export const misplacedJump: Rule = {
 function explain({ keyword, place }: ProblemOf<"misplaced-jump">): Wording {
   switch (place) {
     case "outside-loop":
-      return { message: `\`${keyword}\` is outside of a loop. To leave the function, use \`return\`.` };
+      return { fact: `\`${keyword}\` is outside of a loop.`, wayOut: "To leave the function, use `return`." };
     case "inside-value":
       return {
-        message:
-          `\`${keyword}\` must be a statement in a loop body, or in an \`if\` statement there. It cannot stand in a ` +
-          "match arm, a bare block or an `if` whose value is used. Work out a Bool there, and test it with `if` afterwards.",
+        fact: `\`${keyword}\` must be a statement in a loop body, or in an \`if\` statement there.`,
+        cause: "It cannot stand in a match arm, a bare block or an `if` whose value is used.",
+        wayOut: "Work out a Bool there, and test it with `if` afterwards.",
       };
     case "contract":
-      return { message: "`return` cannot stand in a contract. Write the condition as an expression." };
+      return { fact: "`return` cannot stand in a contract.", wayOut: "Write the condition as an expression." };
   }
 }

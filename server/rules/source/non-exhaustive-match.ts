@@ -16,12 +16,17 @@ export const nonExhaustiveMatch: Rule = {
 function explain({ match, subject, cases }: ProblemOf<"missing-cases">, site: Site): Wording {
   const fixes = (): Fix[] => addArms(site, match, cases);
   if (subject.kind === "int" || subject.kind === "float" || subject.kind === "string") {
-    const message = `This \`match\` does not cover every ${quoted(subject)}, and any other value ends the run. Add a \`_\` arm.`;
-    return { severity: "warning", message, fixes };
+    return {
+      severity: "warning",
+      fact: `This \`match\` does not cover every ${quoted(subject)}, and any other value ends the run.`,
+      wayOut: "Add a `_` arm.",
+      fixes,
+    };
   }
   const wayOut = cases.length === 1 ? "Add an arm for it." : "Add an arm for each, or a `_` arm.";
   return {
-    message: `This \`match\` on ${quoted(subject)} does not cover ${listed(cases)}. ${wayOut}`,
+    fact: `This \`match\` on ${quoted(subject)} does not cover ${listed(cases)}.`,
+    wayOut,
     related: subject.kind === "enum" ? site.typeDeclaration(subject) : [],
     fixes,
   };

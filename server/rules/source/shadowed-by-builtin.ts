@@ -15,9 +15,8 @@ export const shadowedByBuiltin: Rule = {
       reports.push({
         severity: "warning",
         location: locate(module, item, item.name),
-        message:
-          `Calls of \`${name}\` never reach this function: they run the builtin \`${showSignature(builtin, name)}\`. ` +
-          "Rename the function, or remove it.",
+        fact: `Calls of \`${name}\` never reach this function: they run the builtin \`${showSignature(builtin, name)}\`.`,
+        wayOut: "Rename the function, or remove it.",
       });
     }
     return reports;

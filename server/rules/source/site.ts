@@ -114,9 +114,10 @@ export function suggesting(
   suggestion: string | undefined,
   fallback: string,
 ): Wording {
-  if (suggestion === undefined) return { message: `${fact} ${fallback}` };
+  if (suggestion === undefined) return { fact, wayOut: fallback };
   return {
-    message: `${fact} Did you mean \`${suggestion}\`?`,
+    fact,
+    wayOut: `Did you mean \`${suggestion}\`?`,
     fixes: () => [choice(`Change to \`${suggestion}\``, { ...location, text: suggestion })],
   };
 }

@@ -1,4 +1,5 @@
 import type { SyntaxProblem } from "../../../grammar/ast";
+import { explanationOf } from "../../../grammar/explanation";
 import { locate } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
@@ -26,9 +27,14 @@ export function reportSyntaxProblems(
   const reports: Report[] = [];
   for (const item of module.tree.items) {
     for (const problem of item.problems) {
-      const { stage, message } = problem;
+      const { stage } = problem;
       if (stage in codes)
-        reports.push({ severity: "error", code: codes[stage], location: locate(module, item, problem), message });
+        reports.push({
+          severity: "error",
+          code: codes[stage],
+          location: locate(module, item, problem),
+          ...explanationOf(problem),
+        });
     }
   }
   return reports;
@@ -38,6 +44,6 @@ export function reportNoText(file: FileId, content: Exclude<FileContent, { kind:
   return {
     severity: "error",
     location: { file, start: 0, end: 0 },
-    message: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
+    fact: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
   };
 }

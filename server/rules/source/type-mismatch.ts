@@ -19,70 +19,82 @@ export const typeMismatch: Rule = {
 };
 
 const UNDECIDED = {
-  message: "what type of message this `receive` takes. Annotate it, as in `let message: String = receive`.",
-  record: "which record this is. Annotate the `let` that the value comes from.",
-  enum: "which enum this variant belongs to. Write the enum's name before it, or annotate the subject's `let`.",
-  operand: "the type of this operand. Annotate the `let` that the value comes from.",
+  message: {
+    fact: "Nothing says what type of message this `receive` takes.",
+    wayOut: "Annotate it, as in `let message: String = receive`.",
+  },
+  record: { fact: "Nothing says which record this is.", wayOut: "Annotate the `let` that the value comes from." },
+  enum: {
+    fact: "Nothing says which enum this variant belongs to.",
+    wayOut: "Write the enum's name before it, or annotate the subject's `let`.",
+  },
+  operand: { fact: "Nothing says the type of this operand.", wayOut: "Annotate the `let` that the value comes from." },
 };
 
 /** These keywords bind tighter than a call, which then applies to their result. */
 const KEYWORD_HINTS: Partial<Record<Expression["kind"], string>> = {
-  spawn: " `spawn` takes a function's name alone, as in `spawn worker`.",
-  send: " To send the result of a call, put the call in parentheses: `send actor (f(x))`.",
+  spawn: "`spawn` takes a function's name alone, as in `spawn worker`.",
+  send: "To send the result of a call, put the call in parentheses: `send actor (f(x))`.",
 };
 
 const WORDINGS: Wordings = {
   mismatch: explainMismatch,
   "argument-count": ({ callee, expected, actual }, site) => {
     const fact = `takes ${expected ? counted(expected, "argument") : "no arguments"}, but this call gives ${actual || "none"}.`;
-    if (!callee) return { message: `This function ${fact}` };
+    if (!callee) return { fact: `This function ${fact}` };
     const related = "file" in callee ? site.functionDeclaration(callee) : [];
-    return { message: `\`${callee.name}\` ${fact} It is declared as \`${showSignature(callee)}\`.`, related };
+    return { fact: `\`${callee.name}\` ${fact}`, cause: `It is declared as \`${showSignature(callee)}\`.`, related };
   },
-  "not-callable": ({ actual, callee }) => {
-    const hint = KEYWORD_HINTS[callee.kind] ?? "";
-    return { message: `This is ${quoted(actual)}, not a function, so it cannot be called.${hint}` };
-  },
+  "not-callable": ({ actual, callee }) => ({
+    fact: `This is ${quoted(actual)}, not a function, so it cannot be called.`,
+    wayOut: KEYWORD_HINTS[callee.kind],
+  }),
   operand: ({ operator, actual }) => {
     const takesStrings = operator === "+" || operator.startsWith("<") || operator.startsWith(">");
     const symbol = operator === "negation" ? "-" : operator;
-    const hint = operandHint(operator, actual);
     return {
-      message: `\`${symbol}\` takes ${takesStrings ? "numbers or Strings" : "numbers"}, but this is ${quoted(actual)}.${hint}`,
+      fact: `\`${symbol}\` takes ${takesStrings ? "numbers or Strings" : "numbers"}, but this is ${quoted(actual)}.`,
+      wayOut: operandHint(operator, actual),
     };
   },
   "mixed-numbers": mixedNumbers,
   "missing-fields": missingFields,
   payload: wrongPayload,
   "wrong-kind-of-type": ({ type }, site) => ({
-    message:
-      type.kind === "enum"
-        ? `\`${type.name}\` is an enum, not a record. Write \`${type.name}::${type.variants[0]?.name ?? "Variant"}\` to build one.`
-        : `\`${type.name}\` is a record, so it has no variants. Write \`${type.name} { … }\` to build one.`,
+    ...(type.kind === "enum"
+      ? {
+          fact: `\`${type.name}\` is an enum, not a record.`,
+          wayOut: `Write \`${type.name}::${type.variants[0]?.name ?? "Variant"}\` to build one.`,
+        }
+      : {
+          fact: `\`${type.name}\` is a record, so it has no variants.`,
+          wayOut: `Write \`${type.name} { … }\` to build one.`,
+        }),
     related: site.typeDeclaration(type),
   }),
   "map-key": (problem, site) => ({
-    message: `The keys of a Map are always \`String\`, but this says ${quoted(problem.actual)}.`,
+    fact: `The keys of a Map are always \`String\`, but this says ${quoted(problem.actual)}.`,
     fixes: () => [choice("Change to `String`", site.replace(problem, "String"))],
   }),
   "spawn-target": ({ signature }, site) =>
     signature
       ? {
-          message: `An actor starts with no arguments, but \`${signature.name}\` takes ${listed(signature.parameters.map(showSlot))}. Let it \`receive\` what it needs.`,
+          fact: `An actor starts with no arguments, but \`${signature.name}\` takes ${listed(signature.parameters.map(showSlot))}.`,
+          wayOut: "Let it `receive` what it needs.",
           related: site.functionDeclaration(signature),
         }
-      : { message: "`spawn` takes the name of a function, not a value. Write it as in `spawn worker`." },
-  undecided: ({ what }) => ({ message: `Nothing says ${UNDECIDED[what]}` }),
+      : { fact: "`spawn` takes the name of a function, not a value.", wayOut: "Write it as in `spawn worker`." },
+  undecided: ({ what }) => UNDECIDED[what],
   "endless-type": () => ({
-    message:
-      "This value's type would have to contain itself. To nest without end, declare an enum that refers to itself.",
+    fact: "This value's type would have to contain itself.",
+    wayOut: "To nest without end, declare an enum that refers to itself.",
   }),
 };
 
-function operandHint(operator: string, { kind }: Type): string {
-  if (kind === "option" || kind === "result") return " Take the value out with `match`.";
-  if (kind === "bool" && /^[<>]/.test(operator)) return " Comparisons do not chain: join two with `&&`.";
-  return operator === "+" && kind === "list" ? " Join lists with `__builtin_list_concat`." : "";
+function operandHint(operator: string, { kind }: Type): string | undefined {
+  if (kind === "option" || kind === "result") return "Take the value out with `match`.";
+  if (kind === "bool" && /^[<>]/.test(operator)) return "Comparisons do not chain: join two with `&&`.";
+  return operator === "+" && kind === "list" ? "Join lists with `__builtin_list_concat`." : undefined;
 }
 
 function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: Site): Wording {
@@ -94,7 +106,8 @@ function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: Site)
       : "If that is meant, put `// boruna-ignore type-mismatch: reason` on the line above.";
   return {
     severity: "warning",
-    message: `\`${operator}\` mixes an \`Int\` with a \`Float\`, so the result is a \`Float\`. ${wayOut}`,
+    fact: `\`${operator}\` mixes an \`Int\` with a \`Float\`, so the result is a \`Float\`.`,
+    wayOut,
     related: [site.related(int, "This is the `Int`.")],
     // The run converts the literal anyway, so writing it out changes nothing.
     fixes: () => fixes.map((fix) => ({ ...fix, kind: "safe" })),
@@ -104,7 +117,8 @@ function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: Site)
 function missingFields(problem: ProblemOf<"missing-fields">, site: Site): Wording {
   const { record } = problem;
   return {
-    message: `This \`${record.name}\` lacks ${listed(missingNames(problem))}. Give every field, or take the rest from another with \`..other\`.`,
+    fact: `This \`${record.name}\` lacks ${listed(missingNames(problem))}.`,
+    wayOut: "Give every field, or take the rest from another with `..other`.",
     related: site.typeDeclaration(record),
     fixes: () => addFields(problem, site),
   };
@@ -140,11 +154,12 @@ function wrongPayload(problem: ProblemOf<"payload">, site: Site): Wording {
   const variant = owner.variants[index];
   const name = `\`${owner.name}::${variant?.name}\``;
   const related = site.typeDeclaration(owner, index);
-  if (!variant?.payload) return { message: `${name} holds no value. Remove the parentheses.`, related };
+  if (!variant?.payload) return { fact: `${name} holds no value.`, wayOut: "Remove the parentheses.", related };
   const fact = `${name} holds a value of type ${quoted(variant.payload)}.`;
-  if (!isPattern) return { message: `${fact} Give it in parentheses.`, related };
+  if (!isPattern) return { fact, wayOut: "Give it in parentheses.", related };
   return {
-    message: `${fact} Add a pattern for it, or \`(_)\` to ignore it.`,
+    fact,
+    wayOut: "Add a pattern for it, or `(_)` to ignore it.",
     related,
     fixes: () => [{ title: "Ignore the value with `(_)`", kind: "safe", edits: [site.insert(problem.end, "(_)")] }],
   };

@@ -22,15 +22,17 @@ function explain(problem: ProblemOf<"unknown-field">, site: Site): Wording {
     const givesCopy = findBuiltin(replacement)?.result.kind === owner.kind;
     const remark = givesCopy ? " It gives a new value, and leaves this one as it is." : "";
     return {
-      message: `${fact} There are no methods: call \`${replacement}\` with the value as its first argument.${remark}`,
+      fact,
+      wayOut: `There are no methods: call \`${replacement}\` with the value as its first argument.${remark}`,
       ...(call && { fixes: () => [callInstead(site, call, replacement)] }),
     };
   }
-  if (owner.kind === "map" && !call) return { message: `${fact} Look a key up with \`__builtin_map_get\`.` };
+  if (owner.kind === "map" && !call) return { fact, wayOut: "Look a key up with `__builtin_map_get`." };
   if (owner.kind !== "record") {
     const hasPayload = owner.kind === "option" || owner.kind === "result" || owner.kind === "enum";
     return {
-      message: `${fact} ${hasPayload ? "Take it apart with `match`." : "Only records have fields, and there are no methods."}`,
+      fact,
+      wayOut: hasPayload ? "Take it apart with `match`." : "Only records have fields, and there are no methods.",
     };
   }
   const suggestion = site.closest(name, unsetFields(problem));

@@ -1,3 +1,4 @@
+import type { Explanation } from "../../../grammar/explanation";
 import { BUILTINS, findBuiltin } from "../../language/builtins";
 import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
@@ -49,11 +50,12 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: Site): Wording 
   const fact = `There is no ${role === "called" ? "function" : "variable"} named \`${name}\` here.`;
   if (role !== "assigned" && findBuiltin(name)) {
     return {
-      message: `The builtin \`${name}\` can only be called. To use it as a value, wrap it in a function of your own.`,
+      fact: `The builtin \`${name}\` can only be called.`,
+      wayOut: "To use it as a value, wrap it in a function of your own.",
     };
   }
   const fallback = role === "called" ? "Declare it, or import the package that has it." : "Declare it with `let`.";
-  if (!site.maySearch()) return { message: `${fact} ${fallback}` };
+  if (!site.maySearch()) return { fact, wayOut: fallback };
   const locals = site.checked?.locals ?? [];
   const namesake = locals.findLast((local) => local.name.text === name && local.origin !== "result");
   if (namesake) return outOfScope(problem, site, namesake);
@@ -77,7 +79,8 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: Site): Wording 
   if (type) {
     const example = type.kind === "record" ? `${name} { … }` : `${name}::${type.variants[0]?.name ?? "…"}`;
     return {
-      message: `\`${name}\` is a type, not a value. Write \`${example}\` to build one.`,
+      fact: `\`${name}\` is a type, not a value.`,
+      wayOut: `Write \`${example}\` to build one.`,
       related: site.typeDeclaration(type),
     };
   }
@@ -106,12 +109,16 @@ function visibleNames(locals: readonly Local[], offset: number): string[] {
 
 function outOfScope(problem: ProblemOf<"unknown-value">, site: Site, local: Local): Wording {
   const isInContract = problem.start < (site.checked?.item.body?.start ?? 0);
-  let cause = "A name ends with the block, loop or arm that declares it. Declare it further out.";
-  if (problem.start < local.visible.start) cause = "A name can be used only after its declaration.";
+  let why: Omit<Explanation, "fact"> = {
+    cause: "A name ends with the block, loop or arm that declares it.",
+    wayOut: "Declare it further out.",
+  };
+  if (problem.start < local.visible.start) why = { cause: "A name can be used only after its declaration." };
   if (isInContract)
-    cause = "Of the body's names, only `ensures` sees any: the outermost `let`s before the first `return`.";
+    why = { cause: "Of the body's names, only `ensures` sees any: the outermost `let`s before the first `return`." };
   return {
-    message: `\`${problem.name}\` is not in scope here. ${cause}`,
+    fact: `\`${problem.name}\` is not in scope here.`,
+    ...why,
     related: [site.related(local.name, `\`${problem.name}\` is declared here.`)],
   };
 }
@@ -125,7 +132,8 @@ function unknownType(problem: ProblemOf<"unknown-type">, site: Site): Wording {
   const fact = `There is no ${noun} named \`${name}\`.`;
   if (wanted === "enum" && GENERIC_TYPES.has(name)) {
     return {
-      message: `${fact} Write \`Some\`, \`None\`, \`Ok\` and \`Err\` alone, and \`[]\` or \`{}\` for an empty List or Map.`,
+      fact,
+      wayOut: "Write `Some`, `None`, `Ok` and `Err` alone, and `[]` or `{}` for an empty List or Map.",
     };
   }
   return suggesting(site.locate(problem), fact, suggestion, "Declare it, or import the package that has it.");

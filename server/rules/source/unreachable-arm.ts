@@ -1,4 +1,5 @@
 import type { Match, Pattern } from "../../../grammar/ast";
+import type { Explanation } from "../../../grammar/explanation";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { removeMember } from "./member-edits";
@@ -11,12 +12,12 @@ export const unreachableArm: Rule = {
 };
 
 function explain({ match, index, coveredBy }: ProblemOf<"unreachable-arm">, site: Site): Wording {
-  const cause = coveredBy
-    ? `an earlier arm takes every value that it would. ${misreadName(coveredBy, match, site) ?? "Remove it, or move it up."}`
-    : "the earlier arms together take every value that it would. Remove it.";
+  const cause = coveredBy ? "an earlier arm takes" : "the earlier arms together take";
+  const wayOut = coveredBy ? "Remove it, or move it up." : "Remove it.";
   return {
     severity: "warning",
-    message: `This arm is never reached: ${cause}`,
+    fact: `This arm is never reached: ${cause} every value that it would.`,
+    ...((coveredBy && misreadName(coveredBy, match, site)) ?? { wayOut }),
     related: coveredBy ? [site.related(coveredBy, "This pattern takes them first.")] : [],
     isUnnecessary: true,
     fixes: () => removeArm(site, match, index),
@@ -24,14 +25,14 @@ function explain({ match, index, coveredBy }: ProblemOf<"unreachable-arm">, site
 }
 
 /** A name in a pattern binds the value, though it may look like a variant or a variable to compare with. */
-function misreadName(pattern: Pattern, match: Match, { checked }: Site): string | undefined {
+function misreadName(pattern: Pattern, match: Match, { checked }: Site): Omit<Explanation, "fact"> | undefined {
   if (pattern.kind !== "binding" || !checked) return undefined;
   const subject = checked.typeOf(match.subject);
-  const fact = `\`${pattern.text}\` there is a new name for any value`;
+  const binding = `\`${pattern.text}\` there is a new name for any value`;
   const variant =
     subject.kind === "enum" && subject.variants.find(({ name }) => name.toLowerCase() === pattern.text.toLowerCase());
-  if (variant) return `${fact}. For the variant, write \`${subject.name}::${variant.name}\`.`;
-  return `${fact}, and compares with nothing. Remove this arm, or move it up.`;
+  if (variant) return { cause: `${binding}.`, wayOut: `For the variant, write \`${subject.name}::${variant.name}\`.` };
+  return { cause: `${binding}, and compares with nothing.`, wayOut: "Remove this arm, or move it up." };
 }
 
 function removeArm(site: Site, match: Match, index: number): Fix[] {

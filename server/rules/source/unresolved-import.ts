@@ -10,16 +10,17 @@ export const unresolvedImport: Rule = {
     for (const { item, modules, reason, suggestion } of module.imports) {
       if (modules || !item.name || item.problems.length > 0) continue;
       const location = locate(module, item, item.name);
-      const fact = reason ?? `No package named \`${item.name.text}\` was found.`;
+      const explanation = reason ?? { fact: `No package named \`${item.name.text}\` was found.` };
       if (suggestion === undefined) {
-        yield { severity: "error", location, message: fact };
+        yield { severity: "error", location, ...explanation };
         continue;
       }
       const text = item.isQuoted ? suggestion : `"${suggestion}"`;
       yield {
         severity: "error",
         location,
-        message: `${fact} Did you mean \`${suggestion}\`?`,
+        ...explanation,
+        wayOut: `Did you mean \`${suggestion}\`?`,
         fixes: () => [choice(`Change to \`${suggestion}\``, { ...location, text })],
       };
     }

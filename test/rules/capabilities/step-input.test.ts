@@ -23,7 +23,7 @@ fn main() -> List<String> !{step.input} {
     },
     { policy },
   );
-  expect(found.map(({ message }) => message.split(". ").at(-1))).toEqual([
+  expect(found.map(({ wayOut }) => wayOut)).toEqual([
     "It can read `load`.",
     "Did you mean `load`?",
     "Make this step depend on it.",

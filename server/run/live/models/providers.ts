@@ -1,4 +1,5 @@
 import type { Node } from "jsonc-parser";
+import { messageOf } from "../../../../grammar/explanation";
 import { DISK, toFileId } from "../../../host/disk";
 import { whyUnreadable } from "../../../project/file-system";
 import { numberOf, propertiesOf, stringOf, stringsOf, valueAt } from "../../../project/json/nodes";
@@ -75,7 +76,7 @@ export function readProviders(path: string): Providers {
     return new UsageProblem(`${path}:${line + 1}:${character + 1}: ${message}`);
   };
   const { root, problems } = readDocument({ file, text: content.text }, PROVIDERS_FORMAT);
-  if (problems[0]) throw invalid(problems[0].location.start, problems[0].message);
+  if (problems[0]) throw invalid(problems[0].location.start, messageOf(problems[0]));
 
   return new Map(
     propertiesOf(valueAt(root, "providers")).map(({ key, value }) => {
