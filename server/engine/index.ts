@@ -3,6 +3,7 @@ import type { FileId, Location } from "../language/location";
 import type { SourceText } from "../project/source-text";
 import { type LocationJson, locationJson } from "../rules/diagnostics-json";
 import { type Checking, createChecking } from "./checking";
+import { createEditor, type Editor, type EditorHost, type EditorOptions } from "./editor";
 import type { Host } from "./host";
 import type { Rewriting } from "./rewriting";
 import { type OpenOptions, openWorkspace, type Workspace } from "./workspace";
@@ -12,6 +13,7 @@ export { UsageProblem } from "../project/usage-problem";
 export type { DiagnosticJson, LocationJson } from "../rules/diagnostics-json";
 export type { Finding, Severity } from "../rules/finding";
 export type * from "./checking";
+export * from "./editor";
 export type * from "./host";
 export type * from "./rewriting";
 export type { OpenOptions } from "./workspace";
@@ -39,6 +41,12 @@ export interface Engine extends Checking {
 /** Opens the project around some files or folders. A named file or policy that cannot be read is a `UsageProblem`. */
 export function openProject(host: Host, paths: readonly string[], options?: OpenOptions): Engine {
   return engineOver(openWorkspace(host, paths, options));
+}
+
+/** Opens a project that follows an editor. It starts with no folders and no documents. */
+export function openEditor(host: EditorHost, options: EditorOptions): Engine & { readonly editor: Editor } {
+  const [workspace, editor] = createEditor(host, options);
+  return { ...engineOver(workspace), editor };
 }
 
 function engineOver(workspace: Workspace): Engine {

@@ -1,11 +1,16 @@
 // The host that a front end hands to the engine when it runs on Node.
 
-import { resolve } from "node:path";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import type { EditorHost } from "../engine/editor";
 import type { Host } from "../engine/host";
 import type { Executor } from "../run/hooks";
 import { DISK, toFileId, toNativePath } from "./disk";
+import { systemReason } from "./system-error";
+import { watchDisk } from "./watched-disk";
 
 export { createRunProcess } from "../run/process/run-process";
+export { toNativePath } from "./disk";
 export { errorCode, systemReason } from "./system-error";
 
 interface NodeHostOptions {
@@ -27,5 +32,21 @@ export function nodeHost(options: NodeHostOptions = {}): Host {
     execute: options.execute,
     writeText: async (file, text) => (await import("./write-text")).writeText(file, text),
     history: async () => (await import("./git-revision")).GIT_HISTORY,
+  };
+}
+
+export function editorHost(options?: NodeHostOptions): EditorHost {
+  return {
+    ...nodeHost(options),
+    watchFiles: (onChange) => watchDisk(DISK, onChange),
+    async createFile(file, text) {
+      const path = toNativePath(file);
+      try {
+        await mkdir(dirname(path), { recursive: true });
+        await writeFile(path, text, { flag: "wx" });
+      } catch (error) {
+        throw new Error(systemReason(error));
+      }
+    },
   };
 }

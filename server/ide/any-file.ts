@@ -79,7 +79,7 @@ export function inlayHintsIn(
   project: Project,
   file: FileId,
   range: FileSpan,
-  kinds: InlayHintKinds & { readonly dependencies: boolean },
+  kinds: InlayHintKinds,
 ): readonly InlayHint[] {
   if (isSource(project, file)) return inlayHints(project, file, range, kinds);
   return kinds.dependencies ? dependencyHints(project, file, range) : [];

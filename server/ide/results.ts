@@ -79,6 +79,10 @@ export interface Refusal {
   readonly reason: string;
 }
 
+export function refuse(reason: string): Refusal {
+  return { kind: "refused", reason };
+}
+
 export type RenameTarget = { readonly kind: "name"; readonly span: FileSpan; readonly text: string } | Refusal;
 
 export type Renaming = { readonly kind: "edits"; readonly edits: readonly TextEdit[] } | Refusal;
@@ -123,6 +127,7 @@ export interface InlayHint {
 export interface InlayHintKinds {
   readonly types: boolean;
   readonly capabilities: boolean;
+  readonly dependencies: boolean;
 }
 
 export const TOKEN_TYPES = [

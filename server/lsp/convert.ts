@@ -1,12 +1,15 @@
-import type { FileSpan } from "../../grammar/ast";
-import { type Markup, toMarkdown, toPlainText } from "../ide/markup";
-import { addTo } from "../language/lists";
-import type { FileId, Location } from "../language/location";
-import type { Project } from "../project/project";
-import type { TextEdit } from "../project/text-edit";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import {
+  type Analysis,
+  type FileId,
+  type FileSpan,
+  type Location,
+  type Markup,
+  type TextEdit,
+  toMarkdown,
+  toPlainText,
+} from "../engine";
 import type { ClientFeatures } from "./client-features";
-import { type Buffers, bomLength } from "./files/buffers";
-import type { Uris } from "./files/uris";
 import {
   type Location as LspLocation,
   type TextEdit as LspTextEdit,
@@ -16,6 +19,7 @@ import {
   type Range,
   type WorkspaceEdit,
 } from "./library";
+import type { Uris } from "./uris";
 
 /** The one place where offsets and files become positions and URIs, and back. */
 export interface Converter {
@@ -33,10 +37,16 @@ export interface Lines {
   range(span: FileSpan): Range;
 }
 
-export function createConverter(project: Project, buffers: Buffers, uris: Uris, client: ClientFeatures): Converter {
+export function createConverter(
+  analysis: Analysis,
+  documents: ReadonlyMap<FileId, TextDocument>,
+  uris: Uris,
+  client: ClientFeatures,
+): Converter {
   function linesOf(file: FileId): Lines {
-    const text = project.text(file);
-    const skipped = bomLength(buffers.documents.get(file)?.getText() ?? "");
+    const text = analysis.text(file);
+    // Some editors send a byte order mark as the first character of the text, and count it in their positions.
+    const skipped = documents.get(file)?.getText().startsWith("\uFEFF") ? 1 : 0;
     const move = (at: Position, by: number): Position =>
       at.line === 0 ? { line: 0, character: at.character + by } : at;
     const offset = (position: Position): number => text.offsetAt(move(position, -skipped));
@@ -58,14 +68,14 @@ export function createConverter(project: Project, buffers: Buffers, uris: Uris, 
   }
 
   function workspaceEdit(edits: readonly TextEdit[]): WorkspaceEdit {
-    const byFile = new Map<FileId, LspTextEdit[]>();
-    for (const edit of edits) addTo(byFile, edit.file, textEdit(edit));
+    const byFile = new Map(edits.map(({ file }): [FileId, LspTextEdit[]] => [file, []]));
+    for (const edit of edits) byFile.get(edit.file)?.push(textEdit(edit));
     if (!client.documentChanges) {
       return { changes: Object.fromEntries([...byFile].map(([file, changes]) => [uris.uriOf(file), changes])) };
     }
     return {
       documentChanges: [...byFile].map(([file, changes]) => ({
-        textDocument: { uri: uris.uriOf(file), version: buffers.documents.get(file)?.version ?? null },
+        textDocument: { uri: uris.uriOf(file), version: documents.get(file)?.version ?? null },
         edits: changes,
       })),
     };

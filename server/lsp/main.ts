@@ -1,5 +1,6 @@
+import { setFlagsFromString } from "node:v8";
+import { HEAP_GROWTH_FLAG } from "../protocol/options";
 import { createConnection } from "./library";
-import { limitHeapGrowth } from "./limit-heap-growth";
 import { serve } from "./serve";
 
 // The library picks the transport that the command line names, and has no default.
@@ -8,4 +9,7 @@ if (!process.argv.some((argument) => /^--(stdio|node-ipc|pipe|socket)\b/.test(ar
 const connection = createConnection();
 serve(connection);
 connection.listen();
-limitHeapGrowth();
+
+// Compiled code that was cached under other flags is refused, so this flag waits until the start is over.
+// Electron may freeze V8's flags, so a client that starts the server in it passes the flag itself.
+if (!process.versions.electron) setTimeout(() => setFlagsFromString(HEAP_GROWTH_FLAG), 1000).unref();

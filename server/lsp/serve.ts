@@ -1,26 +1,21 @@
 import { version } from "../../package.json";
-import { DISK } from "../host/disk";
+import type { FileId } from "../engine";
+import { editorHost } from "../host";
 import { SERVER_COMMANDS } from "../protocol/commands";
 import { type InitializationOptions, WHEN_CHECKED } from "../protocol/options";
-import { serveCommands } from "./commands/commands";
-import { createPublisher } from "./diagnostics/publisher";
-import { followFolders } from "./files/folders";
-import { type Changed, followDisk, followDocuments } from "./files/synchronize";
-import { createWatchedDisk } from "./files/watched-disk";
+import { serveCommands } from "./commands";
+import { createPublisher } from "./diagnostics";
 import { type Connection, type InitializeParams, type InitializeResult, TextDocumentSyncKind } from "./library";
-import { choosePolicy } from "./policy-choice";
-import { createRefresher } from "./refresher";
+import { servePolicies, toProjectPolicy } from "./policies";
 import { serveCodeActions } from "./requests/code-actions";
 import { serveCompletion } from "./requests/completion";
-import { serveDecorations } from "./requests/decorations";
-import { serveHelp } from "./requests/help";
-import { serveLenses } from "./requests/lenses";
-import { serveNavigation } from "./requests/navigation";
-import { servePolicies } from "./requests/policies";
+import { serveDecorations, serveLenses } from "./requests/decorations";
+import { serveHelp, serveNavigation } from "./requests/navigation";
 import { serveProjectViews } from "./requests/project-views";
 import { serveRewrites } from "./requests/rewrites";
 import { serveSymbols } from "./requests/symbols";
 import { answer, createSession } from "./session";
+import { createRefresher, followDocuments, followFolders } from "./synchronize";
 
 /** Every handler is set up in `initialize`, since each depends on what the client can do. */
 export function serve(connection: Connection): void {
@@ -28,23 +23,22 @@ export function serve(connection: Connection): void {
 }
 
 function initialize(connection: Connection, parameters: InitializeParams): InitializeResult {
-  const disk = createWatchedDisk(DISK, (path, isEdit) => onDiskEvent(path, isEdit));
-  const session = createSession(connection, parameters, disk);
+  // Setting the session up is a change too, but the client must be sent nothing before it has its answer.
+  let onChange: ((edited?: FileId) => void) | undefined;
+  const session = createSession(connection, parameters, editorHost(), (edited) => onChange?.(edited));
   const publisher = createPublisher(session);
   const refresh = createRefresher(session);
-  const changed: Changed = (edited) => {
+  const registerFolders = followFolders(session, parameters);
+  followDocuments(session);
+  const { policy, isTrusted }: InitializationOptions = parameters.initializationOptions ?? {};
+  if (typeof policy === "string") session.editor.choosePolicy(toProjectPolicy(session, policy));
+  onChange = (edited) => {
     publisher.update(edited);
     refresh(edited);
   };
 
-  const folders = followFolders(session, parameters, disk, changed);
-  followDocuments(session, folders, changed);
-  const onDiskEvent = followDisk(session, disk, changed);
-  const { policy, isTrusted }: InitializationOptions = parameters.initializationOptions ?? {};
-  if (typeof policy === "string") choosePolicy(session, policy);
-
   connection.onInitialized(() => {
-    folders.register();
+    registerFolders();
     publisher.update();
   });
   connection.onDidChangeConfiguration(({ settings }) => {
@@ -52,7 +46,7 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
     session.settings = settings.boruna;
     refresh();
   });
-  const commands = serveCommands(session, isTrusted !== false, changed);
+  const commands = serveCommands(session, isTrusted !== false);
   connection.onShutdown(() => {
     publisher.stop();
     return commands.stop();

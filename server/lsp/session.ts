@@ -1,13 +1,16 @@
-import type { FileId } from "../language/location";
-import { createProject } from "../project/create-project";
-import type { FileSystem } from "../project/file-system";
-import type { Project } from "../project/project";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import {
+  type Analysis,
+  type Editor,
+  type EditorHost,
+  type Engine,
+  type FileId,
+  openEditor,
+  UsageProblem,
+} from "../engine";
 import type { EditorSettings } from "../protocol/options";
-import { type Checker, createChecker } from "../rules/checker";
 import { type ClientFeatures, clientFeatures } from "./client-features";
 import { type Converter, createConverter } from "./convert";
-import { type Buffers, createBuffers } from "./files/buffers";
-import { createUris, type Uris } from "./files/uris";
 import {
   type CancellationToken,
   type Connection,
@@ -18,56 +21,67 @@ import {
   ResponseError,
   type TextDocumentPositionParams,
 } from "./library";
+import { createUris, type Uris } from "./uris";
 
 /** What every part of the server works with. */
 export interface Session {
   readonly connection: Connection;
   readonly client: ClientFeatures;
   readonly uris: Uris;
-  readonly buffers: Buffers;
-  readonly project: Project;
-  readonly checker: Checker;
+  /** The open documents as the client has them, with their versions. */
+  readonly documents: Map<FileId, TextDocument>;
+  readonly engine: Engine;
+  readonly editor: Editor;
+  readonly analysis: Analysis;
+  readonly project: Editor["project"];
+  readonly checker: Editor["checker"];
   readonly convert: Converter;
-  /** The editor's own. Their files show findings, open or not. */
-  folders: readonly FileId[];
   settings: EditorSettings;
 }
 
-interface Cursor {
-  readonly file: FileId;
-  readonly offset: number;
-}
-
-export function createSession(connection: Connection, parameters: InitializeParams, disk: FileSystem): Session {
+export function createSession(
+  connection: Connection,
+  parameters: InitializeParams,
+  host: EditorHost,
+  onChange: (edited?: FileId) => void,
+): Session {
   const client = clientFeatures(parameters);
-  const uris = createUris();
-  const buffers = createBuffers(disk);
-  const project = createProject(buffers, { folders: [] });
+  const uris = createUris(host);
+  const documents = new Map<FileId, TextDocument>();
+  const engine = openEditor(host, { nameFile: uris.uriOf, onChange });
+  const { editor } = engine;
+  const { analysis, project, checker } = editor;
   return {
     connection,
     client,
     uris,
-    buffers,
+    documents,
+    engine,
+    editor,
+    analysis,
     project,
-    checker: createChecker(project),
-    convert: createConverter(project, buffers, uris, client),
-    folders: [],
+    checker,
+    convert: createConverter(analysis, documents, uris, client),
     settings: parameters.initializationOptions?.settings ?? {},
   };
 }
+
+/** Where the protocol has null for no answer, undefined does too. */
+type Answer<Result, Given = Result | (null extends Result ? undefined : never)> = Given | Promise<Given>;
 
 /** Answers a request. A fault in the handler is logged, and costs only that request. */
 export function answer<Parameters, Result>(
   { connection }: Session,
   type: RequestType<Parameters, Result, unknown> | string,
-  handler: (parameters: Parameters, token: CancellationToken) => NoInfer<Result> | Promise<NoInfer<Result>>,
+  handler: (parameters: Parameters, token: CancellationToken) => Answer<NoInfer<Result>>,
 ): void {
   const method = typeof type === "string" ? type : type.method;
   connection.onRequest<unknown, void>(method, async (parameters: Parameters, token: CancellationToken) => {
     try {
-      return await handler(parameters, token);
+      return (await handler(parameters, token)) ?? null;
     } catch (error) {
       if (error instanceof ResponseError) throw error;
+      if (error instanceof UsageProblem) throw refusal(error.message);
       throw new ResponseError(ErrorCodes.InternalError, logFailure(connection, method, error));
     }
   });
@@ -89,7 +103,10 @@ export function sendAndForget(sending: Promise<unknown>): void {
   sending.catch(() => undefined);
 }
 
-export function cursorOf({ uris, convert }: Session, { textDocument, position }: TextDocumentPositionParams): Cursor {
+export function cursorOf(
+  { uris, convert }: Session,
+  { textDocument, position }: TextDocumentPositionParams,
+): [file: FileId, offset: number] {
   const file = uris.fileOf(textDocument.uri);
-  return { file, offset: convert.linesOf(file).offset(position) };
+  return [file, convert.linesOf(file).offset(position)];
 }

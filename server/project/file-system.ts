@@ -10,6 +10,14 @@ export interface FileSystem {
   realPath(path: FileId): FileId;
 }
 
+/** The disk under an editor, which tells when something that was asked of it has changed. */
+export interface WatchedFiles extends FileSystem {
+  /** Passes on an event from the editor's own watcher. `isEdit` excludes a creation or a deletion. */
+  report(path: FileId, isEdit: boolean): void;
+  /** The editor reports changes in these folders. All others are watched from here. */
+  leaveToEditor(folders: readonly FileId[]): void;
+}
+
 export type FileContent =
   /** The text is without its byte order mark. */
   | { readonly kind: "text"; readonly text: string; readonly hasBom: boolean }

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { ResponseError } from "vscode-languageserver/node";
 import { DISK, toFileId } from "../../server/host/disk";
-import { createWatchedDisk } from "../../server/lsp/files/watched-disk";
+import { watchDisk } from "../../server/host/watched-disk";
 import { createProject } from "../../server/project/create-project";
 import { createChecker } from "../../server/rules/checker";
 import { folderWith } from "../support/command";
@@ -57,13 +57,16 @@ test("a folder that was swapped for another is read again, though the editor rep
 test("a folder's change counts if its permissions changed, and not if only a file in it did", () => {
   const folder = folderWith(CLEAN);
   const steps = toFileId(join(folder.path, "steps"));
-  const disk = createWatchedDisk(DISK, () => {});
+  const changed = [];
+  const disk = watchDisk(DISK, (path) => changed.push(path));
   disk.leaveToEditor([id("/")]);
   disk.list(steps);
   folder.write("steps/stamp.ax", "");
-  expect(disk.affectedBy(steps, true)).toBeUndefined();
+  disk.report(steps, true);
+  expect(changed).toEqual([]);
   chmodSync(steps, 0o711);
-  expect(disk.affectedBy(steps, true)).toBe(steps);
+  disk.report(steps, true);
+  expect(changed).toEqual([steps]);
 });
 
 test("a change to .gitignore adds and removes findings", async () => {
@@ -81,13 +84,14 @@ test("20,000 files in node_modules and .git are never read, and their events cau
   const files = memoryFiles({ ...CLEAN, ...Object.fromEntries(noise.map((path) => [path, UNDECLARED])) });
   const touched = [];
   const noting = (method) => (path) => touched.push(path) && files[method](path);
-  const disk = createWatchedDisk({ ...files, read: noting("read"), list: noting("list") }, () => {});
+  const changed = [];
+  const disk = watchDisk({ ...files, read: noting("read"), list: noting("list") }, (path) => changed.push(path));
   disk.leaveToEditor([id("/")]);
   const project = createProject(disk, { folders: [ROOT] });
   project.filesIn(ROOT).forEach(createChecker(project).findingsIn);
   expect(touched.filter((path) => /node_modules|\.git(\/|$)/.test(path))).toEqual([]);
-  expect(noise.flatMap((path) => disk.affectedBy(id(path), false) ?? [])).toEqual([]);
-  expect(disk.affectedBy(id("policy.json"), true)).toBe(id("policy.json"));
+  for (const path of [...noise, "policy.json"]) disk.report(id(path), false);
+  expect(changed).toEqual([id("policy.json")]);
 });
 
 const refuse = () => new ResponseError(-32601, "no");

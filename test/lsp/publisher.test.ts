@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createClosedFolderWarning } from "../../server/lsp/diagnostics/closed-folders";
-import { createPublisher } from "../../server/lsp/diagnostics/publisher";
+import { editorHost } from "../../server/host";
+import { createPublisher } from "../../server/lsp/diagnostics";
 import { answer, createSession } from "../../server/lsp/session";
 import { id, memoryFiles, ROOT } from "../support/fixture";
 import { startEditor } from "../support/lsp-client";
@@ -101,25 +101,32 @@ test("a repeated policy rule links both keys, and nothing runs under it", async 
 });
 
 /** A session without a process, whose checker calls `before` for each file. */
-function sessionInMemory(files, before) {
-  const [published, logged, progress, handlers] = [[], [], [], new Map()];
+function sessionInMemory(files, before, disk = memoryFiles(files)) {
+  const [published, logged, told, progress, handlers] = [[], [], [], [], new Map()];
   const noting = (kind) => (value) => progress.push([kind, value]);
   const connection = {
     sendDiagnostics: async (parameters) => published.push(parameters),
+    sendNotification: async (_, { message }) => told.push(message),
     onRequest: (method, handler) => handlers.set(method, handler),
     console: { error: (text) => logged.push(text) },
     window: {
       createWorkDoneProgress: async () => ({ begin: noting("begin"), report: noting("report"), done: noting("done") }),
     },
   };
-  const session = { ...createSession(connection, { capabilities: {} }, memoryFiles(files)), folders: [ROOT] };
-  const findingsIn = (file) => {
+  const session = createSession(
+    connection,
+    { capabilities: {} },
+    { ...editorHost(), watchFiles: () => disk },
+    () => {},
+  );
+  session.editor.setFolders([ROOT]);
+  const findings = (file) => {
     before(file);
-    return session.checker.findingsIn(file);
+    return session.analysis.findings(file);
   };
-  const publisher = createPublisher({ ...session, checker: { findingsIn } });
+  const publisher = createPublisher({ ...session, analysis: { ...session.analysis, findings } });
   publisher.update();
-  return { session, published, logged, progress, handlers, checked: publisher.whenChecked() };
+  return { session, publisher, published, logged, told, progress, handlers, checked: publisher.whenChecked() };
 }
 
 test("a fault in checking shows as an error on that file alone, and a fault in a request costs that request", async () => {
@@ -139,7 +146,7 @@ test("a fault in checking shows as an error on that file alone, and a fault in a
   expect(logged).toEqual([expect.stringContaining("publisher.test.ts"), expect.stringContaining("publisher.test.ts")]);
 });
 
-test("a folder that cannot be listed is told of once", () => {
+test("a folder that cannot be listed is told of once", async () => {
   const files = memoryFiles({ "private/a.ax": UNDECLARED });
   const isClosed = (path) => path === id("private");
   const disk = {
@@ -147,11 +154,10 @@ test("a folder that cannot be listed is told of once", () => {
     list: (path) => (isClosed(path) ? [] : files.list(path)),
     read: (path) => (isClosed(path) ? { kind: "unreadable", reason: "permission denied" } : files.read(path)),
   };
-  const told = [];
-  const connection = { sendNotification: async (_, { message }) => told.push(message) };
-  const warn = createClosedFolderWarning({ ...createSession(connection, { capabilities: {} }, disk), folders: [ROOT] });
-  warn();
-  warn();
+  const { publisher, told, checked } = sessionInMemory({}, () => {}, disk);
+  await checked;
+  publisher.update();
+  await publisher.whenChecked();
   expect(told).toEqual([expect.stringMatching(/private are not checked.*permission denied/)]);
 });
 

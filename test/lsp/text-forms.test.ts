@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { narrowEdit } from "../../server/lsp/narrow-edit";
-import { applyEdits } from "../../server/project/text-edit";
+import { applyEdits, narrowEdit } from "../../server/project/text-edit";
 import { startEditor } from "../support/lsp-client";
 import { CLEAN, exampleFiles, manifestOf, workflowOf } from "./samples";
 

@@ -17,7 +17,7 @@ import type { TextEdit } from "../../project/text-edit";
 import { filesAround } from "../workspace-files";
 import { inQuotes } from "./names";
 
-interface Move {
+export interface Move {
   /** A file or a folder. */
   readonly from: FileId;
   readonly to: FileId;

@@ -3,7 +3,7 @@ import { type FileId, inFile } from "../../language/location";
 import type { Referent } from "../../language/module";
 import { isInside, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
-import type { Refusal, RenameTarget, Renaming } from "../results";
+import { type Refusal, type RenameTarget, type Renaming, refuse } from "../results";
 import { declarationOf } from "./declarations";
 import { locationIn, type NameAtCursor, nameAt } from "./names";
 import { mentionsInProject } from "./references";
@@ -62,8 +62,4 @@ function mayEdit(project: Project, from: FileId, file: FileId): boolean {
 function refuseForeign(project: Project, { name }: NameAtCursor, file: FileId): Refusal {
   const owner = project.packageOf(file)?.name ?? nameOf(file);
   return refuse(`\`${name.text}\` also belongs to \`${owner}\`, which is outside the project or excluded from it.`);
-}
-
-function refuse(reason: string): Refusal {
-  return { kind: "refused", reason };
 }

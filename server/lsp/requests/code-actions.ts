@@ -1,10 +1,6 @@
-import type { FileSpan } from "../../../grammar/ast";
-import { type FileId, overlaps } from "../../language/location";
+import type { FileId, Finding, Fix } from "../../engine";
 import { SERVER_COMMANDS } from "../../protocol/commands";
-import type { Finding, Fix } from "../../rules/finding";
-import { fixAll } from "../../rules/fix-all";
-import { toDiagnostic } from "../diagnostics/to-diagnostic";
-import { isEditable } from "../files/uris";
+import { toDiagnostic } from "../diagnostics";
 import {
   type CodeAction,
   CodeActionKind,
@@ -13,29 +9,13 @@ import {
   type Command,
   type ServerCapabilities,
 } from "../library";
-import { narrowEdit } from "../narrow-edit";
 import { answer, type Session } from "../session";
+import { isEditable } from "../uris";
 
 const FIX_ALL = `${CodeActionKind.SourceFixAll}.boruna`;
 
-/** Each fix is worked out for the request, and a selection may hold thousands of findings. */
-const MAX_FINDINGS = 50;
-
 export function serveCodeActions(session: Session): ServerCapabilities {
-  const { project, checker, convert, client, uris } = session;
-
-  function quickFixes(file: FileId, span: FileSpan): (CodeAction | Command)[] {
-    const findings = checker.findingsIn(file).filter(({ location }) => overlaps(location, span));
-    const actions = new Map<string, CodeAction | Command>();
-    for (const finding of findings.slice(0, MAX_FINDINGS)) {
-      for (const fix of finding.fixes?.() ?? []) {
-        // Several calls in one function have the same repair.
-        const key = JSON.stringify([fix.title, fix.edits]);
-        if (!actions.has(key)) actions.set(key, quickFix(finding, fix));
-      }
-    }
-    return [...actions.values()];
-  }
+  const { analysis, convert, client, uris } = session;
 
   function quickFix(finding: Finding, fix: Fix): CodeAction | Command {
     const command = fixCommand(session, finding, fix);
@@ -50,12 +30,10 @@ export function serveCodeActions(session: Session): ServerCapabilities {
   }
 
   function fixAllIn(file: FileId): CodeAction[] {
-    const isFixable = checker.findingsIn(file).some(({ fixes }) => fixes?.().some(({ kind }) => kind === "safe"));
-    return (isFixable ? fixAll(project, [file]) : []).map(({ text }) => ({
-      title: "Apply every safe fix",
-      kind: FIX_ALL,
-      edit: convert.workspaceEdit(narrowEdit(file, project.text(file).text, text)),
-    }));
+    const edits = analysis.fixFile(file);
+    return edits.length > 0
+      ? [{ title: "Apply every safe fix", kind: FIX_ALL, edit: convert.workspaceEdit(edits) }]
+      : [];
   }
 
   answer(session, CodeActionRequest.type, ({ textDocument: { uri }, range, context: { only, triggerKind } }) => {
@@ -64,8 +42,10 @@ export function serveCodeActions(session: Session): ServerCapabilities {
     const isAskedFor = (kind: string): boolean => only?.some((each) => `${kind}.`.startsWith(`${each}.`)) === true;
     // Fix-all analyses the file again, so it is left out of the requests that follow the cursor.
     const wantsFixAll = only ? isAskedFor(FIX_ALL) : triggerKind === CodeActionTriggerKind.Invoked;
+    const wantsQuickFixes = !only || isAskedFor(CodeActionKind.QuickFix);
+    const offered = wantsQuickFixes ? analysis.fixes(file, convert.linesOf(file).span(range)) : [];
     return [
-      ...(!only || isAskedFor(CodeActionKind.QuickFix) ? quickFixes(file, convert.linesOf(file).span(range)) : []),
+      ...offered.map(({ finding, fix }) => quickFix(finding, fix)),
       ...(wantsFixAll && client.codeActionLiterals ? fixAllIn(file) : []),
     ];
   });

@@ -1,5 +1,4 @@
-import { COMPLETION_TRIGGERS, completionsAt } from "../../ide/any-file";
-import type { Completion, CompletionKind } from "../../ide/results";
+import { COMPLETION_TRIGGERS, type Completion, type CompletionKind } from "../../engine";
 import type { Lines } from "../convert";
 import {
   type CompletionItem,
@@ -31,7 +30,7 @@ const KINDS: Record<CompletionKind, readonly [CompletionItemKind, CompletionItem
 };
 
 export function serveCompletion(session: Session): ServerCapabilities {
-  const { project, convert, client } = session;
+  const { analysis, convert, client } = session;
   // A client that says it will ask gets the documentation of one item at a time, from the latest list.
   let latest: readonly Completion[] = [];
 
@@ -58,8 +57,8 @@ export function serveCompletion(session: Session): ServerCapabilities {
   }
 
   answer(session, CompletionRequest.type, (parameters) => {
-    const { file, offset } = cursorOf(session, parameters);
-    const { items, isIncomplete } = completionsAt(project, file, offset, parameters.context?.triggerCharacter);
+    const [file, offset] = cursorOf(session, parameters);
+    const { items, isIncomplete } = analysis.completions(file, offset, parameters.context?.triggerCharacter);
     const lines = convert.linesOf(file);
     latest = items;
     return { isIncomplete, items: items.map((completion, index) => toItem(completion, index, lines)) };

@@ -1,11 +1,3 @@
-import { CAPABILITIES } from "../../capabilities/capabilities";
-import { locateName, mainOf } from "../../language/call-graph";
-import type { FileId } from "../../language/location";
-import { sourceOf } from "../../project/analysis/needs";
-import { whyWithin } from "../../project/analysis/why-within";
-import { workflowGraph } from "../../project/analysis/workflow-graph";
-import type { Project } from "../../project/project";
-import type { Workflow } from "../../project/workflows/workflow";
 import { WORKFLOW_GRAPH, type WorkflowGraph } from "../../protocol/graph";
 import type { FileParameters } from "../../protocol/options";
 import { type CapabilityRoute, WHY, type WhyParameters } from "../../protocol/routes";
@@ -13,55 +5,23 @@ import { answer, type Session } from "../session";
 
 /** Our own requests: what a client needs for a graph and a list of routes. */
 export function serveProjectViews(session: Session): void {
-  const { project, uris, convert } = session;
+  const { analysis, uris, convert } = session;
 
   answer(session, WORKFLOW_GRAPH, ({ file }: FileParameters): WorkflowGraph | null => {
-    const workflow = workflowOf(project, uris.fileOf(file));
-    return workflow ? graphOf(session, workflow) : null;
+    const graph = analysis.graph(uris.fileOf(file));
+    if (!graph) return null;
+    const steps = graph.steps.map(({ location, source, ...step }) => ({
+      ...step,
+      location: convert.location(location),
+      source: source && convert.location(source),
+    }));
+    return { ...graph, workflow: uris.uriOf(graph.workflow), steps };
   });
 
-  answer(session, WHY, ({ file, capability: wanted }: WhyParameters): CapabilityRoute[] =>
-    CAPABILITIES.filter(({ name, alias }) => wanted === undefined || wanted === name || wanted === alias).flatMap(
-      ({ name }) =>
-        whyWithin(project, [uris.fileOf(file)], name)
-          .flatMap(({ routes }) => routes)
-          .map((route) => ({
-            capability: name,
-            hops: route.map(({ label, location }) => ({ label, location: convert.location(location) })),
-          })),
-    ),
+  answer(session, WHY, ({ file, capability }: WhyParameters): CapabilityRoute[] =>
+    analysis.routes(uris.fileOf(file), capability).map((route) => ({
+      ...route,
+      hops: route.hops.map(({ label, location }) => ({ label, location: convert.location(location) })),
+    })),
   );
-}
-
-/** The file itself, or the first workflow that runs it. */
-export function workflowOf(project: Project, file: FileId): Workflow | undefined {
-  const role = project.roleOf(file);
-  if (role === "source") return project.stepsUsing(file)[0]?.workflow;
-  return role === "workflow" ? project.workflow(file) : undefined;
-}
-
-function graphOf({ project, uris, convert }: Session, workflow: Workflow): WorkflowGraph {
-  const { steps, edges } = workflowGraph(project, workflow);
-  return {
-    workflow: uris.uriOf(workflow.file),
-    name: workflow.name,
-    policy: project.policyFor(workflow.file).name,
-    edges,
-    steps: steps.map(({ step, capabilities }) => {
-      const file = sourceOf(step);
-      const module = file && project.module(file);
-      const main = mainOf(module);
-      return {
-        id: step.id,
-        kind: step.kind,
-        location: convert.location(step.idLocation),
-        source: module && convert.location(main ? locateName(main) : { file: module.file, start: 0, end: 0 }),
-        capabilities: capabilities.map(({ name, verdict }) => ({
-          name,
-          verdict: verdict.kind,
-          reason: verdict.reason,
-        })),
-      };
-    }),
-  };
 }

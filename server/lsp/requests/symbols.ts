@@ -1,8 +1,4 @@
-import { stepSymbols } from "../../ide/json/step-symbols";
-import type { DeclaredSymbol, HierarchyCall } from "../../ide/results";
-import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../../ide/source/call-hierarchy";
-import { documentSymbols, workspaceSymbols } from "../../ide/source/symbols";
-import { isEditable } from "../files/uris";
+import type { DeclaredSymbol, HierarchyCall } from "../../engine";
 import {
   CallHierarchyIncomingCallsRequest,
   type CallHierarchyItem,
@@ -17,6 +13,7 @@ import {
   WorkspaceSymbolRequest,
 } from "../library";
 import { answer, cursorOf, type Session } from "../session";
+import { isEditable } from "../uris";
 
 /** The second of each is for a client that knows only the protocol's first kinds. */
 const KINDS: Record<DeclaredSymbol["kind"], readonly [SymbolKind, SymbolKind?]> = {
@@ -29,7 +26,7 @@ const KINDS: Record<DeclaredSymbol["kind"], readonly [SymbolKind, SymbolKind?]> 
 };
 
 export function serveSymbols(session: Session): ServerCapabilities {
-  const { project, convert, client, uris } = session;
+  const { analysis, convert, client, uris } = session;
 
   function describe(symbol: DeclaredSymbol): DocumentSymbol {
     const lines = convert.linesOf(symbol.location.file);
@@ -55,9 +52,11 @@ export function serveSymbols(session: Session): ServerCapabilities {
     return { ...describe(symbol), uri: uris.uriOf(symbol.location.file) };
   }
 
-  function calls(find: typeof incomingCalls, { uri, selectionRange }: CallHierarchyItem): readonly HierarchyCall[] {
-    const { file, offset } = cursorOf(session, { textDocument: { uri }, position: selectionRange.start });
-    return project.roleOf(file) === "source" ? find(project, file, offset) : [];
+  function calls(
+    find: typeof analysis.incomingCalls,
+    { uri, selectionRange }: CallHierarchyItem,
+  ): readonly HierarchyCall[] {
+    return find(...cursorOf(session, { textDocument: { uri }, position: selectionRange.start })) ?? [];
   }
 
   function rangesOf({ sites }: HierarchyCall): Range[] {
@@ -65,9 +64,8 @@ export function serveSymbols(session: Session): ServerCapabilities {
   }
 
   answer(session, DocumentSymbolRequest.type, ({ textDocument }) => {
-    const file = uris.fileOf(textDocument.uri);
-    if (project.roleOf(file) !== "source") return null;
-    const symbols = documentSymbols(project, file);
+    const symbols = analysis.outline(uris.fileOf(textDocument.uri));
+    if (!symbols) return null;
     if (client.hierarchicalSymbols) return symbols.map(nested);
     return symbols
       .flatMap((symbol) => [symbol, ...(symbol.children ?? [])])
@@ -75,23 +73,25 @@ export function serveSymbols(session: Session): ServerCapabilities {
   });
 
   answer(session, WorkspaceSymbolRequest.type, ({ query }) => {
-    const open = [...session.buffers.documents.keys()].filter((file) => isEditable(uris.uriOf(file)));
-    const symbols = [...workspaceSymbols(project, query, open), ...stepSymbols(project, query)];
+    const open = [...session.documents.keys()].filter((file) => isEditable(uris.uriOf(file)));
+    const symbols = analysis.findSymbols(query, open);
     return symbols.map((symbol) => flat(symbol, client.workspaceSymbolKinds));
   });
 
   answer(session, CallHierarchyPrepareRequest.type, (parameters) => {
-    const { file, offset } = cursorOf(session, parameters);
-    const root = project.roleOf(file) === "source" ? callHierarchyRoot(project, file, offset) : undefined;
+    const root = analysis.callHierarchyRoot(...cursorOf(session, parameters));
     return root ? [hierarchyItem(root)] : null;
   });
 
   answer(session, CallHierarchyIncomingCallsRequest.type, ({ item }) =>
-    calls(incomingCalls, item).map((call) => ({ from: hierarchyItem(call.symbol), fromRanges: rangesOf(call) })),
+    calls(analysis.incomingCalls, item).map((call) => ({
+      from: hierarchyItem(call.symbol),
+      fromRanges: rangesOf(call),
+    })),
   );
 
   answer(session, CallHierarchyOutgoingCallsRequest.type, ({ item }) =>
-    calls(outgoingCalls, item).map((call) => ({ to: hierarchyItem(call.symbol), fromRanges: rangesOf(call) })),
+    calls(analysis.outgoingCalls, item).map((call) => ({ to: hierarchyItem(call.symbol), fromRanges: rangesOf(call) })),
   );
 
   return { documentSymbolProvider: true, workspaceSymbolProvider: true, callHierarchyProvider: true };

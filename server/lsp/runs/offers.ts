@@ -1,12 +1,12 @@
 import { namesIn } from "../../capabilities/capability-set";
+import { isVirtual } from "../../engine";
 import type { RunTarget } from "../../ide/lenses";
 import { SERVER_COMMANDS } from "../../protocol/commands";
 import type { Denial, FileRunReport, RunFinding, WorkflowRunReport } from "../../protocol/run-report";
 import type { RunStarted } from "../../protocol/runs";
 import type { Finding } from "../../rules/finding";
-import { isVirtual } from "../files/uris";
 import type { Command } from "../library";
-import { pickPolicyCommand } from "../policy-choice";
+import { pickPolicyCommand } from "../policies";
 import { fixCommand } from "../requests/code-actions";
 import type { Session } from "../session";
 import { runCommand, subjectOf } from "./run-target";

@@ -6,7 +6,7 @@ import { forNotification, NOT_TRUSTED } from "../../protocol/notifications";
 import { TRUST_GRANTED } from "../../protocol/options";
 import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../../protocol/runs";
 import { type CancellationToken, type Command, ResponseError } from "../library";
-import { delayedProgress } from "../progress";
+import { delayedProgress } from "../messages";
 import { logFailure, refusal, type Session, sendAndForget } from "../session";
 import { type Report, runFinished, runNeverStarted } from "./run-finished";
 import { subjectOf, titleOf } from "./run-target";

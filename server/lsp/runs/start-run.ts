@@ -7,9 +7,8 @@ import type { GateAnswer, GateQuestion, RunHooks } from "../../run/hooks";
 import { createRunProcess } from "../../run/process/run-process";
 import { runFile, runWorkflow } from "../../run/runner";
 import { MessageType } from "../library";
-import { ask } from "../messages";
-import { toProjectPolicy } from "../policy-choice";
-import type { Progress } from "../progress";
+import { ask, type Progress } from "../messages";
+import { toProjectPolicy } from "../policies";
 import { refusal, type Session } from "../session";
 import type { Report } from "./run-finished";
 

@@ -1,23 +1,28 @@
-import type { TextDocument } from "vscode-languageserver-textdocument";
-import { isTooLarge } from "../../../grammar/notation";
-import { BYTE_ORDER_MARK } from "../../host/decode-text";
-import type { FileId } from "../../language/location";
-import type { FileContent, FileSystem, FolderEntry } from "../../project/file-system";
-import { isInside } from "../../project/paths";
-import { isVirtual } from "./uris";
+import { isTooLarge } from "../../grammar/notation";
+import type { FileId } from "../language/location";
+import type { FileContent, FileSystem, FolderEntry } from "../project/file-system";
+import { isInside } from "../project/paths";
+
+/** Holds every document that is not on a disk. Each has a folder of its own in it, so that none sees another. */
+export const VIRTUAL_FOLDER = "/<editor>" as FileId;
+
+export function isVirtual(path: FileId): boolean {
+  return isInside(path, VIRTUAL_FOLDER);
+}
 
 /** The editor's open documents, laid over the disk. */
-export interface Buffers extends FileSystem {
-  readonly documents: ReadonlyMap<FileId, TextDocument>;
-  open(file: FileId, document: TextDocument): void;
+export interface OpenDocuments extends FileSystem {
+  files(): FileId[];
+  /** True if this opened the document. */
+  setText(file: FileId, text: string): boolean;
   close(file: FileId): void;
   /** The path itself, and every other by which its file has been read: through a link, or in another case. */
   namesOf(path: FileId): readonly FileId[];
   diskChanged(path: FileId): void;
 }
 
-export function createBuffers(disk: FileSystem): Buffers {
-  const documents = new Map<FileId, TextDocument>();
+export function createOpenDocuments(disk: FileSystem): OpenDocuments {
+  const documents = new Map<FileId, string>();
   const openByRealPath = new Map<FileId, FileId>();
   const otherNames = new Map<FileId, Set<FileId>>();
   // Editors hide a byte order mark and write it back, so an open file has one if the saved file has.
@@ -36,10 +41,11 @@ export function createBuffers(disk: FileSystem): Buffers {
 
   function read(file: FileId): FileContent {
     const opened = documents.has(file) ? file : (openByRealPath.get(followLinks(file)) ?? file);
-    const text = documents.get(opened)?.getText();
+    const text = documents.get(opened);
     if (text === undefined) return isVirtual(file) ? { kind: "missing" } : disk.read(file);
     if (isTooLarge(text)) return { kind: "too-large" };
-    const skipped = bomLength(text);
+    // Some editors send the mark as the first character of the text.
+    const skipped = text.startsWith("\uFEFF") ? 1 : 0;
     return { kind: "text", text: text.slice(skipped), hasBom: skipped > 0 || isSavedWithBom(opened) };
   }
 
@@ -69,16 +75,18 @@ export function createBuffers(disk: FileSystem): Buffers {
   }
 
   return {
-    documents,
+    files: () => [...documents.keys()],
     read,
     list,
     kindOf,
     realPath,
-    open(file, document) {
+    setText(file, text) {
+      documents.set(file, text);
+      if (realPaths.has(file)) return false;
       const real = followLinks(file);
-      documents.set(file, document);
       realPaths.set(file, real);
       openByRealPath.set(real, file);
+      return true;
     },
     close(file) {
       const real = realPaths.get(file) ?? file;
@@ -95,9 +103,4 @@ export function createBuffers(disk: FileSystem): Buffers {
       savedWithBom.delete(path);
     },
   };
-}
-
-/** Some editors send the mark as the first character of the text, and count it in their positions. */
-export function bomLength(text: string): number {
-  return text.startsWith(BYTE_ORDER_MARK) ? 1 : 0;
 }

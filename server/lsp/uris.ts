@@ -1,11 +1,7 @@
 import { resolve, sep } from "node:path";
 import { URI } from "vscode-uri";
-import { DISK, toFileId, toNativePath } from "../../host/disk";
-import type { FileId } from "../../language/location";
-import { isInside, nameOf, relativePath, resolvePath } from "../../project/paths";
-
-/** Stands for everything that is not on a disk. Each such document has a folder of its own in it, so none sees another. */
-const VIRTUAL_FOLDER = "/<editor>" as FileId;
+import { type FileId, type Host, isInside, nameOf, relativePath, resolvePath, VIRTUAL_FOLDER } from "../engine";
+import { toNativePath } from "../host";
 
 export interface Uris {
   fileOf(uri: string): FileId;
@@ -18,7 +14,7 @@ export interface Uris {
   setFolders(folders: readonly FileId[]): void;
 }
 
-export function createUris(): Uris {
+export function createUris(host: Host): Uris {
   const spellings = new Map<FileId, string>();
   const files = new Map<string, FileId>();
   let folders: readonly { readonly given: FileId; readonly real: FileId }[] = [];
@@ -40,16 +36,16 @@ export function createUris(): Uris {
   }
 
   return {
-    fileOf: (uri) => files.get(uri) ?? throughFolder(identify(uri)),
+    fileOf: (uri) => files.get(uri) ?? throughFolder(identify(host, uri)),
     uriOf,
     remember(uri, languageId) {
-      const file = throughFolder(identify(uri, languageId));
+      const file = throughFolder(identify(host, uri, languageId));
       spellings.set(file, uri);
       files.set(uri, file);
       return file;
     },
     setFolders(all) {
-      folders = all.map((given) => ({ given, real: DISK.realPath(given) }));
+      folders = all.map((given) => ({ given, real: host.files.realPath(given) }));
     },
     forget(file) {
       files.delete(uriOf(file));
@@ -58,21 +54,17 @@ export function createUris(): Uris {
   };
 }
 
-export function isVirtual(path: FileId): boolean {
-  return isInside(path, VIRTUAL_FOLDER);
-}
-
 /** Other schemes show copies, such as an old revision, without their libraries: findings there would be false. */
 export function isEditable(uri: string): boolean {
   return /^(file|untitled):/i.test(uri);
 }
 
-function identify(uri: string, languageId?: string): FileId {
+function identify(host: Host, uri: string, languageId?: string): FileId {
   const parsed = URI.parse(uri);
   // `fsPath` decodes escapes and lowers the drive letter, so that every spelling gives one file.
   if (parsed.scheme.toLowerCase() === "file") {
     const local = parsed.authority === "localhost" ? parsed.with({ authority: "" }) : parsed;
-    return toFileId(resolve(sep, local.fsPath));
+    return host.resolve(resolve(sep, local.fsPath));
   }
   const name = nameOf(`/${parsed.path}` as FileId);
   const ending = /\.(ax|json)$/.test(name) ? "" : languageId?.startsWith("json") ? ".json" : ".ax";

@@ -1,13 +1,24 @@
-import { CAPABILITIES } from "../../capabilities/capabilities";
-import { BUILT_IN_POLICIES, type Policy, verdictOf } from "../../capabilities/policy";
-import type { FileId } from "../../language/location";
-import { childOf, folderOf, foldersUpFrom, isInside, relativePath } from "../../project/paths";
-import type { PolicyInForce } from "../../project/policies/policy-file";
-import type { Project } from "../../project/project";
-import type { FileParameters } from "../../protocol/options";
-import { POLICY_CHOICES, POLICY_STATUS, type PolicyChoice, type PolicyStatus } from "../../protocol/policies";
-import { answer, type Session } from "../session";
+import { CAPABILITIES } from "../capabilities/capabilities";
+import { BUILT_IN_POLICIES, type Policy, verdictOf } from "../capabilities/policy";
+import type { FileId } from "../language/location";
+import { leastPolicyText } from "../project/analysis/least-policy";
+import { POLICY_FILE } from "../project/file-names";
+import { childOf, folderOf, foldersUpFrom, isInside, relativePath } from "../project/paths";
+import type { PolicyInForce } from "../project/policies/policy-file";
+import type { Project } from "../project/project";
+import { narrowEdit, type TextEdit } from "../project/text-edit";
+import type { PolicyChoice, PolicyStatus } from "../protocol/policies";
 import { workflowOf } from "./project-views";
+import { type Refusal, refuse } from "./results";
+
+export interface LeastPolicy {
+  readonly file: FileId;
+  readonly text: string;
+  /** The edits that turn the existing file into it. Undefined if there is no such file yet. */
+  readonly edits: readonly TextEdit[] | undefined;
+  /** A sentence for the user, if another policy stays in force. */
+  readonly note: string | undefined;
+}
 
 const CHOSEN_BY: Record<PolicyInForce["chosenBy"], string> = {
   option: "It was chosen in the editor.",
@@ -16,29 +27,19 @@ const CHOSEN_BY: Record<PolicyInForce["chosenBy"], string> = {
   nothing: "No policy is chosen, so a run uses `default`, which denies everything.",
 };
 
-/** Our own requests: what a client needs for a status bar and a picker. */
-export function servePolicies(session: Session): void {
-  const { project, uris } = session;
-
-  answer(session, POLICY_STATUS, (parameters: FileParameters): PolicyStatus | null => {
-    const file = uris.fileOf(parameters.file);
-    return project.roleOf(file) ? policyStatus(session, file) : null;
-  });
-
-  answer(session, POLICY_CHOICES, ({ file }: FileParameters) => policyChoices(session, uris.fileOf(file)));
-}
-
-export function policyStatus({ project, uris }: Session, file: FileId): PolicyStatus {
+/** Undefined for another product's file. */
+export function policyStatus(project: Project, file: FileId): PolicyStatus | undefined {
+  if (!project.roleOf(file)) return undefined;
   const inForce = project.policyFor(workflowOf(project, file)?.file ?? file);
   return {
     name: inForce.name,
     detail: inForce.kind === "valid" ? CHOSEN_BY[inForce.chosenBy] : inForce.reason,
-    file: inForce.file && uris.uriOf(inForce.file),
+    file: inForce.file,
     isValid: inForce.kind === "valid",
   };
 }
 
-export function policyChoices({ project, uris }: Session, file: FileId): PolicyChoice[] {
+export function policyChoices(project: Project, file: FileId): PolicyChoice[] {
   const chosen = project.options.policy;
   const root = project.rootOf(file);
   const files = new Set(policyFilesNear(project, file, root));
@@ -46,7 +47,7 @@ export function policyChoices({ project, uris }: Session, file: FileId): PolicyC
   return [
     { label: "Automatic", description: "boruna.json, else the nearest policy.json", isCurrent: chosen === undefined },
     ...[...files].map((each) => ({
-      policy: uris.uriOf(each),
+      policy: each,
       label: relativePath(root, each),
       description: describePolicy(project.policyFile(each)?.policy),
       isCurrent: chosen === each,
@@ -58,6 +59,24 @@ export function policyChoices({ project, uris }: Session, file: FileId): PolicyC
       isCurrent: chosen === name,
     })),
   ];
+}
+
+export function leastPolicyFor(project: Project, from: FileId): LeastPolicy | Refusal {
+  const workflow = workflowOf(project, from);
+  if (!workflow) return refuse("A least-privilege policy is made for a workflow, and this file belongs to none.");
+  if (!workflow.json.root) return refuse("Repair the workflow first: its steps cannot be read.");
+  const file = childOf(workflow.folder, POLICY_FILE);
+  const old = project.text(file);
+  const text = leastPolicyText(project, workflow).replaceAll("\n", old.lineEnd);
+  const { name, file: inForce, chosenBy } = project.policyFor(workflow.file);
+  const chooser = chosenBy === "option" ? "the editor" : chosenBy === "settings" ? "boruna.json" : undefined;
+  return {
+    file,
+    text,
+    edits: project.content(file).kind === "missing" ? undefined : narrowEdit(file, old.text, text),
+    note:
+      chooser && inForce !== file ? `${name} is still the policy in force, because ${chooser} chooses it.` : undefined,
+  };
 }
 
 function describePolicy(policy: Policy | undefined): string {

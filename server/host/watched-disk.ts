@@ -1,19 +1,8 @@
 import { type FSWatcher, statSync, watch } from "node:fs";
-import { toNativePath } from "../../host/disk";
-import type { FileId } from "../../language/location";
-import type { FileSystem } from "../../project/file-system";
-import { childOf, folderOf, isInside, nameOf } from "../../project/paths";
-
-/**
- * The disk, remembering what was asked of it. That tells which events matter, so those in `node_modules` or a build
- * folder cost nothing, and which folders to watch where the editor does not.
- */
-export interface WatchedDisk extends FileSystem {
-  /** The path to read again after an event, if any answer depended on it. `isEdit` excludes a creation or a deletion. */
-  affectedBy(path: FileId, isEdit: boolean): FileId | undefined;
-  /** The editor reports changes in these folders. All others are watched from here. */
-  leaveToEditor(folders: readonly FileId[]): void;
-}
+import type { FileId } from "../language/location";
+import type { FileSystem, WatchedFiles } from "../project/file-system";
+import { childOf, folderOf, isInside, nameOf } from "../project/paths";
+import { toNativePath } from "./disk";
 
 interface KnownFolder {
   /** The names in it that were asked about, or that lead to something that was. */
@@ -25,7 +14,11 @@ interface KnownFolder {
   identity?: string | undefined;
 }
 
-export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEdit: boolean) => void): WatchedDisk {
+/**
+ * The disk, remembering what was asked of it. That tells which folders to watch and which events matter, so those in
+ * `node_modules` or a build folder cost nothing.
+ */
+export function watchDisk(disk: FileSystem, onChange: (path: FileId) => void): WatchedFiles {
   const known = new Map<FileId, KnownFolder>();
   let editorFolders: readonly FileId[] = [];
 
@@ -50,7 +43,7 @@ export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEd
     if (isWatched === folder.isWatched) return;
     folder.watcher?.close();
     folder.isWatched = isWatched;
-    folder.watcher = isWatched ? watchFolder(path, onEvent) : undefined;
+    folder.watcher = isWatched ? watchFolder(path, report) : undefined;
   }
 
   /** A watcher follows the folder that it began with, so a replaced folder gets a new one when it is next read. */
@@ -62,6 +55,7 @@ export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEd
     for (const name of folder.asked) dropWatchersIn(childOf(path, name));
   }
 
+  /** The path to read again after an event, if any answer depended on it. */
   function affectedBy(path: FileId, isEdit: boolean): FileId | undefined {
     let child = path;
     while (!known.has(folderOf(child)) && folderOf(child) !== child) child = folderOf(child);
@@ -78,8 +72,13 @@ export function createWatchedDisk(disk: FileSystem, onEvent: (path: FileId, isEd
     return mayBeNew && !isInSkippedFolder ? child : undefined;
   }
 
+  function report(path: FileId, isEdit: boolean): void {
+    const affected = affectedBy(path, isEdit);
+    if (affected) onChange(affected);
+  }
+
   return {
-    affectedBy,
+    report,
     read: (file) => disk.read(note(file)),
     kindOf: (path) => disk.kindOf(note(path)),
     realPath: (path) => note(disk.realPath(note(path))),

@@ -1,12 +1,19 @@
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { FileId } from "../../language/location";
-import { isEditable } from "../files/uris";
-import { type Diagnostic, DiagnosticSeverity, MessageType, type PublishDiagnosticsParams, Range } from "../library";
-import { tell } from "../messages";
-import { delayedProgress, type Progress } from "../progress";
-import { logFailure, type Session } from "../session";
-import { createClosedFolderWarning } from "./closed-folders";
-import { DIAGNOSTIC_SOURCE, toDiagnostic } from "./to-diagnostic";
+import { URI } from "vscode-uri";
+import { CLOSED_FOLDER_ADVICE, type ClosedFolder, type FileId, type Finding, type Severity } from "../engine";
+import { toNativePath } from "../host";
+import {
+  type Diagnostic,
+  DiagnosticSeverity,
+  DiagnosticTag,
+  MessageType,
+  type PublishDiagnosticsParams,
+  Range,
+} from "./library";
+import { delayedProgress, type Progress, tell } from "./messages";
+import { logFailure, type Session } from "./session";
+import { isEditable } from "./uris";
 
 /** The longest that checking keeps a request waiting, unless one file takes longer. */
 const SLICE_MS = 1;
@@ -26,9 +33,9 @@ interface Publisher {
 }
 
 export function createPublisher(session: Session): Publisher {
-  const { connection, project, checker, buffers, uris, client } = session;
-  const diagnosticsIn = project.memoize((file: FileId) =>
-    checker.findingsIn(file).map((finding) => toDiagnostic(session, finding)),
+  const { connection, editor, analysis, documents, uris, client } = session;
+  const diagnosticsIn = analysis.memoize((file: FileId) =>
+    analysis.findings(file)?.map((finding) => toDiagnostic(session, finding)),
   );
   /** What the editor shows now. Files without findings are left out. */
   const shown = new Map<FileId, { readonly uri: string; readonly diagnostics: Diagnostic[] }>();
@@ -64,22 +71,23 @@ export function createPublisher(session: Session): Publisher {
 
   function* checkEverything(): Generator<void> {
     for (const file of [...edited].reverse()) yield checkOpen(file);
-    for (const file of buffers.documents.keys()) yield checkOpen(file);
+    for (const file of documents.keys()) yield checkOpen(file);
     progress ??= delayedProgress(connection, "Checking Boruna files");
     const files = workspaceFiles();
-    for (const file of shown.keys()) if (!files.has(file) && !buffers.documents.has(file)) show(file, []);
-    const unlisted = [...buffers.documents.keys()].filter((file) => !files.has(file));
+    for (const file of shown.keys()) if (!files.has(file) && !documents.has(file)) show(file, []);
+    const unlisted = [...documents.keys()].filter((file) => !files.has(file));
     let count = 0;
     for (const file of files) {
-      if (!buffers.documents.has(file)) yield checkClosed(file, unlisted);
+      if (!documents.has(file)) yield checkClosed(file, unlisted);
       progress.report((100 * ++count) / files.size);
     }
   }
 
-  function workspaceFiles(): Set<FileId> {
+  function workspaceFiles(): ReadonlySet<FileId> {
     try {
-      warnOfClosedFolders();
-      return new Set(session.folders.flatMap((folder) => project.filesIn(folder)));
+      const { files, closed } = analysis.search();
+      warnOfClosedFolders(closed);
+      return files;
     } catch (error) {
       tell(session, MessageType.Error, logFailure(connection, "Searching the workspace", error));
       return new Set(shown.keys());
@@ -88,7 +96,7 @@ export function createPublisher(session: Session): Publisher {
 
   function checkOpen(file: FileId): void {
     const wasEdited = edited.delete(file);
-    if (!buffers.documents.has(file) || !isEditable(uris.uriOf(file))) return;
+    if (!documents.has(file) || !isEditable(uris.uriOf(file))) return;
     const diagnostics = check(file);
     show(file, diagnostics ?? [], wasEdited && diagnostics !== undefined);
   }
@@ -96,14 +104,14 @@ export function createPublisher(session: Session): Publisher {
   /** A file that is open under another name, through a link or in another case, shows its findings only there. */
   function checkClosed(file: FileId, open: readonly FileId[]): void {
     const diagnostics = check(file) ?? [];
-    const isOpen = diagnostics.length > 0 && open.some((each) => buffers.namesOf(each).includes(file));
+    const isOpen = diagnostics.length > 0 && open.some((each) => editor.namesOf(each).includes(file));
     show(file, isOpen ? [] : diagnostics);
   }
 
   /** Undefined for another product's file. A failure must not read as a clean file. */
   function check(file: FileId): Diagnostic[] | undefined {
     try {
-      return project.roleOf(file) && diagnosticsIn(file);
+      return diagnosticsIn(file);
     } catch (error) {
       const message = logFailure(connection, "Checking this file", error);
       const range = Range.create(0, 0, 0, 0);
@@ -111,17 +119,18 @@ export function createPublisher(session: Session): Publisher {
     }
   }
 
-  function show(file: FileId, diagnostics: Diagnostic[], isOwed = false): void {
+  /** Sends only what differs from what is shown, unless the client awaits an answer to its edit. */
+  function show(file: FileId, diagnostics: Diagnostic[], isAwaited = false): void {
     const before = shown.get(file);
-    if (!isOwed && diagnostics.length === 0 && !before) return;
-    if (!isOwed && diagnostics === before?.diagnostics && before.uri === uris.uriOf(file)) return;
-    const uri = diagnostics.length > 0 || isOwed ? uris.uriOf(file) : (before?.uri as string);
+    if (!isAwaited && diagnostics.length === 0 && !before) return;
+    if (!isAwaited && diagnostics === before?.diagnostics && before.uri === uris.uriOf(file)) return;
+    const uri = diagnostics.length > 0 || isAwaited ? uris.uriOf(file) : (before?.uri as string);
     if (diagnostics.length > 0) shown.set(file, { uri, diagnostics });
     else shown.delete(file);
-    if (!isOwed && isDeepStrictEqual(before, { uri, diagnostics })) return;
+    if (!isAwaited && isDeepStrictEqual(before, { uri, diagnostics })) return;
     // Some clients keep a list for each spelling.
     if (before && before.uri !== uri) send({ uri: before.uri, diagnostics: [] });
-    const version = client.diagnosticVersions ? buffers.documents.get(file)?.version : undefined;
+    const version = client.diagnosticVersions ? documents.get(file)?.version : undefined;
     send({ uri, diagnostics, ...(version !== undefined && { version }) });
   }
 
@@ -141,5 +150,57 @@ export function createPublisher(session: Session): Publisher {
     stop() {
       isStopped = true;
     },
+  };
+}
+
+const DIAGNOSTIC_SOURCE = "boruna";
+
+const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+  hint: DiagnosticSeverity.Hint,
+};
+
+// The build puts the page beside the bundle.
+const RULE_PAGE = `${URI.file(join(__dirname, "rules.md"))}#{rule}`;
+
+export function toDiagnostic({ client, convert }: Session, finding: Finding): Diagnostic {
+  const diagnostic: Diagnostic = {
+    range: convert.linesOf(finding.location.file).range(finding.location),
+    severity: SEVERITIES[finding.severity],
+    code: finding.rule,
+    source: DIAGNOSTIC_SOURCE,
+    message: finding.message,
+  };
+  if (client.codeDescriptions) {
+    diagnostic.codeDescription = { href: (client.ruleLink ?? RULE_PAGE).replace("{rule}", finding.rule) };
+  }
+  if (finding.isUnnecessary && client.diagnosticTags.includes(DiagnosticTag.Unnecessary)) {
+    diagnostic.tags = [DiagnosticTag.Unnecessary];
+  }
+  if (finding.related?.length && client.relatedInformation) {
+    diagnostic.relatedInformation = finding.related.map(({ location, message }) => ({
+      location: convert.location(location),
+      message,
+    }));
+  }
+  return diagnostic;
+}
+
+/** A folder that cannot be listed has no file to show a finding in, and must not pass for clean. Each is told of once. */
+function createClosedFolderWarning(session: Session): (closed: readonly ClosedFolder[]) => void {
+  let known = new Set<FileId>();
+  return (closed) => {
+    const [first, ...others] = closed.filter(({ folder }) => !known.has(folder));
+    known = new Set(closed.map(({ folder }) => folder));
+    if (!first) return;
+    const more = others.length > 0 ? ` The same goes for ${others.length} more.` : "";
+    tell(
+      session,
+      MessageType.Warning,
+      `Boruna files in ${toNativePath(first.folder)} are not checked, since the folder cannot be listed: ${first.reason}.` +
+        `${more} ${CLOSED_FOLDER_ADVICE}`,
+    );
   };
 }

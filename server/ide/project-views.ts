@@ -1,0 +1,63 @@
+// The workflow graph and the routes to a capability, as the protocol has them but with the engine's locations.
+import { CAPABILITIES } from "../capabilities/capabilities";
+import { locateName, mainOf } from "../language/call-graph";
+import type { FileId, Location } from "../language/location";
+import { sourceOf } from "../project/analysis/needs";
+import { whyWithin } from "../project/analysis/why-within";
+import { workflowGraph } from "../project/analysis/workflow-graph";
+import type { Project } from "../project/project";
+import type { Workflow } from "../project/workflows/workflow";
+import type { GraphStep, WorkflowGraph } from "../protocol/graph";
+
+export interface GraphView extends Omit<WorkflowGraph, "steps"> {
+  readonly workflow: FileId;
+  readonly steps: readonly (Omit<GraphStep, "location" | "source"> & { location: Location; source?: Location })[];
+}
+
+export interface RouteView {
+  readonly capability: string;
+  readonly hops: readonly { readonly label: string; readonly location: Location }[];
+}
+
+export function graphView(project: Project, file: FileId): GraphView | undefined {
+  const workflow = workflowOf(project, file);
+  if (!workflow) return undefined;
+  const { steps, edges } = workflowGraph(project, workflow);
+  return {
+    workflow: workflow.file,
+    name: workflow.name,
+    policy: project.policyFor(workflow.file).name,
+    edges,
+    steps: steps.map(({ step, capabilities }) => {
+      const source = sourceOf(step);
+      const module = source && project.module(source);
+      const main = mainOf(module);
+      return {
+        id: step.id,
+        kind: step.kind,
+        location: step.idLocation,
+        source: module && (main ? locateName(main) : { file: module.file, start: 0, end: 0 }),
+        capabilities: capabilities.map(({ name, verdict }) => ({
+          name,
+          verdict: verdict.kind,
+          reason: verdict.reason,
+        })),
+      };
+    }),
+  };
+}
+
+/** Without a capability, the routes to every one. */
+export function routeViews(project: Project, file: FileId, wanted?: string): RouteView[] {
+  const asked = CAPABILITIES.filter(({ name, alias }) => wanted === undefined || wanted === name || wanted === alias);
+  return asked.flatMap(({ name }) =>
+    whyWithin(project, [file], name).flatMap(({ routes }) => routes.map((hops) => ({ capability: name, hops }))),
+  );
+}
+
+/** The file itself, or the first workflow that runs it. */
+export function workflowOf(project: Project, file: FileId): Workflow | undefined {
+  const role = project.roleOf(file);
+  if (role === "source") return project.stepsUsing(file)[0]?.workflow;
+  return role === "workflow" ? project.workflow(file) : undefined;
+}

@@ -1,0 +1,150 @@
+import { childOf, DEMO_FILE, type FileId, folderOf, type TextEdit } from "../engine";
+import { type RunWorkflowArguments, SERVER_COMMANDS } from "../protocol/commands";
+import { CancellationToken, ErrorCodes, ExecuteCommandRequest, MessageType, ResponseError } from "./library";
+import { ask, tell } from "./messages";
+import { askForPolicy, toProjectPolicy } from "./policies";
+import { createRuns } from "./runs/runs";
+import { answer, refusal, type Session, sendAndForget } from "./session";
+
+export function serveCommands(session: Session, isTrusted: boolean): { stop(): Promise<void> } {
+  const runs = createRuns(session, isTrusted, ({ command, arguments: [given] = [] }) => {
+    execute(command, given, CancellationToken.None).catch((error) => tell(session, MessageType.Error, error.message));
+  });
+
+  async function execute(command: string, given: unknown, token: CancellationToken): Promise<unknown> {
+    const { text, optionalText, optionalNumber, workflowRun } = readArgument(command, given);
+    const file = () => session.uris.fileOf(text("file"));
+    switch (command) {
+      case SERVER_COMMANDS.runFile:
+        return runs.run({ file: text("file"), policy: optionalText("policy") }, token);
+      case SERVER_COMMANDS.runWorkflow:
+        return runs.run(workflowRun(), token);
+      case SERVER_COMMANDS.runStep:
+        return runs.run({ ...workflowRun(), step: text("step") }, token);
+      case SERVER_COMMANDS.cancelRun:
+        return runs.cancel(optionalNumber("run"));
+      case SERVER_COMMANDS.choosePolicy:
+        return session.editor.choosePolicy(toProjectPolicy(session, optionalText("policy")));
+      case SERVER_COMMANDS.askForPolicy:
+        return askForPolicy(session, file());
+      case SERVER_COMMANDS.createPolicy:
+        return createPolicy(session, file());
+      case SERVER_COMMANDS.createDemoAnswers:
+        return createDemoAnswers(session, runs.demoStarter(optionalNumber("run")));
+      case SERVER_COMMANDS.applyFix:
+        return applyFix(session, file(), text("rule"), text("title"), optionalNumber("offset") ?? 0);
+      default:
+        throw refusal(`There is no command \`${command}\`.`);
+    }
+  }
+
+  answer(session, ExecuteCommandRequest.type, ({ command, arguments: given }, token) =>
+    execute(command, given?.[0], token),
+  );
+  return { stop: runs.stop };
+}
+
+/** A command's one argument. People write these by hand in their editor's settings, so each part is checked. */
+interface CommandArgument {
+  text(key: string): string;
+  optionalText(key: string): string | undefined;
+  optionalNumber(key: string): number | undefined;
+  /** What the two commands that run a workflow share. */
+  workflowRun(): RunWorkflowArguments;
+}
+
+function readArgument(command: string, given: unknown): CommandArgument {
+  const values = new Map(Object.entries(given ?? {}));
+  const isText = (value: unknown): value is string => typeof value === "string";
+
+  function optional<Value>(key: string, expected: string, fits: (value: unknown) => value is Value): Value | undefined {
+    const value = values.get(key) ?? undefined;
+    return value === undefined || fits(value) ? value : wrong(key, expected);
+  }
+
+  function wrong(key: string, expected: string): never {
+    throw new ResponseError(ErrorCodes.InvalidParams, `${command} takes one object, whose \`${key}\` is ${expected}.`);
+  }
+
+  const optionalText = (key: string): string | undefined => optional(key, "a string", isText);
+  const text = (key: string): string => optionalText(key) ?? wrong(key, "a string");
+  return {
+    text,
+    optionalText,
+    optionalNumber: (key) => optional(key, "a number", (value) => typeof value === "number"),
+    workflowRun: () => ({
+      workflow: text("workflow"),
+      policy: optionalText("policy"),
+      approve: optional(
+        "approve",
+        "a list of ids",
+        (value): value is string[] => Array.isArray(value) && value.every(isText),
+      ),
+      triggers: optional(
+        "triggers",
+        "an object of JSON texts",
+        (value): value is Record<string, string> =>
+          typeof value === "object" && Object.values(value ?? {}).every(isText),
+      ),
+    }),
+  };
+}
+
+/** Answers the policy's URI, or null if the user keeps the one that is there. */
+async function createPolicy(session: Session, from: FileId): Promise<string | null> {
+  const least = session.analysis.leastPolicy(from);
+  if ("reason" in least) throw refusal(least.reason);
+  if (!least.edits) await session.editor.createFile(least.file, least.text);
+  else if (least.edits.length > 0) {
+    if (!session.client.asksQuestions) throw refusal("policy.json exists already. Move it away first.");
+    const question = "policy.json exists. Replace its rules, budgets and limits with the least policy?";
+    if (!(await ask(session, MessageType.Warning, question, ["Replace"]))) return null;
+    // The file may have been edited while the question was open.
+    const now = session.analysis.leastPolicy(from);
+    if ("reason" in now) throw refusal(now.reason);
+    await applyEdits(session, "Replace the policy", now.edits ?? []);
+  }
+  if (least.note) tell(session, MessageType.Info, least.note);
+  return show(session, least.file);
+}
+
+async function createDemoAnswers(
+  session: Session,
+  starter: { readonly beside: FileId; readonly text: string } | undefined,
+): Promise<string> {
+  if (!starter) throw refusal("Run something that calls a capability first, in a folder that has no demo.json yet.");
+  const file = childOf(folderOf(starter.beside), DEMO_FILE);
+  await session.editor.createFile(file, starter.text);
+  return show(session, file);
+}
+
+/** The fix is looked up again, since the text may have changed since it was offered. */
+async function applyFix(session: Session, file: FileId, rule: string, title: string, offset: number): Promise<void> {
+  const fix = session.analysis.findFix(file, offset, rule, title);
+  if (!fix) throw refusal("That fix no longer applies.");
+  await applyEdits(session, title, fix.edits);
+  for (const created of fix.newFiles ?? []) {
+    await session.editor.createFile(created.file, created.text);
+    show(session, created.file);
+  }
+}
+
+async function applyEdits(
+  { connection, client, convert }: Session,
+  label: string,
+  edits: readonly TextEdit[],
+): Promise<void> {
+  if (edits.length === 0) return;
+  if (!client.applyEdit) throw refusal("This editor does not take edits from the language server.");
+  const { applied, failureReason } = await connection.workspace.applyEdit({
+    label,
+    edit: convert.workspaceEdit(edits),
+  });
+  if (!applied) throw refusal(`The editor did not apply the edit${failureReason ? `: ${failureReason}` : ""}.`);
+}
+
+function show({ connection, client, uris }: Session, file: FileId): string {
+  const uri = uris.uriOf(file);
+  if (client.showsDocuments) sendAndForget(connection.window.showDocument({ uri, takeFocus: true }));
+  return uri;
+}
