@@ -17,7 +17,7 @@ export interface PolicyRule {
 }
 
 export interface NetPolicy {
-  /** Empty means any, here and in `allowedMethods`. */
+  /** Empty means any, here and in `allowedMethods`. A file says that by leaving the key out. */
   readonly allowedDomains: readonly string[];
   readonly allowedMethods: readonly string[];
   readonly maxResponseBytes: number;
@@ -68,8 +68,8 @@ export function policyToJson({ defaultAllow, rules, net, fs }: Policy): Record<s
     rules: Object.fromEntries([...rules].sort(([left], [right]) => (left < right ? -1 : 1))),
     ...(net && {
       net_policy: {
-        allowed_domains: net.allowedDomains,
-        allowed_methods: net.allowedMethods,
+        ...(net.allowedDomains.length > 0 && { allowed_domains: net.allowedDomains }),
+        ...(net.allowedMethods.length > 0 && { allowed_methods: net.allowedMethods }),
         max_response_bytes: net.maxResponseBytes,
         timeout_ms: net.timeoutMs,
         allow_redirects: net.allowRedirects,

@@ -50,6 +50,8 @@ export interface FileProblem extends Explanation {
   readonly path?: readonly (string | number)[];
   readonly related?: readonly { readonly location: Location; readonly message: string }[];
   readonly fix?: { readonly title: string; readonly edits: readonly TextEdit[] };
+  /** Where the text can be read in two ways, the fix for the second. */
+  readonly otherFix?: FileProblem["fix"];
 }
 
 export type ProblemKind =

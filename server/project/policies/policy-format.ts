@@ -43,11 +43,11 @@ export const POLICY_FORMAT: Format = {
       shape: recordOf({
         allowed_domains: {
           shape: arrayOf(TEXT),
-          doc: "The hosts that may be reached; empty means any. `*.example.com` covers `example.com` and all below it.",
+          doc: "The hosts that may be reached; without this key, any. `*.example.com` covers `example.com` and all below it.",
         },
         allowed_methods: {
           shape: arrayOf({ type: "string", values: HTTP_METHODS }),
-          doc: "The HTTP methods that may be used; empty means any.",
+          doc: "The HTTP methods that may be used; without this key, any.",
         },
         max_response_bytes: { shape: LIMIT, doc: "The largest response. By default 10485760 (10 MiB)." },
         timeout_ms: { shape: LIMIT, doc: "The milliseconds that a request may take. By default 30000." },

@@ -14,11 +14,12 @@ import type { FileProblem, JsonDocument } from "../json/document";
 import { anchorOf, booleanOf, keyLocation, numberOf, propertiesOf, stringsOf, valueAt } from "../json/nodes";
 import { changeTo } from "../json/validate";
 import { compareUtf8 } from "../order";
+import { netListProblems } from "./net-lists";
 import type { PolicyFile, PolicyProblem } from "./policy-file";
 
 export function readPolicy(json: JsonDocument): PolicyFile {
   const { file, root } = json;
-  const found = [...json.problems];
+  const found = [...json.problems, ...netListProblems(json)];
   const rules = new Map<CapabilityName, PolicyRule>();
   const ruleLocations = new Map<CapabilityName, Location>();
   for (const { key, value } of propertiesOf(valueAt(root, "rules"))) {

@@ -8,8 +8,7 @@ import { runnersReaching, type SourceUsers } from "../../project/analysis/source
 import { mayHoldTextFor } from "../../project/analysis/text-origins";
 import { judge } from "../../project/analysis/verdict";
 import { listingOf } from "../../project/analysis/why";
-import { setProperty } from "../../project/json/edits";
-import { valueAt } from "../../project/json/nodes";
+import { setAllowed } from "../../project/policies/net-lists";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Project } from "../../project/project";
 import type { Step, Workflow } from "../../project/workflows/workflow";
@@ -97,13 +96,8 @@ function denied(
 }
 
 function allowFixes({ source, name: policyName }: PolicyInForce, name: CapabilityName): Fix[] {
-  const root = source?.json.root;
-  if (!source || !root) return [];
-  const rules = valueAt(root, "rules");
-  const rule = valueAt(rules, name);
-  const allowed = { allow: true, budget: 0 };
-  let edit = setProperty(source.json, root, "rules", { [name]: allowed });
-  if (rule) edit = setProperty(source.json, rule, "allow", true);
-  else if (rules?.type === "object") edit = setProperty(source.json, rules, name, allowed);
-  return [{ title: `Allow \`${name}\` in ${policyName}`, kind: "widening", edits: [edit] }];
+  if (!source) return [];
+  return [
+    { title: `Allow \`${name}\` in ${policyName}`, kind: "widening", edits: [setAllowed(source.json, name, true)] },
+  ];
 }

@@ -28,11 +28,15 @@ export function reportFileProblems(file: FileId, project: Project, roles: readon
 }
 
 function asReport(problem: FileProblem, role: FileRole): Report {
-  const { related, fix } = problem;
+  const { related, fix, otherFix } = problem;
   // None is `safe`: a repair can bring into force a list or a rule that had no effect.
   const kind: Fix["kind"] =
     problem.kind !== "syntax" && (role === "policy" || role === "package-policy") ? "widening" : "choice";
-  return { ...plainReport(problem), ...(related && { related }), ...(fix && { fixes: () => [{ ...fix, kind }] }) };
+  return {
+    ...plainReport(problem),
+    ...(related && { related }),
+    ...(fix && { fixes: () => [fix, otherFix ?? []].flat().map((each) => ({ ...each, kind })) }),
+  };
 }
 
 export function plainReport(problem: FileProblem): Report {

@@ -101,3 +101,15 @@ test.each([
   const found = checkedFixture({ "a.ax": "fn main() -> Int { 0 }", [path]: text }).findings();
   expect(found.map((each) => [each.rule, each.location.end <= text.length])).toEqual([[rule, true]]);
 });
+
+test.each([
+  ["allowed_domains", "Allow no host: deny `net.fetch`", false],
+  ["allowed_domains", "Allow any host: remove `allowed_domains`", true],
+  ["allowed_methods", "Allow no method: deny `net.fetch`", false],
+  ["allowed_methods", "Allow any method: remove `allowed_methods`", true],
+])("an empty %s is no policy, and can be mended with %s", (key, fix, isAllowed) => {
+  const files = checked({ ...FLOW, "policy.json": { default_allow: true, net_policy: { [key]: [] } } });
+  expectOne(files, `policy.json error ${key}`, "the reference takes it to allow any", fix);
+  const { policy } = files.project.policyFor(files.id("workflow.json"));
+  expect(policy.rules.get("net.fetch")?.allow ?? true).toBe(isAllowed);
+});
