@@ -12,13 +12,43 @@ export function hostOf(url: string): string | undefined {
   return URL.canParse(url) ? new URL(url).hostname || undefined : undefined;
 }
 
+/** An entry of `allowed_domains`, with its host spelt as a URL's is. */
+export interface Domain {
+  readonly host: string;
+  /** Whether it covers the names below the host too. */
+  readonly isWildcard: boolean;
+  /** Undefined allows any port. */
+  readonly port: number | undefined;
+}
+
+const DOMAIN = /^(\*\.)?(\[[^\]]+\]|[^\s/\\:@?#*.][^\s/\\:@?#*]*)(?::(\d{1,5}))?$/;
+
+/** Undefined for an entry that no URL could match. */
+export function domainOf(entry: string): Domain | undefined {
+  const [, wildcard, name, port] = DOMAIN.exec(entry) ?? [];
+  const host = name && hostOf(`https://${name}:${port ?? 443}/`);
+  return host ? { host, isWildcard: wildcard !== undefined, port: port ? Number(port) : undefined } : undefined;
+}
+
+/** Whether every address that `inner` allows is one that `outer` allows. */
+export function coversDomain(outer: Domain, inner: Domain): boolean {
+  if (outer.port !== undefined && outer.port !== inner.port) return false;
+  if (!outer.isWildcard) return !inner.isWildcard && inner.host === outer.host;
+  return inner.host === outer.host || inner.host.endsWith(`.${outer.host}`);
+}
+
 /** Why `allowed_domains` refuses the URL, or undefined if it does not. */
 export function domainRefusal({ allowedDomains }: NetPolicy, url: string): string | undefined {
   if (allowedDomains.length === 0) return undefined;
   const host = hostOf(url);
   if (host === undefined) return "the URL has no host to hold against `net_policy.allowed_domains`";
-  if (allowedDomains.some((pattern) => matchesDomain(asHost(pattern), host))) return undefined;
-  return `the host \`${host}\` is not in \`net_policy.allowed_domains\``;
+  const { port: written, protocol } = new URL(url);
+  const port = Number(written || (protocol === "http:" ? 80 : 443));
+  const domains = allowedDomains.flatMap((entry) => domainOf(entry) ?? []);
+  if (domains.some((domain) => coversDomain(domain, { host, isWildcard: false, port }))) return undefined;
+  return domains.some((domain) => coversDomain(domain, { host, isWildcard: false, port: domain.port }))
+    ? `the port ${port} of \`${host}\` is not in \`net_policy.allowed_domains\``
+    : `the host \`${host}\` is not in \`net_policy.allowed_domains\``;
 }
 
 /** Why `allowed_methods` refuses the method, or undefined if it does not. */
@@ -26,15 +56,4 @@ export function methodRefusal({ allowedMethods }: NetPolicy, method: string): st
   const sent = method.toUpperCase();
   if (allowedMethods.length === 0 || allowedMethods.includes(sent)) return undefined;
   return `the method \`${sent}\` is not in \`net_policy.allowed_methods\``;
-}
-
-/** A URL's host is in lower case, and an international one in its ASCII form. */
-function asHost(pattern: string): string {
-  const isInternational = /[^\0-\x7f]/.test(pattern) && !/[/\\:@?#]/.test(pattern);
-  return (isInternational && hostOf(`https://${pattern}/`)) || pattern.toLowerCase();
-}
-
-function matchesDomain(pattern: string, host: string): boolean {
-  if (!pattern.startsWith("*.")) return host === pattern;
-  return host === pattern.slice(2) || host.endsWith(pattern.slice(1));
 }

@@ -44,10 +44,22 @@ test.each([
   ["https://shop.bücher.test/", true],
   ["https://xn--bcher-kva.test/", true],
   ["https://ü.test/", false],
+  ["https://port.test:8443/", true],
+  ["https://port.test/", false],
+  ["http://port.test/", true],
+  ["http://[::1]:81/", true],
 ])("allowed_domains on %s", (url, isAllowed) => {
   const policy = {
     ...DEFAULT_NET_POLICY,
-    allowedDomains: ["*.example.com", "API.test", "*.Bücher.test", "ü.test/path"],
+    allowedDomains: [
+      "*.example.com",
+      "API.test",
+      "*.Bücher.test",
+      "ü.test/path",
+      "port.test:8443",
+      "port.test:80",
+      "[::1]:81",
+    ],
   };
   expect(domainRefusal(policy, url) === undefined).toBe(isAllowed);
 });

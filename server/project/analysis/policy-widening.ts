@@ -1,5 +1,5 @@
 import { CAPABILITIES } from "../../capabilities/capabilities";
-import { domainRefusal } from "../../capabilities/net-policy";
+import { coversDomain, domainOf } from "../../capabilities/net-policy";
 import { DEFAULT_NET_POLICY, type FsPolicy, type NetPolicy, type Policy, verdictOf } from "../../capabilities/policy";
 import { isAbsolutePath } from "../paths";
 
@@ -24,12 +24,13 @@ export function newlyAllowed(before: Policy, after: Policy): string[] {
 }
 
 function netWidening(before: NetPolicy, after: NetPolicy): string[] {
-  // A wildcard is covered only by a wildcard, which the made-up label finds out.
-  const coversDomain = (domain: string): boolean =>
-    !domainRefusal(before, `https://${domain.replace(/^\*/, "any--label")}/`);
+  const wasAllowed = (entry: string): boolean => {
+    const domain = domainOf(entry);
+    return before.allowedDomains.map(domainOf).some((old) => old && domain && coversDomain(old, domain));
+  };
   const coversMethod = (method: string): boolean => before.allowedMethods.includes(method);
   return [
-    ...listWidening("domain", before.allowedDomains, after.allowedDomains, coversDomain),
+    ...listWidening("domain", before.allowedDomains, after.allowedDomains, wasAllowed),
     ...listWidening("method", before.allowedMethods, after.allowedMethods, coversMethod),
     ...(after.allowRedirects && !before.allowRedirects ? ["redirects"] : []),
     ...raised("max_response_bytes", before.maxResponseBytes, after.maxResponseBytes),

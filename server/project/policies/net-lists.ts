@@ -1,8 +1,10 @@
 import type { Node } from "jsonc-parser";
 import type { CapabilityName } from "../../capabilities/capabilities";
+import { domainOf } from "../../capabilities/net-policy";
 import type { FileProblem, JsonDocument } from "../json/document";
 import { removeMember, setProperty } from "../json/edits";
 import { anchorOf, itemsOf, valueAt } from "../json/nodes";
+import { changeTo } from "../json/validate";
 import type { TextEdit } from "../text-edit";
 
 const NOUNS = { allowed_domains: "host", allowed_methods: "method" };
@@ -11,7 +13,12 @@ const NOUNS = { allowed_domains: "host", allowed_methods: "method" };
 export function netListProblems(json: JsonDocument): FileProblem[] {
   return Object.entries(NOUNS).flatMap(([key, noun]) => {
     const list = valueAt(valueAt(json.root, "net_policy"), key);
-    return list?.type === "array" && itemsOf(list).length === 0 ? emptyList(json, list, key, noun) : [];
+    if (list?.type !== "array") return [];
+    if (itemsOf(list).length === 0) return emptyList(json, list, key, noun);
+    if (key !== "allowed_domains") return [];
+    return itemsOf(list).flatMap((entry, index) =>
+      entry.type === "string" && !domainOf(entry.value) ? notADomain(json, list, entry, index) : [],
+    );
   });
 }
 
@@ -28,6 +35,27 @@ function emptyList(json: JsonDocument, list: Node, key: string, noun: string): F
     fix: { title: `Allow no ${noun}: deny \`net.fetch\``, edits: [removal, setAllowed(json, "net.fetch", false)] },
     otherFix: { title: `Allow any ${noun}: remove \`${key}\``, edits: [removal] },
   };
+}
+
+function notADomain(json: JsonDocument, list: Node, entry: Node, index: number): FileProblem {
+  const text: string = entry.value.trim();
+  const problem = {
+    kind: "bad-value",
+    severity: "error",
+    location: anchorOf(json, entry),
+    path: ["net_policy", "allowed_domains", index],
+    fact: `No URL can match \`${entry.value}\`.`,
+    cause: "An entry is a host such as `example.com` or `*.example.com`, with a port if it allows only that one.",
+  } as const;
+  if (text === "*") {
+    const fix = { title: "Allow any host: remove `allowed_domains`", edits: [removeMember(json, list)] };
+    return { ...problem, wayOut: "To allow any host, remove `allowed_domains`.", fix };
+  }
+  const meant = text
+    .replace(/^[a-z]*:?\/\/([^/@]*@)?/i, "")
+    .replace(/[/?#].*/, "")
+    .replace(/^(\.|\*(?!\.))/, "*.");
+  return domainOf(meant) ? { ...problem, wayOut: `Write \`${meant}\`.`, fix: changeTo(json, entry, meant) } : problem;
 }
 
 /** The edit that gives a capability a rule with that verdict, in a policy that is a JSON object. */

@@ -43,7 +43,7 @@ export const POLICY_FORMAT: Format = {
       shape: recordOf({
         allowed_domains: {
           shape: arrayOf(TEXT),
-          doc: "The hosts that may be reached; without this key, any. `*.example.com` covers `example.com` and all below it.",
+          doc: "The hosts that may be reached; without this key, any. `*.example.com` covers `example.com` and all below it, and `example.com:8443` that port alone.",
         },
         allowed_methods: {
           shape: arrayOf({ type: "string", values: HTTP_METHODS }),
