@@ -1,13 +1,12 @@
-import type { Location } from "../language/location";
-import type { Project } from "../project/project";
-import { type Colors, displayLocation, printable } from "./terminal";
+import type { Location } from "../engine/index";
+import { type Colors, displayLocation, printable, type Texts } from "./terminal";
 
 /** How much of a very long line is shown before and from the start of the underline. */
 const MAX_BEFORE = 80;
 const MAX_AFTER = 120;
 
 /** The place, its first line of text, and an underline painted by `paint`. */
-export function excerpt(project: Project, location: Location, colors: Colors, paint: Colors["red"]): string[] {
+export function excerpt(project: Texts, location: Location, colors: Colors, paint: Colors["red"]): string[] {
   const source = project.text(location.file);
   const { line, character } = source.positionAt(location.start);
   const gutter = " ".repeat(String(line + 1).length);

@@ -1,11 +1,10 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
-import { errorCode, systemReason } from "../host/system-error";
-import { addCheckingCommands } from "./checking/commands";
+import { UsageProblem } from "../engine/index";
+import { errorCode, systemReason } from "../host/index";
+import { addCheckingCommands, addExplainingCommands, addServerCommands } from "./commands";
 import { CommandError, EXIT } from "./exit";
-import { addExplainingCommands } from "./explaining/commands";
 import { addRunningCommands } from "./running/commands";
-import { addServerCommands } from "./servers";
 import { printError } from "./terminal";
 
 const EXIT_STATUSES = `
@@ -41,7 +40,7 @@ function fail(error: unknown): void {
     process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.usage;
     return;
   }
-  const isExpected = error instanceof CommandError;
+  const isExpected = error instanceof CommandError || error instanceof UsageProblem;
   const message = isExpected ? error.message : `boruna itself failed, so nothing was decided: ${String(error)}`;
   process.exitCode = EXIT.usage;
   printError(message);

@@ -6,7 +6,6 @@ import { createProject } from "../project/create-project";
 import { WORKFLOW_FILE } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
 import type { Project } from "../project/project";
-import { closedFolderMessage } from "../project/wording";
 import type { Workflow } from "../project/workflows/workflow";
 import { type Checker, createChecker } from "../rules/checker";
 import { CommandError } from "./exit";
@@ -56,24 +55,6 @@ export function openWorkflow(path: string, flags: ProjectFlags = {}): OpenProjec
   const why =
     content.kind === "text" ? `is not a workflow: name its folder, or its ${WORKFLOW_FILE}` : whyUnreadable(content);
   throw new CommandError(`\`${displayPath(file)}\` ${why}.`);
-}
-
-/** The files of ours that the paths name or hold, each once. A folder that may hide some ends the command. */
-export function filesAt(project: Project, paths: readonly FileId[]): FileId[] {
-  const files = paths.flatMap((path) => {
-    const isFolder = project.files.kindOf(path) === "folder";
-    const [closed] = isFolder ? project.closedFoldersIn(path) : [];
-    if (closed) throw new CommandError(closedFolderMessage(displayPath(closed.folder), closed.reason));
-    if (isFolder) return project.filesIn(path);
-    if (project.roleOf(path)) return path;
-    throw new CommandError(`\`${displayPath(path)}\` is neither an .ax file nor one of Boruna's JSON files.`);
-  });
-  return [...new Set(files)];
-}
-
-/** Without any, the working folder. */
-export function toPaths(written: readonly string[]): FileId[] {
-  return (written.length > 0 ? written : ["."]).map((path) => toFileId(path));
 }
 
 /** A file that is only too large goes on to get its `limit-exceeded`. */

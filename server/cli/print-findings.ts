@@ -1,16 +1,23 @@
-import type { Project } from "../project/project";
-import { counted } from "../project/wording";
-import type { Finding, Severity } from "../rules/finding";
+import { counted, type Finding, type Severity } from "../engine/index";
 import { excerpt } from "./excerpt";
-import { type Colors, colorsFor, displayLocation, printable, printLines } from "./terminal";
+import { EXIT } from "./exit";
+import { type Colors, colorsFor, displayLocation, printable, printError, printLines, type Texts } from "./terminal";
 
 /** For people: each with its excerpt and causes. Hints are left out. */
-export function printFindings(project: Project, findings: readonly Finding[], stream: NodeJS.WriteStream): void {
+export function printFindings(project: Texts, findings: readonly Finding[], stream: NodeJS.WriteStream): void {
   const colors = colorsFor(stream);
   printLines(
     findings.filter(({ severity }) => severity !== "hint").flatMap((finding) => render(project, finding, colors)),
     stream,
   );
+}
+
+/** An answer about broken files must not read as a clean one: this prints the errors and fails the command. */
+export function failOn(texts: Texts, errors: readonly Finding[], consequence: string): void {
+  if (errors.length === 0) return;
+  printFindings(texts, errors, process.stderr);
+  printError(`Because of ${counted(errors.length, "error")} above, ${consequence}.`);
+  process.exitCode = EXIT.failed;
 }
 
 /** As in "2 errors, 1 warning"; empty if there is nothing but hints. */
@@ -27,7 +34,7 @@ export function countFindings(findings: readonly Finding[]): string {
     .join(", ");
 }
 
-function render(project: Project, finding: Finding, colors: Colors): string[] {
+function render(project: Texts, finding: Finding, colors: Colors): string[] {
   const { severity, rule, fact, cause, wayOut, location, related } = finding;
   const paint = severity === "error" ? colors.red : severity === "warning" ? colors.yellow : colors.cyan;
   return [

@@ -1,9 +1,9 @@
 import picocolors from "picocolors";
+import { type Engine, type FileId, type Location, type LocationJson, replaceEach } from "../engine/index";
 import { toFileId } from "../host/disk";
-import type { FileId, Location } from "../language/location";
 import { relativePath } from "../project/paths";
-import type { Project } from "../project/project";
-import { replaceEach } from "../vm/convert/show";
+
+export type Texts = Pick<Engine, "text">;
 
 const BATCH_LENGTH = 1 << 20;
 
@@ -29,9 +29,13 @@ export function displayPath(file: FileId): string {
 }
 
 /** As in `steps/a.ax:3:7`. */
-export function displayLocation(project: Project, { file, start }: Location): string {
+export function displayLocation(project: Texts, { file, start }: Location): string {
   const { line, character } = project.text(file).positionAt(start);
   return `${displayPath(file)}:${line + 1}:${character + 1}`;
+}
+
+export function displayPlace({ file, line, col }: LocationJson): string {
+  return `${file}:${line}:${col}`;
 }
 
 export function printLines(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {

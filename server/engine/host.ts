@@ -1,5 +1,6 @@
 import type { FileId } from "../language/location";
 import type { FileSystem } from "../project/file-system";
+import { childOf, fileId, nameOf, resolvePath } from "../project/paths";
 import type { Executor } from "../run/hooks";
 
 /** All that the engine knows of the world. `nodeHost` in `server/host/` is the one for a real machine. */
@@ -27,4 +28,22 @@ export interface History {
   filesAt(folder: FileId, revision: string): FileSystem;
   /** The files in or below the folder that a commit of everything would hold. */
   workingFiles(folder: FileId): FileId[];
+}
+
+/** The host with one folder of given texts in place of its files. */
+export function hostOfTexts(host: Host, texts: ReadonlyMap<string, string>): Host {
+  const folder = fileId("/given");
+  const byFile = new Map([...texts].map(([name, text]) => [childOf(folder, name), text]));
+  const files: FileSystem = {
+    read(file) {
+      const text = byFile.get(file)?.toWellFormed();
+      if (text === undefined) return { kind: "missing" };
+      const hasBom = text.startsWith("\uFEFF");
+      return { kind: "text", text: hasBom ? text.slice(1) : text, hasBom };
+    },
+    list: (path) => (path === folder ? [...byFile.keys()].map((file) => ({ name: nameOf(file), kind: "file" })) : []),
+    kindOf: (path) => (byFile.has(path) ? "file" : path === folder ? "folder" : undefined),
+    realPath: (path) => path,
+  };
+  return { ...host, files, workingFolder: folder, resolve: (path) => resolvePath(folder, path) };
 }

@@ -4,17 +4,27 @@ import type { SourceText } from "../project/source-text";
 import { type LocationJson, locationJson } from "../rules/diagnostics-json";
 import { type Checking, createChecking } from "./checking";
 import { createEditor, type Editor, type EditorHost, type EditorOptions } from "./editor";
-import type { Host } from "./host";
+import type { Explaining } from "./explaining";
+import { type Host, hostOfTexts } from "./host";
 import type { Rewriting } from "./rewriting";
-import { type OpenOptions, openWorkspace, type Workspace } from "./workspace";
+import { nameInRepository, type OpenOptions, openWorkspace, type Workspace } from "./workspace";
 
+export { CAPABILITIES, findCapability } from "../capabilities/capabilities";
+export { capabilityReport } from "../capabilities/capability-report";
+export { paragraph, prose } from "../ide/markup";
 export type { FileId, Location } from "../language/location";
 export { UsageProblem } from "../project/usage-problem";
+export { counted } from "../project/wording";
 export type { DiagnosticJson, LocationJson } from "../rules/diagnostics-json";
 export type { Finding, Severity } from "../rules/finding";
+export { RULES } from "../rules/registry";
+export type { RouteJson } from "../rules/routes-json";
+export { replaceEach } from "../vm/convert/show";
 export type * from "./checking";
 export * from "./editor";
+export type * from "./explaining";
 export type * from "./host";
+export type * from "./revision-diff";
 export type * from "./rewriting";
 export type { OpenOptions } from "./workspace";
 
@@ -33,9 +43,13 @@ export interface Engine extends Checking {
   nameOf(file: FileId): string;
   /** Turns offsets into a name, lines and columns. */
   locate(location: Location): LocationJson;
+  /** The same, by its path from the root of the working folder's repository, which is how code hosts name files. */
+  locateInRepository(location: Location): LocationJson;
 
   /** Fixing and formatting. */
   rewriting(): Promise<Rewriting>;
+  /** Routes, graphs, policies, packages and changes since a revision. */
+  explaining(): Promise<Explaining>;
 }
 
 /** Opens the project around some files or folders. A named file or policy that cannot be read is a `UsageProblem`. */
@@ -49,6 +63,19 @@ export function openEditor(host: EditorHost, options: EditorOptions): Engine & {
   return { ...engineOver(workspace), editor };
 }
 
+/**
+ * Opens a project of nothing but these texts, by their file names. No file of the host can sway its answers.
+ * `paths` and `options.policy` name some of them.
+ */
+export function openTexts(
+  host: Host,
+  texts: ReadonlyMap<string, string>,
+  paths: readonly string[],
+  options?: OpenOptions,
+): Engine {
+  return openProject(hostOfTexts(host, texts), paths, options);
+}
+
 function engineOver(workspace: Workspace): Engine {
   const { project, paths, nameFile } = workspace;
   return {
@@ -57,6 +84,8 @@ function engineOver(workspace: Workspace): Engine {
     text: project.text,
     nameOf: nameFile,
     locate: (location) => locationJson(project, location, nameFile),
+    locateInRepository: (location) => locationJson(project, location, (file) => nameInRepository(workspace, file)),
     rewriting: async () => (await import("./rewriting")).createRewriting(workspace),
+    explaining: async () => (await import("./explaining")).createExplaining(workspace),
   };
 }

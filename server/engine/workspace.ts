@@ -3,7 +3,7 @@ import type { FileId } from "../language/location";
 import { createProject } from "../project/create-project";
 import { WORKFLOW_FILE } from "../project/file-names";
 import { type FileSystem, whyUnreadable } from "../project/file-system";
-import { childOf, folderOf, foldersUpFrom, isInside, relativePath } from "../project/paths";
+import { childOf, folderOf, foldersUpFrom, isInside, relativePath, resolvePath } from "../project/paths";
 import type { Project } from "../project/project";
 import { UsageProblem } from "../project/usage-problem";
 import { closedFolderMessage } from "../project/wording";
@@ -18,6 +18,11 @@ export interface OpenOptions {
   readonly portable?: boolean | undefined;
   /** The roots, where no `boruna.json` marks one. By default, each path's repository or else the working folder. */
   readonly folders?: readonly string[] | undefined;
+  /**
+   * For paths that an agent chose. They must lie inside the working folder, and naming a file does not make it ours:
+   * errors quote the text, so a `.env` must never be read as source.
+   */
+  readonly isConfined?: boolean | undefined;
   /** How results name a file. By default, by its path from the working folder. */
   readonly nameFile?: ((file: FileId) => string) | undefined;
 }
@@ -33,15 +38,15 @@ export interface Workspace {
 }
 
 export function openWorkspace(host: Host, written: readonly string[], options: OpenOptions = {}): Workspace {
-  const { policy, portable, folders } = options;
-  const paths = written.map((path) => host.resolve(path));
+  const { policy, portable, folders, isConfined } = options;
+  const paths = written.map((path) => (isConfined ? confine(host, path) : host.resolve(path)));
   const named = paths.filter((path) => host.files.kindOf(path) !== "folder");
   const policyFile = policy === undefined || BUILT_IN_POLICIES.has(policy) ? undefined : host.resolve(policy);
   const project = createProject(host.files, {
     folders: [...new Set(folders?.map((path) => host.resolve(path)) ?? paths.map((path) => defaultRoot(host, path)))],
     policy: policyFile ?? policy,
     portable,
-    named,
+    named: isConfined ? [] : named,
   });
   const nameFile = options.nameFile ?? ((file) => relativePath(host.workingFolder, file));
   const workspace = { host, paths, project, checker: createChecker(project), nameFile };
@@ -77,6 +82,10 @@ export function openedWorkflow({ project, paths, host, nameFile }: Workspace): W
   throw new UsageProblem(`\`${nameFile(file)}\` ${why}.`);
 }
 
+export function nameInRepository({ host, project }: Workspace, file: FileId): string {
+  return relativePath(repositoryRoot(project.files, host.workingFolder) ?? host.workingFolder, file);
+}
+
 export function repositoryRoot(files: FileSystem, folder: FileId): FileId | undefined {
   return foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, ".git")));
 }
@@ -85,6 +94,12 @@ export function repositoryRoot(files: FileSystem, folder: FileId): FileId | unde
 function defaultRoot({ files, workingFolder }: Host, path: FileId): FileId {
   const folder = files.kindOf(path) === "folder" ? path : folderOf(path);
   return repositoryRoot(files, folder) ?? (isInside(folder, workingFolder) ? workingFolder : folder);
+}
+
+function confine({ files, workingFolder, resolve }: Host, written: string): FileId {
+  const [home, real] = [files.realPath(workingFolder), files.realPath(resolve(written))];
+  if (isInside(real, home) && files.kindOf(real)) return resolvePath(workingFolder, relativePath(home, real));
+  throw new UsageProblem(`\`${written}\` is no file or folder inside the server's working folder.`);
 }
 
 function requirePolicy(workspace: Workspace, file: FileId): void {

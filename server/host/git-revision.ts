@@ -10,9 +10,10 @@ import {
   type FolderEntry,
 } from "../project/file-system";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
+import { UsageProblem } from "../project/usage-problem";
 import { decodeText } from "./decode-text";
 import { DISK, toFileId, toNativePath } from "./disk";
-import { GitError, git, listTree, listWorkingFiles, readObjects, type TreeEntry } from "./git";
+import { git, listTree, listWorkingFiles, readObjects, type TreeEntry } from "./git";
 
 export const GIT_HISTORY: History = { filesAt: gitRevisionFiles, workingFiles: listWorkingFiles };
 
@@ -24,7 +25,7 @@ interface Stored extends TreeEntry {
 
 /**
  * The files of the repository around `folder` as they were at a revision, under the FileIds that they have on disk.
- * What lies outside the repository is read from the disk. Throws a GitError.
+ * What lies outside the repository is read from the disk. Throws a UsageProblem.
  */
 export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
   const root = repositoryAround(folder);
@@ -117,7 +118,7 @@ function repositoryAround(folder: FileId): FileId {
 function treeAt(root: FileId, revision: string): string {
   const unknown = `\`${revision}\` is no revision of the repository at ${toNativePath(root)}. In a shallow clone, fetch it first.`;
   // git would take a leading dash for an option.
-  if (/^-|\0/.test(revision)) throw new GitError(unknown);
+  if (/^-|\0/.test(revision)) throw new UsageProblem(unknown);
   const verify = (name: string): string =>
     git(root, ["rev-parse", "--verify", "--quiet", name], () => unknown)
       .toString()

@@ -1,11 +1,9 @@
 import { spawnSync } from "node:child_process";
 import type { FileId } from "../language/location";
 import { resolvePath } from "../project/paths";
+import { UsageProblem } from "../project/usage-problem";
 import { toNativePath } from "./disk";
 import { errorCode, systemReason } from "./system-error";
-
-/** Its message is for the user. */
-export class GitError extends Error {}
 
 /** What git prints. `explain` words a failure, given git's own complaint. */
 export function git(
@@ -20,11 +18,11 @@ export function git(
     windowsHide: true,
     env: { ...process.env, LC_ALL: "C" },
   });
-  if (errorCode(error) === "ENOENT") throw new GitError("This needs git, which is not on the PATH.");
-  if (error && status === null) throw new GitError(`git could not be run: ${systemReason(error)}.`);
+  if (errorCode(error) === "ENOENT") throw new UsageProblem("This needs git, which is not on the PATH.");
+  if (error && status === null) throw new UsageProblem(`git could not be run: ${systemReason(error)}.`);
   if (status === 0) return stdout;
   const [complaint = ""] = stderr.toString().split("\n");
-  throw new GitError(explain(complaint.replace(/^fatal: /, "").trim()));
+  throw new UsageProblem(explain(complaint.replace(/^fatal: /, "").trim()));
 }
 
 export interface TreeEntry {
@@ -68,7 +66,7 @@ export function readObjects(repository: FileId, objects: readonly string[]): Map
   for (const object of objects) {
     const start = output.indexOf("\n", offset) + 1;
     const size = / blob (\d+)\n$/.exec(output.toString("latin1", offset, start))?.[1];
-    if (size === undefined) throw new GitError(unreadable(repository)(`the object ${object} is missing`));
+    if (size === undefined) throw new UsageProblem(unreadable(repository)(`the object ${object} is missing`));
     contents.set(object, output.subarray(start, start + Number(size)));
     offset = start + Number(size) + 1;
   }

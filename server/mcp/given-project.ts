@@ -8,7 +8,6 @@ import type { Project } from "../project/project";
 const FOLDER = fileId("/given");
 
 export const GIVEN_SOURCE: FileId = childOf(FOLDER, "source.ax");
-export const GIVEN_WORKFLOW: FileId = childOf(FOLDER, "workflow.json");
 export const GIVEN_POLICY: FileId = childOf(FOLDER, "policy.json");
 
 /** A project of nothing but the texts of one request. No file on the disk can sway its answers. */

@@ -1,8 +1,8 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { createRunProcess } from "../run/process/run-process";
+import { createRunProcess, nodeHost } from "../host/index";
 import { createServer } from "./server";
 
 const processes = createRunProcess();
 process.stdin.on("end", () => processes.dispose());
 process.stdout.on("error", () => process.exit());
-void createServer(processes.execute).connect(new StdioServerTransport());
+void createServer(nodeHost(), processes.execute).connect(new StdioServerTransport());

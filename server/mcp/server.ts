@@ -2,14 +2,12 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { name, version } from "../../package.json";
-import { capabilityReport } from "../capabilities/capability-report";
+import { capabilityReport, type Host } from "../engine/index";
 import type { Executor } from "../run/hooks";
 import { jsonText } from "../run/json-text";
 import type { Answer } from "./answer";
-import { checkSource } from "./check-source";
+import { checkSource, validatePolicy, validateWorkflow, why } from "./checking-tools";
 import { runSource } from "./run-source";
-import { validatePolicy, validateWorkflow } from "./validate";
-import { why } from "./why";
 
 const MAX_TEXT_BYTES = 1_048_576;
 
@@ -25,12 +23,12 @@ const SOURCE = "The text of an .ax file";
 /** Runs are demo runs, so no tool changes or reaches anything. */
 const annotations = { readOnlyHint: true, openWorldHint: false };
 
-export function createServer(execute: Executor): McpServer {
+export function createServer(host: Host, execute: Executor): McpServer {
   const server = new McpServer({ name, version });
   server.registerTool(
     "boruna_capability_list",
     { description: "List the eleven capabilities with their versions and the capability_set_hash.", annotations },
-    () => reply({ success: true, name: "boruna", version, ...capabilityReport() }),
+    () => reply({ success: true, name: "boruna", version, ...capabilityReport(host.sha256) }),
   );
   server.registerTool(
     "boruna_check",
@@ -40,7 +38,7 @@ export function createServer(execute: Executor): McpServer {
       inputSchema: { source: text(SOURCE), file_name: z.string().nullish().describe("The name to show in findings") },
       annotations,
     },
-    (input) => reply(checkSource(input.source, input.file_name ?? "<source>")),
+    (input) => reply(checkSource(host, input.source, input.file_name ?? "<source>")),
   );
   server.registerTool(
     "boruna_run",
@@ -74,7 +72,7 @@ export function createServer(execute: Executor): McpServer {
       inputSchema: { workflow_json: text("The text of a workflow.json") },
       annotations,
     },
-    (input) => reply(validateWorkflow(input.workflow_json)),
+    async (input) => reply(await validateWorkflow(host, input.workflow_json)),
   );
   server.registerTool(
     "boruna_policy_validate",
@@ -83,7 +81,7 @@ export function createServer(execute: Executor): McpServer {
       inputSchema: { policy_json: text("The text of a policy file") },
       annotations,
     },
-    (input) => reply(validatePolicy(input.policy_json)),
+    async (input) => reply(await validatePolicy(host, input.policy_json)),
   );
   server.registerTool(
     "boruna_capability_why",
@@ -96,7 +94,7 @@ export function createServer(execute: Executor): McpServer {
       },
       annotations,
     },
-    (input) => reply(why(input)),
+    async (input) => reply(await why(host, input)),
   );
   return server;
 }

@@ -3,12 +3,13 @@ import { CAPABILITIES, findCapability } from "../../server/capabilities/capabili
 import { capabilityReport } from "../../server/capabilities/capability-report";
 import { domainRefusal, methodRefusal } from "../../server/capabilities/net-policy";
 import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, verdictOf } from "../../server/capabilities/policy";
+import { nodeHost } from "../../server/host/index";
 
 test("the set has the frozen ids and hash", () => {
   expect(CAPABILITIES.map(({ name }) => name).join(" ")).toBe(
     "net.fetch fs.read fs.write db.query ui.render time.now random llm.call actor.spawn actor.send step.input",
   );
-  expect(capabilityReport().capability_set_hash).toBe(
+  expect(capabilityReport(nodeHost().sha256).capability_set_hash).toBe(
     "sha256:980d017dc54e30c39c329484b501fbe46914d9ad344bfcb4610b0280f4300a67",
   );
 });

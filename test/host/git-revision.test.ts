@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { GitError } from "../../server/host/git";
 import { gitRevisionFiles } from "../../server/host/git-revision";
 import { createProject } from "../../server/project/create-project";
+import { UsageProblem } from "../../server/project/usage-problem";
 import { folderOnDisk } from "./folder";
 
 function commit(folder) {
@@ -62,7 +62,7 @@ test("no repository and an unknown revision are each one clear error", () => {
   expect(() => gitRevisionFiles(id("."), "HEAD")).toThrow("is not in a git repository");
   commit(path("."));
   for (const revision of ["nowhere", "--all", "", "HEAD:a.ax", "f".repeat(40)]) {
-    expect(() => gitRevisionFiles(id("."), revision)).toThrow(GitError);
+    expect(() => gitRevisionFiles(id("."), revision)).toThrow(UsageProblem);
     expect(() => gitRevisionFiles(id("."), revision)).toThrow("is no revision");
   }
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { filesAt } from "../../server/cli/open-project";
+import { openedFiles } from "../../server/engine/workspace";
 import { checkedFixture } from "../support/findings";
 import { ROOT } from "../support/fixture";
 import { manifest } from "../support/workflows";
@@ -16,9 +16,11 @@ function withClosedFolder(path, texts = {}) {
 
 test("a folder that cannot be listed ends a command, unless it is skipped", () => {
   const { project, write } = withClosedFolder("flows/private");
-  expect(() => filesAt(project, [ROOT])).toThrow(/flows\/private` cannot be listed: permission denied/);
+  expect(() => openedFiles({ project, paths: [ROOT], nameFile: String })).toThrow(
+    /flows\/private` cannot be listed: permission denied/,
+  );
   write(".gitignore", "private/");
-  expect(filesAt(project, [ROOT])).toEqual([]);
+  expect(openedFiles({ project, paths: [ROOT], nameFile: String })).toEqual([]);
 });
 
 test("one among a package's source is an error in its manifest", () => {

@@ -1,0 +1,87 @@
+import type { FileId } from "../language/location";
+import {
+  type Aspects,
+  type Change,
+  capabilityDiff,
+  hasGains,
+  type PolicyChange,
+} from "../project/analysis/capability-diff";
+import { createProject } from "../project/create-project";
+import { MANIFEST_FILE, SOURCE_EXTENSION, WORKFLOW_FILE } from "../project/file-names";
+import { folderOf, nameOf } from "../project/paths";
+import type { Project } from "../project/project";
+import type { Finding } from "../rules/finding";
+import { filesBehind } from "../rules/findings-behind";
+import { hidingErrors } from "../rules/hiding-errors";
+import { type RouteJson, routesJson } from "../rules/routes-json";
+import { openedFiles, type Workspace } from "./workspace";
+
+export interface RevisionDiff {
+  readonly revision: string;
+  /** Whether a capability was gained or a check was weakened. */
+  readonly hasGains: boolean;
+  readonly changes: readonly HolderChange[];
+  readonly policies: readonly PolicyChange[];
+  /** Each `change` is a phrase that follows the file's name. */
+  readonly weakened: readonly { readonly file: string; readonly change: string }[];
+  /** Errors in the working tree, which may hide a gain. */
+  readonly errors: readonly Finding[];
+}
+
+/** What one step, package or program gained and lost. */
+export interface HolderChange extends Pick<Change, "kind" | "name" | "lost"> {
+  readonly file: string;
+  readonly gained: readonly (Aspects & { readonly routes: readonly RouteJson[]; readonly isCut: boolean })[];
+}
+
+export async function compareWithRevision(workspace: Workspace, revision: string): Promise<RevisionDiff> {
+  const { host, project, nameFile } = workspace;
+  const [path = host.workingFolder] = workspace.paths;
+  const history = await host.history();
+  const isFolder = project.files.kindOf(path) === "folder";
+  const before = createProject(history.filesAt(isFolder ? path : folderOf(path), revision), project.options);
+  const found = openedFiles(workspace);
+  const foundBefore = before.files.kindOf(path) ? openedFiles({ ...workspace, project: before }) : [];
+  const hidden = isFolder ? newlyHidden(before, foundBefore, project, found, history.workingFiles(path)) : [];
+  // A workflow that is named is ours, whatever has been put beside it.
+  if (hidden.length > 0) project.configure({ ...project.options, named: hidden });
+  const files = filesBehind(project, [...found, ...hidden]);
+  const diff = capabilityDiff(before, filesBehind(before, foundBefore), project, { all: files, hidden });
+  return {
+    revision,
+    hasGains: hasGains(diff),
+    changes: diff.changes.map((change) => ({
+      ...change,
+      file: nameFile(change.file),
+      gained: change.gained.map(({ routes: { routes, isComplete }, ...aspects }) => ({
+        ...aspects,
+        routes: routesJson(project, routes, nameFile),
+        isCut: !isComplete,
+      })),
+    })),
+    policies: diff.policies,
+    weakened: diff.weakened.map(({ file, change }) => ({ file: nameFile(file), change })),
+    errors: hidingErrors(project, files),
+  };
+}
+
+/** The files that a search leaves out now, and did not or would not have at the revision. */
+function newlyHidden(
+  before: Project,
+  foundBefore: readonly FileId[],
+  after: Project,
+  found: readonly FileId[],
+  workingFiles: readonly FileId[],
+): FileId[] {
+  const seen = new Set(filesBehind(after, found));
+  const isMissed = (file: FileId): boolean =>
+    mayHoldCapabilities(file) && !seen.has(file) && after.files.kindOf(file) === "file";
+  const isNewlySkipped = (file: FileId): boolean =>
+    after.isSkipped(file) && !before.isSkipped(file) && after.roleOf(file) !== undefined;
+  const added = workingFiles.filter((file) => isMissed(file) && isNewlySkipped(file));
+  return [...new Set([...foundBefore.filter(isMissed), ...added])].sort();
+}
+
+function mayHoldCapabilities(file: FileId): boolean {
+  return file.endsWith(SOURCE_EXTENSION) || nameOf(file) === WORKFLOW_FILE || nameOf(file) === MANIFEST_FILE;
+}
