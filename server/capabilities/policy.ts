@@ -30,6 +30,8 @@ export interface FsPolicy {
   readonly maxReadBytes: number;
   readonly allowDelete: boolean;
   readonly maxListEntries: number;
+  /** What relative paths and roots count from, where that is known. No policy file sets it. */
+  readonly workingFolder?: string;
 }
 
 export const DEFAULT_NET_POLICY: NetPolicy = {
@@ -56,7 +58,7 @@ export const BUILT_IN_POLICIES: ReadonlyMap<string, Policy> = new Map([
 ]);
 
 /** The capability's own rule, else what `default_allow` says. */
-export function verdictOf(policy: Policy, name: CapabilityName): PolicyRule {
+export function ruleFor(policy: Policy, name: CapabilityName): PolicyRule {
   return policy.rules.get(name) ?? { allow: policy.defaultAllow, budget: 0 };
 }
 

@@ -1,7 +1,7 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type { CapabilityName } from "../capabilities/capabilities";
 import { hasCapability, namesIn } from "../capabilities/capability-set";
-import { verdictOf } from "../capabilities/policy";
+import { ruleFor } from "../capabilities/policy";
 import { findBuiltin } from "../language/builtins";
 import type { Frame } from "../vm/debug/debugger";
 import type { Budget } from "../vm/gateway";
@@ -53,7 +53,7 @@ function argumentRows(variables: Variables, { site, values }: CapabilityCall, fr
 /** What the other two permissions say of a capability that the frame holds. */
 function standingOf({ debuggee: { plan, step }, budgets }: ScopeSetting, name: CapabilityName): string {
   if (step && !hasCapability(step.listed, name)) return "denied: the step does not list it";
-  if (!verdictOf(plan.policy, name).allow) return "denied: the policy does not allow it";
+  if (!ruleFor(plan.policy, name).allow) return "denied: the policy does not allow it";
   const budget = budgets.find(({ capability }) => capability === name);
   const left = [
     ...(budget?.policy === undefined ? [] : [`${budget.policy} left in the policy's budget`]),

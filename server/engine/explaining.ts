@@ -1,7 +1,7 @@
 import { messageOf } from "../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../capabilities/capabilities";
 import { namesIn } from "../capabilities/capability-set";
-import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, type Policy, policyToJson, verdictOf } from "../capabilities/policy";
+import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, type Policy, policyToJson, ruleFor } from "../capabilities/policy";
 import { leastPolicy, policyText } from "../project/analysis/least-policy";
 import { capabilitiesOfPackage } from "../project/analysis/package-capabilities";
 import { type PolicyError, policyErrors } from "../project/analysis/policy-validation";
@@ -239,7 +239,7 @@ function describePolicy(policy: Policy): string[] {
   const { fs } = policy;
   return [
     ...CAPABILITIES.map(({ name }) => {
-      const { allow, budget } = verdictOf(policy, name);
+      const { allow, budget } = ruleFor(policy, name);
       const calls = allow && budget > 0 ? `, ${counted(budget, "call")} in a run` : "";
       return row(name, `${allow ? "allowed" : "denied"}${calls}${policy.rules.has(name) ? "" : " (by default)"}`);
     }),

@@ -1,5 +1,5 @@
 import { CAPABILITIES } from "../capabilities/capabilities";
-import { BUILT_IN_POLICIES, type Policy, verdictOf } from "../capabilities/policy";
+import { BUILT_IN_POLICIES, type Policy, ruleFor } from "../capabilities/policy";
 import type { FileId } from "../language/location";
 import { leastPolicyText } from "../project/analysis/least-policy";
 import { POLICY_FILE } from "../project/file-names";
@@ -81,7 +81,7 @@ export function leastPolicyFor(project: Project, from: FileId): LeastPolicy | Re
 
 function describePolicy(policy: Policy | undefined): string {
   if (!policy) return "cannot be read as a policy";
-  const allowed = CAPABILITIES.map(({ name }) => name).filter((name) => verdictOf(policy, name).allow);
+  const allowed = CAPABILITIES.map(({ name }) => name).filter((name) => ruleFor(policy, name).allow);
   if (allowed.length === 0) return "denies every capability";
   return `allows ${allowed.length === CAPABILITIES.length ? "every capability" : allowed.join(", ")}`;
 }

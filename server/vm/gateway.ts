@@ -1,20 +1,13 @@
 import { CAPABILITIES, type CapabilityName } from "../capabilities/capabilities";
-import type { CapabilitySet } from "../capabilities/capability-set";
-import { domainRefusal, methodRefusal } from "../capabilities/net-policy";
-import { type NetPolicy, type Policy, type PolicyRule, verdictOf } from "../capabilities/policy";
+import { type Policy, type PolicyRule, ruleFor } from "../capabilities/policy";
+import { targetLayout } from "../capabilities/target";
+import { type JudgedCall, limitsTarget, refusalOf, type StepGrant } from "../capabilities/verdict";
 import type { Location } from "../language/location";
 import type { CapabilitySite } from "./handlers";
 import type { Denial } from "./run-error";
 import { Fault } from "./run-error";
 import { decode, type Text } from "./values/text";
 import type { Value } from "./values/value";
-
-interface StepGrant {
-  readonly id: string;
-  readonly listed: CapabilitySet;
-  /** For each capability, over all attempts. */
-  readonly maxCalls: number | undefined;
-}
 
 /** Calls that are left. Undefined is unlimited. */
 export interface Budget {
@@ -37,13 +30,16 @@ export interface Request {
 export class CapabilityGateway {
   private readonly policy: Policy;
   private readonly rules: readonly PolicyRule[];
+  /** Whether the policy limits what a call may touch. Only then are its arguments decoded. */
+  private readonly isLimited: readonly boolean[];
   private runCalls = CAPABILITIES.map(() => 0);
   private readonly stepCalls = CAPABILITIES.map(() => 0);
   private step: StepGrant | undefined;
 
   constructor(policy: Policy) {
     this.policy = policy;
-    this.rules = CAPABILITIES.map(({ name }) => verdictOf(policy, name));
+    this.rules = CAPABILITIES.map(({ name }) => ruleFor(policy, name));
+    this.isLimited = CAPABILITIES.map(({ name }) => targetLayout(name, 0).some(([part]) => limitsTarget(policy, part)));
   }
 
   /** The gateway for all attempts of one step. It spends this one's policy budgets. */
@@ -56,7 +52,7 @@ export class CapabilityGateway {
 
   /** Counts a call that may go ahead, or gives the reason why it may not. */
   admit(request: Request): Fault | undefined {
-    const refusal = this.missingPermission(request) ?? this.spentBudget(request);
+    const refusal = this.judge(request);
     if (refusal) return refusal;
     (this.runCalls[request.id] as number)++;
     (this.stepCalls[request.id] as number)++;
@@ -71,35 +67,24 @@ export class CapabilityGateway {
     }));
   }
 
-  private missingPermission({ id, site, values, undeclaredIn }: Request): Fault | undefined {
+  private judge(request: Request): Fault | undefined {
+    const { id, site, undeclaredIn } = request;
     const { capability } = site;
-    const { step, policy } = this;
-    if (undeclaredIn) {
-      const { name, declaration } = undeclaredIn;
-      const denial: Denial = { capability, by: "function", function: name, declaration };
-      return refuse(denial, `the function \`${name}\` does not declare it`);
-    }
-    if (step && (step.listed & (1 << id)) === 0) {
-      const denial: Denial = { capability, by: "step", step: step.id, cause: "not-listed" };
-      return refuse(denial, `the step \`${step.id}\` does not list it`);
-    }
-    if (!this.rules[id]?.allow) {
-      const cause = policy.rules.has(capability) ? "rule" : "default";
-      return refuse({ capability, by: "policy", cause }, "the policy does not allow it");
-    }
-    const reason = capability === "net.fetch" && policy.net ? netRefusal(policy.net, site, values) : undefined;
-    if (reason === undefined) return undefined;
-    return refuse({ capability, by: "policy", cause: "net-policy" }, `the policy does not allow it: ${reason}`);
-  }
-
-  private spentBudget({ id, site: { capability } }: Request): Fault | undefined {
-    const { step } = this;
-    if (step && this.stepLeft(id) === 0) {
-      const denial: Denial = { capability, by: "step", step: step.id, cause: "budget" };
-      return refuse(denial, `the step \`${step.id}\` has \`max_calls\` ${step.maxCalls}`);
-    }
-    if (this.runLeft(id) !== 0) return undefined;
-    return refuse({ capability, by: "policy", cause: "budget" }, `the policy's budget is ${this.rules[id]?.budget}`);
+    const { policy, step } = this;
+    const refusal = refusalOf(policy, {
+      capability,
+      undeclaredIn: undeclaredIn?.name,
+      step,
+      target: this.isLimited[id] ? targetOf(request) : [],
+      earlierInStep: this.stepCalls[id] as number,
+      earlierInRun: this.runCalls[id] as number,
+    });
+    if (!refusal) return undefined;
+    const { reason, ...refuser } = refusal;
+    const culprit = undeclaredIn
+      ? { function: undeclaredIn.name, declaration: undeclaredIn.declaration }
+      : refuser.by === "step" && { step: step?.id };
+    return refuse({ capability, ...refuser, ...culprit } as Denial, reason);
   }
 
   private runLeft(id: number): number | undefined {
@@ -119,13 +104,10 @@ export function refuse(denial: Denial, reason: string): Fault {
     : new Fault("CapabilityDenied", `capability denied: ${denial.capability} (${reason})`, denial);
 }
 
-/** A host function whose signature does not show the URL or the method cannot pass a list that limits them. */
-function netRefusal(net: NetPolicy, { parameters }: CapabilitySite, values: readonly Value[]): string | undefined {
-  const textAt = (index: number): string | undefined =>
-    parameters[index]?.kind === "string" ? decode(values[index] as Text) : undefined;
-  const refusal = domainRefusal(net, textAt(0) ?? "");
-  if (refusal !== undefined || net.allowedMethods.length === 0) return refusal;
-  const method = parameters.length === 1 ? "GET" : parameters.length === 3 ? textAt(1) : undefined;
-  if (method === undefined) return "the call has no method to hold against `net_policy.allowed_methods`";
-  return methodRefusal(net, method);
+function targetOf({ site: { capability, parameters }, values }: Request): JudgedCall["target"] {
+  return targetLayout(capability, values.length).map(([part, source]) => {
+    if (typeof source !== "number") return [part, source === undefined ? undefined : { text: source, isWhole: true }];
+    const isText = parameters[source]?.kind === "string";
+    return [part, isText ? { text: decode(values[source] as Text), isWhole: true } : undefined];
+  });
 }

@@ -28,7 +28,7 @@ export type Denial = { readonly capability: CapabilityName } & (
       readonly declaration: Location;
     }
   | { readonly by: "step"; readonly step: string; readonly cause: "not-listed" | "budget" }
-  | { readonly by: "policy"; readonly cause: "rule" | "default" | "net-policy" | "handler" | "budget" }
+  | { readonly by: "policy"; readonly cause: "rule" | "default" | "target" | "handler" | "budget" }
 );
 
 const RETRY_CLASSES = {

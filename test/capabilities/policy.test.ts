@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { CAPABILITIES, findCapability } from "../../server/capabilities/capabilities";
 import { capabilityReport } from "../../server/capabilities/capability-report";
 import { domainRefusal, methodRefusal } from "../../server/capabilities/net-policy";
-import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, verdictOf } from "../../server/capabilities/policy";
+import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, ruleFor } from "../../server/capabilities/policy";
 import { nodeHost } from "../../server/host/index";
 
 test("the set has the frozen ids and hash", () => {
@@ -29,7 +29,7 @@ test.each([
   ["deny-all", 0],
   ["default", 0],
 ])("%s allows %i capabilities", (name, count) => {
-  expect(CAPABILITIES.filter((each) => verdictOf(BUILT_IN_POLICIES.get(name), each.name).allow)).toHaveLength(count);
+  expect(CAPABILITIES.filter((each) => ruleFor(BUILT_IN_POLICIES.get(name), each.name).allow)).toHaveLength(count);
 });
 
 test.each([

@@ -1,23 +1,23 @@
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { coversDomain, domainOf } from "../../capabilities/net-policy";
-import { DEFAULT_NET_POLICY, type FsPolicy, type NetPolicy, type Policy, verdictOf } from "../../capabilities/policy";
+import { DEFAULT_NET_POLICY, type FsPolicy, type NetPolicy, type Policy, ruleFor } from "../../capabilities/policy";
 import { isAbsolutePath } from "../paths";
 
 /** What `after` allows and `before` did not, each as a phrase that follows "allows". */
 export function newlyAllowed(before: Policy, after: Policy): string[] {
   const phrases: string[] = [];
   for (const { name } of CAPABILITIES) {
-    const was = verdictOf(before, name);
-    const is = verdictOf(after, name);
+    const was = ruleFor(before, name);
+    const is = ruleFor(after, name);
     if (is.allow && !was.allow) phrases.push(`\`${name}\``);
     else if (is.allow && was.budget > 0 && (is.budget === 0 || is.budget > was.budget)) {
       phrases.push(`${is.budget || "any number of"} calls of \`${name}\` (was ${was.budget})`);
     }
   }
-  if (verdictOf(after, "net.fetch").allow) {
+  if (ruleFor(after, "net.fetch").allow) {
     phrases.push(...netWidening(before.net ?? DEFAULT_NET_POLICY, after.net ?? DEFAULT_NET_POLICY));
   }
-  if (after.fs && (verdictOf(after, "fs.read").allow || verdictOf(after, "fs.write").allow)) {
+  if (after.fs && (ruleFor(after, "fs.read").allow || ruleFor(after, "fs.write").allow)) {
     phrases.push(...fileWidening(before.fs, after.fs));
   }
   return phrases;

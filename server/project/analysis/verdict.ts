@@ -1,5 +1,5 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
-import { verdictOf } from "../../capabilities/policy";
+import { ruleFor } from "../../capabilities/policy";
 import type { Location } from "../../language/location";
 import type { PolicyInForce } from "../policies/policy-file";
 
@@ -18,7 +18,7 @@ export function judge(inForce: PolicyInForce, name: CapabilityName): Verdict {
     return { kind: "unknown", reason: "No policy is chosen, so a run uses `default`, which denies everything." };
   }
   const { policy, source } = inForce;
-  const { allow, budget } = verdictOf(policy, name);
+  const { allow, budget } = ruleFor(policy, name);
   const calls = budget > 0 ? `, for ${budget} ${budget === 1 ? "call" : "calls"} in a run` : "";
   const byDefault =
     source && !policy.rules.has(name) ? `: it has no rule for it, and \`default_allow\` is ${allow}` : "";

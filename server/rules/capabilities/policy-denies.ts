@@ -1,6 +1,6 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { namesIn, setOf } from "../../capabilities/capability-set";
-import { verdictOf } from "../../capabilities/policy";
+import { ruleFor } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { sourceOf } from "../../project/analysis/needs";
@@ -60,7 +60,7 @@ function deniedNames(project: Project, workflow: Workflow, inForce: PolicyInForc
   if (!policy) return [];
   return workflow.steps.flatMap((step) =>
     namesIn(step.listed)
-      .filter((name) => !verdictOf(policy, name).allow)
+      .filter((name) => !ruleFor(policy, name).allow)
       .map((name) => denied(project, workflow, step, name, inForce)),
   );
 }

@@ -1,5 +1,5 @@
 import { domainRefusal, hostOf, methodNamed, methodRefusal } from "../../capabilities/net-policy";
-import { verdictOf } from "../../capabilities/policy";
+import { ruleFor } from "../../capabilities/policy";
 import { addTo } from "../../language/lists";
 import type { FileId, Location } from "../../language/location";
 import { reachOfMain } from "../../project/analysis/needs";
@@ -23,7 +23,7 @@ export interface Requester {
 
 /** Where `net.fetch` itself is denied, that is the one finding. */
 export function restrictsRequests({ policy }: PolicyInForce): boolean {
-  if (!policy?.net || !verdictOf(policy, "net.fetch").allow) return false;
+  if (!policy?.net || !ruleFor(policy, "net.fetch").allow) return false;
   return policy.net.allowedDomains.length > 0 || policy.net.allowedMethods.length > 0;
 }
 

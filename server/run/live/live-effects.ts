@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setOf } from "../../capabilities/capability-set";
-import { verdictOf } from "../../capabilities/policy";
+import { ruleFor } from "../../capabilities/policy";
 import { UsageProblem } from "../../project/usage-problem";
 import type { CapabilitySite } from "../../vm/handlers";
 import { capabilitySitesOf } from "../../vm/link";
@@ -47,7 +47,7 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
   // What the policy denies never gets as far as a handler.
   const sites = [...new Set(programsOf(plan))]
     .flatMap((program) => capabilitySitesOf(program))
-    .filter(({ capability }) => !ownCapabilities.includes(capability) && verdictOf(plan.policy, capability).allow);
+    .filter(({ capability }) => !ownCapabilities.includes(capability) && ruleFor(plan.policy, capability).allow);
   try {
     await requireServed(sites, services, database);
   } catch (error) {
