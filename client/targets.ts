@@ -12,17 +12,24 @@ export function currentEditor(): TextEditor | undefined {
 
 /** The graph of the workflow that the file belongs to, else of one that the user picks from the workspace. */
 export async function pickWorkflow(server: Server, file?: string): Promise<WorkflowGraph | undefined> {
-  const graphOf = (uri: string) => server.request<WorkflowGraph | null>(WORKFLOW_GRAPH, { file: uri });
   const start = file ?? currentEditor()?.document.uri.toString();
-  const own = start && (await graphOf(start));
+  const own = start && (await graphOf(server, start));
   if (own) return own;
-
-  const files = await workspace.findFiles("**/workflow.json", FOREIGN_FOLDERS);
-  const graphs = await Promise.all(files.map(String).sort().map(graphOf));
-  const choices = graphs.flatMap((graph) =>
-    graph ? { label: graph.name, description: workspace.asRelativePath(Uri.parse(graph.workflow)), value: graph } : [],
-  );
+  const choices = (await allWorkflows(server)).map((graph) => ({
+    label: graph.name,
+    description: workspace.asRelativePath(Uri.parse(graph.workflow)),
+    value: graph,
+  }));
   return pickOne(choices, "Which workflow?", "There is no workflow here yet. “Boruna: New Workflow” creates one.");
+}
+
+export async function graphOf(server: Server, file: string): Promise<WorkflowGraph | undefined> {
+  return (await server.request<WorkflowGraph | null>(WORKFLOW_GRAPH, { file })) ?? undefined;
+}
+
+export async function allWorkflows(server: Server): Promise<WorkflowGraph[]> {
+  const files = (await workspace.findFiles("**/workflow.json", FOREIGN_FOLDERS)).map(String).sort();
+  return (await Promise.all(files.map((file) => graphOf(server, file)))).flatMap((graph) => graph ?? []);
 }
 
 /**

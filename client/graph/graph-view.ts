@@ -1,43 +1,142 @@
-import { commands, Disposable, Uri, ViewColumn, type Webview, type WebviewPanel, window, workspace } from "vscode";
+import { existsSync } from "node:fs";
+import {
+  commands,
+  Disposable,
+  type FileRenameEvent,
+  Uri,
+  ViewColumn,
+  type Webview,
+  type WebviewPanel,
+  window,
+  workspace,
+} from "vscode";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../../server/protocol/commands";
-import { WORKFLOW_GRAPH, type WorkflowGraph } from "../../server/protocol/graph";
+import type { WorkflowGraph } from "../../server/protocol/graph";
 import type { RunFinished } from "../../server/protocol/runs";
 import { coalesce } from "../coalesce";
 import { shorten } from "../plain-text";
+import { isSameFile } from "../project-files";
 import { reveal } from "../reveal";
 import type { LastRun } from "../runs/last-run";
 import type { Server } from "../server";
-import { pickWorkflow } from "../targets";
-import type { PageRequest, PageState, StepOutcome } from "./messages";
+import { allWorkflows, graphOf, pickWorkflow } from "../targets";
+import type { PageRequest, PageState, SavedPage, StepOutcome } from "./messages";
+
+const VIEW_TYPE = "boruna.graph";
+
+interface Setting {
+  readonly server: Server;
+  readonly lastRun: LastRun;
+  readonly extensionUri: Uri;
+}
 
 /** "Show Workflow Graph": one panel for each workflow. A lens passes `{ workflow }`, and an editor's title its URI. */
 export function registerGraphView(server: Server, lastRun: LastRun, extensionUri: Uri): Disposable {
-  const panels = new Map<string, WebviewPanel>();
+  const views = new Set<GraphView>();
 
-  return commands.registerCommand(CLIENT_COMMANDS.showGraph, async (source?: Uri | { workflow?: string }) => {
-    const graph = await pickWorkflow(server, source instanceof Uri ? source.toString() : source?.workflow);
-    if (!graph) return;
-    const open = panels.get(graph.workflow);
-    if (open) return open.reveal();
-    const panel = createPanel(graph.name, extensionUri);
-    const subscriptions = keepCurrent(panel, graph.workflow, server, lastRun);
-    panels.set(graph.workflow, panel);
-    panel.onDidDispose(() => {
-      panels.delete(graph.workflow);
-      subscriptions.dispose();
-    });
-  });
+  function adopt(panel: WebviewPanel, workflow: string): void {
+    const view = new GraphView({ server, lastRun, extensionUri }, panel, workflow);
+    views.add(view);
+    panel.onDidDispose(() => views.delete(view));
+  }
+
+  return Disposable.from(
+    commands.registerCommand(CLIENT_COMMANDS.showGraph, async (source?: Uri | { workflow?: string }) => {
+      const graph = await pickWorkflow(server, source instanceof Uri ? source.toString() : source?.workflow);
+      if (!graph) return;
+      const open = [...views].find(({ workflow }) => isSameFile(workflow, graph.workflow));
+      if (open) open.panel.reveal();
+      else adopt(window.createWebviewPanel(VIEW_TYPE, titleOf(graph), ViewColumn.Beside), graph.workflow);
+    }),
+    window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      async deserializeWebviewPanel(panel, saved: SavedPage | undefined) {
+        if (saved?.workflow) adopt(panel, saved.workflow);
+        else panel.dispose();
+      },
+    }),
+  );
 }
 
-function createPanel(name: string, extensionUri: Uri): WebviewPanel {
-  const dist = Uri.joinPath(extensionUri, "dist");
-  const panel = window.createWebviewPanel("boruna.graph", `Graph: ${shorten(name, 40)}`, ViewColumn.Beside, {
-    enableScripts: true,
-    localResourceRoots: [dist],
-  });
-  panel.iconPath = Uri.joinPath(extensionUri, "client", "media", "file-icon.svg");
-  panel.webview.html = pageFor(panel.webview, dist);
-  return panel;
+/** One panel, which is kept current until it is closed. */
+class GraphView {
+  /** The last one that could be read. */
+  private graph: WorkflowGraph | undefined;
+  private readonly refresh = coalesce(() => this.update());
+
+  constructor(
+    private readonly setting: Setting,
+    readonly panel: WebviewPanel,
+    public workflow: string,
+  ) {
+    const { server, lastRun, extensionUri } = setting;
+    const dist = Uri.joinPath(extensionUri, "dist");
+    const subscriptions = Disposable.from(
+      panel.webview.onDidReceiveMessage((request) => this.serve(request)),
+      server.onProjectChanged(this.refresh),
+      lastRun.onChanged(this.refresh),
+      workspace.onDidGrantWorkspaceTrust(this.refresh),
+      workspace.onDidRenameFiles((event) => this.followRename(event)),
+    );
+    panel.onDidDispose(() => subscriptions.dispose());
+    panel.iconPath = Uri.joinPath(extensionUri, "client", "media", "file-icon.svg");
+    panel.webview.options = { enableScripts: true, localResourceRoots: [dist] };
+    panel.webview.html = pageFor(panel.webview, dist);
+  }
+
+  private async update(): Promise<void> {
+    const { panel, setting } = this;
+    // A hidden page is thrown away, and asks again when it returns.
+    if (!panel.visible) return;
+    const graph = (await this.findMoved()) ?? (await graphOf(setting.server, this.workflow));
+    if (graph) [this.graph, this.workflow, panel.title] = [graph, graph.workflow, titleOf(graph)];
+    const { workflow } = this;
+    const outcomes = outcomesOf(setting.lastRun.current(), workflow);
+    await panel.webview.postMessage({ workflow, graph, outcomes, canRun: workspace.isTrusted } satisfies PageState);
+  }
+
+  private followRename({ files }: FileRenameEvent): void {
+    const path = `${Uri.parse(this.workflow).path}/`;
+    const moved = files.find(({ oldUri }) => path.startsWith(`${oldUri.path}/`));
+    if (!moved) return;
+    this.workflow = moved.newUri
+      .with({ path: moved.newUri.path + path.slice(moved.oldUri.path.length, -1) })
+      .toString();
+    void this.refresh();
+  }
+
+  /** A move from a shell is not announced. The workflow is then the only one that has its name and its steps. */
+  private async findMoved(): Promise<WorkflowGraph | undefined> {
+    const { graph, workflow, setting } = this;
+    if (!graph || existsSync(Uri.parse(workflow).fsPath)) return undefined;
+    const identity = ({ name, steps }: WorkflowGraph) => JSON.stringify([name, steps.map(({ id }) => id)]);
+    const alike = (await allWorkflows(setting.server)).filter((each) => identity(each) === identity(graph));
+    return alike.length === 1 ? alike[0] : undefined;
+  }
+
+  private serve(request: PageRequest): Promise<unknown> | undefined {
+    const {
+      workflow,
+      setting: { server },
+    } = this;
+    switch (request.kind) {
+      case "ready":
+        return this.refresh();
+      case "pickPolicy":
+        return server.execute(CLIENT_COMMANDS.pickPolicy, { file: workflow });
+      case "runWorkflow":
+        return server.execute(SERVER_COMMANDS.runWorkflow, { workflow });
+      case "runStep":
+        return server.execute(SERVER_COMMANDS.runStep, { workflow, step: request.step });
+      case "openStep": {
+        const step = this.graph?.steps.find(({ id }) => id === request.step);
+        return step && reveal(server.toLocation(step.source ?? step.location));
+      }
+    }
+  }
+}
+
+function titleOf({ name }: WorkflowGraph): string {
+  return `Graph: ${shorten(name, 40)}`;
 }
 
 /** The page holds no text of the user's. That arrives in messages, and is only ever set as an element's text. */
@@ -56,45 +155,8 @@ function pageFor(webview: Webview, dist: Uri): string {
 </html>`;
 }
 
-function keepCurrent(panel: WebviewPanel, workflow: string, server: Server, lastRun: LastRun): Disposable {
-  const { webview } = panel;
-  let graph: WorkflowGraph | null = null;
-
-  const refresh = coalesce(async () => {
-    // A hidden page is thrown away, and asks again when it returns.
-    if (!panel.visible) return;
-    graph = await server.request<WorkflowGraph | null>(WORKFLOW_GRAPH, { file: workflow });
-    const state: PageState = { graph, outcomes: outcomesOf(lastRun.current(), workflow), canRun: workspace.isTrusted };
-    await webview.postMessage(state);
-  });
-
-  function serve(request: PageRequest): Promise<unknown> | undefined {
-    switch (request.kind) {
-      case "ready":
-        return refresh();
-      case "pickPolicy":
-        return server.execute(CLIENT_COMMANDS.pickPolicy, { file: workflow });
-      case "runWorkflow":
-        return server.execute(SERVER_COMMANDS.runWorkflow, { workflow });
-      case "runStep":
-        return server.execute(SERVER_COMMANDS.runStep, { workflow, step: request.step });
-      case "openStep": {
-        const step = graph?.steps.find(({ id }) => id === request.step);
-        return step && reveal(server.toLocation(step.source ?? step.location));
-      }
-    }
-  }
-
-  return Disposable.from(
-    webview.onDidReceiveMessage(serve),
-    server.onProjectChanged(refresh),
-    lastRun.onChanged(refresh),
-    workspace.onDidGrantWorkspaceTrust(refresh),
-  );
-}
-
 function outcomesOf(run: RunFinished | undefined, workflow: string): StepOutcome[] {
-  if (!run || "file" in run.target || Uri.parse(run.target.workflow).path !== Uri.parse(workflow).path) return [];
+  if (!run || "file" in run.target || !isSameFile(run.target.workflow, workflow)) return [];
   return run.steps.flatMap(({ id, status, value }) => {
     const detail = status === "failed" ? run.error?.message : value;
     return id === undefined ? [] : { id, status, detail: detail && shorten(detail, 500) };

@@ -11,7 +11,18 @@ export interface WorkflowGraph {
   readonly policy: string;
   readonly steps: readonly GraphStep[];
   /** A broken workflow's may form a cycle. */
-  readonly edges: readonly { readonly from: string; readonly to: string }[];
+  readonly edges: readonly GraphEdge[];
+}
+
+export interface GraphEdge {
+  readonly from: string;
+  readonly to: string;
+  /** What passes along it: a few words each, and a sentence for the tooltip. */
+  readonly labels?: readonly {
+    readonly kind: "type" | "flow" | "denied-flow";
+    readonly text: string;
+    readonly detail?: string;
+  }[];
 }
 
 export interface GraphStep {
@@ -22,6 +33,8 @@ export interface GraphStep {
   /** Its `main`, else the start of its source. */
   readonly source?: Location;
   readonly capabilities: readonly GraphCapability[];
+  /** Why its capabilities cannot be told, such as a missing source. */
+  readonly problem?: string;
 }
 
 export interface GraphCapability {
@@ -30,4 +43,6 @@ export interface GraphCapability {
   readonly verdict: "allowed" | "denied" | "unknown";
   /** Why, as a sentence. */
   readonly reason: string;
+  /** What its calls can touch, such as hosts or models. */
+  readonly reach?: readonly string[];
 }

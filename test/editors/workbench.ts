@@ -62,6 +62,14 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
       await editor.locator(`.monaco-editor.focused[data-uri$="/${path}"]`).waitFor();
     },
 
+    async reload() {
+      await Promise.all([
+        page.waitForEvent("load"),
+        search(">Developer: Reload Window", quickRows.filter({ hasText: "Reload Window" })),
+      ]);
+      await page.locator(".explorer-folders-view").waitFor();
+    },
+
     async goTo(line, column) {
       await search(`:${line}:${column}`, quickRows.filter({ hasText: `line ${line}` }));
       await editor.locator(".monaco-editor.focused").waitFor();

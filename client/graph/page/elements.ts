@@ -25,3 +25,17 @@ export function titled(target: HTMLElement, title: string): HTMLElement {
   target.title = title;
   return target;
 }
+
+export function svg(tag: string, attributes: Record<string, string | number>, ...children: Node[]): SVGElement {
+  const created = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) created.setAttribute(name, String(value));
+  created.append(...children);
+  return created;
+}
+
+/** Lets a long name wrap between its words, without adding a character to it. */
+export function wrapping(target: HTMLElement): HTMLElement {
+  const words = (target.textContent ?? "").split(/(?<=[_./])|(?<=\p{Ll})(?=\p{Lu})/u);
+  target.replaceChildren(...words.flatMap((word) => [word, document.createElement("wbr")]));
+  return target;
+}

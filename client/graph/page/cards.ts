@@ -1,0 +1,52 @@
+import type { GraphCapability, GraphEdge, GraphStep } from "../../../server/protocol/graph";
+import type { StepOutcome } from "../messages";
+import { button, element, type Send, titled, wrapping } from "./elements";
+
+const VERDICT_SIGNS = { allowed: "✓", denied: "✕", unknown: "?" };
+const WITHOUT_CAPABILITIES = { source: "pure", approval_gate: "approval gate", external_trigger: "external trigger" };
+
+export function stepCard(step: GraphStep, outcome: StepOutcome | undefined, canRun: boolean, send: Send): HTMLElement {
+  const open = () => send({ kind: "openStep", step: step.id });
+  const heading = element("div", "heading", wrapping(button("name", step.id, `open ${step.id}`, open)));
+  if (canRun && step.kind === "source") {
+    const run = button("link", "Run", `run ${step.id}`, () => send({ kind: "runStep", step: step.id }));
+    run.ariaLabel = `Run step ${step.id}`;
+    heading.append(run);
+  }
+
+  const chips = step.capabilities.map(chip);
+  if (chips.length === 0 && !step.problem) chips.push(element("span", "remark", WITHOUT_CAPABILITIES[step.kind]));
+  const card = element("section", `step ${step.kind}`, heading, element("div", "capabilities", ...chips));
+  if (step.problem) card.append(prose("problem", step.problem));
+  // A denial is spelled out, since a tooltip is easily missed and cannot be reached by keyboard.
+  const denials = step.capabilities.filter(({ verdict }) => verdict === "denied");
+  for (const reason of new Set(denials.map(({ reason }) => reason))) card.append(prose("reason", reason));
+  if (outcome) {
+    card.dataset.status = outcome.status;
+    const status = element("div", "status", `${outcome.status.replaceAll("_", " ")} (demo)`);
+    const detail = titled(element("div", "detail", outcome.detail ?? ""), outcome.detail ?? "");
+    card.append(element("div", "outcome", status, detail));
+  }
+  card.addEventListener("click", open);
+  return card;
+}
+
+/** Undefined for an edge along which nothing is known to pass. */
+export function edgeLabel({ labels = [] }: GraphEdge): HTMLElement | undefined {
+  const lines = labels.map(({ kind, text, detail }) => titled(wrapping(element("div", kind, text)), detail ?? text));
+  return lines.length > 0 ? element("div", "edge-label", ...lines) : undefined;
+}
+
+/** The server's sentences put names between backticks. */
+function prose(className: string, sentence: string): HTMLElement {
+  const parts = sentence.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+  return element("div", className, ...parts);
+}
+
+function chip({ name, verdict, reason, reach = [] }: GraphCapability): HTMLElement {
+  const created = element("span", `chip ${verdict}`, element("span", "sign", VERDICT_SIGNS[verdict]), name);
+  if (reach.length > 0) created.append(wrapping(element("span", "reach", reach.join(", "))));
+  created.role = "img";
+  created.ariaLabel = `${name}: ${verdict}`;
+  return titled(created, reason);
+}
