@@ -10,10 +10,9 @@ import { createProject } from "../project/create-project";
 import { MANIFEST_FILE, SOURCE_EXTENSION, WORKFLOW_FILE } from "../project/file-names";
 import { folderOf, nameOf } from "../project/paths";
 import type { Project } from "../project/project";
+import { type RouteJson, routesJson } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
-import { filesBehind } from "../rules/findings-behind";
-import { hidingErrors } from "../rules/hiding-errors";
-import { type RouteJson, routesJson } from "../rules/routes-json";
+import { filesBehind, hidingErrors } from "../rules/findings-behind";
 import { openedFiles, type Workspace } from "./workspace";
 
 export interface RevisionDiff {

@@ -1,24 +1,22 @@
 import type { FileId } from "../language/location";
-import type { Context } from "./context";
+import { type Context, createModels } from "./context";
 import { DEMO_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE } from "./file-names";
 import type { FileSystem } from "./file-system";
+import { memoizeGraph } from "./graph";
 import type { FileProblem, JsonDocument } from "./json/document";
 import { capabilityEntry } from "./json/nodes";
-import { keepList } from "./memo/keep";
-import { createMemo, type Input, type Memo } from "./memo/memo";
-import { memoizeGraph } from "./memo/memoize-graph";
-import { createModels } from "./models";
+import { createMemo, type Input, keepList, type Memo } from "./memo";
 import { createModules } from "./modules";
 import { createDependencies } from "./packages/dependencies";
 import { createLibraries } from "./packages/libraries";
-import { SOURCE_FOLDER } from "./packages/read-manifest";
+import { SOURCE_FOLDER } from "./packages/manifest";
 import { childOf, folderOf, foldersUpFrom, nameOf } from "./paths";
 import { createPolicies } from "./policies/choose-policy";
 import type { Project, ProjectOptions } from "./project";
 import { createProjectFiles } from "./project-files";
 import { createRoles } from "./roles";
-import { createRoots } from "./roots";
 import { createSearch } from "./search/search";
+import { createRoots } from "./settings";
 import { sourceText } from "./source-text";
 import { trackFiles } from "./tracked-files";
 import { createStepUses } from "./workflows/step-uses";
@@ -105,7 +103,7 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
   };
 }
 
-/** Apart, so that choosing another policy sets off no search. */
+/** Each option is remembered by itself. Otherwise, choosing another policy would redo every search that read `folders`. */
 function eachOption(memo: Memo, options: Input<ProjectOptions>): Context["options"] {
   const list = memo.memoize<"folders" | "named", readonly FileId[]>((key, previous) =>
     keepList(previous, options.get()[key] ?? []),

@@ -1,3 +1,5 @@
+import type { FileId } from "../language/location";
+
 export const WORKFLOW_FILE = "workflow.json";
 export const POLICY_FILE = "policy.json";
 export const MANIFEST_FILE = "package.ax.json";
@@ -15,3 +17,11 @@ export const JSON_FILES: readonly string[] = [
   SETTINGS_FILE,
   DEMO_FILE,
 ];
+
+export const LIBS_FOLDER = "libs";
+export const REGISTRY_FOLDER = "packages/registry";
+
+/** A package in a registry is someone's release, covered by its integrity hash, so no command rewrites it. */
+export function isPublished(file: FileId): boolean {
+  return file.includes(`/${REGISTRY_FOLDER}/`);
+}

@@ -7,9 +7,8 @@ import type { Module, ResolvedImport } from "../language/module";
 import { closestName } from "../language/suggest";
 import type { Context } from "./context";
 import { whyUnreadable } from "./file-system";
-import { shortestPath, showPath } from "./graph";
-import { keepList } from "./memo/keep";
-import { memoizeGroups } from "./memo/memoize-graph";
+import { memoizeGroups, shortestPath, showPath } from "./graph";
+import { keepList } from "./memo";
 import type { Libraries } from "./packages/libraries";
 import { folderOf, relativePath } from "./paths";
 

@@ -1,15 +1,15 @@
 import type { FileId } from "../language/location";
 import type { Context } from "./context";
 import { DEMO_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE } from "./file-names";
-import { keepList } from "./memo/keep";
+import { keepList } from "./memo";
 import { childOf, folderOf, isInside } from "./paths";
 import type { Policies } from "./policies/choose-policy";
 import type { FileRole, Project } from "./project";
 import type { Roles } from "./roles";
-import type { Roots } from "./roots";
 import type { Search } from "./search/search";
+import type { Roots } from "./settings";
 
-/** Which files a check covers. A file that rules others is covered with them, even where git ignores it. */
+/** Which files a check covers. A file that affects how others are checked, such as a policy, is covered with them, even where git ignores it. */
 export function createProjectFiles(
   { memo, files, options }: Context,
   roots: Roots,
@@ -27,7 +27,7 @@ export function createProjectFiles(
   const supportForRuns = memo.memoize<FileId, readonly FileId[]>((folder, previous) =>
     keepList(previous, [
       ...ifExistsAs("settings", roots.settingsIn(folder).file),
-      // To tell whose a `policy.json` is takes a search, which a valid one is not worth.
+      // Telling whether a `policy.json` is ours takes a search. A valid one has nothing to report, so it is left out.
       ...(policies.policyIn(folder, undefined).kind === "valid" ? [] : policyIn(folder)),
       ...ifExistsAs("demo", childOf(folder, DEMO_FILE)),
     ]),
@@ -62,7 +62,7 @@ export function createProjectFiles(
     const add = (file: FileId): void => void (isInside(file, folder) && found.add(file));
     for (const file of found) supportingFiles(file).forEach(add);
     for (const workflow of roles.workflowsIn(folder)) {
-      for (const source of roles.oddSourcesOf(workflow)) ifExistsAs("source", source).forEach(add);
+      for (const source of roles.sourcesWithOtherExtensions(workflow)) ifExistsAs("source", source).forEach(add);
     }
     ifExistsAs("policy", options.policy()).forEach(add);
     return keepList(previous, [...found].sort());

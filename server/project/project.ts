@@ -30,7 +30,7 @@ export type FileRole =
 export interface Project {
   readonly options: ProjectOptions;
   configure(options: ProjectOptions): void;
-  /** Call it after a file or folder was edited, created or deleted. False if no answer given so far rests on that. */
+  /** Call it after a file or folder was edited, created or deleted. It returns false if no answer given so far depends on the path. */
   changed(path: FileId): boolean;
   /** Keeps `compute`'s answer for each key until anything that it asked of this project changes. */
   memoize<Key, Value>(compute: (key: Key, previous: Value | undefined) => Value): (key: Key) => Value;
@@ -43,15 +43,15 @@ export interface Project {
     summarize: (group: readonly Key[], below: readonly Value[]) => Value,
   ): (key: Key) => Value;
 
-  /** The file system, as the project sees it: reading through it counts for `memoize`. */
+  /** The file system, as the project sees it: `memoize` notes what is read through it. */
   readonly files: FileSystem;
   /** Files of ours in or below the folder, sorted, less what searches skip. */
   filesIn(folder: FileId): readonly FileId[];
-  /** Where that search could not look, though nothing told it to skip them. */
+  /** The folders that this search should have entered, but could not list. */
   closedFoldersIn(folder: FileId): readonly ClosedFolder[];
   /** Whether a search from the root leaves the path out. */
   isSkipped(path: FileId): boolean;
-  /** The existing JSON files that rule how this one is checked and run, wherever they lie. Check them along with it. */
+  /** The existing JSON files that affect how this one is checked and run, wherever they lie. Check them along with it. */
   supportingFiles(file: FileId): readonly FileId[];
   /** Undefined for another product's file. */
   roleOf(file: FileId): FileRole | undefined;
@@ -71,7 +71,7 @@ export interface Project {
   demo(file: FileId): Demo | undefined;
   /** Any JSON file of ours, under the format of its role. */
   json(file: FileId): JsonDocument | undefined;
-  /** The problems of its model, whichever that is. */
+  /** What is wrong in a JSON file of ours, judged by its role. */
   problemsIn(file: FileId): readonly FileProblem[];
   /** Every capability name written in a JSON file of ours, known or not. Empty while the text is not JSON. */
   capabilityNamesIn(file: FileId): readonly CapabilityEntry[];
@@ -80,7 +80,7 @@ export interface Project {
   policyFor(file: FileId, choice?: string): PolicyInForce;
   /** The `demo.json` beside a workflow or a source file, if there is one and it is ours. It may be unreadable. */
   demoFileFor(file: FileId): FileId | undefined;
-  /** Among all the project's workflows, which takes a search. */
+  /** The steps that run the source, in any of the project's workflows. Finding those takes a search. */
   stepsUsing(source: FileId): readonly StepUse[];
   /** A workflow's steps by the real path of their source. */
   stepsBySource(workflow: FileId): ReadonlyMap<FileId, readonly StepUse[]>;

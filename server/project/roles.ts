@@ -1,27 +1,26 @@
 import { CAPABILITIES, findCapability } from "../capabilities/capabilities";
 import type { FileId } from "../language/location";
 import { closestName } from "../language/suggest";
-import type { Context } from "./context";
+import type { Context, Models } from "./context";
 import { DEMO_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE, POLICY_FILE, SETTINGS_FILE, WORKFLOW_FILE } from "./file-names";
 import { itemsOf, type Property, propertiesOf, valueAt } from "./json/nodes";
-import { keepList } from "./memo/keep";
-import type { Models } from "./models";
+import { keepList } from "./memo";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf } from "./paths";
 import type { Policies } from "./policies/choose-policy";
 import type { FileRole } from "./project";
-import type { Roots } from "./roots";
 import { isSourceName, type Search } from "./search/search";
+import type { Roots } from "./settings";
 
 /** Tells our files from other products' files of the same names. */
 export interface Roles {
   roleOf(file: FileId): FileRole | undefined;
-  /** Those that a search finds, and those that were named. */
+  /** Our workflows in or below the folder: those that a search finds, and those named on the command line. */
   workflowsIn(folder: FileId): readonly FileId[];
-  /** Ours in the folder itself and in each one above it, skipped or not. */
+  /** Our workflows in the folder and in each one above it, even those that searches skip. */
   workflowsAbove(folder: FileId): readonly FileId[];
   calibrationsOf(workflow: FileId): readonly FileId[];
-  /** Its steps' sources whose names do not end in `.ax`, which no search finds. */
-  oddSourcesOf(workflow: FileId): readonly FileId[];
+  /** The sources of its steps whose names do not end in `.ax`. A search would miss them. */
+  sourcesWithOtherExtensions(workflow: FileId): readonly FileId[];
 }
 
 const ROLES_BY_NAME: ReadonlyMap<string, FileRole> = new Map([
@@ -42,12 +41,13 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     const role = ROLES_BY_NAME.get(name);
     if (role) return role;
     if (name === DEMO_FILE && isOurDemo(file)) return "demo";
-    if (isChosenPolicy(file)) return "policy";
+    if (isPolicyChosenNearby(file)) return "policy";
     if (workflowsAbove(folderOf(file)).some((workflow) => calibrationsOf(workflow).includes(file)))
       return "calibration";
-    if (workflowsAbove(folderOf(file)).some((workflow) => oddSourcesOf(workflow).includes(file))) return "source";
+    if (workflowsAbove(folderOf(file)).some((workflow) => sourcesWithOtherExtensions(workflow).includes(file)))
+      return "source";
     if (isNamed(file)) return roleOfNamed(file);
-    return name !== DEMO_FILE && isChosenFromAfar(file) ? "policy" : undefined;
+    return name !== DEMO_FILE && isPolicyFoundBySearch(file) ? "policy" : undefined;
   });
 
   const roleOf = (file: FileId): FileRole | undefined => (isSourceName(file) ? "source" : roleOfJson(file));
@@ -85,15 +85,16 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     return new Set([...byWorkflows, ...bySettings]);
   });
 
-  /** As far as that shows without a search. */
-  function isChosenPolicy(file: FileId): boolean {
+  /** Whether an option, or a workflow or `boruna.json` above the file, chooses it as the policy. */
+  function isPolicyChosenNearby(file: FileId): boolean {
     const folder = folderOf(file);
     if (file === options.policy() || file === roots.settingsIn(folder).policy?.choice) return true;
     if (policiesOfNamed(undefined).has(file)) return true;
     return nameOf(file) === POLICY_FILE && policiesOf(workflowsAbove(folder)).includes(file);
   }
 
-  function isChosenFromAfar(file: FileId): boolean {
+  /** Whether a workflow below the file, or a `boruna.json` elsewhere, chooses it. This is asked last, as it takes a search. */
+  function isPolicyFoundBySearch(file: FileId): boolean {
     if (nameOf(file) === POLICY_FILE && policiesOf(workflowsIn(folderOf(file))).includes(file)) return true;
     const namesIt = (settings: FileId): boolean => roots.settingsIn(folderOf(settings)).policy?.choice === file;
     return options.folders().some((each) => search.filesNamed(SETTINGS_FILE, each).some(namesIt));
@@ -130,15 +131,15 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     );
   });
 
-  const oddSourcesOf = memo.memoize<FileId, readonly FileId[]>((file, previous) => {
+  const sourcesWithOtherExtensions = memo.memoize<FileId, readonly FileId[]>((file, previous) => {
     const sources = models.workflow(file)?.steps.flatMap((step) => (step.kind === "source" && step.source?.file) || []);
     return keepList(previous, sources?.filter((source) => !isSourceName(source) && !source.endsWith(".json")) ?? []);
   });
 
-  return { oddSourcesOf, roleOf, workflowsIn, workflowsAbove, calibrationsOf };
+  return { sourcesWithOtherExtensions, roleOf, workflowsIn, workflowsAbove, calibrationsOf };
 }
 
-/** Keys such as `time` and `random` are common words, so without a dot it also takes something like an answer. */
+/** Keys such as `time` and `random` are common words, so a key without a dot counts only if its value looks like answers. */
 function isAnswerList({ key, value }: Property): boolean {
   const names = CAPABILITIES.map(({ name }) => name);
   if (!findCapability(key.value) && !closestName(key.value, names)) return false;

@@ -1,10 +1,12 @@
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import type { FileId } from "../language/location";
 import { closestName } from "../language/suggest";
+import type { Context, Models } from "./context";
+import { SETTINGS_FILE } from "./file-names";
 import type { FileProblem, JsonDocument, JsonName } from "./json/document";
 import { booleanOf, namesOf, optionalName, propertiesOf, stringOf, stringsOf, valueAt } from "./json/nodes";
 import { arrayOf, BOOLEAN, type Format, NON_EMPTY_TEXT, recordOf } from "./json/shape";
-import { folderOf, resolvePath } from "./paths";
+import { childOf, folderOf, isInside, resolvePath } from "./paths";
 import { RULE_NAMES, type RuleName } from "./rule-names";
 
 /** From the lowest. */
@@ -104,3 +106,34 @@ export const SETTINGS_FORMAT: Format = {
     },
   }),
 };
+
+export interface Roots {
+  /** The nearest folder with a `boruna.json`, else the innermost of the project's folders that holds this one. */
+  rootAbove(folder: FileId): FileId | undefined;
+  settingsIn(folder: FileId): Settings;
+}
+
+export function createRoots({ memo, files, options }: Context, models: Models): Roots {
+  const settingsFileAbove = memo.memoize((folder: FileId): FileId | undefined => {
+    const file = childOf(folder, SETTINGS_FILE);
+    if (files.kindOf(file) === "file") return file;
+    return folderOf(folder) === folder ? undefined : settingsFileAbove(folderOf(folder));
+  });
+
+  const settingsOf = memo.memoize((file: FileId | undefined): Settings => {
+    const written = file
+      ? (models.settings(file)?.settings ?? { ...NO_SETTINGS, file, isPolicyUnclear: true })
+      : NO_SETTINGS;
+    return options.portable() ? { ...written, portable: true } : written;
+  });
+
+  return {
+    rootAbove(folder) {
+      const file = settingsFileAbove(folder);
+      if (file) return folderOf(file);
+      const around = options.folders().filter((each) => isInside(folder, each));
+      return around.sort((left, right) => right.length - left.length)[0];
+    },
+    settingsIn: (folder) => settingsOf(settingsFileAbove(folder)),
+  };
+}

@@ -1,7 +1,6 @@
 import type { FileId } from "../language/location";
 import type { FileSystem, FolderEntry } from "./file-system";
-import { haveSameFields, keepList, keepObject } from "./memo/keep";
-import type { Input, Memo } from "./memo/memo";
+import { haveSameFields, type Input, keepList, keepObject, type Memo } from "./memo";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf } from "./paths";
 
 /** A file system that asks each thing once, and whose answers are the memo's inputs. */

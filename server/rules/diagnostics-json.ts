@@ -1,4 +1,5 @@
 import type { FileId, Location } from "../language/location";
+import type { Route } from "../project/analysis/why";
 import type { Project } from "../project/project";
 import { type LineRange, lineRange } from "../project/source-text";
 import { applyEdits, type TextEdit } from "../project/text-edit";
@@ -98,4 +99,16 @@ function lineEdits(project: Project, { edits, newFiles = [] }: Fix, nameFile: Na
     new_text: text,
   }));
   return [...changes, ...created];
+}
+
+export type RouteJson = readonly { readonly label: string; readonly location: LocationJson }[];
+
+export function routesJson(
+  project: Project,
+  routes: readonly Route[],
+  nameFile: (file: FileId) => string,
+): RouteJson[] {
+  return routes.map((route) =>
+    route.map(({ label, location }) => ({ label, location: locationJson(project, location, nameFile) })),
+  );
 }

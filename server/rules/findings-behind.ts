@@ -3,11 +3,12 @@ import { sourceOf } from "../project/analysis/needs";
 import { usersAmong } from "../project/analysis/source-users";
 import type { PolicyInForce } from "../project/policies/policy-file";
 import type { Project } from "../project/project";
-import { applySettings } from "./apply-settings";
+import type { RuleName } from "../project/rule-names";
 import { policyDenials, policyDenies } from "./capabilities/policy-denies";
-import { type Checker, checkFile } from "./checker";
-import { problemsOfRunPolicy } from "./files/invalid-policy";
+import { applySettings, type Checker, checkFile } from "./checker";
+import { problemsOfRunPolicy } from "./files/invalid-files";
 import type { Finding } from "./finding";
+import type { Rule } from "./rule";
 
 export interface RunScope {
   /** The ids of the steps that run, if not all do. */
@@ -76,4 +77,35 @@ function restsOn(project: Project, file: FileId, steps: ReadonlySet<string> | un
     default:
       return [];
   }
+}
+
+const RULES_THAT_HIDE: ReadonlySet<RuleName> = new Set<RuleName>([
+  "syntax",
+  "limit-exceeded",
+  "unknown-name",
+  "duplicate-declaration",
+  "unresolved-import",
+  "unknown-capability",
+  "invalid-workflow",
+  "invalid-policy",
+  "invalid-manifest",
+  "invalid-settings",
+  "unresolved-dependency",
+]);
+
+/** Errors in the files, or behind them, that may hide a capability from any analysis. */
+export function hidingErrors(project: Project, files: readonly FileId[]): Finding[] {
+  const scope = { users: usersAmong(project, []), isWanted: ({ name }: Rule) => RULES_THAT_HIDE.has(name) };
+  return filesBehind(project, [...files, ...packageSources(project, files)])
+    .flatMap((file) => checkFile(project, file, scope))
+    .filter(({ severity }) => severity === "error");
+}
+
+/** All of a package's source counts towards what it needs, and so does that of its dependencies. */
+function packageSources(project: Project, files: readonly FileId[]): FileId[] {
+  const manifests = files.filter((file) => project.roleOf(file) === "manifest");
+  return filesBehind(project, manifests).flatMap((file) => {
+    const manifest = project.roleOf(file) === "manifest" && project.manifest(file);
+    return manifest ? project.sourcesOf(manifest) : [];
+  });
 }

@@ -1,11 +1,24 @@
 import type { RuleName } from "../project/rule-names";
 import { CAPABILITY_RULES } from "./capabilities/rules";
-import { FILE_RULES } from "./files/rules";
-import { PORTABILITY_RULES } from "./portability/rules";
+import { invalidDemo, invalidManifest, invalidPolicy, invalidSettings } from "./files/invalid-files";
+import { invalidWorkflow } from "./files/invalid-workflow";
+import { unresolvedDependency } from "./files/unresolved-dependency";
+import { referenceDiffers, referenceRejects } from "./portability/portability";
 import type { Rule } from "./rule";
 import { SOURCE_RULES } from "./source/rules";
 
-export const RULES: readonly Rule[] = [...SOURCE_RULES, ...FILE_RULES, ...CAPABILITY_RULES, ...PORTABILITY_RULES];
+export const RULES: readonly Rule[] = [
+  ...SOURCE_RULES,
+  invalidWorkflow,
+  invalidPolicy,
+  invalidManifest,
+  invalidSettings,
+  invalidDemo,
+  unresolvedDependency,
+  ...CAPABILITY_RULES,
+  referenceDiffers,
+  referenceRejects,
+];
 
 /** Whether the rule is about capabilities or policies. A demo run of one file or step goes ahead despite these. */
 export function isCapabilityRule(name: RuleName): boolean {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createMemo } from "../../server/project/memo/memo";
-import { memoizeGraph } from "../../server/project/memo/memoize-graph";
+import { memoizeGraph } from "../../server/project/graph";
+import { createMemo } from "../../server/project/memo";
 
 test("an answer is worked out again only if what it read has another value", () => {
   const memo = createMemo();

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { compareUtf8 } from "../../server/project/order";
+import { compareUtf8 } from "../../server/language/lists";
 import { fileId, folderOf, foldersUpFrom, isInside, relativePath, resolvePath } from "../../server/project/paths";
 import { sourceText } from "../../server/project/source-text";
 

@@ -1,6 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { findingsBehind } from "../../server/rules/findings-behind";
-import { hidingErrors } from "../../server/rules/hiding-errors";
+import { findingsBehind, hidingErrors } from "../../server/rules/findings-behind";
 import { checkedFixture } from "../support/findings";
 import { allowing, manifest, stepsListing } from "../support/workflows";
 

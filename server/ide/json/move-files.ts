@@ -2,7 +2,7 @@ import { BUILT_IN_POLICIES } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import type { MeaningfulName } from "../../project/json/document";
-import { moduleFile, SOURCE_FOLDER } from "../../project/packages/read-manifest";
+import { moduleFile, SOURCE_FOLDER } from "../../project/packages/manifest";
 import {
   childOf,
   folderOf,

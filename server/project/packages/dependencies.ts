@@ -1,16 +1,13 @@
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import type { Context } from "../context";
-import { MANIFEST_FILE } from "../file-names";
-import { whyUnlistable } from "../file-system";
-import { haveSameFields, keepList } from "../memo/keep";
-import type { Models } from "../models";
-import { childOf, folderOf, foldersUpFrom, nameOf } from "../paths";
-import type { Roots } from "../roots";
+import type { Context, Models } from "../context";
+import { LIBS_FOLDER, MANIFEST_FILE, REGISTRY_FOLDER } from "../file-names";
+import { type FileSystem, whyUnlistable } from "../file-system";
+import { haveSameFields, keepList } from "../memo";
+import { childOf, folderOf, foldersUpFrom, isInside, nameOf, relativePath, resolvePath } from "../paths";
 import type { Search } from "../search/search";
+import type { Roots } from "../settings";
 import { type Dependency, type Manifest, packageKey, type ResolvedDependency } from "./manifest";
-import { LIBS_FOLDER, type PackageFolder, packageFoldersIn } from "./package-folders";
-import { REGISTRY_FOLDER } from "./registry";
 
 interface Offer {
   readonly file: FileId;
@@ -103,5 +100,25 @@ export function createDependencies(
       manifest?.dependencies.map((dependency) => resolve(manifest, dependency)) ?? [],
       haveSameFields,
     );
+  });
+}
+
+export interface PackageFolder {
+  readonly name: string;
+  readonly folder: FileId;
+}
+
+/** A link to another part of the project stands for that folder, whose files are those that are checked and edited. */
+export function packageFoldersIn(files: FileSystem, roots: Roots, libs: FileId): PackageFolder[] {
+  const inProject = (link: FileId): FileId => {
+    const root = roots.rootAbove(libs);
+    const target = files.realPath(link);
+    return root && isInside(target, files.realPath(root))
+      ? resolvePath(root, relativePath(files.realPath(root), target))
+      : link;
+  };
+  return files.list(libs).flatMap(({ name, kind, isLink }) => {
+    const folder = childOf(libs, name);
+    return kind === "folder" ? { name, folder: isLink ? inProject(folder) : folder } : [];
   });
 }

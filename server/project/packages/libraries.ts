@@ -1,16 +1,14 @@
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import type { Context } from "../context";
-import { MANIFEST_FILE } from "../file-names";
+import type { Context, Models } from "../context";
+import { LIBS_FOLDER, MANIFEST_FILE } from "../file-names";
 import { whyUnlistable } from "../file-system";
-import { keepList, keepObject } from "../memo/keep";
-import type { Models } from "../models";
+import { keepList, keepObject } from "../memo";
 import { childOf, foldersUpFrom, nameOf } from "../paths";
 import type { ClosedFolder, Library } from "../project";
-import type { Roots } from "../roots";
-import { packageKey, type ResolvedDependency } from "./manifest";
-import { LIBS_FOLDER, type PackageFolder, packageFoldersIn } from "./package-folders";
-import { moduleFile } from "./read-manifest";
+import type { Roots } from "../settings";
+import { type PackageFolder, packageFoldersIn } from "./dependencies";
+import { moduleFile, packageKey, type ResolvedDependency } from "./manifest";
 
 /** What the files of a folder can import. */
 export interface Libraries {

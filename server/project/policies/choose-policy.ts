@@ -1,14 +1,13 @@
 import { type Explanation, messageOf } from "../../../grammar/explanation";
 import { BUILT_IN_POLICIES, DENY_ALL } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
-import type { Context } from "../context";
+import type { Context, Models } from "../context";
 import { POLICY_FILE, SETTINGS_FILE } from "../file-names";
 import { whyUnreadable } from "../file-system";
-import { keepObject } from "../memo/keep";
-import type { Models } from "../models";
+import { keepObject } from "../memo";
 import { childOf, foldersUpFrom, isAbsolutePath, isInside, relativePath, resolvePath } from "../paths";
-import type { Roots } from "../roots";
 import type { Search } from "../search/search";
+import type { Roots } from "../settings";
 import { sourceText } from "../source-text";
 import type { PolicyChoice, PolicyFile, PolicyInForce } from "./policy-file";
 

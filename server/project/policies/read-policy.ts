@@ -8,12 +8,12 @@ import {
   type NetPolicy,
   type PolicyRule,
 } from "../../capabilities/policy";
+import { compareUtf8 } from "../../language/lists";
 import type { Location } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import type { FileProblem, JsonDocument } from "../json/document";
 import { anchorOf, booleanOf, keyLocation, numberOf, propertiesOf, stringsOf, valueAt } from "../json/nodes";
 import { changeTo } from "../json/validate";
-import { compareUtf8 } from "../order";
 import { netListProblems } from "./net-lists";
 import type { PolicyFile, PolicyProblem } from "./policy-file";
 

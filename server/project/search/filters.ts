@@ -3,9 +3,9 @@ import picomatch from "picomatch";
 import type { FileId } from "../../language/location";
 import type { Context } from "../context";
 import { IGNORE_FILE } from "../file-names";
-import { keepList, keepObject } from "../memo/keep";
+import { keepList, keepObject } from "../memo";
 import { childOf, folderOf, isInside, nameOf } from "../paths";
-import type { Roots } from "../roots";
+import type { Roots } from "../settings";
 
 /** What searches leave out in one folder. */
 export interface FolderFilter {

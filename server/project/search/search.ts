@@ -8,15 +8,14 @@ import {
   SOURCE_EXTENSION,
   WORKFLOW_FILE,
 } from "../file-names";
-import type { FolderEntry } from "../file-system";
-import { whyUnlistable } from "../file-system";
-import { haveSameFields, keepList, keepObject } from "../memo/keep";
+import { type FolderEntry, whyUnlistable } from "../file-system";
+import { haveSameFields, keepList, keepObject } from "../memo";
 import { childOf, folderOf, isInside, nameOf } from "../paths";
 import type { ClosedFolder } from "../project";
-import type { Roots } from "../roots";
+import type { Roots } from "../settings";
 import { ALWAYS_SKIPPED, createFilters, isExcluded, skips } from "./filters";
 
-/** Searches go by names alone, so no edit to a file's text sets one off, short of a `.gitignore` or a `boruna.json`. */
+/** A search looks only at names, so editing a file never repeats one, unless that file is a `.gitignore` or a `boruna.json`. */
 export interface Search {
   /** The files in or below the folder that have a name of ours, sorted, less what is skipped. */
   candidatesIn(folder: FileId): Found;

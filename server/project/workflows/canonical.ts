@@ -1,6 +1,6 @@
 import type { Node } from "jsonc-parser";
+import { compareUtf8 } from "../../language/lists";
 import { propertiesOf, stringOf, stringsOf, valueAt, writtenText } from "../json/nodes";
-import { compareUtf8 } from "../order";
 import type { Step, Workflow } from "./workflow";
 
 /**

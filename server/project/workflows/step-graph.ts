@@ -1,5 +1,5 @@
+import { compareUtf8 } from "../../language/lists";
 import type { Location } from "../../language/location";
-import { compareUtf8 } from "../order";
 import type { Edge, Step } from "./workflow";
 
 /** For each step, the steps that it waits for, each with the first place that says so. */

@@ -1,13 +1,12 @@
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import type { Context } from "../context";
-import { keepList } from "../memo/keep";
-import type { Models } from "../models";
+import type { Context, Models } from "../context";
+import { keepList } from "../memo";
 import { folderOf, isInside } from "../paths";
 import type { Project, StepUse } from "../project";
 import type { Roles } from "../roles";
-import type { Roots } from "../roots";
 import type { Search } from "../search/search";
+import type { Roots } from "../settings";
 
 /** Finds the steps that run a source file. Files are compared by their real paths, so links make no difference. */
 export function createStepUses(

@@ -7,9 +7,8 @@ import type { Project } from "../../project/project";
 import type { PathName, Workflow } from "../../project/workflows/workflow";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
-import { reportFileProblems } from "./file-problems";
+import { reportFileProblems, withMixUpAdvice } from "./file-problems";
 import { reportMissingFile } from "./missing-file";
-import { withMixUpAdvice } from "./mix-up";
 
 const MIX_UP = "If this is another product's workflow, add it to `exclude` in `boruna.json`.";
 const MAIN = "fn main() -> Int {\n    0\n}\n";

@@ -1,13 +1,13 @@
 import { closestName } from "../../language/suggest";
+import { REGISTRY_FOLDER } from "../../project/file-names";
 import { showPath } from "../../project/graph";
 import { removeMember, replaceName } from "../../project/json/edits";
 import { propertyOf, valueAt } from "../../project/json/nodes";
 import type { Manifest, ResolvedDependency } from "../../project/packages/manifest";
-import { REGISTRY_FOLDER } from "../../project/packages/registry";
 import type { Project } from "../../project/project";
 import type { Fix, Related } from "../finding";
 import type { Report, Rule } from "../rule";
-import { type Request, type Trouble, troublesOf } from "./dependency-troubles";
+import { type DependencyProblem, dependencyProblemsOf, type Requirement } from "./dependency-problems";
 
 export const unresolvedDependency: Rule = {
   name: "unresolved-dependency",
@@ -17,37 +17,37 @@ export const unresolvedDependency: Rule = {
   *manifest(manifest, project) {
     const dependencies = project.dependenciesOf(manifest);
     if (dependencies.length === 0) return;
-    const troubles = troublesOf(project, manifest.file);
-    if (troubles.length === 0) return;
+    const problems = dependencyProblemsOf(project, manifest.file);
+    if (problems.length === 0) return;
     const ways = new Map<string, ResolvedDependency>();
     for (const dependency of dependencies.toReversed()) {
-      for (const { key } of dependency.manifest ? troublesOf(project, dependency.manifest.file) : [])
+      for (const { key } of dependency.manifest ? dependencyProblemsOf(project, dependency.manifest.file) : [])
         ways.set(key, dependency);
     }
     const reported = new Set<string>();
-    const isOwn = ({ request }: Trouble): boolean => request.by.file === manifest.file;
-    for (const trouble of [...troubles.filter(isOwn), ...troubles]) {
-      const at = isOwn(trouble) ? trouble.request.dependency : ways.get(trouble.key);
-      if (at && !reported.has(trouble.key)) yield report(project, manifest, at, trouble);
-      reported.add(trouble.key);
+    const isOwn = ({ request }: DependencyProblem): boolean => request.by.file === manifest.file;
+    for (const problem of [...problems.filter(isOwn), ...problems]) {
+      const at = isOwn(problem) ? problem.request.dependency : ways.get(problem.key);
+      if (at && !reported.has(problem.key)) yield report(project, manifest, at, problem);
+      reported.add(problem.key);
     }
   },
 };
 
-function report(project: Project, manifest: Manifest, at: ResolvedDependency, trouble: Trouble): Report {
+function report(project: Project, manifest: Manifest, at: ResolvedDependency, problem: DependencyProblem): Report {
   const base = { severity: "error", location: at.name.location } as const;
-  const { by, dependency } = trouble.request;
-  if (trouble.kind === "cycle") {
+  const { by, dependency } = problem.request;
+  if (problem.kind === "cycle") {
     return {
       ...base,
-      fact: `\`${at.name.text}\` leads into a cycle of dependencies: ${showPath(trouble.names)}.`,
+      fact: `\`${at.name.text}\` leads into a cycle of dependencies: ${showPath(problem.names)}.`,
       wayOut: "Remove one of them.",
-      related: at === dependency ? [] : [entryOf(trouble.request)],
+      related: at === dependency ? [] : [entryOf(problem.request)],
     };
   }
-  if (trouble.kind === "two-versions") {
-    const { first, second } = trouble;
-    const asked = (each: Request): string => `${each.dependency.version.text} by \`${each.by.name}\``;
+  if (problem.kind === "two-versions") {
+    const { first, second } = problem;
+    const asked = (each: Requirement): string => `${each.dependency.version.text} by \`${each.by.name}\``;
     return {
       ...base,
       fact: `Two versions of \`${first.dependency.name.text}\` are needed: ${asked(first)} and ${asked(second)}.`,
@@ -62,7 +62,7 @@ function report(project: Project, manifest: Manifest, at: ResolvedDependency, tr
       ...base,
       fact: `\`${at.name.text}\` depends${chain} on ${wanted}, which ${dependency.reason}.`,
       cause: "What it can do is therefore unknown.",
-      related: [entryOf(trouble.request)],
+      related: [entryOf(problem.request)],
     };
   }
   const others = dependency.manifest ? [] : dependency.others;
@@ -79,7 +79,7 @@ function report(project: Project, manifest: Manifest, at: ResolvedDependency, tr
   };
 }
 
-function entryOf({ by, dependency: { name, version } }: Request): Related {
+function entryOf({ by, dependency: { name, version } }: Requirement): Related {
   return { location: name.location, message: `\`${by.name}\` depends on \`${name.text}\` ${version.text}.` };
 }
 

@@ -1,10 +1,8 @@
 import { type Call, type If, keywordOf, type Span, type Statement } from "../../../grammar/ast";
 import { isExpression, type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
-import { type Callee, spreadToCallers } from "./contagion";
 import { differs, type Found } from "./difference";
-import { type FlatProgram, isSound, targetOf } from "./flat-program";
-import type { FunctionFacts } from "./function-facts";
+import { type Callee, type FlatProgram, type FunctionFacts, isSound, spreadToCallers, targetOf } from "./flat-program";
 
 /** What some code may give on the reference, where we give `()`. */
 interface Outcome {

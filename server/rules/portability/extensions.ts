@@ -1,7 +1,9 @@
-import type { If, Item, Span, SyntaxExtension } from "../../../grammar/ast";
+import type { FunctionItem, If, Item, Span, SyntaxExtension } from "../../../grammar/ast";
 import { indexAtOrBefore } from "../../../grammar/lines";
 import { type Node, walk } from "../../../grammar/walk";
-import { type Difference, differs, minor, type Repair, rejects, replacing } from "./difference";
+import type { Module } from "../../language/module";
+import { type Difference, differs, type Found, minor, type Repair, rejects, replacing } from "./difference";
+import { isSound } from "./flat-program";
 
 /** Puts into words what the parser noted. Escapes are left out: they are reported once a file. */
 export function extensionsIn(item: Item): Difference[] {
@@ -136,4 +138,26 @@ function encloseInBraces({ start, end }: Span): Repair {
 
 function insertion(offset: number, text: string): Span & { readonly text: string } {
   return { start: offset, end: offset, text };
+}
+
+const ESCAPE = {
+  fact: 'The reference decodes no escapes: there `\\n` stays a backslash and an `n`, and `\\"` keeps its backslash.',
+  cause: "That holds for every string in this file.",
+};
+
+/** Escapes are common, so a file gets one hint. An `intent` is never run. */
+export function firstEscape({ functions }: Module): Found[] {
+  for (const checked of functions) {
+    const { item } = checked;
+    if (item.extensions.length === 0) continue;
+    const string = item.extensions.find(
+      (extension) => extension.kind === "string-escape" && !isIntent(item, extension),
+    );
+    if (string && isSound(checked)) return [[item, minor(string, ESCAPE)]];
+  }
+  return [];
+}
+
+function isIntent({ clauses }: FunctionItem, string: Span): boolean {
+  return clauses.some((clause) => clause.kind === "intent" && clause.text.start === string.start);
 }

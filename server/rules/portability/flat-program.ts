@@ -1,5 +1,6 @@
 import { type Call, type ImportItem, withoutParentheses } from "../../../grammar/ast";
 import { findFunction, type PlacedFunction } from "../../language/call-graph";
+import { addTo } from "../../language/lists";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
 
 /** A file as the reference compiles it: the text of its direct imports, less their `main`, pasted before its own. */
@@ -47,4 +48,49 @@ export function isSound({ item, problems }: CheckedFunction): boolean {
         (problem.kind === "missing-cases" && ["int", "float", "string"].includes(problem.subject.kind)),
     )
   );
+}
+
+/** Keeps what a walk found for as long as the function is unchanged, so that a keystroke walks one function. */
+export class FunctionFacts {
+  private readonly tables = new WeakMap<object, WeakMap<CheckedFunction, unknown>>();
+
+  /** Answers are kept per `find`, which must depend on nothing but the function. */
+  of<Facts>(checked: CheckedFunction, find: (checked: CheckedFunction) => Facts): Facts {
+    let table = this.tables.get(find);
+    if (!table) {
+      table = new WeakMap();
+      this.tables.set(find, table);
+    }
+    let facts = table.get(checked);
+    if (facts === undefined) {
+      facts = find(checked);
+      table.set(checked, facts);
+    }
+    return facts as Facts;
+  }
+}
+
+/** A function, or every function that the program names as a value. */
+export type Callee = Signature | "value";
+
+/** For a fault that passes from a function to its callers: each affected callee, with the function in which it starts. */
+export function spreadToCallers(
+  program: FlatProgram,
+  sources: readonly CheckedFunction[],
+  calleesOf: (caller: CheckedFunction) => readonly Callee[],
+): ReadonlyMap<Callee, Signature> {
+  const affected = new Map<Callee, Signature>(sources.map(({ signature }) => [signature, signature]));
+  if (affected.size === 0) return affected;
+  const callers = new Map<Callee, Callee[]>();
+  for (const { functions } of program.modules) {
+    for (const caller of functions) {
+      for (const callee of calleesOf(caller)) addTo(callers, callee, caller.signature);
+      for (const use of caller.uses) if (use.kind === "value") addTo(callers, use.callee, "value");
+    }
+  }
+  // A Map's iterator also yields what is added on the way.
+  for (const [callee, source] of affected) {
+    for (const caller of callers.get(callee) ?? []) if (!affected.has(caller)) affected.set(caller, source);
+  }
+  return affected;
 }

@@ -6,8 +6,7 @@ import type { CheckedFunction, Module } from "../../language/module";
 import type { DeclaredType } from "../../language/types";
 import type { Related } from "../finding";
 import { type Difference, differs, type Found } from "./difference";
-import { type FlatProgram, isSound } from "./flat-program";
-import type { FunctionFacts } from "./function-facts";
+import { type FlatProgram, type FunctionFacts, isSound } from "./flat-program";
 
 /** The reference takes the position of a field or a variant from the first type that has its name. */
 export interface MemberClashes {

@@ -1,10 +1,8 @@
 import type { Call, Expression } from "../../../grammar/ast";
 import { isExpression, type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
-import { type Callee, spreadToCallers } from "./contagion";
 import { differs, type Found } from "./difference";
-import { type FlatProgram, isSound, targetOf } from "./flat-program";
-import type { FunctionFacts } from "./function-facts";
+import { type Callee, type FlatProgram, type FunctionFacts, isSound, spreadToCallers, targetOf } from "./flat-program";
 
 interface Calls {
   /** Made while an earlier operand waits on the reference's stack. */

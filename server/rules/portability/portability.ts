@@ -3,23 +3,55 @@ import { locate } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
-import type { Project } from "../../project/project";
+import type { FileRole, Project } from "../../project/project";
 import type { Fix } from "../finding";
-import type { Report } from "../rule";
-import { builtinNames } from "./builtin-names";
-import { capturedLocals } from "./captured-locals";
+import type { Report, Rule } from "../rule";
 import { type Found, minor, type Repair } from "./difference";
 import { droppedValues } from "./dropped-values";
-import { firstEscape } from "./escapes";
-import { extensionsIn } from "./extensions";
-import { flatten } from "./flat-program";
-import { FunctionFacts } from "./function-facts";
-import { importLines } from "./import-lines";
-import { pastedImports } from "./imports";
+import { extensionsIn, firstEscape } from "./extensions";
+import { FunctionFacts, flatten } from "./flat-program";
+import { importLines, pastedImports } from "./imports";
+import { manifestDifferences } from "./manifests";
 import { findMemberClashes, type MemberClashes, memberPositions } from "./member-positions";
+import { builtinNames, capturedLocals } from "./name-clashes";
 import { pendingOperands } from "./pending-operands";
 import { type GuardedFunction, skippedOperands } from "./short-circuit";
 import { surveyFunction } from "./survey";
+import { workflowDifferences, workflowSteps } from "./workflows";
+
+export const referenceDiffers: Rule = {
+  name: "reference-differs",
+  summary: "Boruna's Rust implementation runs this code to another result.",
+  source: (module, project) => portabilityOf(project, module.file).differs,
+};
+
+export const referenceRejects: Rule = {
+  name: "reference-rejects",
+  summary: "Boruna's Rust implementation does not accept this.",
+  givesOnlyHints: true,
+  source: (module, project, users) => [
+    ...portabilityOf(project, module.file).rejects,
+    ...workflowSteps(module, users).map((found) => toReport(project, module, found)),
+  ],
+  workflow: workflowDifferences,
+  manifest: manifestDifferences,
+  file(file, project) {
+    const content = project.content(file);
+    if (content.kind !== "text" || !content.hasBom || !READ_BY_THE_REFERENCE.includes(project.roleOf(file))) return [];
+    const fact = "The reference rejects JSON that starts with a byte order mark.";
+    return [
+      { severity: "hint", location: { file, start: 0, end: 0 }, fact, wayOut: "Save the file as UTF-8 without one." },
+    ];
+  },
+};
+
+const READ_BY_THE_REFERENCE: readonly (FileRole | undefined)[] = [
+  "workflow",
+  "policy",
+  "manifest",
+  "package-policy",
+  "calibration",
+];
 
 interface Portability {
   readonly differs: readonly Report[];
@@ -30,7 +62,7 @@ interface Portability {
 }
 
 /** Every known way in which the reference would reject a source file as such, or run it to another result. */
-export const portabilityOf: (project: Project, file: FileId) => Portability = perProject((project, file, previous) => {
+const portabilityOf: (project: Project, file: FileId) => Portability = perProject((project, file, previous) => {
   const facts = previous?.facts ?? new FunctionFacts();
   const module = project.module(file);
   if (!module) return { differs: [], rejects: [], facts, clashes: undefined };
@@ -81,7 +113,7 @@ function spawns({ uses }: CheckedFunction): boolean {
   return uses.some(({ kind }) => kind === "spawned");
 }
 
-export function toReport(project: Project, module: Module, [item, difference]: Found): Report {
+function toReport(project: Project, module: Module, [item, difference]: Found): Report {
   const { kind, explanation, related, repair } = difference;
   const place = ({ start, end }: Span): Location =>
     item ? locate(module, item, { start, end }) : { file: module.file, start, end };

@@ -1,8 +1,7 @@
 import type { ChainLink } from "../../../grammar/ast";
 import type { CheckedFunction, Signature } from "../../language/module";
 import { differs, type Found } from "./difference";
-import type { FlatProgram } from "./flat-program";
-import type { FunctionFacts } from "./function-facts";
+import type { FlatProgram, FunctionFacts } from "./flat-program";
 import { type Hazards, hazardsOfFunction } from "./hazards";
 
 /** A `&&` or `||`, and what its right side does. */

@@ -1,15 +1,21 @@
-import { keywordOf, type Span } from "../../../grammar/ast";
+import {
+  type FieldValue,
+  type FunctionItem,
+  keywordOf,
+  type ListLiteral,
+  type RecordLiteral,
+  type Span,
+  type VariantLiteral,
+} from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
-import { localNamedAsBuiltin } from "./builtin-names";
 import { type Difference, differs, minor, rejects } from "./difference";
 import { extensionsIn } from "./extensions";
-import { fieldOrder } from "./field-order";
 import { isSound } from "./flat-program";
-import { hazardFinder } from "./hazards";
+import { hasEffect, hazardFinder } from "./hazards";
+import { localNamedAsBuiltin } from "./name-clashes";
 import { patternDifferences } from "./patterns";
 import type { Guard } from "./short-circuit";
-import { sizeCap } from "./size-caps";
 
 /** What a function shows by itself. */
 interface Survey {
@@ -109,3 +115,63 @@ const EARLY_RETURN = {
   fact: "The reference skips `ensures` at an early `return`.",
   wayOut: "Use `if` and `else`, so that the result is the function's last expression.",
 };
+
+/** The reference's bytecode counts in one byte. */
+const MOST = 255;
+
+type Counted = FunctionItem | ListLiteral | RecordLiteral | VariantLiteral;
+
+/** A call with too many arguments needs a function with too many parameters, which is reported. */
+export function sizeCap(checked: CheckedFunction, node: Counted): Difference | undefined {
+  if (node.kind === "list") {
+    if (node.items.length <= MOST) return undefined;
+    const wayOut = "Join shorter lists with `__builtin_list_concat`.";
+    return rejects(keywordOf(node, "["), {
+      fact: `The reference rejects a list literal of more than ${MOST} items.`,
+      wayOut,
+    });
+  }
+  if (node.kind === "function") {
+    if (node.parameters.length <= MOST) return undefined;
+    return rejects(node.name ?? node, { fact: `The reference rejects a function with more than ${MOST} parameters.` });
+  }
+  const referent = node.name && checked.referentOf(node.name);
+  if (referent?.kind === "variant" && referent.index > MOST) {
+    return rejects(node.name ?? node, {
+      fact: `The reference can build only the first ${MOST + 1} variants of an enum.`,
+    });
+  }
+  if (referent?.kind === "type" && referent.type.positions.size > MOST) {
+    return rejects(node.name ?? node, { fact: `The reference cannot build a record with more than ${MOST} fields.` });
+  }
+  return undefined;
+}
+
+/** Without a spread, the reference stores the values in the order written and ignores their names. */
+export function fieldOrder(checked: CheckedFunction, literal: RecordLiteral): Difference | undefined {
+  const referent = literal.base ? undefined : checked.referentOf(literal.name);
+  if (referent?.kind !== "type" || referent.type.kind !== "record" || !referent.type.isWhole) return undefined;
+  const { fields, positions } = referent.type;
+  const index = literal.fields.findIndex(({ name }, written) => fields[written]?.name !== name.text);
+  const misplaced = literal.fields[index];
+  if (!misplaced) return undefined;
+  const positionOf = ({ name }: FieldValue): number => positions.get(name.text) ?? 0;
+  return differs(
+    literal.name,
+    {
+      fact: `The reference stores fields in the order written, so it would put the value of \`${misplaced.name.text}\` into \`${fields[index]?.name}\`.`,
+      wayOut: "Write the fields in the order of their declaration.",
+    },
+    {
+      title: "Reorder the fields",
+      isSafe: !literal.fields.some(({ value }) => hasEffect(checked, value)),
+      edits: (textOf) =>
+        literal.fields
+          .toSorted((one, other) => positionOf(one) - positionOf(other))
+          .flatMap((field, slot) => {
+            const { start, end } = literal.fields[slot] ?? field;
+            return start === field.start ? [] : { start, end, text: textOf(field) };
+          }),
+    },
+  );
+}

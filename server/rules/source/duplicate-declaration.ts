@@ -3,8 +3,7 @@ import { locate } from "../../language/call-graph";
 import { RESERVED_TYPE_NAMES } from "../../language/declarations/item-context";
 import type { Module } from "../../language/module";
 import type { Report, Rule } from "../rule";
-import { listed } from "./phrases";
-import { reportProblems, type Wordings } from "./site";
+import { listed, reportProblems, type Wordings } from "./site";
 
 export const duplicateDeclaration: Rule = {
   name: "duplicate-declaration",

@@ -1,5 +1,8 @@
 import type { Explanation } from "../../../grammar/explanation";
-import { choice, type ProblemOf, type Site, type Wording } from "./site";
+import { BUILTINS } from "../../language/builtins";
+import { closestName } from "../../language/suggest";
+import { sameType, type Type } from "../../language/types";
+import { choice, type ProblemOf, type ProblemSite, type Wording } from "./site";
 
 const FOREIGN_KEYWORDS: ReadonlyMap<string, string> = new Map([
   ["and", "&&"],
@@ -20,7 +23,7 @@ const FOREIGN_FEATURES: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Statements need no separator, so much of other languages' syntax parses here, and shows only as an unknown name. */
-export function foreignHabit(problem: ProblemOf<"unknown-value">, site: Site): Wording | undefined {
+export function foreignHabit(problem: ProblemOf<"unknown-value">, site: ProblemSite): Wording | undefined {
   const { name, role, start, end } = problem;
   const changeTo = (text: string, explanation: Explanation): Wording => ({
     ...explanation,
@@ -54,4 +57,30 @@ export function foreignHabit(problem: ProblemOf<"unknown-value">, site: Site): W
     return { fact: `\`${name}\` is a package, not a value.`, wayOut: "Use its functions by their names alone." };
   }
   return undefined;
+}
+
+/** What other languages call the builtins' last words. */
+const FOREIGN_METHODS: ReadonlyMap<string, string> = new Map([
+  ["length", "len"],
+  ["size", "len"],
+  ["count", "len"],
+  ["first", "head"],
+  ["includes", "contains"],
+  ["insert", "set"],
+  ["str", "to_string"],
+]);
+
+/** The function or builtin that takes such a value first, and does what a method of that name would. */
+export function functionFor(method: string, owner: Type, site: ProblemSite): string | undefined {
+  const first = site.module.scope.functions.get(method)?.parameters[0];
+  if (first && sameType(first.type, owner)) return method;
+  const byMethod = new Map<string, string>();
+  for (const { names, name, parameters } of BUILTINS) {
+    if (parameters[0]?.type.kind !== owner.kind) continue;
+    for (const spelling of names)
+      byMethod.set(spelling.replace(/^(__builtin_)?(list_|map_|string_|str_|int_|float_|bool_)?/, ""), name);
+  }
+  return (
+    byMethod.get(FOREIGN_METHODS.get(method) ?? method) ?? byMethod.get(closestName(method, byMethod.keys()) ?? "")
+  );
 }

@@ -4,7 +4,7 @@ import type { Local } from "../../language/module";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { insertBefore } from "./member-edits";
-import { choice, type ProblemOf, reportProblems, type Site, type Wording } from "./site";
+import { choice, type ProblemOf, type ProblemSite, reportProblems, type Wording } from "./site";
 
 export const immutableAssignment: Rule = {
   name: "immutable-assignment",
@@ -15,7 +15,7 @@ export const immutableAssignment: Rule = {
 
 const NOUNS = { parameter: "a parameter", loop: "a loop variable", pattern: "bound by a pattern", result: "a result" };
 
-function explain({ name, local, others }: ProblemOf<"immutable">, site: Site): Wording {
+function explain({ name, local, others }: ProblemOf<"immutable">, site: ProblemSite): Wording {
   if (!local)
     return {
       fact: `\`${name}\` is a function, so it cannot be assigned.`,
@@ -48,7 +48,7 @@ function copyOf({ name }: Local): string {
 }
 
 /** Only a choice: the user may expect the caller, or the list, to see the change. */
-function copyFirst(local: Local, site: Site): Fix[] {
+function copyFirst(local: Local, site: ProblemSite): Fix[] {
   let first: Span | undefined;
   walk(site.item, (node) => {
     const isItsBlock = "statements" in node && node.end === local.visible.end && node.start >= local.visible.start;

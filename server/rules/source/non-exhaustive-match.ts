@@ -1,10 +1,8 @@
 import type { Match } from "../../../grammar/ast";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
-import { appendMembers } from "./member-edits";
-import { listed, quoted } from "./phrases";
-import { placeholderFor } from "./placeholder";
-import { choice, type ProblemOf, reportProblems, type Site, type Wording } from "./site";
+import { appendMembers, placeholderFor } from "./member-edits";
+import { choice, listed, type ProblemOf, type ProblemSite, quoted, reportProblems, type Wording } from "./site";
 
 export const nonExhaustiveMatch: Rule = {
   name: "non-exhaustive-match",
@@ -13,7 +11,7 @@ export const nonExhaustiveMatch: Rule = {
   source: (module, project) => reportProblems(module, project, { "missing-cases": explain }, "E005"),
 };
 
-function explain({ match, subject, cases }: ProblemOf<"missing-cases">, site: Site): Wording {
+function explain({ match, subject, cases }: ProblemOf<"missing-cases">, site: ProblemSite): Wording {
   const fixes = (): Fix[] => addArms(site, match, cases);
   if (subject.kind === "int" || subject.kind === "float" || subject.kind === "string") {
     return {
@@ -33,7 +31,7 @@ function explain({ match, subject, cases }: ProblemOf<"missing-cases">, site: Si
 }
 
 /** Only a choice, since the arms' values are made up. */
-function addArms(site: Site, match: Match, cases: readonly string[]): Fix[] {
+function addArms(site: ProblemSite, match: Match, cases: readonly string[]): Fix[] {
   const body = armBody(site, match);
   if (!body) return [];
   const last = match.arms.at(-1);
@@ -42,7 +40,7 @@ function addArms(site: Site, match: Match, cases: readonly string[]): Fix[] {
   return [choice(cases.length === 1 ? `Add an arm for \`${cases[0]}\`` : "Add the missing arms", ...edits)];
 }
 
-function armBody({ checked, module }: Site, match: Match): string | undefined {
+function armBody({ checked, module }: ProblemSite, match: Match): string | undefined {
   if (!checked) return undefined;
   const type = checked.typeOf(match);
   if (type.kind !== "never") return placeholderFor(type, module.scope);

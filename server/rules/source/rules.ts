@@ -1,11 +1,10 @@
 import type { Rule } from "../rule";
 import { duplicateDeclaration } from "./duplicate-declaration";
 import { immutableAssignment } from "./immutable-assignment";
-import { limitExceeded } from "./limit-exceeded";
 import { misplacedJump } from "./misplaced-jump";
 import { nonExhaustiveMatch } from "./non-exhaustive-match";
 import { shadowedByBuiltin } from "./shadowed-by-builtin";
-import { syntax } from "./syntax";
+import { limitExceeded, syntax } from "./syntax";
 import { typeMismatch } from "./type-mismatch";
 import { unknownField } from "./unknown-field";
 import { unknownName } from "./unknown-name";

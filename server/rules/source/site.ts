@@ -3,11 +3,13 @@ import { locate } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
 import type { Problem } from "../../language/problems";
+import { showType } from "../../language/show";
 import { closestName } from "../../language/suggest";
-import type { DeclaredType } from "../../language/types";
+import type { DeclaredType, Type } from "../../language/types";
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
+import { listOf } from "../../project/wording";
 import type { Fix, Related, Severity } from "../finding";
 import type { Report } from "../rule";
 
@@ -16,7 +18,9 @@ export type ProblemOf<Kind extends Problem["kind"]> = Extract<Problem, { readonl
 /** A report less what its problem already says. It is an error unless it has a severity. */
 export type Wording = Omit<Report, "location" | "severity"> & { readonly severity?: Severity };
 
-export type Wordings = { readonly [Kind in Problem["kind"]]?: (problem: ProblemOf<Kind>, site: Site) => Wording };
+export type Wordings = {
+  readonly [Kind in Problem["kind"]]?: (problem: ProblemOf<Kind>, site: ProblemSite) => Wording;
+};
 
 /** Each search reads every name in scope, so a file with thousands of unknown names gets no more than this. */
 const MOST_SEARCHES = 50;
@@ -26,9 +30,9 @@ export function reportProblems(module: Module, project: Project, wordings: Wordi
   const reports: Report[] = [];
   const budget = { searches: MOST_SEARCHES };
   const report = (item: Item, problems: readonly Problem[], checked: CheckedFunction | undefined): void => {
-    const site = new Site(project, module, item, checked, budget);
+    const site = new ProblemSite(project, module, item, checked, budget);
     for (const problem of problems) {
-      const word = wordings[problem.kind] as ((problem: Problem, site: Site) => Wording) | undefined;
+      const word = wordings[problem.kind] as ((problem: Problem, site: ProblemSite) => Wording) | undefined;
       if (word) reports.push({ severity: "error", code, location: site.locate(problem), ...word(problem, site) });
     }
   };
@@ -39,7 +43,7 @@ export function reportProblems(module: Module, project: Project, wordings: Wordi
 }
 
 /** The item in which a problem lies. Spans are the item's own. */
-export class Site {
+export class ProblemSite {
   constructor(
     readonly project: Project,
     readonly module: Module,
@@ -124,4 +128,20 @@ export function suggesting(
 
 export function choice(title: string, ...edits: readonly TextEdit[]): Fix {
   return { title, kind: "choice", edits };
+}
+
+const MOST_LISTED = 8;
+
+/** "`a`, `b` and `c`". A long list is cut short. */
+export function listed(names: Iterable<string>): string {
+  const shown: string[] = [];
+  for (const name of names) {
+    if (shown.length === MOST_LISTED) return `${shown.map((each) => `\`${each}\``).join(", ")} and more`;
+    shown.push(name);
+  }
+  return listOf(shown, "and") || "none";
+}
+
+export function quoted(type: Type): string {
+  return `\`${showType(type)}\``;
 }

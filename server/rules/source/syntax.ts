@@ -5,6 +5,7 @@ import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { type FileContent, whyUnreadable } from "../../project/file-system";
 import { nameOf } from "../../project/paths";
+import { jsonLimits } from "../files/file-problems";
 import type { Report, Rule } from "../rule";
 
 export const syntax: Rule = {
@@ -47,3 +48,14 @@ export function reportNoText(file: FileId, content: Exclude<FileContent, { kind:
     fact: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
   };
 }
+
+export const limitExceeded: Rule = {
+  name: "limit-exceeded",
+  summary: "A file that is too large, nested too deeply, or has too long a chain of operators.",
+  isFatal: true,
+  source: (module) => reportSyntaxProblems(module, { limit: undefined }),
+  file(file, project) {
+    const content = project.content(file);
+    return content.kind === "too-large" ? [reportNoText(file, content)] : jsonLimits(file, project);
+  },
+};

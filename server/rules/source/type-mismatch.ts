@@ -4,12 +4,18 @@ import type { Type } from "../../language/types";
 import { counted } from "../../project/wording";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
-import { appendMembers, insertBefore } from "./member-edits";
-import { explainMismatch } from "./mismatch";
-import { floatLiteralFix } from "./mismatch-advice";
-import { listed, quoted } from "./phrases";
-import { placeholderFor } from "./placeholder";
-import { choice, type ProblemOf, reportProblems, type Site, type Wording, type Wordings } from "./site";
+import { appendMembers, insertBefore, placeholderFor } from "./member-edits";
+import { explainMismatch, floatLiteralFix } from "./mismatch";
+import {
+  choice,
+  listed,
+  type ProblemOf,
+  type ProblemSite,
+  quoted,
+  reportProblems,
+  type Wording,
+  type Wordings,
+} from "./site";
 
 export const typeMismatch: Rule = {
   name: "type-mismatch",
@@ -97,7 +103,7 @@ function operandHint(operator: string, { kind }: Type): string | undefined {
   return operator === "+" && kind === "list" ? "Join lists with `__builtin_list_concat`." : undefined;
 }
 
-function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: Site): Wording {
+function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: ProblemSite): Wording {
   const fixes = floatLiteralFix(site, int);
   // No builtin turns an Int into a Float, so for anything but a literal the mix may be the only way.
   const wayOut =
@@ -114,7 +120,7 @@ function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: Site)
   };
 }
 
-function missingFields(problem: ProblemOf<"missing-fields">, site: Site): Wording {
+function missingFields(problem: ProblemOf<"missing-fields">, site: ProblemSite): Wording {
   const { record } = problem;
   return {
     fact: `This \`${record.name}\` lacks ${listed(missingNames(problem))}.`,
@@ -130,7 +136,7 @@ function* missingNames({ record, literal }: ProblemOf<"missing-fields">): Iterab
 }
 
 /** Each goes to its place in the declaration's order, which the reference relies on. */
-function addFields({ record, literal }: ProblemOf<"missing-fields">, site: Site): Fix[] {
+function addFields({ record, literal }: ProblemOf<"missing-fields">, site: ProblemSite): Fix[] {
   const given = new Map<string, Span>(literal.fields.map((field) => [field.name.text, field]));
   const edits = [];
   let waiting: string[] = [];
@@ -149,7 +155,7 @@ function addFields({ record, literal }: ProblemOf<"missing-fields">, site: Site)
   return [choice("Add the missing fields", ...edits)];
 }
 
-function wrongPayload(problem: ProblemOf<"payload">, site: Site): Wording {
+function wrongPayload(problem: ProblemOf<"payload">, site: ProblemSite): Wording {
   const { enum: owner, index, isPattern } = problem;
   const variant = owner.variants[index];
   const name = `\`${owner.name}::${variant?.name}\``;

@@ -2,9 +2,17 @@ import type { Call, FieldRead } from "../../../grammar/ast";
 import { findBuiltin } from "../../language/builtins";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
-import { functionFor } from "./function-for";
-import { listed, quoted } from "./phrases";
-import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording } from "./site";
+import { functionFor } from "./foreign-habit";
+import {
+  choice,
+  listed,
+  type ProblemOf,
+  type ProblemSite,
+  quoted,
+  reportProblems,
+  suggesting,
+  type Wording,
+} from "./site";
 
 export const unknownField: Rule = {
   name: "unknown-field",
@@ -13,7 +21,7 @@ export const unknownField: Rule = {
   source: (module, project) => reportProblems(module, project, { "unknown-field": explain }, "E006"),
 };
 
-function explain(problem: ProblemOf<"unknown-field">, site: Site): Wording {
+function explain(problem: ProblemOf<"unknown-field">, site: ProblemSite): Wording {
   const { name, owner, within } = problem;
   const fact = `${quoted(owner)} has no field \`${name}\`.`;
   const call = within?.kind === "call" ? within : undefined;
@@ -45,7 +53,7 @@ function* unsetFields({ owner, within }: ProblemOf<"unknown-field">): Iterable<s
   for (const { name } of owner.kind === "record" ? owner.fields : []) if (!given.has(name)) yield name;
 }
 
-function callInstead(site: Site, call: Call, name: string): Fix {
+function callInstead(site: ProblemSite, call: Call, name: string): Fix {
   const { record } = call.callee as FieldRead;
   const [first] = call.arguments;
   const between = site.replace({ start: record.end, end: first?.start ?? call.end - 1 }, first ? ", " : "");

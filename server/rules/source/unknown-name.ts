@@ -4,10 +4,18 @@ import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
 import type { Rule } from "../rule";
-import { foreignHabit } from "./foreign-habit";
-import { functionFor } from "./function-for";
-import { listed, quoted } from "./phrases";
-import { choice, type ProblemOf, reportProblems, type Site, suggesting, type Wording, type Wordings } from "./site";
+import { foreignHabit, functionFor } from "./foreign-habit";
+import {
+  choice,
+  listed,
+  type ProblemOf,
+  type ProblemSite,
+  quoted,
+  reportProblems,
+  suggesting,
+  type Wording,
+  type Wordings,
+} from "./site";
 
 export const unknownName: Rule = {
   name: "unknown-name",
@@ -43,7 +51,7 @@ const FOREIGN_TYPES: ReadonlyMap<string, string> = new Map([
   ["void", "Unit"],
 ]);
 
-function unknownValue(problem: ProblemOf<"unknown-value">, site: Site): Wording {
+function unknownValue(problem: ProblemOf<"unknown-value">, site: ProblemSite): Wording {
   const { name, role } = problem;
   const habit = foreignHabit(problem, site);
   if (habit) return habit;
@@ -107,7 +115,7 @@ function visibleNames(locals: readonly Local[], offset: number): string[] {
     .reverse();
 }
 
-function outOfScope(problem: ProblemOf<"unknown-value">, site: Site, local: Local): Wording {
+function outOfScope(problem: ProblemOf<"unknown-value">, site: ProblemSite, local: Local): Wording {
   const isInContract = problem.start < (site.checked?.item.body?.start ?? 0);
   let why: Omit<Explanation, "fact"> = {
     cause: "A name ends with the block, loop or arm that declares it.",
@@ -123,7 +131,7 @@ function outOfScope(problem: ProblemOf<"unknown-value">, site: Site, local: Loca
   };
 }
 
-function unknownType(problem: ProblemOf<"unknown-type">, site: Site): Wording {
+function unknownType(problem: ProblemOf<"unknown-type">, site: ProblemSite): Wording {
   const { name, wanted } = problem;
   const noun = wanted === "any" ? "type" : wanted;
   const suggestion =
@@ -139,12 +147,12 @@ function unknownType(problem: ProblemOf<"unknown-type">, site: Site): Wording {
   return suggesting(site.locate(problem), fact, suggestion, "Declare it, or import the package that has it.");
 }
 
-function* typeNames(site: Site, wanted: ProblemOf<"unknown-type">["wanted"]): Iterable<string> {
+function* typeNames(site: ProblemSite, wanted: ProblemOf<"unknown-type">["wanted"]): Iterable<string> {
   for (const type of site.module.scope.types.values()) if (wanted === "any" || type.kind === wanted) yield type.name;
   if (wanted === "any") yield* PLAIN_TYPES.keys();
 }
 
-function unknownVariant(problem: ProblemOf<"unknown-variant">, site: Site): Wording {
+function unknownVariant(problem: ProblemOf<"unknown-variant">, site: ProblemSite): Wording {
   const { name, owner, hasPayload } = problem;
   const variants = variantsOf(owner);
   function* names(keep: (variant: Variant) => boolean): Iterable<string> {

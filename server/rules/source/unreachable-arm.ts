@@ -3,7 +3,7 @@ import type { Explanation } from "../../../grammar/explanation";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { removeMember } from "./member-edits";
-import { choice, type ProblemOf, reportProblems, type Site, type Wording } from "./site";
+import { choice, type ProblemOf, type ProblemSite, reportProblems, type Wording } from "./site";
 
 export const unreachableArm: Rule = {
   name: "unreachable-arm",
@@ -11,7 +11,7 @@ export const unreachableArm: Rule = {
   source: (module, project) => reportProblems(module, project, { "unreachable-arm": explain }),
 };
 
-function explain({ match, index, coveredBy }: ProblemOf<"unreachable-arm">, site: Site): Wording {
+function explain({ match, index, coveredBy }: ProblemOf<"unreachable-arm">, site: ProblemSite): Wording {
   const cause = coveredBy ? "an earlier arm takes" : "the earlier arms together take";
   const wayOut = coveredBy ? "Remove it, or move it up." : "Remove it.";
   return {
@@ -25,7 +25,7 @@ function explain({ match, index, coveredBy }: ProblemOf<"unreachable-arm">, site
 }
 
 /** A name in a pattern binds the value, though it may look like a variant or a variable to compare with. */
-function misreadName(pattern: Pattern, match: Match, { checked }: Site): Omit<Explanation, "fact"> | undefined {
+function misreadName(pattern: Pattern, match: Match, { checked }: ProblemSite): Omit<Explanation, "fact"> | undefined {
   if (pattern.kind !== "binding" || !checked) return undefined;
   const subject = checked.typeOf(match.subject);
   const binding = `\`${pattern.text}\` there is a new name for any value`;
@@ -35,7 +35,7 @@ function misreadName(pattern: Pattern, match: Match, { checked }: Site): Omit<Ex
   return { cause: `${binding}, and compares with nothing.`, wayOut: "Remove this arm, or move it up." };
 }
 
-function removeArm(site: Site, match: Match, index: number): Fix[] {
+function removeArm(site: ProblemSite, match: Match, index: number): Fix[] {
   const arm = match.arms[index];
   return arm ? [choice("Remove the arm", removeMember(site, { start: arm.start, end: arm.body.end }))] : [];
 }

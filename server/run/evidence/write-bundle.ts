@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
 import { policyToJson } from "../../capabilities/policy";
 import { errorCode, systemReason } from "../../host/system-error";
-import { compareUtf8 } from "../../project/order";
+import { compareUtf8 } from "../../language/lists";
 import { UsageProblem } from "../../project/usage-problem";
 import type { LocalHooks } from "../hooks";
 import { jsonText } from "../json-text";

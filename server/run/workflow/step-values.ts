@@ -1,5 +1,5 @@
+import { compareUtf8 } from "../../language/lists";
 import { closestName } from "../../language/suggest";
-import { compareUtf8 } from "../../project/order";
 import type { PlannedStep } from "../plan";
 import { sha256 } from "../sha256";
 

@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { usersInProject } from "../../../server/project/analysis/source-users";
-import { PORTABILITY_RULES } from "../../../server/rules/portability/rules";
+import { referenceDiffers, referenceRejects } from "../../../server/rules/portability/portability";
 import { fixture } from "../../support/fixture";
 
-const [DIFFERS, REJECTS] = PORTABILITY_RULES;
 const library = (name, text) => ({ [`libs/${name}/src/core.ax`]: text });
 
 function reportsOf(rule, { project, id }) {
@@ -38,7 +37,7 @@ function checkFix(rule, marked, fixed, kind, options = {}) {
 const TYPES = "type P { x: Int, y: Int } enum A { L, R(Int) }\n";
 
 describe("reference-differs", () => {
-  const each = (cases) => test.each(cases)("%s", (text) => void check(DIFFERS, TYPES + text));
+  const each = (cases) => test.each(cases)("%s", (text) => void check(referenceDiffers, TYPES + text));
 
   describe("fields and variants", () =>
     each([
@@ -93,7 +92,7 @@ describe("reference-differs", () => {
     ["«||»", "let mut i = 0 let mut k = l while i < list_len(k) { k = [] list_get(k, i) }"],
     ["«||»", "let mut i = 0 let mut n = list_len(l) n = 9 while i < n { list_get(l, i) }"],
   ])("list_get in a counting loop cannot fail: %s %s", (operator, loop) => {
-    check(DIFFERS, `fn g(l: List<Int>) -> Bool { ${loop} true } fn f() -> Bool { true ${operator} g([]) }`);
+    check(referenceDiffers, `fn g(l: List<Int>) -> Bool { ${loop} true } fn f() -> Bool { true ${operator} g([]) }`);
   });
 
   describe("functions that end in a statement", () =>
@@ -139,29 +138,29 @@ describe("reference-differs", () => {
     const files = fixture({
       "main.ax": `${TYPES}fn f() -> Int { P { y: 1, x: 2 } } fn g() -> P { P { y: 1, x: 2 }; }`,
     });
-    expect(reportsOf(DIFFERS, files)).toEqual([]);
+    expect(reportsOf(referenceDiffers, files)).toEqual([]);
   });
 
   test("a hazard is found at the end of a very long call chain", () => {
     const chain = Array.from({ length: 5000 }, (_, n) => `fn f${n}(n: Int) -> Bool { f${n + 1}(n) }`).join("\n");
-    check(DIFFERS, `${chain} fn f5000(n: Int) -> Bool { 1 / n > 0 } fn main() -> Bool { true «||» f0(0) }`);
+    check(referenceDiffers, `${chain} fn f5000(n: Int) -> Bool { 1 / n > 0 } fn main() -> Bool { true «||» f0(0) }`);
   });
 
   test("findings follow an edit to another function or type", () => {
     const text = "type A { x: Int } type B { x: Int } fn g() -> Int { 1 } fn f(b: B) -> Bool { b.x > 0 || g() > 0 }";
-    const { files } = check(DIFFERS, text);
+    const { files } = check(referenceDiffers, text);
     files.write("main.ax", text.replace("A { x", "A { w: Int, x").replace("{ 1 }", "{ 1 / 0 }"));
-    expect(reportsOf(DIFFERS, files).map(({ location }) => files.textAt(location))).toEqual(["x", "||"]);
+    expect(reportsOf(referenceDiffers, files).map(({ location }) => files.textAt(location))).toEqual(["x", "||"]);
   });
 
   test("fields are reordered unasked only when their order cannot matter", () => {
     const body = (literal) => `${TYPES}fn f() -> P !{time.now} { ${literal} }`;
-    checkFix(DIFFERS, body("«P» { y: 1 + 1,\n x: 2 }"), body("P { x: 2,\n y: 1 + 1 }"), "safe");
-    checkFix(DIFFERS, body("«P» { y: time_now(), x: 2 }"), body("P { x: 2, y: time_now() }"), "choice");
+    checkFix(referenceDiffers, body("«P» { y: 1 + 1,\n x: 2 }"), body("P { x: 2,\n y: 1 + 1 }"), "safe");
+    checkFix(referenceDiffers, body("«P» { y: time_now(), x: 2 }"), body("P { x: 2, y: time_now() }"), "choice");
   });
 
   test("braces keep a line apart", () => {
-    checkFix(DIFFERS, "fn f() -> Int {\n1\n«(»2) * 3\n}", "fn f() -> Int {\n1\n{ (2) * 3 }\n}", "choice");
+    checkFix(referenceDiffers, "fn f() -> Int {\n1\n«(»2) * 3\n}", "fn f() -> Int {\n1\n{ (2) * 3 }\n}", "choice");
   });
 
   describe("imports", () => {
@@ -187,7 +186,7 @@ describe("reference-differs", () => {
       'import "«e»"\nfn plain() -> Int { 1 }',
       'import "e"\nfn given() -> Int { 1 } fn typed() -> Int { 1 }',
       'import "«d»"\nfn time_now() -> Int { 1 }',
-    ])("%s", (text) => void check(DIFFERS, text, libraries));
+    ])("%s", (text) => void check(referenceDiffers, text, libraries));
   });
 });
 
@@ -207,15 +206,15 @@ describe("reference-rejects", () => {
     'fn parse_int(n: Int) -> Int { n } fn f() -> Int { «parse_int»("1") }',
     'fn parse_int(s: String) -> Int { 0 } fn f() -> Int { parse_int("1") }',
     "fn f(time_now: Fn() -> Int) -> Int { «time_now»() }",
-  ])("%s", (text) => void check(REJECTS, text));
+  ])("%s", (text) => void check(referenceRejects, text));
 
   test.each([255, 256])("%i items, parameters, fields and variants", (count) => {
     const mark = (text) => (count > 255 ? `«${text}»` : text);
     const members = numbered(count, (n) => `a${n}: Int`);
-    check(REJECTS, `fn f() -> List<Int> { ${mark("[")}${numbered(count, String)}] }`);
-    check(REJECTS, `fn ${mark("f")}(${members}) {}`);
-    check(REJECTS, `type T { ${members} } fn f(t: T) -> T { ${mark("T")} { ..t } }`);
-    check(REJECTS, `enum E { ${numbered(300, (n) => `V${n}`)} } fn f() -> E { E::${mark(`V${count}`)} }`);
+    check(referenceRejects, `fn f() -> List<Int> { ${mark("[")}${numbered(count, String)}] }`);
+    check(referenceRejects, `fn ${mark("f")}(${members}) {}`);
+    check(referenceRejects, `type T { ${members} } fn f(t: T) -> T { ${mark("T")} { ..t } }`);
+    check(referenceRejects, `enum E { ${numbered(300, (n) => `V${n}`)} } fn f() -> E { E::${mark(`V${count}`)} }`);
   });
 
   test.each([
@@ -227,17 +226,19 @@ describe("reference-rejects", () => {
       "fn f(a: Bool) { if a { 1 } else { if a { 2 } else { if a { 3 } else { 4 } } } }",
     ],
   ])("%s is rewritten unasked only for a portable project", (marked, fixed) => {
-    checkFix(REJECTS, marked, fixed, "choice");
-    checkFix(REJECTS, marked, fixed, "safe", { portable: true });
+    checkFix(referenceRejects, marked, fixed, "choice");
+    checkFix(referenceRejects, marked, fixed, "safe", { portable: true });
   });
 
   test("a qualified pattern can lose its enum", () => {
     const body = (pattern) => `${TYPES}fn f(a: A) { match a { ${pattern} => 1, _ => 2 } }`;
-    checkFix(REJECTS, body("«A::»L"), body("L"), "choice");
+    checkFix(referenceRejects, body("«A::»L"), body("L"), "choice");
   });
 
   test("a byte order mark", () => {
-    expect(reportsOf(REJECTS, fixture({ "main.ax": "\uFEFFfn main() {}" }))).toMatchObject([{ severity: "hint" }]);
+    expect(reportsOf(referenceRejects, fixture({ "main.ax": "\uFEFFfn main() {}" }))).toMatchObject([
+      { severity: "hint" },
+    ]);
   });
 
   describe("imports", () => {
@@ -261,7 +262,7 @@ describe("reference-rejects", () => {
       'import "«commented»"',
       '«module m»\nimport "std-a"',
       "module m",
-    ])("%s", (text) => void check(REJECTS, text, libraries));
+    ])("%s", (text) => void check(referenceRejects, text, libraries));
 
     test("a workflow step can neither import, nor read a step by its id", () => {
       const steps = [
@@ -271,7 +272,7 @@ describe("reference-rejects", () => {
       const text = `«import "std-a"»
 fn input(name: String) -> String !{step.input} { step_input(name) }
 fn main() -> String !{step.input} { step_input("given") ++ step_input(«"first"») ++ input(«"first"») }`;
-      check(REJECTS, text, { ...libraries, "workflow.json": { steps }, "first.ax": "fn main() {}" });
+      check(referenceRejects, text, { ...libraries, "workflow.json": { steps }, "first.ax": "fn main() {}" });
     });
   });
 });

@@ -5,20 +5,20 @@ import { type Manifest, packageKey, type ResolvedDependency } from "../../projec
 import type { Project } from "../../project/project";
 
 /** A manifest's entry for one of its dependencies. */
-export interface Request {
+export interface Requirement {
   readonly by: Manifest;
   readonly dependency: ResolvedDependency;
 }
 
 /** `key` is the same wherever one cause shows, and `request` is the entry at which it arises. */
-export type Trouble = { readonly key: string; readonly request: Request } & (
+export type DependencyProblem = { readonly key: string; readonly request: Requirement } & (
   | { readonly kind: "unresolved" }
   | { readonly kind: "cycle"; readonly names: readonly string[] }
-  | { readonly kind: "two-versions"; readonly first: Request; readonly second: Request }
+  | { readonly kind: "two-versions"; readonly first: Requirement; readonly second: Requirement }
 );
 
 interface Summary {
-  readonly troubles: readonly Trouble[];
+  readonly problems: readonly DependencyProblem[];
   /** Bit N of item V is set if version number V of package number N is requested, here or further down. */
   readonly requested: readonly bigint[];
 }
@@ -27,8 +27,8 @@ interface Summary {
 const MAX_INHERITED = 20;
 
 /** What is wrong among all that a package depends on. Each package is summarized once, from those below it. */
-export function troublesOf(project: Project, manifest: FileId): readonly Trouble[] {
-  return summaries(project, undefined)(manifest).troubles;
+export function dependencyProblemsOf(project: Project, manifest: FileId): readonly DependencyProblem[] {
+  return summaries(project, undefined)(manifest).problems;
 }
 
 const summaries = perProject((project, _: undefined) => {
@@ -39,7 +39,7 @@ const summaries = perProject((project, _: undefined) => {
     return entry;
   };
 
-  const requestsOf = (file: FileId): Request[] => {
+  const requestsOf = (file: FileId): Requirement[] => {
     const by = project.manifest(file);
     return by ? project.dependenciesOf(by).map((dependency) => ({ by, dependency })) : [];
   };
@@ -64,21 +64,21 @@ const summaries = perProject((project, _: undefined) => {
       (bits, summary) => bits & ~requestedTwice(summary.requested),
       requestedTwice(requested),
     );
-    const inherited = new Map(below.flatMap(({ troubles }) => troubles.map((trouble) => [trouble.key, trouble])));
-    const troubles = [
+    const inherited = new Map(below.flatMap(({ problems }) => problems.map((problem) => [problem.key, problem])));
+    const problems = [
       ...cycleIn(group, requests),
-      ...requests.flatMap((each): Trouble | [] =>
+      ...requests.flatMap((each): DependencyProblem | [] =>
         each.dependency.manifest
           ? []
           : { kind: "unresolved", key: `unresolved ${label(each.dependency)}`, request: each },
       ),
       ...conflicts(requests, newlyTwice),
     ];
-    for (const { key } of troubles) inherited.delete(key);
-    return { troubles: [...troubles, ...[...inherited.values()].slice(0, MAX_INHERITED)], requested };
+    for (const { key } of problems) inherited.delete(key);
+    return { problems: [...problems, ...[...inherited.values()].slice(0, MAX_INHERITED)], requested };
   }
 
-  function cycleIn(group: readonly FileId[], requests: readonly Request[]): Trouble[] {
+  function cycleIn(group: readonly FileId[], requests: readonly Requirement[]): DependencyProblem[] {
     const members = new Set<FileId | undefined>(group);
     const [start] = group as [FileId];
     const path = shortestPath(start, start, (file) => successors(file).filter((next) => members.has(next)));
@@ -89,9 +89,9 @@ const summaries = perProject((project, _: undefined) => {
   }
 
   /** Goes down, nearest first, until it has seen both versions of each of the packages. */
-  function conflicts(own: readonly Request[], packages: bigint): Trouble[] {
-    const troubles: Trouble[] = [];
-    const firsts = new Map<bigint, Request>();
+  function conflicts(own: readonly Requirement[], packages: bigint): DependencyProblem[] {
+    const problems: DependencyProblem[] = [];
+    const firsts = new Map<bigint, Requirement>();
     const seen = new Set(own.map(({ by }) => by.file));
     const queue = own.map((request) => ({ request, via: request }));
     let left = packages;
@@ -106,7 +106,7 @@ const summaries = perProject((project, _: undefined) => {
         left &= ~bit;
         const key = `two-versions ${packageKey(name.text)}`;
         // An entry that names the package itself is the one that its author can change.
-        troubles.push({
+        problems.push({
           kind: "two-versions",
           key,
           request: via !== request && own.includes(first) ? first : via,
@@ -118,7 +118,7 @@ const summaries = perProject((project, _: undefined) => {
       seen.add(manifest.file);
       for (const next of requestsOf(manifest.file)) queue.push({ request: next, via });
     }
-    return troubles;
+    return problems;
   }
 
   return project.memoizeGraph(successors, summarize);

@@ -11,8 +11,7 @@ import {
   replaceNode,
 } from "../../project/json/edits";
 import { anchorOf, optionalName, propertyOf, stringsOf, valueAt } from "../../project/json/nodes";
-import { type Manifest, packageKey } from "../../project/packages/manifest";
-import { moduleFile } from "../../project/packages/read-manifest";
+import { type Manifest, moduleFile, packageKey } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import { listOf } from "../../project/wording";

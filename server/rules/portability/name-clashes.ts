@@ -1,11 +1,10 @@
-import { type Call, type Reference, withoutParentheses } from "../../../grammar/ast";
+import { type Call, type Name, type Reference, withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { BUILTINS, type Builtin, findBuiltin } from "../../language/builtins";
 import type { CheckedFunction, Signature } from "../../language/module";
 import { partsOf, sameType, type Type } from "../../language/types";
 import { type Difference, differs, type Found, rejects } from "./difference";
-import { type FlatProgram, isSound, pastedFunctions } from "./flat-program";
-import type { FunctionFacts } from "./function-facts";
+import { type FlatProgram, type FunctionFacts, isSound, pastedFunctions } from "./flat-program";
 
 const SPELLINGS: readonly string[] = BUILTINS.flatMap(({ names }) => names);
 
@@ -87,4 +86,36 @@ export function localNamedAsBuiltin(checked: CheckedFunction, call: Call): Diffe
     fact: `The reference asks for \`${builtin.capability}\` at any call of \`${name.text}\`.`,
     wayOut: "Rename this local.",
   });
+}
+
+/** In a call, a function beats a local that has no `Fn` annotation. Once pasted, a library sees every file's functions. */
+export function capturedLocals({ libraries, modules }: FlatProgram, facts: FunctionFacts): Found[] {
+  return libraries.flatMap(({ item, module }): Found[] => {
+    const captured = pastedFunctions(module)
+      .flatMap((checked) => (checked.callsValues ? facts.of(checked, calledPlainLocals) : []))
+      .find((name) => modules.some((other) => other !== module && other.functionNamed(name)));
+    if (!captured) return [];
+    return [
+      [
+        item,
+        differs(item.name ?? item, {
+          fact: `This library calls its local \`${captured}\`, but the reference pastes it beside a function of that name, and calls that one.`,
+          wayOut: "Rename the function.",
+        }),
+      ],
+    ];
+  });
+}
+
+function calledPlainLocals(checked: CheckedFunction): string[] {
+  const annotated = new Set<Name | undefined>(checked.item.parameters.map(({ name }) => name));
+  const names: string[] = [];
+  if (!isSound(checked)) return names;
+  walk(checked.item, (node) => {
+    if (node.kind === "let" && node.type) annotated.add(node.name);
+    const callee = node.kind === "call" ? withoutParentheses(node.callee) : undefined;
+    const local = callee?.kind === "reference" ? checked.referentOf(callee) : undefined;
+    if (local?.kind === "local" && !annotated.has(local.name)) names.push(local.name.text);
+  });
+  return names;
 }

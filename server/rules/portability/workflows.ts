@@ -1,6 +1,10 @@
 import type { Node } from "jsonc-parser";
 import type { Explanation } from "../../../grammar/explanation";
+import { usesCapability } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
+import type { Module } from "../../language/module";
+import { inputArgumentsIn } from "../../project/analysis/input-arguments";
+import type { SourceUsers } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
 import { appendToList, insertMembers, propertyText, removeMember } from "../../project/json/edits";
 import { locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
@@ -11,6 +15,7 @@ import { runOrder } from "../../project/workflows/step-graph";
 import type { Step, StepInput, Workflow } from "../../project/workflows/workflow";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
+import { type Found, rejects } from "./difference";
 
 /** An input whose step nothing else puts directly before the step that reads it. */
 interface LooseInput {
@@ -142,4 +147,38 @@ function keyStepsById({ json, steps }: Workflow, missingIn: (step: Node) => read
     ...edits,
     { file, start: end - 1, end, text: `${padding}}` },
   ];
+}
+
+/** What the reference cannot do in a file that a workflow runs. */
+export function workflowSteps(module: Module, users: SourceUsers): Found[] {
+  const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
+  if (module.imports.length + readers.length === 0) return [];
+  const steps = users.stepsUsing(module.file);
+  if (steps.length === 0) return [];
+  const found: Found[] = [];
+  for (const { item } of module.imports) {
+    if (item.problems.length === 0)
+      found.push([
+        item,
+        rejects(item, {
+          fact: `The reference resolves no imports in a workflow step, and \`${steps[0]?.step.id}\` runs this file.`,
+          wayOut: "Copy in what it needs.",
+        }),
+      ]);
+  }
+  for (const { owner, literal } of inputArgumentsIn(readers.map((checked) => ({ module, checked }))).literals) {
+    const reader = steps.find(
+      ({ workflow, step }) =>
+        workflow.inputSource(step, literal.value) && !step.inputs.some((each) => each.name.text === literal.value),
+    );
+    if (!reader) continue;
+    found.push([
+      owner.checked.item,
+      rejects(literal, {
+        fact: "The reference reads only the keys of a step's `inputs`, not the id of an earlier step.",
+        wayOut: `Add \`"${literal.value}": "${literal.value}.result"\` to the inputs of \`${reader.step.id}\`.`,
+      }),
+    ]);
+  }
+  return found;
 }
