@@ -10,10 +10,9 @@ import {
   workspace,
 } from "vscode";
 import { CLIENT_COMMANDS, type RunFileArguments, type RunStepArguments } from "../server/protocol/commands";
-import { isServed } from "./project-files";
-import type { Server } from "./server";
+import { isServed } from "./files";
+import { hasTrust, type Server } from "./server";
 import { pickLensCommand } from "./targets";
-import { hasTrust } from "./trust";
 
 type DebugTarget = RunFileArguments | RunStepArguments;
 

@@ -1,11 +1,15 @@
+// The connection to the language server: when it starts, what it is told, and what it announces.
 import {
   commands,
+  type Disposable,
   type Event,
   EventEmitter,
   type ExtensionContext,
   Location,
   type Memento,
+  type TextDocument,
   Uri,
+  window,
   workspace,
 } from "vscode";
 import {
@@ -16,6 +20,7 @@ import {
   TransportKind,
 } from "vscode-languageclient/node";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
+import { NOT_TRUSTED } from "../server/protocol/notifications";
 import {
   HEAP_GROWTH_FLAG,
   type InitializationOptions,
@@ -23,9 +28,8 @@ import {
   TRUST_GRANTED,
 } from "../server/protocol/options";
 import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../server/protocol/runs";
-import { reveal } from "./reveal";
+import { FOREIGN_FOLDERS, looksLikeProjectFile, reveal } from "./files";
 import { RULE_LINK } from "./rule-pages";
-import { hasTrust } from "./trust";
 
 /** The language server, as the rest of the extension sees it. `request` and `execute` start it if need be. */
 export interface Server {
@@ -154,4 +158,40 @@ function initializationOptions(state: Memento): InitializationOptions {
     settings: { inlayHints: workspace.getConfiguration("boruna").get("inlayHints") },
     ruleLink: RULE_LINK,
   };
+}
+
+/** Any JSON file activates the extension, but only a sign of Boruna is worth a server process. */
+export function startWhenNeeded(server: Server): Disposable {
+  let isStarted = false;
+
+  function start(): void {
+    if (isStarted) return;
+    isStarted = true;
+    // The language client has already shown why a start failed.
+    server.start().catch(() => undefined);
+  }
+
+  function startFor(document: TextDocument): void {
+    if (looksLikeProjectFile(document)) start();
+  }
+
+  workspace.textDocuments.forEach(startFor);
+  if (!isStarted) {
+    void workspace.findFiles("**/{*.ax,package.ax.json,boruna.json}", FOREIGN_FOLDERS, 1).then((found) => {
+      if (found.length > 0) start();
+    });
+  }
+  return workspace.onDidOpenTextDocument(startFor);
+}
+
+/** Whether programs may run here. If not, tells the user why, and where to change that. */
+export function hasTrust(): boolean {
+  if (!workspace.isTrusted) void explain();
+  return workspace.isTrusted;
+}
+
+async function explain(): Promise<void> {
+  if (await window.showWarningMessage(NOT_TRUSTED, "Manage Workspace Trust")) {
+    await commands.executeCommand("workbench.trust.manage");
+  }
 }

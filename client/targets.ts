@@ -1,8 +1,8 @@
 import { type TextEditor, Uri, window, workspace } from "vscode";
 import { type CodeLens, CodeLensRequest, type Command } from "vscode-languageclient/node";
 import { WORKFLOW_GRAPH, type WorkflowGraph } from "../server/protocol/graph";
+import { FOREIGN_FOLDERS, isServed } from "./files";
 import { withoutIcons } from "./plain-text";
-import { FOREIGN_FOLDERS, isServed } from "./project-files";
 import type { Server } from "./server";
 
 /** The editor that a command is about. While the graph or the output view has the focus, it is one beside them. */

@@ -1,9 +1,8 @@
 import { commands, type Disposable, type Location, type QuickPickItem, QuickPickItemKind, window } from "vscode";
 import { type CapabilityRoute, WHY } from "../server/protocol/routes";
+import { reveal, shortPlace } from "./files";
 import { withoutIcons } from "./plain-text";
-import { reveal } from "./reveal";
 import type { Server } from "./server";
-import { shortPlace } from "./short-place";
 import { currentEditor } from "./targets";
 
 interface HopItem extends QuickPickItem {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import pDebounce from "p-debounce";
 import {
   commands,
   Disposable,
@@ -13,10 +14,8 @@ import {
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../../server/protocol/commands";
 import type { WorkflowGraph } from "../../server/protocol/graph";
 import type { RunFinished } from "../../server/protocol/runs";
-import { coalesce } from "../coalesce";
+import { isSameFile, reveal } from "../files";
 import { shorten } from "../plain-text";
-import { isSameFile } from "../project-files";
-import { reveal } from "../reveal";
 import type { LastRun } from "../runs/last-run";
 import type { Server } from "../server";
 import { allWorkflows, graphOf, pickWorkflow } from "../targets";
@@ -61,7 +60,7 @@ export function registerGraphView(server: Server, lastRun: LastRun, extensionUri
 class GraphView {
   /** The last one that could be read. */
   private graph: WorkflowGraph | undefined;
-  private readonly refresh = coalesce(() => this.update());
+  private readonly refresh = pDebounce.promise(() => this.update(), { after: true });
 
   constructor(
     private readonly setting: Setting,

@@ -1,6 +1,6 @@
 import { commands, Disposable, type Event, EventEmitter, type Uri, workspace } from "vscode";
 import type { RunFinished } from "../../server/protocol/runs";
-import { isServed, PROJECT_FILES } from "../project-files";
+import { isServed, PROJECT_FILES } from "../files";
 import type { Server } from "../server";
 
 /** The newest run, for as long as its results describe the text on screen. */

@@ -1,6 +1,6 @@
 import { Disposable, DocumentLink, languages, type OutputChannel, Range, type TextDocument, Uri, window } from "vscode";
+import { shortPlace } from "../files";
 import type { Server } from "../server";
-import { shortPlace } from "../short-place";
 import { logLinesOf } from "./run-text";
 
 const LANGUAGE = "boruna-run";

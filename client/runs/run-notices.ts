@@ -1,8 +1,8 @@
 import { type Command, commands, type Disposable, window } from "vscode";
 import { forNotification } from "../../server/protocol/notifications";
 import type { RunFinished } from "../../server/protocol/runs";
+import { reveal } from "../files";
 import { shorten, withoutIcons } from "../plain-text";
-import { reveal } from "../reveal";
 import type { Server } from "../server";
 
 const AFTER_SUCCESS = "That run had stock answers. With your own, you can see what it does with a real reply.";

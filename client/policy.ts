@@ -1,11 +1,54 @@
-import { commands, Disposable, type QuickPickItem, QuickPickItemKind, Uri, window } from "vscode";
+// The policy in force: its item in the status bar, and the commands that choose or write one.
+
+import pDebounce from "p-debounce";
+import {
+  commands,
+  Disposable,
+  type QuickPickItem,
+  QuickPickItemKind,
+  StatusBarAlignment,
+  ThemeColor,
+  Uri,
+  window,
+} from "vscode";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
 import type { FileParameters } from "../server/protocol/options";
 import { POLICY_CHOICES, POLICY_STATUS, type PolicyChoice, type PolicyStatus } from "../server/protocol/policies";
-import { withoutIcons } from "./plain-text";
-import { reveal } from "./reveal";
+import { reveal } from "./files";
+import { shorten, withoutIcons } from "./plain-text";
 import type { Server } from "./server";
 import { currentEditor, pickWorkflow } from "./targets";
+
+/** The status bar item that names the policy in force for the current file. */
+export function registerPolicyStatus(server: Server): Disposable {
+  const item = window.createStatusBarItem("boruna.policy", StatusBarAlignment.Left);
+  item.name = "Boruna Policy";
+  item.command = CLIENT_COMMANDS.pickPolicy;
+
+  // One request at a time, and one more after the last change.
+  const refresh = pDebounce.promise(
+    async () => {
+      const file = server.isRunning() ? currentEditor()?.document.uri.toString() : undefined;
+      const status = file ? await server.request<PolicyStatus | null>(POLICY_STATUS, { file }) : null;
+      // Other products have a workflow.json too, and theirs get none of our buttons.
+      await commands.executeCommand("setContext", "boruna.isProjectFile", status !== null);
+      if (!status) return item.hide();
+      item.text = `$(${status.isValid ? "shield" : "error"}) Policy: ${withoutIcons(shorten(status.name, 40))}`;
+      item.tooltip = `${status.detail}\nClick to choose another.`;
+      item.backgroundColor = status.isValid ? undefined : new ThemeColor("statusBarItem.errorBackground");
+      item.show();
+    },
+    { after: true },
+  );
+
+  return Disposable.from(
+    item,
+    window.onDidChangeActiveTextEditor(refresh),
+    server.onProjectChanged(refresh),
+    server.onPolicyChosen(refresh),
+    server.onStopped(refresh),
+  );
+}
 
 export function registerPolicyCommands(server: Server): Disposable {
   return Disposable.from(
