@@ -1,12 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 import { HEAP_GROWTH_FLAG } from "../protocol/options";
-import { createConnection } from "./library";
+import { connect } from "./lifecycle";
 import { serve } from "./serve";
 
 // The library picks the transport that the command line names, and has no default.
 if (!process.argv.some((argument) => /^--(stdio|node-ipc|pipe|socket)\b/.test(argument))) process.argv.push("--stdio");
 
-const connection = createConnection();
+const connection = connect();
 serve(connection);
 connection.listen();
 
