@@ -18,7 +18,7 @@ import { semanticTokens } from "../ide/source/semantic-tokens";
 import { signatureHelp } from "../ide/source/signature-help";
 import { documentSymbols, workspaceSymbols } from "../ide/source/symbols";
 import type { FileId } from "../language/location";
-import { WORKFLOW_FILE } from "../project/file-names";
+import { JSON_FILES, WORKFLOW_FILE } from "../project/file-names";
 import type { FileSystem, WatchedFiles } from "../project/file-system";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../project/paths";
 import type { ClosedFolder, Project } from "../project/project";
@@ -28,6 +28,7 @@ import { UsageProblem } from "../project/usage-problem";
 import type { PolicyChoice, PolicyStatus } from "../protocol/policies";
 import type { Checker } from "../rules/checker";
 import type { Finding, Fix } from "../rules/finding";
+import { filesBehind } from "../rules/findings-behind";
 import type { Host } from "./host";
 import { openWorkspace, repositoryRoot, type Workspace } from "./workspace";
 
@@ -45,8 +46,8 @@ export { CLOSED_FOLDER_ADVICE } from "../project/wording";
 export type { Fix } from "../rules/finding";
 
 export interface EditorHost extends Host {
-  /** The disk. `onChange` gets each path that has changed since it was read. */
-  watchFiles(onChange: (path: FileId) => void): WatchedFiles;
+  /** The disk. `onChange` gets the paths that have changed since they were read. */
+  watchFiles(onChange: (paths: readonly FileId[]) => void): WatchedFiles;
   /** Makes the folders too. It never overwrites, and rejects with the cause. */
   createFile(file: FileId, text: string): Promise<void>;
 }
@@ -56,7 +57,6 @@ export interface Editor {
   readonly analysis: Analysis;
   readonly project: Project;
   readonly checker: Checker;
-  readonly disk: Pick<WatchedFiles, "report" | "leaveToEditor">;
   /** The files in these show findings, open or not. */
   readonly folders: readonly FileId[];
   setFolders(folders: readonly FileId[]): void;
@@ -64,6 +64,12 @@ export interface Editor {
   setText(file: FileId, text: string): void;
   saved(file: FileId): void;
   close(file: FileId): void;
+  /** Passes on an event from the editor's own watcher. `isEdit` excludes a creation or a deletion. */
+  diskChanged(path: FileId, isEdit: boolean): void;
+  /** Any watcher can miss a change. This reads the files, or else all, from the disk again, and tells if any differed. */
+  reread(files?: readonly FileId[]): boolean;
+  /** The same for all that a run of the file or workflow rests on. */
+  rereadForRun(subject: FileId): void;
   /** The path itself, and every other that leads to its file: through a link, or in another case. */
   namesOf(file: FileId): readonly FileId[];
   /** A built-in policy's name stays as it is. Anything else is a path, which counts from the first folder. */
@@ -136,20 +142,37 @@ export interface EditorOptions {
 
 /** The workspace reads the editor's documents, so the other parts of the engine see unsaved text too. */
 export function createEditor(host: EditorHost, { nameFile, onChange }: EditorOptions): [Workspace, Editor] {
-  const disk = host.watchFiles(diskChanged);
+  const disk = host.watchFiles(reread);
   const documents = createOpenDocuments(disk);
   const workspace = openWorkspace({ ...host, files: documents }, [], { nameFile });
   const { project, checker } = workspace;
   let folders: readonly FileId[] = [];
 
   /** Tells whether any answer rested on the paths. */
-  function reread(paths: readonly FileId[]): boolean {
+  function invalidate(paths: readonly FileId[]): boolean {
     return paths.map((path) => project.changed(path)).includes(true);
   }
 
-  function diskChanged(path: FileId): void {
-    documents.diskChanged(path);
-    if (reread(documents.namesOf(path))) onChange();
+  function reread(paths: readonly FileId[] = disk.topFolders()): boolean {
+    const unique = [...new Set(paths)];
+    for (const path of unique) documents.diskChanged(path);
+    const hasChanged = invalidate(unique.flatMap(documents.namesOf));
+    if (hasChanged) onChange();
+    return hasChanged;
+  }
+
+  function rereadForRun(subject: FileId): void {
+    const file = project.files.kindOf(subject) === "folder" ? childOf(subject, WORKFLOW_FILE) : subject;
+    reread([
+      file,
+      ...foldersUpFrom(folderOf(file)).flatMap((folder) => JSON_FILES.map((name) => childOf(folder, name))),
+    ]);
+    const seen = new Set<FileId>();
+    const isNew = (each: FileId): boolean => seen.size < seen.add(each).size;
+    // A file that has changed may import others now.
+    while (reread(filesBehind(project, [file]).filter(isNew)));
+    // An error may be a file that seems to be missing, which could be anywhere.
+    if ([...seen].some((each) => checker.findingsIn(each).some(({ severity }) => severity === "error"))) reread();
   }
 
   function updateRoots(): void {
@@ -164,33 +187,36 @@ export function createEditor(host: EditorHost, { nameFile, onChange }: EditorOpt
     analysis: createAnalysis(project, checker, () => folders),
     project,
     checker,
-    disk,
     get folders() {
       return folders;
     },
     setFolders(all) {
       folders = [...new Set(all)].filter((folder) => !isVirtual(folder));
+      disk.setFolders(folders);
       updateRoots();
       onChange();
     },
     setText(file, text) {
       const isNew = documents.setText(file, text);
-      reread(documents.namesOf(file));
+      invalidate(documents.namesOf(file));
       if (isNew) updateRoots();
       onChange(file);
     },
     saved(file) {
       documents.diskChanged(file);
-      reread(documents.namesOf(file));
+      invalidate(documents.namesOf(file));
       onChange(file);
     },
     close(file) {
       const names = documents.namesOf(file);
       documents.close(file);
-      reread(names);
+      invalidate(names);
       updateRoots();
       onChange();
     },
+    diskChanged: disk.report,
+    reread,
+    rereadForRun,
     namesOf: documents.namesOf,
     resolvePolicy: (written) =>
       BUILT_IN_POLICIES.has(written) ? written : resolvePath(folders[0] ?? host.workingFolder, written),
@@ -207,7 +233,7 @@ export function createEditor(host: EditorHost, { nameFile, onChange }: EditorOpt
       await host.createFile(file, text).catch((error: Error) => {
         throw new UsageProblem(`${nameOf(file)} cannot be written: ${error.message}.`);
       });
-      diskChanged(file);
+      reread([file]);
     },
   };
   return [workspace, editor];

@@ -1,7 +1,7 @@
 import { type FSWatcher, statSync, watch } from "node:fs";
 import type { FileId } from "../language/location";
 import type { FileSystem, WatchedFiles } from "../project/file-system";
-import { childOf, folderOf, isInside, nameOf } from "../project/paths";
+import { childOf, folderOf, isInside, nameOf, resolvePath } from "../project/paths";
 import { toNativePath } from "./disk";
 
 interface KnownFolder {
@@ -9,18 +9,33 @@ interface KnownFolder {
   readonly asked: Set<string>;
   /** Set once it has been listed. */
   subfolders?: ReadonlySet<string>;
+  /** Undefined until it is first asked about, and again after it was replaced. */
+  watching?: Watching;
   watcher?: FSWatcher | undefined;
-  isWatched?: boolean;
   identity?: string | undefined;
 }
 
+/** A folder in a tree that is watched as a whole needs no watcher of its own. */
+type Watching = "folder" | "tree" | "none";
+
+/** A save or a checkout is a burst of events, and what it has half written must not show as findings. */
+const BURST_MS = 20;
+
 /**
  * The disk, remembering what was asked of it. That tells which folders to watch and which events matter, so those in
- * `node_modules` or a build folder cost nothing.
+ * `node_modules` or a build folder cost nothing. An editor's own watcher is not enough: VS Code misses folders that git
+ * has made again, and Helix reports only its own writes.
+ *
+ * Linux watches single folders. Other systems watch whole trees, and Windows cannot rename a folder above a watched one.
  */
-export function watchDisk(disk: FileSystem, onChange: (path: FileId) => void): WatchedFiles {
+export function watchDisk(
+  disk: FileSystem,
+  onChange: (paths: readonly FileId[]) => void,
+  watchesTrees = process.platform !== "linux",
+): WatchedFiles {
   const known = new Map<FileId, KnownFolder>();
-  let editorFolders: readonly FileId[] = [];
+  const burst = new Set<FileId>();
+  let trees: readonly FileId[] = [];
 
   function note(path: FileId): FileId {
     const parent = folderOf(path);
@@ -30,7 +45,7 @@ export function watchDisk(disk: FileSystem, onChange: (path: FileId) => void): W
 
   function noteFolder(path: FileId): KnownFolder {
     const folder = known.get(path) ?? { asked: new Set<string>() };
-    if (folder.isWatched === undefined) {
+    if (folder.watching === undefined) {
       known.set(note(path), folder);
       folder.identity = identityOf(path);
       updateWatcher(path, folder);
@@ -39,11 +54,25 @@ export function watchDisk(disk: FileSystem, onChange: (path: FileId) => void): W
   }
 
   function updateWatcher(path: FileId, folder: KnownFolder): void {
-    const isWatched = !editorFolders.some((editorFolder) => isInside(path, editorFolder));
-    if (isWatched === folder.isWatched) return;
+    const isInTree = trees.some((tree) => tree !== path && isInside(path, tree));
+    const watching = isInTree ? "none" : trees.includes(path) ? "tree" : "folder";
+    if (watching === folder.watching) return;
     folder.watcher?.close();
-    folder.isWatched = isWatched;
-    folder.watcher = isWatched ? watchFolder(path, report) : undefined;
+    folder.watching = watching;
+    folder.watcher = isInTree ? undefined : watchFolder(path, watching === "tree", onEvent);
+  }
+
+  function onEvent(path: FileId, isEdit: boolean): void {
+    const affected = affectedBy(path, isEdit);
+    if (!affected) return;
+    if (burst.size === 0) setTimeout(endBurst, BURST_MS).unref();
+    burst.add(affected);
+  }
+
+  function endBurst(): void {
+    const paths = [...burst];
+    burst.clear();
+    onChange(paths);
   }
 
   /** A watcher follows the folder that it began with, so a replaced folder gets a new one when it is next read. */
@@ -72,13 +101,12 @@ export function watchDisk(disk: FileSystem, onChange: (path: FileId) => void): W
     return mayBeNew && !isInSkippedFolder ? child : undefined;
   }
 
-  function report(path: FileId, isEdit: boolean): void {
-    const affected = affectedBy(path, isEdit);
-    if (affected) onChange(affected);
-  }
-
   return {
-    report,
+    report(path, isEdit) {
+      const affected = affectedBy(path, isEdit);
+      if (affected) onChange([affected]);
+    },
+    topFolders: () => [...known.keys()].filter((path) => folderOf(path) === path),
     read: (file) => disk.read(note(file)),
     kindOf: (path) => disk.kindOf(note(path)),
     realPath: (path) => note(disk.realPath(note(path))),
@@ -88,8 +116,8 @@ export function watchDisk(disk: FileSystem, onChange: (path: FileId) => void): W
       folder.subfolders = new Set(entries.filter(({ kind }) => kind === "folder").map(({ name }) => name));
       return entries;
     },
-    leaveToEditor(folders) {
-      editorFolders = folders;
+    setFolders(folders) {
+      trees = watchesTrees ? folders : [];
       for (const [path, folder] of known) updateWatcher(path, folder);
     },
   };
@@ -105,13 +133,17 @@ function identityOf(folder: FileId): string | undefined {
   }
 }
 
-function watchFolder(folder: FileId, onEvent: (path: FileId, isEdit: boolean) => void): FSWatcher | undefined {
+function watchFolder(
+  folder: FileId,
+  recursive: boolean,
+  onEvent: (path: FileId, isEdit: boolean) => void,
+): FSWatcher | undefined {
   try {
-    return watch(toNativePath(folder), { persistent: false }, (event, name) =>
-      name === null ? onEvent(folder, false) : onEvent(childOf(folder, name), event === "change"),
+    return watch(toNativePath(folder), { persistent: false, recursive }, (event, name) =>
+      name === null ? onEvent(folder, false) : onEvent(resolvePath(folder, name), event === "change"),
     ).on("error", () => onEvent(folder, false));
   } catch {
-    // It is missing or unreadable. Its parent's watcher tells when that changes.
+    // It is missing or unreadable, and its parent's watcher tells when that changes. Or the system has no watchers left.
     return undefined;
   }
 }

@@ -18,16 +18,23 @@ export interface OpenDocuments extends FileSystem {
   close(file: FileId): void;
   /** The path itself, and every other by which its file has been read: through a link, or in another case. */
   namesOf(path: FileId): readonly FileId[];
+  /** Call it with a file or a folder, before reading them again. */
   diskChanged(path: FileId): void;
 }
 
+interface OpenDocument {
+  text: string;
+  readonly realPath: FileId;
+  /** What the disk holds now. */
+  saved: FileContent;
+  /** The texts from the disk that the editor may be showing: the latest, and an older one that it has not replaced. */
+  savedTexts: readonly string[];
+}
+
 export function createOpenDocuments(disk: FileSystem): OpenDocuments {
-  const documents = new Map<FileId, string>();
+  const documents = new Map<FileId, OpenDocument>();
   const openByRealPath = new Map<FileId, FileId>();
   const otherNames = new Map<FileId, Set<FileId>>();
-  // Editors hide a byte order mark and write it back, so an open file has one if the saved file has.
-  const savedWithBom = new Map<FileId, boolean>();
-  const realPaths = new Map<FileId, FileId>();
 
   function realPath(path: FileId): FileId {
     return isVirtual(path) ? path : disk.realPath(path);
@@ -39,27 +46,36 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
     return real;
   }
 
-  function read(file: FileId): FileContent {
-    const opened = documents.has(file) ? file : (openByRealPath.get(followLinks(file)) ?? file);
-    const text = documents.get(opened);
-    if (text === undefined) return isVirtual(file) ? { kind: "missing" } : disk.read(file);
-    if (isTooLarge(text)) return { kind: "too-large" };
-    // Some editors send the mark as the first character of the text.
-    const skipped = text.startsWith("\uFEFF") ? 1 : 0;
-    return { kind: "text", text: text.slice(skipped), hasBom: skipped > 0 || isSavedWithBom(opened) };
+  function readSaved(file: FileId): FileContent {
+    return isVirtual(file) ? { kind: "missing" } : disk.read(file);
   }
 
-  function isSavedWithBom(file: FileId): boolean {
-    if (!savedWithBom.has(file)) {
-      const saved = isVirtual(file) ? undefined : disk.read(file);
-      savedWithBom.set(file, saved?.kind === "text" && saved.hasBom);
-    }
-    return savedWithBom.get(file) === true;
+  function compareWithDisk(file: FileId, document: OpenDocument): void {
+    document.saved = readSaved(file);
+    if (document.saved.kind !== "text") return;
+    const { text } = document.saved;
+    const older = document.savedTexts.find((each) => each !== text && isSameText(each, document.text));
+    document.savedTexts = older === undefined ? [text] : [older, text];
+  }
+
+  /** The open files that count as existing. */
+  function present(): FileId[] {
+    return [...documents].flatMap(([file, document]) => (isLeftOver(document) ? [] : file));
+  }
+
+  function read(file: FileId): FileContent {
+    const document = documents.get(file) ?? documents.get(openByRealPath.get(followLinks(file)) ?? file);
+    if (!document || isLeftOver(document)) return readSaved(file);
+    const { text, saved } = document;
+    if (isTooLarge(text)) return { kind: "too-large" };
+    // Most editors hide a byte order mark and write it back. Some send it as the first character of the text.
+    if (text.startsWith("\uFEFF")) return { kind: "text", text: text.slice(1), hasBom: true };
+    return { kind: "text", text, hasBom: saved.kind === "text" && saved.hasBom };
   }
 
   function list(folder: FileId): readonly FolderEntry[] {
     const entries = isVirtual(folder) ? [] : [...disk.list(folder)];
-    for (const file of documents.keys()) {
+    for (const file of present()) {
       if (!isInside(file, folder) || isVirtual(file) !== isVirtual(folder)) continue;
       const [name, ...below] = file.slice(folder.length).split("/").filter(Boolean);
       if (name === undefined || entries.some((entry) => entry.name === name)) continue;
@@ -69,9 +85,10 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
   }
 
   function kindOf(path: FileId): "file" | "folder" | undefined {
-    if (documents.has(path)) return "file";
+    const document = documents.get(path);
+    if (document && !isLeftOver(document)) return "file";
     const saved = isVirtual(path) ? undefined : disk.kindOf(path);
-    return saved ?? ([...documents.keys()].some((file) => isInside(file, path)) ? "folder" : undefined);
+    return saved ?? (present().some((file) => isInside(file, path)) ? "folder" : undefined);
   }
 
   return {
@@ -81,26 +98,41 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
     kindOf,
     realPath,
     setText(file, text) {
-      documents.set(file, text);
-      if (realPaths.has(file)) return false;
-      const real = followLinks(file);
-      realPaths.set(file, real);
-      openByRealPath.set(real, file);
+      const known = documents.get(file);
+      if (known) {
+        known.text = text;
+        return false;
+      }
+      const document: OpenDocument = { text, realPath: followLinks(file), saved: { kind: "missing" }, savedTexts: [] };
+      compareWithDisk(file, document);
+      documents.set(file, document);
+      openByRealPath.set(document.realPath, file);
       return true;
     },
     close(file) {
-      const real = realPaths.get(file) ?? file;
+      const real = documents.get(file)?.realPath ?? file;
       if (openByRealPath.get(real) === file) openByRealPath.delete(real);
       documents.delete(file);
-      realPaths.delete(file);
-      savedWithBom.delete(file);
     },
     namesOf(path) {
-      const real = realPaths.get(path) ?? path;
+      const real = documents.get(path)?.realPath ?? path;
       return [...new Set([path, real, ...(otherNames.get(real) ?? [])])];
     },
     diskChanged(path) {
-      savedWithBom.delete(path);
+      for (const [file, document] of documents) {
+        if (isInside(file, path) || isInside(document.realPath, path)) compareWithDisk(file, document);
+      }
     },
   };
+}
+
+/** Editors keep the tab of a deleted file open. Unless it has edits that a save would write, the file is gone. */
+function isLeftOver({ text, saved, savedTexts }: OpenDocument): boolean {
+  return saved.kind === "missing" && savedTexts.some((each) => isSameText(each, text));
+}
+
+/** An editor may even out the line ends of a file that it opens, and add one at its end. */
+function isSameText(one: string, other: string): boolean {
+  const evenedOut = (text: string): string => text.replace(/^\uFEFF|\r|\n$/g, "");
+  return one === other || evenedOut(one) === evenedOut(other);
 }

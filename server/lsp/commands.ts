@@ -14,6 +14,8 @@ export function serveCommands(session: Session, isTrusted: boolean): { stop(): P
   async function execute(command: string, given: unknown, token: CancellationToken): Promise<unknown> {
     const { text, optionalText, optionalNumber, workflowRun } = readArgument(command, given);
     const file = () => session.uris.fileOf(text("file"));
+    const subject = optionalText("workflow") ?? optionalText("file");
+    if (subject) session.editor.rereadForRun(session.uris.fileOf(subject));
     switch (command) {
       case SERVER_COMMANDS.runFile:
         return runs.run({ file: text("file"), policy: optionalText("policy") }, token);

@@ -38,18 +38,16 @@ export function followDocuments({ connection, uris, documents, editor }: Session
 /** Answers what to call once the client takes requests. */
 export function followFolders(session: Session, { workspaceFolders, rootUri }: InitializeParams): () => void {
   const { connection, client, uris, editor } = session;
-  let isEditorWatching = client.watchesFiles;
 
   function setFolders(folders: readonly FileId[]): void {
     editor.setFolders(folders);
     uris.setFolders(editor.folders);
-    editor.disk.leaveToEditor(isEditorWatching ? editor.folders : []);
   }
 
   const first = workspaceFolders?.length ? workspaceFolders.map(({ uri }) => uri) : rootUri ? [rootUri] : [];
   setFolders(first.map((uri) => uris.remember(uri)));
   connection.onDidChangeWatchedFiles(({ changes }) => {
-    for (const { uri, type } of changes) editor.disk.report(uris.fileOf(uri), type === FileChangeType.Changed);
+    for (const { uri, type } of changes) editor.diskChanged(uris.fileOf(uri), type === FileChangeType.Changed);
   });
 
   return () => {
@@ -61,12 +59,10 @@ export function followFolders(session: Session, { workspaceFolders, rootUri }: I
       });
     }
     if (!client.watchesFiles) return;
+    // The engine watches the disk too. The editor may see more, as on a network drive.
     // Every name counts: a policy may have any, and a folder that is moved or deleted gets one event, under its own.
     const watchers = [{ globPattern: "**/*" }, { globPattern: "**/.gitignore" }];
-    connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => {
-      isEditorWatching = false;
-      setFolders(editor.folders);
-    });
+    sendAndForget(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }));
   };
 }
 

@@ -14,8 +14,10 @@ export interface FileSystem {
 export interface WatchedFiles extends FileSystem {
   /** Passes on an event from the editor's own watcher. `isEdit` excludes a creation or a deletion. */
   report(path: FileId, isEdit: boolean): void;
-  /** The editor reports changes in these folders. All others are watched from here. */
-  leaveToEditor(folders: readonly FileId[]): void;
+  /** The root of each drive on which something was asked. */
+  topFolders(): FileId[];
+  /** The editor's folders, which hold most of what is asked. */
+  setFolders(folders: readonly FileId[]): void;
 }
 
 export type FileContent =

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -13,6 +13,8 @@ import { startEditor } from "../support/lsp-client";
 import { allowing, CLEAN, UNDECLARED } from "./samples";
 
 const MISSING_SOURCE = "workflow.json invalid-workflow steps/stamp.ax";
+const LIBRARY = "libs/lib/src/core.ax";
+const IMPORTER = 'import "clock"\nfn main() -> Int !{time.now} { now() }';
 const eventually = (editor) => expect.poll(editor.findings, { timeout: 20_000 });
 
 test("a deleted or renamed file is cleared, and its step lacks a source until it returns", async () => {
@@ -38,6 +40,57 @@ test("an open buffer beats a change on the disk until it is closed", async () =>
   expect(await editor.findings()).toEqual(["steps/stamp.ax undeclared-capability time_now"]);
 });
 
+test.each([
+  ["a step's source", "steps/stamp.ax", "steps/stamp.ax", [MISSING_SOURCE]],
+  ["the folder of a step's source", "steps/stamp.ax", "steps", [MISSING_SOURCE]],
+  ["a library", "libs/clock/src/core.ax", "libs", ["steps/stamp.ax unresolved-import clock"]],
+])("%s is missing once it is deleted, though its unchanged tab stays open", async (_, open, deleted, findings) => {
+  const editor = await startEditor({ ...CLEAN, "steps/stamp.ax": IMPORTER });
+  await editor.open(open);
+  expect(await editor.findings()).toEqual([]);
+  await editor.remove(deleted);
+  expect((await editor.findings()).map((each) => each.replaceAll('"', ""))).toEqual(findings);
+  // An edit makes it an unsaved file, which counts.
+  await editor.replace(open, "fn", "\nfn");
+  expect(await editor.findings()).toEqual([]);
+});
+
+test("a tab that the editor never reloaded is as unchanged as one that it did", async () => {
+  const editor = await startEditor(CLEAN);
+  await editor.open("steps/stamp.ax", CLEAN["steps/stamp.ax"].replaceAll("\n", "\r\n"));
+  await editor.diagnostics();
+  await editor.write("steps/stamp.ax", UNDECLARED, 2);
+  await editor.diagnostics();
+  await editor.remove("steps/stamp.ax");
+  expect(await editor.findings()).toEqual([MISSING_SOURCE]);
+});
+
+test("a run and a rename read what is on the disk, though no watcher saw it change", async () => {
+  const editor = await startEditor({
+    "a.ax": 'import "lib"\nfn main() -> Int { one() }',
+    [LIBRARY]: "fn one() -> Int { 1 }",
+  });
+  await editor.diagnostics();
+  // A write through a hard link raises no event in the file's own folder.
+  const unseen = join(folderWith().path, "unseen");
+  linkSync(join(editor.root, LIBRARY), unseen);
+  writeFileSync(unseen, "fn one() -> Int { 2 }");
+  expect(await editor.execute("boruna.runFile", { file: editor.uri("a.ax") })).toMatchObject({ value: "2" });
+  writeFileSync(unseen, "// Moved.\nfn one() -> Int { 3 }");
+  await editor.apply(await editor.ask("rename", "a.ax", "|one()", { newName: "three" }));
+  expect(editor.text(LIBRARY)).toBe("// Moved.\nfn three() -> Int { 3 }");
+});
+
+test("where the system watches whole trees, a change deep in one is seen", async () => {
+  const folder = folderWith({ [LIBRARY]: "" });
+  const file = toFileId(join(folder.path, LIBRARY));
+  const changed = [];
+  const disk = watchDisk(DISK, (paths) => changed.push(...paths), true);
+  disk.setFolders([toFileId(folder.path)]);
+  disk.read(file);
+  await expect.poll(() => [folder.write(LIBRARY, "// New."), ...changed], { timeout: 20_000 }).toContain(file);
+});
+
 test("a file that the editor reports as changed, though it is new, is found", async () => {
   const editor = await startEditor(CLEAN);
   await editor.diagnostics();
@@ -58,8 +111,7 @@ test("a folder's change counts if its permissions changed, and not if only a fil
   const folder = folderWith(CLEAN);
   const steps = toFileId(join(folder.path, "steps"));
   const changed = [];
-  const disk = watchDisk(DISK, (path) => changed.push(path));
-  disk.leaveToEditor([id("/")]);
+  const disk = watchDisk(DISK, (paths) => changed.push(...paths));
   disk.list(steps);
   folder.write("steps/stamp.ax", "");
   disk.report(steps, true);
@@ -85,8 +137,7 @@ test("20,000 files in node_modules and .git are never read, and their events cau
   const touched = [];
   const noting = (method) => (path) => touched.push(path) && files[method](path);
   const changed = [];
-  const disk = watchDisk({ ...files, read: noting("read"), list: noting("list") }, (path) => changed.push(path));
-  disk.leaveToEditor([id("/")]);
+  const disk = watchDisk({ ...files, read: noting("read"), list: noting("list") }, (paths) => changed.push(...paths));
   const project = createProject(disk, { folders: [ROOT] });
   project.filesIn(ROOT).forEach(createChecker(project).findingsIn);
   expect(touched.filter((path) => /node_modules|\.git(\/|$)/.test(path))).toEqual([]);
@@ -98,6 +149,7 @@ const refuse = () => new ResponseError(-32601, "no");
 
 test.each([
   ["cannot watch files", { capabilities: {} }],
+  ["says that it watches files, and reports nothing", {}],
   ["refuses to watch files", { answers: { "client/registerCapability": refuse } }],
 ])("when the editor %s, the server does", async (_, setup) => {
   const editor = await startEditor(CLEAN, setup);

@@ -116,7 +116,7 @@ function sessionInMemory(files, before, disk = memoryFiles(files)) {
   const session = createSession(
     connection,
     { capabilities: {} },
-    { ...editorHost(), watchFiles: () => disk },
+    { ...editorHost(), watchFiles: () => ({ ...disk, setFolders() {} }) },
     () => {},
   );
   session.editor.setFolders([ROOT]);

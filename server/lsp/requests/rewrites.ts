@@ -1,3 +1,4 @@
+import type { TextEdit } from "../../engine";
 import {
   DocumentFormattingRequest,
   PrepareRenameRequest,
@@ -8,7 +9,10 @@ import {
 import { answer, cursorOf, refusal, type Session } from "../session";
 
 export function serveRewrites(session: Session): ServerCapabilities {
-  const { analysis, convert, client, uris } = session;
+  const { editor, analysis, convert, client, uris } = session;
+
+  /** An edit that was worked out for an older text would garble a file that is not open. */
+  const isStale = (edits: readonly TextEdit[]): boolean => editor.reread(edits.map(({ file }) => file));
 
   answer(session, PrepareRenameRequest.type, (parameters) => {
     const [file, offset] = cursorOf(session, parameters);
@@ -18,15 +22,17 @@ export function serveRewrites(session: Session): ServerCapabilities {
   });
 
   answer(session, RenameRequest.type, (parameters) => {
-    const [file, offset] = cursorOf(session, parameters);
-    const renaming = analysis.rename(file, offset, parameters.newName);
+    const rename = () => analysis.rename(...cursorOf(session, parameters), parameters.newName);
+    const first = rename();
+    const renaming = first?.kind === "edits" && isStale(first.edits) ? rename() : first;
     if (renaming?.kind === "refused") throw refusal(renaming.reason);
     return renaming ? convert.workspaceEdit(renaming.edits) : null;
   });
 
   answer(session, WillRenameFilesRequest.type, ({ files }) => {
     const moves = files.map(({ oldUri, newUri }) => ({ from: uris.fileOf(oldUri), to: uris.fileOf(newUri) }));
-    const edits = analysis.editsForMoves(moves);
+    const first = analysis.editsForMoves(moves);
+    const edits = isStale(first) ? analysis.editsForMoves(moves) : first;
     return edits.length > 0 ? convert.workspaceEdit(edits) : null;
   });
 
