@@ -30,7 +30,7 @@ export function nodeHost(options: NodeHostOptions = {}): Host {
     sha256: (text) =>
       (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(text).digest("hex"),
     execute: options.execute,
-    writeText: async (file, text) => (await import("./write-text")).writeText(file, text),
+    writeText: async (file, text) => (await import("./replace-file")).writeText(file, text),
     history: async () => (await import("./git-revision")).GIT_HISTORY,
   };
 }

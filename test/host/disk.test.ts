@@ -4,7 +4,7 @@ import { win32 } from "node:path";
 import { expect, test } from "vitest";
 import { MAX_FILE_BYTES } from "../../grammar/notation";
 import { DISK, defaultRoot, toFileId, toNativePath } from "../../server/host/disk";
-import { writeText } from "../../server/host/write-text";
+import { writeText } from "../../server/host/replace-file";
 import { createProject } from "../../server/project/create-project";
 import { createChecker } from "../../server/rules/checker";
 import { folderOnDisk } from "./folder";
@@ -134,4 +134,12 @@ test.each([
     process.seteuid(user);
     chmodSync(path(closed), 0o755);
   }
+});
+
+test("a file with the longest name is written under that name", async () => {
+  const name = `${"é".repeat(126)}.ax`;
+  const { id, path } = folderOnDisk({});
+  await writeText(id(name), "first");
+  await writeText(id(name), "second");
+  expect([readdirSync(path(".")), readFileSync(path(name), "utf8")]).toEqual([[name], "second"]);
 });
