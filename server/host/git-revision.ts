@@ -13,7 +13,7 @@ import { childOf, folderOf, foldersUpFrom, isInside, nameOf, relativePath, resol
 import { UsageProblem } from "../project/usage-problem";
 import { decodeText } from "./decode-text";
 import { DISK, toFileId, toNativePath } from "./disk";
-import { git, listTree, listWorkingFiles, readObjects, type TreeEntry } from "./git";
+import { absentObjects, fetchObjects, git, listTree, listWorkingFiles, readObjects, type TreeEntry } from "./git";
 
 export const GIT_HISTORY: History = { filesAt: gitRevisionFiles, workingFiles: listWorkingFiles };
 
@@ -42,8 +42,16 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
       // One that is not checked out is empty on the disk too.
       else if (DISK.kindOf(childOf(path, ".git"))) load(path, entry.object);
     }
-    const wanted = entries.filter(isLikelyRead).map(({ object }) => object);
-    for (const [object, bytes] of readObjects(repository, [...new Set(wanted)])) contents.set(object, bytes);
+    // Of what a partial clone lacks, only the folder's own files are sure to be needed.
+    const absent = absentObjects(repository, tree);
+    const isNear = ({ path }: TreeEntry): boolean => isInside(childOf(repository, path), folder);
+    const likely = entries.filter((entry) => isLikelyRead(entry) && (!absent.has(entry.object) || isNear(entry)));
+    const wanted = [...new Set(likely.map(({ object }) => object))];
+    fetchObjects(
+      repository,
+      wanted.filter((object) => absent.has(object)),
+    );
+    for (const [object, bytes] of readObjects(repository, wanted)) contents.set(object, bytes);
   }
 
   function add(file: FileId, entry: Stored): void {
@@ -56,7 +64,9 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
   }
 
   function bytesOf({ repository, object }: Stored): Buffer {
-    return contents.get(object) ?? (readObjects(repository, [object]).get(object) as Buffer);
+    const bytes = contents.get(object) ?? (readObjects(repository, [object]).get(object) as Buffer);
+    contents.set(object, bytes);
+    return bytes;
   }
 
   /** The path with the revision's own links resolved. A loop of links is left as it is, and so leads nowhere. */
@@ -87,7 +97,8 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
     if (folders.has(real)) return FOLDER_CONTENT;
     const entry = stored.get(real);
     if (entry?.kind !== "file") return kindOf(file) ? BROKEN_LINK : { kind: "missing" };
-    return entry.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(bytesOf(entry));
+    const bytes = bytesOf(entry);
+    return bytes.length > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(bytes);
   }
 
   function list(path: FileId): readonly FolderEntry[] {
@@ -127,7 +138,7 @@ function treeAt(root: FileId, revision: string): string {
 }
 
 /** These are read in one go. Any other file costs a process if it is asked for. */
-function isLikelyRead({ path, kind, size }: TreeEntry): boolean {
+function isLikelyRead({ path, kind }: TreeEntry): boolean {
   const isOurs = [SOURCE_EXTENSION, IGNORE_FILE, ...JSON_FILES].some((ending) => path.endsWith(ending));
-  return kind === "link" || (kind === "file" && size <= MAX_FILE_BYTES && isOurs);
+  return kind === "link" || (kind === "file" && isOurs);
 }

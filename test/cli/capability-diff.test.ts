@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { readdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { folderWith } from "../support/command";
 import { allowing, manifest, stepsListing } from "../support/workflows";
@@ -13,11 +16,13 @@ function repository() {
     "libs/text/package.ax.json": manifest("text"),
     [LIBRARY]: "fn tidy(text: String) -> String { text }",
   });
-  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-  for (const words of ["init -q", "add .", "commit -qm first"]) {
-    execFileSync("git", [...identity, ...words.split(" ")], { cwd: folder.path });
-  }
+  for (const words of ["init -q", "add .", "commit -qm first"]) git(folder.path, ...words.split(" "));
   return folder;
+}
+
+function git(cwd, ...words) {
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  return execFileSync("git", [...identity, ...words], { cwd, encoding: "utf8" });
 }
 
 test("a gain through a dependency fails, with its route, in each format", () => {
@@ -125,4 +130,42 @@ test("a step's source that is named alone is compared as a program", () => {
     kind: "program",
     gained: [{ capability: "time.now" }],
   });
+});
+
+const FETCHING = 'fn main() -> String !{net.fetch} { net_fetch("https://example.com") }';
+
+test("git's variables for a hook, or for a repository that lies apart, make no gain", () => {
+  const folder = repository();
+  folder.write("flow/tidy.ax", FETCHING);
+  git(folder.path, "commit", "-qam", "second");
+  const second = join(folderWith().path, "second");
+  git(folder.path, "worktree", "add", "-q", second);
+  const GIT_DIR = join(folder.path, ".git/worktrees/second");
+  const inHook = { cwd: second, env: { GIT_DIR, GIT_INDEX_FILE: join(GIT_DIR, "index") } };
+  expect(["HEAD", "HEAD~1"].map((from) => folder.boruna(`capability diff ${from} flow`, inHook).status)).toEqual([
+    0, 1,
+  ]);
+
+  renameSync(join(folder.path, ".git"), join(folder.path, "store"));
+  const apart = { env: { GIT_DIR: "store", GIT_WORK_TREE: "." } };
+  expect(["HEAD", "HEAD~1"].map((from) => folder.boruna(`capability diff ${from} flow`, apart).status)).toEqual([0, 1]);
+});
+
+test("a partial clone fetches the folder's files at once, a library's when it is read, and no others", () => {
+  const origin = repository();
+  const names = ["flow/a.ax", "flow/b.ax", "flow/c.ax", LIBRARY, "other/d.ax", "notes.txt"];
+  for (const round of ["old", "new"]) {
+    for (const name of names) origin.write(name, `fn tidy(text: String) -> String { text } // ${name} ${round}`);
+    git(origin.path, "add", ".");
+    git(origin.path, "commit", "-qm", round);
+  }
+  git(origin.path, "config", "uploadpack.allowFilter", "true");
+  const clone = folderWith();
+  git(clone.path, "clone", "-q", "--filter=blob:none", pathToFileURL(origin.path).href, ".");
+  const packs = () =>
+    readdirSync(join(clone.path, ".git/objects/pack")).filter((name) => name.endsWith(".pack")).length;
+  const before = packs();
+  expect(clone.boruna("capability diff HEAD~1 flow", { env: { GIT_NO_LAZY_FETCH: undefined } }).status).toBe(0);
+  const absent = git(clone.path, "rev-list", "--objects", "--missing=print", "HEAD~1^{tree}").match(/^\?/gm);
+  expect([packs() - before, absent.length]).toEqual([2, 2]);
 });
