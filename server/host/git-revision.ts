@@ -33,6 +33,8 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
   const stored = new Map<FileId, Stored>();
   const folders = new Map<FileId, Set<string>>([[root, new Set()]]);
   const contents = new Map<string, Buffer>();
+  // Where the disk ignores case, as on Windows and macOS, a path finds its file however it is spelled.
+  const spellings = DISK.kindOf(childOf(root, ".GIT")) ? new Map<string, FileId>() : undefined;
 
   function load(repository: FileId, tree: string): void {
     const entries = listTree(repository, tree);
@@ -59,6 +61,7 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
     for (let path = file, isNew = true; isNew; path = folderOf(path)) {
       const names = folders.get(folderOf(path));
       isNew = !names;
+      spellings?.set(folded(path), path);
       folders.set(folderOf(path), (names ?? new Set<string>()).add(nameOf(path)));
     }
   }
@@ -77,7 +80,8 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
     }
     if (path === root) return path;
     const parent = follow(folderOf(path), links);
-    const direct = childOf(parent, nameOf(path));
+    const written = childOf(parent, nameOf(path));
+    const direct = stored.has(written) || folders.has(written) ? written : (spellings?.get(folded(written)) ?? written);
     const entry = stored.get(direct);
     if (entry?.kind !== "link" || --links.left < 0) return direct;
     return follow(resolvePath(parent, bytesOf(entry).toString()), links);
@@ -113,6 +117,10 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
 
   load(root, treeAt(root, revision));
   return { read, list, kindOf, realPath: (path) => follow(path) };
+}
+
+function folded(path: FileId): string {
+  return path.normalize().toLowerCase();
 }
 
 /** Spelled as the folder is, where links allow it. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { gitRevisionFiles } from "../../server/host/git-revision";
 import { createProject } from "../../server/project/create-project";
@@ -65,4 +65,16 @@ test("no repository and an unknown revision are each one clear error", () => {
     expect(() => gitRevisionFiles(id("."), revision)).toThrow(UsageProblem);
     expect(() => gitRevisionFiles(id("."), revision)).toThrow("is no revision");
   }
+});
+
+test("a path in another case finds its file only where the disk ignores case", () => {
+  const { id, path } = folderOnDisk({ "flows/café.ax": "old" });
+  commit(path("."));
+  const read = () => gitRevisionFiles(id("."), "HEAD").read(id("Flows/CAFE\u0301.ax")).text;
+  if (!existsSync(path(".GIT"))) {
+    expect(read()).toBeUndefined();
+    // The link plays such a disk.
+    symlinkSync(".git", path(".GIT"));
+  }
+  expect(read()).toBe("old");
 });
