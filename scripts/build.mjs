@@ -35,9 +35,9 @@ if (chosen.size > 0) {
   // All of dist/ is shipped, so nothing from an earlier build may stay in it.
   rmSync("dist", { recursive: true, force: true });
   const inputs = await Promise.all(Object.keys(PROGRAMS).map(bundle));
-  copyFileSync("docs/rules.md", "dist/rules.md");
   writeFileSync("dist/third-party-licenses.txt", licensesOf(inputs.flat()));
 }
+copyFileSync("docs/rules.md", "dist/rules.md");
 
 /** Answers the source files that went into the bundle. */
 async function bundle(name) {

@@ -1,8 +1,12 @@
 // Findings in the forms that code hosts read.
-import type { Log, Message, PhysicalLocation } from "sarif";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Log, Message, PhysicalLocation, ReportingDescriptor } from "sarif";
 import { name, version } from "../../package.json";
 import { type Engine, type Finding, type Location, RULES } from "../engine/index";
 import { printable } from "./terminal";
+
+const MAX_DESCRIPTION_LENGTH = 1024;
 
 export function sarifLog(engine: Engine, findings: readonly Finding[]): Log {
   const place = (location: Location): PhysicalLocation => {
@@ -12,7 +16,7 @@ export function sarifLog(engine: Engine, findings: readonly Finding[]): Log {
       region: { startLine: line, startColumn: col, endLine: end_line, endColumn: end_col },
     };
   };
-  const rules = RULES.map((rule) => ({ id: rule.name, shortDescription: { text: rule.summary } }));
+  const rules = describeRules();
   return {
     $schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
     version: "2.1.0",
@@ -37,6 +41,19 @@ export function sarifLog(engine: Engine, findings: readonly Finding[]): Log {
   };
 }
 
+/** GitHub shows a rule's full description above an alert, and its help below. Both come from the manual's page. */
+function describeRules(): ReportingDescriptor[] {
+  const sections = readFileSync(join(__dirname, "rules.md"), "utf8").replaceAll("\r", "").split(/^## /m);
+  return RULES.map(({ name: id, summary }) => {
+    const section = sections.find((each) => each.startsWith(`${id}\n`))?.slice(id.length) ?? summary;
+    // Links to the manual's other pages would lead nowhere.
+    const markdown = section.replace(/\[([^\]\n]+)\]\((?:[\w-]+\.md)?(?:#[\w-]+)?\)/g, "$1").trim();
+    const [opening = ""] = markdown.split("\n\n");
+    const fullDescription = { text: opening.replaceAll("\n", " ").slice(0, MAX_DESCRIPTION_LENGTH) };
+    return { id, shortDescription: { text: summary }, fullDescription, help: { text: markdown, markdown } };
+  });
+}
+
 /** Even in SARIF's plain text, braces are placeholders and brackets can start a link. */
 function plainMessage(text: string): Message {
   return { text: text.replace(/[{}]/g, "$&$&").replace(/[[\]]/g, "\\$&") };
@@ -55,7 +72,8 @@ export function githubAnnotations(engine: Engine, findings: readonly Finding[]):
       const place = engine.locateInRepository(each.location);
       return `${place.file}:${place.line}: ${each.message}`;
     });
-    const text = [message, ...causes].map(printable).join("\n");
+    // GitHub annotates only ten findings of a kind, and its log shows nothing of the rest but this text.
+    const text = [`${file}:${line}:${col}: ${message}`, ...causes].map(printable).join("\n");
     return `::${severity === "info" ? "notice" : severity} ${properties}::${escapeData(text)}`;
   });
 }

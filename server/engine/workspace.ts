@@ -82,8 +82,11 @@ export function openedWorkflow({ project, paths, host, nameFile }: Workspace): W
   throw new UsageProblem(`\`${nameFile(file)}\` ${why}.`);
 }
 
-export function nameInRepository({ host, project }: Workspace, file: FileId): string {
-  return relativePath(repositoryRoot(project.files, host.workingFolder) ?? host.workingFolder, file);
+/** A code host knows a file only under its real path, unless that lies outside the repository. */
+export function nameInRepository({ host, project: { files } }: Workspace, file: FileId): string {
+  const root = repositoryRoot(files, host.workingFolder) ?? host.workingFolder;
+  const [realRoot, real] = [files.realPath(root), files.realPath(file)];
+  return isInside(real, realRoot) ? relativePath(realRoot, real) : relativePath(root, file);
 }
 
 export function repositoryRoot(files: FileSystem, folder: FileId): FileId | undefined {

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
@@ -32,6 +32,10 @@ test("SARIF follows the 2.1.0 schema, with paths from the repository's root and 
     region: { startLine: 1, startColumn: 20, endLine: 1, endColumn: 28 },
   });
   expect(results[2].message.text).toContain("\\[x\\](y) {{0}}");
+  for (const { shortDescription, fullDescription, help } of tool.driver.rules) {
+    expect(fullDescription.text).not.toBe(shortDescription.text);
+    expect([help.text, help.markdown]).toEqual(Array(2).fill(expect.stringContaining("```")));
+  }
 });
 
 test("each GitHub annotation is one line, whatever a name holds", () => {
@@ -39,7 +43,15 @@ test("each GitHub annotation is one line, whatever a name holds", () => {
   const lines = stdout.trimEnd().split("\n");
   expect([status, lines.map((line) => line.split(" ")[0])]).toEqual([1, ["::error", "::notice", "::error"]]);
   expect(lines[0]).toContain(
-    "file=my flow/a%2C b.ax,line=1,endLine=1,col=20,endColumn=28,title=undeclared-capability::",
+    "file=my flow/a%2C b.ax,line=1,endLine=1,col=20,endColumn=28,title=undeclared-capability::my flow/a, b.ax:1:20: `main`",
   );
   expect(lines[2]).toContain("50%25");
+});
+
+test("a file that is reached through a link is named by its real path", () => {
+  const folder = folderWith(PROJECT);
+  symlinkSync("my flow", join(folder.path, "linked"));
+  expect(folder.boruna("check linked --format github").stdout).toMatch(/^::error file=my flow\//);
+  const { stdout } = folder.boruna("check linked --format sarif");
+  expect([stdout.includes('"my%20flow/workflow.json"'), stdout.includes('"linked/')]).toEqual([true, false]);
 });
