@@ -19,6 +19,15 @@ const text = (description: string): z.ZodString =>
 // Agents write `null` for what they leave out, which the reference takes too.
 const count = (description: string): z.ZodOptional<z.ZodNullable<z.ZodNumber>> =>
   z.number().int().positive().nullish().describe(description);
+/**
+ * An argument whose mistakes get an answer of our own, so its types are published but not enforced. Some clients send
+ * an object as its JSON text.
+ */
+const json = (types: readonly string[], description: string): z.ZodType =>
+  z
+    .preprocess(parseIfObject, z.unknown())
+    .optional()
+    .meta({ description, anyOf: [...types, "null"].map((type) => ({ type })) });
 const SOURCE = "The text of an .ax file";
 /** Runs are demo runs, so no tool changes or reaches anything. */
 const annotations = { readOnlyHint: true, openWorldHint: false };
@@ -46,10 +55,10 @@ export function createServer(host: Host, execute: Executor): McpServer {
       description: "Run the `main` of .ax source in demo mode: capability calls are judged, then answered by stubs.",
       inputSchema: {
         source: text(SOURCE),
-        policy: z
-          .unknown()
-          .optional()
-          .describe("allow-all, deny-all, default, or a policy object. Without one, every capability is denied."),
+        policy: json(
+          ["string", "object"],
+          "allow-all, deny-all, default, or a policy object. Without one, every capability is denied.",
+        ),
         max_steps: count("The most calls and loop turns (default 10,000,000)"),
         trace: z.boolean().nullish().describe("Also give the first 500 capability calls"),
         limits: z
@@ -59,7 +68,7 @@ export function createServer(host: Host, execute: Executor): McpServer {
             max_memory_mb: count("Not supported: a run always ends at 1 GiB"),
           })
           .nullish(),
-        output_schema: z.unknown().optional().describe("A JSON Schema (2020-12) that the result must match"),
+        output_schema: json(["object", "boolean"], "A JSON Schema (draft-07 or later) that the result must match"),
       },
       annotations,
     },
@@ -101,4 +110,12 @@ export function createServer(host: Host, execute: Executor): McpServer {
 
 function reply(answer: Answer): CallToolResult {
   return { content: [{ type: "text", text: jsonText({ ...answer, protocol_version: 1 }) }] };
+}
+
+function parseIfObject(given: unknown): unknown {
+  try {
+    return typeof given === "string" && given.trimStart().startsWith("{") ? JSON.parse(given) : given;
+  } catch {
+    return given;
+  }
 }

@@ -148,3 +148,34 @@ test("a time limit above the server's own is reported as the one that applied", 
   });
   expect(timeout).toHaveBeenCalledWith(30_000);
 });
+
+test("every argument has a type in the published schema", async () => {
+  const { tools } = await client.listTools();
+  const untyped = tools
+    .flatMap(({ inputSchema }) => Object.entries(inputSchema.properties ?? {}))
+    .filter(([, schema]) => !(schema.anyOf ?? [schema]).every(({ type }) => type));
+  expect(untyped).toEqual([]);
+  expect(tools.find(({ name }) => name === "boruna_run").inputSchema.required).toEqual(["source"]);
+});
+
+test.each([
+  [
+    { $schema: "http://json-schema.org/draft-07/schema#", items: [{ type: "integer" }, { const: 3 }] },
+    "validation_failed",
+  ],
+  [{ $schema: "https://json-schema.org/draft-07/schema", items: [{ type: "integer" }, { const: 2 }] }, undefined],
+  [{ $schema: "https://json-schema.org/draft/2019-09/schema", maxItems: 1 }, "validation_failed"],
+  [{ $schema: "https://json-schema.org/draft/2020-12/schema", prefixItems: [{ const: 2 }] }, "validation_failed"],
+  [{ $schema: "http://json-schema.org/draft-04/schema#" }, "invalid_output_schema"],
+  ['{"type": "array"}', undefined],
+  ["{array", "invalid_output_schema"],
+])("the output schema %j gives %s", async (output_schema, kind) => {
+  const answer = await call("run", { source: "fn main() -> List<Int> { [1, 2] }", output_schema });
+  expect([answer.success, answer.error_kind]).toEqual([!kind, kind]);
+});
+
+test("a policy may come as its JSON text", async () => {
+  expect(await call("run", { source: STAMP, policy: JSON.stringify(allowing(["time.now"])) })).toMatchObject({
+    success: true,
+  });
+});
