@@ -5,7 +5,7 @@ export interface Format {
   /** As in "This is not a valid workflow". */
   readonly title: string;
   readonly shape: Shape;
-  /** Whether an unknown key is an error and not a warning. */
+  /** Whether every unknown key is an error. Otherwise only one that seems meant as a known key is, and the rest are warnings. */
   readonly isStrict: boolean;
   /** Whether even `$schema` is an unknown key. */
   readonly refusesSchemaKey?: boolean;
@@ -41,6 +41,8 @@ export interface RecordShape {
   readonly fields: ReadonlyMap<string, Field>;
   /** Unknown keys go unreported, where a fault elsewhere leaves it open which keys belong. */
   readonly isOpen?: boolean;
+  /** Keys that belong elsewhere in the format, each with a sentence that says where. Here they would have no effect. */
+  readonly misplaced?: ReadonlyMap<string, string>;
 }
 
 export interface ChoiceShape {
@@ -58,6 +60,8 @@ export interface Field {
   /** `reference`: only Boruna's reference implementation insists on it. */
   readonly required?: "always" | "reference";
   readonly isNullable?: boolean;
+  /** What other tools call this key. Such a word counts as a misspelling of it. */
+  readonly mistakenNames?: readonly string[];
   /** What a fix writes when a required key is missing. */
   readonly usualValue?: number;
 }
@@ -90,8 +94,11 @@ export const BOOLEAN: Shape = { type: "boolean" };
 export const COUNT: Shape = { type: "integer", least: 0 };
 export const CAPABILITY: StringShape = { type: "string", meaning: "capability" };
 
-export function recordOf(fields: Readonly<Record<string, Field>>): RecordShape {
-  return { type: "record", fields: new Map(Object.entries(fields)) };
+export function recordOf(
+  fields: Readonly<Record<string, Field>>,
+  misplaced: Readonly<Record<string, string>> = {},
+): RecordShape {
+  return { type: "record", fields: new Map(Object.entries(fields)), misplaced: new Map(Object.entries(misplaced)) };
 }
 
 export function arrayOf(items: Shape): PlainShape {

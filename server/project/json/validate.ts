@@ -122,8 +122,7 @@ export function validate(
         continue;
       }
       // A misspelling of it is reported as that.
-      const strays = [...firstKeys.keys()].filter((each) => !shape.fields.has(each));
-      if (format.isStrict && closestName(key, strays)) continue;
+      if ([...firstKeys.keys()].some((each) => !shape.fields.has(each) && keyMeantBy(each, shape) === key)) continue;
       const fix =
         usualValue === undefined
           ? undefined
@@ -132,29 +131,29 @@ export function validate(
     }
   }
 
-  function checkField(object: Node, { key, value }: Property, { fields, isOpen }: RecordShape, path: Path): void {
-    const field = fields.get(key.value);
+  function checkField(object: Node, { key, value }: Property, shape: RecordShape, path: Path): void {
+    const field = shape.fields.get(key.value);
     if (field) {
       if (value && !(field.isNullable && value.type === "null")) check(value, field.shape, path);
       return;
     }
     if (value) check(value, ANYTHING, path);
-    const severity = format.isStrict ? "error" : "warning";
-    if (isOpen || counts[severity] > MAX_PROBLEMS || (key.value === "$schema" && !format.refusesSchemaKey)) return;
-    const closest = closestName(key.value, [...fields.keys()]);
-    const meant = closest && !propertyOf(object, closest) ? closest : undefined;
-    const advice = meant ? `Did you mean \`${meant}\`?` : `The keys here are ${listOf([...fields.keys()], "and")}.`;
-    const fix = meant
-      ? changeTo(json, key, meant)
-      : { title: `Remove \`${key.value}\``, edits: [removeMember(json, key)] };
-    const effect = format.isStrict ? "" : ", and is ignored";
-    report(
-      "unknown-key",
-      key,
-      path,
-      { fact: `The key \`${key.value}\` is unknown here${effect}.`, wayOut: advice },
-      { severity, fix },
-    );
+    if (shape.isOpen || counts.error > MAX_PROBLEMS || (key.value === "$schema" && !format.refusesSchemaKey)) return;
+    const elsewhere = shape.misplaced?.get(key.value);
+    const meant = elsewhere ? undefined : keyMeantBy(key.value, shape);
+    // Ignoring a key that was meant to count could drop an order, a gate or a limit.
+    const severity = format.isStrict || meant || elsewhere ? "error" : "warning";
+    if (counts[severity] > MAX_PROBLEMS) return;
+    const fact = `The key \`${key.value}\` is unknown here${severity === "error" ? "" : ", and is ignored"}.`;
+    if (meant && !propertyOf(object, meant)) {
+      report("unknown-key", key, path, { fact, wayOut: didYouMean(meant) }, { fix: changeTo(json, key, meant) });
+      return;
+    }
+    const wayOut = meant
+      ? `Move its value into \`${meant}\`, or remove it.`
+      : (elsewhere ?? `The keys here are ${listOf([...shape.fields.keys()], "and")}.`);
+    const fix = { title: `Remove \`${key.value}\``, edits: [removeMember(json, key)] };
+    report("unknown-key", key, path, { fact, wayOut }, { severity, fix });
   }
 
   function checkString(node: Node, shape: StringShape, path: Path, subjectOf: (path: Path) => string): void {
@@ -193,6 +192,12 @@ export function validate(
 
   if (tree) check(tree, format.shape, []);
   return { names, problems, omissions };
+}
+
+function keyMeantBy(written: string, { fields }: RecordShape): string | undefined {
+  const inSnakeCase = written.replace(/(?<=[a-z])(?=[A-Z])|[- ]/g, "_").toLowerCase();
+  for (const [key, { mistakenNames }] of fields) if (mistakenNames?.includes(inSnakeCase)) return key;
+  return closestName(written, fields.keys());
 }
 
 export function changeTo(json: JsonText, node: Node, text: string): NonNullable<FileProblem["fix"]> {

@@ -178,6 +178,7 @@ export const MANIFEST_FORMAT: Format = {
     version: { shape: VERSION, required: "reference", doc: "The package's version, such as `1.0.0`." },
     description: { shape: TEXT, required: "reference", doc: "What the package is for." },
     dependencies: {
+      mistakenNames: ["depends", "depends_on", "deps", "requires"],
       shape: {
         type: "map",
         keys: { ...NAME, meaning: "dependency-name" },
@@ -186,6 +187,7 @@ export const MANIFEST_FORMAT: Format = {
       doc: "The packages that this one builds on, each with its exact version. It inherits their capabilities.",
     },
     required_capabilities: {
+      mistakenNames: ["capabilities"],
       shape: arrayOf(CAPABILITY),
       doc: "The capabilities that the package's source and its dependencies need.",
     },

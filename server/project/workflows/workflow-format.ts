@@ -88,8 +88,17 @@ const COMMON_FIELDS: Readonly<Record<string, Field>> = {
     doc: 'Names for `step_input`, each bound to `"STEP.result"`. The step runs after those steps, and lists `step.input` thereby.',
   },
   outputs: { shape: TEXTS_BY_NAME, doc: "A note on what the step gives. Its one real output is `result`." },
-  depends_on: { shape: arrayOf(STEP_REFERENCE), doc: "The steps that must run before this one." },
-  timeout_ms: { shape: COUNT, isNullable: true, doc: "The step fails if it takes more milliseconds than this." },
+  depends_on: {
+    shape: arrayOf(STEP_REFERENCE),
+    mistakenNames: ["after", "dependencies", "depends", "deps", "needs", "requires", "run_after", "wait_for"],
+    doc: "The steps that must run before this one.",
+  },
+  timeout_ms: {
+    shape: COUNT,
+    isNullable: true,
+    mistakenNames: ["timeout", "timeout_millis"],
+    doc: "The step fails if it takes more milliseconds than this.",
+  },
   retry: {
     isNullable: true,
     doc: "Runs the step again if it fails. A denial or a spent budget is never retried.",
@@ -107,11 +116,17 @@ const COMMON_FIELDS: Readonly<Record<string, Field>> = {
     }),
   },
   budget: {
+    mistakenNames: ["limits"],
     isNullable: true,
     doc: "Limits for this step, over all its attempts. They only narrow what the policy allows.",
     shape: recordOf({
       max_tokens: { shape: COUNT, isNullable: true, doc: "A note on the tokens to spend. It is not enforced." },
-      max_calls: { shape: COUNT, isNullable: true, doc: "The most calls of each capability. 0 allows none." },
+      max_calls: {
+        shape: COUNT,
+        isNullable: true,
+        mistakenNames: ["calls"],
+        doc: "The most calls of each capability. 0 allows none.",
+      },
     }),
   },
   required_capability_versions: {
@@ -120,9 +135,27 @@ const COMMON_FIELDS: Readonly<Record<string, Field>> = {
   },
 };
 
+const ONLY_IN_GATES = "Only a step of the kind `approval_gate` has it. Make the gate a step of its own.";
+const IN_MILLISECONDS = "Write `timeout_ms`, in milliseconds.";
+
+const MISPLACED_IN_STEP = {
+  required_role: ONLY_IN_GATES,
+  confidence_gate: ONLY_IN_GATES,
+  max_calls: "Put it inside `budget`.",
+  retry_on: "Put it inside `retry`.",
+  edges: "Put it beside `steps`, or write `depends_on` here.",
+  timeout_s: IN_MILLISECONDS,
+  timeout_secs: IN_MILLISECONDS,
+  timeout_seconds: IN_MILLISECONDS,
+};
+
+const MISPLACED_IN_WORKFLOW = Object.fromEntries(
+  ["depends_on", "timeout_ms", "budget"].map((key) => [key, "Put it in each step that it is meant for."]),
+);
+
 function stepShape(identity: Readonly<Record<string, Field>>): Shape {
   const withFields = (own: Readonly<Record<string, Field>>) =>
-    recordOf({ ...identity, kind: KIND, ...own, ...COMMON_FIELDS });
+    recordOf({ ...identity, kind: KIND, ...own, ...COMMON_FIELDS }, MISPLACED_IN_STEP);
   const shapes = new Map(Object.entries(FIELDS_BY_KIND).map(([kind, own]) => [kind, withFields(own)]));
   const ofUnknownKind = { ...withFields({}), isOpen: true };
   return {
@@ -145,24 +178,28 @@ export const WORKFLOW_FORMAT: Format = {
   title: "workflow",
   isStrict: false,
   version: { key: "schema_version", known: [0, 1] },
-  shape: recordOf({
-    schema_version: { shape: COUNT, required: "reference", doc: "The version of this format: 1." },
-    name: { shape: NON_EMPTY_TEXT, required: "reference", doc: "The workflow's name. By default, its folder's." },
-    version: { shape: NON_EMPTY_TEXT, required: "reference", doc: "The workflow's own version, in any form." },
-    description: { shape: TEXT, doc: "What the workflow is for." },
-    steps: {
-      shape: {
-        type: "choice",
-        expected: "an array or an object",
-        pick: (steps) => (steps?.type === "object" ? STEP_MAP : STEP_ARRAY),
+  shape: recordOf(
+    {
+      schema_version: { shape: COUNT, required: "reference", doc: "The version of this format: 1." },
+      name: { shape: NON_EMPTY_TEXT, required: "reference", doc: "The workflow's name. By default, its folder's." },
+      version: { shape: NON_EMPTY_TEXT, required: "reference", doc: "The workflow's own version, in any form." },
+      description: { shape: TEXT, doc: "What the workflow is for." },
+      steps: {
+        shape: {
+          type: "choice",
+          expected: "an array or an object",
+          pick: (steps) => (steps?.type === "object" ? STEP_MAP : STEP_ARRAY),
+        },
+        required: "always",
+        doc: "An object of steps by id, or an array of steps. An array runs as written unless there is an `edges` or a `depends_on`.",
       },
-      required: "always",
-      doc: "An object of steps by id, or an array of steps. An array runs as written unless there is an `edges` or a `depends_on`.",
+      edges: {
+        mistakenNames: ["dependencies"],
+        shape: arrayOf({ type: "array", items: STEP_REFERENCE, length: 2 }),
+        required: "reference",
+        doc: 'Pairs of `["earlier", "later"]` step ids.',
+      },
     },
-    edges: {
-      shape: arrayOf({ type: "array", items: STEP_REFERENCE, length: 2 }),
-      required: "reference",
-      doc: 'Pairs of `["earlier", "later"]` step ids.',
-    },
-  }),
+    MISPLACED_IN_WORKFLOW,
+  ),
 };

@@ -82,11 +82,28 @@ test.each([
 });
 
 test.each([
-  [second({ timeout_sm: 5 }), "timeout_sm", "Change to `timeout_ms`"],
+  [second({ description: "a note" }), "description", "Remove `description`"],
   [second({ toString: 5 }), "toString", "Remove `toString`"],
   [second({ retry: { max_attempts: 2, retry_on: ["io_eror"] } }), "io_eror", "Change to `io_error`"],
 ])("%j is one warning", (workflow, text, fix) => {
   expectOne(check(workflow), `workflow.json warning ${text}`, text, fix);
+});
+
+test.each([
+  [second({ depend_on: ["first"] }), "depend_on", "Did you mean `depends_on`?", "Change to `depends_on`"],
+  [second({ dependsOn: ["first"] }), "dependsOn", "Did you mean `depends_on`?", "Change to `depends_on`"],
+  [second({ waitFor: ["first"] }), "waitFor", "Did you mean `depends_on`?", "Change to `depends_on`"],
+  [second({ depends_on: [], depend_on: ["first"] }), "depend_on", "Move its value into `depends_on`"],
+  [second({ timeout_sm: 5 }), "timeout_sm", "Did you mean", "Change to `timeout_ms`"],
+  [second({ timeout_s: 5 }), "timeout_s", "in milliseconds"],
+  [second({ budget: { max_call: 1 } }), "max_call", "Did you mean", "Change to `max_calls`"],
+  [second({ max_calls: 1 }), "max_calls", "inside `budget`"],
+  [second({ required_role: "lead" }), "required_role", "`approval_gate`"],
+  [{ ...second(), edge: [["second", "first"]] }, "edge", "Did you mean", "Change to `edges`"],
+  [{ ...second(), budget: { max_calls: 1 } }, "budget", "in each step"],
+  [{ steps: [{ id: "a", sorce: "one.ax" }] }, "sorce", "Did you mean", "Change to `source`"],
+])("a key that was meant to count is an error: %j", (workflow, text, message, fix) => {
+  expectOne(check(workflow), `workflow.json error ${text}`, message, fix);
 });
 
 test("nulls where the reference takes them, `$schema`, and a source with a syntax error get no finding here", () => {
