@@ -1,4 +1,4 @@
-// The facts about the notation that need no parser: its limits, its operators and its generic types.
+// The facts about the notation that need no parser: its limits, operators, generic types and keywords.
 import type { BinaryOperator } from "./ast";
 
 /** Past these, a file gets one `limit` problem. They bound the depth of every recursive pass over a tree. */
@@ -37,4 +37,10 @@ export const GENERIC_TYPES: ReadonlyMap<string, readonly string[]> = new Map([
   ["Option", ["Int"]],
   ["Result", ["Int", "String"]],
   ["Map", ["String", "Int"]],
+]);
+
+export const KEYWORDS: ReadonlySet<string> = new Set([
+  ...["fn", "let", "mut", "if", "else", "match", "return", "type", "enum", "module", "import", "export", "intent"],
+  ...["spawn", "send", "receive", "emit", "while", "for", "in", "true", "false", "None", "Some", "Ok", "Err"],
+  ...["requires", "ensures", "break", "continue"],
 ]);

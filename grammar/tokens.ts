@@ -2,15 +2,13 @@ import { type IToken, type TokenType, tokenMatcher } from "chevrotain";
 import type { Span } from "./ast";
 import { findItemText } from "./item-text";
 import { endOf, lex } from "./lexer";
-import { BlockComment, Comment, Identifier, Keyword, Numeral, RESERVED_WORDS, Text, Unknown } from "./vocabulary";
+import { BlockComment, Comment, Identifier, Keyword, Numeral, Text, Unknown } from "./vocabulary";
 
 export interface Token extends Span {
   /** A lone `_` is punctuation. A string that lacks its closing quote runs to the end of its line. */
   readonly kind: "keyword" | "name" | "number" | "string" | "comment" | "punctuation" | "unknown";
   readonly text: string;
 }
-
-export const KEYWORDS: ReadonlySet<string> = new Set([...RESERVED_WORDS.keys()].filter((word) => word !== "_"));
 
 const KINDS: readonly (readonly [TokenType, Token["kind"]])[] = [
   [Identifier, "name"],

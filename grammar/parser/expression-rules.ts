@@ -70,7 +70,7 @@ export abstract class ExpressionRules extends StatementRules {
       if (this.at(t.OpenBracket) && this.isInside(opener)) {
         this.reportUnexpected({
           fact: "There are no list patterns.",
-          wayOut: "Match on `list_len(list)` or `__builtin_list_head(list)`.",
+          wayOut: "Match on `list_len(list)` or `list_head(list)`.",
         });
       }
     } while (this.isInside(opener) && this.skipElement(opener, "a pattern", FORMS.pattern));

@@ -27,12 +27,12 @@ const HABITS: readonly (readonly [RegExp, Explanation])[] = [
   [/‸is |[=!]= ‸= /, { fact: "The only tests for equality are `==` and `!=`." }],
   [
     /(?: if|[=&|]) \S+ ‸in /,
-    { fact: "There is no `in` operator.", wayOut: "Use `str_contains`, `__builtin_map_contains_key` or a loop." },
+    { fact: "There is no `in` operator.", wayOut: "Use `str_contains`, `list_contains` or `map_contains_key`." },
   ],
   [/\* ‸\* |< ‸< |> ‸> |‸[~^]/, { fact: "There are no operators for powers or bits." }],
   [/[{,] (?:\.\. ‸|‸\.\. )\. \S+ [,}]/, { fact: "A spread has two dots: `Point { ..old, x: 1 }`." }],
   [/ \d+ \. ‸|‸\. \d/, { fact: "A Float has digits on both sides of its point." }],
-  [/ \w+ ! \( \S+ ‸, /, { fact: "There are no macros.", wayOut: "To print a value, call `__builtin_debug(value)`." }],
+  [/ \w+ ! \( \S+ ‸, /, { fact: "There are no macros.", wayOut: "To print a value, call `debug(value)`." }],
   [
     /:: [a-z]\w* \( ‸\)|:: ‸< /,
     { fact: "`::` only names a variant of an enum.", wayOut: "Call a function by its name alone." },

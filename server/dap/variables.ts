@@ -1,7 +1,8 @@
 import { Handles } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { showType } from "../language/show";
-import { isCompound, Parts } from "../vm/convert/parts";
+import { isCompound } from "../vm/convert/layout";
+import { Parts } from "../vm/convert/parts";
 import { showValue } from "../vm/convert/show";
 import type { TypedValue } from "../vm/values/value";
 import { RequestProblem } from "./request-problem";

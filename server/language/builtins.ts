@@ -1,8 +1,19 @@
 import { CAPABILITIES, type CapabilityName } from "../capabilities/capabilities";
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../capabilities/capability-set";
-import { BOOL, FLOAT, INT, listOf, mapOf, optionOf, resultOf, STRING, type Type, type TypedSlot } from "./types";
+import {
+  BOOL,
+  FLOAT,
+  INT,
+  listOf,
+  mapOf,
+  NET_REPLY,
+  optionOf,
+  resultOf,
+  STRING,
+  type Type,
+  type TypedSlot,
+} from "./types";
 
-/** The first spelling of each builtin. */
 type BuiltinName = keyof typeof TABLE;
 
 /** The builtins that need no capability, and so do not pass the gateway. */
@@ -11,12 +22,19 @@ export type PureBuiltinName = {
 }[BuiltinName];
 
 export interface Builtin {
+  /** What the toolchain knows it by: the reference's first spelling, if it has one. */
   readonly name: BuiltinName;
-  /** Every spelling, `name` first. */
+  /** The spelling to write: `name` without the prefix. */
+  readonly shortName: string;
+  /** Every spelling, `shortName` first. */
   readonly names: readonly string[];
+  /** The spellings that the reference has. The others lose to any function or local of the user's. */
+  readonly referenceNames: readonly string[];
   /** A type parameter is an unknown type with a name. */
   readonly parameters: readonly TypedSlot[];
   readonly result: Type;
+  /** A type parameter that does not stand for just any type. */
+  readonly bound: Bound | undefined;
   readonly doc: string;
   readonly capability: CapabilityName | undefined;
   /** `capability` as a set. */
@@ -26,14 +44,21 @@ export interface Builtin {
   /** Whether a well-typed call can end the run, the limits on size aside. */
   readonly canFail: boolean;
   readonly writesOutput: boolean;
-  /** Whether a call with this many arguments reaches the builtin even where a function has its name. */
+  /** Whether a call by one of `referenceNames` reaches the builtin even where a function has its name. */
   readonly beatsFunctions: boolean;
+}
+
+export interface Bound {
+  readonly parameter: Type;
+  /** `json` has a JSON form; `decoded` has one, and must be known in full; `ordered` is an Int, a Float or a String. */
+  readonly kind: "json" | "decoded" | "ordered";
 }
 
 interface Row {
   readonly alias?: string;
   readonly takes: Readonly<Record<string, Type>>;
   readonly gives: Type;
+  readonly bound?: Bound;
   readonly doc: string;
   readonly capability?: CapabilityName;
   readonly extraArguments?: readonly string[];
@@ -45,11 +70,13 @@ export const BUILTIN_PREFIX = "__builtin_";
 
 const T: Type = { kind: "unknown", name: "T" };
 const L: Type = { kind: "unknown", name: "L" };
+const K: Type = { kind: "unknown", name: "K" };
 const LIST = listOf(T);
 const MAP = mapOf(T);
 const STRINGS = listOf(STRING);
 
-const TABLE = {
+/** The builtins that the reference has too. */
+const REFERENCE_ROWS = {
   list_len: { alias: "__builtin_list_len", takes: { list: LIST }, gives: INT, doc: "The number of items in the list." },
   list_get: {
     takes: { list: LIST, index: INT },
@@ -259,9 +286,93 @@ const TABLE = {
   },
 } satisfies Record<string, Row>;
 
+/** The builtins that only we have. */
+const OWN_ROWS = {
+  json_encode: {
+    takes: { value: T },
+    gives: STRING,
+    bound: { parameter: T, kind: "json" },
+    doc: "The value as compact JSON. NaN or an infinity in it ends the run.",
+    canFail: true,
+  },
+  json_decode: {
+    takes: { text: STRING },
+    gives: resultOf(T, STRING),
+    bound: { parameter: T, kind: "decoded" },
+    doc: "The JSON text as a value of the type that is expected of the call, or an `Err` that says where it does not fit.",
+  },
+  json_get: {
+    takes: { text: STRING, pointer: STRING },
+    gives: resultOf(T, STRING),
+    bound: { parameter: T, kind: "decoded" },
+    doc: "As `json_decode`, for the part of the text at a JSON Pointer such as `/orders/0/id`.",
+  },
+  int_to_float: { takes: { value: INT }, gives: FLOAT, doc: "The nearest Float." },
+  float_round: {
+    takes: { value: FLOAT },
+    gives: INT,
+    doc: "The nearest Int, with halves away from zero. NaN, or a Float outside the range of an Int, ends the run.",
+    canFail: true,
+  },
+  list_range: {
+    takes: { start: INT, end: INT },
+    gives: listOf(INT),
+    doc: "The Ints from `start` up to `end`, without `end`.",
+  },
+  list_slice: {
+    takes: { list: LIST, start: INT, end: INT },
+    gives: LIST,
+    doc: "The items from index `start` up to `end`, without `end`, as far as the list has them.",
+  },
+  list_contains: { takes: { list: LIST, item: T }, gives: BOOL, doc: "Whether any item of the list equals this one." },
+  list_sort: {
+    takes: { list: LIST },
+    gives: LIST,
+    bound: { parameter: T, kind: "ordered" },
+    doc: "The Ints, Floats or Strings in ascending order, with NaN last.",
+  },
+  list_sort_by: {
+    takes: { list: LIST, key: { kind: "function", parameters: [T], result: K } as Type },
+    gives: LIST,
+    bound: { parameter: K, kind: "ordered" },
+    doc: "The items in the order of the Int, Float or String that the pure function `key` gives for each. Equal ones keep their order.",
+    canFail: true,
+  },
+  string_find: {
+    takes: { text: STRING, part: STRING },
+    gives: optionOf(INT),
+    doc: "The byte offset at which the part first occurs in the text, or `None`.",
+  },
+  url_encode: {
+    takes: { text: STRING },
+    gives: STRING,
+    doc: "The text with all but `A-Z a-z 0-9 - . _ ~` percent-encoded, for a part of a URL's path or query.",
+  },
+  time_format: {
+    takes: { ms: INT },
+    gives: STRING,
+    doc: "Milliseconds since 1970 as `2023-11-14T22:13:20.000Z`. A year outside 0 to 9999 ends the run.",
+    canFail: true,
+  },
+  time_parse: {
+    takes: { text: STRING },
+    gives: optionOf(INT),
+    doc: "The milliseconds since 1970 of an RFC 3339 time such as `2023-11-15T00:13:20+02:00`, or `None`.",
+  },
+  net_send: {
+    takes: { url: STRING, method: STRING, body: STRING, headers: mapOf(STRING) },
+    gives: resultOf(NET_REPLY, STRING),
+    doc: "The reply to an HTTP request, whatever its status, or an `Err` if no reply came.",
+    capability: "net.fetch",
+  },
+} satisfies Record<string, Row>;
+
+const TABLE = { ...REFERENCE_ROWS, ...OWN_ROWS };
+
 export const BUILTINS: readonly Builtin[] = Object.entries<Row>(TABLE).map(([name, row]) => ({
   name: name as BuiltinName,
-  names: row.alias ? [name, row.alias] : [name],
+  ...spellingsOf(name, row),
+  bound: row.bound,
   parameters: Object.entries(row.takes).map(([parameter, type]) => ({ name: parameter, type })),
   result: row.gives,
   doc: row.doc,
@@ -270,8 +381,18 @@ export const BUILTINS: readonly Builtin[] = Object.entries<Row>(TABLE).map(([nam
   extraArguments: row.extraArguments ?? [],
   canFail: row.canFail ?? row.capability !== undefined,
   writesOutput: row.writesOutput ?? false,
-  beatsFunctions: row.capability === undefined || row.capability === "step.input",
+  beatsFunctions: name in REFERENCE_ROWS && (row.capability === undefined || row.capability === "step.input"),
 }));
+
+function spellingsOf(name: string, { alias }: Row): Pick<Builtin, "shortName" | "names" | "referenceNames"> {
+  const written = alias ? [name, alias] : [name];
+  const short = written.map((spelling) => spelling.replace(BUILTIN_PREFIX, ""));
+  return {
+    shortName: short[0] as string,
+    names: [...new Set([...short, ...written])],
+    referenceNames: name in REFERENCE_ROWS ? written : [],
+  };
+}
 
 const BY_SPELLING = new Map(BUILTINS.flatMap((builtin) => builtin.names.map((name) => [name, builtin] as const)));
 
@@ -279,10 +400,16 @@ export function findBuiltin(spelling: string): Builtin | undefined {
   return BY_SPELLING.get(spelling);
 }
 
+/** How a suggestion writes the builtin: short, unless the file is to stay portable or has that name for something else. */
+export function spellingOf(builtin: Builtin, isPortable: boolean, isTaken: (name: string) => boolean): string {
+  return isPortable || isTaken(builtin.shortName) ? builtin.name : builtin.shortName;
+}
+
 /** The builtin that such a call reaches even where a function has that name. */
 export function builtinThatBeats(name: string, argumentCount: number): Builtin | undefined {
   const builtin = findBuiltin(name);
-  return builtin?.beatsFunctions && builtin.parameters.length === argumentCount ? builtin : undefined;
+  if (!builtin?.beatsFunctions || !builtin.referenceNames.includes(name)) return undefined;
+  return builtin.parameters.length === argumentCount ? builtin : undefined;
 }
 
 const NEEDS = new Map<string, CapabilitySet>(

@@ -68,6 +68,8 @@ export interface Signature {
 interface CheckedItem {
   /** Empty for an item with a syntax problem: that one cause is enough. */
   readonly problems: readonly Problem[];
+  /** The names in it of builtins and types that we add to the language, and that the reference does not know. */
+  readonly additions: readonly Name[];
   /** What a name in this item means. Declaring names have a referent too. */
   referentOf(name: Name): Referent | undefined;
 }

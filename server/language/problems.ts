@@ -62,7 +62,9 @@ type TypeProblem = Span &
     | { readonly kind: "wrong-kind-of-type"; readonly type: DeclaredType }
     | { readonly kind: "map-key"; readonly actual: Type }
     | { readonly kind: "spawn-target"; readonly signature: Signature | undefined }
-    | { readonly kind: "undecided"; readonly what: "message" | "record" | "enum" | "operand" }
+    | { readonly kind: "undecided"; readonly what: "message" | "json" | "record" | "enum" | "operand" }
+    | { readonly kind: "not-json"; readonly actual: Type; readonly part: Type }
+    | { readonly kind: "not-ordered"; readonly builtin: Builtin; readonly actual: Type }
     | { readonly kind: "endless-type" }
   );
 

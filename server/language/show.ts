@@ -45,7 +45,10 @@ const PLAIN_NAMES = {
 };
 
 /** `fn name(a: Int) -> Int !{random}`. `name` picks among a builtin's spellings. */
-export function showSignature(callee: Signature | Builtin, name: string = callee.name): string {
+export function showSignature(
+  callee: Signature | Builtin,
+  name: string = "shortName" in callee ? callee.shortName : callee.name,
+): string {
   const result = callee.result.kind === "unit" ? "" : ` -> ${showType(callee.result)}`;
   const annotation = callee.declared ? ` ${showNeeds(callee.declared)}` : "";
   return `fn ${name}(${callee.parameters.map(showSlot).join(", ")})${result}${annotation}`;

@@ -27,7 +27,8 @@ export type DeclaredType = RecordType | EnumType;
 /** Declared types may refer to themselves, so a walk over one must remember where it has been. */
 interface DeclaredTypeBase {
   readonly name: string;
-  readonly file: FileId;
+  /** Undefined for a builtin type. */
+  readonly file: FileId | undefined;
   /** Equal for identical declarations, also in two files: those are one type. */
   readonly identity: string;
   /** The index of each field or variant. */
@@ -81,6 +82,18 @@ export const listOf = (item: Type): Type => ({ kind: "list", item });
 export const optionOf = (value: Type): Type => ({ kind: "option", value });
 export const resultOf = (ok: Type, error: Type): Type => ({ kind: "result", ok, error });
 export const mapOf = (value: Type): Type => ({ kind: "map", value });
+
+/** What `net_send` gives. */
+export const NET_REPLY = builtinRecord("NetReply", { status: INT, headers: mapOf(STRING), body: STRING });
+
+/** They are in every file's scope, unless it declares or imports a type of that name. */
+export const BUILTIN_RECORDS: ReadonlyMap<string, RecordType> = new Map([[NET_REPLY.name, NET_REPLY]]);
+
+function builtinRecord(name: string, types: Readonly<Record<string, Type>>): RecordType {
+  const fields = Object.entries(types).map(([field, type]) => ({ name: field, type }));
+  const positions = new Map(fields.map((field, index) => [field.name, index]));
+  return { kind: "record", name, file: undefined, identity: name, positions, isWhole: true, fields };
+}
 
 export function isDeclared(type: Type): type is DeclaredType {
   return type.kind === "record" || type.kind === "enum";

@@ -35,7 +35,7 @@ interface DeclaredTypeEntry {
   readonly parts: TypeParts;
   readonly partNames: readonly string[];
   readonly name: string;
-  readonly file: FileId;
+  readonly file: FileId | undefined;
   readonly id: number;
 }
 
@@ -98,6 +98,8 @@ export type Instruction =
   | { readonly op: "compare"; readonly operator: Ordering; readonly type: TypeIndex }
   | { readonly op: "concat" | "statement"; readonly site: number }
   | { readonly op: "list"; readonly type: TypeIndex; readonly count: number }
+  /** Takes a list, then a list with a key for each of its items. */
+  | { readonly op: "sort"; readonly type: TypeIndex; readonly keys: TypeIndex; readonly site: number }
   /** `map` gives the empty one; `record` takes every field, in order of declaration. */
   | { readonly op: "map" | "record"; readonly type: TypeIndex }
   | { readonly op: "field"; readonly index: number }

@@ -46,6 +46,7 @@ const RETRY_CLASSES = {
   ArithmeticOverflow: "runtime_error",
   DivisionByZero: "runtime_error",
   IndexOutOfBounds: "runtime_error",
+  InvalidArgument: "runtime_error",
   MatchExhausted: "runtime_error",
   TypeError: "runtime_error",
   Deadlock: "runtime_error",

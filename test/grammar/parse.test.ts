@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { createLexer } from "../../grammar/lexer";
-import { MAX_BROKEN_ITEMS, MAX_CHAIN_TERMS, MAX_FILE_BYTES, MAX_NESTING } from "../../grammar/notation";
+import { KEYWORDS, MAX_BROKEN_ITEMS, MAX_CHAIN_TERMS, MAX_FILE_BYTES, MAX_NESTING } from "../../grammar/notation";
 import { parse } from "../../grammar/parse";
 import { ItemParser } from "../../grammar/parser/item-parser";
+import { RESERVED_WORDS } from "../../grammar/vocabulary";
 import { childrenOf } from "../../grammar/walk";
 import { checkedFixture } from "../support/findings";
 import { problemsOf, SAMPLE } from "./programs";
@@ -187,4 +188,8 @@ test("a file with too many broken declarations gets one problem, also when an ed
   for (const previous of [undefined, most]) {
     expect(problemsOf(parse(`${most.text}fn\n`, previous))).toMatchObject([{ stage: "limit" }]);
   }
+});
+
+test("the keywords of the notation are the words that the lexer reserves", () => {
+  expect(new Set(RESERVED_WORDS.keys())).toEqual(new Set([...KEYWORDS, "_"]));
 });

@@ -74,7 +74,7 @@ describe("functions", () => {
   it("include builtins, which are found with or without their prefix", () => {
     const found = (typed) =>
       bestMatches(itemsAt(`fn f() { ${typed}$0 }`), (item) => item.filterText ?? item.label, typed)[0].label;
-    expect(found("string_le")).toBe("__builtin_string_len");
+    expect(found("string_le")).toBe("string_len");
     expect(found("__builtin_string_le")).toBe("__builtin_string_len");
     expect(found("list_len")).toBe("list_len");
     const fetch = itemAt("fn f() { $0 }", "net_fetch");
@@ -132,7 +132,7 @@ describe("the expected type", () => {
 
   it("does not put builtins before the user's own names", () => {
     const labels = labelsAt(`${TYPES}fn f(point: Point) -> String { $0 }`);
-    expect(labels.slice(0, 5)).toEqual(["f", "point", "Point", "Shape", "__builtin_int_to_string"]);
+    expect(labels.slice(0, 5)).toEqual(["f", "point", "Point", "Shape", "int_to_string"]);
   });
 });
 
@@ -190,7 +190,7 @@ describe("types", () => {
     "type Line { from: $0 }",
     "enum Path { Through($0",
   ])("are offered in %j", (source) => {
-    const names = /^Int Float Bool String Unit ActorId List Option Result Map Fn Point Shape(?: Line| Path)?$/;
+    const names = /^Int Float Bool String Unit ActorId List Option Result Map Fn NetReply Point Shape(?: Line| Path)?$/;
     expect(labelsAt(TYPES + source).join(" ")).toMatch(names);
   });
 });

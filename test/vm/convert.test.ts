@@ -12,7 +12,8 @@ const DECLARATIONS = `enum Shape { Dot, Circle(Float) }
   enum Chain { More(Link), End }
   type Link { head: Int, rest: Chain }
   type Fork { left: Option<Fork>, right: Option<Fork> }
-  type Endless { next: Endless }`;
+  type Endless { next: Endless }
+  type Kind { type_: Int }`;
 
 const valueFrom = async (type, body) => (await run(`${DECLARATIONS} fn main() -> ${type} { ${body} }`)).value;
 const typeFrom = (type) => capabilitySitesOf(programOf(`${DECLARATIONS} fn main() -> ${type} !{random} {}`))[0].result;
@@ -82,11 +83,22 @@ test.each([
   ["Int", 2 ** 53, "expected Int, got 9007199254740992"],
   ["Int", 2n ** 63n, "expected Int, got 9223372036854775808"],
   ["String", undefined, "expected String, got nothing"],
-  ["List<Point>", [{ x: 1 }, { y: 1 }], "expected Int at `1.x`, got nothing"],
-  ["Map<String, Shape>", new Map([["a", "Circle"]]), 'expected Shape at `"a"`, got a string'],
+  ["List<Point>", [{ x: 1 }, { y: 1 }], "expected Int at `/1/x`, got nothing"],
+  [
+    "Map<String, Shape>",
+    new Map([["a", "Circle"]]),
+    'expected Shape ("Dot", {"Circle": …}) at `/a`, got another string',
+  ],
   ["Fn() -> Int", "main", "expected Fn() -> Int, got a string"],
 ])("a plain value that is no %s is refused (%#)", (type, plain, message) => {
   expect(() => fromPlain(plain, typeFrom(type))).toThrow(message);
+});
+
+test("a field named like a keyword has the plain key without its `_`, and takes either", () => {
+  const values = [{ type: 1 }, { type_: 1 }, { type: "other", type_: 1 }].map((each) =>
+    fromPlain(each, typeFrom("Kind")),
+  );
+  expect(values.map(toPlain)).toEqual([{ type: 1 }, { type: 1 }, { type: 1 }]);
 });
 
 test("tagged JSON of another type is refused", () => {

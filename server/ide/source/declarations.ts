@@ -19,7 +19,7 @@ export function declarationOf(project: Project, referent: Referent, user: Placed
 export function topLevelDeclarationOf(project: Project, referent: Referent): Declaration | undefined {
   if (referent.kind === "builtin" || referent.kind === "local") return undefined;
   const owner = ownerOf(referent);
-  const module = project.module(owner.file);
+  const module = owner.file && project.module(owner.file);
   const checked = referent.kind === "function" ? module?.functionNamed(owner.name) : module?.typeNamed(owner.name);
   if (!module || !checked) return undefined;
   const { item } = checked;

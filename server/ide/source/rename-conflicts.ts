@@ -6,7 +6,14 @@ import { importedModules } from "../../language/call-graph";
 import { checkModule } from "../../language/check-module";
 import { touches } from "../../language/location";
 import type { Local, Module, Referent } from "../../language/module";
-import { type DeclaredType, type EnumType, GENERIC_TYPES, PLAIN_TYPES, sameDeclaration } from "../../language/types";
+import {
+  BUILTIN_RECORDS,
+  type DeclaredType,
+  type EnumType,
+  GENERIC_TYPES,
+  PLAIN_TYPES,
+  sameDeclaration,
+} from "../../language/types";
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { applyEdits, type TextEdit } from "../../project/text-edit";
@@ -56,7 +63,7 @@ function takenName(proposal: Proposal): string | undefined {
     case "function":
       return unimportableMain(proposal) ?? clash(proposal, "function") ?? capturedCall(proposal);
     case "type":
-      if (PLAIN_TYPES.has(newName) || GENERIC_TYPES.has(newName) || newName === "Fn") {
+      if ([PLAIN_TYPES, GENERIC_TYPES, BUILTIN_RECORDS].some((types) => types.has(newName)) || newName === "Fn") {
         return `\`${newName}\` is a built-in type.`;
       }
       return clash(proposal, "type");

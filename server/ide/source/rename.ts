@@ -1,4 +1,4 @@
-import { KEYWORDS } from "../../../grammar/tokens";
+import { KEYWORDS } from "../../../grammar/notation";
 import { type FileId, inFile } from "../../language/location";
 import type { Referent } from "../../language/module";
 import { isInside, nameOf } from "../../project/paths";

@@ -8,6 +8,7 @@ import {
   type Span,
   spanOf,
 } from "../../../grammar/ast";
+import type { Builtin } from "../builtins";
 import { ItemContext } from "../declarations/item-context";
 import { Ambiguity, type FileScope, type Meaning } from "../declarations/namespace";
 import type { Local, Signature, Use } from "../module";
@@ -45,6 +46,8 @@ export class BodyContext extends ItemContext {
   /** Judged at the end, when their types are as decided as they will be. */
   readonly matches: { readonly match: Match; readonly subject: Type }[] = [];
   readonly messages: { readonly receive: Receive; readonly type: Type }[] = [];
+  /** Calls of builtins, each with what its bounded type parameter stands for. */
+  readonly bounded: { readonly call: Call; readonly builtin: Builtin; readonly type: Type }[] = [];
   /** The types of values that are compared, shown or passed on, if they may be undecided. */
   readonly inspected: Type[] = [];
   /** Names that were assigned without a `let`. Their later uses add nothing to that. */

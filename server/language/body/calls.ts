@@ -49,7 +49,7 @@ export function checkCall(context: BodyContext, call: Call): Type {
   return apply(context, call, type, undefined);
 }
 
-/** The first that fits wins: a local annotated `Fn`, a pure builtin, a function, any other local, any other builtin. */
+/** The first that fits wins: a local annotated `Fn`, a pure builtin of the reference, a function, any other local, any other builtin. */
 function checkNamedCall(context: BodyContext, call: Call, name: Reference): Type {
   const local = context.localNamed(name.text);
   if (!local?.isAnnotatedFunction) {
@@ -60,9 +60,10 @@ function checkNamedCall(context: BodyContext, call: Call, name: Reference): Type
       return apply(context, call, useFunction(context, name, meaning, "call", call), meaning);
     }
     const builtin = findBuiltin(name.text);
-    // With another argument count, the call is more likely meant for the import that was not found.
-    const meansBuiltin =
-      meaning === undefined || (meaning === "hidden" && builtin?.parameters.length === call.arguments.length);
+    // By one of our own names, or with another argument count, the call may be meant for the import that was not found.
+    const fitsBuiltin =
+      builtin?.referenceNames.includes(name.text) && builtin.parameters.length === call.arguments.length;
+    const meansBuiltin = meaning === undefined || (meaning === "hidden" && fitsBuiltin);
     if (!local && builtin && meansBuiltin) return callBuiltin(context, call, name, builtin);
     if (!local || meaning instanceof Ambiguity || (meaning === "hidden" && resolve(local.type).kind !== "function")) {
       context.reportUnresolved(name, meaning, "called", call);
@@ -74,14 +75,15 @@ function checkNamedCall(context: BodyContext, call: Call, name: Reference): Type
 
 function callBuiltin(context: BodyContext, call: Call, name: Reference, builtin: Builtin): Type {
   context.referents.add(name, { kind: "builtin", builtin });
+  if (!builtin.referenceNames.includes(name.text)) context.additions.push(name);
   if (builtin.capability) {
     context.uses.push({ kind: "builtin", start: name.start, end: name.end, needs: builtin.declared, builtin, call });
   }
-  return apply(context, call, instantiate(context, builtin), builtin);
+  return apply(context, call, instantiate(context, builtin, call), builtin);
 }
 
 /** The builtin's type, with a new variable for each type parameter. */
-function instantiate(context: BodyContext, builtin: Builtin): FunctionType {
+function instantiate(context: BodyContext, builtin: Builtin, call: Call): FunctionType {
   let variables: Map<Type, Type> | undefined;
   const substitute = (type: Type): Type => {
     if (type.kind !== "unknown") return mapParts(type, substitute);
@@ -91,6 +93,7 @@ function instantiate(context: BodyContext, builtin: Builtin): FunctionType {
     return variable;
   };
   const parameters = builtin.parameters.map(({ type }) => substitute(type));
+  if (builtin.bound) context.bounded.push({ call, builtin, type: substitute(builtin.bound.parameter) });
   return { kind: "function", parameters, result: substitute(builtin.result) };
 }
 

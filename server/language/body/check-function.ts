@@ -8,6 +8,7 @@ import {
   spanOf,
 } from "../../../grammar/ast";
 import { findCapability } from "../../capabilities/capabilities";
+import { partWithoutJson } from "../data-types";
 import type { Lookup } from "../declarations/item-context";
 import type { FileScope } from "../declarations/namespace";
 import { typeOfFunction } from "../declarations/signature";
@@ -85,6 +86,7 @@ function decideRemainingTypes(context: BodyContext): void {
   const hasErrors =
     inference.metUnknown || context.hasUnresolvedName || problems.some(({ kind }) => kind !== "mixed-numbers");
   const known = problems.length;
+  checkDecodedTypes(context);
   if (context.messages.length > 0) checkMessageTypes(context);
   inference.giveUpWaiting();
   // The code with the error may be just what was meant to decide these.
@@ -93,7 +95,33 @@ function decideRemainingTypes(context: BodyContext): void {
   context.types.replaceAll((type) => inference.settle(type));
   for (const local of context.locals) local.type = inference.settle(local.type);
   for (const [index, problem] of problems.entries()) problems[index] = settleProblem(problem, context);
+  checkBounds(context);
   if (inference.endlessAt) context.report({ kind: "endless-type", ...spanOf(inference.endlessAt) });
+}
+
+/** The decoder is led by the type, so every part of it must be decided. */
+function checkDecodedTypes(context: BodyContext): void {
+  const seen = new Set<Type>();
+  for (const { call, builtin, type } of context.bounded) {
+    const variables = builtin.bound?.kind === "decoded" ? undecidedIn([type], seen) : [];
+    if (variables.length === 0) continue;
+    context.report({ kind: "undecided", ...spanOf(call.callee), what: "json" });
+    context.inference.abandon(variables);
+  }
+}
+
+function checkBounds(context: BodyContext): void {
+  for (const { call, builtin, type } of context.bounded) {
+    const actual = context.inference.settle(type);
+    if (builtin.bound?.kind === "ordered") {
+      if (["int", "float", "string", "unknown", "never"].includes(actual.kind)) continue;
+      context.report({ kind: "not-ordered", ...spanOf(call.arguments.at(-1) ?? call), builtin, actual });
+    } else {
+      const part = partWithoutJson(actual);
+      const span = (builtin.bound?.kind === "json" && call.arguments[0]) || call.callee;
+      if (part) context.report({ kind: "not-json", ...spanOf(span), actual, part });
+    }
+  }
 }
 
 /** What stays undecided in a message's type takes any value. That is safe only while nothing looks into the value. */
@@ -127,6 +155,7 @@ function settleProblem(problem: Problem, { inference }: BodyContext): Problem {
 export class FunctionResult implements CheckedFunction {
   readonly signature: Signature;
   readonly problems: readonly Problem[];
+  readonly additions: readonly Name[];
   readonly uses: readonly Use[];
   readonly locals: readonly Local[];
   readonly mayHaveHiddenUses: boolean;
@@ -142,6 +171,7 @@ export class FunctionResult implements CheckedFunction {
     const isBroken = item.problems.length > 0;
     this.signature = context.signature;
     this.problems = compact(isBroken ? [] : context.problems);
+    this.additions = compact(context.additions);
     this.uses = compact(context.uses);
     this.locals = compact(context.locals);
     this.mayHaveHiddenUses = isBroken || context.hasUnresolvedName;

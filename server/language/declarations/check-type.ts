@@ -27,7 +27,14 @@ export function checkType(item: TypeItem, type: DeclaredType, names: TypeNamespa
     if (isDraft) Object.assign(type, { positions, isWhole, variants });
   }
   const problems = compact(item.problems.length > 0 ? [] : context.problems);
-  return new TypeResult(item, type, problems, compact(context.lookups), context.referents.trim());
+  return new TypeResult(
+    item,
+    type,
+    problems,
+    compact(context.additions),
+    compact(context.lookups),
+    context.referents.trim(),
+  );
 }
 
 /** A type without members yet, so that declarations can refer to each other in any order. */
@@ -43,6 +50,7 @@ export class TypeResult implements CheckedType {
     readonly item: TypeItem,
     readonly type: DeclaredType,
     readonly problems: readonly Problem[],
+    readonly additions: readonly Name[],
     readonly lookups: readonly Lookup[],
     private readonly referents: NodeTable<Referent>,
   ) {}

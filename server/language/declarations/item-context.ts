@@ -20,6 +20,7 @@ export class ItemContext {
   readonly problems: Problem[] = [];
   readonly referents: NodeTable<Referent> = new NodeTable();
   readonly lookups: Lookup[] = [];
+  readonly additions: Name[] = [];
 
   constructor(protected readonly typeNames: TypeNamespace) {}
 
@@ -45,6 +46,7 @@ export class ItemContext {
       this.report({ kind: "ambiguous", ...spanOf(name), what: "type", name: name.text, files: meaning.files });
     } else {
       this.referents.add(name, { kind: "type", type: meaning });
+      if (meaning.file === undefined) this.additions.push(name);
       if (wanted === "any" || meaning.kind === wanted) return meaning;
       this.report({ kind: "wrong-kind-of-type", ...spanOf(name), type: meaning });
     }

@@ -1,7 +1,7 @@
 import { addTo, sameElements } from "../lists";
 import type { FileId } from "../location";
 import type { Scope, Signature } from "../module";
-import { type DeclaredType, type EnumType, sameDeclaration } from "../types";
+import { BUILTIN_RECORDS, type DeclaredType, type EnumType, sameDeclaration } from "../types";
 
 /** Several imports offer the name. */
 export class Ambiguity {
@@ -19,7 +19,7 @@ export function isFound<Entry extends object>(meaning: Meaning<Entry>): meaning 
 export type HiddenNames = "all" | readonly string[];
 
 /** The functions or the types of one file: its own, then its imports'. Importing copies nothing. */
-abstract class Namespace<Entry extends { readonly file: FileId }> {
+abstract class Namespace<Entry extends { readonly file: FileId | undefined }> {
   private merged: Map<string, Entry> | undefined;
   private hiddenSet: ReadonlySet<string> | undefined;
 
@@ -61,7 +61,7 @@ abstract class Namespace<Entry extends { readonly file: FileId }> {
       const entry = entries.get(name);
       if (entry && !offers.some((offer) => this.areSame(offer, entry))) offers.push(entry);
     }
-    return offers.length > 1 ? new Ambiguity(offers.map(({ file }) => file)) : offers[0];
+    return offers.length > 1 ? new Ambiguity(offers.flatMap(({ file }) => file ?? [])) : offers[0];
   }
 
   private hides(name: string): boolean {
@@ -98,6 +98,10 @@ export class FunctionNamespace extends Namespace<Signature> {
 
 export class TypeNamespace extends Namespace<DeclaredType> {
   private enumsByVariant: Map<string, EnumType[]> | undefined;
+
+  override meaningOf(name: string): Meaning<DeclaredType> {
+    return super.meaningOf(name) ?? BUILTIN_RECORDS.get(name);
+  }
 
   protected isImportable(): boolean {
     return true;

@@ -6,7 +6,7 @@ import { partsOf, sameType, type Type } from "../../language/types";
 import { type Difference, differs, type Found, rejects } from "./difference";
 import { type FlatProgram, type FunctionFacts, isSound, pastedFunctions } from "./flat-program";
 
-const SPELLINGS: readonly string[] = BUILTINS.flatMap(({ names }) => names);
+const SPELLINGS: readonly string[] = BUILTINS.flatMap(({ referenceNames }) => referenceNames);
 
 /** Where a function has a builtin's name, and the reference's one namespace mixes the two up. */
 export function builtinNames(program: FlatProgram, facts: FunctionFacts): Found[] {
@@ -80,7 +80,8 @@ export function localNamedAsBuiltin(checked: CheckedFunction, call: Call): Diffe
   const name = checked.callsValues ? withoutParentheses(call.callee) : undefined;
   if (name?.kind !== "reference" || checked.referentOf(name)?.kind !== "local") return undefined;
   const builtin = findBuiltin(name.text);
-  if (!builtin?.capability || builtin.beatsFunctions || (checked.signature.declared & builtin.declared) !== 0)
+  if (!builtin?.referenceNames.includes(name.text)) return undefined;
+  if (!builtin.capability || builtin.beatsFunctions || (checked.signature.declared & builtin.declared) !== 0)
     return undefined;
   return rejects(name, {
     fact: `The reference asks for \`${builtin.capability}\` at any call of \`${name.text}\`.`,

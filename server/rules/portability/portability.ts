@@ -6,6 +6,7 @@ import { perProject } from "../../project/analysis/per-project";
 import type { FileRole, Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
+import { reportAdditions } from "./additions";
 import { type Found, minor, type Repair } from "./difference";
 import { droppedValues } from "./dropped-values";
 import { extensionsIn, firstEscape } from "./extensions";
@@ -29,10 +30,11 @@ export const referenceRejects: Rule = {
   name: "reference-rejects",
   summary: "Boruna's Rust implementation does not accept this.",
   givesOnlyHints: true,
-  source: (module, project, users) => [
-    ...portabilityOf(project, module.file).rejects,
-    ...workflowSteps(module, users).map((found) => toReport(project, module, found)),
-  ],
+  source(module, project, users) {
+    const { rejects, isOursAlone } = portabilityOf(project, module.file);
+    const inSteps = isOursAlone ? [] : workflowSteps(module, users);
+    return [...rejects, ...inSteps.map((found) => toReport(project, module, found))];
+  },
   workflow: workflowDifferences,
   manifest: manifestDifferences,
   file(file, project) {
@@ -56,6 +58,8 @@ const READ_BY_THE_REFERENCE: readonly (FileRole | undefined)[] = [
 interface Portability {
   readonly differs: readonly Report[];
   readonly rejects: readonly Report[];
+  /** Whether the file uses our additions and is not meant to be portable, so that one hint says all. */
+  readonly isOursAlone: boolean;
   /** Handed on to the next version of the file. */
   readonly facts: FunctionFacts;
   readonly clashes: MemberClashes | undefined;
@@ -65,7 +69,11 @@ interface Portability {
 const portabilityOf: (project: Project, file: FileId) => Portability = perProject((project, file, previous) => {
   const facts = previous?.facts ?? new FunctionFacts();
   const module = project.module(file);
-  if (!module) return { differs: [], rejects: [], facts, clashes: undefined };
+  if (!module) return { differs: [], rejects: [], isOursAlone: false, facts, clashes: undefined };
+  const { portable } = project.settingsFor(file);
+  const additions = reportAdditions(module, portable);
+  if (additions && !portable)
+    return { differs: [], rejects: [additions], isOursAlone: true, facts, clashes: undefined };
   const program = flatten(module);
   const clashes = findMemberClashes(program, previous?.clashes);
 
@@ -100,9 +108,9 @@ const portabilityOf: (project: Project, file: FileId) => Portability = perProjec
   ].flat();
 
   const differs: Report[] = [];
-  const rejects: Report[] = [];
+  const rejects: Report[] = additions ? [additions] : [];
   for (const each of found) (each[1].kind === "rejects" ? rejects : differs).push(toReport(project, module, each));
-  return { differs, rejects, facts, clashes };
+  return { differs, rejects, isOursAlone: false, facts, clashes };
 });
 
 const RECEIVE = {

@@ -19,7 +19,7 @@ const FOREIGN_FEATURES: ReadonlyMap<string, string> = new Map([
   ["raise", NO_EXCEPTIONS],
   ["await", "A call gives its result directly."],
   ["new", "Write a record as `Point { x: 1 }`."],
-  ["as", "Convert with a builtin, such as `__builtin_int_to_string`."],
+  ["as", "Convert with a builtin, such as `int_to_string`."],
 ]);
 
 /** Statements need no separator, so much of other languages' syntax parses here, and shows only as an unknown name. */
@@ -65,6 +65,8 @@ const FOREIGN_METHODS: ReadonlyMap<string, string> = new Map([
   ["size", "len"],
   ["count", "len"],
   ["first", "head"],
+  ["index_of", "find"],
+  ["sorted", "sort"],
   ["includes", "contains"],
   ["insert", "set"],
   ["str", "to_string"],
@@ -78,7 +80,10 @@ export function functionFor(method: string, owner: Type, site: ProblemSite): str
   for (const { names, name, parameters } of BUILTINS) {
     if (parameters[0]?.type.kind !== owner.kind) continue;
     for (const spelling of names)
-      byMethod.set(spelling.replace(/^(__builtin_)?(list_|map_|string_|str_|int_|float_|bool_)?/, ""), name);
+      byMethod.set(
+        spelling.replace(/^(__builtin_)?(list_|map_|string_|str_|int_|float_|bool_)?/, ""),
+        site.spell(name),
+      );
   }
   return (
     byMethod.get(FOREIGN_METHODS.get(method) ?? method) ?? byMethod.get(closestName(method, byMethod.keys()) ?? "")

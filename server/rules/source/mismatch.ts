@@ -30,8 +30,10 @@ function factOf({ expected, actual, lack, cause }: Mismatch, site: ProblemSite):
   if (lack) return `Expected ${quoted(expected)}, but ${LACKS[lack]}.`;
   const areNamesakes = showType(expected) === showType(actual);
   if (areNamesakes && isDeclared(expected) && isDeclared(actual)) {
-    const [wanted, found] = [site.showPath(expected.file), site.showPath(actual.file)];
-    return `Expected the ${quoted(expected)} of \`${wanted}\`, but this is that of \`${found}\`, which is declared differently.`;
+    const [wanted, found] = [expected, actual].map(({ file }) =>
+      file ? `\`${site.showPath(file)}\`` : "the builtins",
+    );
+    return `Expected the ${quoted(expected)} of ${wanted}, but this is that of ${found}, which is declared differently.`;
   }
   const found = cause.kind === "subject" ? "this pattern is for" : "this is";
   const remark = areNamesakes ? " with another type of that name, declared differently" : "";
@@ -110,9 +112,11 @@ const PLAIN_REASONS = {
 };
 
 const CONVERSIONS: ReadonlyMap<string, string> = new Map([
-  ["int to string", "__builtin_int_to_string"],
-  ["float to string", "__builtin_float_to_string"],
-  ["bool to string", "__builtin_bool_to_string"],
+  ["int to string", "int_to_string"],
+  ["float to string", "float_to_string"],
+  ["bool to string", "bool_to_string"],
+  ["int to float", "int_to_float"],
+  ["float to int", "float_round"],
   ["string to int", "parse_int"],
 ]);
 
@@ -132,18 +136,20 @@ function adviceFor(problem: Mismatch, site: ProblemSite): [(string | undefined)?
   if (cause.kind === "subject" || (expected.kind === "int" && site.textOf(problem).startsWith('"'))) return [];
   const wrapper = cause.kind === "loop" ? listConversion(actual) : conversion(actual, expected);
   if (wrapper) {
-    const title = `Wrap it in \`${wrapper}(…)\``;
-    return [
-      `${title}.`,
-      () => [choice(title, site.insert(problem.start, `${wrapper}(`), site.insert(problem.end, ")"))],
-    ];
+    const fix = wrapIn(site, problem, wrapper);
+    return [`${fix.title}.`, () => [fix]];
   }
   if (cause.kind === "operand" && cause.operator === "++" && actual.kind === "list") {
-    return ["Join lists with `__builtin_list_concat`."];
+    return [`Join lists with \`${site.spell("list_concat")}\`.`];
   }
   if (actual.kind === "function" && sameType(actual.result, expected)) return ["Call the function to get its result."];
   const inner = actual.kind === "option" ? actual.value : actual.kind === "result" ? actual.ok : undefined;
   return inner && sameType(inner, expected) ? ["Take the value out with `match`."] : [];
+}
+
+export function wrapIn(site: ProblemSite, { start, end }: Span, wrapper: string): Fix {
+  const name = site.spell(wrapper);
+  return choice(`Wrap it in \`${name}(…)\``, site.insert(start, `${name}(`), site.insert(end, ")"));
 }
 
 function adviceForLack(problem: Mismatch, site: ProblemSite): string | undefined {
@@ -177,8 +183,8 @@ function conversion(actual: Type, expected: Type): string | undefined {
 }
 
 function listConversion({ kind }: Type): string | undefined {
-  if (kind === "string") return "__builtin_string_chars";
-  return kind === "map" ? "__builtin_map_keys" : undefined;
+  if (kind === "string") return "string_chars";
+  return kind === "map" ? "map_keys" : undefined;
 }
 
 /** No fix unless the span is an Int literal. `-0` is left alone, since `-0.0` is another number. */

@@ -1,4 +1,5 @@
 import type { Item, Span } from "../../../grammar/ast";
+import { findBuiltin, spellingOf } from "../../language/builtins";
 import { locate } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
@@ -82,9 +83,18 @@ export class ProblemSite {
     return this.maySearch() ? closestName(name, candidates) : undefined;
   }
 
+  /** The spelling to suggest here, given any spelling of a builtin. Other names stay as they are. */
+  spell(name: string): string {
+    const { project, module, checked } = this;
+    const builtin = findBuiltin(name);
+    const isTaken = (short: string): boolean =>
+      module.scope.functions.has(short) || checked?.locals.some((local) => local.name.text === short) === true;
+    return builtin ? spellingOf(builtin, project.settingsFor(module.file).portable, isTaken) : name;
+  }
+
   /** Links to a type's name, or to that of one of its fields or variants. */
   typeDeclaration(type: DeclaredType, member?: number): Related[] {
-    const module = this.moduleOf(type.file);
+    const module = type.file && this.moduleOf(type.file);
     const item = module?.typeNamed(type.name)?.item;
     const name = (item?.kind === "record" ? item.fields : item?.variants)?.[member ?? -1]?.name ?? item?.name;
     return module && item && name ? [declaredAt(module, item, name)] : [];

@@ -5,7 +5,7 @@ import { counted } from "../../project/wording";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { appendMembers, insertBefore, placeholderFor } from "./member-edits";
-import { explainMismatch, floatLiteralFix } from "./mismatch";
+import { explainMismatch, floatLiteralFix, wrapIn } from "./mismatch";
 import {
   choice,
   listed,
@@ -29,6 +29,10 @@ const UNDECIDED = {
     fact: "Nothing says what type of message this `receive` takes.",
     wayOut: "Annotate it, as in `let message: String = receive`.",
   },
+  json: {
+    fact: "Nothing says which type this JSON is decoded to.",
+    wayOut: "Annotate it in full, as in `let order: Result<Order, String> = json_decode(text)`.",
+  },
   record: { fact: "Nothing says which record this is.", wayOut: "Annotate the `let` that the value comes from." },
   enum: {
     fact: "Nothing says which enum this variant belongs to.",
@@ -49,7 +53,11 @@ const WORDINGS: Wordings = {
     const fact = `takes ${expected ? counted(expected, "argument") : "no arguments"}, but this call gives ${actual || "none"}.`;
     if (!callee) return { fact: `This function ${fact}` };
     const related = "file" in callee ? site.functionDeclaration(callee) : [];
-    return { fact: `\`${callee.name}\` ${fact}`, cause: `It is declared as \`${showSignature(callee)}\`.`, related };
+    return {
+      fact: `\`${"file" in callee ? callee.name : callee.shortName}\` ${fact}`,
+      cause: `It is declared as \`${showSignature(callee)}\`.`,
+      related,
+    };
   },
   "not-callable": ({ actual, callee }) => ({
     fact: `This is ${quoted(actual)}, not a function, so it cannot be called.`,
@@ -91,6 +99,22 @@ const WORDINGS: Wordings = {
         }
       : { fact: "`spawn` takes the name of a function, not a value.", wayOut: "Write it as in `spawn worker`." },
   undecided: ({ what }) => UNDECIDED[what],
+  "not-json": ({ actual, part }) => ({
+    fact: `${quoted(actual)} has no JSON form${part === actual ? "" : `, since it holds ${quoted(part)}`}.`,
+    ...(part.kind === "option"
+      ? {
+          cause: "`None` and `Some(None)` would both be `null`.",
+          wayOut: "Use one Option, or an enum with a variant for each case.",
+        }
+      : {
+          cause: "A function or an actor is not data.",
+          wayOut: "Use a type without it, with a String or an enum in its place.",
+        }),
+  }),
+  "not-ordered": ({ builtin, actual }) => ({
+    fact: `\`${builtin.name}\` orders Ints, Floats or Strings, but this gives it ${quoted(actual)}.`,
+    wayOut: "Write a function that gives one of those for an item, and call `list_sort_by(list, function)`.",
+  }),
   "endless-type": () => ({
     fact: "This value's type would have to contain itself.",
     wayOut: "To nest without end, declare an enum that refers to itself.",
@@ -100,23 +124,22 @@ const WORDINGS: Wordings = {
 function operandHint(operator: string, { kind }: Type): string | undefined {
   if (kind === "option" || kind === "result") return "Take the value out with `match`.";
   if (kind === "bool" && /^[<>]/.test(operator)) return "Comparisons do not chain: join two with `&&`.";
-  return operator === "+" && kind === "list" ? "Join lists with `__builtin_list_concat`." : undefined;
+  return operator === "+" && kind === "list" ? "Join lists with `list_concat`." : undefined;
 }
 
 function mixedNumbers({ operator, int }: ProblemOf<"mixed-numbers">, site: ProblemSite): Wording {
-  const fixes = floatLiteralFix(site, int);
-  // No builtin turns an Int into a Float, so for anything but a literal the mix may be the only way.
-  const wayOut =
-    fixes.length > 0
-      ? `Write \`${site.textOf(int)}.0\`.`
-      : "If that is meant, put `// boruna-ignore type-mismatch: reason` on the line above.";
+  const [literalFix] = floatLiteralFix(site, int);
+  const fix = literalFix ?? wrapIn(site, int, "int_to_float");
+  const wayOut = literalFix
+    ? `Write \`${site.textOf(int)}.0\`.`
+    : "If that is meant, wrap the `Int` in `int_to_float(…)`.";
   return {
     severity: "warning",
     fact: `\`${operator}\` mixes an \`Int\` with a \`Float\`, so the result is a \`Float\`.`,
     wayOut,
     related: [site.related(int, "This is the `Int`.")],
     // The run converts the literal anyway, so writing it out changes nothing.
-    fixes: () => fixes.map((fix) => ({ ...fix, kind: "safe" })),
+    fixes: () => [literalFix ? { ...fix, kind: "safe" } : fix],
   };
 }
 

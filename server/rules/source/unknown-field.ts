@@ -35,7 +35,7 @@ function explain(problem: ProblemOf<"unknown-field">, site: ProblemSite): Wordin
       ...(call && { fixes: () => [callInstead(site, call, replacement)] }),
     };
   }
-  if (owner.kind === "map" && !call) return { fact, wayOut: "Look a key up with `__builtin_map_get`." };
+  if (owner.kind === "map" && !call) return { fact, wayOut: `Look a key up with \`${site.spell("map_get")}\`.` };
   if (owner.kind !== "record") {
     const hasPayload = owner.kind === "option" || owner.kind === "result" || owner.kind === "enum";
     return {

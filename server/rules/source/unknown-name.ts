@@ -2,7 +2,7 @@ import type { Explanation } from "../../../grammar/explanation";
 import { BUILTINS, findBuiltin } from "../../language/builtins";
 import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
-import { GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
+import { BUILTIN_RECORDS, GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
 import type { Rule } from "../rule";
 import { foreignHabit, functionFor } from "./foreign-habit";
 import {
@@ -34,8 +34,8 @@ const WORDINGS: Wordings = {
 const FOREIGN_VALUES: ReadonlyMap<string, string> = new Map([
   ["null", "None"],
   ["nil", "None"],
-  ["print", "__builtin_debug"],
-  ["println", "__builtin_debug"],
+  ["print", "debug"],
+  ["println", "debug"],
 ]);
 
 const FOREIGN_TYPES: ReadonlyMap<string, string> = new Map([
@@ -96,13 +96,21 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: ProblemSite): W
   const functions = [...scope.functions.keys()];
   const candidates =
     role === "called"
-      ? [...functions, ...BUILTINS.flatMap(({ names }) => names), "Some", "Ok", "Err", ...variables]
+      ? [
+          ...functions,
+          ...BUILTINS.flatMap(({ name, names }) => [site.spell(name), ...names]),
+          "Some",
+          "Ok",
+          "Err",
+          ...variables,
+        ]
       : [...variables, "true", "false", "None", ...functions];
   const wayOut = name === "result" ? "Only an `ensures` clause can read a function's `result`." : fallback;
   const [argument] = problem.call?.arguments ?? [];
+  const foreign = FOREIGN_VALUES.get(name);
   const suggestion =
     closestName(name, candidates) ??
-    FOREIGN_VALUES.get(name) ??
+    (foreign && site.spell(foreign)) ??
     (argument && site.checked && functionFor(name, site.checked.typeOf(argument), site));
   return suggesting(site.locate(problem), fact, suggestion, wayOut);
 }
@@ -149,7 +157,7 @@ function unknownType(problem: ProblemOf<"unknown-type">, site: ProblemSite): Wor
 
 function* typeNames(site: ProblemSite, wanted: ProblemOf<"unknown-type">["wanted"]): Iterable<string> {
   for (const type of site.module.scope.types.values()) if (wanted === "any" || type.kind === wanted) yield type.name;
-  if (wanted === "any") yield* PLAIN_TYPES.keys();
+  if (wanted === "any") yield* [...PLAIN_TYPES.keys(), ...BUILTIN_RECORDS.keys()];
 }
 
 function unknownVariant(problem: ProblemOf<"unknown-variant">, site: ProblemSite): Wording {

@@ -25,7 +25,7 @@ export class FunctionBuilder {
   returnLabel: Label | undefined;
   loop: { readonly exit: Label; readonly next: Label } | undefined;
   private readonly locals: TypeIndex[];
-  private readonly offset: number;
+  readonly offset: number;
   private readonly index: number;
   private code: Instruction[] = [];
   private level = 0;

@@ -2,7 +2,14 @@ import { importedModules } from "../../language/call-graph";
 import { visitGroups } from "../../language/groups";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
-import { type DeclaredType, isDeclared, partsOf, sameDeclaration, type Type } from "../../language/types";
+import {
+  BUILTIN_RECORDS,
+  type DeclaredType,
+  isDeclared,
+  partsOf,
+  sameDeclaration,
+  type Type,
+} from "../../language/types";
 import {
   type Effect,
   type FunctionCode,
@@ -23,7 +30,7 @@ export class ProgramBuilder {
   readonly sites: Site[] = [];
   readonly effects: Effect[] = [];
   private readonly functions: FunctionCode[] = [];
-  private readonly reached: CheckedFunction[] = [];
+  private readonly reached: (CheckedFunction | FunctionCode)[] = [];
   private readonly indices = new Map<CheckedFunction, number>();
 
   constructor(root: Module, isDebug: boolean) {
@@ -41,10 +48,16 @@ export class ProgramBuilder {
     return this.indices.get(checked) as number;
   }
 
+  /** Adds a function that no source declares. `write` is given its index. */
+  addFunction(write: (index: number) => FunctionCode): number {
+    return this.reached.push(write(this.reached.length)) - 1;
+  }
+
   /** Compiles the functions that were reached, and those that they reach. */
   compilePending(compileOne: (checked: CheckedFunction, program: ProgramBuilder) => FunctionCode): void {
     while (this.functions.length < this.reached.length) {
-      this.functions.push(compileOne(this.reached[this.functions.length] as CheckedFunction, this));
+      const next = this.reached[this.functions.length] as CheckedFunction | FunctionCode;
+      this.functions.push("signature" in next ? compileOne(next, this) : next);
     }
   }
 
@@ -122,6 +135,7 @@ export class Declarations {
         for (const module of group) this.add(module, module === root);
       },
     );
+    for (const type of BUILTIN_RECORDS.values()) this.addType(type);
   }
 
   moduleOf(file: FileId): Module {
@@ -146,10 +160,12 @@ export class Declarations {
     for (const checked of module.functions) {
       if (isRoot || checked.signature.name !== "main") this.functionIds.set(checked, this.functionIds.size);
     }
-    for (const { type } of module.types) {
-      const namesakes = this.typesByName.get(type.name) ?? [];
-      namesakes.push({ type, id: this.typeCount++ });
-      this.typesByName.set(type.name, namesakes);
-    }
+    for (const { type } of module.types) this.addType(type);
+  }
+
+  private addType(type: DeclaredType): void {
+    const namesakes = this.typesByName.get(type.name) ?? [];
+    namesakes.push({ type, id: this.typeCount++ });
+    this.typesByName.set(type.name, namesakes);
   }
 }

@@ -1,102 +1,243 @@
+// The one converter from plain values to the VM's. JSON text, JavaScript values and tagged JSON are its sources.
 import { showType } from "../../language/show";
+import { checkItemCount, MAX_ITEMS } from "../limits";
 import { Fault } from "../run-error";
-import { type ValueType, variantsOf } from "../value-type";
+import type { ValueType } from "../value-type";
+import type { Int } from "../values/int";
 import { listFrom } from "../values/list";
-import { EMPTY_MAP, withEntry } from "../values/map";
-import { encode } from "../values/text";
-import { recordFrom, TypedValue, type Value, ValueError, Variant } from "../values/value";
+import { mapFrom } from "../values/map";
+import { type Bytes, decode } from "../values/text";
+import { NONE, recordFrom, TypedValue, type Value, ValueError, Variant, WRAPPER_TAGS } from "../values/value";
+import { type Layout, layoutOf } from "./layout";
 import { SharedParts } from "./parts";
+import { shorten } from "./show";
 
-/** What an input holds at one level: a finished simple value, or the inputs for the parts of a compound one. */
-export type Reading =
-  | { readonly value: Value }
-  | { readonly parts: readonly unknown[]; readonly keys?: readonly string[]; readonly tag?: number };
+export type PlainKind = "null" | "boolean" | "number" | "string" | "array" | "object" | "other";
 
-/** Gives undefined for an input that does not have the type. */
-type Reader = (input: unknown, type: ValueType) => Reading | undefined;
+/** A cursor over a plain value. After `peek`, the value is read, entered or skipped. */
+export interface Source {
+  /** What stands at the cursor, where a value of that type is due. */
+  peek(layout: Layout): PlainKind;
+  boolean(): boolean;
+  /** Undefined for a number that is not whole, or does not fit. */
+  int(): Int | undefined;
+  float(): number;
+  string(): Bytes;
+  skip(): void;
+  /** Goes into an array or an object. */
+  enter(layout: Layout): void;
+  /** Moves to the next item, or leaves the array. */
+  nextItem(): boolean;
+  /** Moves to the next member's value and gives its key, or leaves the object. `likely` is a guess at the key. */
+  nextKey(likely: string | undefined): Bytes | undefined;
+  /** What the last `peek` met, for a message. It shows no text, which may be long or secret. */
+  describe(): string;
+  /** The object at the cursor, in a source that can hold one object in several places. */
+  readonly shared: unknown;
+}
 
+/** A source's own complaint, such as a syntax error. The converter adds the place. */
+export class SourceError extends Error {
+  constructor(readonly wordedAt: (place: string) => string) {
+    super(wordedAt(""));
+  }
+}
+
+/** A compound value whose parts are being read. */
 interface Open {
-  readonly input: unknown;
-  readonly type: ValueType;
-  readonly reading: Extract<Reading, { parts: unknown }>;
+  readonly layout: Layout;
   readonly values: Value[];
+  readonly keys: Bytes[] | undefined;
+  readonly shared: unknown;
+  /** Whether it goes into a `Some` when it is done. */
+  readonly isSome: boolean;
+  /** The index of the current item or field, or the variant's tag. */
+  position: number;
+  /** Of the current part, in an object. */
+  key: Bytes | undefined;
+  isInPart: boolean;
 }
 
 /** Ends an input that contains itself. */
 const MAX_DEPTH = 2_500_000;
+const MOST_STEPS_SHOWN = 32;
+const LONGEST_STEP_SHOWN = 100;
+const MOST_VARIANTS_SHOWN = 12;
 
-/** Builds a value from some other form of it, without recursion. */
-export function build(input: unknown, type: ValueType, read: Reader): TypedValue {
-  try {
-    return new TypedValue(buildValue(input, type, read), type);
-  } catch (error) {
-    throw error instanceof Fault ? new ValueError(error.message) : error;
-  }
+/** Reads one value, without recursion. A `ValueError` names the place by a JSON Pointer, which starts with `prefix`. */
+export function build(source: Source, type: ValueType, prefix = ""): TypedValue {
+  return new TypedValue(new Builder(source, prefix).build(layoutOf(type)), type);
 }
 
-export function isObject(input: unknown): input is Readonly<Record<string, unknown>> {
-  return typeof input === "object" && input !== null && !Array.isArray(input);
+/** The words that give a JSON Pointer in a message. The empty one needs none. */
+export function atPointer(pointer: string): string {
+  return pointer === "" ? "" : ` at \`${pointer}\``;
 }
 
-/** The one key of an object, with its value. */
-export function soleEntry(input: unknown): [string, unknown] | undefined {
-  const entries = isObject(input) ? Object.entries(input) : [];
-  return entries.length === 1 ? entries[0] : undefined;
-}
+class Builder {
+  private readonly stack: Open[] = [];
+  private built: SharedParts<unknown, TypedValue> | undefined;
 
-function buildValue(root: unknown, rootType: ValueType, read: Reader): Value {
-  const stack: Open[] = [];
-  const built = new SharedParts<unknown, TypedValue>();
-  let input = root;
-  let type = rootType;
-  while (stack.length < MAX_DEPTH) {
-    const known = built.get(input);
-    const reading = known?.type === type ? { value: known.value } : read(input, type);
-    if (!reading) throw new ValueError(`expected ${showType(type)}${pathOf(stack)}, got ${describe(input)}`);
-    let done = "value" in reading ? reading.value : undefined;
-    if ("parts" in reading) stack.push({ input, type, reading, values: [] });
-    let top = stack.at(-1);
-    for (; top; top = stack.at(-1)) {
-      if (done !== undefined) top.values.push(done);
-      if (top.values.length < top.reading.parts.length) break;
-      done = finish(top);
-      built.remember(top.input, top.values.length, new TypedValue(done, top.type));
-      stack.pop();
+  constructor(
+    private readonly source: Source,
+    private readonly prefix: string,
+  ) {}
+
+  build(root: Layout): Value {
+    try {
+      return this.read(root);
+    } catch (error) {
+      if (error instanceof SourceError) throw new ValueError(error.wordedAt(this.place()));
+      throw error instanceof Fault ? new ValueError(`${error.message}${this.place()}`) : error;
     }
-    if (!top) return done as Value;
-    input = top.reading.parts[top.values.length];
-    type = nextPart(top).type;
   }
-  throw new ValueError("the value is nested too deeply, or contains itself");
-}
 
-function nextPart({ type, reading, values }: Open): { readonly name: string; readonly type: ValueType } {
-  const index = values.length;
-  if (type.kind === "list") return { name: String(index), type: type.item };
-  if (type.kind === "map") return { name: JSON.stringify(reading.keys?.[index]), type: type.value };
-  if (type.kind === "record") return type.fields[index] as ReturnType<typeof nextPart>;
-  const variant = variantsOf(type)[reading.tag ?? 0];
-  return { name: variant?.name ?? "", type: variant?.payload as ValueType };
-}
+  private read(root: Layout): Value {
+    const { stack } = this;
+    let value = this.start(root);
+    while (stack.length > 0) {
+      const top = stack[stack.length - 1] as Open;
+      if (value !== undefined) top.values[top.layout.kind === "record" ? top.position : top.values.length] = value;
+      const part = this.nextPart(top);
+      value = part ? this.start(part) : this.finish(top);
+    }
+    return value as Value;
+  }
 
-function finish({ type, reading, values }: Open): Value {
-  if (type.kind === "list") return listFrom(values);
-  if (type.kind === "record") return recordFrom(values);
-  if (type.kind !== "map") return new Variant(reading.tag ?? 0, values[0] ?? null);
-  return (reading.keys ?? []).reduce(
-    (map, key, index) => withEntry(map, encode(key), values[index] as Value),
-    EMPTY_MAP,
-  );
-}
+  /** Gives the value if it is read at once. Otherwise it is now open. */
+  private start(expected: Layout): Value | undefined {
+    const { source, stack } = this;
+    let layout = expected;
+    let found = source.peek(layout);
+    if (found === "null" && (layout.kind === "option" || layout.kind === "unit")) {
+      source.skip();
+      return layout.kind === "unit" ? null : NONE;
+    }
+    const isSome = layout.isNullable;
+    if (isSome) {
+      layout = layout.parts[WRAPPER_TAGS.Some] as Layout;
+      found = source.peek(layout);
+    }
+    const isOpened = layout.isCompound && found === (layout.kind === "list" ? "array" : "object");
+    const known = isOpened ? this.built?.get(source.shared) : undefined;
+    const value = isOpened ? (known?.type === layout.type ? known.value : undefined) : this.readWhole(layout, found);
+    if (value !== undefined) return isSome ? new Variant(WRAPPER_TAGS.Some, value) : value;
+    if (!isOpened) throw this.mismatch(layout, source.describe());
 
-function pathOf(stack: readonly Open[]): string {
-  const names = stack.slice(-8).map((open) => nextPart(open).name);
-  return names.length === 0 ? "" : ` at \`${names.join(".")}\``;
-}
+    const { shared } = source;
+    const keys = layout.kind === "map" ? [] : undefined;
+    const values = layout.kind === "record" ? new Array(layout.parts.length) : [];
+    source.enter(layout);
+    stack.push({ layout, values, keys, shared, isSome, position: -1, key: undefined, isInPart: false });
+    if (stack.length > MAX_DEPTH) throw new ValueError("the value is nested too deeply, or contains itself");
+    return undefined;
+  }
 
-/** Says what kind of thing it is, not what it holds: that may be long, or secret. */
-function describe(input: unknown): string {
-  if (input === undefined) return "nothing";
-  if (typeof input === "object") return input === null ? "null" : Array.isArray(input) ? "an array" : "an object";
-  return ["number", "bigint", "boolean"].includes(typeof input) ? String(input) : `a ${typeof input}`;
+  private readWhole(layout: Layout, found: PlainKind): Value | undefined {
+    const { source } = this;
+    switch (layout.kind) {
+      case "string":
+        return found === "string" ? source.string() : undefined;
+      case "int":
+      case "actor":
+        return found === "number" ? source.int() : undefined;
+      case "float":
+        return found === "number" ? source.float() : undefined;
+      case "bool":
+        return found === "boolean" ? source.boolean() : undefined;
+      case "enum":
+      case "option": {
+        const tag = found === "string" ? layout.positionOfKey.get(source.string()) : undefined;
+        return tag === undefined || layout.parts[tag] ? undefined : new Variant(tag, null);
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  /** Moves to the next part and gives its layout, unless the value ends. */
+  private nextPart(open: Open): Layout | undefined {
+    const { source } = this;
+    const { layout } = open;
+    open.isInPart = false;
+    if (layout.kind === "list") {
+      if (!source.nextItem()) return undefined;
+      if (++open.position === MAX_ITEMS) checkItemCount("List", open.position + 1);
+      open.isInPart = true;
+      return layout.parts[0];
+    }
+    for (;;) {
+      const next = open.position + 1;
+      const likely = layout.kind === "record" && next < layout.keys.length ? layout.keys[next] : undefined;
+      const key = source.nextKey(likely);
+      if (key === undefined) return undefined;
+      const position = key === likely ? next : layout.positionOfKey.get(key);
+      const part = position === undefined ? undefined : layout.parts[position];
+      if (layout.kind !== "record" && !open.keys && (!part || open.position >= 0)) throw this.unknownVariant(layout);
+      open.key = key;
+      open.isInPart = true;
+      if (open.keys) {
+        open.keys.push(key);
+        return layout.parts[0];
+      }
+      if (part) {
+        open.position = position as number;
+        return part;
+      }
+      source.skip();
+      open.isInPart = false;
+    }
+  }
+
+  private finish(open: Open): Value {
+    const { layout, values, keys, shared } = open;
+    let value: Value;
+    if (layout.kind === "record") value = this.finishRecord(open);
+    else if (layout.kind === "list") value = listFrom(values);
+    else if (keys) value = mapFrom(keys, values);
+    else if (open.position >= 0) value = new Variant(open.position, values[0] as Value);
+    else throw this.unknownVariant(layout);
+    this.stack.pop();
+    if (shared !== undefined) {
+      this.built ??= new SharedParts();
+      this.built.remember(shared, values.length, new TypedValue(value, layout.type));
+    }
+    return open.isSome ? new Variant(WRAPPER_TAGS.Some, value) : value;
+  }
+
+  private finishRecord(open: Open): Value {
+    const { layout, values } = open;
+    for (let index = 0; index < values.length; index++) {
+      if (values[index] !== undefined) continue;
+      const field = layout.parts[index] as Layout;
+      values[index] = NONE;
+      if (field.kind === "option") continue;
+      open.key = layout.keys[index] as Bytes;
+      open.isInPart = true;
+      throw this.mismatch(field, "nothing");
+    }
+    return recordFrom(values);
+  }
+
+  private unknownVariant(layout: Layout): ValueError {
+    return this.mismatch(layout, "another object");
+  }
+
+  private mismatch({ type, kind, names, parts }: Layout, found: string): ValueError {
+    const variants = (kind === "record" ? [] : names.slice(0, MOST_VARIANTS_SHOWN)).map((name, tag) =>
+      parts[tag] ? `{"${name}": …}` : `"${name}"`,
+    );
+    const forms = variants.length > 0 ? ` (${variants.join(", ")}${names.length > variants.length ? ", …" : ""})` : "";
+    const got = forms ? found.replace(/^an? (?=string)/, "another ") : found;
+    return new ValueError(`expected ${showType(type)}${forms}${this.place()}, got ${got}`);
+  }
+
+  private place(): string {
+    const steps = this.stack.slice(-MOST_STEPS_SHOWN).map(({ key, position, isInPart }) => {
+      if (!isInPart) return "";
+      const name = key === undefined ? String(position) : shorten(decode(key), LONGEST_STEP_SHOWN);
+      return `/${name.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+    });
+    return atPointer(`${this.prefix}${this.stack.length > MOST_STEPS_SHOWN ? "/…" : ""}${steps.join("")}`);
+  }
 }

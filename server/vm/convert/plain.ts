@@ -1,9 +1,10 @@
-import { type ValueType, variantsOf } from "../value-type";
+import type { ValueType } from "../value-type";
 import { type Int, intOf } from "../values/int";
-import { decode, encode, type Text } from "../values/text";
-import { type FunctionValue, TypedValue, type Value, WRAPPER_TAGS } from "../values/value";
-import { build, isObject, type Reading, soleEntry } from "./build";
-import { isCompound, Parts, SharedParts } from "./parts";
+import { type Bytes, decode, encode, SHORT_TEXT, type Text } from "../values/text";
+import { type FunctionValue, TypedValue, type Value } from "../values/value";
+import { build, type PlainKind, type Source } from "./build";
+import { isCompound, type Layout, layoutOf } from "./layout";
+import { Parts, SharedParts } from "./parts";
 
 /**
  * The value as JavaScript would hold it. Unit is null, an Int a number or past 2^53 a bigint, a List an array, a Map or a
@@ -37,27 +38,97 @@ function treeToPlain(root: TypedValue): unknown {
 
 /** The reverse of `toPlain`. A record ignores keys that it has no field for, and undefined stands for null. */
 export function fromPlain(plain: unknown, type: ValueType): TypedValue {
-  const value = simpleFromPlain(plain, type);
-  return value === undefined ? build(plain, type, read) : new TypedValue(value, type);
+  // Most calls are answered with one of these two, which need no converter.
+  if (type.kind === "string" && typeof plain === "string" && plain.length <= SHORT_TEXT) {
+    return new TypedValue(encode(plain), type);
+  }
+  if (type.kind === "int" && Number.isSafeInteger(plain)) return new TypedValue((plain as number) + 0, type);
+  return build(new PlainSource(plain), type);
 }
 
-export function simpleFromPlain(plain: unknown, type: ValueType): Value | undefined {
-  switch (type.kind) {
-    case "string":
-      return typeof plain === "string" ? encode(plain) : undefined;
-    case "int":
-    case "actor":
-      if (typeof plain === "bigint") return intOf(plain);
-      return Number.isSafeInteger(plain) ? (plain as number) + 0 : undefined;
-    case "float":
-      return typeof plain === "number" || typeof plain === "bigint" ? Number(plain) : undefined;
-    case "bool":
-      return typeof plain === "boolean" ? plain : undefined;
-    case "unit":
-      return plain === null || plain === undefined ? null : undefined;
-    default:
-      return undefined;
+export function isObject(input: unknown): input is Readonly<Record<string, unknown>> {
+  return typeof input === "object" && input !== null && !Array.isArray(input);
+}
+
+/** Reads JavaScript values. An object may also be a Map. */
+export class PlainSource implements Source {
+  private readonly open: { readonly keys: readonly string[]; readonly values: readonly unknown[]; next: number }[] = [];
+
+  constructor(protected current: unknown) {}
+
+  get shared(): unknown {
+    return this.current;
   }
+
+  peek(_layout: Layout): PlainKind {
+    const { current } = this;
+    if (current === null || current === undefined) return "null";
+    const kind = typeof current;
+    if (kind === "object") return Array.isArray(current) ? "array" : "object";
+    if (kind === "number" || kind === "bigint") return "number";
+    return kind === "string" || kind === "boolean" ? kind : "other";
+  }
+
+  boolean(): boolean {
+    return this.current as boolean;
+  }
+
+  /** A number past 2^53 may have been rounded, so only a bigint is taken there. */
+  int(): Int | undefined {
+    const { current } = this;
+    if (typeof current === "bigint") return intOf(current);
+    return Number.isSafeInteger(current) ? (current as number) + 0 : undefined;
+  }
+
+  float(): number {
+    return Number(this.current);
+  }
+
+  string(): Bytes {
+    return encode(this.current as string);
+  }
+
+  skip(): void {}
+
+  enter({ kind, names, keys }: Layout): void {
+    const { current } = this;
+    if (Array.isArray(current)) {
+      this.open.push({ keys: [], values: current, next: 0 });
+      return;
+    }
+    const members: Map<unknown, unknown> =
+      current instanceof Map ? current : new Map(Object.entries(current as object));
+    if (kind === "record") {
+      // Files and handlers that give the field `type_` by that very name keep working.
+      const values = names.map((name, index) => members.get(members.has(name) ? name : keys[index]));
+      this.open.push({ keys, values, next: 0 });
+    } else {
+      this.open.push({ keys: [...members.keys()].map(String), values: [...members.values()], next: 0 });
+    }
+  }
+
+  nextItem(): boolean {
+    const top = this.open.at(-1) as (typeof this.open)[number];
+    const hasNext = top.next < top.values.length;
+    if (hasNext) this.current = top.values[top.next++];
+    else this.open.pop();
+    return hasNext;
+  }
+
+  nextKey(): Bytes | undefined {
+    const top = this.open.at(-1) as (typeof this.open)[number];
+    return this.nextItem() ? encode(top.keys[top.next - 1] as string) : undefined;
+  }
+
+  describe(): string {
+    return describePlain(this.current);
+  }
+}
+
+export function describePlain(input: unknown): string {
+  if (input === undefined) return "nothing";
+  if (typeof input === "object") return input === null ? "null" : Array.isArray(input) ? "an array" : "an object";
+  return ["number", "bigint", "boolean"].includes(typeof input) ? String(input) : `a ${typeof input}`;
 }
 
 function simpleToPlain({ value, type }: TypedValue): unknown {
@@ -67,41 +138,9 @@ function simpleToPlain({ value, type }: TypedValue): unknown {
 }
 
 function compoundToPlain(parts: Parts, items: readonly unknown[]): unknown {
-  const { type } = parts.whole;
-  if (type.kind === "list") return items;
-  if (type.kind === "option" && (items.length === 0 || !canBeNull(type.value))) return items[0] ?? null;
+  const { kind, keys, isNullable } = layoutOf(parts.whole.type);
+  if (kind === "list") return items;
+  if (kind === "option" && (items.length === 0 || isNullable)) return items[0] ?? null;
   if (parts.variant && items.length === 0) return parts.variant.name;
-  return Object.fromEntries(items.map((item, index) => [parts.nameAt(index), item]));
-}
-
-function canBeNull(type: ValueType): boolean {
-  return type.kind === "option" || type.kind === "unit";
-}
-
-function read(plain: unknown, type: ValueType): Reading | undefined {
-  if (!isCompound(type)) {
-    const value = simpleFromPlain(plain, type);
-    return value === undefined ? undefined : { value };
-  }
-  if (type.kind === "list") return Array.isArray(plain) ? { parts: plain } : undefined;
-  if (type.kind === "map" || type.kind === "record") {
-    if (!isObject(plain)) return undefined;
-    const entries = new Map<unknown, unknown>(plain instanceof Map ? plain : Object.entries(plain));
-    if (type.kind === "record") return { parts: type.fields.map(({ name }) => entries.get(name)) };
-    return { keys: [...entries.keys()].map(String), parts: [...entries.values()] };
-  }
-  if (type.kind === "option") {
-    if (plain === null || plain === undefined) return { tag: WRAPPER_TAGS.None, parts: [] };
-    if (!canBeNull(type.value)) return { tag: WRAPPER_TAGS.Some, parts: [plain] };
-  }
-  return readVariant(plain, type);
-}
-
-/** Reads `"Name"` or `{Name: payload}`. */
-export function readVariant(input: unknown, type: ValueType): Reading | undefined {
-  const [name, ...parts] = soleEntry(input) ?? [input];
-  const tag = variantsOf(type).findIndex(
-    (variant) => variant.name === name && parts.length === (variant.payload ? 1 : 0),
-  );
-  return tag < 0 ? undefined : { tag, parts };
+  return Object.fromEntries(items.map((item, index) => [kind === "record" ? keys[index] : parts.nameAt(index), item]));
 }

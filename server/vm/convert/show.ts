@@ -1,7 +1,7 @@
 import { floatLiteral } from "../values/float";
 import { decode, flatten, type Text } from "../values/text";
 import type { FunctionValue, TypedValue } from "../values/value";
-import { type Notation, type Parts, write } from "./parts";
+import { ValueWriter } from "./write";
 
 /** Room for the largest String and for the longest List of small Ints. */
 const MAX_SHOWN_LENGTH = 100_000_000;
@@ -9,13 +9,13 @@ const MAX_SHOWN_LENGTH = 100_000_000;
 /** The value in source syntax. A text longer than wanted, or than is ever shown, is cut, and ends in an ellipsis. */
 export function showValue(value: TypedValue, wantedLength = MAX_SHOWN_LENGTH): string {
   const maxLength = Math.min(wantedLength, MAX_SHOWN_LENGTH);
-  return shorten(write(value, SOURCE, maxLength), maxLength);
+  return shorten(SOURCE.write(value, maxLength), maxLength);
 }
 
-const SOURCE: Notation = {
+const SOURCE = new ValueWriter({
   separator: ", ",
-  simple({ value, type }: TypedValue, maxLength: number): string {
-    switch (type.kind) {
+  simple(value, kind, maxLength) {
+    switch (kind) {
       case "float":
         return floatLiteral(value as number);
       case "string":
@@ -34,18 +34,15 @@ const SOURCE: Notation = {
         return "<a value of undecided type>";
     }
   },
-  brackets({ whole: { type }, variant, count }: Parts): [string, string] {
-    if (type.kind === "record") return count === 0 ? [type.name, " {}"] : [`${type.name} { `, " }"];
-    if (!variant) return type.kind === "list" ? ["[", "]"] : ["{", "}"];
-    const name = type.kind === "enum" ? `${type.name}::${variant.name}` : variant.name;
-    return count === 0 ? [name, ""] : [`${name}(`, ")"];
+  brackets({ type, names, parts }, tag) {
+    if (type.kind === "record") return parts.length === 0 ? [type.name, " {}"] : [`${type.name} { `, " }"];
+    if (type.kind === "list" || type.kind === "map") return type.kind === "list" ? ["[", "]"] : ["{", "}"];
+    const name = `${type.kind === "enum" ? `${type.name}::` : ""}${names[tag]}`;
+    return parts[tag] ? [`${name}(`, ")"] : [name, ""];
   },
-  label(parts: Parts, index: number): string {
-    const { kind } = parts.whole.type;
-    if (kind === "map") return `${quote(parts.nameAt(index))}: `;
-    return kind === "record" ? `${parts.nameAt(index)}: ` : "";
-  },
-};
+  fieldLabel: ({ names }, index) => `${names[index]}: `,
+  keyLabel: (key) => `${quote(decode(key))}: `,
+});
 
 const ESCAPES = new Map([
   ["\\", "\\\\"],

@@ -1,14 +1,15 @@
+// The reference's two JSON forms of a value. Tagged JSON is in logs, hashes and `step_input`.
 import type { ValueType } from "../value-type";
 import { floatToJson } from "../values/float";
 import { decode, type Text } from "../values/text";
-import { type FunctionValue, type TypedValue, ValueError, type Variant } from "../values/value";
-import { build, isObject, type Reading, soleEntry } from "./build";
-import { type Notation, type Parts, write } from "./parts";
-import { readVariant, simpleFromPlain } from "./plain";
+import { type FunctionValue, type TypedValue, type Value, ValueError } from "../values/value";
+import { build, type PlainKind } from "./build";
+import type { Layout } from "./layout";
+import { describePlain, isObject, PlainSource } from "./plain";
+import { ValueWriter } from "./write";
 
 const MAX_JSON_LENGTH = 256 * 1024 * 1024;
 
-/** The reference's compact tagged JSON, which logs, hashes and `step_input` use. */
 export function toTaggedJson(value: TypedValue): string {
   return toJson(value, TAGGED);
 }
@@ -18,76 +19,9 @@ export function toMcpJson(value: TypedValue): string {
   return toJson(value, MCP);
 }
 
-function toJson(value: TypedValue, notation: Notation): string {
-  try {
-    const text = write(value, notation, MAX_JSON_LENGTH);
-    if (text.length <= MAX_JSON_LENGTH) return text;
-  } catch (error) {
-    // Escapes make one String up to six times as long, which can pass the longest text that JavaScript has.
-    if (!(error instanceof RangeError)) throw error;
-  }
-  throw new ValueError("the value is too large to write as JSON (max 256 MiB)");
-}
-
-export const SIMPLE_TAGS: ReadonlyMap<string, string> = new Map([
-  ["int", "Int"],
-  ["float", "Float"],
-  ["bool", "Bool"],
-  ["string", "String"],
-  ["actor", "ActorId"],
-  ["function", "FnRef"],
-]);
-
-const TAGGED: Notation = {
-  separator: ",",
-  simple(value: TypedValue): string {
-    const tag = SIMPLE_TAGS.get(value.type.kind);
-    return tag ? `{"${tag}":${bare(value)}}` : '"Unit"';
-  },
-  brackets({ whole: { value, type }, variant, count }: Parts): [string, string] {
-    if (type.kind === "record") return [`{"Record":{"type_id":${type.id},"fields":[`, "]}}"];
-    if (type.kind === "enum") {
-      const open = `{"Enum":{"type_id":${type.id},"variant":${(value as Variant).tag},"payload":`;
-      return [open, count === 0 ? '"Unit"}}' : "}}"];
-    }
-    if (variant) return count === 0 ? ['"None"', ""] : [`{"${variant.name}":`, "}"];
-    return type.kind === "list" ? ['{"List":[', "]}"] : ['{"Map":{', "}}"];
-  },
-  label,
-};
-
-const MCP: Notation = {
-  separator: ",",
-  simple(value: TypedValue): string {
-    if (value.type.kind === "actor") return `{"actor_id":${bare(value)}}`;
-    return value.type.kind === "function" ? `{"fn_ref":${bare(value)}}` : bare(value);
-  },
-  brackets({ whole: { value, type }, variant, count }: Parts): [string, string] {
-    if (type.kind === "record") return [`{"type":"record","type_id":${type.id},"fields":[`, "]}"];
-    if (type.kind === "enum") {
-      const open = `{"type":"enum","type_id":${type.id},"variant":${(value as Variant).tag},"payload":`;
-      return [open, count === 0 ? "null}" : "}"];
-    }
-    if (variant) return [`{"${type.kind}":"${variant.name}"${count === 0 ? "" : ',"value":'}`, "}"];
-    return type.kind === "list" ? ["[", "]"] : ["{", "}"];
-  },
-  label,
-};
-
-function label(parts: Parts, index: number): string {
-  return parts.whole.type.kind === "map" ? `${JSON.stringify(parts.nameAt(index))}:` : "";
-}
-
-function bare({ value, type }: TypedValue): string {
-  if (type.kind === "string") return JSON.stringify(decode(value as Text));
-  if (type.kind === "function") return String((value as FunctionValue).id);
-  if (type.kind !== "float") return String(value);
-  return Number.isFinite(value) ? floatToJson(value as number) : "null";
-}
-
 /** Reads parsed tagged JSON. Type numbers are not compared: they change with every declaration that is added. */
 export function fromTagged(json: unknown, type: ValueType): TypedValue {
-  return build(json, type, read);
+  return build(new TaggedSource(json), type);
 }
 
 /** A JSON parser that gives a bigint for a whole number past 2^53. It throws a `ValueError`. */
@@ -104,31 +38,114 @@ export async function loadJsonParser(): Promise<(text: string) => unknown> {
   };
 }
 
-function read(json: unknown, type: ValueType): Reading | undefined {
-  if (type.kind === "unit") return json === "Unit" ? { value: null } : undefined;
-  if (type.kind === "option" || type.kind === "result") return readVariant(json, type);
-  const [tag, content] = soleEntry(json) ?? [];
-  switch (type.kind) {
+function toJson(value: TypedValue, writer: ValueWriter): string {
+  try {
+    const text = writer.write(value, MAX_JSON_LENGTH);
+    if (text.length <= MAX_JSON_LENGTH) return text;
+  } catch (error) {
+    // Escapes make one String up to six times as long, which can pass the longest text that JavaScript has.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new ValueError("the value is too large to write as JSON (max 256 MiB)");
+}
+
+const SIMPLE_TAGS: ReadonlyMap<string, string> = new Map([
+  ["int", "Int"],
+  ["float", "Float"],
+  ["bool", "Bool"],
+  ["string", "String"],
+  ["actor", "ActorId"],
+  ["function", "FnRef"],
+]);
+
+const LABELS = { separator: ",", fieldLabel: () => "", keyLabel: (key: Text) => `${bare(key, "string")}:` };
+
+const TAGGED = new ValueWriter({
+  ...LABELS,
+  simple(value, kind) {
+    const tag = SIMPLE_TAGS.get(kind);
+    return tag ? `{"${tag}":${bare(value, kind)}}` : '"Unit"';
+  },
+  brackets({ type, names, parts }, tag) {
+    if (type.kind === "record") return [`{"Record":{"type_id":${type.id},"fields":[`, "]}}"];
+    if (type.kind === "enum") {
+      return [`{"Enum":{"type_id":${type.id},"variant":${tag},"payload":`, parts[tag] ? "}}" : '"Unit"}}'];
+    }
+    if (names.length > 0) return parts[tag] ? [`{"${names[tag]}":`, "}"] : ['"None"', ""];
+    return type.kind === "list" ? ['{"List":[', "]}"] : ['{"Map":{', "}}"];
+  },
+});
+
+const MCP = new ValueWriter({
+  ...LABELS,
+  simple(value, kind) {
+    if (kind === "actor") return `{"actor_id":${bare(value, kind)}}`;
+    return kind === "function" ? `{"fn_ref":${bare(value, kind)}}` : bare(value, kind);
+  },
+  brackets({ type, names, parts }, tag) {
+    if (type.kind === "record") return [`{"type":"record","type_id":${type.id},"fields":[`, "]}"];
+    if (type.kind === "enum") {
+      return [`{"type":"enum","type_id":${type.id},"variant":${tag},"payload":`, parts[tag] ? "}" : "null}"];
+    }
+    if (names.length > 0) return [`{"${type.kind}":"${names[tag]}"${parts[tag] ? ',"value":' : ""}`, "}"];
+    return type.kind === "list" ? ["[", "]"] : ["{", "}"];
+  },
+});
+
+function bare(value: Value, kind: Layout["kind"]): string {
+  if (kind === "string") return JSON.stringify(decode(value as Text));
+  if (kind === "function") return String((value as FunctionValue).id);
+  if (kind !== "float") return String(value);
+  return Number.isFinite(value) ? floatToJson(value as number) : "null";
+}
+
+const UNFIT = Symbol("unfit");
+
+/** Takes the tags off each value as the converter reaches it, which leaves a plain one. */
+class TaggedSource extends PlainSource {
+  private tagged: unknown;
+
+  override get shared(): undefined {
+    return undefined;
+  }
+
+  override peek(layout: Layout): PlainKind {
+    this.tagged = this.current;
+    this.current = untag(this.current, layout);
+    return super.peek(layout);
+  }
+
+  override describe(): string {
+    return describePlain(this.tagged);
+  }
+}
+
+/** The outermost level as a plain value, with its parts still tagged. */
+function untag(json: unknown, { kind, names, parts, isNullable }: Layout): unknown {
+  if (json === (kind === "unit" ? "Unit" : "None")) return null;
+  const entries = isObject(json) ? Object.entries(json) : [];
+  const [tag, content] = (entries.length === 1 && entries[0]) || [];
+  switch (kind) {
+    case "option":
+    case "result":
+      if (tag === undefined) return UNFIT;
+      return isNullable ? (tag === "Some" && content) || UNFIT : json;
     case "list":
-      return tag === "List" && Array.isArray(content) ? { parts: content } : undefined;
     case "map":
-      return tag === "Map" && isObject(content)
-        ? { keys: Object.keys(content), parts: Object.values(content) }
-        : undefined;
+      return tag === (kind === "list" ? "List" : "Map") ? content : UNFIT;
     case "record": {
-      const parts = tag === "Record" && isObject(content) ? content.fields : undefined;
-      return Array.isArray(parts) && parts.length === type.fields.length ? { parts } : undefined;
+      const fields = tag === "Record" && isObject(content) ? content.fields : undefined;
+      if (!Array.isArray(fields) || fields.length !== names.length) return UNFIT;
+      return new Map(names.map((name, index) => [name, fields[index]]));
     }
     case "enum": {
-      if (tag !== "Enum" || !isObject(content) || typeof content.variant !== "number") return undefined;
-      const variant = type.variants[content.variant];
-      return variant && { tag: content.variant, parts: variant.payload ? [content.payload] : [] };
+      if (tag !== "Enum" || !isObject(content) || typeof content.variant !== "number") return UNFIT;
+      const name = names[content.variant];
+      return parts[content.variant] ? new Map([[name, content.payload]]) : name;
     }
-    default: {
-      if (tag !== SIMPLE_TAGS.get(type.kind)) return undefined;
+    default:
+      if (tag === undefined || tag !== SIMPLE_TAGS.get(kind)) return UNFIT;
       // JSON has no NaN and no infinity: both were written as null.
-      const value = type.kind === "float" && content === null ? Number.NaN : simpleFromPlain(content, type);
-      return value === undefined ? undefined : { value };
-    }
+      return kind === "float" && content === null ? Number.NaN : content;
   }
 }

@@ -1,22 +1,77 @@
 import type { PureBuiltinName } from "../../language/builtins";
+import { decodeJson, encodeJson } from "../convert/json";
+import { replaceEach } from "../convert/show";
+import type { ExecutionOptions } from "../execution";
 import { Fault } from "../run-error";
+import { type FunctionValueType, payloadType, type ValueType } from "../value-type";
+import type { Meter } from "../values/equal";
 import { floatToText, parseFloatText } from "../values/float";
-import { type Int, parseInteger } from "../values/int";
-import { append, concatLists, itemAt, itemsOf, type List, listFrom, tail } from "../values/list";
+import { type Int, parseInteger, roundToInt, toFloat } from "../values/int";
+import { append, concatLists, itemAt, itemsOf, type List, listFrom, sliceList, tail } from "../values/list";
+import { contains, range, sortBy } from "../values/list-operations";
 import { type MapValue, withEntry } from "../values/map";
 import { concatTexts, decode, encode, flatten, sliceText, type Text } from "../values/text";
 import { characters, hasPartAt, join, replace, split, trim } from "../values/text-operations";
-import { NONE, optional, type Value, Variant, WRAPPER_TAGS } from "../values/value";
+import { formatTime, parseTime } from "../values/time";
+import { NONE, optional, TypedValue, type Value, ValueError, Variant, WRAPPER_TAGS } from "../values/value";
+import { type ReportingBuiltin, reportingBuiltin } from "./checks-and-debug";
 
-/** These need the run, or the types of their arguments. */
-export type ReportingBuiltin = "__builtin_debug" | "__builtin_debug_msg" | "__builtin_guard";
+/** The translator writes the lengths in place, and the compiler writes a function for the sort. */
+type WrittenInPlace = "list_len" | "__builtin_string_len" | "list_sort_by";
 
-/** The translator writes these in place. */
-type LengthBuiltin = "list_len" | "__builtin_string_len";
-
-type PlainBuiltin = Exclude<PureBuiltinName, ReportingBuiltin | LengthBuiltin>;
+type PlainBuiltin = Exclude<PureBuiltinName, WrittenInPlace | ReportingBuiltin | keyof typeof TYPED_BUILTINS>;
 
 type Implementation = (...values: never[]) => Value;
+
+/** The types of one call. */
+type Signature = Omit<FunctionValueType, "kind">;
+
+export function implementationOf(
+  name: PureBuiltinName,
+  signature: Signature,
+  options: ExecutionOptions,
+  meter: Meter,
+): Implementation {
+  if (name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard") {
+    return reportingBuiltin(name, signature.parameters, options, meter);
+  }
+  if (name in TYPED_BUILTINS) return TYPED_BUILTINS[name as keyof typeof TYPED_BUILTINS](signature, meter);
+  return PLAIN_BUILTINS[name as PlainBuiltin];
+}
+
+/** Those that are led by the types of the call. They tell the meter of their work themselves. */
+const TYPED_BUILTINS = {
+  json_encode:
+    ({ parameters: [type] }, meter) =>
+    (value: Value) => {
+      const text = encodeJson(new TypedValue(value, type as ValueType));
+      meter.spend(text.length);
+      return text;
+    },
+  json_decode: jsonDecoder,
+  json_get: jsonDecoder,
+  list_contains:
+    ({ parameters: [, type] }, meter) =>
+    (list: List, item: Value) =>
+      contains(list, item, type as ValueType, meter),
+  list_sort:
+    ({ result }, meter) =>
+    (list: List) =>
+      sortBy(list, list, result, meter),
+} satisfies Partial<Record<PureBuiltinName, (signature: Signature, meter: Meter) => Implementation>>;
+
+function jsonDecoder({ result }: Signature, meter: Meter): Implementation {
+  const type = payloadType(result, WRAPPER_TAGS.Ok) as ValueType;
+  return (text: Text, pointer?: Text) => {
+    meter.spend(text.length);
+    try {
+      return new Variant(WRAPPER_TAGS.Ok, decodeJson(text, type, pointer).value);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      return new Variant(WRAPPER_TAGS.Err, encode(error.message));
+    }
+  };
+}
 
 /** Those whose time grows with the length of their first argument, or of their result. */
 export const LINEAR_BUILTINS = {
@@ -39,9 +94,16 @@ export const LINEAR_BUILTINS = {
   __builtin_string_replace: replace,
   __builtin_map_keys: (map: MapValue) => listFrom(map.keysArray()),
   __builtin_map_values: (map: MapValue) => listFrom(map.valuesArray()),
+  list_range: range,
+  string_find(text: Text, part: Text): Variant {
+    const offset = flatten(text).indexOf(flatten(part));
+    return optional(offset < 0 ? undefined : offset);
+  },
+  url_encode: (text: Text) => encode(replaceEach(flatten(text), /[^\w.~-]/g, percentEncode)),
+  time_parse: (text: Text) => optional(parseTime(flatten(text))),
 } satisfies Partial<Record<PlainBuiltin, Implementation>>;
 
-export const PLAIN_BUILTINS: Readonly<Record<PlainBuiltin, Implementation>> = {
+const PLAIN_BUILTINS: Readonly<Record<PlainBuiltin, Implementation>> = {
   ...LINEAR_BUILTINS,
   list_get(list: List, index: Int): Value {
     if (typeof index === "number" && index >= 0 && index < list.length) return itemAt(list, index);
@@ -64,7 +126,15 @@ export const PLAIN_BUILTINS: Readonly<Record<PlainBuiltin, Implementation>> = {
   __builtin_map_remove: (map: MapValue, key: Text) => map.without(flatten(key), true),
   __builtin_map_contains_key: (map: MapValue, key: Text) => map.has(flatten(key)),
   __builtin_map_len: (map: MapValue) => map.size,
+  int_to_float: toFloat,
+  float_round: roundToInt,
+  list_slice: (list: List, start: Int, end: Int) => sliceList(list, toFloat(start), toFloat(end)),
+  time_format: (ms: Int) => formatTime(ms) as Text,
 };
+
+function percentEncode(byte: string): string {
+  return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+}
 
 function outOfBounds(list: List, index: Int): Fault {
   return new Fault("IndexOutOfBounds", `list index out of bounds: index ${index}, length ${list.length}`);

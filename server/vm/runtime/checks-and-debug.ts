@@ -5,7 +5,8 @@ import type { ValueType } from "../value-type";
 import type { Meter } from "../values/equal";
 import { decode, type Text } from "../values/text";
 import { TypedValue, type Value } from "../values/value";
-import type { ReportingBuiltin } from "./builtins";
+
+export type ReportingBuiltin = "__builtin_debug" | "__builtin_debug_msg" | "__builtin_guard";
 
 /** Of a label or a counterexample. */
 const MAX_LENGTH_IN_MESSAGE = 2000;

@@ -1,10 +1,11 @@
 import { hasCapability } from "../../capabilities/capability-set";
 import type { Effect, FunctionCode, Instruction, TypeEntry, TypeIndex } from "../bytecode";
 import { MAX_STRING_BYTES } from "../limits";
-import { LINEAR_BUILTINS, PLAIN_BUILTINS } from "../runtime/builtins";
-import { contractCheck, reportingBuiltin } from "../runtime/checks-and-debug";
+import { implementationOf, LINEAR_BUILTINS } from "../runtime/builtins";
+import { contractCheck } from "../runtime/checks-and-debug";
 import { BLOCKED, Wait } from "../runtime/fiber";
 import type { FunctionValueType, ValueType } from "../value-type";
+import { sortBy } from "../values/list-operations";
 import { valueCall } from "./conventions";
 import { type FunctionWriter, listed, waitFor } from "./function-writer";
 import { passedArguments } from "./variables";
@@ -79,15 +80,25 @@ export function translateBuiltin(writer: FunctionWriter, { name, parameters, res
     return;
   }
   const types = parameters.map((type) => linked.types[type] as ValueType);
-  const isReporting = name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard";
-  const builtin = writer.name(isReporting ? reportingBuiltin(name, types, options, counter) : PLAIN_BUILTINS[name]);
+  const signature = { parameters: types, result: linked.types[result] as ValueType };
+  const builtin = writer.name(implementationOf(name, signature, options, counter));
   const operands = parameters.map(() => writer.popAtom()).reverse();
   writer.compute(operands, (target) => {
     const call = `at=${site};${target}=${builtin}(${listed(operands)});`;
     if (!(name in LINEAR_BUILTINS)) return call;
-    const { kind } = linked.types[result] as ValueType;
-    const lengths = [types[0]?.kind !== "map" && operands[0]?.code, (kind === "string" || kind === "list") && target];
+    const lengths = [hasLength(types[0]) && operands[0]?.code, hasLength(signature.result) && target];
     const work = lengths.flatMap((sized) => (sized ? [`${sized}.length`] : []));
     return `${call}${writer.name(counter)}.spend(${work.join("+")});`;
   });
+}
+
+export function translateSort(writer: FunctionWriter, { keys, site }: Of<"sort">): void {
+  const { linked, counter } = writer.runtime;
+  const lists = writer.popMany(2);
+  const rest = `${writer.name(linked.types[keys])},${writer.name(counter)}`;
+  writer.compute(lists, (target) => `at=${site};${target}=${writer.name(sortBy)}(${listed(lists)},${rest});`);
+}
+
+function hasLength(type: ValueType | undefined): boolean {
+  return type?.kind === "string" || type?.kind === "list";
 }

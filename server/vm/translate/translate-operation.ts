@@ -23,6 +23,7 @@ import {
   translateCapability,
   translateContract,
   translateReceive,
+  translateSort,
 } from "./translate-calls";
 import { translateEquality, translateOrdering } from "./translate-comparison";
 
@@ -109,6 +110,9 @@ export function translateOperation(
       break;
     case "builtin":
       translateBuiltin(writer, instruction);
+      break;
+    case "sort":
+      translateSort(writer, instruction);
       break;
     case "call":
     case "call-value":

@@ -53,6 +53,14 @@ export function toFloat(value: Int): number {
   return typeof value === "number" ? value : value.high;
 }
 
+/** Halves go away from zero. */
+export function roundToInt(value: number): Int {
+  const rounded = Math.sign(value) * Math.round(Math.abs(value)) + 0;
+  if (Math.abs(rounded) <= SAFE) return rounded;
+  if (Number.isNaN(value)) throw new Fault("InvalidArgument", "`float_round` got NaN, which has no nearest Int");
+  return (Number.isFinite(value) ? intOf(BigInt(rounded)) : undefined) ?? overflow("`float_round`");
+}
+
 export function add(left: Int, right: Int): Int {
   return sum(toFloat(left), toFloat(right), restOf(left) + restOf(right), "addition");
 }

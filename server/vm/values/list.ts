@@ -45,8 +45,15 @@ export function concatLists(left: List, right: List): List {
 }
 
 export function tail(list: List): List {
-  if (list.length === 0) return list;
-  return list instanceof Slice ? cutSlice(list, 1, list.length) : sliceSequence(list, 1, list.length, cutSlice);
+  return sliceList(list, 1, list.length);
+}
+
+/** The range is cut to the list. */
+export function sliceList(list: List, from: number, to: number): List {
+  const start = Math.max(from, 0);
+  const end = Math.min(to, list.length);
+  if (start >= end) return listFrom([]);
+  return list instanceof Slice ? cutSlice(list, start, end) : sliceSequence(list, start, end, cutSlice);
 }
 
 /** A new array. */

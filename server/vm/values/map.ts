@@ -15,3 +15,11 @@ export function withEntry(map: MapValue, key: Text, value: Value): MapValue {
   checkItemCount("Map", copy.size);
   return copy;
 }
+
+/** Of two equal keys the later wins. */
+export function mapFrom(keys: readonly Bytes[], values: readonly Value[]): MapValue {
+  const map = EMPTY_MAP.clone();
+  for (const [index, key] of keys.entries()) map.set(key, values[index] as Value);
+  checkItemCount("Map", map.size);
+  return map;
+}

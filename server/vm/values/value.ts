@@ -30,8 +30,19 @@ export function fieldOf(record: Value, index: number): Value {
   return (record as RecordValue)[fieldKey(index)] as Value;
 }
 
+type RecordMaker = (fields: readonly Value[]) => RecordValue;
+
+/** By the number of fields. Only a literal gives a record the shape that translated code gives it, and is as quick. */
+const recordMakers: RecordMaker[] = [];
+
 export function recordFrom(fields: readonly Value[]): RecordValue {
-  return Object.fromEntries(fields.map((value, index) => [fieldKey(index), value]));
+  let make = recordMakers[fields.length];
+  if (!make) {
+    const literal = fields.map((_, index) => `${fieldKey(index)}:fields[${index}]`).join();
+    make = new Function("fields", `return {${literal}}`) as RecordMaker;
+    recordMakers[fields.length] = make;
+  }
+  return make(fields);
 }
 
 /** Of an enum, an Option or a Result. Fields are only declared, here and in the other values, so that each is stored once. */

@@ -61,6 +61,14 @@ export function verifyBuiltin(
     patterns.length === types.length && patterns.every((pattern, index) => fits(pattern, types[index] as TypeIndex));
   const fits = (pattern: Type, type: TypeIndex): boolean => {
     const { kind, parts } = entryAt(program.types, type, "type");
+    if (pattern.kind === "record")
+      return (
+        kind === "record" &&
+        allFit(
+          pattern.fields.map((field) => field.type),
+          parts,
+        )
+      );
     if (pattern.kind !== "unknown") return pattern.kind === kind && allFit(partsOf(pattern), parts);
     if (!variables.has(pattern.name)) variables.set(pattern.name, type);
     return variables.get(pattern.name) === type;

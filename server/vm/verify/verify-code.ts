@@ -32,6 +32,7 @@ const WITH_SITE: ReadonlySet<Instruction["op"]> = new Set([
   "concat",
   "statement",
   "builtin",
+  "sort",
   "call",
   "call-value",
   "contract",
@@ -137,6 +138,9 @@ class BodyVerifier {
         ensure(Number.isInteger(count) && count >= 0 && count <= this.stack.length, "a list lacks its items");
         return this.take(new Array(count).fill(partsOfKind(program, type, "list")[0]), type);
       }
+      case "sort":
+        for (const list of [instruction.type, instruction.keys]) partsOfKind(program, list, "list");
+        return this.take([instruction.type, instruction.keys], instruction.type);
       case "map":
         partsOfKind(program, instruction.type, "map");
         return instruction.type;
@@ -151,6 +155,7 @@ class BodyVerifier {
       case "builtin": {
         const { name, parameters, result } = instruction;
         ensure(!verifyBuiltin(program, name, parameters, result).capability, `${name} must pass the gateway`);
+        ensure(name !== "list_sort_by", `${name} calls a function, and is no instruction`);
         return this.take(parameters, result);
       }
       case "call":

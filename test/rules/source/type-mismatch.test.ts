@@ -127,7 +127,7 @@ test.each([
   ["fn main() { return 1 }", "`main` has no `->`"],
   ["fn main(o: Option<Int>) -> Int { o }", "with `match`"],
   ["fn one() -> Int { 1 } fn main() -> Int { one }", "Call the function"],
-  ["fn main() { [1] + [2] }", "__builtin_list_concat"],
+  ["fn main() { [1] + [2] }", "`list_concat`"],
   ["fn main() { let m = receive __builtin_debug(m) }", "let message: String = receive"],
   ["fn five() { 5 } fn main() -> Int { five() }", "`five` returns no value"],
   ["fn main() -> Int { let v = if true { 5 } v }", "without `else`"],
@@ -136,7 +136,7 @@ test.each([
   ["fn main() { Some(1) + 1 }", "`match`"],
   ["fn main() { 1 < 2 < 3 }", "`&&`"],
   ["fn main() { 1 < 2.5 }", "`1.0`"],
-  ["fn half(n: Int) -> Float { n * 0.5 }", "boruna-ignore"],
+  ["fn half(n: Int) -> Float { n * 0.5 }", "int_to_float"],
   ["fn one() -> Int { 1 } fn main() { let a = spawn one send a one() }", "`send actor (f(x))`"],
   ['fn main() -> Int { let v = if true { "a" } else { 1 } v }', "all branches"],
   ['fn main() -> Int { let v = match 1 { 1 => "a", 2 => 2, _ => 3 } v }', "all branches"],
@@ -155,7 +155,7 @@ test.each([
 });
 
 test.each([
-  ['fn main(n: Int) -> String { "n: " ++ n }', 'fn main(n: Int) -> String { "n: " ++ __builtin_int_to_string(n) }'],
+  ['fn main(n: Int) -> String { "n: " ++ n }', 'fn main(n: Int) -> String { "n: " ++ int_to_string(n) }'],
   ["fn main() -> Float { 2 }", "fn main() -> Float { 2.0 }"],
   ["fn main() -> Float { 7 / 2.0 }", "fn main() -> Float { 7.0 / 2.0 }"],
   ["fn main() -> Option<Int> { 1 + 1 }", "fn main() -> Option<Int> { Some(1 + 1) }"],
@@ -186,4 +186,47 @@ test.each([
 
 test("a field that has no plain value gets no fix", () => {
   expect(onlyFinding("type Loop { next: Loop } fn main() { Loop {} }").fixes()).toEqual([]);
+});
+
+test("JSON needs a type that is decided and that is data", () => {
+  checkSource(`
+    type Job { run: Fn() -> Int }
+    type Order { id: Int }
+    fn undecided() {
+        let _ = json_decode("1")
+        //      ^^^^^^^^^^^ error type-mismatch
+        match json_get("1", "") { Ok(order) => order.id, Err(_) => 0 }
+        //    ^^^^^^^^ error type-mismatch
+    }
+    fn partly() -> Int { match json_decode("[]") { Ok(items) => list_len(items), Err(_) => 0 } }
+    //                         ^^^^^^^^^^^ error type-mismatch
+    fn later() -> List<Order> { match json_decode("[]") { Ok(items) => items, Err(_) => [] } }
+    fn nested() -> Result<List<Option<Option<Int>>>, String> { json_decode("[]") }
+    //                                                         ^^^^^^^^^^^ error type-mismatch
+    fn jobs(all: List<Job>) -> String { json_encode(all) ++ json_encode([]) }
+    //                                              ^^^ error type-mismatch
+  `);
+  expect(onlyFinding("type Job { by: ActorId } fn f(job: Job) -> String { json_encode(job) }").fact).toBe(
+    "`Job` has no JSON form, since it holds `ActorId`.",
+  );
+});
+
+test("only Ints, Floats and Strings are ordered", () => {
+  checkSource(`
+    fn odd(n: Int) -> Bool { n % 2 == 1 }
+    fn pairs() -> List<List<Int>> { list_sort([[1]]) }
+    //                                        ^^^^^ error type-mismatch
+    fn by() -> List<Int> { list_sort_by(list_sort([1]), odd) }
+    //                                                  ^^^ error type-mismatch
+  `);
+});
+
+test.each([
+  ["short", {}, "", "int_to_string(1)"],
+  ["portable", { "boruna.json": { portable: true } }, "", "__builtin_int_to_string(1)"],
+  ["free", {}, "fn int_to_string() {}", "__builtin_int_to_string(1)"],
+])("a fix writes a builtin's %s name", (_, files, other, call) => {
+  expect(afterFix({ ...files, "main.ax": `fn f() -> String { 1 }${other}` })).toBe(
+    `fn f() -> String { ${call} }${other}`,
+  );
 });

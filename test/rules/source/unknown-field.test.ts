@@ -23,7 +23,7 @@ test.each([
   ],
   ["fn main(xs: List<Int>) { xs.length() }", "fn main(xs: List<Int>) { list_len(xs) }"],
   ["fn main(xs: List<Int>) { xs.push(1) }", "fn main(xs: List<Int>) { list_push(xs, 1) }"],
-  ["fn main(s: String) { s.trim() }", "fn main(s: String) { __builtin_string_trim(s) }"],
+  ["fn main(s: String) { s.trim() }", "fn main(s: String) { string_trim(s) }"],
   ["fn half(n: Int) {} fn main(n: Int) { n.half() }", "fn half(n: Int) {} fn main(n: Int) { half(n) }"],
 ])("the fix: %j", (text, fixed) => {
   expect(afterFix(text)).toBe(fixed);

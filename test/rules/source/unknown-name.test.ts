@@ -81,7 +81,7 @@ test.each([
 
 test.each([
   ["fn main(total: Int) -> Int { totl }", "fn main(total: Int) -> Int { total }"],
-  ['fn main() -> Int { string_len("a") }', 'fn main() -> Int { __builtin_string_len("a") }'],
+  ['fn main() -> Int { strnig_len("a") }', 'fn main() -> Int { string_len("a") }'],
   ["fn main() -> Bool { True }", "fn main() -> Bool { true }"],
   ["fn main() -> Option<Int> { null }", "fn main() -> Option<Int> { None }"],
   ["fn main(n: int) {}", "fn main(n: Int) {}"],
@@ -107,9 +107,9 @@ test.each([
   ["n = 1\nn = n + 1\nn", "let mut n = 1\nn = n + 1\nn"],
   ["let a = true and false\n1", "let a = true && false\n1"],
   ["let m = { a: 1 }\n1", 'let m = { "a": 1 }\n1'],
-  ['len("abc")', '__builtin_string_len("abc")'],
+  ['len("abc")', 'string_len("abc")'],
   ["len([1])", "list_len([1])"],
-  ["parse_int(str(1))", "parse_int(__builtin_int_to_string(1))"],
+  ["parse_int(str(1))", "parse_int(int_to_string(1))"],
 ])("a habit from another language is one finding, with its fix: %s", (before, after) => {
   const main = (body) => `fn main() -> Int { ${body} }`;
   onlyFinding(main(before));

@@ -9,8 +9,9 @@ import type {
   RecordLiteral,
   SourceTree,
 } from "../../../../grammar/ast";
+import { KEYWORDS } from "../../../../grammar/notation";
 import { parse } from "../../../../grammar/parse";
-import { KEYWORDS, type Token } from "../../../../grammar/tokens";
+import type { Token } from "../../../../grammar/tokens";
 import { pathAt } from "../../../../grammar/walk";
 import { checkModule } from "../../../language/check-module";
 import { inFile, touches } from "../../../language/location";

@@ -1,7 +1,7 @@
 import type { FunctionItem } from "../../../../grammar/ast";
 import { needsOfKeyword } from "../../../language/builtins";
 import { showNeeds } from "../../../language/show";
-import { GENERIC_TYPES, PLAIN_TYPES } from "../../../language/types";
+import { BUILTIN_RECORDS, GENERIC_TYPES, PLAIN_TYPES } from "../../../language/types";
 import { describe } from "../describe";
 import { describeWord } from "../language-docs";
 import { type Offer, placeholder, type Request } from "./offer";
@@ -36,7 +36,7 @@ export function typeNames({ project, module, following }: Request): Offer[] {
     ...[...PLAIN_TYPES.keys()].map((name) => builtIn(name)),
     ...[...GENERIC_TYPES].map(([name, examples]) => builtIn(name, `${name}<${slots(examples)}>`)),
     builtIn("Fn", `Fn(${placeholder(1, "Int")}) -> ${placeholder(2, "Int")}`),
-    ...[...module.scope.types.values()].map(
+    ...[...new Map([...BUILTIN_RECORDS, ...module.scope.types]).values()].map(
       (type): Offer => ({
         label: type.name,
         kind: type.kind,

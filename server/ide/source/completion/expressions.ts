@@ -1,5 +1,5 @@
 import type { Node } from "../../../../grammar/walk";
-import { BUILTIN_PREFIX, BUILTINS, type Builtin } from "../../../language/builtins";
+import { BUILTIN_PREFIX, BUILTINS, type Builtin, spellingOf } from "../../../language/builtins";
 import { touches } from "../../../language/location";
 import type { Local, Referent, Signature } from "../../../language/module";
 import { showNeeds, showSignature, showType } from "../../../language/show";
@@ -72,18 +72,23 @@ function functionOffer(request: Request, site: Site, signature: Signature, expec
   return { offer, type: { kind: "function", parameters: parameters.map(({ type }) => type), result } };
 }
 
+/** Builtins have their short names, unless the project is to stay portable or the user types the prefix. */
 function builtins(request: Request, site: Site, hidden: ReadonlySet<string>): TypedOffer[] {
+  const { portable } = request.project.settingsFor(site.module.file);
+  const isTaken = (name: string): boolean => hidden.has(name) || site.module.scope.functions.has(name);
   const spellsPrefix = request.typed.startsWith("_");
-  return BUILTINS.flatMap((builtin) =>
-    builtin.names.flatMap((name) => {
+  return BUILTINS.filter(({ referenceNames }) => !portable || referenceNames.length > 0).flatMap((builtin) => {
+    const usual = spellingOf(builtin, portable, isTaken);
+    const aliases = builtin.names.filter((name) => name.startsWith(BUILTIN_PREFIX) === (portable || spellsPrefix));
+    return [...new Set([usual, ...aliases])].flatMap((name) => {
       const short = name.replace(BUILTIN_PREFIX, "");
-      const isRepeat = short !== name && builtin.names.includes(short) && !spellsPrefix;
-      if (isRepeat || hidden.has(name) || site.module.scope.functions.has(name)) return [];
+      const isRepeat = name !== usual && short === usual && !spellsPrefix;
+      if (isRepeat || isTaken(name)) return [];
       const filterText = short === name || spellsPrefix ? undefined : `${short} ${name}`;
       const offer = withArguments(request, { ...callable(request, site, builtin, name), filterText }, builtin);
       return [{ offer, type: builtin.result }];
-    }),
-  );
+    });
+  });
 }
 
 function callable(request: Request, site: Site, callee: Signature | Builtin, label: string): Offer {

@@ -1,0 +1,42 @@
+import { checkItemCount } from "../limits";
+import type { ValueType } from "../value-type";
+import { equal, type Meter } from "./equal";
+import { add, type Int } from "./int";
+import { itemAt, itemsOf, type List, listFrom } from "./list";
+import { flatten, type Text } from "./text";
+import type { Value } from "./value";
+
+type ListType = Extract<ValueType, { kind: "list" }>;
+
+export function range(start: Int, end: Int): List {
+  const count = Math.max(0, Number(BigInt(end.valueOf()) - BigInt(start.valueOf())));
+  checkItemCount("List", count);
+  const items: Int[] = [];
+  for (let index = 0; index < count; index++) items.push(add(start, index));
+  return listFrom(items);
+}
+
+export function contains(list: List, wanted: Value, type: ValueType, meter: Meter): boolean {
+  for (let index = 0; index < list.length; index++) {
+    meter.spend(1);
+    if (equal(itemAt(list, index), wanted, type, meter)) return true;
+  }
+  return false;
+}
+
+/** Stable, with NaN last. `keys` has an Int, a Float or a String for each item. */
+export function sortBy(list: List, keys: List, keysType: ValueType, meter: Meter): List {
+  const isText = (keysType as ListType).item.kind === "string";
+  const items = itemsOf(list);
+  // JavaScript's `<` is exact on any two Ints, and on Strings once they are flat.
+  const order = (isText ? (itemsOf(keys) as Text[]).map(flatten) : itemsOf(keys)) as number[];
+  const positions = items.map((_, index) => index);
+  positions.sort((left, right) => {
+    const one = order[left] as number;
+    const other = order[right] as number;
+    meter.spend(1);
+    if (one < other) return -1;
+    return one > other ? 1 : Number(Number.isNaN(one)) - Number(Number.isNaN(other));
+  });
+  return listFrom(positions.map((position) => items[position] as Value));
+}
