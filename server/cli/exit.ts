@@ -1,6 +1,3 @@
 export const EXIT = { fine: 0, failed: 1, usage: 2, paused: 3 } as const;
 
 export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];
-
-/** Ends the command with one plain message on stderr, and the status for wrong usage. */
-export class CommandError extends Error {}

@@ -3,7 +3,7 @@ import { description, version } from "../../package.json";
 import { UsageProblem } from "../engine/index";
 import { errorCode, systemReason } from "../host/index";
 import { addCheckingCommands, addExplainingCommands, addServerCommands } from "./commands";
-import { CommandError, EXIT } from "./exit";
+import { EXIT } from "./exit";
 import { addRunningCommands } from "./running/commands";
 import { printError } from "./terminal";
 
@@ -30,7 +30,7 @@ addServerCommands(program);
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
     if (errorCode(error) === "EPIPE" || process.exitCode === EXIT.usage) return;
-    fail(new CommandError(`The output cannot be written: ${systemReason(error)}.`));
+    fail(new UsageProblem(`The output cannot be written: ${systemReason(error)}.`));
   });
 }
 program.parseAsync().catch(fail);
@@ -40,7 +40,7 @@ function fail(error: unknown): void {
     process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.usage;
     return;
   }
-  const isExpected = error instanceof CommandError || error instanceof UsageProblem;
+  const isExpected = error instanceof UsageProblem;
   const message = isExpected ? error.message : `boruna itself failed, so nothing was decided: ${String(error)}`;
   process.exitCode = EXIT.usage;
   printError(message);

@@ -1,11 +1,12 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { findBuiltin } from "../language/builtins";
+import type { PreparedRun } from "../engine/runs";
 import type { Location } from "../language/location";
 import { relativePath } from "../project/paths";
 import type { Project } from "../project/project";
+import type { CallReport, RunReport } from "../protocol/run-report";
+import { callLine, errorText, placeText, stackLines } from "../protocol/run-text";
 import type { Finding } from "../rules/finding";
-import type { RunOutcome } from "../run/outcome";
-import type { PreparedRun } from "../run/planning/prepared-run";
+import { sourceArguments } from "../run/reporter";
 import { shorten, showValue } from "../vm/convert/show";
 import type { CallRecord } from "../vm/event-log";
 import type { Dialect } from "./dialect";
@@ -14,7 +15,6 @@ const LONGEST_IN_CALL = 200;
 /** Between two stops. Endless output would freeze the editor. */
 const MOST_LINES = 10_000;
 const LONGEST_LINE = 10_000;
-const MOST_FRAMES_SHOWN = 10;
 
 /** VS Code paints `console` as a warning, so it is for notes alone. */
 type Category = "console" | "stdout" | "stderr";
@@ -47,11 +47,8 @@ export class RunConsole {
     );
   }
 
-  call(call: CallRecord, isFromDemoFile: boolean): void {
-    if (!this.takeRoom()) return;
-    const ending = call.result ? `-> ${showValue(call.result, LONGEST_IN_CALL)}` : call.allowed ? "failed" : "denied";
-    const text = `${call.site.capability}: ${showCall(call)} ${ending}${isFromDemoFile ? " (from demo.json)" : ""}`;
-    this.write(call.result ? "stdout" : "stderr", text, call.location);
+  call(call: CallReport, location: Location | undefined): void {
+    this.line(call.error === undefined ? "stdout" : "stderr", callLine(call), location);
   }
 
   /** For what a loop may write without end. */
@@ -64,21 +61,19 @@ export class RunConsole {
     this.room = MOST_LINES;
   }
 
-  end({ notes, error, program, steps }: RunOutcome): void {
+  end(report: RunReport, location: Location | undefined): void {
+    const { notes, error } = report;
     for (const note of notes) this.write("console", `Note: ${note}`);
     if (!error) {
-      this.write("stdout", `Result: ${(program ?? steps.at(-1))?.shown}`);
+      const last = "step_order" in report ? report.step_results[report.step_order.at(-1) ?? ""] : report;
+      this.write("stdout", `Result: ${last?.value}`);
       return;
     }
-    const { stack = [] } = error;
     const lines = [
-      `${error.step === undefined ? "" : `Step \`${error.step}\`: `}${error.kind}: ${error.message}`,
-      ...stack
-        .slice(0, MOST_FRAMES_SHOWN)
-        .map((frame) => `  in ${frame.function}  ${showLocation(this.project, frame.location)}`),
-      ...(stack.length > MOST_FRAMES_SHOWN ? [`  and ${stack.length - MOST_FRAMES_SHOWN} more`] : []),
+      `${error.step === undefined ? "" : `Step \`${error.step}\`: `}${error.kind}: ${errorText(error)}`,
+      ...stackLines(error).map(({ text, location }) => `  ${text}${location ? `  ${placeText(location)}` : ""}`),
     ];
-    this.write("stderr", lines.join("\n"), error.location);
+    this.write("stderr", lines.join("\n"), location);
   }
 
   private takeRoom(): boolean {
@@ -89,9 +84,7 @@ export class RunConsole {
 
 /** As in `net_fetch("https://example.com")`. */
 export function showCall({ site, values }: Pick<CallRecord, "site" | "values">): string {
-  const count = site.origin === "builtin" ? findBuiltin(site.name)?.parameters.length : undefined;
-  return `${site.name}(${values
-    .slice(0, count)
+  return `${site.name}(${sourceArguments(site, values)
     .map((value) => showValue(value, LONGEST_IN_CALL))
     .join(", ")})`;
 }

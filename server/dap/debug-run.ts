@@ -1,7 +1,7 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { executePlan } from "../run/execute-plan";
+import type { Location } from "../language/location";
+import type { RunLocation } from "../protocol/run-report";
 import type { Detail, LocalHooks } from "../run/hooks";
-import type { RunPlan } from "../run/plan";
 import type { RunView } from "../vm/debug/debugger";
 import { execute } from "../vm/execute";
 import type { RunConsole } from "./console";
@@ -31,7 +31,6 @@ export class DebugRun {
 
   constructor(
     private readonly launch: Launch,
-    private readonly plan: RunPlan,
     private readonly client: Client,
   ) {
     const { project, debuggee, stopOnEntry } = launch;
@@ -51,10 +50,10 @@ export class DebugRun {
   async execute(): Promise<boolean> {
     const { output } = this.client;
     output.begin(this.launch.run);
-    const outcome = await executePlan(this.plan, this.hooks());
+    const outcome = await this.launch.runs.execute(this.launch.run, this.hooks());
     this.stop = undefined;
     if (this.ending.signal.aborted) output.write("stdout", "The run was stopped.");
-    else output.end(outcome);
+    else output.end(outcome, this.locate(outcome.error?.location));
     return outcome.status === "completed";
   }
 
@@ -73,6 +72,10 @@ export class DebugRun {
     this.ending.abort("the debugger stopped the run");
   }
 
+  private locate(place: RunLocation | null | undefined): Location | undefined {
+    return place ? this.launch.runs.locationOf(this.launch.run, place) : undefined;
+  }
+
   private hooks(): LocalHooks {
     const { output } = this.client;
     const { controller } = this;
@@ -83,7 +86,7 @@ export class DebugRun {
       isResponsive: true,
       interruption: memoryExcess,
       onStepStart: ({ step, position, total }) => output.write("stdout", `Step ${step} (${position} of ${total})`),
-      onCall: (call, isFromDemoFile) => output.call(call, isFromDemoFile),
+      onCall: (call) => output.call(call, this.locate(call.location)),
       onDebugLine: (line) => output.line("stdout", line),
       executeProgram(program, options, step) {
         const running = debuggees.get(step);

@@ -1,19 +1,19 @@
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
+import { createRuns, type PreparedRun, type Runs } from "../engine/runs";
 import { decodeText } from "../host/decode-text";
 import { DISK, defaultRoot, toFileId } from "../host/disk";
+import { nodeHost } from "../host/index";
 import { workflowFileAt } from "../host/workflow-file";
 import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
 import { createProject } from "../project/create-project";
 import type { FileSystem } from "../project/file-system";
+import { relativePath } from "../project/paths";
 import type { Project } from "../project/project";
 import { createChecker } from "../rules/checker";
 import type { PlannedSourceStep, RunPlan, WorkflowPlan } from "../run/plan";
-import { planFileRun } from "../run/planning/plan-file-run";
-import { planWorkflowRun } from "../run/planning/plan-workflow-run";
-import type { PreparedRun } from "../run/planning/prepared-run";
 import type { FunctionCode, Program } from "../vm/bytecode";
 import { compile } from "../vm/compile/compile";
 import { nativePathOf } from "./dialect";
@@ -42,6 +42,7 @@ type LaunchArguments = z.infer<typeof ARGUMENTS>;
 export interface Launch {
   /** It is never told of a change, so it keeps the text that the program was compiled from. */
   readonly project: Project;
+  readonly runs: Runs;
   readonly run: PreparedRun;
   readonly stopOnEntry: boolean;
   /** Undefined for a run that was refused, and for one without debugging. */
@@ -70,19 +71,21 @@ export function prepareLaunch(given: unknown): Launch {
     const file = pathIn(launch, program);
     const project = openProject(launch, file);
     const inputs = new Map(Object.entries(launch.inputs ?? {}));
-    const run = planFileRun(project, createChecker(project), { file, inputs, debug });
+    const runs = runsOf(project);
+    const run = runs.planFile({ file, inputs, debug });
     const { plan } = run;
     const debuggee = debug && plan ? debuggeeOf(project, plan, plan.program) : undefined;
-    return { project, run, stopOnEntry, debuggee, debuggees: debuggee ? [debuggee] : [] };
+    return { project, runs, run, stopOnEntry, debuggee, debuggees: debuggee ? [debuggee] : [] };
   }
 
   if (program || !workflow || !step) throw new RequestProblem("Give either `program`, or `workflow` and `step`.");
   if (launch.inputs) throw new RequestProblem("`inputs` is for a `program`. A step gets those of its workflow.");
   const file = workflowFileAt(DISK, pathIn(launch, workflow));
   const project = openProject(launch, file);
-  const run = planWorkflowRun(project, createChecker(project), { workflow: file, step, debug });
+  const runs = runsOf(project);
+  const run = runs.planWorkflow({ workflow: file, step, debug });
   const { plan } = run;
-  if (!plan) return { project, run, stopOnEntry, debuggee: undefined, debuggees: [] };
+  if (!plan) return { project, runs, run, stopOnEntry, debuggee: undefined, debuggees: [] };
   const planned = plan.steps.find(({ id }) => id === step);
   if (planned?.kind !== "source") {
     throw new RequestProblem(`The step \`${step}\` is a gate or a trigger, so it has no code to debug.`);
@@ -90,7 +93,12 @@ export function prepareLaunch(given: unknown): Launch {
   const debuggees = plan.steps.flatMap((each) =>
     debug && each.kind === "source" ? stepDebuggee(project, plan, each) : [],
   );
-  return { project, run, stopOnEntry, debuggee: debuggees.find((each) => each.step === planned), debuggees };
+  return { project, runs, run, stopOnEntry, debuggee: debuggees.find((each) => each.step === planned), debuggees };
+}
+
+function runsOf(project: Project): Runs {
+  const nameFile = (file: FileId): string => relativePath(project.rootOf(file), file);
+  return createRuns({ host: nodeHost(), paths: [], project, checker: createChecker(project), nameFile });
 }
 
 function stepDebuggee(project: Project, plan: WorkflowPlan, step: PlannedSourceStep): Debuggee {

@@ -56,7 +56,7 @@ export class Session {
       this.sendEvent("breakpoint", { reason: "changed", breakpoint });
     }
     const stopped = (body: object): void => this.sendEvent("stopped", body);
-    this.run = new DebugRun(launch, run.plan, { dialect, filters, output, stopped });
+    this.run = new DebugRun(launch, { dialect, filters, output, stopped });
     this.patience = setTimeout(() => this.finishConfiguration(), PATIENCE_MS).unref();
     this.beginWhenReady();
   }

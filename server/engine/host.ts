@@ -1,7 +1,10 @@
 import type { FileId } from "../language/location";
 import type { FileSystem } from "../project/file-system";
 import { childOf, fileId, nameOf, resolvePath } from "../project/paths";
-import type { Executor } from "../run/hooks";
+import type { Effects, Executor } from "../run/hooks";
+import type { LiveOptions } from "../run/live/live-effects";
+import type { RunPlan } from "../run/plan";
+import type { Records } from "../run/records/index";
 
 /** All that the engine knows of the world. `nodeHost` in `server/host/` is the one for a real machine. */
 export interface Host {
@@ -14,8 +17,12 @@ export interface Host {
   now(): number;
   /** In hexadecimal. */
   sha256(text: string): string;
-  /** Runs a plan, in this process or in another. A host without one can do everything but run. */
+  /** Runs demo plans in another process. Without it they run in this one. */
   readonly execute?: Executor | undefined;
+  /** Sets up the real handlers for a plan. On a host without it, no run has an effect. */
+  liveEffects?(plan: RunPlan, options: LiveOptions): Promise<Effects>;
+  /** Event logs and evidence bundles. */
+  records?(): Promise<Records>;
   /** Writes the whole file or leaves it as it was. It rejects with a message that names the file and the cause. */
   writeText(file: FileId, text: string): Promise<void>;
   /** Only a comparison with a revision needs it. */

@@ -7,6 +7,7 @@ import { createEditor, type Editor, type EditorHost, type EditorOptions } from "
 import type { Explaining } from "./explaining";
 import { type Host, hostOfTexts } from "./host";
 import type { Rewriting } from "./rewriting";
+import type { Runs } from "./runs";
 import { nameInRepository, type OpenOptions, openWorkspace, type Workspace } from "./workspace";
 
 export { CAPABILITIES, findCapability } from "../capabilities/capabilities";
@@ -18,6 +19,7 @@ export { counted } from "../project/wording";
 export type { DiagnosticJson, LocationJson, RouteJson } from "../rules/diagnostics-json";
 export type { Finding, Severity } from "../rules/finding";
 export { RULES } from "../rules/registry";
+export { jsonText, RawJson, writeJson } from "../run/json-text";
 export { replaceEach } from "../vm/convert/show";
 export type * from "./checking";
 export * from "./editor";
@@ -25,6 +27,7 @@ export type * from "./explaining";
 export type * from "./host";
 export type * from "./revision-diff";
 export type * from "./rewriting";
+export type * from "./runs";
 export type { OpenOptions } from "./workspace";
 
 /**
@@ -49,6 +52,8 @@ export interface Engine extends Checking {
   rewriting(): Promise<Rewriting>;
   /** Routes, graphs, policies, packages and changes since a revision. */
   explaining(): Promise<Explaining>;
+  /** Planning and running. */
+  runs(): Promise<Runs>;
 }
 
 /** Opens the project around some files or folders. A named file or policy that cannot be read is a `UsageProblem`. */
@@ -86,5 +91,6 @@ function engineOver(workspace: Workspace): Engine {
     locateInRepository: (location) => locationJson(project, location, (file) => nameInRepository(workspace, file)),
     rewriting: async () => (await import("./rewriting")).createRewriting(workspace),
     explaining: async () => (await import("./explaining")).createExplaining(workspace),
+    runs: async () => (await import("./runs")).createRuns(workspace),
   };
 }

@@ -35,6 +35,12 @@ export function nodeHost(options: NodeHostOptions = {}): Host {
   };
 }
 
+/** Only the command line and the library add this to their host, so that no server can run live. */
+export const liveEffects: Host["liveEffects"] = async (plan, options) =>
+  (await import("../run/live/live-effects")).liveEffects(plan, options);
+
+export const records: Host["records"] = async () => (await import("../run/records/index")).RECORDS;
+
 export function editorHost(options?: NodeHostOptions): EditorHost {
   return {
     ...nodeHost(options),

@@ -1,4 +1,6 @@
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
+import { createRuns } from "../engine/runs";
+import { nodeHost } from "../host/index";
 import { policyErrors } from "../project/analysis/policy-validation";
 import type { PolicyFile } from "../project/policies/policy-file";
 import type { Project } from "../project/project";
@@ -8,7 +10,6 @@ import { isCapabilityRule } from "../rules/registry";
 import type { Executor } from "../run/hooks";
 import { RawJson } from "../run/json-text";
 import { PROCESS_LIMITS } from "../run/process/messages";
-import { runFile } from "../run/runner";
 import { type Answer, failure } from "./answer";
 import { GIVEN_POLICY, GIVEN_SOURCE, givenProject } from "./given-project";
 import { outputCheck } from "./output-schema";
@@ -41,10 +42,19 @@ export async function runSource(input: RunInput, execute: Executor, cancel: Abor
   const checker = createChecker(project);
   const wallLimit = askedWallLimit && Math.min(askedWallLimit, PROCESS_LIMITS.timeMs);
   const timeout = wallLimit ? AbortSignal.timeout(wallLimit) : undefined;
-  const report = await runFile(
-    { project, checker, execute, nameFile: () => "<source>", readJson: (text) => new RawJson(text) },
+  const report = await createRuns({
+    host: nodeHost({ execute }),
+    paths: [],
+    project,
+    checker,
+    nameFile: () => "<source>",
+  }).runFile(
     { file: GIVEN_SOURCE, maxSteps: input.max_steps ?? undefined },
-    { signal: timeout ? AbortSignal.any([cancel, timeout]) : cancel, detail: { json: "mcp" } },
+    {
+      signal: timeout ? AbortSignal.any([cancel, timeout]) : cancel,
+      detail: { json: "mcp" },
+      readJson: (text) => new RawJson(text),
+    },
   );
   const { error, steps } = report;
   if (!error) return checkOutput(report.result?.text ?? "null", steps) ?? completed(report, input);

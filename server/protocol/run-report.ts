@@ -2,6 +2,8 @@
 // `Tagged` stands for a value in the reference's tagged JSON. Once parsed, its Ints past 2^53 are rounded; the text
 // that the command line prints, and every `value` and `shown_…` text, keeps them exact.
 
+export type RunReport<Tagged = unknown> = FileRunReport<Tagged> | WorkflowRunReport<Tagged>;
+
 export interface FileRunReport<Tagged = unknown> extends RunSummary, ProgramReport<Tagged> {
   readonly status: "completed" | "failed";
   readonly error: RunError | null;
@@ -23,6 +25,8 @@ export interface WorkflowRunReport<Tagged = unknown> extends RunSummary {
   readonly error: RunError | null;
   readonly total_duration_ms: number;
   readonly confidence_gates?: readonly ConfidenceRecord[];
+  /** The sealed bundle of a recorded run. */
+  readonly evidence?: { readonly folder: string; readonly bundle_hash: string };
 }
 
 export interface RunSummary {
@@ -43,6 +47,8 @@ export interface ProgramReport<Tagged = unknown> {
   /** The result as shown to people, in source syntax. */
   readonly value: string | null;
   readonly result: Tagged | null;
+  /** The result as a plain value, if that was asked for. */
+  readonly plain_result?: unknown;
   /** In order, denied calls included. */
   readonly calls: readonly CallReport<Tagged>[];
   /** How many calls were left out of `calls`, which is capped. A last, failed call is always kept. */
@@ -69,19 +75,40 @@ export interface StepReport<Tagged = unknown> extends ProgramReport<Tagged> {
   /** The message alone. The run's `error` has the rest. */
   readonly error: string | null;
   readonly attempt_count: number;
+  readonly confidence?: ConfidenceRecord | undefined;
+  readonly approval?: Approval | undefined;
 }
+
+/** How a person decided at a gate. Nobody's identity is checked. */
+export interface Approval {
+  readonly granted: boolean;
+  readonly approver: string;
+}
+
+/** `run` is the run itself, which answers `step_input`, `spawn` and `send`. */
+export type AnsweredBy = "handler" | "demo.json" | "stock" | "run";
 
 export interface CallReport<Tagged = unknown> {
   readonly capability: string;
+  /** The builtin, host function or keyword that made the call. */
+  readonly name: string;
   readonly allowed: boolean;
   readonly args: readonly (Tagged | null)[];
   /** Null for a call that was denied or failed. */
   readonly result: Tagged | null;
   /** As shown to people; long ones are cut. */
   readonly shown_args: readonly string[];
+  /** Those of them that the source passes. A builtin may add more for the gateway. */
+  readonly source_args: readonly string[];
   readonly shown_result: string | null;
   /** Why it was denied, or how its handler failed. */
   readonly error?: string;
+  /** For a call that was allowed and failed: the handler's own words. */
+  readonly failure?: string;
+  /** The attempt at its step, from 1. */
+  readonly attempt: number;
+  /** Absent for a denied call. */
+  readonly answered_by?: AnsweredBy | undefined;
   readonly denial?: Denial;
   /** Set when `demo.json` gave the answer. */
   readonly from_demo_file?: true;
@@ -92,6 +119,8 @@ export interface CallReport<Tagged = unknown> {
 export interface Denial {
   readonly capability: string;
   readonly refused_by: "function" | "step" | "policy" | "step-budget" | "policy-budget";
+  /** Which part of the step or the policy it was, such as `rule`, `default` or `budget`. */
+  readonly cause?: string;
   /** For `function`: the one on the call stack that does not declare the capability. */
   readonly function?: string;
   /** That function's name. */
@@ -108,7 +137,11 @@ export interface RunError {
   readonly location: RunLocation | null;
   /** The `.ax` call stack, innermost first; 100 frames at most. */
   readonly stack: readonly { readonly function: string; readonly location: RunLocation }[];
+  /** How deep the stack really was. */
+  readonly frame_count: number;
   readonly denial?: Denial;
+  /** The call whose failure or denial this is. Its tagged `args` are left out. */
+  readonly call?: CallReport;
   /** The workflow step that failed. */
   readonly step?: string;
 }

@@ -1,51 +1,52 @@
+import type { RunReport } from "../protocol/run-report";
+import { fromPlain } from "../vm/convert/plain";
 import { CapabilityGateway } from "../vm/gateway";
-import type { LocalHooks } from "./hooks";
-import { Journal } from "./journal";
-import { taggedString } from "./json-text";
-import type { RunOutcome } from "./outcome";
+import { entryTypeOf } from "../vm/link";
+import { DemoAnswers } from "./demo-answers";
+import type { EngineHooks, Machine } from "./hooks";
 import type { FilePlan, RunPlan } from "./plan";
 import { ProgramRun, type RunContext } from "./program-run";
+import { type Ending, Reporter } from "./reporter";
+import type { RunState } from "./state";
+import { executeSteps } from "./workflow/execute-steps";
 
-/** Runs a plan in this process. */
-export async function executePlan(plan: RunPlan, hooks: LocalHooks = {}): Promise<RunOutcome> {
-  const journal = new Journal(hooks.detail);
-  const context = { plan, hooks, journal, gateway: new CapabilityGateway(plan.policy) };
-  const started = performance.now();
-  // Steps are hashed, and the run of a file need not wait for `node:crypto` to load.
-  const result =
-    plan.kind === "file"
-      ? await executeFile(context, plan)
-      : await (await import("./workflow/execute-steps")).executeSteps(context, plan);
-  return {
-    program: undefined,
-    steps: [],
-    ...result,
-    durationMs: performance.now() - started,
-    notes: [...journal.notes],
-    usedDemoFile: journal.usedDemoFile,
-    demoStarter: journal.starter?.text(),
-  };
+/** Runs a plan in this process, from where its state has come. */
+export async function executePlan(
+  machine: Machine,
+  plan: RunPlan,
+  state: RunState,
+  hooks: EngineHooks = {},
+): Promise<RunReport<string>> {
+  const reporter = new Reporter(plan.basis, hooks.detail);
+  const demo = plan.mode === "demo" ? new DemoAnswers(plan.demo, reporter) : undefined;
+  const context = { plan, state, machine, hooks, reporter, demo, gateway: new CapabilityGateway(plan.policy) };
+  const ending = await (plan.kind === "file" ? executeFile(context, plan) : executeSteps(context, plan));
+  const answers = demo?.finish();
+  return { ...reporter.report(ending), ...answers };
 }
 
-async function executeFile(
-  context: RunContext,
-  plan: FilePlan,
-): Promise<Pick<RunOutcome, "status" | "error" | "program">> {
-  const input = (name: string): string | undefined => {
-    const text = plan.inputs.get(name);
-    return text === undefined ? undefined : taggedString(text);
-  };
+async function executeFile(context: RunContext, plan: FilePlan): Promise<Ending> {
+  const { reporter, gateway } = context;
+  const { program, inputs } = plan;
+  const input = (name: string): string | undefined =>
+    inputs.has(name) ? JSON.stringify({ String: inputs.get(name) }) : undefined;
   const run = new ProgramRun(context, {
-    program: plan.program,
-    gateway: context.gateway,
-    input: plan.inputs.size > 0 ? input : undefined,
+    program,
+    gateway,
+    arguments:
+      plan.arguments && entryTypeOf(program).parameters.map((type, at) => fromPlain(plan.arguments?.[at], type)),
+    input: inputs.size > 0 ? input : undefined,
   });
   const outcome = await run.attempt();
   const unrecorded = run.record();
-  const failure = outcome.status === "failed" ? outcome.error : undefined;
+  const failure = outcome.status === "failed" ? run.explain(outcome.error) : undefined;
   if (failure && unrecorded)
-    context.journal.notes.add("The event log is not whole: it ends with the last event that could be written.");
+    reporter.notes.add("The event log is not whole: it ends with the last event that could be written.");
   const error = failure ?? (unrecorded ? { kind: "RecordFailed", message: unrecorded } : undefined);
-  const program = run.finish(outcome.status === "completed" ? outcome.value : undefined);
-  return { status: error ? "failed" : "completed", error, program };
+  return {
+    status: error ? "failed" : "completed",
+    error: error && reporter.error(error),
+    program: run.finish(outcome.status === "completed" ? outcome.value : outcome.error),
+    durationMs: run.durationMs,
+  };
 }

@@ -1,12 +1,14 @@
+// What a run takes from outside: the hooks of whoever started it, and the handlers and services of the machine.
+import type { CapabilitySet } from "../capabilities/capability-set";
+import type { CallReport, RunError, RunReport, StepReport } from "../protocol/run-report";
 import type { Program } from "../vm/bytecode";
-import type { CallRecord } from "../vm/event-log";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
-import type { CapabilitySite, Handlers } from "../vm/handlers";
-import type { RunOutcome, StepOutcome } from "./outcome";
-import type { RunPlan } from "./plan";
+import type { CapabilityCall, CapabilitySite } from "../vm/handlers";
+import type { PlannedSourceStep, RunPlan } from "./plan";
+import type { RunState } from "./state";
 
-/** `executePlan`, or a run process's `execute`. */
-export type Executor = (plan: RunPlan, hooks: RunHooks) => Promise<RunOutcome>;
+/** Runs a demo plan elsewhere, such as in a run process. The report's JSON is text. */
+export type Executor = (plan: RunPlan, state: RunState, hooks: RunHooks) => Promise<RunReport<string>>;
 
 /** What works both in this process and through a run process. */
 export interface RunHooks {
@@ -14,33 +16,58 @@ export interface RunHooks {
   readonly signal?: AbortSignal | undefined;
   readonly detail?: Partial<Detail>;
   onStepStart?(progress: StepProgress): void;
-  onStepEnd?(step: StepOutcome): void;
+  onStepEnd?(step: StepReport<string>, error: RunError | undefined): void;
   /** Without it, or on `pause`, a gate that is not approved pauses the run. */
   askGate?(question: GateQuestion): Promise<GateAnswer>;
+  /** Answers with the payload as JSON text. Without one, the trigger pauses the run. */
+  askTrigger?(question: TriggerQuestion): Promise<string | undefined>;
 }
 
+/** What works only for a run in this process. */
 export interface LocalHooks extends RunHooks {
-  /** Needed for a live run or a replay, and not used by a demo run. */
-  readonly effects?: Effects | undefined;
   /** Called every few milliseconds while a program computes. A text stops the run, with that message. */
   interruption?(): string | undefined;
   /** Whether `signal` must work in a busy loop too, which makes the program slower. */
   readonly isResponsive?: boolean;
-  /** Told of a source step before its first attempt. */
-  onProgramStart?(step: string, inputHash: string): void;
-  /** Told of an allowed call before its handler is. If it throws, the call is not made. */
-  beforeCall?(site: CapabilitySite): void;
   /** Told of each call once it is denied, answered or has failed. */
-  onCall?(call: CallRecord, isFromDemoFile: boolean): void;
+  onCall?(call: CallReport<string>): void;
+  /** Takes the lines of the debug builtins as they are written, in place of the report. */
   onDebugLine?(line: string): void;
-  /** Given the JSON of a file's new events, as they happen. While it throws, no further call is made. */
-  record?: ((events: readonly string[]) => void) | undefined;
   /** Stands in for the VM's `execute`, for a debugger. `step` is undefined for a file. */
   executeProgram?(program: Program, options: ExecutionOptions, step: string | undefined): Promise<Outcome>;
 }
 
-export interface Effects extends Handlers {
-  /** Called after each attempt at a program. Answers with a note for the user, if there is one. */
+/** What the engine itself adds for a run that is live, replayed or recorded. */
+export interface EngineHooks extends LocalHooks {
+  readonly effects?: Effects | undefined;
+  /** Told of a source step before its first attempt. */
+  onProgramStart?(step: string, inputHash: string): void;
+  /** Told of an allowed call before its handler is. If it throws, the call is not made. */
+  beforeCall?(site: CapabilitySite): void;
+  /** Given the JSON of a file's new events, as they happen. While it throws, no further call is made. */
+  record?: ((events: readonly string[]) => void) | undefined;
+}
+
+/** All that executing a plan needs of the machine. */
+export interface Machine {
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** In hexadecimal. */
+  sha256(text: string): string;
+}
+
+/** What answers the calls of a run that is not a demo. */
+export interface Effects {
+  /** The capabilities whose answer may be a promise. */
+  readonly waiting: CapabilitySet;
+  /** For all attempts at one step, or for a file. */
+  openStep(step: PlannedSourceStep | undefined): StepEffects;
+  close?(): Promise<void>;
+}
+
+export interface StepEffects {
+  handle(call: CapabilityCall): unknown;
+  /** Called after each attempt. Answers with a note for the user, if there is one. */
   settle?(): Promise<string | undefined>;
 }
 
@@ -55,11 +82,22 @@ export interface GateQuestion {
   readonly step: string;
   readonly role: string | undefined;
   readonly condition: string | undefined;
+  /** What is being approved: the result of every step before the gate, in source syntax. */
+  readonly results: readonly { readonly step: string; readonly value: string }[];
+  /** Of those results. */
+  readonly hash: string;
 }
 
 export type GateAnswer = "approve" | "reject" | "pause";
 
-/** How much of a run its outcome keeps. */
+export interface TriggerQuestion {
+  readonly step: string;
+  readonly description: string | undefined;
+  /** Why the last answer was not taken. */
+  readonly problem: string | undefined;
+}
+
+/** How much of a run its report keeps. */
 export interface Detail {
   /** The form of results and arguments as JSON. */
   readonly json: "tagged" | "mcp" | "none";
@@ -71,4 +109,6 @@ export interface Detail {
   /** Of all the values, calls and output of the run. */
   readonly maxCharacters: number;
   readonly hasDemoStarter: boolean;
+  /** Adds each program's result as a plain value. */
+  readonly hasPlainResult: boolean;
 }

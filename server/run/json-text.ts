@@ -32,6 +32,7 @@ function writeMembers(value: object, write: (piece: string) => void, indent: str
   write(`${separator && indent}${isList ? "]" : "}"}`);
 }
 
-export function taggedString(text: string): string {
-  return JSON.stringify({ String: text });
+/** What lies at a path in parsed JSON, or undefined if any part of the path is missing. */
+export function valueAt(json: unknown, ...path: readonly (string | number)[]): unknown {
+  return path.reduce((node, key) => (typeof node === "object" && node ? Reflect.get(node, key) : undefined), json);
 }

@@ -1,9 +1,9 @@
 import type { CapabilitySet } from "../capabilities/capability-set";
 import type { Policy } from "../capabilities/policy";
-import type { Location } from "../language/location";
+import type { FileId, Location } from "../language/location";
 import type { DemoAnswer } from "../project/demo";
 import type { Retry } from "../project/workflows/workflow";
-import type { RunSummary } from "../protocol/run-report";
+import type { RunSummary, WorkflowRunReport } from "../protocol/run-report";
 import type { Program } from "../vm/bytecode";
 
 /** All that a run needs, as plain data: it can be sent to the run process, and no later edit changes it. */
@@ -11,25 +11,54 @@ export type RunPlan = FilePlan | WorkflowPlan;
 
 export type RunMode = RunSummary["mode"];
 
-interface PlanBase {
+export interface PlanBase {
   readonly mode: RunMode;
   readonly policy: Policy;
-  /** Empty unless the mode is `demo`. */
-  readonly demoAnswers: readonly DemoAnswer[];
+  /** Only a demo run has one. */
+  readonly demo: PlannedDemo | undefined;
   /** For each program. */
   readonly maxSteps: number | undefined;
+  readonly basis: ReportBasis;
+}
+
+/** A `demo.json`. */
+export interface PlannedDemo {
+  readonly name: string;
+  readonly answers: readonly DemoAnswer[];
+}
+
+/** The part of a report that is known before the run. */
+export interface ReportBasis {
+  /** Every file that a finding or a program can point into, with its name in the report. */
+  readonly files: ReadonlyMap<FileId, { readonly name: string; readonly text: string }>;
+  readonly summary: Omit<RunSummary, "notes">;
+  readonly workflow: Pick<WorkflowRunReport, "run_id" | "workflow_name" | "step"> | undefined;
 }
 
 export interface FilePlan extends PlanBase {
   readonly kind: "file";
   readonly program: Program;
   readonly inputs: ReadonlyMap<string, string>;
+  /** For the parameters of the program's entry, as plain values. */
+  readonly arguments: readonly unknown[] | undefined;
 }
 
 export interface WorkflowPlan extends PlanBase {
   readonly kind: "workflow";
+  readonly file: FileId;
+  /** The reference's `workflow_hash`. */
+  readonly hash: string;
+  /** The file as it is saved. */
+  readonly text: string;
   /** In the order of the run. */
   readonly steps: readonly PlannedStep[];
+  /** For a run of one step and nothing else: its inputs, by name. */
+  readonly given: ReadonlyMap<string, GivenInput> | undefined;
+}
+
+export interface GivenInput {
+  readonly plain: unknown;
+  readonly tagged: string;
 }
 
 export type PlannedStep = PlannedSourceStep | PlannedGate | PlannedTrigger;
@@ -58,8 +87,8 @@ export interface PlannedGate extends PlannedStepBase {
   readonly role: string | undefined;
   readonly condition: string | undefined;
   readonly confidence: PlannedConfidence | undefined;
-  /** `passed` is for a gate before the one step of a demo run. */
-  readonly decision: "approved" | "passed" | undefined;
+  /** A gate before the one step of a demo run needs no approval. */
+  readonly isPassed: boolean;
 }
 
 export interface PlannedConfidence {
@@ -73,7 +102,7 @@ export interface PlannedConfidence {
 
 export interface PlannedTrigger extends PlannedStepBase {
   readonly kind: "external_trigger";
-  readonly payload: string | undefined;
+  readonly description: string | undefined;
   /** Without a payload, a trigger before the one step of a demo run gives an empty object. */
   readonly isPassed: boolean;
 }

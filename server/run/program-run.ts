@@ -1,6 +1,7 @@
 import { NO_CAPABILITIES } from "../capabilities/capability-set";
-import { systemReason } from "../host/system-error";
+import type { AnsweredBy, CallReport, ProgramReport } from "../protocol/run-report";
 import type { Program } from "../vm/bytecode";
+import { toPlain } from "../vm/convert/plain";
 import { shorten } from "../vm/convert/show";
 import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
@@ -9,131 +10,141 @@ import type { CapabilityGateway } from "../vm/gateway";
 import type { CapabilityCall, CapabilitySite } from "../vm/handlers";
 import type { RunError } from "../vm/run-error";
 import type { TypedValue } from "../vm/values/value";
-import { type Answerer, type AnswerSources, answererFor } from "./answerer";
-import type { LocalHooks } from "./hooks";
-import type { Journal } from "./journal";
-import type { CallOutcome, ProgramOutcome } from "./outcome";
-import type { RunPlan } from "./plan";
+import type { DemoAnswers } from "./demo-answers";
+import type { EngineHooks, Machine, StepEffects } from "./hooks";
+import type { PlannedSourceStep, RunPlan } from "./plan";
+import type { Failure, Reporter } from "./reporter";
+import type { RunState } from "./state";
 
-const MAX_SHOWN_IN_CALL = 200;
 const MAX_ACTOR_NOTES = 10;
 
+/** What all parts of one run share. */
 export interface RunContext {
   readonly plan: RunPlan;
-  readonly hooks: LocalHooks;
-  readonly journal: Journal;
+  readonly state: RunState;
+  readonly machine: Machine;
+  readonly hooks: EngineHooks;
+  readonly reporter: Reporter;
   readonly gateway: CapabilityGateway;
+  /** Only a demo run has them, so no other can get a demo answer. */
+  readonly demo: DemoAnswers | undefined;
 }
 
 interface ProgramSetting {
   readonly program: Program;
   readonly gateway: CapabilityGateway;
-  readonly step?: string;
-  readonly timeoutMs?: number | undefined;
-  readonly input: AnswerSources["input"];
+  readonly step?: PlannedSourceStep;
+  readonly arguments?: readonly TypedValue[] | undefined;
+  /** What `step_input` gives for a name, if the run has such an input. Undefined for a run that has none at all. */
+  readonly input: ((name: string) => string | undefined) | undefined;
 }
+
+interface EndedCall extends Pick<CallReport, "attempt" | "answered_by"> {
+  readonly record: CallRecord;
+}
+
+type Answerer = (call: CapabilityCall) => unknown;
 
 /** A file's or a step's program, over all its attempts. */
 export class ProgramRun {
+  attempts = 0;
+  durationMs = 0;
   private readonly log: EventLog;
+  private readonly effects: StepEffects | undefined;
   private readonly answerers = new Map<CapabilitySite, Answerer>();
   private readonly debugOutput: string[] = [];
   private readonly uiOutput: string[] = [];
-  /** The indexes of calls. */
-  private readonly fromDemoFile = new Set<number>();
-  private readonly errors: RunError[] = [];
-  private recorded = 0;
+  private readonly calls: EndedCall[] = [];
+  /** The latest failure at each place in the source, in this attempt. */
+  private readonly failedCalls = new Map<CallRecord["location"], EndedCall>();
+  private answeredBy: AnsweredBy | undefined;
   private steps = 0;
-  private durationMs = 0;
 
   constructor(
     private readonly context: RunContext,
     private readonly setting: ProgramSetting,
   ) {
-    const { record, onCall } = context.hooks;
-    const isWatched = record !== undefined || onCall !== undefined;
+    const { hooks, reporter } = context;
+    this.effects = hooks.effects?.openStep(setting.step);
     this.log = new EventLog({
-      everyEvent: record !== undefined,
-      onCall: isWatched ? (call) => this.callEnded(call) : undefined,
+      everyEvent: hooks.record !== undefined,
+      maxCalls: hooks.onCall ? undefined : reporter.detail.maxCalls,
+      onCall: (call) => this.callEnded(call),
     });
   }
 
   async attempt(): Promise<Outcome> {
-    const { plan, hooks, journal } = this.context;
-    const { program, gateway, step, timeoutMs } = this.setting;
+    const { plan, hooks, reporter } = this.context;
+    const { program, gateway, step } = this.setting;
+    const { signal, interruption, isResponsive } = hooks;
     const options: ExecutionOptions = {
       gateway,
       log: this.log,
       handlers: { waiting: hooks.effects?.waiting ?? NO_CAPABILITIES, handle: (call) => this.handle(call) },
-      limits: {
-        maxSteps: plan.maxSteps,
-        timeoutMs,
-        signal: hooks.signal,
-        interruption: hooks.interruption,
-        isResponsive: hooks.isResponsive,
-      },
+      limits: { maxSteps: plan.maxSteps, timeoutMs: step?.timeoutMs, signal, interruption, isResponsive },
       output: { debug: (line) => this.debug(line), emit: (value) => this.render(value) },
+      arguments: this.setting.arguments,
     };
-    const outcome = await (hooks.executeProgram?.(program, options, step) ?? execute(program, options));
+    this.attempts += 1;
+    this.failedCalls.clear();
+    const outcome = await (hooks.executeProgram?.(program, options, step?.id) ?? execute(program, options));
     this.steps += outcome.steps;
     this.durationMs += outcome.durationMs;
 
-    const subject = step === undefined ? "The run" : `Step \`${step}\``;
-    const settled = await hooks.effects?.settle?.();
-    if (settled) journal.notes.add(`${subject} ${settled}`);
-    if (outcome.passedReferenceDepth) {
-      journal.notes.add(`${subject} went deeper than 256 calls, where Boruna's reference implementation stops.`);
-    }
-    for (const [index, { actor, error }] of outcome.actorFailures.entries()) {
-      this.errors.push(error);
-      if (index < MAX_ACTOR_NOTES)
-        journal.notes.add(`${subject} went on after actor ${actor} failed: ${error.message}`);
-    }
-    if (outcome.status === "failed") this.errors.push(outcome.error);
+    const subject = step ? `Step \`${step.id}\`` : "The run";
+    const settled = await this.effects?.settle?.();
+    if (settled) reporter.notes.add(`${subject} ${settled}`);
+    if (outcome.passedReferenceDepth)
+      reporter.notes.add(`${subject} went deeper than 256 calls, where Boruna's reference implementation stops.`);
+    for (const { actor, error } of outcome.actorFailures.slice(0, MAX_ACTOR_NOTES))
+      reporter.notes.add(`${subject} went on after actor ${actor} failed: ${error.message}`);
     return outcome;
   }
 
-  /** Brings the record, if there is one, up to date. Answers why it could not. */
+  /** Adds the call whose failure the error is, if there is one. */
+  explain(error: RunError): Failure {
+    const failed = this.callBehind(error);
+    return { ...error, call: failed && this.describe(failed) };
+  }
+
+  /** Brings the event log, if there is one, up to date. Answers why it could not. */
   record(): string | undefined {
     try {
-      this.writeNewEvents();
+      this.context.hooks.record?.(this.log.takeEvents());
       return undefined;
     } catch (error) {
-      return systemReason(error);
+      return (error as Error).message;
     }
   }
 
-  finish(value: TypedValue | undefined): ProgramOutcome {
-    const { journal } = this.context;
-    const { debugOutput, uiOutput, steps, durationMs } = this;
-    const [shown, json] = value ? [journal.show(value), journal.json(value)] : [];
-    const calls = this.calls();
+  finish(ending: TypedValue | RunError | undefined): ProgramReport<string> {
+    const { reporter, demo } = this.context;
+    const value = ending && "type" in ending ? ending : undefined;
+    const head = { value: value ? reporter.show(value) : null, result: reporter.json(value) };
+    const failed = ending && "kind" in ending ? this.callBehind(ending) : undefined;
+    const calls: CallReport<string>[] = [];
+    for (const call of failed && !this.calls.includes(failed) ? [...this.calls, failed] : this.calls) {
+      demo?.remember(call.record);
+      if (call === failed || !reporter.isFull) calls.push(this.describe(call));
+    }
     return {
-      shown,
-      json,
+      ...head,
+      ...(value && reporter.detail.hasPlainResult && { plain_result: toPlain(value) }),
       calls,
-      callsOmitted: this.log.callCount - calls.length,
-      debugOutput,
-      uiOutput,
-      steps,
-      durationMs,
+      calls_omitted: this.log.callCount - calls.length,
+      debug_output: this.debugOutput,
+      ui_output: this.uiOutput,
+      steps: this.steps,
     };
   }
 
-  private writeNewEvents(): void {
-    const { record } = this.context.hooks;
-    if (!record) return;
-    const events = this.log.eventsFrom(this.recorded);
-    record(events);
-    this.recorded += events.length;
-  }
-
   private handle(call: CapabilityCall): unknown {
+    const { record, beforeCall } = this.context.hooks;
     try {
-      this.writeNewEvents();
-      this.context.hooks.beforeCall?.(call.site);
+      record?.(this.log.takeEvents());
+      beforeCall?.(call.site);
     } catch (error) {
-      throw new Error(`the call was not made: ${systemReason(error)}`);
+      throw new Error(`the call was not made: ${(error as Error).message}`);
     }
     let answerer = this.answerers.get(call.site);
     if (!answerer) {
@@ -143,91 +154,74 @@ export class ProgramRun {
     return answerer(call);
   }
 
+  /** Decides, once for each site, who answers its calls. */
   private answererFor(site: CapabilitySite): Answerer {
-    const { plan, hooks, journal } = this.context;
-    const answer = answererFor(site, plan, {
-      effects: hooks.effects,
-      input: this.setting.input,
-      onDemoFileAnswer: () => {
-        journal.usedDemoFile = true;
-        this.fromDemoFile.add(this.log.callCount - 1);
-      },
-    });
-    if (site.capability !== "ui.render" || site.origin !== "host") return answer;
-    return (call) => {
-      for (const value of call.values) this.render(value);
-      return answer(call);
+    const { plan, demo } = this.context;
+    const { capability, origin, parameters, result } = site;
+    const { input } = this.setting;
+    const tell = (who: AnsweredBy): void => {
+      this.answeredBy = who;
     };
+    const outside: Answerer = demo
+      ? demo.answererFor(site, tell)
+      : (call) => {
+          if (!this.effects) throw new Error(`a ${plan.mode} run has no handlers`);
+          tell("handler");
+          return this.effects.handle(call);
+        };
+    if (capability === "ui.render" && origin === "host") {
+      return (call) => {
+        for (const value of call.values) this.render(value);
+        return outside(call);
+      };
+    }
+    const readsInput = capability === "step.input" && parameters[0]?.kind === "string" && result.kind === "string";
+    const inputFor = (call: CapabilityCall): string | undefined => input?.(call.arguments[0] as string);
+    if (readsInput && demo && input) return (call) => inputFor(call) ?? outside(call);
+    if (readsInput && plan.mode === "live" && origin === "builtin") return (call) => inputFor(call) ?? "";
+    return outside;
   }
 
-  private callEnded(call: CallRecord): void {
+  private callEnded(record: CallRecord): void {
+    const { hooks, reporter } = this.context;
+    const call = {
+      record,
+      attempt: this.attempts,
+      answered_by: record.allowed ? (this.answeredBy ?? "run") : undefined,
+    };
+    this.answeredBy = undefined;
+    if (this.calls.length < reporter.detail.maxCalls) this.calls.push(call);
+    if (record.fault) this.failedCalls.set(record.location, call);
+    // A debugger looks up the types of messages here.
+    if (hooks.executeProgram && record.site.name === "send") this.log.calls.push(record);
     this.record();
-    this.context.hooks.onCall?.(call, this.fromDemoFile.has(this.log.callCount - 1));
+    hooks.onCall?.(this.describe(call));
+  }
+
+  private callBehind({ location, message }: RunError): EndedCall | undefined {
+    const call = this.failedCalls.get(location);
+    return call?.record.fault?.message === message ? call : undefined;
+  }
+
+  private describe({ record, ...facts }: EndedCall): CallReport<string> {
+    return this.context.reporter.call(record, facts);
   }
 
   private debug(line: string): void {
-    const { hooks, journal } = this.context;
+    const { hooks, reporter } = this.context;
     if (hooks.onDebugLine) hooks.onDebugLine(line);
     else if (this.hasRoomIn(this.debugOutput))
-      this.debugOutput.push(journal.keep(shorten(line, journal.detail.maxShownLength)));
+      this.debugOutput.push(reporter.keep(shorten(line, reporter.detail.maxShownLength)));
   }
 
   private render(value: TypedValue): void {
-    if (this.hasRoomIn(this.uiOutput)) this.uiOutput.push(this.context.journal.show(value));
+    if (this.hasRoomIn(this.uiOutput)) this.uiOutput.push(this.context.reporter.show(value));
   }
 
   private hasRoomIn(lines: readonly string[]): boolean {
-    const { journal } = this.context;
-    if (lines.length < journal.detail.maxOutputLines && !journal.isFull) return true;
-    journal.notes.add("The program wrote too much output to keep, and the rest is left out.");
+    const { reporter } = this.context;
+    if (lines.length < reporter.detail.maxOutputLines && !reporter.isFull) return true;
+    reporter.notes.add("The program wrote too much output to keep, and the rest is left out.");
     return false;
   }
-
-  private calls(): CallOutcome[] {
-    const { journal } = this.context;
-    const kept: CallOutcome[] = [];
-    const errors = errorsByPlace(this.errors);
-    let index = 0;
-    for (const call of this.log.calls()) {
-      journal.starter?.add(call);
-      const error = call.result ? undefined : errors.get(placeOf(call))?.pop();
-      const isLastFailure = !call.result && index === this.log.callCount - 1;
-      if (isLastFailure || (kept.length < journal.detail.maxCalls && !journal.isFull))
-        kept.push(this.describe(call, index, error));
-      else if (this.errors.length === 0) break;
-      index += 1;
-    }
-    return kept;
-  }
-
-  private describe(call: CallRecord, index: number, error: RunError | undefined): CallOutcome {
-    const { journal } = this.context;
-    return {
-      capability: call.site.capability,
-      allowed: call.allowed,
-      location: call.location,
-      shownArguments: call.values.map((value) => journal.show(value, MAX_SHOWN_IN_CALL)),
-      shownResult: call.result && journal.show(call.result, MAX_SHOWN_IN_CALL),
-      jsonArguments: call.values.map((value) => journal.json(value)),
-      jsonResult: call.result && journal.json(call.result),
-      error: error?.message,
-      denial: error?.denial,
-      isFromDemoFile: this.fromDemoFile.has(index),
-    };
-  }
-}
-
-/** A call without a result ended an attempt or an actor, with an error at its own place. Each list has the earliest last. */
-function errorsByPlace(errors: readonly RunError[]): Map<string, RunError[]> {
-  const byPlace = new Map<string, RunError[]>();
-  for (const error of errors.toReversed()) {
-    const list = byPlace.get(placeOf(error)) ?? [];
-    list.push(error);
-    byPlace.set(placeOf(error), list);
-  }
-  return byPlace;
-}
-
-function placeOf({ location }: CallRecord | RunError): string {
-  return `${location.start}:${location.file}`;
 }

@@ -2,7 +2,7 @@ import type { Location } from "../language/location";
 import { type FunctionCode, NO_PAYLOAD, type Program, type Site, type TypeEntry } from "./bytecode";
 import type { CapabilitySite } from "./handlers";
 import { type Fault, type RunError, retryClassOf } from "./run-error";
-import type { ValueType } from "./value-type";
+import type { FunctionValueType, ValueType } from "./value-type";
 
 /** A program with its tables turned into the objects that handlers, logs and errors refer to. */
 export interface LinkedProgram {
@@ -31,6 +31,11 @@ export function link(program: Program): LinkedProgram {
 /** Every place that can pass the gateway when the program runs. */
 export function capabilitySitesOf(program: Program): readonly CapabilitySite[] {
   return link(program).capabilitySites;
+}
+
+/** The parameters and the result of the function that a run calls. */
+export function entryTypeOf({ types, functions, entry }: Program): FunctionValueType {
+  return linkTypes(types)[(functions[entry] as FunctionCode).type] as FunctionValueType;
 }
 
 export function functionAt(program: Program, site: number): FunctionCode {

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hasCapability } from "../../server/capabilities/capability-set";
+import { createRuns } from "../../server/engine/runs";
+import { nodeHost } from "../../server/host/index";
 import { leastPolicyText } from "../../server/project/analysis/least-policy";
 import { needsOfStep } from "../../server/project/analysis/needs";
 import { whyStep } from "../../server/project/analysis/why";
 import { fixAll } from "../../server/rules/fix-all";
-import { executePlan } from "../../server/run/execute-plan";
-import { runWorkflow } from "../../server/run/runner";
 import { checkedFixture } from "../support/findings";
 import { ROOT } from "../support/fixture";
 import { allowing, manifest } from "../support/workflows";
@@ -105,12 +105,12 @@ test("a workflow that checks clean is never denied, and a run uses only what was
   const property = fc.asyncProperty(projects, async (spec) => {
     const { project, checker, id, findings, apply, write } = build(spec);
     const complaints = () => findings().filter(({ severity }) => severity === "error" || severity === "warning");
-    const runner = { project, checker, execute: executePlan, nameFile: (file) => file, readJson: JSON.parse };
+    const runner = createRuns({ host: nodeHost(), project, checker, nameFile: (file) => file });
 
     async function runAndCompare() {
       const workflow = project.workflow(id("workflow.json"));
       // A run of one step goes ahead despite capability findings, so the gateway gives its own verdict.
-      const report = await runWorkflow(runner, { workflow: workflow.file, step: workflow.steps.at(-1).id });
+      const report = await runner.runWorkflow({ workflow: workflow.file, step: workflow.steps.at(-1).id });
       for (const { step_id, calls } of Object.values(report.step_results)) {
         for (const { capability } of calls) {
           const step = workflow.stepNamed(step_id);

@@ -191,7 +191,7 @@ fn main() -> String !{net.fetch, llm.call, fs.read, ui.render} {
     await stopping.launch({ policy: "deny-all" });
     expect(await stopping.values("Call arguments")).toEqual(['url = "https://example.com/a"']);
     expect(await passing.launch({ policy: "deny-all" }, [])).toBe("exit 1");
-    expect(passing.console()).toContain('net.fetch: net_fetch("https://example.com/a") denied\n');
+    expect(passing.console()).toContain('net_fetch("https://example.com/a") [net.fetch] denied\n');
   });
 
   it("stops in an actor that fails, and then lets the run go on", async () => {

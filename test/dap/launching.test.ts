@@ -1,10 +1,8 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
-import { createChecker } from "../../server/rules/checker";
-import { executePlan } from "../../server/run/execute-plan";
-import { planFileRun } from "../../server/run/planning/plan-file-run";
-import { fixture } from "../support/fixture";
+import { callLine } from "../../server/protocol/run-text";
+import { runMain } from "../run/support";
 import { programs } from "../support/programs";
 import { allowing } from "../support/workflows";
 import { debuggerFor } from "./client";
@@ -36,10 +34,10 @@ describe("a step", () => {
       session.console().replace(/^Note: .*review.*\n/m, ""),
     ).toBe(`Demo run, policy flow/policy.json. No call has a real effect.
 Step fetch (1 of 3)
-net.fetch: net_fetch("https://example.com") -> "mine" (from demo.json)
+net_fetch("https://example.com") [net.fetch] -> "mine" (from demo.json)
 Step review (2 of 3)
 Step shape (3 of 3)
-step.input: step_input("page") -> "{\\"String\\":\\"mine\\"}"
+step_input("page") [step.input] -> "{\\"String\\":\\"mine\\"}"
 Result: 7
 `);
     expect(session.output[2]).toMatchObject({
@@ -193,10 +191,7 @@ it("a client that never sends `configurationDone` gets its run all the same", as
 
 it("generated programs give the same value and calls when they are stepped through as when they are run", async () => {
   for (const source of fc.sample(programs, { seed: 7, numRuns: 25 })) {
-    const { project, id } = fixture({ "main.ax": source }, { policy: "allow-all" });
-    const { program, error } = await executePlan(
-      planFileRun(project, createChecker(project), { file: id("main.ax") }).plan,
-    );
+    const { value, calls, error } = await runMain(source);
 
     const session = await debuggerFor(source);
     let place = await session.launch({ stopOnEntry: true }, ["failures", "random"]);
@@ -206,13 +201,8 @@ it("generated programs give the same value and calls when they are stepped throu
     }
     await session.send("disconnect");
 
-    const calls = session.output.filter(({ output }) => output.startsWith("random: "));
-    expect(
-      calls.map(({ output }) => output.replace(/^random: \w+/, "")),
-      source,
-    ).toEqual(
-      program.calls.map(({ shownArguments, shownResult }) => `(${shownArguments.join(", ")}) -> ${shownResult}\n`),
-    );
-    expect(session.output.at(-1).output, source).toContain(error ? error.message : `Result: ${program.shown}\n`);
+    const lines = session.output.map(({ output }) => output).filter((output) => output.includes(" [random] "));
+    expect(lines, source).toEqual(calls.map((call) => `${callLine(call)}\n`));
+    expect(session.output.at(-1).output, source).toContain(error ? error.message : `Result: ${value}\n`);
   }
 });

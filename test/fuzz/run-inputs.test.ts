@@ -4,7 +4,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UsageProblem } from "../../server/project/usage-problem";
 import { readProviders } from "../../server/run/live/models/providers";
-import { replay } from "../../server/run/record/replay";
 import { folderWith, runMain } from "../run/support";
 import { mutationsOf, runs } from "./mutations";
 
@@ -47,7 +46,7 @@ test("a damaged providers file is read, or refused by name", async () => {
 test("a damaged event log replays, differs, or is refused by name", async () => {
   const [source, log] = ["draw.ax.txt", "draw.log"].map((name) => readFileSync(`test/run/stored/${name}`, "utf8"));
   const replayed = async (path) => {
-    const { error } = await runMain(source, { mode: "replay", execute: (plan) => replay(plan, path) });
+    const { error } = await runMain(source, { mode: "replay", hooks: { eventLog: path } });
     return error?.message;
   };
   expect(await readMutations(log, replayed)).toBeGreaterThan(0);

@@ -27,7 +27,7 @@ describe("run", () => {
     expect([status, stdout, untimed(stderr)]).toEqual([
       0,
       "1\n",
-      "demo run, policy allow-all: 1 call, TIME\n  random(1, 6) -> 1  a.ax:2:5\n",
+      "demo run, policy allow-all: 1 call, TIME\n  random_int(1, 6) [random] -> 1  a.ax:2:5, stock answer\n",
     ]);
   });
 
@@ -36,7 +36,7 @@ describe("run", () => {
     expect([status, stdout]).toEqual([1, ""]);
     expect(untimed(stderr)).toMatchInlineSnapshot(`
       "demo run, policy default: 1 call, TIME
-        random(1, 6) denied  a.ax:2:5
+        random_int(1, 6) [random] denied  a.ax:2:5
       error[CapabilityDenied]: capability denied: random (the policy does not allow it)
        --> a.ax:2:5
       2 |     random_int(1, 6)
@@ -52,7 +52,7 @@ describe("run", () => {
     const source =
       "fn a() -> Int !{time.now} { time_now() + b() }\nfn b() -> Int !{time.now} { a() }\nfn main() -> Int !{time.now} { a() }";
     const { stderr } = await boruna(folderWith({ "a.ax": source }), "run a.ax --policy allow-all");
-    expect(stderr).toMatch(/… \d+ more calls.*StackOverflow.*… \d+ more frames.*in main/s);
+    expect(stderr).toMatch(/… \d+ more calls.*StackOverflow.*and 9989 more frames/s);
     expect(stderr.split("\n").length).toBeLessThan(50);
   });
 
@@ -99,7 +99,7 @@ describe("workflow run", () => {
     expect(untimed(stdout)).toMatchInlineSnapshot(`
       "release: demo run, policy allow-all
       roll completed (TIME)
-        random(1, 6) -> 1  roll.ax:2:5
+        random_int(1, 6) [random] -> 1  roll.ax:2:5, stock answer
         = 1
       review awaits approval
       paused: 1 of 2 steps done in TIME
@@ -123,7 +123,7 @@ describe("workflow run", () => {
       "demo.json": { random: [{ error: "no dice" }] },
     });
     const { stdout } = await boruna(folder, "workflow run . --policy allow-all");
-    expect(stdout).toMatch(/failed.*\n {4}.*no dice\n {2}random.*\nnote/);
+    expect(stdout).toMatch(/failed.*\n {4}.*no dice\n {2}random.*failed \(attempt 2\)/);
   });
 
   test("a recorded run verifies, and leaves the project clean", async () => {

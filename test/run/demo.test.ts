@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { liveExecutor, runFlow, runMain } from "./support";
+import { runFlow, runMain } from "./support";
 
 const host = (capability, signature, call) =>
   `type Row { id: Int, name: Option<String> }\nfn effect${signature} !{${capability}} {}\nfn main() -> ${signature.split("-> ")[1]} !{${capability}} { effect(${call}) }`;
@@ -74,7 +74,7 @@ describe("demo.json", () => {
 
   test.each([[{ "time.now": [{ result: 5 }] }], ["{"]])("a live run neither reads nor checks it", async (answers) => {
     const files = { "main.ax": "fn main() -> Bool !{time.now} { time_now() > 1700000000000 }", "demo.json": answers };
-    expect(await runMain(files, { mode: "live", execute: liveExecutor() })).toMatchObject({
+    expect(await runMain(files, { live: {} })).toMatchObject({
       value: "true",
       demo_file: null,
     });

@@ -1,34 +1,29 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { verifyBundle } from "../../server/run/evidence/verify-bundle";
-import { openBundle } from "../../server/run/evidence/write-bundle";
-import { executePlan } from "../../server/run/execute-plan";
-import { planWorkflowRun } from "../../server/run/planning/plan-workflow-run";
-import { id } from "../support/fixture";
-import { folderWith, liveExecutor, loopbackServer, quoted, runnerOver } from "./support";
+import { verifyBundle } from "../../server/run/records/verify-bundle";
+import { folderWith, loopbackServer, quoted, runFlow } from "./support";
 
 vi.mock("node:fs", async (original) => {
   const fs = await original();
   return { ...fs, writeSync: vi.fn(fs.writeSync) };
 });
 
-async function recordRun(files, { policy, execute = executePlan, evidence = folderWith(), ...request } = {}) {
-  const { project, checker } = runnerOver(files, { policy });
-  const run = planWorkflowRun(project, checker, { workflow: id("workflow.json"), ...request });
-  expect(run.refusal).toBeUndefined();
-  const bundle = openBundle(evidence, run, run.plan);
-  const outcome = await execute(run.plan, bundle.watch({}));
-  const hash = bundle.finish(outcome);
-  const read = (name) => readFileSync(join(bundle.folder, name), "utf8");
-  return { ...bundle, outcome, hash, read, events: JSON.parse(read("audit_log.json")).map(({ event }) => event) };
+async function recordRun(files, { evidence = folderWith(), hooks, ...options } = {}) {
+  const report = await runFlow(files, { ...options, hooks: { evidence, ...hooks } });
+  const folder = join(evidence, report.run_id);
+  const read = (name) => readFileSync(join(folder, name), "utf8");
+  const events = JSON.parse(read("audit_log.json")).map(({ event }) => event);
+  return { report, folder, runId: report.run_id, hash: report.evidence?.bundle_hash, read, events };
 }
 
 test("a workflow runs live against HTTP, a model, files and SQLite, and its bundle verifies", async () => {
   const key = "made-up-key-0123456789";
   const web = await loopbackServer(() => "the printer is on fire");
   const model = await loopbackServer(({ body }) =>
-    JSON.stringify({ choices: [{ message: { content: body.includes("fire") ? "urgent" : "calm" } }] }),
+    JSON.stringify({
+      choices: [{ finish_reason: "stop", message: { content: body.includes("fire") ? "urgent" : "calm" } }],
+    }),
   );
   const folder = folderWith({
     "p.json": { providers: { box: { kind: "openai", base_url: model.url, api_key_env: "KEY" } } },
@@ -56,15 +51,15 @@ test("a workflow runs live against HTTP, a model, files and SQLite, and its bund
         fs_write(${data("out.txt")}, list_get(select("select * from tickets"), 0).rating)
       }`,
   };
-  const execute = liveExecutor({
+  const live = {
     providers: join(folder, "p.json"),
     db: join(folder, "a.db"),
     environment: { KEY: key },
     loopbackPorts: [web.port],
-  });
-  const bundle = await recordRun(files, { policy: "live.json", mode: "live", approved: ["review"], execute });
+  };
+  const bundle = await recordRun(files, { policy: "live.json", approved: ["review"], live });
 
-  expect(bundle.outcome.error).toBeUndefined();
+  expect(bundle.report.error).toBeNull();
   expect(readFileSync(join(folder, "data/out.txt"), "utf8")).toBe("urgent");
   expect(verifyBundle(bundle.folder, bundle.hash)).toEqual({ problems: [], notes: [], bundleHash: bundle.hash });
   expect(bundle.events.flatMap((event) => event.CapabilityInvoked?.capability ?? []).join(" ")).toBe(
@@ -118,7 +113,7 @@ describe("as the run goes", () => {
     "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["fs.write"] }] },
     "a.ax": `fn main() -> Bool !{fs.write} {\n${paths.map((path) => `fs_write(${quoted(join(folder, path))}, "")`).join("\n")}\n}`,
   });
-  const live = { policy: "live.json", mode: "live", execute: liveExecutor() };
+  const live = { policy: "live.json", live: {} };
   const verdicts = (events) => events.flatMap((event) => event.CapabilityInvoked?.allowed ?? []);
 
   /** Writes that hold the text fail part-way, as on a full disk. */
@@ -141,15 +136,16 @@ describe("as the run goes", () => {
   test("a full disk stops the run before the next effect, and the bundle verifies", async () => {
     const data = folderWith();
     failWrites('"sequence":3', 1);
-    const { folder, outcome } = await recordRun(writing(data, "a", "b", "c"), live);
-    expect(outcome.error.message).toContain("the call was not made: cannot write the evidence: no space left");
+    const { folder, report } = await recordRun(writing(data, "a", "b", "c"), live);
+    expect(report.error.message).toContain("the call was not made: cannot write the evidence: no space left");
     expect([readdirSync(data), verifyBundle(folder)]).toMatchObject([["a"], { problems: [], notes: [] }]);
   });
 
   test("a log with a gap is never sealed", async () => {
     const data = folderWith();
     failWrites('"sequence":3', 2);
-    await expect(recordRun(writing(data, "a", "b"), live)).rejects.toThrow("no space left");
+    const { report } = await recordRun(writing(data, "a", "b"), live);
+    expect([report.evidence, report.notes]).toEqual([undefined, [expect.stringContaining("no space left")]]);
     expect(readdirSync(data)).toEqual(["a"]);
   });
 });

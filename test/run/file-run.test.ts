@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { UsageProblem } from "../../server/project/usage-problem";
 import { jsonText, RawJson } from "../../server/run/json-text";
-import { runFile } from "../../server/run/runner";
 import { id } from "../support/fixture";
-import { runMain, runnerOver } from "./support";
+import { runMain, runsOver } from "./support";
 
 const CLOCK = "fn main() -> Int !{time.now} { time_now() }";
 
@@ -31,11 +30,10 @@ describe("the report", () => {
   });
 
   test("keeps wide Ints exact as text", async () => {
-    const runner = {
-      ...runnerOver({ "main.ax": "fn main() -> Int { 9223372036854775807 }" }),
-      readJson: (text) => new RawJson(text),
-    };
-    expect(jsonText(await runFile(runner, { file: id("main.ax") }))).toContain('"result": {"Int":9223372036854775807}');
+    const hooks = { readJson: (text) => new RawJson(text) };
+    expect(jsonText(await runMain("fn main() -> Int { 9223372036854775807 }", { hooks }))).toContain(
+      '"result": {"Int":9223372036854775807}',
+    );
   });
 
   test("has debug and UI output", async () => {
@@ -58,12 +56,12 @@ describe("the report", () => {
     const report = await runMain(files, { policy: "p.json", hooks: { detail: { maxCalls: 2 } } });
     expect(report.calls.map(({ allowed }) => allowed)).toEqual([true, true, false]);
     expect(report.calls_omitted).toBe(3);
-    expect(report.calls[2].denial).toEqual({ capability: "random", refused_by: "policy" });
+    expect(report.calls[2].denial).toEqual({ capability: "random", refused_by: "policy", cause: "default" });
   });
 
   test("points into the text as it was when the run started", async () => {
-    const runner = runnerOver({ "main.ax": "\n\nfn main() -> Int { 1 / 0 }" });
-    const running = runFile(runner, { file: id("main.ax") });
+    const runner = runsOver({ "main.ax": "\n\nfn main() -> Int { 1 / 0 }" });
+    const running = runner.runFile({ file: id("main.ax") });
     runner.write("main.ax", "");
     expect((await running).error.location.line).toBe(3);
   });
@@ -103,9 +101,9 @@ describe("what stops a run", () => {
   });
 
   test("a policy chosen for one run replaces a broken one, and is itself checked", async () => {
-    const runner = runnerOver({ "main.ax": CLOCK, "policy.json": "{", "other.json": { rules: 1 } }, { policy: null });
-    expect((await runFile(runner, { file: id("main.ax"), policy: "allow-all" })).status).toBe("completed");
-    const { findings } = await runFile(runner, { file: id("main.ax"), policy: id("other.json") });
+    const runner = runsOver({ "main.ax": CLOCK, "policy.json": "{", "other.json": { rules: 1 } }, { policy: null });
+    expect((await runner.runFile({ file: id("main.ax"), policy: "allow-all" })).status).toBe("completed");
+    const { findings } = await runner.runFile({ file: id("main.ax"), policy: id("other.json") });
     expect(findings).toMatchObject([{ rule: "invalid-policy", location: { file: "other.json" } }]);
   });
 
@@ -122,7 +120,10 @@ describe("what stops a run", () => {
   });
 
   test("a live plan without handlers gets no demo answer", async () => {
-    expect(await runMain(CLOCK, { mode: "live" })).toMatchObject({ status: "failed", value: null });
+    expect(await runMain(CLOCK, { mode: "live", host: { liveEffects: undefined } })).toMatchObject({
+      status: "failed",
+      value: null,
+    });
   });
 });
 
@@ -140,4 +141,18 @@ test("a chain of imports may be longer than the JavaScript stack is deep", async
   ]);
   const files = { "main.ax": 'import "l0"\nfn main() -> Int { f0() }', ...Object.fromEntries(libraries) };
   expect((await runMain(files)).value).toBe("7");
+});
+
+test("any function can be the entry, with plain values as its arguments", async () => {
+  const source = "type Box { n: Int }\nfn twice(box: Box) -> Int { box.n * 2 }";
+  expect((await runMain(source, { entry: "twice", arguments: [{ n: 21 }] })).value).toBe("42");
+  expect((await runMain(source, { entry: "thrice" })).error.message).toContain("no `thrice` function");
+});
+
+test("a policy can be an object, which is checked like a file", async () => {
+  const runs = runsOver({ "main.ax": CLOCK }, { policy: null });
+  const under = (policy) => runs.runFile({ file: id("main.ax"), policy, mode: "live" });
+  expect((await under({ rules: { "time.now": { allow: true, budget: 0 } } })).status).toBe("completed");
+  expect((await under({ default_allow: false })).error.kind).toBe("CapabilityDenied");
+  await expect(under({ default_alow: true })).rejects.toThrow("The policy is invalid.");
 });

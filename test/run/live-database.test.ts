@@ -5,7 +5,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { admitStatement } from "../../server/run/live/database/sqlite-statement";
-import { BUNDLES, folderWith, liveExecutor, outputOf, quoted, runFlow, runLive, startBoruna } from "./support";
+import { BUNDLES, folderWith, outputOf, quoted, runFlow, runLive, startBoruna } from "./support";
 
 const HOSTS = `type Item { id: Int, name: Option<String>, price: Float, sold: Bool }
 fn select(sql: String) -> List<Item> !{db.query} {}
@@ -87,7 +87,7 @@ test.each(["delete", "wal"])(
       "a.ax": program("Int", INSERT),
       "b.ax": program("Int", ENDLESS_CHANGE),
     };
-    expect((await runFlow(files, { mode: "live", execute: liveExecutor({ db }) })).error.kind).toBe("WallTimeExceeded");
+    expect((await runFlow(files, { live: { db } })).error.kind).toBe("WallTimeExceeded");
     expect([direct("pragma integrity_check"), direct("select id from items")]).toEqual([
       [{ integrity_check: "ok" }],
       [{ ID: 1 }],

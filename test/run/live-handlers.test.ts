@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { CAPABILITIES } from "../../server/capabilities/capabilities";
-import { executePlan } from "../../server/run/execute-plan";
 import { randomFloat, randomInt } from "../../server/run/live/random";
 import { boruna, folderWith, runLive, runMain } from "./support";
 
@@ -11,14 +10,14 @@ const calling = (capability, signature, args = "") =>
 
 test.each(CAPABILITIES.map(({ name }) => name))("a denied call of %s reaches no handler", async (capability) => {
   const handle = vi.fn(() => 7);
-  const execute = (plan, hooks) => executePlan(plan, { ...hooks, effects: { waiting: 0, handle } });
+  const host = { liveEffects: async () => ({ waiting: 0, openStep: () => ({ handle }) }) };
   const files = {
     "main.ax": calling(capability, "() -> Int"),
     "p.json": { default_allow: true, rules: { [capability]: { allow: false, budget: 0 } } },
   };
-  expect((await runMain(files, { policy: "p.json", mode: "live", execute })).error.kind).toBe("CapabilityDenied");
+  expect((await runMain(files, { policy: "p.json", mode: "live", host })).error.kind).toBe("CapabilityDenied");
   expect(handle).not.toHaveBeenCalled();
-  expect((await runMain(files, { mode: "live", execute })).value).toBe("7");
+  expect((await runMain(files, { mode: "live", host })).value).toBe("7");
 });
 
 test.each([

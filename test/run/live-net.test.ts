@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { specialRangeOf } from "../../server/run/live/net/addresses";
-import { liveExecutor, loopbackServer, runFlow, runLive } from "./support";
+import { loopbackServer, runFlow, runLive } from "./support";
 
 const requesting = (url, method = "GET", body = "") =>
   `fn main() -> String !{net.fetch} {\n    net_request("" ++ "${url}", "" ++ "${method}", "${body}")\n}`;
@@ -125,7 +125,7 @@ describe("in a step", () => {
         "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["net.fetch"], ...more }] },
         "a.ax": requesting(server.url),
       },
-      { mode: "live", execute: liveExecutor({ loopbackPorts: [server.port] }) },
+      { live: { loopbackPorts: [server.port] } },
     );
 
   test("its timeout ends the wait", async () => {

@@ -1,24 +1,23 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createLogFile } from "../../server/run/record/log-file";
-import { replay } from "../../server/run/record/replay";
+import { createLogFile } from "../../server/run/records/log-file";
 import { folderWith, loopbackServer, runLive, runMain } from "./support";
 
 const DRAW = "fn main() -> Int !{random, time.now} {\n    random_int(1, 49) + time_now()\n}";
-const replayed = (source, log) => runMain(source, { mode: "replay", execute: (plan) => replay(plan, log) });
+const replayed = (source, log) => runMain(source, { mode: "replay", hooks: { eventLog: log } });
 
 async function recording(run) {
   const log = join(folderWith(), "run.log");
-  const file = createLogFile(log);
-  const report = await run({ record: file.append });
-  file.close();
+  const report = await run({ eventLog: log });
   return { log, report };
 }
 
 test("a live run replays with its servers stopped", async () => {
   const web = await loopbackServer(() => "page é");
-  const model = await loopbackServer(() => JSON.stringify({ choices: [{ message: { content: "summary" } }] }));
+  const model = await loopbackServer(() =>
+    JSON.stringify({ choices: [{ finish_reason: "stop", message: { content: "summary" } }] }),
+  );
   const folder = folderWith({ "p.json": { providers: { box: { kind: "openai_compat", base_url: model.url } } } });
   const source = `type Row { id: Int, share: Float }
     fn select(sql: String) -> List<Row> !{db.query} {}

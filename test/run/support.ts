@@ -3,47 +3,49 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { dirname } from "node:path";
 import { onTestFinished } from "vitest";
+import { createRuns } from "../../server/engine/runs";
+import { liveEffects, nodeHost, records } from "../../server/host/index";
 import { createChecker } from "../../server/rules/checker";
-import { executePlan } from "../../server/run/execute-plan";
-import { liveEffects } from "../../server/run/live/live-effects";
-import { runFile, runWorkflow } from "../../server/run/runner";
 import { BORUNA, folderWith as commandFolder } from "../support/command";
 import { fixture, id, ROOT } from "../support/fixture";
 
 export const BUNDLES = dirname(BORUNA);
 
-/** A runner over files in memory. It runs in this process unless `execute` is given. */
-export function runnerOver(files, { policy = "allow-all", execute = executePlan } = {}) {
+/** The engine's runs over files in memory. Demo runs happen in this process unless `execute` is given. */
+export function runsOver(files, { policy = "allow-all", execute, host } = {}) {
   const { project, write } = fixture(files, { policy: policy ?? undefined });
-  const nameFile = (file) => file.slice(ROOT.length + 1);
-  return { project, write, checker: createChecker(project), execute, nameFile, readJson: JSON.parse };
+  const workspace = {
+    host: { ...nodeHost({ execute }), liveEffects, records, ...host },
+    paths: [],
+    project,
+    checker: createChecker(project),
+    nameFile: (file) => file.slice(ROOT.length + 1),
+  };
+  return { ...createRuns(workspace), write };
+}
+
+/** With `live`, the options of the real handlers, the run is live. */
+function run(method, files, subject, { policy, execute, host, hooks, live, ...request }) {
+  const options = { ...hooks, live: { bundles: BUNDLES, ...live } };
+  return runsOver(files, { policy, execute, host })[method](
+    { ...subject, ...(live && { mode: "live" }), ...request },
+    options,
+  );
 }
 
 /** `files` is the text of `main.ax`, or all the files. */
-export function runMain(files, { policy, execute, hooks, ...request } = {}) {
-  const runner = runnerOver(typeof files === "string" ? { "main.ax": files } : files, { policy, execute });
-  return runFile(runner, { file: id("main.ax"), ...request }, hooks);
+export function runMain(files, options = {}) {
+  return run("runFile", typeof files === "string" ? { "main.ax": files } : files, { file: id("main.ax") }, options);
 }
 
-export function runFlow(files, { policy, execute, hooks, ...request } = {}) {
-  return runWorkflow(runnerOver(files, { policy, execute }), { workflow: id("workflow.json"), ...request }, hooks);
-}
-
-export function liveExecutor(options = {}) {
-  return async (plan, hooks) => {
-    const effects = await liveEffects(plan, { bundles: BUNDLES, ...options });
-    try {
-      return await executePlan(plan, { ...hooks, effects, isResponsive: true });
-    } finally {
-      await effects.close();
-    }
-  };
+export function runFlow(files, options = {}) {
+  return run("runWorkflow", files, { workflow: id("workflow.json") }, options);
 }
 
 /** Runs a program live, under a policy that allows everything and has the further keys of `policy`. */
-export function runLive(source, { policy = {}, hooks, ...options } = {}) {
+export function runLive(source, { policy = {}, hooks, ...live } = {}) {
   const files = { "main.ax": source, "live.json": { default_allow: true, ...policy } };
-  return runMain(files, { policy: "live.json", mode: "live", execute: liveExecutor(options), hooks });
+  return runMain(files, { policy: "live.json", live, hooks });
 }
 
 /** Only the path, since these tests start the command line without waiting for it. */

@@ -1,6 +1,7 @@
-import { describe, expect, test } from "vitest";
-import { thresholdOf } from "../../server/run/workflow/confidence";
-import { ENDLESS, NO_STEP_LIMIT, runFlow } from "./support";
+import { describe, expect, test, vi } from "vitest";
+import { thresholdOf } from "../../server/run/workflow/waiting-steps";
+import { id } from "../support/fixture";
+import { ENDLESS, NO_STEP_LIMIT, runFlow, runsOver } from "./support";
 
 const ONE = "fn main() -> Int { 1 }";
 const reading = (name) => `fn main() -> String !{step.input} { step_input("" ++ "${name}") }`;
@@ -76,6 +77,7 @@ describe("refusal", () => {
     expect((await runFlow(files, { policy: null, step: "b" })).error.denial).toEqual({
       capability: "time.now",
       refused_by: "policy",
+      cause: "default",
     });
   });
 
@@ -218,5 +220,43 @@ describe("retry, budgets and timeouts", () => {
     expect((await flaky({ retry: { max_attempts: 1000, on_transient: true } }, { hooks })).error.kind).toBe(
       "Interrupted",
     );
+  });
+});
+
+describe("what a run asks", () => {
+  test("a gate shows the result of every step before it, and no other", async () => {
+    const steps = [one("a"), one("aside"), one("b", { depends_on: ["a"] }), { ...GATE, depends_on: ["b"] }];
+    const askGate = vi.fn(async () => "pause");
+    await runFlow(flow(steps), { hooks: { askGate } });
+    expect(askGate.mock.calls[0][0].results).toEqual(["a", "b"].map((step) => ({ step, value: "1" })));
+  });
+
+  test("a trigger asks until its payload is JSON", async () => {
+    const askTrigger = async ({ problem }) => (problem?.includes("is not JSON") ? "[1]" : "[");
+    const report = await runFlow(flow([{ id: "hook", kind: "external_trigger" }]), { hooks: { askTrigger } });
+    expect(report.step_results.hook.value).toBe('"[1]"');
+  });
+});
+
+describe("one step with its inputs given", () => {
+  const last = { id: "b", source: "b.ax", inputs: { doc: "a.result" }, depends_on: ["review"] };
+  const files = flow([one("a"), { ...GATE, depends_on: ["a"] }, last], { "b.ax": reading("doc") });
+  const runStep = (request) => runsOver(files).runStep({ workflow: id("workflow.json"), step: "b", ...request });
+  const inputs = new Map([["doc", 7]]);
+
+  test("runs nothing else, and gives a plain result", async () => {
+    expect(await runStep({ inputs, mode: "live", approved: ["review"] })).toMatchObject({
+      step_order: ["b"],
+      step_results: { b: { plain_result: '{"Int":7}' } },
+    });
+  });
+
+  test.each([
+    [{ inputs, mode: "live" }, "behind the gate `review`"],
+    [{ inputs: new Map() }, "needs the input `doc`"],
+    [{ inputs: new Map([["doc", "7"]]) }, "not what step `a` gives"],
+    [{ inputs: new Map([...inputs, ["other", 1]]) }, "`other` is neither an input"],
+  ])("%o is wrong usage", async (request, message) => {
+    await expect(runStep(request)).rejects.toThrow(message);
   });
 });

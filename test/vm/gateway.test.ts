@@ -19,7 +19,7 @@ test("a denial names the innermost function that lacks the capability, at the ca
   expect(error.message).toBe("capability denied: time.now (the function `inner` does not declare it)");
   expect(error).toMatchObject({ kind: "CapabilityDenied", retryClass: "capability_denied" });
   expect(source.slice(error.denial.declaration.start, error.denial.declaration.end)).toBe("inner");
-  expect([at, handled, [...log.calls()].map(({ allowed }) => allowed)]).toEqual(["time_now()", [], [false]]);
+  expect([at, handled, log.calls.map(({ allowed }) => allowed)]).toEqual(["time_now()", [], [false]]);
 });
 
 test("rights hold at any depth, and come back when a pure function returns", async () => {
@@ -105,7 +105,7 @@ test.each([
   const handle = async () => (answer instanceof Error ? Promise.reject(answer) : answer);
   const { error, at, log } = await run(QUERY, { handle, waiting: ALL_CAPABILITIES });
   expect([error.kind, error.message, at]).toEqual([kind, expect.stringContaining(message), 'query("é")']);
-  expect([...log.calls()]).toMatchObject([{ allowed, result: undefined }]);
+  expect(log.calls).toMatchObject([{ allowed, result: undefined }]);
 });
 
 test("a program lists the capability sites that main can reach", () => {
@@ -122,7 +122,7 @@ test("a program lists the capability sites that main can reach", () => {
 test("the event log has the reference's events, and can be read as it grows", async () => {
   const log = new EventLog({ everyEvent: true });
   const events = [];
-  const readOn = () => events.push(...log.eventsFrom(events.length));
+  const readOn = () => events.push(...log.takeEvents());
   const source = `fn child() { let n: Int = receive }
     fn main() !{fs.write, ui.render, actor.spawn, actor.send} requires true { fs_delete("é") emit 1.0 send (spawn child) 7 }`;
   await run(source, { log, handle: () => readOn() > 0 });
@@ -137,11 +137,11 @@ test("the event log has the reference's events, and can be read as it grows", as
     '{"MessageReceive":{"actor_id":1,"payload":{"Int":7}}}',
     '{"SchedulerTick":{"round":1,"active_actor":1}}',
   ]);
-  expect(log.eventsFrom(0)).toEqual(events);
+  expect(log.takeEvents()).toEqual([]);
 });
 
 test("the record keeps every call of a long run, in order", async () => {
   const source = "fn main() !{random} { let mut i = 0 while i < 40000 { i = random_int(i, 0) } }";
   const { log } = await run(source, { handle: (call) => call.arguments[0] + 1 });
-  expect([...log.calls()].filter(({ result }, index) => result.value === index + 1)).toHaveLength(40_000);
+  expect(log.calls.filter(({ result }, index) => result.value === index + 1)).toHaveLength(40_000);
 });

@@ -27,9 +27,7 @@ test.each([
   const property = fc.asyncProperty(programs, async (source) => {
     expect(moduleOf(source).functions.flatMap(({ problems }) => problems)).toEqual([]);
     const { text, log } = await run(source, options);
-    expect({ text, calls: [...log.calls()].map(({ values }) => `${values[0].value}`) }).toEqual(
-      evaluatePlainly(source),
-    );
+    expect({ text, calls: log.calls.map(({ values }) => `${values[0].value}`) }).toEqual(evaluatePlainly(source));
   });
   await fc.assert(property, seeded(runs));
 });

@@ -38,7 +38,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .argument("<file>", "an .ax file")
     .option("--input <NAME=TEXT>", "what step_input(NAME) reads, as a String (repeatable)", addPair)
     .option("--record <log>", "write the calls and their answers to an event log")
-    .action(async (file: string, flags: RunFlags) => (await import("./run-file")).runFile(file, flags));
+    .action(async (file: string, flags: RunFlags) => (await import("./run")).runFile(file, flags));
   addCommonOptions(addPolicyOptions(run));
 
   const replay = program
@@ -46,9 +46,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .description("run a file again with the answers of an event log, and no effect")
     .argument("<file>", "an .ax file")
     .argument("<log>", "an event log written by run --record")
-    .action(async (file: string, log: string, flags: CommonFlags) =>
-      (await import("./run-file")).replayFile(file, log, flags),
-    );
+    .action(async (file: string, log: string, flags: CommonFlags) => (await import("./run")).runFile(file, flags, log));
   addCommonOptions(replay);
 
   const workflowRun = workflow
@@ -60,9 +58,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .option("--trigger <STEP=JSON>", "give a trigger its payload (repeatable)", addPair)
     .option("--record", "write an evidence bundle")
     .option("--evidence-dir <dir>", "where bundles go, in place of DIR/evidence; implies --record")
-    .action(async (folder: string, flags: WorkflowRunFlags) =>
-      (await import("./run-workflow")).runWorkflow(folder, flags),
-    );
+    .action(async (folder: string, flags: WorkflowRunFlags) => (await import("./run")).runWorkflow(folder, flags));
   addCommonOptions(addPolicyOptions(workflowRun));
 
   program
@@ -73,9 +69,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .argument("<dir>", "the bundle's folder")
     .option("--expected-bundle-hash <hash>", "the hash that the run printed")
     .addOption(jsonOption())
-    .action(async (folder: string, flags: VerifyFlags) =>
-      (await import("./verify-evidence")).verifyEvidence(folder, flags),
-    );
+    .action(async (folder: string, flags: VerifyFlags) => (await import("./evidence")).verifyEvidence(folder, flags));
 }
 
 function addPolicyOptions(command: Command): Command {

@@ -1,130 +1,110 @@
-import type { Project } from "../../project/project";
-import { counted } from "../../project/wording";
-import type { CallOutcome, ProgramOutcome, RunFailure, RunOutcome } from "../../run/outcome";
-import type { PreparedRun } from "../../run/planning/prepared-run";
-import { shorten } from "../../vm/convert/show";
-import type { Denial, StackFrame } from "../../vm/run-error";
+// The lines in which a terminal shows a run.
+import { counted, type Engine, type PreparedRun, type Runs } from "../../engine/index";
+import type { CallReport, Denial, ProgramReport, RunError, RunSummary, StepReport } from "../../protocol/run-report";
+import { callText, errorText, placeText, stackLines } from "../../protocol/run-text";
 import { excerpt } from "../excerpt";
 import { countFindings } from "../print-findings";
-import { type Colors, displayLocation, displayPath, printable } from "../terminal";
+import { type Colors, printable } from "../terminal";
 
 export const MAX_CALLS_SHOWN = 20;
 const MAX_VALUE_IN_CALL = 72;
-const MAX_FRAMES_SHOWN = 12;
 
 /** What all text about one run is made from. */
 export interface View {
-  readonly project: Project;
+  readonly engine: Engine;
+  readonly runs: Runs;
   readonly run: PreparedRun;
   readonly colors: Colors;
 }
 
+export function describeStep(view: View, step: StepReport): string[] {
+  const { bold, dim, green, red, yellow } = view.colors;
+  const status = {
+    completed: green("completed"),
+    failed: red("failed"),
+    awaiting_approval: yellow("awaits approval"),
+    awaiting_external_event: yellow("awaits its event"),
+  }[step.status];
+  const hasProgram = step.input_hash !== undefined;
+  const cost = describeDuration(step.duration_ms) + (step.attempt_count > 1 ? `, ${step.attempt_count} attempts` : "");
+  return [
+    `${bold(printable(step.step_id))} ${status}${hasProgram ? dim(` (${cost})`) : ""}`,
+    ...describeCalls(view, step),
+    ...step.ui_output.map((shown) => `  ui: ${printable(shown)}`),
+    ...(step.value === null || (step.value === "{}" && !hasProgram) ? [] : [`  = ${printable(step.value)}`]),
+  ];
+}
+
 /** The first calls, and the last if it failed. */
-export function describeCalls(view: View, { calls, callsOmitted }: ProgramOutcome): string[] {
+export function describeCalls({ colors }: View, { calls, calls_omitted }: ProgramReport): string[] {
   const first = calls.slice(0, MAX_CALLS_SHOWN);
   const last = calls
     .slice(MAX_CALLS_SHOWN)
     .slice(-1)
-    .filter(({ shownResult }) => shownResult === undefined);
-  const omitted = callsOmitted + calls.length - first.length - last.length;
-  const gap = omitted > 0 ? [view.colors.dim(`  … ${counted(omitted, "more call")}; --json lists more`)] : [];
-  const lines = (call: CallOutcome): string[] => {
-    // The run's own error explains the last call. An earlier one ended an attempt or an actor.
-    const reason = call.error !== undefined && call !== calls.at(-1) ? [`    ${printable(call.error)}`] : [];
-    return [describeCall(view, call), ...reason];
+    .filter(({ error }) => error !== undefined);
+  const omitted = calls_omitted + calls.length - first.length - last.length;
+  const gap = omitted > 0 ? [colors.dim(`  … ${counted(omitted, "more call")}; --json lists more`)] : [];
+  const lines = (report: CallReport): string[] => {
+    const { call, capability, outcome, source } = callText(report, MAX_VALUE_IN_CALL);
+    const ending = report.error === undefined ? printable(outcome) : colors.red(outcome);
+    const place = printable(placeText(report.location)) + (source ? `, ${source}` : "");
+    return [
+      `  ${printable(call)} ${colors.cyan(`[${capability}]`)} ${ending}  ${colors.dim(place)}`,
+      ...(report.failure === undefined ? [] : [`    ${printable(report.failure)}`]),
+    ];
   };
   return [...first.flatMap(lines), ...gap, ...last.flatMap(lines)];
 }
 
-function describeCall({ project, colors }: View, call: CallOutcome): string {
-  const brief = (shown: string): string => printable(shorten(shown, MAX_VALUE_IN_CALL));
-  const ending =
-    call.shownResult === undefined ? colors.red(call.allowed ? "failed" : "denied") : `-> ${brief(call.shownResult)}`;
-  const place = printable(displayLocation(project, call.location)) + (call.isFromDemoFile ? ", from demo.json" : "");
-  return `  ${colors.cyan(call.capability)}(${call.shownArguments.map(brief).join(", ")}) ${ending}  ${colors.dim(place)}`;
-}
-
-export function describeFailure(view: View, error: RunFailure): string[] {
-  const { project, run, colors } = view;
+export function describeFailure(view: View, error: RunError): string[] {
+  const { engine, runs, run, colors } = view;
   const heading = (message: string): string =>
     `${colors.bold(colors.red(`error[${error.kind}]`))}: ${colors.bold(printable(message))}`;
   // The findings have been printed in full.
-  if (error.kind === "CheckFailed" && run.findings.some(({ location }) => location === error.location)) {
+  if (error.kind === "CheckFailed" && run.findings.some(({ location }) => location === run.refusal?.location))
     return [heading(`nothing was run, because of ${countFindings(run.findings)}`)];
-  }
+  const location = error.location && runs.locationOf(run, error.location);
   return [
-    heading(error.message),
-    ...(error.location ? excerpt(project, error.location, colors, colors.red) : []),
-    ...describeStack(view, error.stack ?? []),
-    ...(error.denial ? [`  ${printable(wayOut(view, error.denial))}`] : []),
+    heading(errorText(error)),
+    ...(location ? excerpt(engine, location, colors, colors.red) : []),
+    ...(error.frame_count > 1 ? stackLines(error) : []).map(
+      ({ text, location }) => `  ${text}${location ? `  ${colors.dim(printable(placeText(location)))}` : ""}`,
+    ),
+    ...(error.denial ? [`  ${printable(wayOut(view, error.denial, error.step))}`] : []),
     ...(error.kind === "ExecutionLimitExceeded"
       ? ["  If the program is meant to run this long, raise `--max-steps`."]
       : []),
   ];
 }
 
-/** A recursion's equal frames take one line. */
-function describeStack({ project, colors }: View, stack: readonly StackFrame[]): string[] {
-  const groups: { readonly frame: StackFrame; count: number }[] = [];
-  for (const frame of stack.length > 1 ? stack : []) {
-    const last = groups.at(-1);
-    const { file, start } = frame.location;
-    if (last?.frame.location.file === file && last.frame.location.start === start) last.count += 1;
-    else groups.push({ frame, count: 1 });
-  }
-  const line = ({ frame, count }: (typeof groups)[number]): string =>
-    `  in ${frame.function}  ${colors.dim(printable(displayLocation(project, frame.location)))}${count > 1 ? ` (${count} times)` : ""}`;
-  if (groups.length <= MAX_FRAMES_SHOWN) return groups.map(line);
-  const hidden = groups.splice(MAX_FRAMES_SHOWN - 3, groups.length - MAX_FRAMES_SHOWN + 1);
-  const lines = groups.map(line);
-  lines.splice(
-    -2,
-    0,
-    colors.dim(
-      `  … ${counted(
-        hidden.reduce((sum, { count }) => sum + count, 0),
-        "more frame",
-      )}`,
-    ),
-  );
-  return lines;
-}
-
-function wayOut({ project, run: { policy, mode } }: View, denial: Denial): string {
+function wayOut({ engine, run: { policy, basis } }: View, denial: Denial, step: string | undefined): string {
+  const { refused_by: by, cause, location } = denial;
   const name = `\`${denial.capability}\``;
-  if (denial.by === "function") {
-    return `Add ${name} to the annotation of \`${denial.function}\` (${displayLocation(project, denial.declaration)}).`;
-  }
-  if (denial.by === "step") {
-    const step = `step \`${denial.step}\` in workflow.json`;
-    return denial.cause === "budget"
-      ? `Raise \`budget.max_calls\` of ${step}.`
-      : `Add ${name} to the \`capabilities\` of ${step}.`;
-  }
-  const file = policy.file && `\`${displayPath(policy.file)}\``;
-  if (denial.cause === "budget") return `Raise the \`budget\` of ${name} in ${file}; 0 is unlimited.`;
-  if (denial.cause !== "rule" && denial.cause !== "default")
-    return `The policy in force is ${file ?? `\`${policy.name}\``}.`;
-  const trial = mode === "demo" ? " To try it with demo answers, pass `--policy allow-all`." : "";
+  if (location) return `Add ${name} to the annotation of \`${denial.function}\` (${placeText(location)}).`;
+  if (by === "step-budget") return `Raise \`budget.max_calls\` of step \`${step}\` in workflow.json.`;
+  if (by === "step") return `Add ${name} to the \`capabilities\` of step \`${step}\` in workflow.json.`;
+  const file = policy.file && `\`${engine.nameOf(policy.file)}\``;
+  if (by === "policy-budget") return `Raise the \`budget\` of ${name} in ${file}; 0 is unlimited.`;
+  if (cause !== "rule" && cause !== "default") return `The policy in force is ${file ?? `\`${policy.name}\``}.`;
+  const trial = basis.summary.mode === "demo" ? " To try it with demo answers, pass `--policy allow-all`." : "";
   if (file) return `Allow ${name} under \`rules\` in ${file}.${trial}`;
   if (policy.chosenBy !== "nothing") return `The policy \`${policy.name}\` allows nothing.${trial}`;
   return `No policy was chosen, so \`default\` applies. Choose one with \`--policy\`, \`policy\` in boruna.json, or a policy.json.${trial}`;
 }
 
-export function describeNotes({ run, colors }: View, { notes, usedDemoFile }: RunOutcome): string[] {
-  const demo = usedDemoFile && run.demoFile ? [`Answers came from \`${displayPath(run.demoFile)}\`.`] : [];
+export function describeNotes({ colors }: View, { notes, demo_file }: RunSummary): string[] {
+  const demo = demo_file === null ? [] : [`Answers came from \`${demo_file}\`.`];
   return [...notes, ...demo].map((note) => `${colors.cyan("note")}: ${printable(note)}`);
 }
 
 /** As in "demo run, policy allow-all". */
-export function describeMode({ mode, policy }: PreparedRun): string {
-  return mode === "replay"
-    ? "replay, no effects"
-    : `${mode} run, policy ${printable(policy.file ? displayPath(policy.file) : policy.name)}`;
+export function describeMode({ engine, run: { basis, policy } }: View): string {
+  const { mode } = basis.summary;
+  const name = policy.file ? engine.nameOf(policy.file) : policy.name;
+  return mode === "replay" ? "replay, no effects" : `${mode} run, policy ${printable(name)}`;
 }
 
 export function describeDuration(milliseconds: number): string {
-  return milliseconds < 1000
-    ? `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`
-    : `${(milliseconds / 1000).toFixed(1)} s`;
+  if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(1)} s`;
+  return `${milliseconds.toFixed(milliseconds < 10 && !Number.isInteger(milliseconds) ? 1 : 0)} ms`;
 }

@@ -1,4 +1,5 @@
-import { shorten } from "../../vm/convert/show";
+import type { GateAnswer, GateQuestion } from "../../engine/index";
+import { shorten } from "../../protocol/run-text";
 import { printable, printLines } from "../terminal";
 
 const QUIET_MS = 700;
@@ -7,7 +8,7 @@ const CLEAR_LINE = "\r\u001b[K";
 
 type Terminal = Pick<NodeJS.WriteStream, "isTTY" | "columns" | "write">;
 
-/** One line on a terminal that says what a long run is doing. Anywhere else it writes nothing. */
+/** A terminal while a run goes: one line that says what the run is doing, and the questions at gates. */
 export class Progress {
   private label = "running";
   private readonly started = performance.now();
@@ -41,15 +42,15 @@ export class Progress {
     printLines(lines, stream);
   }
 
-  async whileHidden<Result>(work: () => Promise<Result>): Promise<Result> {
+  /** Without a terminal, nobody can answer. */
+  async askGate(question: GateQuestion, signal: AbortSignal | undefined): Promise<GateAnswer> {
+    if (!process.stderr.isTTY || !process.stdin.isTTY) return "pause";
     const wasActive = this.isActive;
     this.clear();
     this.isActive = false;
-    try {
-      return await work();
-    } finally {
-      this.isActive = wasActive;
-    }
+    const answer = await askOnTerminal(question, signal);
+    this.isActive = wasActive;
+    return answer;
   }
 
   stop(): void {
@@ -62,4 +63,29 @@ export class Progress {
     if (this.isShown) this.terminal.write(CLEAR_LINE);
     this.isShown = false;
   }
+}
+
+async function askOnTerminal(
+  { step, role, condition }: GateQuestion,
+  signal: AbortSignal | undefined,
+): Promise<GateAnswer> {
+  const details = [role && `for the role \`${role}\``, condition && `on the condition \`${condition}\``].filter(
+    Boolean,
+  );
+  const question = printable(["Approve the gate", `\`${step}\``, ...details].join(" "));
+  const { createInterface } = await import("node:readline");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
+  let isAnswered = false;
+  return new Promise((resolve) => {
+    // Ctrl-C and Ctrl-D close the prompt.
+    terminal.on("close", () => {
+      if (!isAnswered) process.stderr.write("\n");
+      resolve("pause");
+    });
+    terminal.question(`${question}? [y]es, [n]o, or Enter to pause: `, (typed) => {
+      isAnswered = true;
+      resolve(/^y(es)?$/i.test(typed.trim()) ? "approve" : /^no?$/i.test(typed.trim()) ? "reject" : "pause");
+      terminal.close();
+    });
+  });
 }

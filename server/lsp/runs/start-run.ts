@@ -1,11 +1,12 @@
 import { once } from "node:events";
+import { createRuns } from "../../engine/runs";
+import { nodeHost } from "../../host/index";
 import type { RunTarget } from "../../ide/lenses";
 import { UsageProblem } from "../../project/usage-problem";
 import type { RunArguments, RunWorkflowArguments } from "../../protocol/commands";
 import { forNotification } from "../../protocol/notifications";
 import type { GateAnswer, GateQuestion, RunHooks } from "../../run/hooks";
 import { createRunProcess } from "../../run/process/run-process";
-import { runFile, runWorkflow } from "../../run/runner";
 import { MessageType } from "../library";
 import { ask, type Progress } from "../messages";
 import { toProjectPolicy } from "../policies";
@@ -21,7 +22,7 @@ export interface RunStarter {
 export function createRunStarter(session: Session): RunStarter {
   const { project, checker, uris } = session;
   const { execute, dispose } = createRunProcess();
-  const runner = { project, checker, execute, nameFile: uris.uriOf, readJson: JSON.parse };
+  const runs = createRuns({ host: nodeHost({ execute }), paths: [], project, checker, nameFile: uris.uriOf });
   process.on("exit", dispose);
 
   async function askGate({ step, role, condition }: GateQuestion, signal: AbortSignal): Promise<GateAnswer> {
@@ -48,9 +49,9 @@ export function createRunStarter(session: Session): RunStarter {
           progress?.report(forNotification(`${step} (${position} of ${total})`)),
       };
       try {
-        if ("file" in target) return await runFile(runner, { ...target, policy }, hooks);
+        if ("file" in target) return await runs.runFile({ ...target, policy }, hooks);
         const decisions = { approved: approve, triggers: new Map(Object.entries(triggers)) };
-        return await runWorkflow(runner, { ...target, ...decisions, policy }, hooks);
+        return await runs.runWorkflow({ ...target, ...decisions, policy }, hooks);
       } catch (error) {
         throw error instanceof UsageProblem ? refusal(error.message) : error;
       }

@@ -5,7 +5,7 @@ import { ruleFor } from "../../capabilities/policy";
 import { UsageProblem } from "../../project/usage-problem";
 import type { CapabilitySite } from "../../vm/handlers";
 import { capabilitySitesOf } from "../../vm/link";
-import type { Effects } from "../hooks";
+import type { Effects, StepEffects } from "../hooks";
 import { programsOf, type RunPlan } from "../plan";
 import { builtInHandlers, type Services } from "./built-in-handlers";
 import { type Database, Session } from "./database/database";
@@ -15,7 +15,7 @@ import { loadOwnHandlers } from "./own-handlers";
 import { signatureProblem } from "./signatures";
 
 /** The first four are the flags of the same names. */
-interface LiveOptions {
+export interface LiveOptions {
   readonly providers?: string | undefined;
   readonly model?: string | undefined;
   readonly db?: string | undefined;
@@ -55,8 +55,7 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
     throw error;
   }
 
-  return {
-    waiting: setOf("net.fetch", "llm.call", "db.query", ...ownCapabilities),
+  const effects: StepEffects = {
     handle(call) {
       const { capability, name, origin } = call.site;
       const ownHandler = own?.byCapability.get(capability);
@@ -71,8 +70,8 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
     async settle() {
       return (await services.database?.end()) ? "left a database transaction open, and it was rolled back." : undefined;
     },
-    close,
   };
+  return { waiting: setOf("net.fetch", "llm.call", "db.query", ...ownCapabilities), openStep: () => effects, close };
 }
 
 function servicesFor({ policy }: RunPlan, options: LiveOptions, database: Database | undefined): Services {

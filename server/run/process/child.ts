@@ -1,13 +1,16 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { Socket } from "node:net";
 import { systemReason } from "../../host/system-error";
-import type { GateQuestion, RunHooks } from "../hooks";
-import { cancellationOf, failedRun, type RunFailure, type RunOutcome, type StepOutcome } from "../outcome";
+import type { RunReport, StepReport } from "../../protocol/run-report";
+import type { RunHooks } from "../hooks";
 import type { RunPlan } from "../plan";
+import { cancellationOf, type Failure, failedReport } from "../reporter";
+import type { RunState } from "../state";
 import {
   type FromRunProcess,
   memoryLimitMessage,
   type ProcessLimits,
+  type Question,
   type ToRunProcess,
   timeLimitMessage,
 } from "./messages";
@@ -21,7 +24,7 @@ export class Child {
   isUsable = true;
   private readonly process: ChildProcess;
   private complaint = "";
-  private onEnd: ((error: RunFailure) => void) | undefined;
+  private onEnd: ((error: Failure) => void) | undefined;
 
   constructor(
     bundle: string,
@@ -44,9 +47,9 @@ export class Child {
     this.holdParent(false);
   }
 
-  run(plan: RunPlan, hooks: RunHooks): Promise<RunOutcome> {
+  run(plan: RunPlan, state: RunState, hooks: RunHooks): Promise<RunReport<string>> {
     return new Promise((resolve) => {
-      const steps: StepOutcome[] = [];
+      const steps: StepReport<string>[] = [];
       let running: string | undefined;
       let deadline = performance.now() + this.limits.timeMs + GRACE_MS;
       let timer: NodeJS.Timeout | undefined;
@@ -55,49 +58,50 @@ export class Child {
         timer = setTimeout(() => this.stop(error), deadline - performance.now());
       };
       const cancel = (): void => this.stop(cancellationOf(hooks.signal));
-      const finish = (outcome: RunOutcome): void => {
+      const finish = (report: RunReport<string>): void => {
         clearTimeout(timer);
         hooks.signal?.removeEventListener("abort", cancel);
         this.process.removeAllListeners("message");
         this.onEnd = undefined;
         this.holdParent(false);
-        resolve(outcome);
+        resolve(report);
       };
-      const ask = async (question: GateQuestion): Promise<void> => {
+      const ask = async ({ kind, question }: Question): Promise<void> => {
         clearTimeout(timer);
         const asked = performance.now();
-        // An editor that cannot ask leaves the gate closed.
-        const answer = (await hooks.askGate?.(question).catch(() => undefined)) ?? "pause";
+        const asking = kind === "gate" ? hooks.askGate?.(question) : hooks.askTrigger?.(question);
+        // An editor that cannot ask leaves the run paused.
+        const answer = await asking?.catch(() => undefined);
         if (!this.isUsable) return;
         deadline += performance.now() - asked;
         startClock();
-        this.send({ kind: "gate-answer", answer });
+        this.send({ kind: "answer", answer });
       };
 
-      this.onEnd = (error) => finish(failedRun({ ...error, step: running }, steps));
+      this.onEnd = (error) => finish(failedReport(plan.basis, error, steps, running));
       this.process.on("message", async (message: FromRunProcess) => {
         if (message.kind === "step-start") {
           running = message.progress.step;
           hooks.onStepStart?.(message.progress);
         } else if (message.kind === "step-end") {
           steps.push(message.step);
-          hooks.onStepEnd?.(message.step);
-        } else if (message.kind === "gate") {
-          await ask(message.question);
+          hooks.onStepEnd?.(message.step, message.error);
+        } else if (message.kind !== "done") {
+          await ask(message);
         } else {
-          finish({ ...message.outcome, steps });
+          finish(message.report);
           if (message.isSpent) this.stop();
         }
       });
       hooks.signal?.addEventListener("abort", cancel);
       this.holdParent(true);
       startClock();
-      this.send({ kind: "run", plan, detail: hooks.detail ?? {}, limits: this.limits });
+      this.send({ kind: "run", plan, state, detail: hooks.detail ?? {}, limits: this.limits });
     });
   }
 
   /** A run in progress ends with the error. */
-  stop(error: RunFailure = cancellationOf(undefined)): void {
+  stop(error: Failure = cancellationOf(undefined)): void {
     if (this.isUsable) {
       this.isUsable = false;
       this.process.kill("SIGKILL");
@@ -113,7 +117,7 @@ export class Child {
     }
   }
 
-  private explain(ending: string): RunFailure {
+  private explain(ending: string): Failure {
     if (/out of memory|invalid (table )?size/i.test(this.complaint))
       return { kind: "Interrupted", message: memoryLimitMessage(this.limits) };
     const cause = /^\w*Error\b.*$/m.exec(this.complaint)?.[0];
@@ -128,6 +132,6 @@ export class Child {
   }
 }
 
-function ended(what: string): RunFailure {
+function ended(what: string): Failure {
   return { kind: "RunProcessEnded", message: `the run process ${what}` };
 }

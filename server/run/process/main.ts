@@ -1,38 +1,46 @@
 // The entry of the `runner` bundle: runs one demo plan after another for the server that started it.
+import { createHash } from "node:crypto";
 import { executePlan } from "../execute-plan";
 import type { GateAnswer } from "../hooks";
-import { type FromRunProcess, memoryLimitMessage, type ToRunProcess, timeLimitMessage } from "./messages";
+import {
+  type FromRunProcess,
+  memoryLimitMessage,
+  type Question,
+  type ToRunProcess,
+  timeLimitMessage,
+} from "./messages";
 
 const MIB = 1024 * 1024;
 const SPENT_AT_BYTES = 256 * MIB;
+const MACHINE = { now: Date.now, sha256: (text: string) => createHash("sha256").update(text).digest("hex") };
 // The parent says its own id, as it may be gone by the time this process has started.
 const parent = Number(process.argv[2]);
-let answerGate: ((answer: GateAnswer) => void) | undefined;
+let onAnswer: ((answer: string | undefined) => void) | undefined;
 
 process.on("disconnect", () => process.exit());
-process.on("message", (message: ToRunProcess) =>
-  message.kind === "run" ? run(message) : answerGate?.(message.answer),
-);
+process.on("message", (message: ToRunProcess) => (message.kind === "run" ? run(message) : onAnswer?.(message.answer)));
 
 function send(message: FromRunProcess): void {
   process.send?.(message);
 }
 
-async function run({ plan, detail, limits }: ToRunProcess & { kind: "run" }): Promise<void> {
+async function run({ plan, state, detail, limits }: ToRunProcess & { kind: "run" }): Promise<void> {
   let deadline = performance.now() + limits.timeMs;
-  const outcome = await executePlan(plan, {
+  const ask = async (question: Question): Promise<string | undefined> => {
+    const asked = performance.now();
+    const answer = await new Promise<string | undefined>((resolve) => {
+      onAnswer = resolve;
+      send(question);
+    });
+    deadline += performance.now() - asked;
+    return answer;
+  };
+  const report = await executePlan(MACHINE, plan, state, {
     detail,
     onStepStart: (progress) => send({ kind: "step-start", progress }),
-    onStepEnd: (step) => send({ kind: "step-end", step }),
-    async askGate(question) {
-      const asked = performance.now();
-      const answer = await new Promise<GateAnswer>((resolve) => {
-        answerGate = resolve;
-        send({ kind: "gate", question });
-      });
-      deadline += performance.now() - asked;
-      return answer;
-    },
+    onStepEnd: (step, error) => send({ kind: "step-end", step, error }),
+    askGate: async (question) => ((await ask({ kind: "gate", question })) ?? "pause") as GateAnswer,
+    askTrigger: (question) => ask({ kind: "trigger", question }),
     interruption() {
       // A busy program never sees `disconnect`. Windows keeps the parent's id, but ends its children with it.
       if (process.ppid !== parent) process.exit();
@@ -40,6 +48,5 @@ async function run({ plan, detail, limits }: ToRunProcess & { kind: "run" }): Pr
       return process.memoryUsage.rss() > limits.memoryMiB * MIB ? memoryLimitMessage(limits) : undefined;
     },
   });
-  const { steps: _sent, ...rest } = outcome;
-  send({ kind: "done", outcome: rest, isSpent: process.memoryUsage.rss() > SPENT_AT_BYTES });
+  send({ kind: "done", report, isSpent: process.memoryUsage.rss() > SPENT_AT_BYTES });
 }

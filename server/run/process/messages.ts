@@ -1,17 +1,29 @@
-import type { Detail, GateAnswer, GateQuestion, StepProgress } from "../hooks";
-import type { RunOutcome, StepOutcome } from "../outcome";
+import type { RunError, RunReport, StepReport } from "../../protocol/run-report";
+import type { Detail, GateQuestion, StepProgress, TriggerQuestion } from "../hooks";
 import type { RunPlan } from "../plan";
+import type { RunState } from "../state";
 
 export type ToRunProcess =
-  | { readonly kind: "run"; readonly plan: RunPlan; readonly detail: Partial<Detail>; readonly limits: ProcessLimits }
-  | { readonly kind: "gate-answer"; readonly answer: GateAnswer };
+  | {
+      readonly kind: "run";
+      readonly plan: RunPlan;
+      readonly state: RunState;
+      readonly detail: Partial<Detail>;
+      readonly limits: ProcessLimits;
+    }
+  /** A `GateAnswer` or a payload. Without one, the run pauses. */
+  | { readonly kind: "answer"; readonly answer: string | undefined };
+
+export type Question =
+  | { readonly kind: "gate"; readonly question: GateQuestion }
+  | { readonly kind: "trigger"; readonly question: TriggerQuestion };
 
 export type FromRunProcess =
   | { readonly kind: "step-start"; readonly progress: StepProgress }
-  | { readonly kind: "step-end"; readonly step: StepOutcome }
-  | { readonly kind: "gate"; readonly question: GateQuestion }
-  /** The steps have been sent one by one. A process that has grown large asks to be replaced. */
-  | { readonly kind: "done"; readonly outcome: Omit<RunOutcome, "steps">; readonly isSpent: boolean };
+  | { readonly kind: "step-end"; readonly step: StepReport<string>; readonly error: RunError | undefined }
+  | Question
+  /** A process that has grown large asks to be replaced. */
+  | { readonly kind: "done"; readonly report: RunReport<string>; readonly isSpent: boolean };
 
 export interface ProcessLimits {
   /** Time spent asking at a gate does not count. */

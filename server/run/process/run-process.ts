@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Detail, Executor } from "../hooks";
-import { cancellationOf, failedRun } from "../outcome";
+import { cancellationOf, failedReport } from "../reporter";
 import { Child } from "./child";
 import { PROCESS_LIMITS, type ProcessLimits } from "./messages";
 
@@ -15,7 +15,7 @@ const CAPPED: Partial<Detail> = {
 };
 
 interface RunProcess {
-  /** For demo plans. It never rejects: a process that was cancelled, killed or over a limit gives a failed outcome. */
+  /** For demo plans. It never rejects: a process that was cancelled, killed or over a limit gives a failed report. */
   readonly execute: Executor;
   /** Starts a process ahead of the first run. It runs no program. */
   warmUp(): void;
@@ -39,7 +39,7 @@ export function createRunProcess(bundles: string = __dirname, limits: ProcessLim
     if (!isDisposed) idle = takeIdle();
   };
 
-  const execute: Executor = async (plan, hooks) => {
+  const execute: Executor = async (plan, state, hooks) => {
     const isCancelled = (): boolean => isDisposed || hooks.signal?.aborted === true;
     while (busy.size >= MAX_RUNS_AT_ONCE && !isCancelled()) {
       await new Promise<void>((resolve) => {
@@ -47,17 +47,17 @@ export function createRunProcess(bundles: string = __dirname, limits: ProcessLim
         hooks.signal?.addEventListener("abort", () => resolve(), { once: true });
       });
     }
-    if (isCancelled()) return failedRun(cancellationOf(hooks.signal));
+    if (isCancelled()) return failedReport(plan.basis, cancellationOf(hooks.signal));
 
     const child = takeIdle();
     busy.add(child);
-    const outcome = await child.run(plan, { ...hooks, detail: { ...CAPPED, ...hooks.detail } });
+    const report = await child.run(plan, state, { ...hooks, detail: { ...CAPPED, ...hooks.detail } });
     busy.delete(child);
     if (idle?.isUsable) child.stop();
     else idle = child;
     warmUp();
     for (const wake of queue.splice(0)) wake();
-    return outcome;
+    return report;
   };
 
   return {

@@ -11,16 +11,18 @@ import { ProgramBuilder } from "./program-builder";
 interface CompileOptions {
   /** Adds the places where a debugger may stop, and the names of locals. */
   readonly debug?: boolean;
+  /** The function that a run calls, if not `main`. */
+  readonly entry?: string;
 }
 
-/** Compiles `main` and all that it reaches. Those functions must have no errors, other than about capabilities. */
-export function compile(module: Module, { debug = false }: CompileOptions = {}): Program {
-  return compileMain(module, debug).finish(0);
+/** Compiles the entry function and all that it reaches. Those functions must have no errors, other than about capabilities. */
+export function compile(module: Module, { debug = false, entry }: CompileOptions = {}): Program {
+  return compileMain(module, debug, entry).finish(0);
 }
 
-export function compileMain(module: Module, debug: boolean): ProgramBuilder {
-  const main = module.functionNamed("main");
-  if (!main) throw new Error(`${module.file} has no \`main\``);
+export function compileMain(module: Module, debug: boolean, entry = "main"): ProgramBuilder {
+  const main = module.functionNamed(entry);
+  if (!main) throw new Error(`${module.file} has no \`${entry}\``);
   const program = new ProgramBuilder(module, debug);
   program.functionIndex(main.signature);
   program.compilePending(compileFunction);

@@ -119,7 +119,7 @@ export class DebugSession implements RunView {
   /** A message whose type no use decides has the one that it was sent with, unless it may be either of `1` and `1.0`. */
   private typeSentWith(value: Value): ValueType | undefined {
     let type: ValueType | undefined;
-    for (const { site, values } of this.run.options.log.calls()) {
+    for (const { site, values } of this.run.options.log.calls) {
       const message = site.origin === "keyword" && site.name === "send" ? values[1] : undefined;
       if (!message || !Object.is(message.value, value)) continue;
       if (type && type.kind !== message.type.kind) return undefined;

@@ -142,8 +142,8 @@ export class CapabilityInstruction {
   private fail(error: unknown, location: Location): Fault {
     const fault = error instanceof Fault ? error : handlerFault(error, this.site);
     fault.location = location;
-    if (fault.denial) this.run.options.log.denyCall();
-    else this.run.options.log.endCall(undefined);
+    if (fault !== error) fault.cause = error instanceof Error ? error : new Error(String(error));
+    this.run.options.log.failCall(fault);
     return fault;
   }
 }

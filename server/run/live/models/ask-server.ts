@@ -1,5 +1,5 @@
 import { decodeData } from "../../../host/decode-text";
-import { valueAt } from "../../value-at";
+import { valueAt } from "../../json-text";
 import { describeStatus, exchange } from "../net/exchange";
 import { CHAT_FORMATS } from "./chat-formats";
 import type { HttpProvider, Question } from "./providers";

@@ -1,4 +1,4 @@
-import { valueAt } from "../../value-at";
+import { valueAt } from "../../json-text";
 
 export type ServerKind = "openai" | "openai_compat" | "anthropic" | "ollama";
 

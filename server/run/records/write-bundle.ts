@@ -4,42 +4,41 @@ import { arch, hostname, platform } from "node:os";
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
 import { policyToJson } from "../../capabilities/policy";
+import { toNativePath } from "../../host/disk";
 import { errorCode, systemReason } from "../../host/system-error";
 import { compareUtf8 } from "../../language/lists";
+import type { FileId } from "../../language/location";
 import { UsageProblem } from "../../project/usage-problem";
-import type { LocalHooks } from "../hooks";
+import type { WorkflowRunReport } from "../../protocol/run-report";
+import type { EngineHooks } from "../hooks";
 import { jsonText } from "../json-text";
-import type { RunOutcome } from "../outcome";
 import type { WorkflowPlan } from "../plan";
-import type { PreparedWorkflowRun } from "../planning/plan-workflow-run";
-import { sha256 } from "../sha256";
-import { runId } from "../workflow/run-id";
 import { AuditLog } from "./audit-log";
 import { Auditor } from "./auditor";
 import { calibrationName, RESERVE_NAME } from "./bundle-files";
+import { littleEndian, sha256 } from "./sha256";
 
 const RESERVE_BYTES = 1024 * 1024;
 const PRODUCER = `boruna-ax ${version}`;
 
-export interface OpenBundle {
-  readonly runId: string;
-  readonly folder: string;
+interface OpenBundle {
   /** The hooks under which the run is put on record. */
-  watch(hooks: LocalHooks): LocalHooks;
-  /** Seals the bundle, and answers with its hash. */
-  finish(outcome: RunOutcome): string;
+  watch(hooks: EngineHooks): EngineHooks;
+  /** Finishes the bundle, and adds to the report where it is or why it could not be finished. */
+  seal(report: WorkflowRunReport<string>): WorkflowRunReport<string>;
 }
 
 /** Starts a bundle in a new folder before the run, so that nothing runs that could not be recorded. */
-export function openBundle(evidenceFolder: string, run: PreparedWorkflowRun, plan: WorkflowPlan): OpenBundle {
+export function openBundle(parent: FileId, shownParent: string, plan: WorkflowPlan): OpenBundle {
+  const evidenceFolder = toNativePath(parent);
   let claimed: string | undefined;
   try {
-    const id = claimFolder(evidenceFolder, run.hash);
+    const id = claimFolder(evidenceFolder, plan.hash);
     claimed = join(evidenceFolder, id);
-    return startBundle(id, claimed, run, plan);
+    return startBundle(id, claimed, join(shownParent, id), plan);
   } catch (error) {
     if (claimed) rmSync(claimed, { recursive: true, force: true });
-    throw new UsageProblem(`Cannot write evidence to \`${evidenceFolder}\`: ${systemReason(error)}.`);
+    throw new UsageProblem(`Cannot write evidence to \`${shownParent}\`: ${systemReason(error)}.`);
   }
 }
 
@@ -47,7 +46,7 @@ export function openBundle(evidenceFolder: string, run: PreparedWorkflowRun, pla
 function claimFolder(evidenceFolder: string, workflowHash: string): string {
   mkdirSync(evidenceFolder, { recursive: true });
   for (let earlierRuns = 0; ; earlierRuns += 1) {
-    const id = runId(workflowHash, earlierRuns);
+    const id = sha256([`${workflowHash}:${sha256("{}")}:`, littleEndian(earlierRuns)]).slice(0, 16);
     try {
       mkdirSync(join(evidenceFolder, id));
       return id;
@@ -57,7 +56,7 @@ function claimFolder(evidenceFolder: string, workflowHash: string): string {
   }
 }
 
-function startBundle(id: string, folder: string, run: PreparedWorkflowRun, plan: WorkflowPlan): OpenBundle {
+function startBundle(id: string, folder: string, shownFolder: string, plan: WorkflowPlan): OpenBundle {
   const checksums = new Map<string, string>();
   const write = (name: string, text: string): void => {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
@@ -69,13 +68,13 @@ function startBundle(id: string, folder: string, run: PreparedWorkflowRun, plan:
   };
   // The reference's log has no place for these, and demo answers must not pass for real effects.
   const includeRun = (notes: readonly string[]): void =>
-    include("run.json", jsonText({ mode: plan.mode, step: run.step ?? null, notes }));
+    include("run.json", jsonText({ mode: plan.mode, step: plan.basis.workflow?.step ?? null, notes }));
   const freeReserve = (): void => rmSync(join(folder, RESERVE_NAME), { force: true });
 
   const startedAt = new Date().toISOString();
   const policy = jsonText(policyToJson(plan.policy));
-  const hashes = { workflow_hash: sha256(run.text), policy_hash: sha256(policy) };
-  const heading = { schema_version: 1, run_id: id, workflow_name: run.name, ...hashes };
+  const hashes = { workflow_hash: sha256(plan.text), policy_hash: sha256(policy) };
+  const heading = { schema_version: 1, run_id: id, workflow_name: plan.basis.workflow?.workflow_name, ...hashes };
   const machine = {
     boruna_version: PRODUCER,
     rust_version: "none",
@@ -89,7 +88,7 @@ function startBundle(id: string, folder: string, run: PreparedWorkflowRun, plan:
   const log = new AuditLog(join(folder, "audit_log.json"));
   log.add({ WorkflowStarted: hashes });
   write("manifest.json", jsonText({ ...heading, started_at: startedAt }));
-  include("workflow.json", run.text);
+  include("workflow.json", plan.text);
   include("policy.json", policy);
   include("env_fingerprint.json", jsonText(machine));
   includeRun([]);
@@ -99,13 +98,12 @@ function startBundle(id: string, folder: string, run: PreparedWorkflowRun, plan:
   }
   const auditor = new Auditor(log, plan, freeReserve);
 
-  const finish = (outcome: RunOutcome): string => {
+  const finish = (report: WorkflowRunReport): string => {
     freeReserve();
-    auditor.finish(outcome);
+    auditor.finish(report);
     checksums.set("audit_log.json", log.close());
-    includeRun(outcome.notes);
-    const decisions = outcome.steps.flatMap((step) => step.confidence ?? []);
-    if (decisions.length > 0) include("confidence_gates.json", jsonText(decisions));
+    includeRun(report.notes);
+    if (report.confidence_gates) include("confidence_gates.json", jsonText(report.confidence_gates));
 
     const completedAt = new Date().toISOString();
     const manifest = {
@@ -125,5 +123,15 @@ function startBundle(id: string, folder: string, run: PreparedWorkflowRun, plan:
     write("bundle.json", jsonText({ ...header, workflow_hash: hashes.workflow_hash, components }));
     return hash;
   };
-  return { runId: id, folder, watch: (hooks) => auditor.watch(hooks), finish };
+  const seal: OpenBundle["seal"] = (report) => {
+    try {
+      return { ...report, run_id: id, evidence: { folder: shownFolder, bundle_hash: finish(report) } };
+    } catch (failure) {
+      const message = `the evidence in \`${shownFolder}\` could not be finished: ${systemReason(failure)}`;
+      if (report.error) return { ...report, run_id: id, notes: [...report.notes, `Also, ${message}.`] };
+      const error = { kind: "RecordFailed", message, location: null, stack: [], frame_count: 0 };
+      return { ...report, run_id: id, status: "failed", error };
+    }
+  };
+  return { watch: (hooks) => auditor.watch(hooks), seal };
 }

@@ -1,16 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { systemReason } from "../../host/system-error";
-import { jsonText } from "../json-text";
-import { sha256 } from "../sha256";
-import { valueAt } from "../value-at";
+import { jsonText, valueAt } from "../json-text";
 import { entryHash, FIRST_HASH } from "./audit-log";
 import { type BundleFiles, RESERVE_NAME, readBundleFiles } from "./bundle-files";
+import { sha256 } from "./sha256";
 import { confidenceProblems } from "./verify-confidence";
 
 const CHECKSUMMED = ["workflow.json", "policy.json", "audit_log.json", "env_fingerprint.json"];
 const REQUIRED = ["bundle.json", "manifest.json", ...CHECKSUMMED];
 
-interface Verification {
+export interface Verification {
   /** Each names what was altered. Empty for a valid bundle. */
   readonly problems: readonly string[];
   /** What the user should know of a valid bundle too. */

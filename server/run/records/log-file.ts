@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { systemReason } from "../../host/system-error";
 import { UsageProblem } from "../../project/usage-problem";
 import { type GrowingList, growingList } from "./growing-list";
@@ -12,6 +12,14 @@ interface LogFile {
   /** Takes the JSON of each event. If it throws, the file is as it was. */
   append(events: readonly string[]): void;
   close(): void;
+}
+
+export function readLogFile(path: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new Error(systemReason(error));
+  }
 }
 
 export function createLogFile(path: string): LogFile {

@@ -1,6 +1,6 @@
 import { systemReason } from "../../host/system-error";
-import type { LocalHooks } from "../hooks";
-import type { RunOutcome, StepOutcome } from "../outcome";
+import type { RunError, StepReport, WorkflowRunReport } from "../../protocol/run-report";
+import type { EngineHooks } from "../hooks";
 import type { PlannedStep, WorkflowPlan } from "../plan";
 import type { AuditEvent, AuditLog } from "./audit-log";
 
@@ -21,7 +21,7 @@ export class Auditor {
     private readonly makeRoom: () => void,
   ) {}
 
-  watch(hooks: LocalHooks): LocalHooks {
+  watch(hooks: EngineHooks): EngineHooks {
     const planned = new Map(this.plan.steps.map((step) => [step.id, step]));
     return {
       ...hooks,
@@ -35,23 +35,23 @@ export class Auditor {
         this.isCallOnRecord = true;
         if (this.trouble) throw new Error(this.trouble);
       },
-      onCall: ({ site, allowed }) => {
+      onCall: ({ capability, allowed }) => {
         // A handler can still refuse a call, for where its path or its address leads.
         if (this.isCallOnRecord && !allowed && !this.loss) this.log.retract();
-        if (!this.isCallOnRecord || !allowed) this.addCall(site.capability, allowed);
+        if (!this.isCallOnRecord || !allowed) this.addCall(capability, allowed);
         this.isCallOnRecord = false;
       },
-      onStepEnd: (step) => {
-        for (const event of endOfStep(step, planned.get(step.id))) this.add(event);
-        hooks.onStepEnd?.(step);
+      onStepEnd: (step, error) => {
+        for (const event of endOfStep(step, error, planned.get(step.step_id))) this.add(event);
+        hooks.onStepEnd?.(step, error);
       },
       interruption: () => (this.trouble ? `the run was stopped: ${this.trouble}` : hooks.interruption?.()),
     };
   }
 
   /** Throws if any event could not be written. */
-  finish({ status, durationMs }: RunOutcome): void {
-    this.add({ WorkflowCompleted: { result_hash: STATUS_WORDS[status], total_duration_ms: Math.round(durationMs) } });
+  finish({ status, total_duration_ms }: WorkflowRunReport): void {
+    this.add({ WorkflowCompleted: { result_hash: STATUS_WORDS[status], total_duration_ms } });
     if (this.loss) throw this.loss;
   }
 
@@ -75,20 +75,18 @@ export class Auditor {
   }
 }
 
-function endOfStep(step: StepOutcome, planned: PlannedStep | undefined): AuditEvent[] {
-  const { id: step_id, outputHash, confidence, approval, error } = step;
+function endOfStep(step: StepReport, error: RunError | undefined, planned: PlannedStep | undefined): AuditEvent[] {
+  const { step_id, output_hash: outputHash, duration_ms, confidence, approval } = step;
   const events: AuditEvent[] = [];
   if (confidence)
     events.push({ PolicyEvaluated: { step_id, rule: "confidence_gate", decision: JSON.stringify(confidence) } });
   // Nobody's identity is checked, so the log says how the decision arrived.
-  if (approval?.isGranted)
-    events.push({ ApprovalGranted: { step_id, approver: approval.through === "option" ? "--approve" : "prompt" } });
-  if (approval?.isGranted === false) events.push({ ApprovalDenied: { step_id, reason: "rejected at the prompt" } });
-  if (planned?.kind === "external_trigger" && planned.payload !== undefined) {
+  if (approval?.granted) events.push({ ApprovalGranted: { step_id, approver: approval.approver } });
+  if (approval?.granted === false) events.push({ ApprovalDenied: { step_id, reason: "rejected at the prompt" } });
+  if (planned?.kind === "external_trigger" && outputHash && !planned.isPassed) {
     events.push({ ExternalTriggerReceived: { step_id, payload_hash: outputHash ?? "" } });
   }
-  if (outputHash)
-    events.push({ StepCompleted: { step_id, output_hash: outputHash, duration_ms: Math.round(step.durationMs) } });
+  if (outputHash) events.push({ StepCompleted: { step_id, output_hash: outputHash, duration_ms } });
   // The reference's JSON reader refuses half a surrogate pair, which a server's message can hold.
   if (error) events.push({ StepFailed: { step_id, error: Buffer.from(error.message).toString() } });
   return events;

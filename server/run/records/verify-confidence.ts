@@ -1,8 +1,8 @@
 import type { Calibration } from "../../project/workflows/calibration";
-import { sha256 } from "../sha256";
-import { valueAt } from "../value-at";
-import { thresholdOf } from "../workflow/confidence";
+import { valueAt } from "../json-text";
+import { thresholdOf } from "../workflow/waiting-steps";
 import { type BundleFiles, calibrationName } from "./bundle-files";
+import { sha256 } from "./sha256";
 
 /** Works each confidence gate's decision out again, from the calibration in the bundle. */
 export function* confidenceProblems(files: BundleFiles): Generator<string> {

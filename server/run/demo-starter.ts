@@ -1,9 +1,9 @@
-import type { CapabilityName } from "../../capabilities/capabilities";
-import { toPlain } from "../../vm/convert/plain";
-import { showValue } from "../../vm/convert/show";
-import type { CallRecord } from "../../vm/event-log";
-import type { TypedValue } from "../../vm/values/value";
-import { jsonText, RawJson } from "../json-text";
+import type { CapabilityName } from "../capabilities/capabilities";
+import { toPlain } from "../vm/convert/plain";
+import { showValue } from "../vm/convert/show";
+import type { CallRecord } from "../vm/event-log";
+import type { TypedValue } from "../vm/values/value";
+import { jsonText, RawJson } from "./json-text";
 
 const FROM_OUTSIDE: readonly CapabilityName[] = [
   "net.fetch",

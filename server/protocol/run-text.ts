@@ -1,0 +1,77 @@
+// The words in which every front end shows a run. All results are plain text, which a front end escapes for its medium.
+import type { CallReport, RunError, RunLocation } from "./run-report";
+
+/** A call in parts, for a front end that colours them. `callLine` joins them. */
+export interface CallText {
+  /** As the user's source has it, such as `fs_delete("a.txt")`. */
+  readonly call: string;
+  readonly capability: string;
+  /** `-> VALUE`, `denied` or `failed`, with the attempt if it is not the first. */
+  readonly outcome: string;
+  /** Who gave the answer, unless that was a real handler or the run itself. */
+  readonly source: string | undefined;
+}
+
+const SOURCES = { "demo.json": "from demo.json", stock: "stock answer", handler: undefined, run: undefined };
+
+/** No value takes more than `maxLength` characters. */
+export function callText(call: CallReport, maxLength = Number.POSITIVE_INFINITY): CallText {
+  const { name, capability, allowed, source_args, shown_result, attempt, answered_by } = call;
+  const ending = shown_result === null ? (allowed ? "failed" : "denied") : `-> ${shorten(shown_result, maxLength)}`;
+  return {
+    call: `${name}(${source_args.map((shown) => shorten(shown, maxLength)).join(", ")})`,
+    capability,
+    outcome: attempt > 1 ? `${ending} (attempt ${attempt})` : ending,
+    source: answered_by && SOURCES[answered_by],
+  };
+}
+
+/** As in `fs_delete("a.txt") [fs.write] -> true (stock answer)`. A failed call ends with its error. */
+export function callLine(report: CallReport, maxLength?: number): string {
+  const { call, capability, outcome, source } = callText(report, maxLength);
+  const reason = report.failure === undefined ? "" : `: ${report.failure}`;
+  return `${call} [${capability}] ${outcome}${reason}${source ? ` (${source})` : ""}`;
+}
+
+/** The error's message. For a failed call, it names the call and the attempt. */
+export function errorText({ message, call }: RunError): string {
+  if (call?.failure === undefined) return message;
+  const { call: written, outcome } = callText(call, 72);
+  return `${written} ${outcome}: ${call.failure}`;
+}
+
+/** One line of a call stack: a frame and how often a recursion repeats it, or a count of the frames left out. */
+export interface StackLine {
+  readonly text: string;
+  readonly location: RunLocation | undefined;
+}
+
+/** At most `maxLines`, innermost first. The counts add up to the true depth. */
+export function stackLines({ stack, frame_count }: RunError, maxLines = 12): StackLine[] {
+  const groups: { readonly frame: RunError["stack"][number]; count: number }[] = [];
+  for (const frame of stack) {
+    const last = groups.at(-1);
+    if (last && placeText(last.frame.location) === placeText(frame.location)) last.count += 1;
+    else groups.push({ frame, count: 1 });
+  }
+  const isWhole = groups.length <= maxLines && stack.length === frame_count;
+  const shown = groups.slice(0, isWhole ? maxLines : maxLines - 1);
+  const hidden = shown.reduce((left, { count }) => left - count, frame_count);
+  const lines = shown.map(({ frame, count }) => ({
+    text: `in ${frame.function}${count > 1 ? ` (${count} times)` : ""}`,
+    location: frame.location,
+  }));
+  return isWhole
+    ? lines
+    : [...lines, { text: `and ${hidden} more frame${hidden > 1 ? "s" : ""}`, location: undefined }];
+}
+
+/** As in `steps/a.ax:3:7`. */
+export function placeText({ file, line, col }: RunLocation): string {
+  return `${file}:${line}:${col}`;
+}
+
+/** Cuts a text for display, never inside a character, and says so. */
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
+}

@@ -1,0 +1,183 @@
+import type { FileId } from "../../language/location";
+import { closestName } from "../../language/suggest";
+import { hasErrors } from "../../project/json/document";
+import { folderOf, nameOf } from "../../project/paths";
+import type { Project } from "../../project/project";
+import { UsageProblem } from "../../project/usage-problem";
+import { listOf } from "../../project/wording";
+import { canonicalDefinition } from "../../project/workflows/canonical";
+import type { ConfidenceGate, PathName, Step, Workflow } from "../../project/workflows/workflow";
+import { fromPlain } from "../../vm/convert/plain";
+import { toTaggedJson } from "../../vm/convert/tagged";
+import { entryTypeOf } from "../../vm/link";
+import { STRING, type ValueType } from "../../vm/value-type";
+import { ValueError } from "../../vm/values/value";
+import type { GivenInput, PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";
+import { type RunState, stepState } from "../state";
+import { payloadProblem, thresholdOf } from "../workflow/waiting-steps";
+import { type Planner, type PreparedRun, prepareRun, programOf, type RunRequest, requireReadable } from "./prepare-run";
+
+export interface WorkflowRunRequest extends RunRequest {
+  /** The `workflow.json`. */
+  readonly workflow: FileId;
+  /** Runs this step alone, after those that it depends on. */
+  readonly step?: string | undefined;
+  /** With `step`: what it reads, by name and as plain values. No other step runs then. */
+  readonly inputs?: ReadonlyMap<string, unknown> | undefined;
+  /** The gates that count as approved. */
+  readonly approved?: readonly string[] | undefined;
+  /** From a trigger's id to its payload, as JSON text. */
+  readonly triggers?: ReadonlyMap<string, string> | undefined;
+}
+
+const KIND_NAMES = { source: "step", approval_gate: "gate", external_trigger: "trigger" };
+
+/** Throws a `UsageProblem` for a file or a chosen policy that cannot be read, and for a request that names no step. */
+export function planWorkflow(planner: Planner, request: WorkflowRunRequest): PreparedRun<WorkflowPlan> {
+  const { project, host } = planner;
+  const { workflow: file, step, inputs } = request;
+  requireReadable(project, file);
+  const workflow = project.workflow(file);
+  // In a broken file a name may only seem unknown, and the file's own errors say more.
+  const isSound = workflow !== undefined && !hasErrors(workflow.problems);
+  const state = isSound ? decisionsOf(workflow, request) : undefined;
+  const steps = isSound ? stepsToRun(workflow, request) : [];
+  const sources = isSound && inputs ? sourcesOf(workflow, steps[0] as Step, inputs) : undefined;
+  const text = savedText(project, file);
+  const hash = host.sha256(isSound ? canonicalDefinition(workflow) : text);
+  // The reference's id for the first run of a workflow. Its last part is a counter of eight bytes.
+  const id = host.sha256(`${hash}:${host.sha256("{}")}:${"\0".repeat(8)}`).slice(0, 16);
+  return prepareRun<WorkflowPlan>(planner, request, {
+    file,
+    steps: step === undefined ? undefined : [...steps, ...(sources?.values() ?? [])].map((each) => each.id),
+    workflow: { run_id: id, workflow_name: workflow?.name ?? nameOf(folderOf(file)), step: step ?? null },
+    state,
+    plan(base) {
+      if (!isSound)
+        return { refusal: { kind: "CheckFailed", message: `\`${nameOf(file)}\` is not a valid workflow.` } };
+      const planned = steps.map((each) => planStep(project, workflow, each, request));
+      const given = [...(sources ?? [])].map(([name, source]) => {
+        return [name, givenInput(project, name, source, inputs?.get(name))] as const;
+      });
+      return { ...base, kind: "workflow", file, hash, text, steps: planned, given: sources && new Map(given) };
+    },
+  });
+}
+
+function decisionsOf(workflow: Workflow, { approved = [], triggers }: WorkflowRunRequest): RunState {
+  const state: RunState = { steps: new Map() };
+  for (const id of approved) {
+    requireStep(workflow, id, "approval_gate");
+    stepState(state, id).decision = { granted: true, approver: "--approve" };
+  }
+  for (const [id, payload] of triggers ?? []) {
+    requireStep(workflow, id, "external_trigger");
+    const problem = payloadProblem(id, payload);
+    if (problem) throw new UsageProblem(problem);
+    stepState(state, id).payload = payload;
+  }
+  return state;
+}
+
+function stepsToRun(workflow: Workflow, { step, inputs, mode, approved }: WorkflowRunRequest): readonly Step[] {
+  if (step === undefined) return workflow.order;
+  const target = requireStep(workflow, step);
+  const needed = new Set([target]);
+  for (const each of needed) for (const earlier of workflow.dependenciesOf(each)) needed.add(earlier);
+  const before = [...needed].slice(1);
+  const gate = before.find(({ id, kind }) => kind === "approval_gate" && !approved?.includes(id));
+  if (mode === "live" && inputs && gate) {
+    const fact = `The step \`${step}\` is behind the gate \`${gate.id}\``;
+    throw new UsageProblem(`${fact}, so it runs live only if \`approved\` names that gate.`);
+  }
+  if (mode === "live" && !inputs && before[0]) {
+    const fact = `The step \`${step}\` depends on \`${before[0].id}\`, so it cannot run live alone`;
+    throw new UsageProblem(`${fact}. Run the whole workflow live, or this step without \`--live\`.`);
+  }
+  return inputs ? [target] : workflow.order.filter((each) => needed.has(each));
+}
+
+/** For each input that is given, the step whose result it stands for. */
+function sourcesOf(workflow: Workflow, step: Step, inputs: ReadonlyMap<string, unknown>): Map<string, Step> {
+  const missing = step.inputs.find(({ name }) => !inputs.has(name.text));
+  if (missing) throw new UsageProblem(`The step \`${step.id}\` needs the input \`${missing.name.text}\`.`);
+  const sourceFor = (name: string): Step => {
+    const source = workflow.inputSource(step, name);
+    if (source) return source;
+    throw new UsageProblem(`\`${name}\` is neither an input of step \`${step.id}\` nor a step that runs before it.`);
+  };
+  return new Map([...inputs.keys()].map((name) => [name, sourceFor(name)]));
+}
+
+/** `step_input` gives tagged JSON, so a plain value takes the type that its step would have given. */
+function givenInput(project: Project, name: string, source: Step, plain: unknown): GivenInput {
+  let type: ValueType = source.kind === "external_trigger" ? STRING : { kind: "map", value: STRING };
+  if (source.kind === "source") type = entryTypeOf(programOf(project, (source.source as PathName).file, false)).result;
+  const isPayload = source.kind === "external_trigger" && typeof plain !== "string";
+  try {
+    return { plain, tagged: toTaggedJson(fromPlain(isPayload ? JSON.stringify(plain) : plain, type)) };
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    throw new UsageProblem(`The input \`${name}\` is not what step \`${source.id}\` gives: ${error.message}.`);
+  }
+}
+
+function requireStep(workflow: Workflow, id: string, kind?: Step["kind"]): Step {
+  const step = workflow.stepNamed(id);
+  if (step && (kind === undefined || step.kind === kind)) return step;
+  const noun = KIND_NAMES[kind ?? "source"];
+  const ids = workflow.steps.filter((each) => kind === undefined || each.kind === kind).map((each) => each.id);
+  const near = closestName(id, ids);
+  const listed = listOf(ids.length > 10 ? [...ids.slice(0, 9), "…"] : ids, "and");
+  const help = near
+    ? `Did you mean \`${near}\`?`
+    : ids.length > 0
+      ? `Its ${noun}s are ${listed}.`
+      : `It has no ${noun}s.`;
+  throw new UsageProblem(`The workflow has no ${noun} \`${id}\`. ${help}`);
+}
+
+function planStep(project: Project, workflow: Workflow, step: Step, request: WorkflowRunRequest): PlannedStep {
+  const { id } = step;
+  const isPassed = request.step !== undefined && request.step !== id;
+  const base = {
+    id,
+    location: step.idLocation,
+    dependencies: workflow.dependenciesOf(step).map((dependency) => dependency.id),
+    inputs: new Map(step.inputs.map((input) => [input.name.text, input.step.text])),
+  };
+  switch (step.kind) {
+    case "source": {
+      const { kind, listed, timeoutMs, retry, maxCalls } = step;
+      const program = programOf(project, (step.source as PathName).file, request.debug === true && request.step === id);
+      const capabilities = step.capabilities.map(({ text }) => text);
+      return { ...base, kind, program, listed, capabilities, timeoutMs, retry, maxCalls };
+    }
+    case "approval_gate": {
+      const confidence = step.confidenceGate && planConfidence(project, step.confidenceGate);
+      return { ...base, kind: step.kind, role: step.requiredRole, condition: step.condition, confidence, isPassed };
+    }
+    case "external_trigger":
+      return { ...base, kind: step.kind, description: step.description, isPassed };
+  }
+}
+
+function planConfidence(
+  project: Project,
+  { sourceStep, calibration, alphaPermille }: ConfidenceGate,
+): PlannedConfidence {
+  const examples = project.calibration(calibration.file)?.examples ?? [];
+  return {
+    sourceStep: sourceStep.text,
+    alphaPermille,
+    thresholdPermille: thresholdOf(examples, alphaPermille),
+    exampleCount: examples.length,
+    calibrationText: savedText(project, calibration.file),
+  };
+}
+
+/** With its byte order mark, since hashes and evidence are of the file as it is saved. */
+export function savedText(project: Project, file: FileId): string {
+  const content = project.content(file);
+  return content.kind === "text" ? (content.hasBom ? "\uFEFF" : "") + content.text : "";
+}

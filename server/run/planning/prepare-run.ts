@@ -1,0 +1,179 @@
+import { messageOf } from "../../../grammar/explanation";
+import type { FileId } from "../../language/location";
+import type { Module } from "../../language/module";
+import { perProject } from "../../project/analysis/per-project";
+import { whyUnreadable } from "../../project/file-system";
+import { readDocument } from "../../project/json/read-document";
+import { nameOf, relativePath } from "../../project/paths";
+import type { PolicyInForce } from "../../project/policies/policy-file";
+import { POLICY_FORMAT } from "../../project/policies/policy-format";
+import { readPolicy } from "../../project/policies/read-policy";
+import type { Project } from "../../project/project";
+import { UsageProblem } from "../../project/usage-problem";
+import type { Checker } from "../../rules/checker";
+import { locationJson } from "../../rules/diagnostics-json";
+import type { Finding } from "../../rules/finding";
+import { filesBehind, findingsBehind } from "../../rules/findings-behind";
+import { isCapabilityRule } from "../../rules/registry";
+import type { Program } from "../../vm/bytecode";
+import { compile } from "../../vm/compile/compile";
+import type { Machine } from "../hooks";
+import type { FilePlan, PlanBase, ReportBasis, RunMode, RunPlan } from "../plan";
+import type { Failure } from "../reporter";
+import type { RunState } from "../state";
+
+/** What planning needs of an open project. */
+export interface Planner {
+  readonly host: Machine & { readonly workingFolder: FileId };
+  readonly project: Project;
+  readonly checker: Checker;
+  nameFile(file: FileId): string;
+}
+
+export interface RunRequest {
+  /** In place of the project's choice: a built-in name, a FileId, or what a policy file would hold. */
+  readonly policy?: string | object | undefined;
+  readonly mode?: RunMode;
+  readonly maxSteps?: number | undefined;
+  /** Compiles the file, or the step that was asked for, with the debugger's hooks. */
+  readonly debug?: boolean;
+}
+
+export interface FileRunRequest extends RunRequest {
+  readonly file: FileId;
+  /** The function to call, if not `main`. */
+  readonly entry?: string | undefined;
+  /** For its parameters, as plain values. */
+  readonly arguments?: readonly unknown[] | undefined;
+  /** What `step_input` gives for a name, as a String. */
+  readonly inputs?: ReadonlyMap<string, string> | undefined;
+}
+
+/** A plan or a refusal, with what its report needs. It holds nothing that a later edit changes. */
+export type PreparedRun<Plan extends RunPlan = RunPlan> = {
+  readonly basis: ReportBasis;
+  readonly policy: PolicyInForce;
+  /** The errors that refuse the run, or those that it goes ahead despite. */
+  readonly findings: readonly Finding[];
+  /** What is decided before the run starts. */
+  readonly state: RunState;
+} & ({ readonly plan: Plan; readonly refusal: undefined } | { readonly plan: undefined; readonly refusal: Failure });
+
+interface RunSubject<Plan extends RunPlan> {
+  /** A source file or a workflow. */
+  readonly file: FileId;
+  /** The ids of the steps that run, if not all do. */
+  readonly steps?: readonly string[] | undefined;
+  readonly workflow?: ReportBasis["workflow"];
+  readonly state?: RunState;
+  /** Called only when no error refuses the run. */
+  plan(base: PlanBase): Plan | { readonly refusal: Failure };
+}
+
+/** Throws a `UsageProblem` for a file or a chosen policy that cannot be read. */
+export function planFile(planner: Planner, request: FileRunRequest): PreparedRun<FilePlan> {
+  const { project } = planner;
+  const { file, entry = "main", inputs = new Map(), debug = false } = request;
+  requireReadable(project, file);
+  if (project.roleOf(file) !== "source") {
+    throw new UsageProblem(`\`${nameOf(file)}\` is not an \`.ax\` file. A workflow runs with \`boruna workflow run\`.`);
+  }
+  return prepareRun<FilePlan>(planner, request, {
+    file,
+    plan(base) {
+      const called = project.module(file)?.functionNamed(entry);
+      if (called?.signature.parameters.length === (request.arguments?.length ?? 0)) {
+        const program = programOf(project, file, debug, entry);
+        return { ...base, kind: "file", program, inputs, arguments: request.arguments };
+      }
+      const { start, end } = called?.item.name ?? { start: 0, end: 0 };
+      const message = called
+        ? `\`${entry}\` has parameters, and a run has nothing to pass. Read inputs with \`step_input\`.`
+        : `\`${nameOf(file)}\` has no \`${entry}\` function, so there is nothing to run.`;
+      return { refusal: { kind: "CheckFailed", message, location: called && { file, start, end } } };
+    },
+  });
+}
+
+/** Decides whether a run may start, and if so plans it. */
+export function prepareRun<Plan extends RunPlan>(
+  { host, project, checker, nameFile }: Planner,
+  request: RunRequest,
+  subject: RunSubject<Plan>,
+): PreparedRun<Plan> {
+  const { file, steps, workflow, state = { steps: new Map() } } = subject;
+  const { mode = "demo", maxSteps } = request;
+  const policy = policyOf(project, file, request);
+  const demoFile = project.demoFileFor(file);
+  const findings = findingsBehind(project, checker, file, { steps, policy }).filter(
+    ({ severity, location }) => severity === "error" && (mode === "demo" || location.file !== demoFile),
+  );
+  const files = [
+    ...filesBehind(project, [file], steps && new Set(steps)),
+    ...findings.map(({ location }) => location.file),
+  ];
+  const basis: ReportBasis = {
+    files: new Map(files.map((each) => [each, { name: nameFile(each), text: project.text(each).text }])),
+    summary: {
+      mode,
+      policy: policy.name,
+      demo_file: null,
+      findings: findings.map(({ rule, message, location }) => {
+        return { rule, message, location: locationJson(project, location, nameFile) };
+      }),
+    },
+    workflow,
+  };
+  const common = { basis, policy, findings, state };
+  const refused = (refusal: Failure): PreparedRun<Plan> => ({ ...common, plan: undefined, refusal });
+
+  // A demo run of one program goes ahead, so that the user sees the gateway refuse the very call.
+  const meetsGateway = mode !== "live" && (!workflow || workflow.step !== null);
+  const stopping = findings.filter(({ rule }) => !meetsGateway || !isCapabilityRule(rule));
+  const [first] = stopping;
+  if (first) {
+    const count = stopping.length === 1 ? "an error" : `${stopping.length} errors, the first`;
+    const message = `the run was refused for ${count}: ${first.message}`;
+    return refused({ kind: "CheckFailed", message, location: first.location });
+  }
+  if (policy.kind !== "valid") return refused({ kind: "CheckFailed", message: policy.reason });
+  const answers = mode === "demo" && demoFile ? project.demo(demoFile)?.answers : undefined;
+  const demo = demoFile && answers && { name: nameFile(demoFile), answers };
+  // A demo run has no handler that could find out where a relative path leads.
+  const fs = mode === "demo" && policy.policy.fs && { ...policy.policy.fs, workingFolder: host.workingFolder };
+  const plan = subject.plan({ mode, policy: { ...policy.policy, ...(fs && { fs }) }, demo, maxSteps, basis });
+  return "refusal" in plan ? refused(plan.refusal) : { ...common, plan, refusal: undefined };
+}
+
+export function requireReadable(project: Project, file: FileId): void {
+  const content = project.content(file);
+  // A file past the limit has a finding of its own.
+  if (content.kind === "text" || content.kind === "too-large") return;
+  throw new UsageProblem(`\`${relativePath(project.rootOf(file), file)}\` ${whyUnreadable(content)}`);
+}
+
+export function programOf(project: Project, file: FileId, debug: boolean, entry = "main"): Program {
+  if (!debug && entry === "main") return compiledMain(project, file);
+  return compile(project.module(file) as Module, { debug, entry });
+}
+
+const compiledMain = perProject((project: Project, file: FileId) => compile(project.module(file) as Module));
+
+function policyOf(project: Project, file: FileId, { mode, policy: choice }: RunRequest): PolicyInForce {
+  if (typeof choice === "object") return givenPolicy(file, choice);
+  const policy = project.policyFor(file, mode === "replay" ? "allow-all" : choice);
+  if (mode === "live" && policy.chosenBy !== "option") {
+    throw new UsageProblem(
+      "`--live` needs an explicit `--policy`, so that a workflow cannot bring its own permissions",
+    );
+  }
+  if (policy.kind === "unreadable" && policy.chosenBy === "option") throw new UsageProblem(policy.reason);
+  return policy;
+}
+
+/** It has no file for findings to point into, so it counts as a built-in policy does. */
+function givenPolicy(file: FileId, given: object): PolicyInForce {
+  const { policy, problems } = readPolicy(readDocument({ file, text: JSON.stringify(given) }, POLICY_FORMAT));
+  if (!policy) throw new UsageProblem(`The policy is invalid. ${problems[0] && messageOf(problems[0])}`);
+  return { name: "given", chosenBy: "option", file: undefined, kind: "valid", policy, source: undefined };
+}
