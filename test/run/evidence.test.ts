@@ -57,7 +57,7 @@ test("a workflow runs live against HTTP, a model, files and SQLite, and its bund
     environment: { KEY: key },
     loopbackPorts: [web.port],
   };
-  const bundle = await recordRun(files, { policy: "live.json", approved: ["review"], live });
+  const bundle = await recordRun(files, { policy: "live.json", live, hooks: { askGate: async () => "approve" } });
 
   expect(bundle.report.error).toBeNull();
   expect(readFileSync(join(folder, "data/out.txt"), "utf8")).toBe("urgent");
@@ -65,7 +65,7 @@ test("a workflow runs live against HTTP, a model, files and SQLite, and its bund
   expect(bundle.events.flatMap((event) => event.CapabilityInvoked?.capability ?? []).join(" ")).toBe(
     "net.fetch fs.read step.input llm.call db.query step.input db.query db.query fs.write",
   );
-  expect(bundle.events).toContainEqual({ ApprovalGranted: { step_id: "review", approver: "--approve" } });
+  expect(bundle.events).toContainEqual({ ApprovalGranted: { step_id: "review", approver: "prompt" } });
   expect(readdirSync(bundle.folder).map(bundle.read).join()).not.toContain(key);
 });
 

@@ -97,6 +97,7 @@ describe("refusal", () => {
     [{ approved: ["a"] }, "no gate `a`. Its gates are `review`."],
     [{ triggers: new Map([["review", "{}"]]) }, "no trigger `review`. Its triggers are `hook`."],
     [{ triggers: new Map([["hook", "{"]]) }, "is not JSON"],
+    [{ approved: ["review"], mode: "live" }, "takes no approval in advance"],
     [{ step: "review", mode: "live" }, "cannot run live alone"],
   ])("%o is wrong usage", async (request, message) => {
     await expect(runFlow(flow([one("a"), GATE, { id: "hook", kind: "external_trigger" }]), request)).rejects.toThrow(

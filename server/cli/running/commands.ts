@@ -54,7 +54,10 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .description("run a workflow; effects get demo answers unless --live is given")
     .argument("[dir]", "the folder of workflow.json", ".")
     .option("--step <id>", "run one step, after those that it depends on")
-    .option("--approve <step>", "approve a gate (repeatable)", (id, earlier: string[] = []) => [...earlier, id])
+    .option("--approve <step>", "in a demo run: approve a gate (repeatable)", (id, earlier: string[] = []) => [
+      ...earlier,
+      id,
+    ])
     .option("--trigger <STEP=JSON>", "give a trigger its payload (repeatable)", addPair)
     .option("--record", "write an evidence bundle")
     .option("--evidence-dir <dir>", "where bundles go, in place of DIR/evidence; implies --record")

@@ -139,11 +139,14 @@ function printWorkflowEnding(view: View, report: WorkflowRunReport, stepCount: n
   if (stepCount === undefined) return;
   const done = Object.values(report.step_results).filter((step) => step.status === "completed").length;
   const total = counted(stepCount, "step");
-  const again = report.mode === "live" && done > 0 ? " The steps before it will run again, with their effects." : "";
+  const wayOn =
+    report.mode === "live"
+      ? "To approve a gate, run it on a terminal."
+      : `To go on, run it again with \`${flagsToGoOn(report)}\`.`;
   printLines([
     ...describeNotes(view, report),
     `${view.colors.bold(status)}: ${status === "completed" ? total : `${done} of ${total} done`} in ${describeDuration(report.total_duration_ms)}`,
-    ...(status === "paused" ? [printable(`To go on, run it again with \`${flagsToGoOn(report)}\`.${again}`)] : []),
+    ...(status === "paused" ? [printable(wayOn)] : []),
     ...(evidence ? [printable(`evidence bundle: ${evidence.folder}`), `bundle hash: ${evidence.bundle_hash}`] : []),
   ]);
 }

@@ -64,7 +64,12 @@ export function planWorkflow(planner: Planner, request: WorkflowRunRequest): Pre
   });
 }
 
-function decisionsOf(workflow: Workflow, { approved = [], triggers }: WorkflowRunRequest): RunState {
+function decisionsOf(workflow: Workflow, { approved = [], triggers, mode, inputs }: WorkflowRunRequest): RunState {
+  // Only a host that runs one step on inputs of its own can know what was approved.
+  if (mode === "live" && approved.length > 0 && !inputs) {
+    const fact = "A live run takes no approval in advance, since nobody has seen what its steps will give";
+    throw new UsageProblem(`${fact}. Run it without \`--approve\`, and approve when it reaches the gate.`);
+  }
   const state: RunState = { steps: new Map() };
   for (const id of approved) {
     requireStep(workflow, id, "approval_gate");
