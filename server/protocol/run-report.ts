@@ -41,6 +41,8 @@ export interface RunSummary {
   readonly notes: readonly string[];
   /** The errors that refused the run (`CheckFailed`), or those that a demo run went ahead despite. */
   readonly findings: readonly RunFinding[];
+  /** The warnings on what a live run rests on, if there are any. */
+  readonly warnings?: readonly RunFinding[];
 }
 
 export interface ProgramReport<Tagged = unknown> {

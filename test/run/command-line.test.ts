@@ -266,3 +266,10 @@ test("progress shows on a terminal once a run is long, and is cleared", () => {
   expect(writtenTo(true)).toEqual(["\r\u001b[Kstep 1 of 2: load 0.7 s", "\r\u001b[K"]);
   expect(writtenTo(false)).toEqual([]);
 });
+
+test("a live run prints its warnings before its first call", async () => {
+  const folder = folderWith({ "a.ax": "fn main() -> Float !{time.now} { __builtin_debug(1)\n time_now() + 0.5 }" });
+  const { status, stderr } = await boruna(folder, "run a.ax --live --policy allow-all");
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/^warning\[type-mismatch\].*\[time\.now\]/s)]);
+  expect((await boruna(folder, "run a.ax --policy allow-all")).stderr).not.toContain("warning");
+});

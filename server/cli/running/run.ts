@@ -88,7 +88,7 @@ async function inSession<Report extends RunReport<RawJson>>(
   isRecorded: boolean,
   execute: (options: RunOptions<RawJson>, progress: Progress) => Promise<Report>,
 ): Promise<Report> {
-  printFindings(engine, run.findings, process.stderr);
+  printFindings(engine, [...run.warnings, ...run.findings], process.stderr);
   const progress = new Progress(process.stderr);
   const isResponsive = flags.live === true || isRecorded;
   const stopping = isResponsive ? stopOnSignals(flags.handlers !== undefined) : stopOnCtrlC();

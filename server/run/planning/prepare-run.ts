@@ -10,6 +10,7 @@ import { POLICY_FORMAT } from "../../project/policies/policy-format";
 import { readPolicy } from "../../project/policies/read-policy";
 import type { Project } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
+import type { RunFinding } from "../../protocol/run-report";
 import type { Checker } from "../../rules/checker";
 import { locationJson } from "../../rules/diagnostics-json";
 import type { Finding } from "../../rules/finding";
@@ -55,6 +56,8 @@ export type PreparedRun<Plan extends RunPlan = RunPlan> = {
   readonly policy: PolicyInForce;
   /** The errors that refuse the run, or those that it goes ahead despite. */
   readonly findings: readonly Finding[];
+  /** For a live run, to be shown before it starts. */
+  readonly warnings: readonly Finding[];
   /** What is decided before the run starts. */
   readonly state: RunState;
 } & ({ readonly plan: Plan; readonly refusal: undefined } | { readonly plan: undefined; readonly refusal: Failure });
@@ -105,9 +108,14 @@ export function prepareRun<Plan extends RunPlan>(
   const { mode = "demo", maxSteps } = request;
   const policy = policyOf(project, file, request);
   const demoFile = project.demoFileFor(file);
-  const findings = findingsBehind(project, checker, file, { steps, policy }).filter(
-    ({ severity, location }) => severity === "error" && (mode === "demo" || location.file !== demoFile),
+  const all = findingsBehind(project, checker, file, { steps, policy }).filter(
+    ({ location }) => mode === "demo" || location.file !== demoFile,
   );
+  const findings = all.filter(({ severity }) => severity === "error");
+  const warnings = all.filter(({ severity }) => severity === "warning" && mode === "live");
+  const reported = ({ rule, message, location }: Finding): RunFinding => {
+    return { rule, message, location: locationJson(project, location, nameFile) };
+  };
   const files = [
     ...filesBehind(project, [file], steps && new Set(steps)),
     ...findings.map(({ location }) => location.file),
@@ -118,13 +126,12 @@ export function prepareRun<Plan extends RunPlan>(
       mode,
       policy: policy.name,
       demo_file: null,
-      findings: findings.map(({ rule, message, location }) => {
-        return { rule, message, location: locationJson(project, location, nameFile) };
-      }),
+      findings: findings.map(reported),
+      ...(warnings.length > 0 && { warnings: warnings.map(reported) }),
     },
     workflow,
   };
-  const common = { basis, policy, findings, state };
+  const common = { basis, policy, findings, warnings, state };
   const refused = (refusal: Failure): PreparedRun<Plan> => ({ ...common, plan: undefined, refusal });
 
   // A demo run of one program goes ahead, so that the user sees the gateway refuse the very call.
