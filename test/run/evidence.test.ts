@@ -192,3 +192,9 @@ test("a stored bundle still verifies", () => {
   const files = JSON.parse(readFileSync("test/run/stored/bundle-files.json", "utf8"));
   expect(verifyBundle(folderWith(files))).toMatchObject({ problems: [], notes: [] });
 });
+
+test("recorded runs have different ids, also in folders of their own", async () => {
+  const [first, second] = [await recordRun(GATED), await recordRun(GATED)];
+  expect(first.runId).toMatch(/^[0-9a-f]{16}$/);
+  expect(second.runId).not.toBe(first.runId);
+});

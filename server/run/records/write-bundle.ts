@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
 import { policyToJson } from "../../capabilities/policy";
 import { toNativePath } from "../../host/disk";
-import { errorCode, systemReason } from "../../host/system-error";
+import { systemReason } from "../../host/system-error";
 import { compareUtf8 } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { UsageProblem } from "../../project/usage-problem";
@@ -16,7 +16,7 @@ import type { WorkflowPlan } from "../plan";
 import { AuditLog } from "./audit-log";
 import { Auditor } from "./auditor";
 import { calibrationName, RESERVE_NAME } from "./bundle-files";
-import { littleEndian, sha256 } from "./sha256";
+import { sha256 } from "./sha256";
 
 const RESERVE_BYTES = 1024 * 1024;
 const PRODUCER = `boruna-ax ${version}`;
@@ -33,26 +33,14 @@ export function openBundle(parent: FileId, shownParent: string, plan: WorkflowPl
   const evidenceFolder = toNativePath(parent);
   let claimed: string | undefined;
   try {
-    const id = claimFolder(evidenceFolder, plan.hash);
+    const id = randomBytes(8).toString("hex");
+    mkdirSync(evidenceFolder, { recursive: true });
+    mkdirSync(join(evidenceFolder, id));
     claimed = join(evidenceFolder, id);
     return startBundle(id, claimed, join(shownParent, id), plan);
   } catch (error) {
     if (claimed) rmSync(claimed, { recursive: true, force: true });
     throw new UsageProblem(`Cannot write evidence to \`${shownParent}\`: ${systemReason(error)}.`);
-  }
-}
-
-/** Makes the folder of the first free run id, and answers with that id. Of two runs at once, only one gets it. */
-function claimFolder(evidenceFolder: string, workflowHash: string): string {
-  mkdirSync(evidenceFolder, { recursive: true });
-  for (let earlierRuns = 0; ; earlierRuns += 1) {
-    const id = sha256([`${workflowHash}:${sha256("{}")}:`, littleEndian(earlierRuns)]).slice(0, 16);
-    try {
-      mkdirSync(join(evidenceFolder, id));
-      return id;
-    } catch (error) {
-      if (errorCode(error) !== "EEXIST") throw error;
-    }
   }
 }
 
