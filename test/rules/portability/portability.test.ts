@@ -285,24 +285,28 @@ describe("a file that uses our additions", () => {
     "type Page { reply: «NetReply» }",
     "fn main(«count»: Int) -> Int { count }",
   ])("gets one hint and nothing else: %s", (marked) => {
-    check(REJECTS, `${DIFFERENT} ${marked}`);
-    check(DIFFERS, `${DIFFERENT} ${marked.replace(/[«»]/g, "")}`);
+    check(referenceRejects, `${DIFFERENT} ${marked}`);
+    check(referenceDiffers, `${DIFFERENT} ${marked.replace(/[«»]/g, "")}`);
   });
 
   test("gets every finding if it is to be portable", () => {
     const settings = { "boruna.json": { portable: true } };
-    check(REJECTS, "fn f() { let «_» = «json_encode»(1) }", settings);
-    check(DIFFERS, "fn f(n: Int) -> Bool { n > 0 «&&» 1 / n > 0 } fn g() -> String { json_encode(1) }", settings);
+    check(referenceRejects, "fn f() { let «_» = «json_encode»(1) }", settings);
+    check(
+      referenceDiffers,
+      "fn f(n: Int) -> Bool { n > 0 «&&» 1 / n > 0 } fn g() -> String { json_encode(1) }",
+      settings,
+    );
   });
 
   test("has a fix if it only uses short names", () => {
     const fixed = 'fn f() -> Int { __builtin_string_len(__builtin_string_trim("")) }';
-    checkFix(REJECTS, 'fn f() -> Int { «string_len»(string_trim("")) }', fixed, "choice");
+    checkFix(referenceRejects, 'fn f() -> Int { «string_len»(string_trim("")) }', fixed, "choice");
   });
 
   test("is not one that declares those names itself", () => {
     check(
-      REJECTS,
+      referenceRejects,
       "type NetReply { n: Int } fn json_encode(r: NetReply) -> Int { r.n } fn f() -> Int { json_encode(NetReply { n: 1 }) }",
     );
   });
