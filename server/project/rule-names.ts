@@ -11,6 +11,7 @@ export const RULE_NAMES = [
   "non-exhaustive-match",
   "unreachable-arm",
   "shadowed-by-builtin",
+  "misleading-text",
   "undeclared-capability",
   "framework-purity",
   "unknown-capability",

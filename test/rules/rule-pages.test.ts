@@ -14,7 +14,7 @@ const pages = readFileSync("docs/rules.md", "utf8")
 
 function filesIn(markdown) {
   const blocks = [...markdown.matchAll(/^```\w+ ?(.*)\n([^`]*)^```$/gm)];
-  return Object.fromEntries(blocks.map(([, path, text]) => [path || "main.ax", text]));
+  return Object.fromEntries(blocks.map(([, path, text]) => [path || "main.ax", text.replace("<U+202E>", "\u202e")]));
 }
 
 test("each rule is registered once and has its page", () => {

@@ -1,6 +1,7 @@
 import type { Rule } from "../rule";
 import { duplicateDeclaration } from "./duplicate-declaration";
 import { immutableAssignment } from "./immutable-assignment";
+import { misleadingText } from "./misleading-text";
 import { misplacedJump } from "./misplaced-jump";
 import { nonExhaustiveMatch } from "./non-exhaustive-match";
 import { shadowedByBuiltin } from "./shadowed-by-builtin";
@@ -24,4 +25,5 @@ export const SOURCE_RULES: readonly Rule[] = [
   nonExhaustiveMatch,
   unreachableArm,
   shadowedByBuiltin,
+  misleadingText,
 ];
