@@ -33,6 +33,8 @@ export interface Name extends Span {
 
 export interface SyntaxProblem extends Span, Explanation {
   readonly stage: "lexer" | "parser" | "limit";
+  /** Set for a `;` after a statement or a declaration, which can simply go. */
+  readonly isSemicolon?: boolean;
 }
 
 /** A place where we read the text differently from the reference's parser, or accept what it rejects. */

@@ -41,13 +41,24 @@ const DECLARATION_HINTS: ReadonlyMap<string, string> = new Map([
   ["{", `A declaration has one pair of braces. ${FORMS.capabilities}`],
 ]);
 
-export const SEMICOLON = { fact: "Statements do not end with `;`.", wayOut: "Remove it, or start a new line." };
+export const SEMICOLON = {
+  fact: "Statements do not end with `;`.",
+  wayOut: "Remove it, or start a new line.",
+  isSemicolon: true,
+};
 export const BLOCK_COMMENT = {
   fact: "There are no `/* */` comments.",
   wayOut: "Start each line of a comment with `//`.",
 };
 export const UNCLOSED_STRING = { fact: "This string is never closed.", wayOut: 'Add a `"` where it ends.' };
-export const INDEXING = { fact: "There is no indexing with `[]`.", wayOut: "Write `list_get(list, index)`." };
+
+/** The parser knows no types, but a literal index shows whether a List or a Map was meant. */
+export function indexing(index: IToken): Explanation {
+  const fact = "There is no indexing with `[]`.";
+  if (tokenMatcher(index, Numeral)) return { fact, wayOut: "Write `list_get(list, index)`." };
+  if (tokenMatcher(index, Text)) return { fact, wayOut: "Write `map_get(map, key)`, which gives an Option." };
+  return { fact, wayOut: "Write `list_get(list, index)` for a List, or `map_get(map, key)` for a Map." };
+}
 
 export const EMPTY_PAYLOAD = {
   fact: "A variant without a value takes no `()`.",

@@ -4,7 +4,7 @@ import { endOf, spanOf, startOf } from "../lexer";
 import { MAX_CHAIN_TERMS, PRECEDENCE } from "../notation";
 import * as t from "../vocabulary";
 import { isLeastInt } from "./literal-rules";
-import { FORMS, INDEXING } from "./messages";
+import { FORMS, indexing } from "./messages";
 import { PatternRules } from "./pattern-rules";
 
 /** Where the statement or arm around an expression began. Brackets and conditions have no statements to start. */
@@ -118,7 +118,7 @@ export abstract class OperatorRules extends PatternRules {
   /** After a space, or after a block, a `[` starts a list. */
   private skipIndex(): boolean {
     if (!this.at(t.OpenBracket) || !this.isTouching() || this.at(t.CloseBrace, 0)) return false;
-    this.reportUnexpected(INDEXING);
+    this.reportUnexpected(indexing(this.LA(2)));
     this.skipGroup();
     return true;
   }

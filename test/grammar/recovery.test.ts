@@ -28,6 +28,8 @@ function check(marked, ...messages) {
 describe("habits from other languages", () => {
   test.each([
     ["fn f() { xs«[»0] + 1 }", "list_get"],
+    ['fn f() { prices«[»"tea"] }', "Write `map_get(map, key)`"],
+    ["fn f() { prices«[»name] }", "for a List, or `map_get(map, key)` for a Map"],
     ["fn f() { let n = 1«;» n }", "do not end with `;`"],
     ["fn f() { return«;» }", "do not end with `;`"],
     ['import "a"«;»', "do not end with `;`"],

@@ -1,11 +1,12 @@
 import type { SyntaxProblem } from "../../../grammar/ast";
 import { explanationOf } from "../../../grammar/explanation";
 import { locate } from "../../language/call-graph";
-import type { FileId } from "../../language/location";
+import type { FileId, Location } from "../../language/location";
 import type { Module } from "../../language/module";
 import { type FileContent, whyUnreadable } from "../../project/file-system";
 import { nameOf } from "../../project/paths";
 import { jsonLimits } from "../files/file-problems";
+import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 
 export const syntax: Rule = {
@@ -35,10 +36,35 @@ export function reportSyntaxProblems(
           code: codes[stage],
           location: locate(module, item, problem),
           ...explanationOf(problem),
+          ...(problem.isSemicolon && {
+            fixes: () => [removeSemicolon(module.tree.text, locate(module, item, problem))],
+          }),
         });
     }
   }
   return reports;
+}
+
+/** Where the statements could run together without it, the fix is only offered. */
+function removeSemicolon(text: string, location: Location): Fix {
+  const blanks = stickyMatch(/[ \t]*/y, text, location.end);
+  if (stickyMatch(/[^\r\n};/]/y, text, location.end + blanks.length)) {
+    const indentation = stickyMatch(/[ \t]*/y, text, text.lastIndexOf("\n", location.start) + 1);
+    const edit = {
+      ...location,
+      end: location.end + blanks.length,
+      text: (text.includes("\r\n") ? "\r\n" : "\n") + indentation,
+    };
+    return { title: "Start a new line instead of the `;`", kind: "choice", edits: [edit] };
+  }
+  const gap = stickyMatch(/(?:[\s;]+|\/\/.*)*/y, text, location.end);
+  const mayContinue = /[-+*/%<>=&|.({]/.test(text.charAt(location.end + gap.length));
+  return { title: "Remove the `;`", kind: mayContinue ? "choice" : "safe", edits: [{ ...location, text: "" }] };
+}
+
+function stickyMatch(pattern: RegExp, text: string, offset: number): string {
+  pattern.lastIndex = offset;
+  return pattern.exec(text)?.[0] ?? "";
 }
 
 export function reportNoText(file: FileId, content: Exclude<FileContent, { kind: "text" }>): Report {

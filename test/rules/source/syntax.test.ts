@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createChecker } from "../../../server/rules/checker";
 import { fixture } from "../../support/fixture";
-import { checkSource, onlyFinding, sourceFindings } from "./support";
+import { afterFix, checkSource, onlyFinding, sourceFindings } from "./support";
 
 test("a broken function has its syntax error alone, and leaves the others checked", () => {
   checkSource(`
@@ -34,4 +34,15 @@ test("a source file that cannot be read is an error, not a clean file", () => {
   expect(createChecker(fresh()).findingsIn(id("main.ax"))).toMatchObject([
     { rule: "syntax", severity: "error", message: "`main.ax` cannot be read: it is not UTF-8." },
   ]);
+});
+
+test.each([
+  ["fn f() -> Int {\n  let n = 1; // one\n  n\n}", "fn f() -> Int {\n  let n = 1 // one\n  n\n}", "safe"],
+  ["fn f() { f(); }", "fn f() { f() }", "safe"],
+  ["type A { n: Int };\nfn f() {}", "type A { n: Int }\nfn f() {}", "safe"],
+  ["fn f() -> Int {\r\n\tlet n = 1; -n\r\n}", "fn f() -> Int {\r\n\tlet n = 1\r\n\t-n\r\n}", "choice"],
+  ["fn f() {\n  let n = 1;\n    -2\n}", "fn f() {\n  let n = 1\n    -2\n}", "choice"],
+])("a `;` has a fix, which is safe unless two statements could become one: %j", (text, fixed, kind) => {
+  expect(onlyFinding(text).fixes()[0].kind).toBe(kind);
+  expect(afterFix(text)).toBe(fixed);
 });
