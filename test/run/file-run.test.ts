@@ -114,6 +114,11 @@ describe("what stops a run", () => {
     });
   });
 
+  test("a `main` that cannot be called is shown on its own line", async () => {
+    const { error } = await runMain("fn first() {}\n\n\n\nfn main(count: Int) -> Int { count }");
+    expect(error.location).toMatchObject({ line: 5, col: 4 });
+  });
+
   test("a live run takes no policy that it merely finds", async () => {
     const files = { "main.ax": CLOCK, "policy.json": { default_allow: true } };
     await expect(runMain(files, { policy: null, mode: "live" })).rejects.toThrow(UsageProblem);

@@ -1,4 +1,5 @@
 import { messageOf } from "../../../grammar/explanation";
+import { locateName } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
@@ -84,16 +85,16 @@ export function planFile(planner: Planner, request: FileRunRequest): PreparedRun
   return prepareRun<FilePlan>(planner, request, {
     file,
     plan(base) {
-      const called = project.module(file)?.functionNamed(entry);
+      const module = project.module(file) as Module;
+      const called = module.functionNamed(entry);
       if (called?.signature.parameters.length === (request.arguments?.length ?? 0)) {
         const program = programOf(project, file, debug, entry);
         return { ...base, kind: "file", program, inputs, arguments: request.arguments };
       }
-      const { start, end } = called?.item.name ?? { start: 0, end: 0 };
       const message = called
         ? `\`${entry}\` has parameters, and a run has nothing to pass. Read inputs with \`step_input\`.`
         : `\`${nameOf(file)}\` has no \`${entry}\` function, so there is nothing to run.`;
-      return { refusal: { kind: "CheckFailed", message, location: called && { file, start, end } } };
+      return { refusal: { kind: "CheckFailed", message, location: called && locateName({ module, checked: called }) } };
     },
   });
 }
