@@ -99,7 +99,7 @@ describe("policies", () => {
     [{ rules: { random: { allow: true } } }, "parse_error", {}],
     ['{"rules": {"random": {"allow": true, "budget": 1.0}}}', "parse_error", {}],
     [{ default_allow: 1, rules: { random: { ...rule, x: 1 } } }, "unknown_field", { path: "rules.random.x" }],
-    [{ $schema: "" }, "unknown_field", { path: "$schema" }],
+    [{ $id: "" }, "unknown_field", { path: "$id" }],
     [{ schema_version: 2 }, "unknown_schema_version", { found: 2 }],
     [
       { net_policy: { timeout_ms: 0 }, rules: { time: rule, net: rule } },

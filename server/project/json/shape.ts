@@ -7,8 +7,6 @@ export interface Format {
   readonly shape: Shape;
   /** Whether every unknown key is an error. Otherwise only one that seems meant as a known key is, and the rest are warnings. */
   readonly isStrict: boolean;
-  /** Whether even `$schema` is an unknown key. */
-  readonly refusesSchemaKey?: boolean;
   /** The key that holds the format's version, and the versions that can be read. */
   readonly version?: { readonly key: string; readonly known: readonly number[] };
 }

@@ -9,6 +9,9 @@ import { type Format, type PlainShape, plainShape, type RecordShape, type Shape,
 
 type Path = readonly (string | number)[];
 
+/** Editors read this key to find a JSON Schema, so any of our files may have it at the top. */
+export const SCHEMA_KEY = "$schema";
+
 const ANYTHING: Shape = { type: "any" };
 const LARGEST_INTEGER = 2n ** 64n - 1n;
 const MAX_VALUES_LISTED = 10;
@@ -107,6 +110,7 @@ export function validate(
         continue;
       }
       firstKeys.set(key.value, key);
+      if (key.value === SCHEMA_KEY && path.length === 0) continue;
       if (shape.type === "record") {
         checkField(node, property, shape, inner);
       } else {
@@ -138,7 +142,7 @@ export function validate(
       return;
     }
     if (value) check(value, ANYTHING, path);
-    if (shape.isOpen || counts.error > MAX_PROBLEMS || (key.value === "$schema" && !format.refusesSchemaKey)) return;
+    if (shape.isOpen || counts.error > MAX_PROBLEMS) return;
     const elsewhere = shape.misplaced?.get(key.value);
     const meant = elsewhere ? undefined : keyMeantBy(key.value, shape);
     // Ignoring a key that was meant to count could drop an order, a gate or a limit.

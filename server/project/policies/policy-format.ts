@@ -16,7 +16,6 @@ const LIMIT: Shape = { type: "integer", least: 1 };
 export const POLICY_FORMAT: Format = {
   title: "policy",
   isStrict: true,
-  refusesSchemaKey: true,
   version: { key: "schema_version", known: [1] },
   shape: recordOf({
     schema_version: { shape: COUNT, isNullable: true, doc: "The version of this format: 1." },

@@ -37,8 +37,9 @@ export function readWorkflow(json: JsonDocument): Workflow {
   }
   const steps = [...byId.values()];
   const edges = itemsOf(valueAt(root, "edges")).flatMap((node): Edge | [] => {
-    const [from, to] = namesOf(json, node);
-    return from && to && itemsOf(node).length === 2 ? { from, to, node } : [];
+    const ends = node.type === "object" ? [valueAt(node, "from"), valueAt(node, "to")] : itemsOf(node);
+    const [from, to] = ends.map((end) => optionalName(json, end));
+    return from && to && ends.length === 2 ? { from, to, node } : [];
   });
   const isSequence =
     shape === "array" && !valueAt(root, "edges") && !steps.some(({ node }) => valueAt(node, "depends_on"));

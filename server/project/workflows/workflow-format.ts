@@ -174,6 +174,12 @@ const STEP_ARRAY: PlainShape = {
   items: stepShape({ id: { shape: STEP_ID, required: "always", doc: "The step's name, unique in this workflow." } }),
 };
 
+const EDGE_PAIR: PlainShape = { type: "array", items: STEP_REFERENCE, length: 2 };
+const EDGE_OBJECT = recordOf({
+  from: { shape: STEP_REFERENCE, required: "always", doc: "The step that runs first." },
+  to: { shape: STEP_REFERENCE, required: "always", doc: "The step that waits for it." },
+});
+
 export const WORKFLOW_FORMAT: Format = {
   title: "workflow",
   isStrict: false,
@@ -195,9 +201,13 @@ export const WORKFLOW_FORMAT: Format = {
       },
       edges: {
         mistakenNames: ["dependencies"],
-        shape: arrayOf({ type: "array", items: STEP_REFERENCE, length: 2 }),
+        shape: arrayOf({
+          type: "choice",
+          expected: 'a pair such as `["earlier", "later"]`, or an object with `from` and `to`',
+          pick: (edge) => (edge?.type === "object" ? EDGE_OBJECT : EDGE_PAIR),
+        }),
         required: "reference",
-        doc: 'Pairs of `["earlier", "later"]` step ids.',
+        doc: 'Pairs of `["earlier", "later"]` step ids, or objects with `from` and `to`.',
       },
     },
     MISPLACED_IN_WORKFLOW,

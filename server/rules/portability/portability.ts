@@ -3,7 +3,7 @@ import { locate } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
-import type { FileRole, Project } from "../../project/project";
+import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { reportAdditions } from "./additions";
@@ -12,7 +12,7 @@ import { droppedValues } from "./dropped-values";
 import { extensionsIn, firstEscape } from "./extensions";
 import { FunctionFacts, flatten } from "./flat-program";
 import { importLines, pastedImports } from "./imports";
-import { manifestDifferences } from "./manifests";
+import { jsonFileDifferences, manifestDifferences } from "./json-files";
 import { findMemberClashes, type MemberClashes, memberPositions } from "./member-positions";
 import { builtinNames, capturedLocals } from "./name-clashes";
 import { pendingOperands } from "./pending-operands";
@@ -37,23 +37,8 @@ export const referenceRejects: Rule = {
   },
   workflow: workflowDifferences,
   manifest: manifestDifferences,
-  file(file, project) {
-    const content = project.content(file);
-    if (content.kind !== "text" || !content.hasBom || !READ_BY_THE_REFERENCE.includes(project.roleOf(file))) return [];
-    const fact = "The reference rejects JSON that starts with a byte order mark.";
-    return [
-      { severity: "hint", location: { file, start: 0, end: 0 }, fact, wayOut: "Save the file as UTF-8 without one." },
-    ];
-  },
+  file: jsonFileDifferences,
 };
-
-const READ_BY_THE_REFERENCE: readonly (FileRole | undefined)[] = [
-  "workflow",
-  "policy",
-  "manifest",
-  "package-policy",
-  "calibration",
-];
 
 interface Portability {
   readonly differs: readonly Report[];

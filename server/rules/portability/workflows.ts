@@ -6,13 +6,13 @@ import type { Module } from "../../language/module";
 import { inputArgumentsIn } from "../../project/analysis/input-arguments";
 import type { SourceUsers } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
-import { appendToList, insertMembers, propertyText, removeMember } from "../../project/json/edits";
-import { locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
+import { appendToList, insertMembers, propertyText, removeMember, replaceNode } from "../../project/json/edits";
+import { anchorOf, locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
 import type { TextEdit } from "../../project/text-edit";
 import { listOf } from "../../project/wording";
 import { edgePairs } from "../../project/workflows/canonical";
 import { runOrder } from "../../project/workflows/step-graph";
-import type { Step, StepInput, Workflow } from "../../project/workflows/workflow";
+import type { Edge, Step, StepInput, Workflow } from "../../project/workflows/workflow";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 import { type Found, rejects } from "./difference";
@@ -58,7 +58,19 @@ export function workflowDifferences(workflow: Workflow): Report[] {
       wayOut: "Add an edge.",
     }),
   );
-  return [...omissions, ...unordered];
+  const objectEdges = edgesAsObjects(workflow)
+    .slice(0, 1)
+    .map(({ node }) =>
+      hint(anchorOf(json, node), {
+        fact: "The reference rejects an edge that is an object.",
+        wayOut: 'Write each edge as `["earlier", "later"]`.',
+      }),
+    );
+  return [...omissions, ...objectEdges, ...unordered];
+}
+
+function edgesAsObjects({ edges }: Workflow): Edge[] {
+  return edges.filter(({ node }) => node.type === "object");
 }
 
 function omittedKeys({ json }: Workflow): ReadonlyMap<Node | undefined, readonly string[]> {
@@ -122,6 +134,7 @@ function rewrite(workflow: Workflow): Fix {
   const edges = [...new Map(pairs.map((pair) => [JSON.stringify(pair), pair])).values()];
   const edits = [
     ...addMissing(root),
+    ...edgesAsObjects(workflow).map(({ node, from, to }) => replaceNode(json, node, [from.text, to.text])),
     ...(workflow.shape === "array"
       ? keyStepsById(workflow, missingIn)
       : workflow.steps.flatMap(({ node }) => addMissing(node))),

@@ -1,6 +1,6 @@
 import type { Node } from "jsonc-parser";
 import type { Explanation } from "../../../grammar/explanation";
-import type { Location } from "../../language/location";
+import type { FileId, Location } from "../../language/location";
 import { hasErrors, type JsonName } from "../../project/json/document";
 import {
   appendItems,
@@ -11,13 +11,44 @@ import {
   replaceNode,
 } from "../../project/json/edits";
 import { anchorOf, optionalName, propertyOf, stringsOf, valueAt } from "../../project/json/nodes";
+import { SCHEMA_KEY } from "../../project/json/validate";
 import { type Manifest, moduleFile, packageKey } from "../../project/packages/manifest";
-import type { Project } from "../../project/project";
+import type { FileRole, Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import { listOf } from "../../project/wording";
 import type { Report } from "../rule";
 
 const REFERENCE_NAME = /^[a-z][a-z0-9]*(\.[a-z][a-z0-9]*)*$/;
+
+const READ_BY_THE_REFERENCE: readonly (FileRole | undefined)[] = [
+  "workflow",
+  "policy",
+  "manifest",
+  "package-policy",
+  "calibration",
+];
+
+/** What only we read in any JSON file. */
+export function* jsonFileDifferences(file: FileId, project: Project): Iterable<Report> {
+  const role = project.roleOf(file);
+  const content = project.content(file);
+  if (content.kind !== "text" || !READ_BY_THE_REFERENCE.includes(role)) return;
+  if (content.hasBom) {
+    const fact = "The reference rejects JSON that starts with a byte order mark.";
+    yield {
+      severity: "hint",
+      location: { file, start: 0, end: 0 },
+      fact,
+      wayOut: "Save the file as UTF-8 without one.",
+    };
+  }
+  // In its other files the reference ignores the keys that it does not know.
+  const json = role === "policy" ? project.json(file) : undefined;
+  const schema = propertyOf(json?.root, SCHEMA_KEY);
+  if (!json || !schema) return;
+  const fact = `The reference rejects a policy with a \`${SCHEMA_KEY}\` key.`;
+  yield hint(anchorOf(json, schema.key), { fact }, `Remove \`${SCHEMA_KEY}\``, [removeMember(json, schema.node)]);
+}
 
 /** What only we read in a manifest. */
 export function manifestDifferences(manifest: Manifest, project: Project): Report[] {
