@@ -1,4 +1,7 @@
+import type { FileId } from "../language/location";
+import { IGNORE_FILE } from "../project/file-names";
 import type { FileContent } from "../project/file-system";
+import { nameOf } from "../project/paths";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
@@ -13,7 +16,13 @@ export function decodeData(bytes: Uint8Array, what: string): string {
   }
 }
 
-/** For a file of the project. */
+/** For a file of the project. Git reads a `.gitignore` as bytes, so a stray one there must not cost its other lines. */
+export function decodeFile(file: FileId, bytes: Uint8Array): FileContent {
+  return nameOf(file) === IGNORE_FILE
+    ? { kind: "text", text: new TextDecoder().decode(bytes), hasBom: false }
+    : decodeText(bytes);
+}
+
 export function decodeText(bytes: Uint8Array): FileContent {
   try {
     const text = decodeData(bytes, "it");

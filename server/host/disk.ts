@@ -21,7 +21,7 @@ import {
   type FolderEntry,
 } from "../project/file-system";
 import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf } from "../project/paths";
-import { decodeText } from "./decode-text";
+import { decodeFile } from "./decode-text";
 import { errorCode, systemReason } from "./system-error";
 
 export const DISK: FileSystem = { read, list, kindOf, realPath };
@@ -56,7 +56,7 @@ function read(file: FileId): FileContent {
     const status = fstatSync(descriptor);
     if (status.isDirectory()) return FOLDER_CONTENT;
     if (!status.isFile()) return { kind: "unreadable", reason: "it is not a regular file" };
-    return status.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(readFileSync(descriptor));
+    return status.size > MAX_FILE_BYTES ? { kind: "too-large" } : decodeFile(file, readFileSync(descriptor));
   } catch (error) {
     const isMissing = errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR" || file.includes("\0");
     if (!isMissing) return { kind: "unreadable", reason: systemReason(error) };

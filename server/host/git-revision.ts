@@ -11,7 +11,7 @@ import {
 } from "../project/file-system";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
-import { decodeText } from "./decode-text";
+import { decodeFile } from "./decode-text";
 import { DISK, toFileId, toNativePath } from "./disk";
 import { absentObjects, fetchObjects, git, listTree, listWorkingFiles, readObjects, type TreeEntry } from "./git";
 
@@ -102,7 +102,7 @@ export function gitRevisionFiles(folder: FileId, revision: string): FileSystem {
     const entry = stored.get(real);
     if (entry?.kind !== "file") return kindOf(file) ? BROKEN_LINK : { kind: "missing" };
     const bytes = bytesOf(entry);
-    return bytes.length > MAX_FILE_BYTES ? { kind: "too-large" } : decodeText(bytes);
+    return bytes.length > MAX_FILE_BYTES ? { kind: "too-large" } : decodeFile(file, bytes);
   }
 
   function list(path: FileId): readonly FolderEntry[] {

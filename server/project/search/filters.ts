@@ -12,27 +12,42 @@ export interface FolderFilter {
   /** Whether a search from the root would not get here. A search that starts here goes ahead all the same. */
   readonly isSkipped: boolean;
   readonly isInRepository: boolean;
-  /** Innermost first. Those that name this folder itself are dropped, since it was asked for in spite of them. */
-  readonly ignores: readonly Patterns[];
+  /** Innermost first. */
+  readonly ignores: readonly IgnoreFile[];
   readonly excludes: readonly Patterns[];
 }
 
 /** True if they name the path, false if they take it back with `!`, undefined if they do not speak of it. */
 type Patterns = (path: FileId, isFolder: boolean) => boolean | undefined;
 
+interface IgnoreFile {
+  readonly folder: FileId;
+  readonly patterns: Patterns;
+}
+
 export const ALWAYS_SKIPPED: ReadonlySet<string> = new Set([".git", "node_modules", ".boruna"]);
 const OUTERMOST: FolderFilter = { isSkipped: false, isInRepository: false, ignores: [], excludes: [] };
 
 export function createFilters({ memo, files, options }: Context, roots: Roots): (folder: FileId) => FolderFilter {
-  const ignoredIn = memo.memoize((folder: FileId): Patterns | undefined => {
-    const content = files.read(childOf(folder, IGNORE_FILE));
-    if (content.kind !== "text") return undefined;
-    const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(content.text);
-    return (path, isFolder) => {
-      const { ignored, unignored } = rules.test(pathBelow(folder, path) + (isFolder ? "/" : ""));
-      return ignored || (unignored ? false : undefined);
-    };
-  });
+  /**
+   * The `.gitignore` of a folder, for the paths below a folder that it names but an inner one takes back. The library
+   * would ignore all of those, so the folders down to that `depth` are taken back here too.
+   */
+  const ignoreFileBelow = memo.memoize((depth: number) =>
+    memo.memoize((folder: FileId): IgnoreFile | undefined => {
+      const content = files.read(childOf(folder, IGNORE_FILE));
+      if (content.kind !== "text") return undefined;
+      const takenBack = Array.from({ length: depth }, (_, above) => `!/${"*/".repeat(above + 1)}`);
+      const rules = ignore({ ignorecase: false, allowRelativePaths: true })
+        .add(byteByByte(content.text))
+        .add(takenBack);
+      const patterns: Patterns = (path, isFolder) => {
+        const { ignored, unignored } = rules.test(byteByByte(pathBelow(folder, path)) + (isFolder ? "/" : ""));
+        return ignored || (unignored ? false : undefined);
+      };
+      return { folder, patterns };
+    }),
+  );
 
   const excludedIn = memo.memoize((folder: FileId): Patterns | undefined => {
     const { exclude } = roots.settingsIn(folder);
@@ -48,18 +63,21 @@ export function createFilters({ memo, files, options }: Context, roots: Roots): 
     const above = folderOf(folder) === folder ? OUTERMOST : filterIn(folderOf(folder));
     const isRepository = files.kindOf(childOf(folder, ".git")) !== undefined;
     const isOpened = options.folders().includes(folder);
-    const inherit = (own: Patterns | undefined, outer: readonly Patterns[]): Patterns[] => [
-      ...(own ? [own] : []),
-      ...outer.filter((patterns) => !patterns(folder, true)),
-    ];
+    const isLeftOut = skips(above, folder, true);
     // As in git, a `.gitignore` has no say beyond its repository.
     const outerIgnores = isRepository || (isOpened && !above.isInRepository) ? [] : above.ignores;
+    // A folder that is left out is searched only when it is asked for, and then the lists that name it no longer count.
+    const inheritedIgnores = outerIgnores.flatMap((outer) => {
+      if (!outer.patterns(folder, true)) return outer;
+      return (!isLeftOut && ignoreFileBelow(pathBelow(outer.folder, folder).split("/").length)(outer.folder)) || [];
+    });
+    const inheritedExcludes = above.excludes.filter((patterns) => !patterns(folder, true));
     const ownExcludes = hasOwnSettings(folder) ? excludedIn(folder) : undefined;
     return keepObject(previous, {
-      isSkipped: !isOpened && (above.isSkipped || skips(above, folder, true)),
+      isSkipped: !isOpened && (above.isSkipped || isLeftOut),
       isInRepository: isRepository || above.isInRepository,
-      ignores: keepList(previous?.ignores, inherit(ignoredIn(folder), outerIgnores)),
-      excludes: keepList(previous?.excludes, inherit(ownExcludes, above.excludes)),
+      ignores: keepList(previous?.ignores, [ignoreFileBelow(0)(folder) ?? [], inheritedIgnores].flat()),
+      excludes: keepList(previous?.excludes, [ownExcludes ?? [], inheritedExcludes].flat()),
     });
   });
 
@@ -74,7 +92,7 @@ export function createFilters({ memo, files, options }: Context, roots: Roots): 
 /** For an entry of the filter's folder. */
 export function skips(filter: FolderFilter, path: FileId, isFolder: boolean): boolean {
   if (ALWAYS_SKIPPED.has(nameOf(path)) || isExcluded(filter, path)) return true;
-  for (const patterns of filter.ignores) {
+  for (const { patterns } of filter.ignores) {
     const verdict = patterns(path, isFolder);
     if (verdict !== undefined) return verdict;
   }
@@ -83,6 +101,13 @@ export function skips(filter: FolderFilter, path: FileId, isFolder: boolean): bo
 
 export function isExcluded({ excludes }: FolderFilter, path: FileId): boolean {
   return excludes.some((patterns) => patterns(path, false));
+}
+
+/** In git, `?` and `[…]` match one byte. Each byte outside ASCII becomes a letter of its own, which no pattern treats specially. */
+function byteByByte(text: string): string {
+  return text.replace(/\P{ASCII}/gu, (character) =>
+    String.fromCharCode(...Array.from(new TextEncoder().encode(character), (byte) => 0x100 + byte)),
+  );
 }
 
 function pathBelow(folder: FileId, path: FileId): string {
