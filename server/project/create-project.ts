@@ -15,6 +15,7 @@ import { createPolicies } from "./policies/choose-policy";
 import type { Project, ProjectOptions } from "./project";
 import { createProjectFiles } from "./project-files";
 import { createRoles } from "./roles";
+import { isMacMetadata } from "./search/filters";
 import { createSearch } from "./search/search";
 import { createRoots } from "./settings";
 import { sourceText } from "./source-text";
@@ -95,7 +96,13 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
       return sourceFolders.map((folder) => models.manifest(childOf(folderOf(folder), MANIFEST_FILE))).find(Boolean);
     },
     dependenciesOf: ({ file }) => dependenciesOf(file),
-    sourcesOf: ({ folder }) => search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).files,
+    sourcesOf({ folder, exposedModules = [] }) {
+      // A module that is exposed can be run, even under a name that the search takes for no source.
+      const exposed = exposedModules
+        .map(({ file }) => file)
+        .filter((file) => files.kindOf(file) === "file" && isMacMetadata(nameOf(file)));
+      return [...search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).files, ...exposed];
+    },
     closedSourceFoldersOf: ({ folder }) => search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).closed,
     packagePolicyOf: ({ folder }) => models["package-policy"](childOf(folder, PACKAGE_POLICY_FILE)),
     findLibrary: (source, name) => libraries.find(folderOf(source), name),

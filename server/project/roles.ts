@@ -29,6 +29,10 @@ const ROLES_BY_NAME: ReadonlyMap<string, FileRole> = new Map([
   [SETTINGS_FILE, "settings"],
 ]);
 
+const KEY_OF_DEMO = new RegExp(
+  `\\b(?:args|result|error|${CAPABILITIES.flatMap(({ name }) => (name.includes(".") ? name : [])).join("|")})\\W?\\s*:`,
+);
+
 export function createRoles(context: Context, models: Models, roots: Roots, search: Search, policies: Policies): Roles {
   const { memo, files, options } = context;
   const namedFiles = memo.memoize((_: undefined) => new Set(options.named()));
@@ -72,8 +76,8 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     const json = models.demo(file)?.json;
     if (!json) return exists(file);
     if (/^[\s{}"]*$/.test(json.text)) return true;
-    // The fault in bad JSON may have hit its only capability.
-    if (!json.root && /"(args|result|error)"\s*:/.test(json.text)) return true;
+    // Bad JSON has no keys to go by, and the fault may be in the very quotes around them.
+    if (!json.root && KEY_OF_DEMO.test(json.text)) return true;
     return propertiesOf(json.tree).some(isAnswerList);
   }
 

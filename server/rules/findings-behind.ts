@@ -1,6 +1,8 @@
 import type { FileId } from "../language/location";
 import { sourceOf } from "../project/analysis/needs";
 import { usersAmong } from "../project/analysis/source-users";
+import { MANIFEST_FILE } from "../project/file-names";
+import { childOf } from "../project/paths";
 import type { PolicyInForce } from "../project/policies/policy-file";
 import type { Project } from "../project/project";
 import type { RuleName } from "../project/rule-names";
@@ -68,7 +70,10 @@ function restsOn(project: Project, file: FileId, steps: ReadonlySet<string> | un
     case "source":
       return (project.module(file)?.imports ?? []).flatMap(({ item }) => {
         const library = item.name && project.findLibrary(file, item.name.text);
-        return library ? [...library.modules, ...(library.manifest ? [library.manifest.file] : [])] : [];
+        if (!library) return [];
+        // A manifest that cannot be read has no model, but its error counts all the more.
+        const manifest = childOf(library.folder, MANIFEST_FILE);
+        return project.files.kindOf(manifest) === "file" ? [...library.modules, manifest] : library.modules;
       });
     case "manifest": {
       const manifest = project.manifest(file);

@@ -47,7 +47,8 @@ const EXPLANATIONS: Readonly<Record<ReturnType<typeof printParseErrorCode>, stri
   UnexpectedEndOfString: "this string has no closing quote",
   UnexpectedEndOfNumber: "this number is incomplete",
   InvalidUnicode: "`\\u` takes four hexadecimal digits",
-  InvalidEscapeCharacter: "this string has an unknown escape (write a backslash as `\\\\`)",
+  InvalidEscapeCharacter:
+    "this string has an unknown escape (write `/` in a path, and elsewhere a backslash as `\\\\`)",
   InvalidCharacter: "a tab or another control character in a string must be escaped",
   "<unknown ParseErrorCode>": "this cannot be read",
 };
@@ -100,6 +101,8 @@ function syntaxProblem({ file, text }: JsonText, { error, offset, length }: Pars
     location: { file, start, end: Math.min(end, text.length) },
     fact: `This is not valid JSON: ${explanation}.`,
   });
+  const stray = strayCharacter({ file, text }, offset, length, code);
+  if (stray) return { ...problem(stray.start, stray.end, stray.explanation), fix: stray.fix };
   const before = text.slice(0, offset).trimEnd().length;
   if (text.trim() === "") return problem(0, 0, "the file is empty");
   if (text[before - 1] === "," && (text[offset] === "]" || text[offset] === "}")) {
@@ -118,6 +121,29 @@ function syntaxProblem({ file, text }: JsonText, { error, offset, length }: Pars
     return problem(offset, offset + 1, `\`${text[offset]}\` does not belong here`);
   }
   return { ...found, fix: { title: "Add the comma", edits: [{ file, start: before, end: before, text: "," }] } };
+}
+
+const DOUBLE_QUOTES = /[“”„‟]/;
+const LOOKALIKES = /[“”„‟‘’]|(?! )[\p{Z}\p{Cf}]/u;
+
+/** Word processors and web pages put in characters that look like JSON's own. */
+function strayCharacter({ file, text }: JsonText, offset: number, length: number, code: keyof typeof EXPLANATIONS) {
+  const token = text.slice(offset, offset + length);
+  // A string that is closed may hold any character.
+  const found =
+    (code === "UnexpectedEndOfString" && DOUBLE_QUOTES.exec(token)) ||
+    (code === "InvalidSymbol" && LOOKALIKES.exec(token));
+  if (!found) return undefined;
+  const [character] = found;
+  const start = offset + found.index;
+  const end = start + character.length;
+  if (/\p{P}/u.test(character)) {
+    return { start, end, explanation: `\`${character}\` is a typographic quote (write a straight \`"\`)` };
+  }
+  const number = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
+  const name = character === "\u00A0" ? "a no-break space" : "an invisible character";
+  const fix = { title: "Change to a plain space", edits: [{ file, start, end, text: " " }] };
+  return { start, end, explanation: `this is ${name}, U+${number} (write a plain space)`, fix };
 }
 
 /** For what other programs write, where quotes would not help. */

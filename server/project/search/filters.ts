@@ -25,7 +25,6 @@ interface IgnoreFile {
   readonly patterns: Patterns;
 }
 
-export const ALWAYS_SKIPPED: ReadonlySet<string> = new Set([".git", "node_modules", ".boruna"]);
 const OUTERMOST: FolderFilter = { isSkipped: false, isInRepository: false, ignores: [], excludes: [] };
 
 export function createFilters({ memo, files, options }: Context, roots: Roots): (folder: FileId) => FolderFilter {
@@ -89,9 +88,18 @@ export function createFilters({ memo, files, options }: Context, roots: Roots): 
   return filterIn;
 }
 
+export function isAlwaysSkipped(name: string): boolean {
+  return name === ".git" || name === "node_modules" || name === ".boruna" || isMacMetadata(name);
+}
+
+/** On other systems' disks and in archives, macOS keeps a binary `._a.ax` beside each `a.ax`. */
+export function isMacMetadata(name: string): boolean {
+  return name.startsWith("._");
+}
+
 /** For an entry of the filter's folder. */
 export function skips(filter: FolderFilter, path: FileId, isFolder: boolean): boolean {
-  if (ALWAYS_SKIPPED.has(nameOf(path)) || isExcluded(filter, path)) return true;
+  if (isAlwaysSkipped(nameOf(path)) || isExcluded(filter, path)) return true;
   for (const { patterns } of filter.ignores) {
     const verdict = patterns(path, isFolder);
     if (verdict !== undefined) return verdict;

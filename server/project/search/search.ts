@@ -13,7 +13,7 @@ import { haveSameFields, keepList, keepObject } from "../memo";
 import { childOf, folderOf, isInside, nameOf } from "../paths";
 import type { ClosedFolder } from "../project";
 import type { Roots } from "../settings";
-import { ALWAYS_SKIPPED, createFilters, isExcluded, skips } from "./filters";
+import { createFilters, isAlwaysSkipped, isExcluded, isMacMetadata, skips } from "./filters";
 
 /** A search looks only at names, so editing a file never repeats one, unless that file is a `.gitignore` or a `boruna.json`. */
 export interface Search {
@@ -21,7 +21,7 @@ export interface Search {
   candidatesIn(folder: FileId): Found;
   /** Those of them with this name. */
   filesNamed(name: string, folder: FileId): readonly FileId[];
-  /** Every source file in or below the folder, skipped or not. */
+  /** Every source file in or below the folder, even those that other searches skip, less macOS's `._` files. */
   allSourcesIn(folder: FileId): Found;
   isSkipped(path: FileId): boolean;
   /** Whether an `exclude` that holds in the folder names the path. */
@@ -99,7 +99,9 @@ export function createSearch(context: Context, roots: Roots): Search {
   }
 
   function sourcesAndFoldersIn(folder: FileId): FolderEntry[] {
-    return files.list(folder).filter(({ name, kind }) => kind === "folder" || isSourceName(name));
+    return files
+      .list(folder)
+      .filter(({ name, kind }) => kind === "folder" || (isSourceName(name) && !isMacMetadata(name)));
   }
 
   return {
@@ -110,7 +112,7 @@ export function createSearch(context: Context, roots: Roots): Search {
       // Asking about each folder below one of these would fill the memo with what is never needed.
       const opened = context.options.folders().filter((folder) => isInside(path, folder));
       const inner = path.slice(Math.max(0, ...opened.map(({ length }) => length)));
-      if (inner.split("/").some((name) => ALWAYS_SKIPPED.has(name))) return true;
+      if (inner.split("/").some(isAlwaysSkipped)) return true;
       if (inner === "") return false;
       const filter = filterIn(folderOf(path));
       return filter.isSkipped || skips(filter, path, files.kindOf(path) === "folder");

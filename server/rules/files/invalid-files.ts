@@ -10,7 +10,7 @@ import type { Settings } from "../../project/settings";
 import type { Finding } from "../finding";
 import { type Report, type Rule, toFinding } from "../rule";
 import { plainReport, reportFileProblems, withMixUpAdvice } from "./file-problems";
-import { reportMissingFile } from "./missing-file";
+import { reportBackslash, reportMissingFile } from "./missing-file";
 
 const MIX_UP =
   "If this is another product's policy, add it to `exclude` in `boruna.json`, or name yours under `policy` there.";
@@ -67,12 +67,15 @@ export const invalidSettings: Rule = {
     if (policy && !BUILT_IN_POLICIES.has(policy.choice)) yield* checkPolicy(project, policy);
     for (const { folder, text, location } of libs) {
       if (project.files.kindOf(folder) === "folder") continue;
-      yield {
-        severity: "warning",
-        location,
-        fact: `There is no folder \`${text}\`.`,
-        wayOut: "Create it, or correct the path.",
-      };
+      const backslash = reportBackslash("The folder", { text, location });
+      yield backslash
+        ? { ...backslash, severity: "warning" }
+        : {
+            severity: "warning",
+            location,
+            fact: `There is no folder \`${text}\`.`,
+            wayOut: "Create it, or correct the path.",
+          };
     }
   },
 };

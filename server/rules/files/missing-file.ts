@@ -1,3 +1,4 @@
+import { didYouMean } from "../../../grammar/explanation";
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import type { JsonName } from "../../project/json/document";
@@ -26,6 +27,8 @@ export function reportMissingFile(project: Project, { subject, written, file, te
   const { location, text } = written;
   if (kind === "folder")
     return [{ severity: "error", location, fact: `${subject} \`${text}\` is a folder.`, wayOut: "Name a file." }];
+  const backslash = reportBackslash(subject, written);
+  if (backslash) return [backslash];
   const meant = likelyMeant(project, text, file);
   const fixes: Fix[] = [];
   if (meant) fixes.push({ title: `Change to \`${meant}\``, kind: "choice", edits: [replaceName(written, meant)] });
@@ -37,8 +40,22 @@ export function reportMissingFile(project: Project, { subject, written, file, te
       newFiles: [{ file, text: template }],
     });
   }
-  const wayOut = meant ? `Did you mean \`${meant}\`?` : "Create it, or correct the name.";
+  const wayOut = didYouMean(meant) ?? "Create it, or correct the name.";
   return [{ severity: "error", location, fact: `${subject} \`${text}\` does not exist.`, wayOut, fixes: () => fixes }];
+}
+
+/** For a path that leads nowhere. In JSON, a lone `\` before `b`, `f`, `n`, `r` or `t` turns into a control character. */
+export function reportBackslash(subject: string, written: JsonName): Report | undefined {
+  if (!/[\\\b\f\n\r\t]/.test(written.text)) return undefined;
+  const asTyped = written.text.replace(/[\b\f\n\r\t]/g, (control) => JSON.stringify(control).slice(1, -1));
+  const meant = asTyped.replaceAll("\\", "/");
+  return {
+    severity: "error",
+    location: written.location,
+    fact: `${subject} \`${asTyped}\` has a \`\\\`, which separates folders only on Windows.`,
+    wayOut: `Write \`${meant}\`.`,
+    fixes: () => [{ title: `Change to \`${meant}\``, kind: "choice", edits: [replaceName(written, meant)] }],
+  };
 }
 
 /** Extensions are left out of the comparison, or `a.ax` would be near to every short name. */

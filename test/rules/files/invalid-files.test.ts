@@ -62,6 +62,9 @@ test.each([
   ["boruna.json", { policy: "workflow.json" }, "error workflow.json", "not a valid policy"],
   ["boruna.json", { exclude: ["!a.ax"] }, "error !a.ax", "a glob"],
   ["boruna.json", { libs: ["vendor"] }, "warning vendor", "no folder"],
+  ["boruna.json", { libs: ["a\\b"] }, "warning a\\\\b", "Write `a/b`"],
+  ["demo.json", "{ “llm.call”: [{ “result”: “a” }] }", "error “", "typographic quote"],
+  ["demo.json", "{ 'random': [{ 'result': 1 }] }", "error 'random'", "double quotes"],
   ["demo.json", { "llm.call": [{}] }, "error {", "either `result` or `error`"],
   ["demo.json", { "llm.call": [{ arg: [], result: "" }] }, "error arg", "unknown here", "Change to `args`"],
 ])("%s with %j", (file, text, shown, message, fix) => {
@@ -75,6 +78,28 @@ test("an unknown capability in a policy is one finding, which cannot be turned o
     "boruna.json": { rules: { "unknown-capability": "off" } },
   };
   expectOne(checked(texts, {}, /^(?!reference)/), "policy.json error llm.cal", "llm.call");
+});
+
+test.each([
+  ["policy.json", {}],
+  ["demo.json", { "llm.call": [] }],
+  ["boruna.json", {}],
+  ["package.ax.json", { name: "a" }],
+  ["policy.ax.json", {}],
+])("%s may have a `$schema`", (file, json) => {
+  const files = checked({ ...FLOW, [file]: { $schema: "./schema.json", ...json } }, {}, /^invalid-|^unknown-/);
+  expect([files.project.roleOf(files.id(file)), files.shown()]).toEqual([expect.any(String), []]);
+});
+
+test("macOS's `._` files are no sources, unless a package exposes one", () => {
+  const junk = "\0\u0005Mac OS X";
+  const texts = { ...FLOW, "._a.ax": junk, "p/package.ax.json": { name: "p" }, "p/src/._core.ax": junk };
+  const files = checked(texts, {}, /^syntax|^manifest-/);
+  expect(files.shown()).toEqual([]);
+  files.write("p/src/._core.ax", "fn now() -> Int !{time.now} { time_now() }");
+  expect(files.shown()).toEqual([]);
+  files.write("p/package.ax.json", { name: "p", exposed_modules: ["._core"] });
+  expect(files.shown()).toEqual(["p/package.ax.json error p"]);
 });
 
 test("a chosen policy that is gone is told at each workflow", () => {

@@ -96,3 +96,25 @@ test("a byte order mark matters only in what the reference reads, and an input t
     "byte order mark",
   );
 });
+
+test("edges that are objects order the steps, and are rewritten as pairs", () => {
+  const edges = [
+    { from: "z", to: "a" },
+    { to: "z", from: "y" },
+  ];
+  const files = check({ "workflow.json": { ...TOP, steps: { a: STEP, y: STEP, z: STEP }, edges } });
+  const workflow = () => files.project.workflow(files.id("workflow.json"));
+  const before = canonicalDefinition(workflow());
+  expect(workflow().order.map(({ id }) => id)).toEqual(["y", "z", "a"]);
+  expectOne(files, "workflow.json hint {", "an edge that is an object", REWRITE);
+  expect(canonicalDefinition(workflow())).toBe(before);
+});
+
+test("the reference minds `$schema` only in a policy", () => {
+  const files = check({
+    "workflow.json": { $schema: "", ...TOP, steps: { a: STEP } },
+    "package.ax.json": { $schema: "", ...MANIFEST },
+    "policy.json": { $schema: "", default_allow: true },
+  });
+  expectOne(files, "policy.json hint $schema", "rejects a policy", "Remove `$schema`");
+});
