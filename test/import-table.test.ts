@@ -4,39 +4,53 @@ import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "./support/command";
 
-const FORBIDDEN = {
-  "grammar/a.ts": "../server/language/types",
-  "server/capabilities/a.ts": "../language/types",
-  "server/language/a.ts": "chevrotain",
-  "server/vm/deep/a.ts": "../../project/project",
-  "server/project/a.ts": "node:fs/promises",
-  "server/rules/a.ts": "../vm/bytecode",
-  "server/ide/a.ts": "vscode-languageserver/node",
-  "server/host/a.ts": "../rules/checker",
-  "server/run/a.ts": "../cli/terminal",
-  "server/mcp/a.ts": "../cli/terminal",
-  "server/lsp/a.ts": "vscode",
-  "client/a.ts": "../server/project/project",
-};
-const ALLOWED = { "server/run/b.ts": "../vm/bytecode", "client/b.ts": "../server/protocol/commands" };
+const FRONT_ENDS = ["cli", "lsp", "mcp", "library"];
+const CORE = ["capabilities", "protocol", "language", "vm", "project", "rules", "ide", "run", "engine"];
+const importing = (from) => `export * from "${from}";`;
+const inEach = (folders, sources) => folders.flatMap((folder) => sources.map((source) => [`server/${folder}`, source]));
 
-test("the linter refuses each import that the table forbids, and no other", () => {
-  const sources = Object.entries({ ...FORBIDDEN, ...ALLOWED }).map(([path, from]) => [
-    path,
-    `export * from "${from}";\n`,
-  ]);
+const FORBIDDEN = [
+  ["grammar", importing("../server/language/types")],
+  ["grammar", importing("node:buffer")],
+  ["server/capabilities", importing("../language/types")],
+  ["server/protocol", importing("../engine/index")],
+  ["server/language", importing("chevrotain")],
+  ["server/vm/deep", importing("../../project/project")],
+  ["server/rules", importing("../vm/bytecode")],
+  ["server/ide", importing("vscode-languageserver/node")],
+  ["server/engine", importing("../host/index")],
+  ["server/host", importing("../rules/checker")],
+  ["server/run", importing("../cli/terminal")],
+  ["server/mcp", importing("../cli/terminal")],
+  ["server/lsp", importing("vscode")],
+  ["client", importing("../server/engine/index")],
+  ...inEach(CORE, ["node:fs/promises", "node:path", "node:crypto"].map(importing)),
+  ...inEach(CORE, ["Buffer.from('')", "process.cwd()", "require('a')"]),
+  ...inEach(FRONT_ENDS, ["../engine/runs", "../host/disk", "../project/project", "../vm/execute"].map(importing)),
+];
+const ALLOWED = [
+  ["server/run", importing("../vm/bytecode")],
+  ["server/run/live", importing("node:http")],
+  ["server/vm", importing("../protocol/text")],
+  ["client", importing("../server/protocol/commands")],
+  ...inEach(FRONT_ENDS, ["../engine/index", "../host/index", "../protocol/run-report", "node:path"].map(importing)),
+];
+
+test("the linter refuses what the table forbids, and nothing else", () => {
+  const cases = [...FORBIDDEN, ...ALLOWED];
   const { path } = folderWith({
-    ...Object.fromEntries(sources),
+    ...Object.fromEntries(cases.map(([folder, source], index) => [`${folder}/${index}.ts`, source])),
     "biome.json": readFileSync("biome.json"),
     ".gitignore": "dist",
   });
-  const words = ["lint", "--only=style/noRestrictedImports", "--reporter=github", "--max-diagnostics=none"];
+  const words = ["lint", "--reporter=github", "--max-diagnostics=none"];
   const { stdout } = spawnSync(process.execPath, [resolve("node_modules/@biomejs/biome/bin/biome"), ...words], {
     cwd: path,
     encoding: "utf8",
   });
-  const refused = [...stdout.matchAll(/file=([^,]+)/g)].map(([, file]) => file.replace(`${path}/`, ""));
-  expect(refused.sort()).toEqual(Object.keys(FORBIDDEN).sort());
+  const refusals = stdout.matchAll(/(?:noRestricted\w+|noNodejsModules),file=[^,]*\/(\d+)\.ts/g);
+  const refused = new Set([...refusals].map(([, index]) => Number(index)));
+  expect(cases.filter((_, index) => refused.has(index))).toEqual(FORBIDDEN);
 });
 
 test("every path that the architecture page names exists", () => {

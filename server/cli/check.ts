@@ -1,6 +1,7 @@
 // The commands `check`, `workflow validate` and `fmt`.
-import { counted, type Engine, type Finding, openProject, type Rewrite } from "../engine/index";
+import { type Engine, type Finding, openProject, type Rewrite } from "../engine/index";
 import { nodeHost } from "../host/index";
+import { counted } from "../protocol/text";
 import { EXIT, type ExitStatus } from "./exit";
 import { countFindings, printFindings } from "./print-findings";
 import { printable, printError, printJson, printLines } from "./terminal";

@@ -1,9 +1,10 @@
 import { type HolderChange, openProject, paragraph, prose, type RevisionDiff, toMarkdown } from "../engine/index";
 import { nodeHost } from "../host/index";
+import { placeText } from "../protocol/run-text";
 import { EXIT } from "./exit";
 import { routeLines } from "./explain";
 import { failOn } from "./print-findings";
-import { colorsFor, displayPlace, printable, printJson, printLines } from "./terminal";
+import { colorsFor, printable, printJson, printLines } from "./terminal";
 
 interface DiffFlags {
   readonly policy?: string;
@@ -44,7 +45,7 @@ function diffMarkdown(diff: RevisionDiff): string[] {
     ...change.gained.flatMap((each) => [
       `- **Gained** ${describe(each, "now")}`,
       ...each.routes.map((route) => {
-        const hops = route.map(({ label, location }) => `${label} (\`${displayPlace(location)}\`)`);
+        const hops = route.map(({ label, location }) => `${label} (\`${placeText(location)}\`)`);
         return `  - ${hops.map(markdownOf).join(" → ")}`;
       }),
     ]),

@@ -1,16 +1,11 @@
 // The commands `capability list`, `capability why` and `policy`.
 import { version } from "../../package.json";
-import {
-  CAPABILITIES,
-  capabilityReport,
-  counted,
-  openProject,
-  type PolicyReading,
-  type RouteJson,
-} from "../engine/index";
+import { CAPABILITIES, capabilityReport, openProject, type PolicyReading, type RouteJson } from "../engine/index";
 import { nodeHost } from "../host/index";
+import { placeText } from "../protocol/run-text";
+import { counted } from "../protocol/text";
 import { failOn, printFindings } from "./print-findings";
-import { colorsFor, displayPlace, printable, printError, printJson, printLines } from "./terminal";
+import { colorsFor, printable, printError, printJson, printLines } from "./terminal";
 
 interface JsonFlag {
   readonly json?: boolean;
@@ -52,7 +47,7 @@ export function routeLines({ routes, isCut }: { routes: readonly RouteJson[]; is
   const lines = routes.flatMap((route) => [
     ...route.map(({ label, location }, index) => {
       const text = printable(`${indent}${index === 0 ? "" : "  → "}${label}`).padEnd(LABEL_WIDTH);
-      return `${text}  ${colors.dim(printable(displayPlace(location)))}`;
+      return `${text}  ${colors.dim(printable(placeText(location)))}`;
     }),
     "",
   ]);

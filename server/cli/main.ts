@@ -1,6 +1,5 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
-import { UsageProblem } from "../engine/index";
 import { errorCode, systemReason } from "../host/index";
 import { addCheckingCommands, addExplainingCommands, addServerCommands } from "./commands";
 import { EXIT } from "./exit";
@@ -30,7 +29,8 @@ addServerCommands(program);
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
     if (errorCode(error) === "EPIPE" || process.exitCode === EXIT.usage) return;
-    fail(new UsageProblem(`The output cannot be written: ${systemReason(error)}.`));
+    process.exitCode = EXIT.usage;
+    printError(`The output cannot be written: ${systemReason(error)}.`);
   });
 }
 program.parseAsync().catch(fail);
@@ -40,7 +40,8 @@ function fail(error: unknown): void {
     process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.usage;
     return;
   }
-  const isExpected = error instanceof UsageProblem;
+  // Importing the class would load the engine for `--help` too.
+  const isExpected = error instanceof Error && error.name === "UsageProblem";
   const message = isExpected ? error.message : `boruna itself failed, so nothing was decided: ${String(error)}`;
   process.exitCode = EXIT.usage;
   printError(message);

@@ -1,21 +1,23 @@
-import { counted, type Finding, type Severity } from "../engine/index";
-import { excerpt } from "./excerpt";
+import type { Engine, Finding, Location } from "../engine/index";
+import type { Severity } from "../protocol/diagnostics";
+import { placeText } from "../protocol/run-text";
+import { counted } from "../protocol/text";
 import { EXIT } from "./exit";
-import { type Colors, colorsFor, displayLocation, printable, printError, printLines, type Texts } from "./terminal";
+import { type Colors, colorsFor, printable, printError, printLines } from "./terminal";
 
 /** For people: each with its excerpt and causes. Hints are left out. */
-export function printFindings(project: Texts, findings: readonly Finding[], stream: NodeJS.WriteStream): void {
+export function printFindings(engine: Engine, findings: readonly Finding[], stream: NodeJS.WriteStream): void {
   const colors = colorsFor(stream);
   printLines(
-    findings.filter(({ severity }) => severity !== "hint").flatMap((finding) => render(project, finding, colors)),
+    findings.filter(({ severity }) => severity !== "hint").flatMap((finding) => render(engine, finding, colors)),
     stream,
   );
 }
 
 /** An answer about broken files must not read as a clean one: this prints the errors and fails the command. */
-export function failOn(texts: Texts, errors: readonly Finding[], consequence: string): void {
+export function failOn(engine: Engine, errors: readonly Finding[], consequence: string): void {
   if (errors.length === 0) return;
-  printFindings(texts, errors, process.stderr);
+  printFindings(engine, errors, process.stderr);
   printError(`Because of ${counted(errors.length, "error")} above, ${consequence}.`);
   process.exitCode = EXIT.failed;
 }
@@ -34,16 +36,49 @@ export function countFindings(findings: readonly Finding[]): string {
     .join(", ");
 }
 
-function render(project: Texts, finding: Finding, colors: Colors): string[] {
+function render(engine: Engine, finding: Finding, colors: Colors): string[] {
   const { severity, rule, fact, cause, wayOut, location, related } = finding;
   const paint = severity === "error" ? colors.red : severity === "warning" ? colors.yellow : colors.cyan;
   return [
     `${colors.bold(paint(`${severity === "info" ? "note" : severity}[${rule}]`))}: ${colors.bold(printable(fact))}`,
-    ...excerpt(project, location, colors, paint),
+    ...excerpt(engine, location, colors, paint),
     ...[cause, wayOut].flatMap((part) => (part ? `  ${printable(part)}` : [])),
     ...(related ?? []).map(
-      (each) => `  ${colors.dim(`${printable(displayLocation(project, each.location))}:`)} ${printable(each.message)}`,
+      (each) => `  ${colors.dim(`${printable(placeText(engine.locate(each.location)))}:`)} ${printable(each.message)}`,
     ),
     "",
   ];
+}
+
+/** How much of a very long line is shown before and from the start of the underline. */
+const MAX_BEFORE = 80;
+const MAX_AFTER = 120;
+
+/** The place, its first line of text, and an underline painted by `paint`. */
+export function excerpt(engine: Engine, location: Location, colors: Colors, paint: Colors["red"]): string[] {
+  const source = engine.text(location.file);
+  const { line, character } = source.positionAt(location.start);
+  const gutter = " ".repeat(String(line + 1).length);
+  const place = `${gutter}${colors.dim("-->")} ${printable(placeText(engine.locate(location)))}`;
+  const text = source.lineText(line);
+  if (text.trim() === "") return [place];
+  const from = Math.max(0, character - MAX_BEFORE);
+  const to = Math.min(text.length, character + MAX_AFTER);
+  const markEnd = Math.min(to, character + location.end - location.start);
+  const shown = (start: number, end: number): string => printable(text.slice(start, end)).replaceAll("\t", "    ");
+  const before = (from > 0 ? "…" : "") + shown(from, character);
+  const marked = shown(character, markEnd);
+  const after = shown(markEnd, to) + (to < text.length ? "…" : "");
+  const underline = " ".repeat(widthOf(before)) + paint("^".repeat(Math.max(1, widthOf(marked))));
+  return [
+    place,
+    `${colors.dim(`${line + 1} |`)} ${before}${marked}${after}`,
+    `${colors.dim(`${gutter} |`)} ${underline}`,
+  ];
+}
+
+/** The library takes longer to load than a small check to run, and most lines do not need it. */
+function widthOf(text: string): number {
+  if (/^[ -~…]*$/.test(text)) return text.length;
+  return (require("string-width") as typeof import("string-width")).default(text);
 }

@@ -1,9 +1,5 @@
 import picocolors from "picocolors";
-import { type Engine, type FileId, type Location, type LocationJson, replaceEach } from "../engine/index";
-import { toFileId } from "../host/disk";
-import { relativePath } from "../project/paths";
-
-export type Texts = Pick<Engine, "text">;
+import { replaceEach } from "../protocol/text";
 
 const BATCH_LENGTH = 1 << 20;
 
@@ -21,21 +17,6 @@ export function printable(text: string): string {
   return replaceEach(text, /[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
     character === "\n" ? "\\n" : `\\u{${character.charCodeAt(0).toString(16)}}`,
   );
-}
-
-/** From the working folder. */
-export function displayPath(file: FileId): string {
-  return relativePath(toFileId("."), file);
-}
-
-/** As in `steps/a.ax:3:7`. */
-export function displayLocation(project: Texts, { file, start }: Location): string {
-  const { line, character } = project.text(file).positionAt(start);
-  return `${displayPath(file)}:${line + 1}:${character + 1}`;
-}
-
-export function displayPlace({ file, line, col }: LocationJson): string {
-  return `${file}:${line}:${col}`;
 }
 
 export function printLines(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {

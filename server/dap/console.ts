@@ -5,9 +5,10 @@ import { relativePath } from "../project/paths";
 import type { Project } from "../project/project";
 import type { CallReport, RunReport } from "../protocol/run-report";
 import { callLine, errorText, placeText, stackLines } from "../protocol/run-text";
+import { shorten } from "../protocol/text";
 import type { Finding } from "../rules/finding";
 import { sourceArguments } from "../run/reporter";
-import { shorten, showValue } from "../vm/convert/show";
+import { showValue } from "../vm/convert/show";
 import type { CallRecord } from "../vm/event-log";
 import type { Dialect } from "./dialect";
 

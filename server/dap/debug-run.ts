@@ -1,6 +1,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type { Location } from "../language/location";
-import type { RunLocation } from "../protocol/run-report";
+import type { LocationJson } from "../protocol/diagnostics";
 import type { Detail, LocalHooks } from "../run/hooks";
 import type { RunView } from "../vm/debug/debugger";
 import { execute } from "../vm/execute";
@@ -72,7 +72,7 @@ export class DebugRun {
     this.ending.abort("the debugger stopped the run");
   }
 
-  private locate(place: RunLocation | null | undefined): Location | undefined {
+  private locate(place: LocationJson | null | undefined): Location | undefined {
     return place ? this.launch.runs.locationOf(this.launch.run, place) : undefined;
   }
 

@@ -1,7 +1,8 @@
 // The one way into the engine. A front end hands in a host, asks its questions, and shows the plain data that it gets.
 import type { FileId, Location } from "../language/location";
 import type { SourceText } from "../project/source-text";
-import { type LocationJson, locationJson } from "../rules/diagnostics-json";
+import type { LocationJson } from "../protocol/diagnostics";
+import { locationJson } from "../rules/diagnostics-json";
 import { type Checking, createChecking } from "./checking";
 import { createEditor, type Editor, type EditorHost, type EditorOptions } from "./editor";
 import type { Explaining } from "./explaining";
@@ -12,15 +13,14 @@ import { nameInRepository, type OpenOptions, openWorkspace, type Workspace } fro
 
 export { CAPABILITIES, findCapability } from "../capabilities/capabilities";
 export { capabilityReport } from "../capabilities/capability-report";
+export { BUILT_IN_POLICIES } from "../capabilities/policy";
 export { paragraph, prose } from "../ide/markup";
 export type { FileId, Location } from "../language/location";
 export { UsageProblem } from "../project/usage-problem";
-export { counted } from "../project/wording";
-export type { DiagnosticJson, LocationJson, RouteJson } from "../rules/diagnostics-json";
-export type { Finding, Severity } from "../rules/finding";
-export { RULES } from "../rules/registry";
+export type { RouteJson } from "../rules/diagnostics-json";
+export type { Finding } from "../rules/finding";
+export { isCapabilityRule, RULES } from "../rules/registry";
 export { jsonText, RawJson, writeJson } from "../run/json-text";
-export { replaceEach } from "../vm/convert/show";
 export type * from "./checking";
 export * from "./editor";
 export type * from "./explaining";

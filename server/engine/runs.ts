@@ -3,7 +3,8 @@ import type { FileId, Location } from "../language/location";
 import { childOf, folderOf } from "../project/paths";
 import { sourceText } from "../project/source-text";
 import { UsageProblem } from "../project/usage-problem";
-import type { FileRunReport, RunLocation, RunReport, WorkflowRunReport } from "../protocol/run-report";
+import type { LocationJson } from "../protocol/diagnostics";
+import type { FileRunReport, RunReport, WorkflowRunReport } from "../protocol/run-report";
 import { placeText } from "../protocol/run-text";
 import { executePlan } from "../run/execute-plan";
 import type { EngineHooks, LocalHooks } from "../run/hooks";
@@ -72,7 +73,7 @@ export interface Runs {
   runStep<Json = unknown>(request: StepRunRequest, options?: RunOptions<Json>): Promise<WorkflowRunReport<Json>>;
 
   /** Turns a place in a run's report back into offsets, in the text that ran. */
-  locationOf(run: PreparedRun, place: RunLocation): Location | undefined;
+  locationOf(run: PreparedRun, place: LocationJson): Location | undefined;
   verifyEvidence(folder: string, expectedHash?: string): Promise<Verification>;
 }
 
@@ -156,7 +157,7 @@ async function recordsOf({ records }: Host): Promise<Records> {
   return records();
 }
 
-function locationOf({ basis }: PreparedRun, place: RunLocation): Location | undefined {
+function locationOf({ basis }: PreparedRun, place: LocationJson): Location | undefined {
   for (const [file, { name, text }] of basis.files) {
     if (name !== place.file) continue;
     const { offsetAt } = sourceText(text);

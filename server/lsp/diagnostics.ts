@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { URI } from "vscode-uri";
-import { CLOSED_FOLDER_ADVICE, type ClosedFolder, type FileId, type Finding, type Severity } from "../engine";
+import { CLOSED_FOLDER_ADVICE, type ClosedFolder, type FileId, type Finding } from "../engine";
 import { toNativePath } from "../host";
+import type { Severity } from "../protocol/diagnostics";
 import {
   type Diagnostic,
   DiagnosticSeverity,

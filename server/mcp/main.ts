@@ -5,4 +5,4 @@ import { createServer } from "./server";
 const processes = createRunProcess();
 process.stdin.on("end", () => processes.dispose());
 process.stdout.on("error", () => process.exit());
-void createServer(nodeHost(), processes.execute).connect(new StdioServerTransport());
+void createServer(nodeHost({ execute: processes.execute })).connect(new StdioServerTransport());

@@ -1,17 +1,16 @@
-import { BUILT_IN_POLICIES } from "../capabilities/policy";
-import { createRuns } from "../engine/runs";
-import { nodeHost } from "../host/index";
-import { policyErrors } from "../project/analysis/policy-validation";
-import type { PolicyFile } from "../project/policies/policy-file";
-import type { Project } from "../project/project";
+import {
+  BUILT_IN_POLICIES,
+  type Engine,
+  type FileId,
+  type Finding,
+  type Host,
+  isCapabilityRule,
+  openTexts,
+  RawJson,
+} from "../engine/index";
+import { PROCESS_LIMITS } from "../host/index";
 import type { FileRunReport } from "../protocol/run-report";
-import { type Checker, createChecker } from "../rules/checker";
-import { isCapabilityRule } from "../rules/registry";
-import type { Executor } from "../run/hooks";
-import { RawJson } from "../run/json-text";
-import { PROCESS_LIMITS } from "../run/process/messages";
 import { type Answer, failure } from "./answer";
-import { GIVEN_POLICY, GIVEN_SOURCE, givenProject } from "./given-project";
 import { outputCheck } from "./output-schema";
 
 interface RunInput {
@@ -28,37 +27,30 @@ interface RunInput {
 
 const MAX_TRACE = 500;
 
-export async function runSource(input: RunInput, execute: Executor, cancel: AbortSignal): Promise<Answer> {
+export async function runSource(host: Host, input: RunInput, cancel: AbortSignal): Promise<Answer> {
   const { max_wall_ms: askedWallLimit, max_memory_mb: memoryLimit } = input.limits ?? {};
   if (memoryLimit) {
     const message = "`max_memory_mb` cannot be set. Every run ends at 1 GiB.";
     return failure("unsupported_limit", message, { limit_kind: "memory_mb" });
   }
-  const project = projectFor(input);
-  if ("success" in project) return project;
+  const engine = await openSource(host, input);
+  if ("success" in engine) return engine;
   const checkOutput = outputCheck(input.output_schema);
   if (typeof checkOutput !== "function") return checkOutput;
 
-  const checker = createChecker(project);
+  const runs = await engine.runs();
+  const run = runs.planFile({ file: engine.paths[0] as FileId, maxSteps: input.max_steps ?? undefined });
   const wallLimit = askedWallLimit && Math.min(askedWallLimit, PROCESS_LIMITS.timeMs);
   const timeout = wallLimit ? AbortSignal.timeout(wallLimit) : undefined;
-  const report = await createRuns({
-    host: nodeHost({ execute }),
-    paths: [],
-    project,
-    checker,
-    nameFile: () => "<source>",
-  }).runFile(
-    { file: GIVEN_SOURCE, maxSteps: input.max_steps ?? undefined },
-    {
-      signal: timeout ? AbortSignal.any([cancel, timeout]) : cancel,
-      detail: { json: "mcp" },
-      readJson: (text) => new RawJson(text),
-    },
-  );
+  const report = await runs.execute(run, {
+    signal: timeout ? AbortSignal.any([cancel, timeout]) : cancel,
+    detail: { json: "mcp" },
+    readJson: (text) => new RawJson(text),
+  });
   const { error, steps } = report;
   if (!error) return checkOutput(report.result?.text ?? "null", steps) ?? completed(report, input);
-  if (error.kind === "CheckFailed") return { success: false, errors: compileErrors(project, checker, error.message) };
+  if (error.kind === "CheckFailed")
+    return { success: false, errors: compileErrors(engine, run.findings, error.message) };
   if (error.kind !== "Interrupted" || !timeout?.aborted) {
     return failure("runtime_error", error.message, { steps, location: error.location });
   }
@@ -67,19 +59,20 @@ export async function runSource(input: RunInput, execute: Executor, cancel: Abor
 }
 
 /** A policy is a built-in name or an object, never a path: a request cannot make the server read a file. */
-function projectFor({ source, policy: given }: RunInput): Project | Answer {
-  const texts = new Map([[GIVEN_SOURCE, source]]);
+async function openSource(host: Host, { source, policy: given }: RunInput): Promise<Engine | Answer> {
+  const texts = new Map([["source.ax", source]]);
+  const open = (policy: string): Engine =>
+    openTexts(host, texts, ["source.ax"], { policy, nameFile: () => "<source>" });
   const policy = given ?? "default";
-  if (typeof policy === "string" && BUILT_IN_POLICIES.has(policy)) return givenProject(texts, policy);
+  if (typeof policy === "string" && BUILT_IN_POLICIES.has(policy)) return open(policy);
   if (typeof policy !== "object" || Array.isArray(policy)) {
-    return failure(
-      "invalid_policy",
-      `\`policy\` is a policy object, or one of ${[...BUILT_IN_POLICIES.keys()].join(", ")}.`,
-    );
+    const names = [...BUILT_IN_POLICIES.keys()].join(", ");
+    return failure("invalid_policy", `\`policy\` is a policy object, or one of ${names}.`);
   }
-  const project = givenProject(texts.set(GIVEN_POLICY, JSON.stringify(policy)), GIVEN_POLICY);
-  const [first] = policyErrors(project.policyFile(GIVEN_POLICY) as PolicyFile);
-  return first ? { success: false, ...first } : project;
+  texts.set("policy.json", JSON.stringify(policy));
+  const engine = open("policy.json");
+  const read = (await engine.explaining()).policy("policy.json");
+  return read.kind === "valid" ? engine : { success: false, ...read.errors[0] };
 }
 
 function completed({ result, calls, calls_omitted, steps, findings }: FileRunReport<RawJson>, input: RunInput): Answer {
@@ -101,14 +94,13 @@ function completed({ result, calls, calls_omitted, steps, findings }: FileRunRep
   };
 }
 
-function compileErrors(project: Project, checker: Checker, refusal: string): object[] {
-  const errors = checker
-    .findingsIn(GIVEN_SOURCE)
-    .filter(({ severity, rule }) => severity === "error" && !isCapabilityRule(rule))
+function compileErrors(engine: Engine, findings: readonly Finding[], refusal: string): object[] {
+  const errors = findings
+    .filter(({ rule }) => !isCapabilityRule(rule))
     .map(({ severity, rule, code, message, location }) => {
-      const { line, character } = project.text(GIVEN_SOURCE).positionAt(location.start);
+      const { line, col } = engine.locate(location);
       // The reference gives E009 for every error past the parser.
-      return { severity, code: rule === "syntax" ? code : "E009", rule, message, line: line + 1, col: character + 1 };
+      return { severity, code: rule === "syntax" ? code : "E009", rule, message, line, col };
     });
   return errors.length > 0 ? errors : [{ severity: "error", code: "E008", message: refusal }];
 }

@@ -2,9 +2,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { name, version } from "../../package.json";
-import { capabilityReport, type Host } from "../engine/index";
-import type { Executor } from "../run/hooks";
-import { jsonText } from "../run/json-text";
+import { capabilityReport, type Host, jsonText } from "../engine/index";
 import type { Answer } from "./answer";
 import { checkSource, validatePolicy, validateWorkflow, why } from "./checking-tools";
 import { runSource } from "./run-source";
@@ -32,7 +30,7 @@ const SOURCE = "The text of an .ax file";
 /** Runs are demo runs, so no tool changes or reaches anything. */
 const annotations = { readOnlyHint: true, openWorldHint: false };
 
-export function createServer(host: Host, execute: Executor): McpServer {
+export function createServer(host: Host): McpServer {
   const server = new McpServer({ name, version });
   server.registerTool(
     "boruna_capability_list",
@@ -72,7 +70,7 @@ export function createServer(host: Host, execute: Executor): McpServer {
       },
       annotations,
     },
-    async (input, { signal }) => reply(await runSource(input, execute, signal)),
+    async (input, { signal }) => reply(await runSource(host, input, signal)),
   );
   server.registerTool(
     "boruna_workflow_validate",

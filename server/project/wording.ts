@@ -4,11 +4,6 @@ export function listOf(names: readonly string[], conjunction: "and" | "or"): str
   return quoted.length > 1 ? `${quoted.slice(0, -1).join(", ")} ${conjunction} ${quoted.at(-1)}` : quoted.join("");
 }
 
-/** As in "1 error" and "2 errors". */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export const CLOSED_FOLDER_ADVICE = "Make it readable, or add it to `exclude` in `boruna.json`.";
 
 export function closedFolderMessage(folder: string, reason: string): string {

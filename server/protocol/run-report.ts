@@ -2,6 +2,8 @@
 // `Tagged` stands for a value in the reference's tagged JSON. Once parsed, its Ints past 2^53 are rounded; the text
 // that the command line prints, and every `value` and `shown_…` text, keeps them exact.
 
+import type { LocationJson } from "./diagnostics";
+
 export type RunReport<Tagged = unknown> = FileRunReport<Tagged> | WorkflowRunReport<Tagged>;
 
 export interface FileRunReport<Tagged = unknown> extends RunSummary, ProgramReport<Tagged> {
@@ -114,7 +116,7 @@ export interface CallReport<Tagged = unknown> {
   readonly denial?: Denial;
   /** Set when `demo.json` gave the answer. */
   readonly from_demo_file?: true;
-  readonly location: RunLocation;
+  readonly location: LocationJson;
 }
 
 /** Which of the three permissions refused a call, or whose budget was spent. */
@@ -126,7 +128,7 @@ export interface Denial {
   /** For `function`: the one on the call stack that does not declare the capability. */
   readonly function?: string;
   /** That function's name. */
-  readonly location?: RunLocation;
+  readonly location?: LocationJson;
 }
 
 export interface RunError {
@@ -136,9 +138,9 @@ export interface RunError {
    */
   readonly kind: string;
   readonly message: string;
-  readonly location: RunLocation | null;
+  readonly location: LocationJson | null;
   /** The `.ax` call stack, innermost first; 100 frames at most. */
-  readonly stack: readonly { readonly function: string; readonly location: RunLocation }[];
+  readonly stack: readonly { readonly function: string; readonly location: LocationJson }[];
   /** How deep the stack really was. */
   readonly frame_count: number;
   readonly denial?: Denial;
@@ -151,16 +153,7 @@ export interface RunError {
 export interface RunFinding {
   readonly rule: string;
   readonly message: string;
-  readonly location: RunLocation;
-}
-
-/** Lines and columns start at 1, and columns count UTF-16 units. A server names the file by its URI. */
-export interface RunLocation {
-  readonly file: string;
-  readonly line: number;
-  readonly col: number;
-  readonly end_line: number;
-  readonly end_col: number;
+  readonly location: LocationJson;
 }
 
 export interface ConfidenceRecord {

@@ -1,5 +1,8 @@
 // The words in which every front end shows a run. All results are plain text, which a front end escapes for its medium.
-import type { CallReport, RunError, RunLocation } from "./run-report";
+
+import type { LocationJson } from "./diagnostics";
+import type { CallReport, RunError } from "./run-report";
+import { shorten } from "./text";
 
 /** A call in parts, for a front end that colours them. `callLine` joins them. */
 export interface CallText {
@@ -43,7 +46,7 @@ export function errorText({ message, call }: RunError): string {
 /** One line of a call stack: a frame and how often a recursion repeats it, or a count of the frames left out. */
 export interface StackLine {
   readonly text: string;
-  readonly location: RunLocation | undefined;
+  readonly location: LocationJson | undefined;
 }
 
 /** At most `maxLines`, innermost first. The counts add up to the true depth. */
@@ -67,11 +70,6 @@ export function stackLines({ stack, frame_count }: RunError, maxLines = 12): Sta
 }
 
 /** As in `steps/a.ax:3:7`. */
-export function placeText({ file, line, col }: RunLocation): string {
+export function placeText({ file, line, col }: LocationJson): string {
   return `${file}:${line}:${col}`;
-}
-
-/** Cuts a text for display, never inside a character, and says so. */
-export function shorten(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
 }

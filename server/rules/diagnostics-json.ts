@@ -1,39 +1,10 @@
 import type { FileId, Location } from "../language/location";
 import type { Route } from "../project/analysis/why";
 import type { Project } from "../project/project";
-import { type LineRange, lineRange } from "../project/source-text";
+import { lineRange } from "../project/source-text";
 import { applyEdits, type TextEdit } from "../project/text-edit";
-import type { Finding, Fix, Severity } from "./finding";
-
-export interface DiagnosticJson {
-  readonly id: string;
-  readonly rule: string;
-  readonly severity: Severity;
-  readonly message: string;
-  readonly location: LocationJson;
-  readonly related: readonly { readonly message: string; readonly location: LocationJson }[];
-  readonly suggested_patches: readonly PatchJson[];
-}
-
-export interface LocationJson extends LineRange {
-  readonly file: string;
-}
-
-interface PatchJson {
-  readonly id: string;
-  readonly description: string;
-  readonly confidence: string;
-  readonly rationale: string;
-  readonly edits: readonly LineEdit[];
-}
-
-/** Whole lines. A file to create has no old text. */
-interface LineEdit {
-  readonly file: string;
-  readonly start_line: number;
-  readonly old_text: string;
-  readonly new_text: string;
-}
+import type { DiagnosticJson, LineEdit, LocationJson, PatchJson } from "../protocol/diagnostics";
+import type { Finding, Fix } from "./finding";
 
 type NameFile = (file: FileId) => string;
 

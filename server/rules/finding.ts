@@ -3,8 +3,7 @@ import type { CapabilitySet } from "../capabilities/capability-set";
 import type { FileId, Location } from "../language/location";
 import type { RuleName } from "../project/rule-names";
 import type { TextEdit } from "../project/text-edit";
-
-export type Severity = "error" | "warning" | "info" | "hint";
+import type { Severity } from "../protocol/diagnostics";
 
 export interface Finding extends Explanation {
   readonly rule: RuleName;

@@ -1,8 +1,8 @@
 import { NO_CAPABILITIES } from "../capabilities/capability-set";
 import type { AnsweredBy, CallReport, ProgramReport } from "../protocol/run-report";
+import { shorten } from "../protocol/text";
 import type { Program } from "../vm/bytecode";
 import { toPlain } from "../vm/convert/plain";
-import { shorten } from "../vm/convert/show";
 import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";

@@ -1,7 +1,8 @@
 import { NO_CAPABILITIES } from "../capabilities/capability-set";
 import { UsageProblem } from "../project/usage-problem";
 import type { RunReport } from "../protocol/run-report";
-import { shorten, showValue } from "../vm/convert/show";
+import { shorten } from "../protocol/text";
+import { showValue } from "../vm/convert/show";
 import { fromTagged, loadJsonParser, toTaggedJson } from "../vm/convert/tagged";
 import { type CapabilityCall, HandlerFailure } from "../vm/handlers";
 import type { TypedValue } from "../vm/values/value";

@@ -1,15 +1,8 @@
 import { findBuiltin } from "../language/builtins";
 import type { FileId, Location } from "../language/location";
 import { lineRange, type SourceText, sourceText } from "../project/source-text";
-import type {
-  CallReport,
-  Denial,
-  ProgramReport,
-  RunError,
-  RunLocation,
-  RunReport,
-  StepReport,
-} from "../protocol/run-report";
+import type { LocationJson } from "../protocol/diagnostics";
+import type { CallReport, Denial, ProgramReport, RunError, RunReport, StepReport } from "../protocol/run-report";
 import { showValue } from "../vm/convert/show";
 import { toMcpJson, toTaggedJson } from "../vm/convert/tagged";
 import type { CallRecord } from "../vm/event-log";
@@ -136,7 +129,7 @@ export class Reporter {
     };
   }
 
-  location({ file, start, end }: Location): RunLocation {
+  location({ file, start, end }: Location): LocationJson {
     const known = this.basis.files.get(file);
     const text = this.texts.get(file) ?? sourceText(known?.text ?? "");
     this.texts.set(file, text);

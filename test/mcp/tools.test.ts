@@ -1,6 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { nodeHost } from "../../server/host/index";
 import { runSource } from "../../server/mcp/run-source";
 import { BORUNA, folderWith } from "../support/command";
 import { allowing, stepsListing } from "../support/workflows";
@@ -141,7 +142,7 @@ test("a time limit above the server's own is reported as the one that applied", 
   const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValue(AbortSignal.abort());
   onTestFinished(() => timeout.mockRestore());
   const input = { source: "fn main() { while true {} }", limits: { max_wall_ms: 60_000 } };
-  expect(await runSource(input, undefined, new AbortController().signal)).toMatchObject({
+  expect(await runSource(nodeHost(), input, new AbortController().signal)).toMatchObject({
     limit: 30_000,
     message: "The run took longer than 30000 ms.",
   });

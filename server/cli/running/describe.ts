@@ -1,9 +1,9 @@
 // The lines in which a terminal shows a run.
-import { counted, type Engine, type PreparedRun, type Runs } from "../../engine/index";
+import type { Engine, PreparedRun, Runs } from "../../engine/index";
 import type { CallReport, Denial, ProgramReport, RunError, RunSummary, StepReport } from "../../protocol/run-report";
 import { callText, errorText, placeText, stackLines } from "../../protocol/run-text";
-import { excerpt } from "../excerpt";
-import { countFindings } from "../print-findings";
+import { counted } from "../../protocol/text";
+import { countFindings, excerpt } from "../print-findings";
 import { type Colors, printable } from "../terminal";
 
 export const MAX_CALLS_SHOWN = 20;

@@ -1,5 +1,5 @@
 import type { GateAnswer, GateQuestion } from "../../engine/index";
-import { shorten } from "../../protocol/run-text";
+import { shorten } from "../../protocol/text";
 import { printable, printLines } from "../terminal";
 
 const QUIET_MS = 700;

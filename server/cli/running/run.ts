@@ -1,6 +1,5 @@
 // `run`, `replay` and `workflow run`.
 import {
-  counted,
   type Engine,
   openProject,
   type PreparedRun,
@@ -13,6 +12,7 @@ import {
 } from "../../engine/index";
 import { liveEffects, nodeHost, records } from "../../host/index";
 import type { FileRunReport, RunReport, WorkflowRunReport } from "../../protocol/run-report";
+import { counted } from "../../protocol/text";
 import { EXIT } from "../exit";
 import { printFindings } from "../print-findings";
 import { colorsFor, printable, printJsonPieces, printLines } from "../terminal";

@@ -1,9 +1,10 @@
 import type { RunTarget } from "../../ide/lenses";
 import { locateName, mainOf } from "../../language/call-graph";
 import { sourceOf } from "../../project/analysis/needs";
-import type { FileRunReport, ProgramReport, RunLocation, WorkflowRunReport } from "../../protocol/run-report";
+import type { LocationJson } from "../../protocol/diagnostics";
+import type { FileRunReport, ProgramReport, WorkflowRunReport } from "../../protocol/run-report";
 import type { FinishedStep, RunFinished, RunStarted } from "../../protocol/runs";
-import { shorten } from "../../vm/convert/show";
+import { shorten } from "../../protocol/text";
 import { Location, Range } from "../library";
 import type { Session } from "../session";
 import { offersAfter } from "./offers";
@@ -124,6 +125,6 @@ function notesOf(report: Report): string[] {
 }
 
 /** A report's places are those of the text that ran, which may have been edited since. */
-function toLocation({ file, line, col, end_line, end_col }: RunLocation): Location {
+function toLocation({ file, line, col, end_line, end_col }: LocationJson): Location {
   return Location.create(file, Range.create(line - 1, col - 1, end_line - 1, end_col - 1));
 }

@@ -1,5 +1,5 @@
 import type { FinishedCall, RunFinished } from "../../protocol/runs";
-import { shorten } from "../../vm/convert/show";
+import { shorten } from "../../protocol/text";
 import { type Command, MessageType } from "../library";
 import { ask, tell } from "../messages";
 import { type Session, sendAndForget } from "../session";

@@ -16,7 +16,8 @@ export function readCalibration(json: JsonDocument): Calibration {
     score: numberOf(valueAt(example, "score")) ?? 0,
     correct: booleanOf(valueAt(example, "correct")) ?? false,
   }));
-  if (Buffer.byteLength(json.text) <= MAX_CALIBRATION_BYTES) return { json, examples, problems: json.problems };
+  if (new TextEncoder().encode(json.text).length <= MAX_CALIBRATION_BYTES)
+    return { json, examples, problems: json.problems };
   const location = { file: json.file, start: 0, end: 1 };
   return {
     json,

@@ -11,7 +11,8 @@ import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import { listOf } from "../../project/wording";
-import type { Fix, Related, Severity } from "../finding";
+import type { Severity } from "../../protocol/diagnostics";
+import type { Fix, Related } from "../finding";
 import type { Report } from "../rule";
 
 export type ProblemOf<Kind extends Problem["kind"]> = Extract<Problem, { readonly kind: Kind }>;

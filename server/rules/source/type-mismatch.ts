@@ -1,7 +1,7 @@
 import type { Expression, Span } from "../../../grammar/ast";
 import { showSignature, showSlot } from "../../language/show";
 import type { Type } from "../../language/types";
-import { counted } from "../../project/wording";
+import { counted } from "../../protocol/text";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { appendMembers, insertBefore, placeholderFor } from "./member-edits";

@@ -1,5 +1,6 @@
 // The one converter from plain values to the VM's. JSON text, JavaScript values and tagged JSON are its sources.
 import { showType } from "../../language/show";
+import { shorten } from "../../protocol/text";
 import { checkItemCount, MAX_ITEMS } from "../limits";
 import { Fault } from "../run-error";
 import type { ValueType } from "../value-type";
@@ -10,7 +11,6 @@ import { type Bytes, decode } from "../values/text";
 import { NONE, recordFrom, TypedValue, type Value, ValueError, Variant, WRAPPER_TAGS } from "../values/value";
 import { type Layout, layoutOf } from "./layout";
 import { SharedParts } from "./parts";
-import { shorten } from "./show";
 
 export type PlainKind = "null" | "boolean" | "number" | "string" | "array" | "object" | "other";
 

@@ -1,7 +1,7 @@
+import { shorten } from "../../protocol/text";
 import { add, type Int, intOf, multiply } from "../values/int";
 import { type Bytes, decode, encode } from "../values/text";
 import { type PlainKind, type Source, SourceError } from "./build";
-import { shorten } from "./show";
 
 const MAX_NESTING = 512;
 const BYTE_ORDER_MARK = "\xef\xbb\xbf";

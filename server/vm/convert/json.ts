@@ -1,5 +1,6 @@
 // JSON text to and from a program's own types. Both are Strings of the VM: use `encode` and `decode` around them.
 import { showType } from "../../language/show";
+import { shorten } from "../../protocol/text";
 import { checkStringSize, MAX_STRING_BYTES } from "../limits";
 import { Fault } from "../run-error";
 import type { ValueType } from "../value-type";
@@ -8,7 +9,6 @@ import { type Bytes, decode, flatten, type Text } from "../values/text";
 import { NONE, TypedValue, ValueError } from "../values/value";
 import { atPointer, build, SourceError } from "./build";
 import { JsonSource } from "./json-source";
-import { shorten } from "./show";
 import { ValueWriter } from "./write";
 
 const LONGEST_POINTER_SHOWN = 500;

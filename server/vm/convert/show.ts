@@ -1,3 +1,4 @@
+import { replaceEach, shorten } from "../../protocol/text";
 import { floatLiteral } from "../values/float";
 import { decode, flatten, type Text } from "../values/text";
 import type { FunctionValue, TypedValue } from "../values/value";
@@ -56,20 +57,4 @@ const ESCAPES = new Map([
 function quote(text: string): string {
   const spell = (character: string): string => ESCAPES.get(character) ?? `\\u{${character.charCodeAt(0).toString(16)}}`;
   return `"${replaceEach(text, /[\\"\p{Cc}]/gu, spell)}"`;
-}
-
-/** Cuts a text for display, never inside a character, and says so. */
-export function shorten(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
-}
-
-const PIECE_LENGTH = 65_536;
-
-/** For a pattern of single characters, in a text of any length: V8 aborts on one replacement with tens of millions of hits. */
-export function replaceEach(text: string, characters: RegExp, spell: (character: string) => string): string {
-  let replaced = "";
-  for (let start = 0; start < text.length; start += PIECE_LENGTH) {
-    replaced += text.slice(start, start + PIECE_LENGTH).replace(characters, spell);
-  }
-  return replaced;
 }

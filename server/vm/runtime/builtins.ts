@@ -1,6 +1,6 @@
 import type { PureBuiltinName } from "../../language/builtins";
+import { replaceEach } from "../../protocol/text";
 import { decodeJson, encodeJson } from "../convert/json";
-import { replaceEach } from "../convert/show";
 import type { ExecutionOptions } from "../execution";
 import { Fault } from "../run-error";
 import { type FunctionValueType, payloadType, type ValueType } from "../value-type";

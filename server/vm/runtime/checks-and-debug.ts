@@ -1,4 +1,5 @@
-import { shorten, showValue } from "../convert/show";
+import { shorten } from "../../protocol/text";
+import { showValue } from "../convert/show";
 import type { ExecutionOptions } from "../execution";
 import { Fault } from "../run-error";
 import type { ValueType } from "../value-type";

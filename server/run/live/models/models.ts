@@ -1,6 +1,6 @@
 import { systemReason } from "../../../host/system-error";
 import { listOf } from "../../../project/wording";
-import { shorten } from "../../../vm/convert/show";
+import { shorten } from "../../../protocol/text";
 import type { Providers, Question } from "./providers";
 
 export type Environment = Readonly<Record<string, string | undefined>>;

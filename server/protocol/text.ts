@@ -1,0 +1,22 @@
+// Small ways to show a text, which the engine, its front ends and the extension all need.
+
+/** As in "1 error" and "2 errors". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Cuts a text for display, never inside a character, and says so. */
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+const PIECE_LENGTH = 65_536;
+
+/** For a pattern of single characters, in a text of any length: V8 aborts on one replacement with tens of millions of hits. */
+export function replaceEach(text: string, characters: RegExp, spell: (character: string) => string): string {
+  let replaced = "";
+  for (let start = 0; start < text.length; start += PIECE_LENGTH) {
+    replaced += text.slice(start, start + PIECE_LENGTH).replace(characters, spell);
+  }
+  return replaced;
+}
