@@ -76,7 +76,7 @@ async function openSource(host: Host, { source, policy: given }: RunInput): Prom
 }
 
 function completed({ result, calls, calls_omitted, steps, findings }: FileRunReport<RawJson>, input: RunInput): Answer {
-  const shown = calls.flatMap(({ capability, args }) => (capability === "ui.render" ? args.slice(0, 1) : []));
+  const shown = calls.flatMap(({ capability, args }) => (capability === "ui.render" ? args : []));
   const limit = input.limits?.max_output_bytes;
   const bytes = [result, ...shown].reduce((sum, json) => sum + Buffer.byteLength(json?.text ?? ""), 0);
   if (limit && bytes > limit) {

@@ -179,3 +179,8 @@ test("a policy may come as its JSON text", async () => {
     success: true,
   });
 });
+
+test("ui_output has every value that a call renders", async () => {
+  const source = "fn show(a: Int, b: Int) !{ui.render} {}\nfn main() -> Int !{ui.render} {\n show(1, 2)\n emit 3\n 0 }";
+  expect(await call("run", { source, policy: "allow-all" })).toMatchObject({ ui_output: [1, 2, 3] });
+});
