@@ -1,7 +1,6 @@
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { UsageProblem } from "../project/usage-problem";
-import { RequestProblem } from "./request-problem";
+import { UsageProblem } from "../engine";
 import { Session } from "./session";
 
 /** Where another argument is missing, its use says so. */
@@ -22,7 +21,7 @@ export class Adapter extends DebugSession {
       this.sendResponse(response);
     };
     const fail = (error: unknown): void => {
-      const isExpected = error instanceof RequestProblem || error instanceof UsageProblem;
+      const isExpected = error instanceof UsageProblem;
       if (!isExpected) console.error(error);
       const reason = isExpected ? error.message : `The debugger failed at \`${request.command}\`: ${String(error)}`;
       const showUser = !isExpected || request.command === "launch" || request.command === "attach";
@@ -35,7 +34,7 @@ export class Adapter extends DebugSession {
   private async answer({ command, arguments: given = {} }: DebugProtocol.Request): Promise<unknown> {
     const { session } = this;
     const required = REQUIRED_ARGUMENTS.get(command);
-    if (required && given[required] === undefined) throw new RequestProblem(`\`${command}\` needs \`${required}\`.`);
+    if (required && given[required] === undefined) throw new UsageProblem(`\`${command}\` needs \`${required}\`.`);
     switch (command) {
       case "initialize":
         return session.initialize(given);
@@ -50,24 +49,24 @@ export class Adapter extends DebugSession {
       case "threads":
         return { threads: session.threads() };
       case "stackTrace":
-        return session.stop().stackTrace(given);
+        return session.inspector().stackTrace(given);
       case "scopes":
-        return { scopes: session.stop().scopes(given.frameId) };
+        return { scopes: session.inspector().scopes(given.frameId) };
       case "variables":
-        return { variables: session.stop().variables.children(given) };
+        return { variables: session.inspector().variables(given) };
       case "evaluate":
-        return session.stop().evaluate(given);
+        return session.inspector().evaluate(given);
       case "exceptionInfo":
-        return session.stop().exception();
+        return session.inspector().exception();
       case "continue":
         session.resume();
         return { allThreadsContinued: true };
       case "next":
-        return session.resume(session.stop().stepping("over", given.threadId));
+        return session.resume(session.inspector().stepping("over", given.threadId));
       case "stepIn":
-        return session.resume(session.stop().stepping("in", given.threadId));
+        return session.resume(session.inspector().stepping("in", given.threadId));
       case "stepOut":
-        return session.resume(session.stop().stepping("out", given.threadId));
+        return session.resume(session.inspector().stepping("out", given.threadId));
       case "pause":
         return session.pause();
       case "terminate":
@@ -76,7 +75,7 @@ export class Adapter extends DebugSession {
         session.terminate();
         return this.shutdown();
       default:
-        throw new RequestProblem(`This debugger does not support \`${command}\`.`);
+        throw new UsageProblem(`This debugger does not support \`${command}\`.`);
     }
   }
 }

@@ -1,10 +1,9 @@
-import { isAbsolute } from "node:path";
+import { isAbsolute, posix } from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { URI } from "vscode-uri";
-import { DISK, toFileId, toNativePath } from "../host/disk";
-import type { FileId, Location } from "../language/location";
-import { nameOf } from "../project/paths";
-import type { Project } from "../project/project";
+import type { FileId, Host } from "../engine";
+import { nodeHost, toNativePath } from "../host";
+import type { LocationJson } from "../protocol/diagnostics";
 
 interface Place {
   readonly source: DebugProtocol.Source;
@@ -16,6 +15,8 @@ interface Place {
 export class Dialect {
   firstLine = 1;
   firstColumn = 1;
+  /** A run names its files from this one's working folder, which the launch sets. */
+  host: Host = nodeHost();
   private usesUris = false;
   /** By real path. Under another spelling, an editor would open the file a second time, without its breakpoints. */
   private readonly spellings = new Map<FileId, string>();
@@ -29,16 +30,21 @@ export class Dialect {
   /** The real path of a file that the client names. From now on, the file is spelled this way. */
   learnFile(spelling: string): FileId {
     const path = nativePathOf(spelling);
-    const file = DISK.realPath(toFileId(path));
+    const file = this.host.files.realPath(this.host.resolve(path));
     if (isAbsolute(path)) this.spellings.set(file, spelling);
     return file;
   }
 
-  placeOf(project: Project, { file, start }: Location): Place {
-    const { line, character } = project.text(file).positionAt(start);
+  placeOf({ file: name, line, col }: LocationJson): Place {
+    const file = this.host.resolve(name);
     const native = toNativePath(file);
-    const path = this.spellings.get(DISK.realPath(file)) ?? (this.usesUris ? URI.file(native).toString() : native);
-    return { source: { name: nameOf(file), path }, line: line + this.firstLine, column: character + this.firstColumn };
+    const path =
+      this.spellings.get(this.host.files.realPath(file)) ?? (this.usesUris ? URI.file(native).toString() : native);
+    return {
+      source: { name: posix.basename(file), path },
+      line: line - 1 + this.firstLine,
+      column: col - 1 + this.firstColumn,
+    };
   }
 }
 

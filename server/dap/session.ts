@@ -1,19 +1,42 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { Breakpoints } from "./breakpoints";
-import { RunConsole, showFinding } from "./console";
-import type { Stepping } from "./controller";
-import { DebugRun } from "./debug-run";
+import {
+  type BreakpointRequest,
+  type BreakpointState,
+  CAPABILITIES,
+  type DebugRun,
+  FAILURES,
+  type FileId,
+  functionLinesOf,
+  openDebugRun,
+  type Stepping,
+  type Stop,
+  UsageProblem,
+} from "../engine";
+import { memoryExcess, nodeHost } from "../host";
+import { findingLine, RunConsole } from "./console";
 import { Dialect } from "./dialect";
-import { EXCEPTION_FILTERS, FAILURES } from "./exception-filters";
-import { type Launch, prepareLaunch } from "./launch";
-import { RequestProblem } from "./request-problem";
-import { ROOT_THREAD, type Stop } from "./stop";
+import { Inspector, ROOT_THREAD } from "./inspector";
+import { explainRefusal, readLaunch } from "./launch";
 
-const MOST_FINDINGS_IN_REFUSAL = 5;
 /** A client that has launched and then says nothing for this long is taken not to know `configurationDone`. */
 const PATIENCE_MS = 3000;
 
-const CAPABILITIES: DebugProtocol.Capabilities = {
+const FILTERS: DebugProtocol.ExceptionBreakpointsFilter[] = [
+  {
+    filter: FAILURES,
+    label: "Denials, broken contracts and errors",
+    description: "Stop where the run or an actor fails, before any frame is left.",
+    default: true,
+  },
+  ...CAPABILITIES.map(({ name, permits }) => ({
+    filter: name,
+    label: name,
+    description: `Stop before each call that needs ${name} (${permits}).`,
+    default: false,
+  })),
+];
+
+const FEATURES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
   supportsConditionalBreakpoints: true,
   supportsHitConditionalBreakpoints: true,
@@ -23,15 +46,21 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsExceptionInfoRequest: true,
   supportsDelayedStackTraceLoading: true,
   supportsTerminateRequest: true,
-  exceptionBreakpointFilters: [...EXCEPTION_FILTERS],
+  exceptionBreakpointFilters: FILTERS,
 };
 
 /** The life of one debug session. Clients launch and configure in either order, and the run begins after both. */
 export class Session {
   private readonly dialect = new Dialect();
-  private readonly breakpoints = new Breakpoints(this.dialect);
+  private readonly output = new RunConsole(this.dialect, (body) => this.sendEvent("output", body));
   private readonly filters = new Set([FAILURES]);
+  /** By real path. They are kept because the client may set them before the launch. */
+  private readonly breakpoints = new Map<FileId, readonly BreakpointRequest[]>();
+  private breakpointCount = 0;
+  private readonly ending = new AbortController();
   private run: DebugRun | undefined;
+  /** Set while the run is held. */
+  private held: { readonly inspector: Inspector; readonly release: (stepping?: Stepping) => void } | undefined;
   private isConfigured = false;
   private hasBegun = false;
   private patience: NodeJS.Timeout | undefined;
@@ -41,22 +70,34 @@ export class Session {
   initialize(client: DebugProtocol.InitializeRequestArguments): DebugProtocol.Capabilities {
     this.dialect.adopt(client);
     setImmediate(() => this.sendEvent("initialized"));
-    return CAPABILITIES;
+    return FEATURES;
   }
 
-  launch(given: unknown): void {
-    if (this.run) throw new RequestProblem("This session has launched its program already.");
-    const launch = prepareLaunch(given);
-    const { project, run, debuggee, debuggees } = launch;
-    const { dialect, breakpoints, filters } = this;
-    const output = new RunConsole(project, dialect, (body) => this.sendEvent("output", body));
-    output.findings(run.findings);
-    if (!run.plan) throw new RequestProblem(explainRefusal(launch));
-    for (const breakpoint of debuggee ? breakpoints.attach(project, debuggees) : []) {
-      this.sendEvent("breakpoint", { reason: "changed", breakpoint });
+  launch(given: Readonly<Record<string, unknown>>): void {
+    if (this.run) throw new UsageProblem("This session has launched its program already.");
+    const { output } = this;
+    const request = readLaunch(given);
+    this.dialect.host = nodeHost({ workingFolder: request.cwd });
+    const run: DebugRun = openDebugRun(this.dialect.host, request, {
+      filters: this.filters,
+      signal: this.ending.signal,
+      interruption: memoryExcess,
+      // The console shows calls as they are made, so the report need keep none.
+      detail: { json: "none", maxCalls: 0, maxShownLength: 100_000, maxCharacters: 10_000_000 },
+      onStepStart: ({ step, position, total }) => output.write("stdout", `Step ${step} (${position} of ${total})`),
+      onCall: (call) => output.call(call),
+      onDebugLine: (line) => output.line("stdout", line),
+      log: (text, location) => output.line("stdout", text, run.locate(location)),
+      warn: (text, location) => output.line("stderr", text, run.locate(location)),
+      hold: (stop) => this.hold(run, stop),
+    });
+    for (const finding of run.prepared.basis.summary.findings)
+      output.write("stderr", findingLine(finding), finding.location);
+    if (run.prepared.refusal) throw new UsageProblem(explainRefusal(run.prepared));
+    this.run = run;
+    for (const state of [...this.breakpoints].flatMap(([file, own]) => run.breakpoints.set(file, own))) {
+      this.sendEvent("breakpoint", { reason: "changed", breakpoint: this.describe(state) });
     }
-    const stopped = (body: object): void => this.sendEvent("stopped", body);
-    this.run = new DebugRun(launch, { dialect, filters, output, stopped });
     this.patience = setTimeout(() => this.finishConfiguration(), PATIENCE_MS).unref();
     this.beginWhenReady();
   }
@@ -66,41 +107,75 @@ export class Session {
     this.beginWhenReady();
   }
 
-  setBreakpoints(request: DebugProtocol.SetBreakpointsArguments): DebugProtocol.Breakpoint[] {
+  setBreakpoints({
+    source,
+    breakpoints,
+    lines = [],
+  }: DebugProtocol.SetBreakpointsArguments): DebugProtocol.Breakpoint[] {
     this.patience?.refresh();
-    return this.breakpoints.set(request);
+    const { dialect } = this;
+    const file = dialect.learnFile(source.path ?? "");
+    const asked: DebugProtocol.SourceBreakpoint[] = breakpoints ?? lines.map((line) => ({ line }));
+    const own = asked.map(({ line, column, ...options }) => ({
+      ...options,
+      id: ++this.breakpointCount,
+      line: line - dialect.firstLine,
+      column: column && column - dialect.firstColumn,
+    }));
+    this.breakpoints.set(file, own);
+    if (this.run) return this.run.breakpoints.set(file, own).map((state) => this.describe(state));
+    // Before the launch, any line of a function will do.
+    const isInFunction = functionLinesOf(dialect.host, file);
+    const pending = { verified: false, reason: "pending", message: "No program is being debugged yet." } as const;
+    return own.map(({ id, line }) => (isInFunction(line) ? this.describe({ id, line }) : { id, ...pending }));
   }
 
   setFilters({ filters }: DebugProtocol.SetExceptionBreakpointsArguments): DebugProtocol.Breakpoint[] {
     this.patience?.refresh();
     this.filters.clear();
     for (const filter of filters) this.filters.add(filter);
-    return filters.map((id) => ({ verified: EXCEPTION_FILTERS.some(({ filter }) => filter === id) }));
+    return filters.map((id) => ({ verified: FILTERS.some(({ filter }) => filter === id) }));
   }
 
   /** While the program runs, one thread stands for all: pausing it pauses every actor. */
   threads(): DebugProtocol.Thread[] {
-    return this.run?.stop?.threads() ?? [{ id: ROOT_THREAD, name: "main" }];
+    return this.held?.inspector.threads() ?? [{ id: ROOT_THREAD, name: "main" }];
   }
 
-  stop(): Stop {
-    if (!this.run?.stop) throw new RequestProblem("The program is not paused.");
-    return this.run.stop;
+  inspector(): Inspector {
+    if (!this.held) throw new UsageProblem("The program is not paused.");
+    return this.held.inspector;
   }
 
   resume(stepping?: Stepping): void {
-    this.run?.resume(stepping);
+    const { held } = this;
+    this.held = undefined;
+    // The answer to this request must reach the client before the next stop does.
+    setImmediate(() => held?.release(stepping));
   }
 
   pause(): void {
-    this.run?.pause();
+    if (!this.held) this.run?.pause();
   }
 
   terminate(): void {
-    this.run?.end();
+    this.ending.abort();
     if (this.hasBegun) return;
     this.hasBegun = true;
     setImmediate(() => this.sendEvent("terminated"));
+  }
+
+  private describe(state: BreakpointState): DebugProtocol.Breakpoint {
+    if ("problem" in state) return { id: state.id, verified: false, reason: "failed", message: state.problem };
+    return { id: state.id, verified: true, line: state.line + this.dialect.firstLine };
+  }
+
+  private hold(run: DebugRun, stop: Stop): Promise<Stepping | undefined> {
+    return new Promise((release) => {
+      this.held = { inspector: new Inspector(run, stop, this.dialect), release };
+      this.output.stopped();
+      this.sendEvent("stopped", this.held.inspector.event());
+    });
   }
 
   private beginWhenReady(): void {
@@ -108,23 +183,22 @@ export class Session {
     if (!run || !this.isConfigured || this.hasBegun) return;
     this.hasBegun = true;
     setImmediate(async () => {
-      const hasCompleted = await run.execute().catch((error: unknown) => {
+      const hasCompleted = await this.execute(run).catch((error: unknown) => {
         console.error(error);
-        this.sendEvent("output", { category: "stderr", output: `The debugger itself failed: ${String(error)}\n` });
+        this.output.write("stderr", `The debugger itself failed: ${String(error)}`);
         return false;
       });
       this.sendEvent("exited", { exitCode: hasCompleted ? 0 : 1 });
       this.sendEvent("terminated");
     });
   }
-}
 
-function explainRefusal({ project, run: { findings, refusal } }: Launch): string {
-  if (!findings.some(({ location }) => location === refusal?.location)) return refusal?.message ?? "";
-  const rest = findings.length - MOST_FINDINGS_IN_REFUSAL;
-  return [
-    "The program has errors, so it cannot be debugged.",
-    ...findings.slice(0, MOST_FINDINGS_IN_REFUSAL).map((finding) => showFinding(project, finding)),
-    ...(rest > 0 ? [`The debug console has ${rest} more.`] : []),
-  ].join("\n");
+  private async execute(run: DebugRun): Promise<boolean> {
+    this.output.begin(run.prepared);
+    const report = await run.execute();
+    this.held = undefined;
+    if (this.ending.signal.aborted) this.output.write("stdout", "The run was stopped.");
+    else this.output.end(report);
+    return report.status === "completed";
+  }
 }

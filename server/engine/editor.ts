@@ -19,7 +19,7 @@ import { signatureHelp } from "../ide/source/signature-help";
 import { documentSymbols, workspaceSymbols } from "../ide/source/symbols";
 import type { FileId } from "../language/location";
 import { JSON_FILES, WORKFLOW_FILE } from "../project/file-names";
-import type { FileSystem, WatchedFiles } from "../project/file-system";
+import type { WatchedFiles } from "../project/file-system";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../project/paths";
 import type { ClosedFolder, Project } from "../project/project";
 import type { SourceText } from "../project/source-text";
@@ -30,7 +30,7 @@ import type { Checker } from "../rules/checker";
 import type { Finding, Fix } from "../rules/finding";
 import { filesBehind } from "../rules/findings-behind";
 import type { Host } from "./host";
-import { openWorkspace, repositoryRoot, type Workspace } from "./workspace";
+import { openWorkspace, rootOfLoneFile, type Workspace } from "./workspace";
 
 export type { FileSpan } from "../../grammar/ast";
 export { COMPLETION_TRIGGERS } from "../ide/any-file";
@@ -237,14 +237,6 @@ export function createEditor(host: EditorHost, { nameFile, onChange }: EditorOpt
     },
   };
   return [workspace, editor];
-}
-
-/** A file outside the editor's folders still has its workflow and its policy. Only open files show findings there. */
-function rootOfLoneFile(disk: FileSystem, file: FileId): FileId | undefined {
-  const folder = folderOf(file);
-  return (
-    repositoryRoot(disk, folder) ?? foldersUpFrom(folder).find((each) => disk.kindOf(childOf(each, WORKFLOW_FILE)))
-  );
 }
 
 function createAnalysis(project: Project, checker: Checker, folders: () => readonly FileId[]): Analysis {

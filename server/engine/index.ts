@@ -22,6 +22,7 @@ export type { Finding } from "../rules/finding";
 export { isCapabilityRule, RULES } from "../rules/registry";
 export { jsonText, RawJson, writeJson } from "../run/json-text";
 export type * from "./checking";
+export * from "./debugging";
 export * from "./editor";
 export type * from "./explaining";
 export type * from "./host";

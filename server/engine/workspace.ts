@@ -89,6 +89,14 @@ export function nameInRepository({ host, project: { files } }: Workspace, file: 
   return isInside(real, realRoot) ? relativePath(realRoot, real) : relativePath(root, file);
 }
 
+/** A file outside an editor's folders still has its workflow and its policy. */
+export function rootOfLoneFile(files: FileSystem, file: FileId): FileId | undefined {
+  const folder = folderOf(file);
+  return (
+    repositoryRoot(files, folder) ?? foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, WORKFLOW_FILE)))
+  );
+}
+
 export function repositoryRoot(files: FileSystem, folder: FileId): FileId | undefined {
   return foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, ".git")));
 }

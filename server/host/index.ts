@@ -9,7 +9,7 @@ import { DISK, toFileId, toNativePath } from "./disk";
 import { systemReason } from "./system-error";
 import { watchDisk } from "./watched-disk";
 
-export { PROCESS_LIMITS } from "../run/process/messages";
+export { memoryExcess, PROCESS_LIMITS } from "../run/process/messages";
 export { createRunProcess } from "../run/process/run-process";
 export { toNativePath } from "./disk";
 export { errorCode, systemReason } from "./system-error";

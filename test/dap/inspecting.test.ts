@@ -94,7 +94,7 @@ fn main() -> Int !{time.now, random, db.query, fs.read} { stamp() }`,
     const time = "time.now = allowed, 2 left in the policy's budget, 4 left in the step's budget";
     expect(await session.values("Capabilities")).toEqual([time]);
     expect(await session.values("Capabilities", 1)).toEqual([
-      "fs.read = denied: the step does not list it",
+      "fs.read = denied: the step `a` does not list it",
       "db.query = denied: the policy does not allow it",
       time,
       "random = allowed, 5 left in the step's budget",

@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { namesIn } from "../../server/capabilities/capability-set";
 import { DENY_ALL } from "../../server/capabilities/policy";
 import { showValue } from "../../server/vm/convert/show";
+import { statementSites } from "../../server/vm/debug/debugger";
 import { prepareExpression } from "../../server/vm/debug/evaluate";
-import { statementSites } from "../../server/vm/debug/statement-sites";
 import { firstError, moduleOf, programOf, run } from "./harness";
 
 const ignore = () => undefined;

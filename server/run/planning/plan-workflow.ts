@@ -154,7 +154,7 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
   switch (step.kind) {
     case "source": {
       const { kind, listed, timeoutMs, retry, maxCalls } = step;
-      const program = programOf(project, (step.source as PathName).file, request.debug === true && request.step === id);
+      const program = programOf(project, (step.source as PathName).file, request.debug === true);
       const capabilities = step.capabilities.map(({ text }) => text);
       return { ...base, kind, program, listed, capabilities, timeoutMs, retry, maxCalls };
     }

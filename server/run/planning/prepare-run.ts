@@ -37,7 +37,7 @@ export interface RunRequest {
   readonly policy?: string | object | undefined;
   readonly mode?: RunMode;
   readonly maxSteps?: number | undefined;
-  /** Compiles the file, or the step that was asked for, with the debugger's hooks. */
+  /** Compiles every program with the debugger's hooks. */
   readonly debug?: boolean;
 }
 

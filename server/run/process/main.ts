@@ -2,13 +2,7 @@
 import { createHash } from "node:crypto";
 import { executePlan } from "../execute-plan";
 import type { GateAnswer } from "../hooks";
-import {
-  type FromRunProcess,
-  memoryLimitMessage,
-  type Question,
-  type ToRunProcess,
-  timeLimitMessage,
-} from "./messages";
+import { type FromRunProcess, memoryExcess, type Question, type ToRunProcess, timeLimitMessage } from "./messages";
 
 const MIB = 1024 * 1024;
 const SPENT_AT_BYTES = 256 * MIB;
@@ -45,7 +39,7 @@ async function run({ plan, state, detail, limits }: ToRunProcess & { kind: "run"
       // A busy program never sees `disconnect`. Windows keeps the parent's id, but ends its children with it.
       if (process.ppid !== parent) process.exit();
       if (performance.now() > deadline) return timeLimitMessage(limits);
-      return process.memoryUsage.rss() > limits.memoryMiB * MIB ? memoryLimitMessage(limits) : undefined;
+      return memoryExcess(limits);
     },
   });
   send({ kind: "done", report, isSpent: process.memoryUsage.rss() > SPENT_AT_BYTES });

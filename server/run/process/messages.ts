@@ -40,3 +40,8 @@ export function timeLimitMessage({ timeMs }: ProcessLimits): string {
 export function memoryLimitMessage({ memoryMiB }: ProcessLimits): string {
   return `the run was stopped at the limit of ${memoryMiB} MiB of memory`;
 }
+
+/** Why a run in this process must stop, if the process has grown too large. */
+export function memoryExcess(limits: ProcessLimits = PROCESS_LIMITS): string | undefined {
+  return process.memoryUsage.rss() > limits.memoryMiB * 2 ** 20 ? memoryLimitMessage(limits) : undefined;
+}

@@ -1,19 +1,21 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { showType } from "../language/show";
-import type { Project } from "../project/project";
-import { showValue } from "../vm/convert/show";
-import type { Debugger, RunView } from "../vm/debug/debugger";
-import type { Evaluator } from "../vm/debug/evaluate";
-import type { CapabilityCall } from "../vm/handlers";
-import type { RunError } from "../vm/run-error";
-import type { TypedValue } from "../vm/values/value";
-import type { LogPart } from "./breakpoint-options";
-import type { Breakpoint } from "./breakpoints";
-import { FAILURES } from "./exception-filters";
-import { evaluatorFor } from "./expressions";
-import type { Debuggee } from "./launch";
-import { LineTracker } from "./line-tracker";
-import type { Statement } from "./statements";
+// Decides where a debugged run stops.
+import type { Location } from "../../language/location";
+import { showType } from "../../language/show";
+import type { Program } from "../../vm/bytecode";
+import { showValue } from "../../vm/convert/show";
+import type { Debugger, RunView } from "../../vm/debug/debugger";
+import type { Evaluator } from "../../vm/debug/evaluate";
+import { execute } from "../../vm/execute";
+import type { ExecutionOptions, Outcome } from "../../vm/execution";
+import type { CapabilityCall } from "../../vm/handlers";
+import type { RunError } from "../../vm/run-error";
+import type { TypedValue } from "../../vm/values/value";
+import type { Breakpoint, LogPart } from "./breakpoints";
+import type { Debuggee, Statement } from "./debuggee";
+import { Stop } from "./stop";
+
+/** The filter for denials, broken contracts and errors. Every other filter is a capability's name. */
+export const FAILURES = "failures";
 
 const LONGEST_LOGGED = 2000;
 
@@ -35,45 +37,46 @@ export interface Stepping {
   readonly frameId: number;
 }
 
-interface ControllerSetting {
-  readonly project: Project;
-  /** The program that was asked for. `stopOnEntry` is about this one, and not those that run before it. */
-  readonly debuggee: Debuggee;
-  readonly stopOnEntry: boolean;
-  /** The ids of the exception filters that are on. It changes during the run. */
+export interface DebugClient {
+  /** The filters that are on. It may change during the run. */
   readonly filters: ReadonlySet<string>;
   /** Settles when the run may go on. */
-  stop(debuggee: Debuggee, cause: Cause, run: RunView): Promise<Stepping | undefined>;
-  warn(message: string, statement: Statement): void;
-  log(message: string, statement: Statement): void;
+  hold(stop: Stop): Promise<Stepping | undefined>;
+  log(text: string, logpoint: Location): void;
+  warn(text: string, breakpoint: Location): void;
 }
 
-/** Decides where the run stops. */
 export class Controller implements Debugger {
-  private isEntryDue: boolean;
   private isPauseDue = false;
-  private isStepDue = false;
+  private isEntryDue = false;
   private stepping: Stepping | undefined;
   private lines = new LineTracker();
   private lastCall: CapabilityCall | undefined;
-  private running: Debuggee;
+  private running!: Debuggee;
 
-  constructor(private readonly setting: ControllerSetting) {
-    this.running = setting.debuggee;
-    this.isEntryDue = setting.stopOnEntry;
-  }
+  /** `stopOnEntry` is about the last of the programs, which is the one that was asked for. */
+  constructor(
+    private readonly debuggees: readonly Debuggee[],
+    private stopOnEntry: boolean,
+    private readonly client: DebugClient,
+  ) {}
 
   pause(): void {
     this.isPauseDue = true;
   }
 
-  /** Each program numbers its frames anew, so stepping that was under way ends at its first statement. */
-  beginAttempt(debuggee: Debuggee): void {
-    this.running = debuggee;
-    this.lines = new LineTracker();
-    this.isStepDue ||= this.stepping !== undefined;
+  /** Stands in for the VM's `execute`, in each attempt at each program. */
+  readonly execute = (program: Program, options: ExecutionOptions, step: string | undefined): Promise<Outcome> => {
+    this.running = this.debuggees.find((each) => each.step?.id === step) as Debuggee;
+    const isLast = this.running === this.debuggees.at(-1);
+    // Each program numbers its frames anew, so stepping that was under way ends at its first statement.
+    this.isEntryDue ||= this.stepping !== undefined || (isLast && this.stopOnEntry);
+    this.stopOnEntry &&= !isLast;
     this.stepping = undefined;
-  }
+    this.lines = new LineTracker();
+    // A step's `timeout_ms` would run out while the user looks around.
+    return execute(program, { ...options, limits: { ...options.limits, timeoutMs: undefined }, debugger: this });
+  };
 
   statement(site: number, run: RunView): Promise<void> | undefined {
     const statement = this.running.statements.get(site) as Statement;
@@ -93,25 +96,19 @@ export class Controller implements Debugger {
 
   capabilityCall(call: CapabilityCall, run: RunView): Promise<void> | undefined {
     this.lastCall = call;
-    return this.stopsOn(call.site.capability) ? this.stop({ reason: "exception", call }, run) : undefined;
+    return this.client.filters.has(call.site.capability) ? this.stop({ reason: "exception", call }, run) : undefined;
   }
 
   failure(error: RunError, run: RunView): Promise<void> | undefined {
-    if (!this.stopsOn(FAILURES)) return undefined;
+    if (!this.client.filters.has(FAILURES)) return undefined;
     const { file, start } = error.location;
     const call =
       this.lastCall?.location.file === file && this.lastCall.location.start === start ? this.lastCall : undefined;
     return this.stop({ reason: "exception", error, call }, run);
   }
 
-  private stopsOn(filter: string): boolean {
-    return this.setting.filters.has(filter);
-  }
-
   private dueStop(): "entry" | "pause" | undefined {
-    if (this.isEntryDue && this.running === this.setting.debuggee) return "entry";
-    if (this.isStepDue) return "entry";
-    return this.isPauseDue ? "pause" : undefined;
+    return this.isEntryDue ? "entry" : this.isPauseDue ? "pause" : undefined;
   }
 
   private endsStep(run: RunView, isNewLine: boolean): boolean {
@@ -131,13 +128,13 @@ export class Controller implements Debugger {
   ): Promise<void> {
     const hit: number[] = [];
     for (const breakpoint of met) {
-      if (!(await this.holds(breakpoint, statement, run)) || !breakpoint.actsAt?.(++breakpoint.hits)) continue;
-      if (breakpoint.log) this.setting.log(await this.fillIn(breakpoint.log, statement, run), statement);
+      if (!(await this.holds(breakpoint, statement, run)) || !breakpoint.hit()) continue;
+      if (breakpoint.log) this.client.log(await this.fillIn(breakpoint.log, statement, run), statement);
       else hit.push(breakpoint.id);
     }
     if (hit.length > 0) return this.stop({ reason: reason === "entry" ? reason : "breakpoint", breakpoints: hit }, run);
     // Without a turn of the event loop, a condition that never holds would keep a request to pause unread.
-    return reason ? this.stop({ reason }, run) : nextTurn();
+    return reason ? this.stop({ reason }, run) : new Promise((resolve) => setImmediate(resolve));
   }
 
   /** A condition that has no answer counts as met, so that a slip in it does not hide the line. */
@@ -146,7 +143,7 @@ export class Controller implements Debugger {
     const answer = await this.evaluate(condition, statement, run);
     if ("value" in answer && answer.value.type.kind === "bool") return answer.value.value === true;
     const reason = "error" in answer ? answer.error : `its type is ${showType(answer.value.type)}, not Bool`;
-    this.setting.warn(`The condition \`${condition}\` has no answer: ${reason}`, statement);
+    this.client.warn(`The condition \`${condition}\` has no answer: ${reason}`, statement);
     return true;
   }
 
@@ -165,14 +162,33 @@ export class Controller implements Debugger {
 
   private evaluate(expression: string, { evaluators }: Statement, run: RunView): ReturnType<Evaluator> {
     const frame = run.topFrame();
-    const evaluator = evaluators.get(expression) ?? evaluatorFor(this.setting.project, this.running, frame, expression);
+    const evaluator = evaluators.get(expression) ?? this.running.evaluatorFor(frame, expression);
     evaluators.set(expression, evaluator);
     return evaluator(frame);
   }
 
   private async stop(cause: Cause, run: RunView): Promise<void> {
-    this.isPauseDue = this.isStepDue = false;
-    if (this.running === this.setting.debuggee) this.isEntryDue = false;
-    this.stepping = await this.setting.stop(this.running, cause, run);
+    this.isPauseDue = this.isEntryDue = false;
+    this.stepping = await this.client.hold(new Stop(this.running, cause, run));
+  }
+}
+
+/** A line may hold several statements. Breakpoints and steps stop once each time that a frame comes to the line. */
+class LineTracker {
+  /** By actor, then by depth. */
+  private readonly frames: { id: number; last: Statement }[][] = [];
+
+  /** False while the frame only moves on along one line. A loop that goes back comes to the line anew. */
+  arrive({ actor, depth, frameId }: RunView, statement: Statement): boolean {
+    const stack = this.frames[actor] ?? [];
+    this.frames[actor] = stack;
+    const frame = stack[depth];
+    if (frame?.id !== frameId) {
+      stack[depth] = { id: frameId, last: statement };
+      return true;
+    }
+    const { last } = frame;
+    frame.last = statement;
+    return statement.line !== last.line || statement.start <= last.start;
   }
 }
