@@ -1,4 +1,4 @@
-import { createReactiveSystem, type ReactiveNode } from "alien-signals/system";
+import * as signals from "alien-signals/system";
 
 /** Remembers answers together with what they read, and works one out again only when some of that has changed. */
 export interface Memo {
@@ -18,7 +18,8 @@ export interface Input<Value> {
   set(value: Value): void;
 }
 
-interface Cell extends ReactiveNode {
+/** One remembered answer, or one input. */
+interface Cell extends signals.ReactiveNode {
   readonly compute: (previous: unknown) => unknown;
   readonly forget: (() => void) | undefined;
   /** An object as a key belongs to one version of a file, so its answer must not be kept for good. */
@@ -26,15 +27,20 @@ interface Cell extends ReactiveNode {
   value: unknown;
   failure: { readonly error: unknown } | undefined;
   run: number;
+  /** How many changes there had been when it was last read. */
   lastRead: number;
+  /** A caller outside the memo asked for it, and may do so again. */
   isKept: boolean;
 }
 
-// The values of alien-signals' ReactiveFlags, a const enum that cannot be imported.
-const FRESH = 1;
-const RUNNING = 1 | 4;
-const DIRTY = 1 | 16;
-const PENDING = 32;
+// The library exports its flags as an object, but declares them as a const enum, whose members our settings cannot read.
+const { Mutable, RecursedCheck, Dirty, Pending } = Reflect.get(signals as object, "ReactiveFlags") as Record<
+  "Mutable" | "RecursedCheck" | "Dirty" | "Pending",
+  number
+>;
+const FRESH = Mutable;
+const RUNNING = Mutable | RecursedCheck;
+const DIRTY = Mutable | Dirty;
 
 /** Past this many nested computations the stack is unwound, and they are taken up again from the innermost. */
 const MAX_NESTING = 100;
@@ -42,8 +48,9 @@ const UNWIND = Symbol("unwind");
 const CHANGES_BEFORE_COLLECTION = 4;
 
 /**
- * alien-signals keeps the graph. Its own `computed` would not do: it recurses along chains, gives a stale answer after
- * an error, and forgets an answer the moment its last reader does.
+ * alien-signals keeps track of who read what, through the interface that it offers for building one's own signals. Its
+ * ready-made `computed` would not do: it recurses along chains, gives a stale answer after an error, and forgets an
+ * answer the moment its last reader does.
  */
 export function createMemo(): Memo {
   const running: Cell[] = [];
@@ -53,7 +60,7 @@ export function createMemo(): Memo {
   let runs = 0;
   let changes = 0;
 
-  const { link, unlink, propagate, checkDirty, shallowPropagate } = createReactiveSystem({
+  const { link, unlink, propagate, checkDirty, shallowPropagate } = signals.createReactiveSystem({
     update: (cell) => update(cell as Cell),
     notify() {},
     unwatched: (cell) => void unread.add(cell as Cell),
@@ -70,6 +77,7 @@ export function createMemo(): Memo {
     return cell.value;
   }
 
+  /** Brings a cell up to date from outside any computation, and takes up those abandoned for being nested too deeply. */
   function settleFromTop(wanted: Cell): void {
     const waiting = [wanted];
     for (let cell = waiting.at(-1); cell; cell = waiting.at(-1)) {
@@ -87,7 +95,7 @@ export function createMemo(): Memo {
 
   function settle(cell: Cell): void {
     const isStale =
-      (cell.flags & DIRTY) === DIRTY || (cell.flags & PENDING && cell.deps && checkDirty(cell.deps, cell));
+      (cell.flags & DIRTY) === DIRTY || (cell.flags & Pending && cell.deps && checkDirty(cell.deps, cell));
     if (!isStale) cell.flags = FRESH;
     else if (update(cell) && cell.subs) shallowPropagate(cell.subs);
   }
