@@ -109,6 +109,10 @@ export interface CallReport<Tagged = unknown> {
   readonly error?: string;
   /** For a call that was allowed and failed: the handler's own words. */
   readonly failure?: string;
+  /** In a live run: the origin, model, database or path that it went to. */
+  readonly destination?: string | undefined;
+  /** In place of the values, where those are hidden. */
+  readonly bytes?: { readonly sent: number; readonly received: number | null };
   /** The attempt at its step, from 1. */
   readonly attempt: number;
   /** Absent for a denied call. */

@@ -6,7 +6,7 @@ import { shorten } from "./text";
 
 /** A call in parts, for a front end that colours them. `callLine` joins them. */
 export interface CallText {
-  /** As the user's source has it, such as `fs_delete("a.txt")`. */
+  /** As the user's source has it, such as `fs_delete("a.txt")`. Where values are hidden, its destination and size. */
   readonly call: string;
   readonly capability: string;
   /** `-> VALUE`, `denied` or `failed`, with the attempt if it is not the first. */
@@ -20,9 +20,13 @@ const SOURCES = { "demo.json": "from demo.json", stock: "stock answer", handler:
 /** No value takes more than `maxLength` characters. */
 export function callText(call: CallReport, maxLength = Number.POSITIVE_INFINITY): CallText {
   const { name, capability, allowed, source_args, shown_result, attempt, answered_by } = call;
-  const ending = shown_result === null ? (allowed ? "failed" : "denied") : `-> ${shorten(shown_result, maxLength)}`;
+  const { destination, bytes } = call;
+  const shown = source_args.map((value) => shorten(value, maxLength));
+  const given = bytes ? [destination ?? [], `${bytes.sent} bytes`].flat() : shown;
+  const answer = bytes ? bytes.received !== null && `${bytes.received} bytes` : shown_result;
+  const ending = answer ? `-> ${shorten(answer, maxLength)}` : allowed ? "failed" : "denied";
   return {
-    call: `${name}(${source_args.map((shown) => shorten(shown, maxLength)).join(", ")})`,
+    call: `${name}(${given.join(", ")})`,
     capability,
     outcome: attempt > 1 ? `${ending} (attempt ${attempt})` : ending,
     source: answered_by && SOURCES[answered_by],

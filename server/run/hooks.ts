@@ -4,6 +4,7 @@ import type { CallReport, RunError, RunReport, StepReport } from "../protocol/ru
 import type { Program } from "../vm/bytecode";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityCall, CapabilitySite } from "../vm/handlers";
+import type { CallFacts } from "./call-facts";
 import type { PlannedSourceStep, RunPlan } from "./plan";
 import type { RunState } from "./state";
 
@@ -66,6 +67,8 @@ export interface Effects {
 }
 
 export interface StepEffects {
+  /** Where the handler knows better than the call's arguments tell. */
+  describe?(call: CapabilityCall): Partial<CallFacts>;
   handle(call: CapabilityCall): unknown;
   /** Called after each attempt. Answers with a note for the user, if there is one. */
   settle?(): Promise<string | undefined>;
@@ -108,6 +111,8 @@ export interface Detail {
   readonly maxShownLength: number;
   /** Of all the values, calls and output of the run. */
   readonly maxCharacters: number;
+  /** Leaves out every value but a file's result, as the report may end up where many can read it. */
+  readonly hidesValues: boolean;
   readonly hasDemoStarter: boolean;
   /** Adds each program's result as a plain value. */
   readonly hasPlainResult: boolean;

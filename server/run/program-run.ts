@@ -7,13 +7,14 @@ import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityGateway } from "../vm/gateway";
-import type { CapabilityCall, CapabilitySite } from "../vm/handlers";
+import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../vm/handlers";
 import type { RunError } from "../vm/run-error";
 import type { TypedValue } from "../vm/values/value";
+import { factsOf } from "./call-facts";
 import type { DemoAnswers } from "./demo-answers";
 import type { EngineHooks, Machine, StepEffects } from "./hooks";
 import type { PlannedSourceStep, RunPlan } from "./plan";
-import type { Failure, Reporter } from "./reporter";
+import { type Failure, HIDDEN_NOTE, type Reporter } from "./reporter";
 import type { RunState } from "./state";
 
 const MAX_ACTOR_NOTES = 10;
@@ -39,7 +40,7 @@ interface ProgramSetting {
   readonly input: ((name: string) => string | undefined) | undefined;
 }
 
-interface EndedCall extends Pick<CallReport, "attempt" | "answered_by"> {
+interface EndedCall extends Pick<CallReport, "attempt" | "answered_by" | "destination"> {
   readonly record: CallRecord;
 }
 
@@ -58,6 +59,7 @@ export class ProgramRun {
   /** The latest failure at each place in the source, in this attempt. */
   private readonly failedCalls = new Map<CallRecord["location"], EndedCall>();
   private answeredBy: AnsweredBy | undefined;
+  private destination: string | undefined;
   private steps = 0;
 
   constructor(
@@ -97,7 +99,7 @@ export class ProgramRun {
     if (outcome.passedReferenceDepth)
       reporter.notes.add(`${subject} went deeper than 256 calls, where Boruna's reference implementation stops.`);
     for (const { actor, error } of outcome.actorFailures.slice(0, MAX_ACTOR_NOTES))
-      reporter.notes.add(`${subject} went on after actor ${actor} failed: ${error.message}`);
+      reporter.notes.add(`${subject} went on after actor ${actor} failed: ${error.summary}`);
     return outcome;
   }
 
@@ -120,7 +122,7 @@ export class ProgramRun {
   finish(ending: TypedValue | RunError | undefined): ProgramReport<string> {
     const { reporter, demo } = this.context;
     const value = ending && "type" in ending ? ending : undefined;
-    const head = { value: value ? reporter.show(value) : null, result: reporter.json(value) };
+    const head = reporter.result(value, this.setting.step ? undefined : false);
     const failed = ending && "kind" in ending ? this.callBehind(ending) : undefined;
     const calls: CallReport<string>[] = [];
     for (const call of failed && !this.calls.includes(failed) ? [...this.calls, failed] : this.calls) {
@@ -144,7 +146,8 @@ export class ProgramRun {
       record?.(this.log.takeEvents());
       beforeCall?.(call.site);
     } catch (error) {
-      throw new Error(`the call was not made: ${(error as Error).message}`);
+      const summary = `the call was not made: ${(error as Error).message}`;
+      throw new HandlerFailure("CapabilityFailed", summary, { summary });
     }
     let answerer = this.answerers.get(call.site);
     if (!answerer) {
@@ -167,6 +170,7 @@ export class ProgramRun {
       : (call) => {
           if (!this.effects) throw new Error(`a ${plan.mode} run has no handlers`);
           tell("handler");
+          this.destination = { ...factsOf(call), ...this.effects.describe?.(call) }.destination;
           return this.effects.handle(call);
         };
     if (capability === "ui.render" && origin === "host") {
@@ -187,9 +191,10 @@ export class ProgramRun {
     const call = {
       record,
       attempt: this.attempts,
+      destination: this.destination,
       answered_by: record.allowed ? (this.answeredBy ?? "run") : undefined,
     };
-    this.answeredBy = undefined;
+    this.answeredBy = this.destination = undefined;
     if (this.calls.length < reporter.detail.maxCalls) this.calls.push(call);
     if (record.fault) this.failedCalls.set(record.location, call);
     // A debugger looks up the types of messages here.
@@ -209,7 +214,7 @@ export class ProgramRun {
 
   private debug(line: string): void {
     const { hooks, reporter } = this.context;
-    if (hooks.onDebugLine) hooks.onDebugLine(line);
+    if (hooks.onDebugLine && !reporter.detail.hidesValues) hooks.onDebugLine(line);
     else if (this.hasRoomIn(this.debugOutput))
       this.debugOutput.push(reporter.keep(shorten(line, reporter.detail.maxShownLength)));
   }
@@ -220,8 +225,11 @@ export class ProgramRun {
 
   private hasRoomIn(lines: readonly string[]): boolean {
     const { reporter } = this.context;
-    if (lines.length < reporter.detail.maxOutputLines && !reporter.isFull) return true;
-    reporter.notes.add("The program wrote too much output to keep, and the rest is left out.");
+    const { hidesValues, maxOutputLines } = reporter.detail;
+    if (!hidesValues && lines.length < maxOutputLines && !reporter.isFull) return true;
+    reporter.notes.add(
+      hidesValues ? HIDDEN_NOTE : "The program wrote too much output to keep, and the rest is left out.",
+    );
     return false;
   }
 }

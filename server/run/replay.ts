@@ -9,6 +9,7 @@ import type { TypedValue } from "../vm/values/value";
 import { ValueError } from "../vm/values/value";
 import type { Effects } from "./hooks";
 import { jsonText, valueAt } from "./json-text";
+import { runError } from "./reporter";
 
 const NEWEST_VERSION = 2;
 
@@ -64,7 +65,7 @@ export async function replay(
   const unmade = recorded[count];
   if (report.error || !unmade) return report;
   const message = `replay differs at call ${count + 1}: the program has ended, and the log has ${describe(unmade)}`;
-  const error = { kind: "ReplayMismatch", message, location: null, stack: [], frame_count: 0 };
+  const error = runError("ReplayMismatch", message);
   return { ...report, status: "failed", error, value: null, result: null };
 }
 

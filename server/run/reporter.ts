@@ -6,13 +6,17 @@ import type { CallReport, Denial, ProgramReport, RunError, RunReport, StepReport
 import { showValue } from "../vm/convert/show";
 import { toMcpJson, toTaggedJson } from "../vm/convert/tagged";
 import type { CallRecord } from "../vm/event-log";
+import { HandlerFailure } from "../vm/handlers";
 import type { Denial as GatewayDenial, StackFrame } from "../vm/run-error";
 import { type TypedValue, ValueError } from "../vm/values/value";
+import { sizeOf } from "./call-facts";
 import type { Detail } from "./hooks";
 import type { ReportBasis } from "./plan";
 
 const MAX_FRAMES = 100;
 const MAX_SHOWN_IN_CALL = 200;
+
+export const HIDDEN_NOTE = "A live run shows no values. `--show-values` shows them.";
 
 const DEFAULT_DETAIL: Detail = {
   json: "tagged",
@@ -21,6 +25,7 @@ const DEFAULT_DETAIL: Detail = {
   maxShownLength: Number.POSITIVE_INFINITY,
   // A report is held in memory until its run ends.
   maxCharacters: 200_000_000,
+  hidesValues: false,
   hasDemoStarter: false,
   hasPlainResult: false,
 };
@@ -39,6 +44,8 @@ export const NOTHING_RAN: ProgramReport<never> = {
 export interface Failure {
   readonly kind: string;
   readonly message: string;
+  /** The message without the values that it quotes, if it quotes any. */
+  readonly summary?: string;
   readonly location?: Location | undefined;
   readonly stack?: readonly StackFrame[];
   readonly denial?: GatewayDenial | undefined;
@@ -82,8 +89,17 @@ export class Reporter {
     return this.keep(showValue(value, this.isFull ? Math.min(maxLength, MAX_SHOWN_IN_CALL) : maxLength));
   }
 
+  /** A program's result, as its report has it. */
+  result(
+    value: TypedValue | undefined,
+    isSecret = this.detail.hidesValues,
+  ): Pick<ProgramReport<string>, "value" | "result"> {
+    if (value && isSecret) this.notes.add(HIDDEN_NOTE);
+    return value && !isSecret ? { value: this.show(value), result: this.json(value) } : { value: null, result: null };
+  }
+
   /** Null if no JSON is wanted, or if it is too large. */
-  json(value: TypedValue | undefined): string | null {
+  private json(value: TypedValue | undefined): string | null {
     if (!value || this.detail.json === "none") return null;
     try {
       const text = this.detail.json === "mcp" ? toMcpJson(value) : toTaggedJson(value);
@@ -95,8 +111,13 @@ export class Reporter {
     return null;
   }
 
-  call(record: CallRecord, facts: Pick<CallReport, "attempt" | "answered_by">): CallReport<string> {
-    const { site, values, result, fault } = record;
+  call(record: CallRecord, facts: Pick<CallReport, "attempt" | "answered_by" | "destination">): CallReport<string> {
+    const { hidesValues } = this.detail;
+    const { site, fault } = record;
+    const { values = [], result } = hidesValues ? {} : record;
+    const cause = fault?.cause instanceof Error ? fault.cause : fault;
+    const summary = cause instanceof HandlerFailure ? cause.details.summary : cause === fault && fault?.summary;
+    if (hidesValues) this.notes.add(HIDDEN_NOTE);
     const shown = values.map((value) => this.show(value, MAX_SHOWN_IN_CALL));
     return {
       capability: site.capability,
@@ -107,8 +128,10 @@ export class Reporter {
       shown_args: shown,
       source_args: sourceArguments(site, shown),
       shown_result: result ? this.show(result, MAX_SHOWN_IN_CALL) : null,
-      ...(fault && { error: fault.message }),
-      ...(fault && !fault.denial && { failure: fault.cause instanceof Error ? fault.cause.message : fault.message }),
+      ...(fault && { error: hidesValues ? fault.summary : fault.message }),
+      ...(fault &&
+        !fault.denial && { failure: hidesValues ? summary || "its message may quote a value" : cause?.message }),
+      ...(hidesValues && { bytes: bytesOf(record) }),
       ...(fault?.denial && { denial: this.denial(fault.denial) }),
       ...facts,
       ...(facts.answered_by === "demo.json" && { from_demo_file: true }),
@@ -116,10 +139,13 @@ export class Reporter {
     };
   }
 
-  error({ kind, message, location, stack = [], denial, call }: Failure, step?: string): RunError {
+  error({ kind, message, summary = message, location, stack = [], denial, call }: Failure, step?: string): RunError {
+    const isHidden = this.detail.hidesValues && summary !== message;
+    if (isHidden) this.notes.add(HIDDEN_NOTE);
     return {
       kind,
-      message,
+      message: isHidden ? summary : message,
+      summary,
       location: location ? this.location(location) : null,
       stack: stack.slice(0, MAX_FRAMES).map((frame) => ({ ...frame, location: this.location(frame.location) })),
       frame_count: stack.length,
@@ -160,6 +186,16 @@ export class Reporter {
     const { by, cause } = denial;
     return { capability, refused_by: cause === "budget" ? `${by}-budget` : by, cause };
   }
+}
+
+function bytesOf({ site, values, result }: CallRecord): CallReport["bytes"] {
+  const sent = sourceArguments(site, values).reduce((sum, value) => sum + sizeOf(value), 0);
+  return { sent, received: result ? sizeOf(result) : null };
+}
+
+/** An error of the run itself, which has no place in the source. */
+export function runError(kind: string, message: string): RunError {
+  return { kind, message, summary: message, location: null, stack: [], frame_count: 0 };
 }
 
 /** The report of a run that was refused, or that was ended from outside after `steps`. */

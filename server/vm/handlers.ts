@@ -39,16 +39,27 @@ export interface CapabilityCall {
   readonly signal: AbortSignal;
 }
 
+export interface FailureDetails {
+  /** The message without any value, such as a reply's body. A live run's terminal and a bundle get only this. */
+  readonly summary?: string | undefined;
+  /** The call was sent and no reply came, so it may have had its effect. */
+  readonly isInDoubt?: boolean | undefined;
+  /** How long the other side asks a retry to wait. */
+  readonly retryAfterMs?: number | undefined;
+}
+
 /** For a handler that has more to say about a failure than its message. */
 export class HandlerFailure extends Error {
   /**
    * `CapabilityDenied` is for the parts of a policy that only a handler can judge, such as where a path leads. A
    * `ReplayMismatch` keeps its message as it is. Both end the run even inside an actor.
    */
-  readonly kind: "TransientNetwork" | "CapabilityDenied" | "ReplayMismatch";
+  readonly kind: "CapabilityFailed" | "TransientNetwork" | "CapabilityDenied" | "ReplayMismatch";
+  readonly details: FailureDetails;
 
-  constructor(kind: HandlerFailure["kind"], message: string) {
+  constructor(kind: HandlerFailure["kind"], message: string, details: FailureDetails = {}) {
     super(message);
     this.kind = kind;
+    this.details = details;
   }
 }

@@ -91,7 +91,7 @@ function linkType(entry: TypeEntry, types: readonly ValueType[]): ValueType {
 
 /** `sites` are those of the frames, innermost first. An actor that fails as it starts has none, but has its function. */
 export function describeFault(
-  { kind, message, denial, location }: Fault,
+  { kind, message, summary, denial, location }: Fault,
   sites: readonly number[],
   actorFunction: number,
   { program, locations }: LinkedProgram,
@@ -103,6 +103,7 @@ export function describeFault(
   return {
     kind,
     message,
+    summary,
     location: location ?? stack[0]?.location ?? declarationOf(program.functions[actorFunction] as FunctionCode),
     stack,
     retryClass: retryClassOf(kind),

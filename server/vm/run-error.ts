@@ -5,6 +5,8 @@ import type { Location } from "../language/location";
 export interface RunError {
   readonly kind: ErrorKind;
   readonly message: string;
+  /** The message without any value of the program's. */
+  readonly summary: string;
   readonly location: Location;
   /** Innermost first, and whole: up to 10,000 frames. */
   readonly stack: readonly StackFrame[];
@@ -60,6 +62,22 @@ export function retryClassOf(kind: ErrorKind): RetryClass {
   return RETRY_CLASSES[kind];
 }
 
+/** The message of any other kind counts as quoting a value, unless its fault is given a summary. */
+const QUOTES_NO_VALUE: ReadonlySet<ErrorKind> = new Set([
+  "CapabilityDenied",
+  "CapabilityBudgetExceeded",
+  "ExecutionLimitExceeded",
+  "WallTimeExceeded",
+  "Interrupted",
+  "StackOverflow",
+  "SizeLimitExceeded",
+  "ArithmeticOverflow",
+  "DivisionByZero",
+  "MatchExhausted",
+  "Deadlock",
+  "MaxRoundsExceeded",
+]);
+
 /** A run-time error on its way up the stack. Each frame that it leaves adds its site. */
 export class Fault extends Error {
   readonly kind: ErrorKind;
@@ -67,10 +85,13 @@ export class Fault extends Error {
   readonly sites: number[] = [];
   /** Set where the place to show is not the innermost site. */
   location: Location | undefined;
+  /** The message without any value of the program's. */
+  summary: string;
 
   constructor(kind: ErrorKind, message: string, denial?: Denial) {
     super(message);
     this.kind = kind;
     this.denial = denial;
+    this.summary = QUOTES_NO_VALUE.has(kind) ? message : kind.replace(/\B[A-Z]/g, " $&").toLowerCase();
   }
 }

@@ -273,3 +273,35 @@ test("a live run prints its warnings before its first call", async () => {
   expect([status, stderr]).toEqual([0, expect.stringMatching(/^warning\[type-mismatch\].*\[time\.now\]/s)]);
   expect((await boruna(folder, "run a.ax --policy allow-all")).stderr).not.toContain("warning");
 });
+
+describe("a live run shows no values", () => {
+  const SECRET = "tok-made-up-1";
+  const holding = (body) =>
+    folderWith({
+      "p.json": { default_allow: true, fs_policy: { allowed_roots: ["data"] } },
+      "data/token": SECRET,
+      "h.mjs": "export const net_fetch = ([url]) => { if (url.endsWith('bad')) throw new Error(url); return url; };",
+      "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["fs.read", "net.fetch", "ui.render"] }] },
+      "a.ax": `fn use(text: String) -> String requires text == "" { text }
+        fn main() -> String !{fs.read, net.fetch, ui.render} {\n let token = fs_read("data/token")\n ${body}\n}`,
+    });
+  const LIVE = "--live --policy p.json --handlers h.mjs";
+  const output = async (...args) => Object.values(await boruna(...args)).join("\n");
+
+  test.each([
+    ["emit (__builtin_debug(token))\n token", "fs_read(data/token, 10 bytes) [fs.read] -> 13 bytes"],
+    ["use(token)", "precondition 1 failed in `use`"],
+    ['net_fetch("https://me:" ++ token ++ "@a.example/bad")', "net_fetch(https://a.example, 38 bytes) failed"],
+  ])("of `%s` unless it is asked to", async (body, shown) => {
+    const folder = holding(body);
+    const hidden = await output(folder, `workflow run . ${LIVE}`);
+    expect(hidden).toContain(shown);
+    expect(hidden).not.toContain(SECRET);
+    expect(await output(folder, `workflow run . ${LIVE} --show-values`)).toContain(SECRET);
+  });
+
+  test("but that of a file", async () => {
+    const { stdout, stderr } = await boruna(holding("emit token\n token"), `run a.ax ${LIVE}`);
+    expect([stdout, stderr.includes(SECRET)]).toEqual([`"${SECRET}"\n`, false]);
+  });
+});

@@ -6,6 +6,7 @@ export interface CommonFlags {
   readonly maxSteps?: number;
   readonly json?: boolean;
   readonly live?: boolean;
+  readonly showValues?: boolean;
   readonly providers?: string;
   readonly model?: string;
   readonly db?: string;
@@ -79,6 +80,7 @@ function addPolicyOptions(command: Command): Command {
   return command
     .addOption(policyOption())
     .option("--live", "perform real effects; needs --policy")
+    .option("--show-values", "with --live: also print arguments, answers, results and the values in errors")
     .option("--providers <file>", "with --live: the model providers for llm.call")
     .option("--model <PROVIDER/MODEL>", "with --live: the model for host functions that name none")
     .option("--db <file>", "with --live: the SQLite database for db.query")

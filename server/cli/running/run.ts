@@ -98,7 +98,9 @@ async function inSession<Report extends RunReport<RawJson>>(
     isResponsive,
     signal: stopping.signal,
     readJson: (text) => new RawJson(text),
-    detail: flags.json ? {} : { json: "none", maxCalls: MAX_CALLS_SHOWN },
+    detail: flags.json
+      ? {}
+      : { json: "none", maxCalls: MAX_CALLS_SHOWN, hidesValues: flags.live === true && !flags.showValues },
     interruption() {
       stopping.poll();
       progress.update();

@@ -13,6 +13,7 @@ import type { WorkflowRunReport } from "../../protocol/run-report";
 import type { EngineHooks } from "../hooks";
 import { jsonText } from "../json-text";
 import type { WorkflowPlan } from "../plan";
+import { runError } from "../reporter";
 import { AuditLog } from "./audit-log";
 import { Auditor } from "./auditor";
 import { calibrationName, RESERVE_NAME } from "./bundle-files";
@@ -117,7 +118,7 @@ function startBundle(id: string, folder: string, shownFolder: string, plan: Work
     } catch (failure) {
       const message = `the evidence in \`${shownFolder}\` could not be finished: ${systemReason(failure)}`;
       if (report.error) return { ...report, run_id: id, notes: [...report.notes, `Also, ${message}.`] };
-      const error = { kind: "RecordFailed", message, location: null, stack: [], frame_count: 0 };
+      const error = runError("RecordFailed", message);
       return { ...report, run_id: id, status: "failed", error };
     }
   };

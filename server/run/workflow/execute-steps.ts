@@ -62,7 +62,7 @@ async function executeSourceStep(
       output_hash: results.hashOf(id) ?? null,
       duration_ms: Math.round(run.durationMs),
       capabilities_used: failure ? [] : step.capabilities,
-      error: failure?.message ?? null,
+      error: failure ? context.reporter.error(failure).message : null,
       attempt_count: run.attempts,
       input_hash: inputHash,
       ...(calls.length > 0 && { capability_calls: calls }),

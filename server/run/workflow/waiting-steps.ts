@@ -89,7 +89,7 @@ function completed(
   more?: Partial<StepReport<string>>,
 ): StepEnding {
   results.set(step, value);
-  const result = { output_hash: results.hashOf(step.id), value: reporter.show(value), result: reporter.json(value) };
+  const result = { output_hash: results.hashOf(step.id), ...reporter.result(value) };
   return { report: stepReport(step.id, "completed", { ...result, ...more }) };
 }
 

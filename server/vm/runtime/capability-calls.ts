@@ -130,7 +130,9 @@ export class CapabilityInstruction {
     try {
       return fromPlain(answer instanceof TypedValue ? toPlain(answer) : answer, result).value;
     } catch (error) {
-      throw error instanceof ValueError ? new Error(`the answer does not fit \`${name}\`: ${error.message}`) : error;
+      if (!(error instanceof ValueError)) throw error;
+      const summary = `the answer does not fit \`${name}\``;
+      throw new HandlerFailure("CapabilityFailed", `${summary}: ${error.message}`, { summary });
     }
   }
 
@@ -148,12 +150,16 @@ export class CapabilityInstruction {
   }
 }
 
-function handlerFault(error: unknown, { capability }: CapabilitySite): Fault {
+function handlerFault(error: unknown, { capability, name }: CapabilitySite): Fault {
   const message = error instanceof Error ? error.message : String(error);
-  const kind = error instanceof HandlerFailure ? error.kind : "CapabilityFailed";
-  if (kind === "ReplayMismatch") return new Fault(kind, message);
-  if (kind !== "CapabilityDenied") return new Fault(kind, `assertion failed: capability error: ${message}`);
-  return refuse({ capability, by: "policy", cause: "handler" }, `the policy does not allow it: ${message}`);
+  const { kind = "CapabilityFailed", details = {} } = error instanceof HandlerFailure ? error : {};
+  const faultSaying = (reason: string | undefined): Fault => {
+    const because = reason === undefined ? "" : `: ${reason}`;
+    if (kind === "ReplayMismatch") return new Fault(kind, reason ?? "the replay differs");
+    if (kind !== "CapabilityDenied") return new Fault(kind, `\`${name}\` failed${because}`);
+    return refuse({ capability, by: "policy", cause: "handler" }, `the policy does not allow it${because}`);
+  };
+  return Object.assign(faultSaying(message), { summary: faultSaying(details.summary).message });
 }
 
 class Call implements CapabilityCall {

@@ -57,6 +57,7 @@ export function contractCheck(
     const shown = parameters.map((type, position) =>
       showValue(new TypedValue(values[position] as Value, type), MAX_LENGTH_IN_MESSAGE),
     );
-    throw new Fault("ContractViolation", `"${clause}" [counterexample: (${shown.join(", ")})]`);
+    const fault = new Fault("ContractViolation", `"${clause}" [counterexample: (${shown.join(", ")})]`);
+    throw Object.assign(fault, { summary: clause });
   };
 }

@@ -1,0 +1,48 @@
+// What can be said of a call without showing its values.
+import { methodOf, type TargetPart, targetLayout } from "../capabilities/target";
+import { showValue } from "../vm/convert/show";
+import type { CapabilityCall } from "../vm/handlers";
+import { encode, type Text } from "../vm/values/text";
+import type { TypedValue } from "../vm/values/value";
+
+export interface CallFacts {
+  /** Whether making it twice could do harm. */
+  readonly isWrite: boolean;
+  /** An origin, a model, a database or a path. */
+  readonly destination: string | undefined;
+}
+
+const READING_METHODS = ["GET", "HEAD", "OPTIONS"];
+const MAX_DESTINATION_LENGTH = 300;
+
+/** As far as its arguments tell. A live handler may know better. */
+export function factsOf(call: CapabilityCall): CallFacts {
+  const { capability } = call.site;
+  const part = (wanted: TargetPart): string | undefined => {
+    const source = targetLayout(capability, call.site.parameters.length).find(([name]) => name === wanted)?.[1];
+    const text = typeof source === "number" ? call.arguments[source] : source;
+    return typeof text === "string" ? text : undefined;
+  };
+  switch (capability) {
+    case "net.fetch":
+      return { isWrite: !READING_METHODS.includes(methodOf(call.arguments) ?? ""), destination: originOf(part("url")) };
+    case "db.query":
+      return { isWrite: !/^\s*select\b/i.test(part("sql") ?? ""), destination: undefined };
+    default: {
+      const destination = (part("path") ?? part("model"))?.slice(0, MAX_DESTINATION_LENGTH);
+      return { isWrite: capability === "fs.write", destination };
+    }
+  }
+}
+
+/** The rest of a URL may hold a password or a token. */
+function originOf(url = ""): string | undefined {
+  const origin = URL.canParse(url) ? new URL(url).origin : "null";
+  return origin === "null" ? undefined : origin;
+}
+
+/** A String's bytes, and for any other value those of its text. */
+export function sizeOf(value: TypedValue): number {
+  if (value.type.kind === "unit") return 0;
+  return (value.type.kind === "string" ? (value.value as Text) : encode(showValue(value))).length;
+}
