@@ -143,7 +143,7 @@ async function executeOnRecord(
       const { replay } = await import("../run/replay");
       return replay(eventLog, records.readLogFile, (effects) => run({ ...options, effects }));
     }
-    const file = records.createLogFile(eventLog);
+    const file = records.createLogFile(eventLog, plan.mode);
     const report = await run({ ...options, record: file.append }).finally(file.close);
     return { ...report, notes: [...report.notes, `The event log is in \`${eventLog}\`.`] };
   }

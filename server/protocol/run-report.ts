@@ -142,6 +142,8 @@ export interface RunError {
    */
   readonly kind: string;
   readonly message: string;
+  /** The message without any value of the program's. */
+  readonly summary: string;
   readonly location: LocationJson | null;
   /** The `.ax` call stack, innermost first; 100 frames at most. */
   readonly stack: readonly { readonly function: string; readonly location: LocationJson }[];

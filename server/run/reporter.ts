@@ -130,7 +130,9 @@ export class Reporter {
       shown_result: result ? this.show(result, MAX_SHOWN_IN_CALL) : null,
       ...(fault && { error: hidesValues ? fault.summary : fault.message }),
       ...(fault &&
-        !fault.denial && { failure: hidesValues ? summary || "its message may quote a value" : cause?.message }),
+        !fault.denial && {
+          failure: hidesValues ? summary || "the reason is hidden, as it may quote a value" : cause?.message,
+        }),
       ...(hidesValues && { bytes: bytesOf(record) }),
       ...(fault?.denial && { denial: this.denial(fault.denial) }),
       ...facts,

@@ -149,7 +149,10 @@ describe("Ctrl-C", () => {
   const BUSY = "fn main() -> Int !{time.now} {\n __builtin_debug(time_now())\n while true { }\n 0\n}";
 
   async function interruptWhenBusy(folder, line) {
-    const { child, ended } = startBoruna(folder, `${line} --live --policy allow-all --max-steps ${NO_STEP_LIMIT}`);
+    const { child, ended } = startBoruna(
+      folder,
+      `${line} --live --show-values --policy allow-all --max-steps ${NO_STEP_LIMIT}`,
+    );
     await once(child.stderr, "data");
     child.kill("SIGINT");
     return ended;

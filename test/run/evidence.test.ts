@@ -198,3 +198,20 @@ test("recorded runs have different ids, also in folders of their own", async () 
   expect(first.runId).toMatch(/^[0-9a-f]{16}$/);
   expect(second.runId).not.toBe(first.runId);
 });
+
+test.each([
+  ["a failed contract", 'use(fs_read("a"))'],
+  ["a failed call", 'fs_read("bad")'],
+  ["a failed actor", 'spawn worker\n let failure: Result<Int, String> = receive\n ""'],
+])("a bundle does not quote the value in %s, and keeps git from changing it", async (_, body) => {
+  const { folder, read, report } = await recordRun({
+    "workflow.json": { steps: [{ id: "a", source: "a.ax", capabilities: ["fs.read", "actor.spawn"] }] },
+    "demo.json": { "fs.read": [{ args: ["bad"], error: "echo tok-1" }, { result: "tok-1" }] },
+    "a.ax": `fn use(text: String) -> String requires text == "" { text }
+      fn worker() -> String !{fs.read} { use(fs_read("a")) }
+      fn main() -> String !{fs.read, actor.spawn} {\n ${body}\n}`,
+  });
+  expect(JSON.stringify(report.step_results.a.calls)).toContain("tok-1");
+  expect(readdirSync(folder).map(read).join()).not.toContain("tok-1");
+  expect(read(".gitattributes")).toBe("* -text\n");
+});

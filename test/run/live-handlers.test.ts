@@ -60,7 +60,7 @@ describe("--handlers", () => {
       "p.json": policy,
       "main.ax": calling("net.fetch", "(url: String) -> Row", '"" ++ "store:a"'),
     });
-    return boruna(folder, `run main.ax --live --policy p.json --handlers ${name}`).then((ended) => ({
+    return boruna(folder, `run main.ax --live --show-values --policy p.json --handlers ${name}`).then((ended) => ({
       ...ended,
       folder,
     }));

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createLogFile } from "../../server/run/records/log-file";
@@ -79,12 +79,12 @@ test("a call that cannot be put on record is not made", async () => {
 
 test("recording replaces an earlier log, and no other file", async () => {
   const { log } = await recording((hooks) => runMain(DRAW, { hooks }));
-  createLogFile(log).close();
-  expect(JSON.parse(readFileSync(log, "utf8"))).toEqual({ version: 2, events: [] });
-  createLogFile(log).close();
+  createLogFile(log, "demo").close();
+  expect(JSON.parse(readFileSync(log, "utf8"))).toEqual({ version: 2, mode: "demo", events: [] });
+  createLogFile(log, "demo").close();
   for (const text of [DRAW, '{"events": []}', '{"version": 1, "events": [{"title": "Party"}]}']) {
     writeFileSync(log, text);
-    expect(() => createLogFile(log)).toThrow("is not an event log");
+    expect(() => createLogFile(log, "demo")).toThrow("is not an event log");
     expect(readFileSync(log, "utf8")).toBe(text);
   }
 });
@@ -124,4 +124,16 @@ test.each([
   const { log } = await recording((hooks) => runMain(passing(recorded), { hooks }));
   expect((await replayed(passing(recorded), log)).error).toBe(null);
   expect((await replayed(passing(changed), log)).error?.kind).toBe("ReplayMismatch");
+});
+
+test("a log is for its owner alone, and a demo's never replaces one that may be live", async () => {
+  const { log } = await recording((hooks) => runMain(DRAW, { hooks }));
+  chmodSync(log, 0o644);
+  await runLive(DRAW, { hooks: { eventLog: log } });
+  expect(statSync(log).mode & 0o777).toBe(0o600);
+  for (const text of [readFileSync(log, "utf8"), readFileSync("test/run/stored/draw.log", "utf8")]) {
+    writeFileSync(log, text);
+    await expect(runMain(DRAW, { hooks: { eventLog: log } })).rejects.toThrow("may be the log of a live run");
+    expect(readFileSync(log, "utf8")).toBe(text);
+  }
 });

@@ -92,7 +92,7 @@ test("a handler takes and gives plain values, at once or later", async () => {
 });
 
 test.each([
-  [[{ id: "1" }], "CapabilityFailed", "the answer does not fit `query`: expected Int at `0.id`, got a string", true],
+  [[{ id: "1" }], "CapabilityFailed", "the answer does not fit `query`: expected Int at `/0/id`, got a string", true],
   [new Error("no such table"), "CapabilityFailed", "`query` failed: no such table", true],
   [new HandlerFailure("TransientNetwork", "status 500"), "TransientNetwork", "failed: status 500", true],
   [

@@ -88,6 +88,6 @@ function endOfStep(step: StepReport, error: RunError | undefined, planned: Plann
   }
   if (outputHash) events.push({ StepCompleted: { step_id, output_hash: outputHash, duration_ms } });
   // The reference's JSON reader refuses half a surrogate pair, which a server's message can hold.
-  if (error) events.push({ StepFailed: { step_id, error: Buffer.from(error.message).toString() } });
+  if (error) events.push({ StepFailed: { step_id, error: Buffer.from(error.summary).toString() } });
   return events;
 }

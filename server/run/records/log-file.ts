@@ -1,12 +1,12 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, constants, fchmodSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { systemReason } from "../../host/system-error";
 import { UsageProblem } from "../../project/usage-problem";
+import type { RunMode } from "../plan";
 import { type GrowingList, growingList } from "./growing-list";
 
-const FRAME = { opening: '{\n  "version": 2,\n  "events": [', indent: "    ", closing: "\n  ]\n}\n" };
 /** Without white space. Other JSON has an `events` list too, and must not be taken for a log and replaced. */
 const START_OF_A_LOG =
-  /^\{"version":[12],"events":\[(\]\}$|\{"(Cap(Call|Result)|UiEmit|ContractCheck|ActorSpawn|Message(Send|Receive)|SchedulerTick)")/;
+  /^\{"version":[12],("mode":"(demo|live)",)?"events":\[(\]\}$|\{"(Cap(Call|Result)|UiEmit|ContractCheck|ActorSpawn|Message(Send|Receive)|SchedulerTick)")/;
 
 interface LogFile {
   /** Takes the JSON of each event. If it throws, the file is as it was. */
@@ -22,8 +22,8 @@ export function readLogFile(path: string): string {
   }
 }
 
-export function createLogFile(path: string): LogFile {
-  const { descriptor, list } = open(path);
+export function createLogFile(path: string, mode: RunMode): LogFile {
+  const { descriptor, list } = open(path, mode);
   let failure: Error | undefined;
   return {
     append(events) {
@@ -40,17 +40,24 @@ export function createLogFile(path: string): LogFile {
   };
 }
 
-function open(path: string): { readonly descriptor: number; readonly list: GrowingList } {
+function open(path: string, mode: RunMode): { readonly descriptor: number; readonly list: GrowingList } {
   let descriptor: number | undefined;
   try {
-    // It holds every argument and result, so it is for its owner alone.
     descriptor = openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
     if (!fstatSync(descriptor).isFile()) throw new Error("it is not a regular file");
     const head = Buffer.alloc(256);
     const start = head.toString("utf8", 0, readSync(descriptor, head, 0, head.length, 0));
-    if (start !== "" && !START_OF_A_LOG.test(start.replace(/\s/g, "")))
-      throw new Error("it exists and is not an event log");
-    return { descriptor, list: growingList(descriptor, FRAME) };
+    const earlier = START_OF_A_LOG.exec(start.replace(/\s/g, ""));
+    if (start !== "" && !earlier) throw new Error("it exists and is not an event log");
+    // A log that does not say what it is may be the only record of real effects.
+    if (earlier && earlier[2] !== "demo" && mode === "demo")
+      throw new Error(
+        "it may be the log of a live run, which a demo run never replaces. Remove it, or name another file",
+      );
+    // It holds every argument and result, so it is for its owner alone.
+    fchmodSync(descriptor, 0o600);
+    const opening = `{\n  "version": 2,\n  "mode": "${mode}",\n  "events": [`;
+    return { descriptor, list: growingList(descriptor, { opening, indent: "    ", closing: "\n  ]\n}\n" }) };
   } catch (error) {
     if (descriptor !== undefined) closeSync(descriptor);
     throw new UsageProblem(`Cannot record to \`${path}\`: ${systemReason(error)}.`);

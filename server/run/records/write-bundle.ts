@@ -77,6 +77,8 @@ function startBundle(id: string, folder: string, shownFolder: string, plan: Work
   const log = new AuditLog(join(folder, "audit_log.json"));
   log.add({ WorkflowStarted: hashes });
   write("manifest.json", jsonText({ ...heading, started_at: startedAt }));
+  // Git would otherwise change line ends on some machines, and the checksums with them.
+  include(".gitattributes", "* -text\n");
   include("workflow.json", plan.text);
   include("policy.json", policy);
   include("env_fingerprint.json", jsonText(machine));
