@@ -1,5 +1,5 @@
 // Bundles each program into dist/. Names on the command line pick some of them.
-import { copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { licensesOf } from "./licenses.mjs";
 
@@ -37,7 +37,8 @@ if (chosen.size > 0) {
   const inputs = await Promise.all(Object.keys(PROGRAMS).map(bundle));
   writeFileSync("dist/third-party-licenses.txt", licensesOf(inputs.flat()));
 }
-copyFileSync("docs/rules.md", "dist/rules.md");
+// Editors' Markdown previews know no `.ax`, and their colours for Rust fit it.
+writeFileSync("dist/rules.md", readFileSync("docs/rules.md", "utf8").replace(/^```ax\b/gm, "```rust"));
 
 /** Answers the source files that went into the bundle. */
 async function bundle(name) {

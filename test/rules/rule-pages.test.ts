@@ -13,13 +13,17 @@ const pages = readFileSync("docs/rules.md", "utf8")
   });
 
 function filesIn(markdown) {
-  const blocks = [...markdown.matchAll(/^```\w+ ?(.*)\n([^`]*)^```$/gm)];
+  const blocks = [...markdown.matchAll(/^(?:`(\S+)`\n\n)?```\w+\n([^`]*)^```$/gm)];
   return Object.fromEntries(blocks.map(([, path, text]) => [path || "main.ax", text.replace("<U+202E>", "\u202e")]));
 }
 
 test("each rule is registered once and has its page", () => {
   expect(RULES.map(({ name }) => name).sort()).toEqual([...RULE_NAMES].sort());
   expect(pages.map(({ name }) => name)).toEqual(RULE_NAMES);
+});
+
+test("a file's name stands above its block, since Markdown hides what follows the language", () => {
+  expect(readFileSync("docs/rules.md", "utf8").match(/^```\w+ .*/gm)).toBeNull();
 });
 
 test.each(pages)(
