@@ -14,7 +14,7 @@ export default defineConfig({
           hookTimeout: 120_000,
         },
       },
-      // These need code-server, Chromium and Neovim, which .ci/run installs.
+      // These need code-server, Chromium, Neovim and Helix, which .ci/run installs.
       {
         test: {
           name: "editors",

@@ -1,9 +1,9 @@
 import { commands, type ExtensionContext } from "vscode";
 import { registerDebugger } from "./debugger";
+import { registerEditingCommands } from "./editing-commands";
 import { registerGraphView } from "./graph/graph-view";
 import { registerNewWorkflow } from "./new-workflow";
 import { registerPolicyCommands, registerPolicyStatus } from "./policy";
-import { registerRulePages } from "./rule-pages";
 import { trackLastRun } from "./runs/last-run";
 import { registerOfferLenses } from "./runs/offer-lenses";
 import { registerRunCommands } from "./runs/run-commands";
@@ -33,11 +33,8 @@ export function activate(context: ExtensionContext): void {
     registerWhy(server),
     registerDebugger(server, context.extensionUri),
     registerNewWorkflow(),
-    registerRulePages(context.extensionUri),
     commands.registerCommand("boruna.restart", server.restart),
-    commands.registerCommand("boruna.fixAll", () =>
-      commands.executeCommand("editor.action.sourceAction", { kind: "source.fixAll.boruna", apply: "first" }),
-    ),
+    registerEditingCommands(server, context.extensionUri),
     startWhenNeeded(server),
   );
 }

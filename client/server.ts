@@ -29,7 +29,6 @@ import {
 } from "../server/protocol/options";
 import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../server/protocol/runs";
 import { FOREIGN_FOLDERS, looksLikeProjectFile, reveal } from "./files";
-import { RULE_LINK } from "./rule-pages";
 
 /** The language server, as the rest of the extension sees it. `request` and `execute` start it if need be. */
 export interface Server {
@@ -156,7 +155,7 @@ function initializationOptions(state: Memento): InitializationOptions {
     isTrusted: workspace.isTrusted,
     policy: state.get(POLICY_KEY),
     settings: { inlayHints: workspace.getConfiguration("boruna").get("inlayHints") },
-    ruleLink: RULE_LINK,
+    ruleLink: 'command:boruna.showRule?["{rule}"]',
   };
 }
 

@@ -2,14 +2,14 @@
 import type { FileSpan } from "../../grammar/ast";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import * as anyFile from "../ide/any-file";
-import { findFix, fixesAt, type OfferedFix, safeEditsIn } from "../ide/fixes";
+import { filesToFix, findFix, fixesAt, type OfferedFix, type SafeFixes, safeFixesIn } from "../ide/fixes";
 import { formattingEdits } from "../ide/formatting";
-import { editsForMoves, type Move } from "../ide/json/move-files";
 import { stepSymbols } from "../ide/json/step-symbols";
 import { type Lens, lenses } from "../ide/lenses";
 import { createOpenDocuments, isVirtual } from "../ide/open-documents";
 import { type LeastPolicy, leastPolicyFor, policyChoices, policyStatus } from "../ide/policies";
 import { type GraphView, graphView, type RouteView, routeViews } from "../ide/project-views";
+import { editsForMoves } from "../ide/rename-package";
 import type * as result from "../ide/results";
 import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../ide/source/call-hierarchy";
 import { typeDefinitions } from "../ide/source/definition";
@@ -95,7 +95,9 @@ export interface Analysis {
   /** A fix that was offered earlier, as it is now: the nearest one to the offset with that rule and title. */
   findFix(file: FileId, offset: number, rule: string, title: string): Fix | undefined;
   /** Every safe fix that stays within the file. */
-  fixFile(file: FileId): readonly TextEdit[];
+  fixFile(file: FileId): SafeFixes;
+  /** Every safe fix in the file's project, or else in the editor's folders, as `check --fix` makes them. */
+  fixProject(file?: FileId): SafeFixes;
 
   hover: AtCursor<result.Hover | undefined>;
   signatureHelp: AtCursor<result.SignatureHelp | undefined>;
@@ -120,8 +122,8 @@ export interface Analysis {
   renameTarget: AtCursor<result.RenameTarget | undefined>;
   rename(file: FileId, offset: number, newName: string): result.Renaming | undefined;
   /** What must be edited before these files or folders move. */
-  editsForMoves(moves: readonly Move[]): readonly TextEdit[];
-  format(file: FileId): Promise<readonly TextEdit[] | undefined>;
+  editsForMoves(moves: readonly result.Move[]): readonly TextEdit[];
+  format(file: FileId, selection?: FileSpan): Promise<readonly TextEdit[] | result.Refusal | undefined>;
 
   /** These five take a workflow, or a source that one runs. Files and policies are `FileId`s in their answers. */
   graph(file: FileId): GraphView | undefined;
@@ -259,7 +261,8 @@ function createAnalysis(project: Project, checker: Checker, folders: () => reado
     findings: (file) => project.roleOf(file) && checker.findingsIn(file),
     fixes: (file, span) => fixesAt(checker.findingsIn(file), span),
     findFix: (file, ...wanted) => findFix(checker.findingsIn(file), ...wanted),
-    fixFile: (file) => safeEditsIn(project, checker, [file]),
+    fixFile: (file) => safeFixesIn(project, checker, [file]),
+    fixProject: (file) => safeFixesIn(project, checker, filesToFix(project, file, folders())),
     hover: inAnyFile(anyFile.hoverAt),
     signatureHelp: inSource(signatureHelp),
     completions: inAnyFile(anyFile.completionsAt),

@@ -2,9 +2,8 @@ import { format } from "../../grammar/format/format";
 import { MAX_FILE_BYTES } from "../../grammar/notation";
 import { parse } from "../../grammar/parse";
 import type { FileId } from "../language/location";
-import { isPublished, SOURCE_EXTENSION } from "../project/file-names";
+import { isPublished, isRewritable, SOURCE_EXTENSION } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
-import { isInside } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { Finding } from "../rules/finding";
 import { fixAll } from "../rules/fix-all";
@@ -36,7 +35,7 @@ export function createRewriting(workspace: Workspace): Rewriting {
   function leave(file: FileId): Rewrite | undefined {
     const real = project.files.realPath(file);
     if (real === file || paths.includes(file)) return undefined;
-    const isOurs = !isPublished(real) && paths.some((path) => isInside(real, project.files.realPath(path)));
+    const isOurs = isRewritable(project.files, file, paths);
     const target = isPublished(real) ? "to a published package" : "outside the paths given";
     const message = `Left ${nameFile(file)} as it is, since it leads ${target}.`;
     return isOurs ? undefined : { file, kind: "left", message };

@@ -11,6 +11,7 @@ import { jsonHover } from "./json/hover";
 import { renameStepName } from "./json/rename-step";
 import { occurrencesOfStepName, stepNamesAt } from "./json/step-names";
 import { DIVIDER } from "./markup";
+import { packageNameAt, renamePackage } from "./rename-package";
 import type {
   CompletionList,
   Definition,
@@ -66,12 +67,16 @@ export function highlightsAt(project: Project, file: FileId, offset: number): re
 export function renameTargetAt(project: Project, file: FileId, offset: number): RenameTarget | undefined {
   const [name] = stepNamesAt(project, file, offset);
   if (name) return { kind: "name", span: name.origin, text: name.declaration.text };
+  const named = packageNameAt(project, file, offset);
+  if (named) return { kind: "name", span: named.location, text: named.text };
   return isSource(project, file) ? prepareRename(project, file, offset) : undefined;
 }
 
 export function renameAt(project: Project, file: FileId, offset: number, newName: string): Renaming | undefined {
   const [name] = stepNamesAt(project, file, offset);
   if (name) return renameStepName(project, name, newName);
+  const named = packageNameAt(project, file, offset);
+  if (named) return renamePackage(project, named, newName);
   return isSource(project, file) ? rename(project, file, offset, newName) : undefined;
 }
 

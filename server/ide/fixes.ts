@@ -1,7 +1,10 @@
 import type { FileSpan } from "../../grammar/ast";
 import { type FileId, overlaps } from "../language/location";
+import { isRewritable } from "../project/file-names";
+import { isInside } from "../project/paths";
 import type { Project } from "../project/project";
 import { narrowEdit, type TextEdit } from "../project/text-edit";
+import { counted } from "../project/wording";
 import type { Checker } from "../rules/checker";
 import type { Finding, Fix } from "../rules/finding";
 import { fixAll } from "../rules/fix-all";
@@ -9,6 +12,12 @@ import { fixAll } from "../rules/fix-all";
 export interface OfferedFix {
   readonly finding: Finding;
   readonly fix: Fix;
+}
+
+export interface SafeFixes {
+  readonly edits: readonly TextEdit[];
+  /** A sentence for the user. */
+  readonly summary: string;
 }
 
 /** Each fix is worked out for the request, and a selection may hold thousands of findings. */
@@ -38,10 +47,27 @@ export function findFix(findings: readonly Finding[], offset: number, rule: stri
   return undefined;
 }
 
-/** The edits that apply every safe fix in the files. */
-export function safeEditsIn(project: Project, checker: Checker, files: readonly FileId[]): TextEdit[] {
+export function safeFixesIn(project: Project, checker: Checker, files: readonly FileId[]): SafeFixes {
   // Fixing analyses the files afresh, which a save with nothing to fix should not wait for.
   const isFixable = ({ fixes }: Finding): boolean => fixes?.().some(({ kind }) => kind === "safe") === true;
-  if (!files.some((file) => checker.findingsIn(file).some(isFixable))) return [];
-  return fixAll(project, files).flatMap(({ file, text }) => narrowEdit(file, project.text(file).text, text));
+  const fixed = files.some((file) => checker.findingsIn(file).some(isFixable)) ? fixAll(project, files) : [];
+  const count = fixed.reduce((sum, { fixes }) => sum + fixes.length, 0);
+  return {
+    edits: fixed.flatMap(({ file, text }) => narrowEdit(file, project.text(file).text, text)),
+    summary:
+      count === 0
+        ? "No finding has a safe fix."
+        : `Fixed ${counted(count, "finding")} in ${counted(fixed.length, "file")}.`,
+  };
+}
+
+/** The files that are the user's own to change, each once, however many links lead to it. */
+export function filesToFix(project: Project, from: FileId | undefined, folders: readonly FileId[]): FileId[] {
+  const isInFolders = from !== undefined && folders.some((folder) => isInside(from, folder));
+  // A lone file may lie in any folder, whose other files the user has not opened and is shown no findings for.
+  if (from && !isInFolders) return [from];
+  const roots = from ? [project.rootOf(from)] : folders;
+  const files = [...(from ? [from] : []), ...roots.flatMap((root) => project.filesIn(root))];
+  const own = files.filter((file) => file === from || isRewritable(project.files, file, roots));
+  return [...new Map(own.toReversed().map((file) => [project.files.realPath(file), file])).values()].reverse();
 }

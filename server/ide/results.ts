@@ -1,5 +1,5 @@
 import type { FileSpan } from "../../grammar/ast";
-import type { Location } from "../language/location";
+import type { FileId, Location } from "../language/location";
 import type { TextEdit } from "../project/text-edit";
 import type { Markup } from "./markup";
 
@@ -17,6 +17,7 @@ export type CompletionKind =
   | "enum"
   | "type"
   | "keyword"
+  | "snippet"
   | "capability"
   | "package"
   | "property"
@@ -34,8 +35,10 @@ export interface Completion {
   readonly text?: string | undefined;
   /** Inserted instead of `text` by editors that take snippets. */
   readonly snippet?: string | undefined;
-  /** What typing is matched against, if not the label. */
+  /** What typing is matched against, if not the label. A space in it would keep the list open into the next word. */
   readonly filterText?: string | undefined;
+  /** What helps with the first thing to fill in. The editor opens it once the snippet is inserted. */
+  readonly opens?: "signature" | "completions" | undefined;
   /** A type or a signature, with the capabilities that it needs. */
   readonly detail?: string | undefined;
   /** A few words that stay in view beside the label, such as `!{net.fetch}`. */
@@ -85,7 +88,15 @@ export function refuse(reason: string): Refusal {
 
 export type RenameTarget = { readonly kind: "name"; readonly span: FileSpan; readonly text: string } | Refusal;
 
-export type Renaming = { readonly kind: "edits"; readonly edits: readonly TextEdit[] } | Refusal;
+/** The moves come after the edits. */
+export type Renaming =
+  { readonly kind: "edits"; readonly edits: readonly TextEdit[]; readonly moves?: readonly Move[] } | Refusal;
+
+/** Of a file or a folder. */
+export interface Move {
+  readonly from: FileId;
+  readonly to: FileId;
+}
 
 export type SymbolKind = "function" | "record" | "enum" | "field" | "variant" | "step";
 

@@ -35,6 +35,9 @@ export function clientFeatures({ capabilities, initializationOptions }: Initiali
     prepareRename: text?.rename?.prepareSupport === true,
     applyEdit: workspace?.applyEdit === true,
     documentChanges: workspace?.workspaceEdit?.documentChanges === true,
+    movesFiles: workspace?.workspaceEdit?.resourceOperations?.includes("rename") === true,
+    registersFormatting:
+      text?.formatting?.dynamicRegistration === true && text.rangeFormatting?.dynamicRegistration === true,
     watchesFiles: workspace?.didChangeWatchedFiles?.dynamicRegistration === true,
     workspaceFolders: workspace?.workspaceFolders === true,
     refreshesLenses: workspace?.codeLens?.refreshSupport === true,

@@ -35,6 +35,8 @@ export function serveCommands(session: Session, isTrusted: boolean): { stop(): P
         return createDemoAnswers(session, runs.demoStarter(optionalNumber("run")));
       case SERVER_COMMANDS.applyFix:
         return applyFix(session, file(), text("rule"), text("title"), optionalNumber("offset") ?? 0);
+      case SERVER_COMMANDS.fixProject:
+        return fixProject(session, optionalText("file") === undefined ? undefined : file());
       default:
         throw refusal(`There is no command \`${command}\`.`);
     }
@@ -131,16 +133,26 @@ async function applyFix(session: Session, file: FileId, rule: string, title: str
   }
 }
 
+/** Editors undo one workspace edit as a whole, and VS Code saves the files of one that is marked as a refactoring. */
+async function fixProject(session: Session, file: FileId | undefined): Promise<void> {
+  session.editor.reread();
+  const { edits, summary } = session.analysis.fixProject(file);
+  await applyEdits(session, "Fix All Safe Findings", edits, true);
+  tell(session, MessageType.Info, summary);
+}
+
 async function applyEdits(
   { connection, client, convert }: Session,
   label: string,
   edits: readonly TextEdit[],
+  isRefactoring = false,
 ): Promise<void> {
   if (edits.length === 0) return;
   if (!client.applyEdit) throw refusal("This editor does not take edits from the language server.");
   const { applied, failureReason } = await connection.workspace.applyEdit({
     label,
     edit: convert.workspaceEdit(edits),
+    ...(isRefactoring && { metadata: { isRefactoring } }),
   });
   if (!applied) throw refusal(`The editor did not apply the edit${failureReason ? `: ${failureReason}` : ""}.`);
 }

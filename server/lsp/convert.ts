@@ -5,6 +5,7 @@ import {
   type FileSpan,
   type Location,
   type Markup,
+  type Move,
   type TextEdit,
   toMarkdown,
   toPlainText,
@@ -17,6 +18,7 @@ import {
   MarkupKind,
   type Position,
   type Range,
+  RenameFile,
   type WorkspaceEdit,
 } from "./library";
 import type { Uris } from "./uris";
@@ -26,7 +28,7 @@ export interface Converter {
   linesOf(file: FileId): Lines;
   location(location: Location): LspLocation;
   textEdit(edit: TextEdit): LspTextEdit;
-  workspaceEdit(edits: readonly TextEdit[]): WorkspaceEdit;
+  workspaceEdit(edits: readonly TextEdit[], moves?: readonly Move[]): WorkspaceEdit;
   markup(markup: Markup, isMarkdown: boolean): MarkupContent;
 }
 
@@ -67,18 +69,18 @@ export function createConverter(
     return { range: linesOf(edit.file).range(edit), newText: edit.text };
   }
 
-  function workspaceEdit(edits: readonly TextEdit[]): WorkspaceEdit {
+  function workspaceEdit(edits: readonly TextEdit[], moves: readonly Move[] = []): WorkspaceEdit {
     const byFile = new Map(edits.map(({ file }): [FileId, LspTextEdit[]] => [file, []]));
     for (const edit of edits) byFile.get(edit.file)?.push(textEdit(edit));
-    if (!client.documentChanges) {
+    if (!client.documentChanges && moves.length === 0) {
       return { changes: Object.fromEntries([...byFile].map(([file, changes]) => [uris.uriOf(file), changes])) };
     }
-    return {
-      documentChanges: [...byFile].map(([file, changes]) => ({
-        textDocument: { uri: uris.uriOf(file), version: documents.get(file)?.version ?? null },
-        edits: changes,
-      })),
-    };
+    const edited = [...byFile].map(([file, changes]) => ({
+      textDocument: { uri: uris.uriOf(file), version: documents.get(file)?.version ?? null },
+      edits: changes,
+    }));
+    const moved = moves.map(({ from, to }) => RenameFile.create(uris.uriOf(from), uris.uriOf(to)));
+    return { documentChanges: [...edited, ...moved] };
   }
 
   function linkTo(target: Location): string {

@@ -12,7 +12,7 @@ import { serveCompletion } from "./requests/completion";
 import { serveDecorations, serveLenses } from "./requests/decorations";
 import { serveHelp, serveNavigation } from "./requests/navigation";
 import { serveProjectViews } from "./requests/project-views";
-import { serveRewrites } from "./requests/rewrites";
+import { registerFormatting, serveFormatting, serveRewrites } from "./requests/rewrites";
 import { serveSymbols } from "./requests/symbols";
 import { answer, createSession } from "./session";
 import { createRefresher, followDocuments, followFolders } from "./synchronize";
@@ -39,6 +39,7 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
 
   connection.onInitialized(() => {
     registerFolders();
+    registerFormatting(session);
     publisher.update();
   });
   connection.onDidChangeConfiguration(({ settings }) => {
@@ -68,6 +69,7 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
       ...serveCodeActions(session),
       ...serveLenses(session),
       executeCommandProvider: { commands: Object.values(SERVER_COMMANDS) },
+      ...serveFormatting(session),
       ...rewrites,
       workspace: { ...rewrites.workspace, workspaceFolders: { supported: true, changeNotifications: true } },
     },

@@ -1,4 +1,6 @@
 import type { FileId } from "../language/location";
+import type { FileSystem } from "./file-system";
+import { isInside } from "./paths";
 
 export const WORKFLOW_FILE = "workflow.json";
 export const POLICY_FILE = "policy.json";
@@ -24,4 +26,10 @@ export const REGISTRY_FOLDER = "packages/registry";
 /** A package in a registry is someone's release, covered by its integrity hash, so no command rewrites it. */
 export function isPublished(file: FileId): boolean {
   return file.includes(`/${REGISTRY_FOLDER}/`);
+}
+
+/** A search follows links, which may lead to a published package, or out of the paths that the user asked to change. */
+export function isRewritable(files: FileSystem, file: FileId, paths: readonly FileId[]): boolean {
+  const real = files.realPath(file);
+  return !isPublished(file) && !isPublished(real) && paths.some((path) => isInside(real, files.realPath(path)));
 }

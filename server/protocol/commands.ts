@@ -18,6 +18,8 @@ export const SERVER_COMMANDS = {
   createDemoAnswers: "boruna.createDemoAnswers",
   /** `{ file, rule, title, offset }`. Applies the quick fix of that title nearest to the offset, as it is now. */
   applyFix: "boruna.applyFix",
+  /** `{ file }`, or nothing for every folder. Applies every safe fix in the file's project, as one edit. */
+  fixProject: "boruna.fixProject",
 } as const;
 
 /** What a client may implement, and list in `InitializationOptions.commands`. Each takes one argument. */
@@ -28,6 +30,9 @@ export const CLIENT_COMMANDS = {
   showGraph: "boruna.showGraph",
   /** `RunStepArguments` or `RunFileArguments`, with `policy` set to the editor's choice, if there is one. */
   debug: "boruna.debug",
+  /** These two are VS Code's own, and take no argument. They follow a completion that leaves something to fill in. */
+  showSignature: "editor.action.triggerParameterHints",
+  showCompletions: "editor.action.triggerSuggest",
 } as const;
 
 export type ClientCommand = (typeof CLIENT_COMMANDS)[keyof typeof CLIENT_COMMANDS];

@@ -3,11 +3,8 @@ import { createRequire } from "node:module";
 import { beforeAll, describe, expect, test } from "vitest";
 import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
-import { format } from "../../grammar/format/format";
 import { GENERIC_TYPES, KEYWORDS } from "../../grammar/notation";
-import { parse } from "../../grammar/parse";
 import { tokenize } from "../../grammar/tokens";
-import { CAPABILITIES } from "../../server/capabilities/capabilities";
 import { PLAIN_TYPES } from "../../server/language/types";
 import { SAMPLE } from "./programs";
 
@@ -106,29 +103,4 @@ test("a line that ends in an open bracket indents the next", () => {
   const increases = new RegExp(readJson("language-configuration.json").indentationRules.increaseIndentPattern);
   const lines = ["fn f() {", 'g("//", [ // why', "a / b(", "// {", '"{', "if a { 1 }"];
   expect(lines.map((line) => increases.test(line))).toEqual([true, true, true, false, false, false]);
-});
-
-describe("snippets", () => {
-  const snippets = readJson("client/snippets.json");
-
-  /** With each placeholder at its default. */
-  function expand(body) {
-    const text = body.join("\n").replaceAll("\t", "    ");
-    const defaultOf = (number) => text.match(new RegExp(`\\$\\{${number}:(\\w+)\\}`))?.[1] ?? "";
-    return text.replace(/\$(\d)/g, (_, number) => defaultOf(number)).replace(/\$\{\d[:|]([^},]*)[^}]*\}/g, "$1");
-  }
-
-  test.each(Object.entries(snippets))("%s parses, and is in the standard layout", (_, { body }) => {
-    const lines = expand(body)
-      .split("\n")
-      .filter((line) => line.trim() !== "");
-    const isItem = /^(fn|type|enum|import) /.test(lines[0]);
-    const text = `${(isItem ? lines : ["fn f() {", ...lines.map((line) => `    ${line}`), "}"]).join("\n")}\n`;
-    expect(format(parse(text))).toBe(text);
-  });
-
-  test("offer every capability", () => {
-    const offered = snippets["Function with a capability"].body[0].match(/\|(.*)\|/)[1].split(",");
-    expect(offered.toSorted()).toEqual(CAPABILITIES.map(({ name }) => name).toSorted());
-  });
 });

@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { format } from "../../grammar/format/format";
+import { parse } from "../../grammar/parse";
 import { toPlainText } from "../../server/ide/markup";
 import { bestMatches } from "../../server/ide/matching";
 import { complete } from "../../server/ide/source/completion/complete";
@@ -201,7 +203,7 @@ describe("keywords", () => {
   it.each(["$0", "f$0", "fn f() {}\n$0", "fn f() {}\nty$0\nfn g() {}", "// note\n$0\ntype A {}", 'import "a"\n$0'])(
     "start a declaration in %j",
     (source) => {
-      expect(labelsAt(source)).toEqual(["fn", "type", "enum", "import", "export", "module"]);
+      expect(labelsAt(source).slice(0, 6)).toEqual(["fn", "type", "enum", "import", "export", "module"]);
     },
   );
 
@@ -308,4 +310,95 @@ it.each([
 ])("stays closed when %j was just typed", (source, trigger) => {
   expect(labelsAt(source, trigger)).toEqual([]);
   expect(labelsAt(source)).not.toEqual([]);
+});
+
+describe("snippets", () => {
+  const snippetsAt = (text) => itemsAt(text).filter(({ kind }) => kind === "snippet");
+
+  /** With each placeholder at its default. */
+  function expand(snippet) {
+    const text = snippet.replaceAll("\t", "    ");
+    const defaultOf = (number) => text.match(new RegExp(`\\$\\{${number}:(\\w+)\\}`))?.[1] ?? "";
+    const filled = text
+      .replace(/\$(\d)/g, (_, number) => defaultOf(number))
+      .replace(/\$\{\d[:|]([^},]*)[^}]*\}/g, "$1");
+    return filled.split("\n").filter((line) => line.trim() !== "");
+  }
+
+  it.each(snippetsAt("$0"))("$label is a declaration in the standard layout", ({ snippet }) => {
+    const text = `${expand(snippet).join("\n")}\n`;
+    expect(format(parse(text))).toBe(text);
+  });
+
+  it.each(snippetsAt("fn f() {\n$0\n}"))("$label is a statement in the standard layout", ({ snippet }) => {
+    const text = `${["fn f() {", ...expand(snippet).map((line) => `    ${line}`), "}"].join("\n")}\n`;
+    expect(format(parse(text))).toBe(text);
+  });
+
+  it("are those that fit the place, and none stands before the rest of a construct", () => {
+    const labels = (text) =>
+      snippetsAt(text)
+        .map(({ label }) => label)
+        .join(" ");
+    expect(labels("ma$0")).toBe("fn fncap main step fncontract type enum import");
+    expect(labels("fn f() { $0 }")).toBe("let for while if match matchoption matchresult");
+    expect(labels("fn f() { let a = $0 }")).toBe("if match matchoption matchresult");
+    expect(labels("fn f() { i$0 true { } }")).toBe("");
+  });
+});
+
+describe("nothing is offered", () => {
+  it("anywhere in a string or a comment", () => {
+    const marked = `// «type it»\nfn f() -> String\nintent "«do it»" {\n  // «let io»\n  let a = llm_call("«Fix it, if \\" type\nfor io»", "«m»") // «match»\n  a ++ "«unclosed if»\n}`;
+    const text = marked.replace(/[«»]/g, "");
+    let isInside = false;
+    let offset = 0;
+    for (const character of marked) {
+      if (character === "«" || character === "»") isInside = character === "«";
+      else offset++;
+      if (isInside)
+        expect(labelsAt(`${text.slice(0, offset)}$0${text.slice(offset)}`), text.slice(0, offset)).toEqual([]);
+    }
+  });
+
+  it.each([
+    "fn m$0",
+    "export fn m$0",
+    "fn m$0() {}",
+    "fn f(m$0",
+    "fn f(a: Int, m$0) {}",
+    "type M$0",
+    "type T { m$0 }",
+    "type T {\n  a: Int,\n  m$0\n}",
+    "enum M$0",
+    "enum E { A, M$0 }",
+    "module m$0",
+    "fn f() { let mut m$0 }",
+    "fn f() { let m$0 = 1 }",
+    "fn f() { let m$0: Int = 1 }",
+    "fn f() { for m$0 }",
+    "fn f() { for m$0 in [1] {} }",
+    `${TYPES}fn f(a: Option<Shape>) { match a { Some(c$0) => 1 } }`,
+  ])("where a new name is being written: %s", (text) => {
+    expect(labelsAt(text)).toEqual([]);
+  });
+
+  it("but `mut` after `let`", () => {
+    expect(labelsAt("fn f() {\n  let m$0\n}")).toEqual(["mut"]);
+  });
+
+  it("that the next word could still match", () => {
+    const items = itemsAt(`${TYPES}fn f() -> Shape { l$0 }`);
+    expect(items.map((item) => item.filterText ?? item.label).filter((text) => /\s/.test(text))).toEqual([]);
+  });
+});
+
+it("a completed call opens the help for what is still to be filled in", () => {
+  const opens = (label) => itemAt(`${TYPES}fn two(a: Int) {}\nfn none() {}\nfn f() -> Shape { $0 }`, label).opens;
+  expect(["two", "Shape::Circle", "step_input", "none"].map(opens)).toEqual([
+    "signature",
+    "signature",
+    "completions",
+    undefined,
+  ]);
 });

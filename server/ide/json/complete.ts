@@ -7,17 +7,23 @@ import type { Project } from "../../project/project";
 import { paragraph, prose } from "../markup";
 import { type Completion, type CompletionList, NO_COMPLETIONS } from "../results";
 import { createShortlist } from "../shortlist";
+import { skeletonOf, unclaimedJson } from "./new-files";
 import { type Suggestion, suggestStrings } from "./suggestions";
 
 export const JSON_TRIGGER_CHARACTERS: readonly string[] = ['"', "/"];
 
 /** Keys and values, from the same description of the format that validates the file. */
 export function completeJson(project: Project, file: FileId, offset: number): CompletionList {
-  const written = project.json(file);
-  const json = written && withForgottenComma(written, offset);
-  const place = json && placeAt(json, offset);
+  const json = project.json(file) ?? unclaimedJson(project, file, offset);
+  if (!json) return NO_COMPLETIONS;
+  const { items, isIncomplete } = keysAndValues(project, withForgottenComma(json, offset), offset);
+  return { items: [...skeletonOf(json, offset), ...items], isIncomplete };
+}
+
+function keysAndValues(project: Project, json: JsonDocument, offset: number): CompletionList {
+  const place = placeAt(json, offset);
   const shape = place?.shape;
-  if (!json || !place || !shape) return NO_COMPLETIONS;
+  if (!place || !shape) return NO_COMPLETIONS;
   const replaces = typedSpan(json, place, offset);
   if (!replaces) return NO_COMPLETIONS;
   const isQuoted = json.text[replaces.start] === '"' && replaces.end > replaces.start;
@@ -32,7 +38,10 @@ export function completeJson(project: Project, file: FileId, offset: number): Co
     if (!lacksValue) return completion;
     if (value !== undefined) return { ...completion, text: `${quoted}: ${JSON.stringify(value)}${comma}` };
     const snippet = `${quoted.replace(/[\\$}]/g, "\\$&")}: ${valueSnippet(valueShape)}${comma}`;
-    return { ...completion, text: `${quoted}: `, snippet };
+    const inner = valueShape && plainShape(valueShape, undefined);
+    const first = inner?.type === "array" ? plainShape(inner.items, undefined) : inner;
+    const hasChoices = first?.type === "boolean" || (first?.type === "string" && (first.meaning ?? first.values));
+    return { ...completion, text: `${quoted}: `, snippet, opens: hasChoices ? "completions" : undefined };
   };
 
   const offered = new Set(place.otherKeys);
@@ -60,7 +69,7 @@ export function completeJson(project: Project, file: FileId, offset: number): Co
 function otherValues(shape: Shape, replaces: FileSpan): Completion[] {
   if (shape.type === "boolean") return ["true", "false"].map((label) => ({ label, kind: "keyword", replaces }));
   if (shape.type !== "record" || replaces.end > replaces.start) return [];
-  return [{ label: "{ }", kind: "value", replaces, text: "{}", snippet: valueSnippet(shape) }];
+  return [{ label: "{}", kind: "value", replaces, text: "{}", snippet: valueSnippet(shape) }];
 }
 
 /** People start a new line before they end the last with a comma. It takes the line break's place, so no offset moves. */
@@ -77,7 +86,7 @@ function typedSpan({ text }: JsonDocument, { token }: JsonPlace, offset: number)
   if (!token) {
     let start = offset;
     while (/[\w./-]/.test(text.charAt(start - 1))) start--;
-    return /[{[,:]$/.test(text.slice(0, start).trimEnd()) ? { start, end: offset } : undefined;
+    return /^$|[{[,:]$/.test(text.slice(0, start).trimEnd()) ? { start, end: offset } : undefined;
   }
   const { start, end } = token.location;
   if (text[start] !== '"') return { start, end };

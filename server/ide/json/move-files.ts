@@ -14,17 +14,12 @@ import {
 } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
+import type { Move } from "../results";
 import { filesAround } from "../workspace-files";
 import { inQuotes } from "./names";
 
-export interface Move {
-  /** A file or a folder. */
-  readonly from: FileId;
-  readonly to: FileId;
-}
-
 /** Keeps every path in our JSON files true, whichever end of it moves. The edits apply before the move. */
-export function editsForMoves(project: Project, moves: readonly Move[]): TextEdit[] {
+export function pathEdits(project: Project, moves: readonly Move[]): TextEdit[] {
   const destinations = new Map(moves.map(({ from, to }) => [from, to]));
   function moved(path: FileId): FileId {
     const from = foldersUpFrom(path).find((each) => destinations.has(each));

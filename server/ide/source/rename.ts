@@ -40,7 +40,7 @@ export function rename(project: Project, opened: FileId, offset: number, newName
 function targetAt(project: Project, file: FileId, offset: number): (NameAtCursor & { referent: Referent }) | Refusal {
   const module = project.module(file);
   const at = module && nameAt(module, offset);
-  if (!at) return refuse("Only a function, a type, a field, a variant or a variable can be renamed.");
+  if (!at) return refuse("Only a function, a type, a field, a variant, a variable or a package can be renamed.");
   const { referent, name } = at;
   const declaration = referent && declarationOf(project, referent, at);
   if (!referent || !declaration) return refuse(`\`${name.text}\` is not declared in this project.`);

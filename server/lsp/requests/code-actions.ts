@@ -14,6 +14,9 @@ import { isEditable } from "../uris";
 
 const FIX_ALL = `${CodeActionKind.SourceFixAll}.boruna`;
 
+/** Not a kind of fix-all, since editors apply those on saving, and a save must change only its own file. */
+const FIX_PROJECT = `${CodeActionKind.Source}.boruna.fixProject`;
+
 export function serveCodeActions(session: Session): ServerCapabilities {
   const { analysis, convert, client, uris } = session;
 
@@ -30,9 +33,9 @@ export function serveCodeActions(session: Session): ServerCapabilities {
   }
 
   function fixAllIn(file: FileId): CodeAction[] {
-    const edits = analysis.fixFile(file);
+    const { edits } = analysis.fixFile(file);
     return edits.length > 0
-      ? [{ title: "Apply every safe fix", kind: FIX_ALL, edit: convert.workspaceEdit(edits) }]
+      ? [{ title: "Apply every safe fix in this file", kind: FIX_ALL, edit: convert.workspaceEdit(edits) }]
       : [];
   }
 
@@ -44,14 +47,22 @@ export function serveCodeActions(session: Session): ServerCapabilities {
     const wantsFixAll = only ? isAskedFor(FIX_ALL) : triggerKind === CodeActionTriggerKind.Invoked;
     const wantsQuickFixes = !only || isAskedFor(CodeActionKind.QuickFix);
     const offered = wantsQuickFixes ? analysis.fixes(file, convert.linesOf(file).span(range)) : [];
+    const fixAll = wantsFixAll && client.codeActionLiterals ? fixAllIn(file) : [];
+    const offersProject = fixAll.length > 0 && (!only || isAskedFor(FIX_PROJECT));
     return [
       ...offered.map(({ finding, fix }) => quickFix(finding, fix)),
-      ...(wantsFixAll && client.codeActionLiterals ? fixAllIn(file) : []),
+      ...fixAll,
+      ...(offersProject ? [fixProjectAction(uri)] : []),
     ];
   });
 
-  const codeActionKinds = [CodeActionKind.QuickFix, FIX_ALL];
+  const codeActionKinds = [CodeActionKind.QuickFix, FIX_ALL, FIX_PROJECT];
   return { codeActionProvider: client.codeActionLiterals ? { codeActionKinds } : true };
+}
+
+function fixProjectAction(file: string): CodeAction {
+  const title = "Apply every safe fix in the project";
+  return { title, kind: FIX_PROJECT, command: { title, command: SERVER_COMMANDS.fixProject, arguments: [{ file }] } };
 }
 
 export function fixCommand({ uris }: Session, { rule, location }: Finding, { title }: Fix): Command {

@@ -1,4 +1,5 @@
 import { COMPLETION_TRIGGERS, type Completion, type CompletionKind } from "../../engine";
+import { CLIENT_COMMANDS } from "../../protocol/commands";
 import type { Lines } from "../convert";
 import {
   type CompletionItem,
@@ -21,6 +22,7 @@ const KINDS: Record<CompletionKind, readonly [CompletionItemKind, CompletionItem
   enum: [CompletionItemKind.Enum],
   type: [CompletionItemKind.Class],
   keyword: [CompletionItemKind.Keyword],
+  snippet: [CompletionItemKind.Snippet],
   capability: [CompletionItemKind.Event, CompletionItemKind.Value],
   package: [CompletionItemKind.Module],
   property: [CompletionItemKind.Property],
@@ -28,6 +30,8 @@ const KINDS: Record<CompletionKind, readonly [CompletionItemKind, CompletionItem
   file: [CompletionItemKind.File],
   folder: [CompletionItemKind.Folder, CompletionItemKind.File],
 };
+
+const OPENERS = { signature: CLIENT_COMMANDS.showSignature, completions: CLIENT_COMMANDS.showCompletions };
 
 export function serveCompletion(session: Session): ServerCapabilities {
   const { analysis, convert, client } = session;
@@ -38,6 +42,7 @@ export function serveCompletion(session: Session): ServerCapabilities {
     const { label, filterText, detail, note, replaces } = completion;
     const [best, older = best] = KINDS[completion.kind];
     const snippet = client.snippets ? completion.snippet : undefined;
+    const next = snippet && completion.opens && OPENERS[completion.opens];
     return {
       label,
       kind: client.completionKinds?.includes(best) ? best : older,
@@ -48,6 +53,7 @@ export function serveCompletion(session: Session): ServerCapabilities {
       insertTextFormat: snippet === undefined ? undefined : InsertTextFormat.Snippet,
       labelDetails: note && client.labelDetails ? { description: note } : undefined,
       documentation: client.resolvesDocumentation ? undefined : documentationOf(completion),
+      command: next && client.commands.has(next) ? { title: label, command: next } : undefined,
       data: index,
     };
   }
@@ -60,8 +66,8 @@ export function serveCompletion(session: Session): ServerCapabilities {
     const [file, offset] = cursorOf(session, parameters);
     const { items, isIncomplete } = analysis.completions(file, offset, parameters.context?.triggerCharacter);
     const lines = convert.linesOf(file);
-    latest = items;
-    return { isIncomplete, items: items.map((completion, index) => toItem(completion, index, lines)) };
+    latest = client.snippets ? items : items.filter(({ kind }) => kind !== "snippet");
+    return { isIncomplete, items: latest.map((completion, index) => toItem(completion, index, lines)) };
   });
 
   answer(session, CompletionResolveRequest.type, (item) => {

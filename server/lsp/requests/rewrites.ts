@@ -1,12 +1,16 @@
 import type { TextEdit } from "../../engine";
 import {
   DocumentFormattingRequest,
+  DocumentRangeFormattingRequest,
+  MessageType,
   PrepareRenameRequest,
+  type Range,
   RenameRequest,
   type ServerCapabilities,
   WillRenameFilesRequest,
 } from "../library";
-import { answer, cursorOf, refusal, type Session } from "../session";
+import { tell } from "../messages";
+import { answer, cursorOf, refusal, type Session, sendAndForget } from "../session";
 
 export function serveRewrites(session: Session): ServerCapabilities {
   const { editor, analysis, convert, client, uris } = session;
@@ -26,7 +30,10 @@ export function serveRewrites(session: Session): ServerCapabilities {
     const first = rename();
     const renaming = first?.kind === "edits" && isStale(first.edits) ? rename() : first;
     if (renaming?.kind === "refused") throw refusal(renaming.reason);
-    return renaming ? convert.workspaceEdit(renaming.edits) : null;
+    if (renaming?.moves?.length && !client.movesFiles) {
+      throw refusal("The package's folder has this name too, and this editor cannot rename a folder for the server.");
+    }
+    return renaming && convert.workspaceEdit(renaming.edits, renaming.moves);
   });
 
   answer(session, WillRenameFilesRequest.type, ({ files }) => {
@@ -36,13 +43,34 @@ export function serveRewrites(session: Session): ServerCapabilities {
     return edits.length > 0 ? convert.workspaceEdit(edits) : null;
   });
 
-  answer(session, DocumentFormattingRequest.type, async ({ textDocument }) => {
-    return (await analysis.format(uris.fileOf(textDocument.uri)))?.map(convert.textEdit);
-  });
-
   return {
     renameProvider: client.prepareRename ? { prepareProvider: true } : true,
-    documentFormattingProvider: true,
     workspace: { fileOperations: { willRename: { filters: [{ scheme: "file", pattern: { glob: "**/*" } }] } } },
   };
+}
+
+export function serveFormatting(session: Session): ServerCapabilities {
+  const { analysis, convert, client, uris } = session;
+
+  async function format(uri: string, range?: Range) {
+    const file = uris.fileOf(uri);
+    const edits = await analysis.format(file, range && convert.linesOf(file).span(range));
+    if (!edits || !("reason" in edits)) return edits?.map(convert.textEdit);
+    // Editors only log a failed request, and some would not save the file after one.
+    tell(session, MessageType.Info, edits.reason);
+    return undefined;
+  }
+
+  answer(session, DocumentFormattingRequest.type, ({ textDocument }) => format(textDocument.uri));
+  answer(session, DocumentRangeFormattingRequest.type, ({ textDocument, range }) => format(textDocument.uri, range));
+  return client.registersFormatting ? {} : { documentFormattingProvider: true, documentRangeFormattingProvider: true };
+}
+
+/** Where the editor lets it, the server claims only `.ax` files, so that JSON files keep the formatter that they have. */
+export function registerFormatting({ connection, client }: Session): void {
+  if (!client.registersFormatting) return;
+  const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "ax" }));
+  const options = { documentSelector: [...documentSelector, { scheme: "file", pattern: "**/*.ax" }] };
+  sendAndForget(connection.client.register(DocumentFormattingRequest.type, options));
+  sendAndForget(connection.client.register(DocumentRangeFormattingRequest.type, options));
 }

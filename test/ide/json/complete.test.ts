@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { completionsAt } from "../../../server/ide/any-file";
+import { applyEdits } from "../../../server/project/text-edit";
 import { manifestOf } from "../../lsp/samples";
+import { checkedFixture } from "../../support/findings";
 import { withCursor } from "../cursor";
 
 const AROUND = {
@@ -89,7 +91,7 @@ test("a comma that is still missing stops nothing, and one that is needed after 
 });
 
 test("a new step comes with its keys, and is never offered as its own dependency", () => {
-  expect(accepted("workflow.json", '{"steps": [$0]}', "{ }", "snippet")).toMatch(/"id": "\$1".*"source": "\$\d"/);
+  expect(accepted("workflow.json", '{"steps": [$0]}', "{}", "snippet")).toMatch(/"id": "\$1".*"source": "\$\d"/);
   const steps = '{"steps": [{"source": "steps/a.ax"}, {"id": "b"}, {"id": "c", "depends_on": ["$0"]}]}';
   expect(labels("workflow.json", steps)).toEqual(["b"]);
 });
@@ -99,4 +101,34 @@ test("very many steps are narrowed by the typed text", () => {
   const list = completionsAt(...complete("workflow.json", JSON.stringify({ steps, edges: [["s99$0"]] })).at);
   expect(list.isIncomplete).toBe(true);
   expect(list.items.slice(0, 2).map(({ label }) => label)).toEqual(["s99", "s990"]);
+});
+
+const inEmptyFolder = (name, text) => completionsAt(...withCursor({ [`new flow/${name}`]: text }).at).items;
+
+test.each([
+  ["workflow.json", '{"$0"}', "steps"],
+  ["workflow.json", '{"name": "a", "st$0"}', "steps"],
+  ["workflow.json", '{"steps": {"a": {"capabilities": ["$0"]}}}', "net.fetch"],
+  ["policy.json", '{"$0"}', "rules"],
+  ["policy.json", '{"rules": {"$0"}}', "net.fetch"],
+])("a new %s has completion before anything shows that it is ours: %s", (name, text, label) => {
+  expect(inEmptyFolder(name, text).map((item) => item.label)).toContain(label);
+});
+
+test.each([
+  ["workflow.json", '{"name": "a", "nodes": [], "$0"}'],
+  ["policy.json", '{"Statement": [], $0}'],
+  ["other.json", "$0"],
+])("another product's %s has none", (name, text) => {
+  expect(inEmptyFolder(name, text)).toEqual([]);
+});
+
+test.each(["$0", "w$0\n", "{$0}", "{\n  $0\n}\n"])("the skeletons that fill %j check clean together", (empty) => {
+  const files = { "new flow/steps/first.ax": "fn main() -> Int { 1 }", "new flow/src/core.ax": "" };
+  for (const name of ["workflow.json", "policy.json", "package.ax.json", "policy.ax.json"]) {
+    const [{ replaces, text, snippet }] = inEmptyFolder(name, empty);
+    expect(snippet.replace(/\$\{\d:([^}]*)\}/g, "$1").replaceAll("\t", "  ")).toBe(text);
+    files[`new flow/${name}`] = applyEdits(empty.replace("$0", ""), [{ ...replaces, text }]);
+  }
+  expect(checkedFixture(files).findings()).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { definitionsAt, hoverAt, inlayHintsIn } from "../../../server/ide/any-file";
-import { editsForMoves } from "../../../server/ide/json/move-files";
 import { toPlainText } from "../../../server/ide/markup";
+import { editsForMoves } from "../../../server/ide/rename-package";
 import { CLEAN, manifestOf } from "../../lsp/samples";
 import { fixture } from "../../support/fixture";
 import { withCursor } from "../cursor";
@@ -71,7 +71,7 @@ test.each([
   ["flow/workflow.json", "workflow.json", ["./flow/steps/a.ax", "common/b.ax"]],
   ["policies", "rules", ["rules/strict.json"]],
   ["libs/text/src/core.ax", "libs/text/src/text.ax", ["text"]],
-  ["libs/text", "libs/words", []],
+  ["libs/text", "libs/words", ["words"]],
 ])("moving %s to %s rewrites paths to %j", (from, to, expected) => {
   const steps = [
     { id: "a", source: "./steps/a.ax" },

@@ -8,6 +8,7 @@ import { expressions } from "./expressions";
 import { capabilities, inputNames, packages } from "./listed-names";
 import { fieldsAfterDot, missingFields, patterns, variantsAfterColons } from "./members";
 import type { Offer, Request } from "./offer";
+import { DECLARATION_SNIPPETS, snippetOffers } from "./snippets";
 
 /** Each of these characters is also typed where nobody wants a list. */
 const OPENED_BY: ReadonlyMap<string, readonly Context["kind"][]> = new Map([
@@ -40,11 +41,15 @@ export function complete(project: Project, file: FileId, offset: number, trigger
 function offersFor(context: Context, request: Request): Offer[] {
   switch (context.kind) {
     case "declaration":
-      return declarationKeywords(context.isExported);
+      return [
+        ...declarationKeywords(context.isExported),
+        ...snippetOffers(request, context.isExported ? [] : DECLARATION_SNIPPETS),
+      ];
     case "header":
       return headerKeywords(context.item);
     case "keyword":
-      return plainKeywords([context.word]);
+      // Before `=` or `:`, the word is the variable's name.
+      return request.following === "=" || request.following === ":" ? [] : plainKeywords([context.word]);
     case "type":
       return typeNames(request);
     case "capability":

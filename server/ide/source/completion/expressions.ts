@@ -8,6 +8,7 @@ import { plainKeywords } from "./declarations";
 import { expectedFirst, expectedType, type TypedOffer } from "./expected-type";
 import { constructorsOf, variantsOf } from "./members";
 import { documentationOf, type Offer, placeholder, type Request, type Site } from "./offer";
+import { EXPRESSION_SNIPPETS, STATEMENT_SNIPPETS, snippetOffers } from "./snippets";
 
 /** A literal with more fields than this is quicker to fill from the list of missing ones. */
 const MOST_FIELDS_INSERTED = 12;
@@ -34,6 +35,7 @@ export function expressions(request: Request, site: Site): Offer[] {
   const keywords = [
     ...constructorsOf(request, UNKNOWN).filter(({ label }) => !ownLabels.has(label)),
     ...keywordsAt(site),
+    ...snippetOffers(request, [...(parent?.kind === "block" ? STATEMENT_SNIPPETS : []), ...EXPRESSION_SNIPPETS]),
   ];
   const offers: TypedOffer[] = [
     ...shortlist.of(locals, ({ name }) => name.text).map((local) => variable(request, site, local)),
@@ -84,7 +86,7 @@ function builtins(request: Request, site: Site, hidden: ReadonlySet<string>): Ty
       const short = name.replace(BUILTIN_PREFIX, "");
       const isRepeat = name !== usual && short === usual && !spellsPrefix;
       if (isRepeat || isTaken(name)) return [];
-      const filterText = short === name || spellsPrefix ? undefined : `${short} ${name}`;
+      const filterText = short === name || spellsPrefix ? undefined : short;
       const offer = withArguments(request, { ...callable(request, site, builtin, name), filterText }, builtin);
       return [{ offer, type: builtin.result }];
     });
@@ -106,7 +108,12 @@ function callable(request: Request, site: Site, callee: Signature | Builtin, lab
 function withArguments({ following }: Request, offer: Offer, { name, parameters }: Signature | Builtin): Offer {
   if (following === "(") return offer;
   const slots = parameters.map((parameter, index) => placeholder(index + 1, parameter.name));
-  return { ...offer, snippet: `${offer.label}(${name === "step_input" ? '"$1"' : slots.join(", ")})` };
+  if (name === "step_input") return { ...offer, snippet: `${offer.label}("$1")`, opens: "completions" };
+  return {
+    ...offer,
+    snippet: `${offer.label}(${slots.join(", ")})`,
+    opens: slots.length > 0 ? "signature" : undefined,
+  };
 }
 
 function typeOffer(request: Request, site: Site, type: DeclaredType): TypedOffer {

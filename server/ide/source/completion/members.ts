@@ -33,6 +33,9 @@ export function variantsAfterColons(request: Request, site: Site, enumName: Name
 export function patterns(request: Request, site: Site, pattern: Pattern): Offer[] {
   const type = site.checked.typeOf(pattern);
   const cases = type.kind === "enum" ? variantsOf(request, site, type) : constructorsOf(request, type);
+  // Inside another pattern, a word in lower case is a new name.
+  const isNewName = site.path.at(-2)?.kind !== "match" && /^[a-z]/.test(request.typed);
+  if (isNewName) return cases.filter(({ label }) => label.startsWith(request.typed));
   return [...unmatchedFirst(site, cases), { label: "_", kind: "keyword", detail: "anything else" }];
 }
 
@@ -42,7 +45,8 @@ export function variantsOf(request: Request, site: Site, owner: EnumType, qualif
     label: qualifier + variant.name,
     kind: "variant",
     snippet: variant.payload && request.following !== "(" ? `${qualifier}${variant.name}($1)` : undefined,
-    filterText: qualifier ? `${variant.name} ${qualifier}${variant.name}` : undefined,
+    opens: variant.payload && qualifier && request.following !== "(" ? "signature" : undefined,
+    filterText: qualifier ? `${variant.name}_${owner.name}` : undefined,
     detail: `${owner.name}::${showVariant(variant)}`,
     documentation: documentationOf(request, site, { kind: "variant", enum: owner, index }),
   }));
