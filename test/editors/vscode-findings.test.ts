@@ -15,6 +15,18 @@ test("a finding of each kind shows before any file is opened, and its code leads
   await vscode.page.locator(".markers-panel a", { hasText: "policy-denies" }).first().click();
   const heading = vscode.webview.getByRole("heading", { name: "policy-denies", exact: true });
   await expect.poll(() => heading.evaluate((node) => Math.abs(node.getBoundingClientRect().top))).toBeLessThan(200);
+  await vscode.webview
+    .locator("p > code:only-child", { hasText: "workflow.json" })
+    .first()
+    .waitFor({ state: "attached" });
+  await vscode.webview.locator("pre .hljs-keyword", { hasText: "fn" }).first().waitFor({ state: "attached" });
+  await vscode.screenshot("rule-page");
+
+  await vscode.page.locator(".markers-panel a", { hasText: "undeclared-capability" }).first().click();
+  const next = vscode.webview.getByRole("heading", { name: "undeclared-capability", exact: true });
+  await expect.poll(() => next.evaluate((node) => Math.abs(node.getBoundingClientRect().top))).toBeLessThan(200);
+  expect(await vscode.page.locator(".tab", { hasText: "rules.md" }).count()).toBe(1);
+  await vscode.screenshot("second-rule-page");
 });
 
 test("a quick fix declares the capability, and the finding goes", async () => {
