@@ -7,7 +7,7 @@ const openWindow = useVsCode();
 
 /** At this pace a list has opened before the next key, as it has for a person. */
 const TYPING = { delay: 180 };
-const LIBRARY = "libs/acme-tickets/src/core.ax";
+const LIBRARY = "libs/acme-helpdesk/src/core.ax";
 
 const saved = ({ folder }, path) => readFileSync(join(folder, path), "utf8");
 const suggestion = ({ page }, text) =>
@@ -87,7 +87,7 @@ test("Fix All mends every file that a new capability reaches, and one undo takes
   await vscode.editor.locator(".squiggly-error").first().waitFor({ state: "attached" });
   await vscode.command("Boruna: Fix All");
   await vscode.notification(/Fixed \d+ findings in \d files/).waitFor();
-  const others = ["steps/fetch.ax", "libs/acme-tickets/package.ax.json"];
+  const others = ["steps/fetch.ax", "libs/acme-helpdesk/package.ax.json"];
   for (const path of others) await expect.poll(() => saved(vscode, path)).toContain("random");
   await vscode.command("View: Focus Problems");
   await expect.poll(vscode.problems).toContain("step-capability-missing");
@@ -113,13 +113,15 @@ test("imports and dependencies follow a library that is renamed, by F2 or in the
     await expect.poll(() => saved(vscode, "steps/draft.ax")).toContain(`import "${name}"\n`);
     const dotted = name.replaceAll("-", ".");
     await expect.poll(() => JSON.parse(saved(vscode, `libs/${name}/package.ax.json`)).name).toBe(dotted);
-    await expect.poll(() => JSON.parse(saved(vscode, "package.ax.json")).dependencies).toHaveProperty([dotted]);
+    await expect
+      .poll(() => JSON.parse(saved(vscode, "libs/acme-helpdesk/package.ax.json")).dependencies)
+      .toHaveProperty([dotted]);
     await vscode.command("View: Focus Problems");
     await page.locator(".markers-panel", { hasText: "No problems have been detected" }).waitFor();
   }
 
-  await vscode.open("steps/fetch.ax");
-  await vscode.lens("Run step fetch").waitFor();
+  await vscode.open("steps/classify.ax");
+  await vscode.lens("Run step classify").waitFor();
   await vscode.goTo(1, 12);
   await vscode.until(page.locator(".rename-box input:focus"), () => page.keyboard.press("F2"));
   await page.locator(".rename-box input").fill("acme-support-cases");
