@@ -4,7 +4,7 @@ import { isRewritable } from "../project/file-names";
 import { isInside } from "../project/paths";
 import type { Project } from "../project/project";
 import { narrowEdit, type TextEdit } from "../project/text-edit";
-import { counted } from "../project/wording";
+import { counted } from "../protocol/text";
 import type { Checker } from "../rules/checker";
 import type { Finding, Fix } from "../rules/finding";
 import { fixAll } from "../rules/fix-all";
