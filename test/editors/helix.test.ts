@@ -74,7 +74,7 @@ test("Helix, set up as the docs say, formats source and JSON, and sees a change 
     "policy.json": '{"default_allow":true}',
   });
   const helix = startHelix(project, "a.ax");
-  await helix.saves("a.ax", "fn main() -> Int { 1 }\n", ":format\r:write\r");
+  await helix.saves("a.ax", "fn main() -> Int {\n    1\n}\n", ":format\r:write\r");
 
   helix.press(":set auto-format false\r:open other.json\r");
   await helix.saves("other.json", '{\n  "a": [\n    1\n  ]\n}\n', ":format\r:write\r");

@@ -149,9 +149,9 @@ test("formatting takes a selection, says why it does nothing, and leaves JSON it
   await vscode.goTo(2, 1);
   await vscode.page.keyboard.press("Shift+End");
   await vscode.command("Format Selection");
-  await expect.poll(vscode.text).toContain("fn  one()->Int{1}\nfn two() -> Int { 2 }\n");
+  await expect.poll(vscode.text).toContain("fn  one()->Int{1}\nfn two() -> Int {\n    2\n}\n");
   await vscode.page.keyboard.press("Control+Shift+i");
-  await vscode.notification("line 3 has a syntax error").waitFor();
+  await vscode.notification("line 5 has a syntax error").waitFor();
   await vscode.screenshot("format-selection-and-syntax-error");
 
   await vscode.open("policy.json");

@@ -18,7 +18,7 @@ export function renameStepName(project: Project, name: StepName, newName: string
 }
 
 function faultOfName({ kind, workflow, declaration }: StepName, newName: string): string | undefined {
-  const doubts = workflow.problems.filter(({ cause }) => cause === "duplicate-key" || cause === "wrong-type");
+  const doubts = workflow.problems.filter(({ kind }) => kind === "duplicate-key" || kind === "wrong-type");
   if (!workflow.json.root || hasErrors(doubts)) return "Repair the workflow first: its steps cannot all be read.";
   if (newName.trim() === "" || /\p{Cc}/u.test(newName)) return "A name cannot be empty or hold a control character.";
   if (kind === "step") {

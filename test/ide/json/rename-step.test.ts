@@ -86,6 +86,12 @@ test.each([
   ["load", " ", "empty", {}],
   ["load", "doc", "already means something else", {}],
   ["doc", "load", "already means something else", {}],
+  [
+    "load",
+    "x",
+    "Repair the workflow",
+    { "workflow.json": FILES["workflow.json"].replace(/\}\s*$/, ', "depends": 1, "depends": 2}') },
+  ],
   ["load", "x", "Repair the workflow", { "workflow.json": FILES["workflow.json"].slice(0, -1) }],
   ["load", "x", "runs the same", { "workflow.json": FILES["workflow.json"].replace("save.ax", "ask.ax") }],
   [
