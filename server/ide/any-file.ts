@@ -2,7 +2,7 @@
 import type { FileSpan } from "../../grammar/ast";
 import type { FileId } from "../language/location";
 import type { Project } from "../project/project";
-import { capabilityHover } from "./capability-hover";
+import { callHover, capabilityHover } from "./capability-hover";
 import { capabilityMentionAt, mentionsOf } from "./capability-names";
 import { completeJson, JSON_TRIGGER_CHARACTERS } from "./json/complete";
 import { jsonDefinitions } from "./json/definition";
@@ -35,7 +35,11 @@ export const COMPLETION_TRIGGERS: ReadonlySet<string> = new Set([...TRIGGER_CHAR
 
 export function hoverAt(project: Project, file: FileId, offset: number): Hover | undefined {
   const mention = capabilityMentionAt(project, file, offset);
-  if (!mention) return isSource(project, file) ? hover(project, file, offset) : jsonHover(project, file, offset);
+  if (!mention && !isSource(project, file)) return jsonHover(project, file, offset);
+  if (!mention) {
+    const found = hover(project, file, offset);
+    return found && { ...found, contents: [...found.contents, ...callHover(project, file, offset)] };
+  }
   const own = mention.isName ? undefined : hover(project, file, offset);
   return {
     span: mention,

@@ -1,9 +1,13 @@
 import { type CapabilityName, findCapability } from "../capabilities/capabilities";
 import { namesIn } from "../capabilities/capability-set";
 import { isFunctionUse, locateIn, type PlacedFunction } from "../language/call-graph";
+import type { Location } from "../language/location";
 import { type FileId, touches } from "../language/location";
+import type { Use } from "../language/module";
 import type { MeaningfulName } from "../project/json/document";
+import { locationOf } from "../project/json/nodes";
 import type { Project } from "../project/project";
+import type { Step, Workflow } from "../project/workflows/workflow";
 import { meaningfulNameAt } from "./json/names";
 import type { Occurrence } from "./results";
 import { placedFunctionAt } from "./source/names";
@@ -14,6 +18,17 @@ export interface CapabilityMention extends Occurrence {
   readonly isName: boolean;
   /** In source, the function that holds it. */
   readonly owner?: PlacedFunction;
+  readonly use?: Use;
+}
+
+/** The step in whose part of `workflow.json` the place lies. */
+export function stepAround(
+  project: Project,
+  { file, start }: Pick<Location, "file" | "start">,
+): { workflow: Workflow; step: Step } | undefined {
+  const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
+  const step = workflow?.steps.find(({ node }) => touches(locationOf(workflow.json, node), start));
+  return workflow && step && { workflow, step };
 }
 
 export function capabilityMentionAt(project: Project, file: FileId, offset: number): CapabilityMention | undefined {
@@ -41,7 +56,9 @@ function mentionsInFunction(owner: PlacedFunction): CapabilityMention[] {
     return capability ? { span, capability, isName: true } : [];
   });
   const used = owner.checked.uses.flatMap((span) =>
-    isFunctionUse(span) ? [] : namesIn(span.needs).map((capability) => ({ span, capability, isName: false })),
+    isFunctionUse(span)
+      ? []
+      : namesIn(span.needs).map((capability) => ({ span, capability, isName: false, use: span })),
   );
   return [...declared, ...used].map(({ span, ...rest }) => ({
     ...locateIn(owner, span),

@@ -28,7 +28,7 @@ export function graphView(project: Project, file: FileId): GraphView | undefined
     name: workflow.name,
     policy: project.policyFor(workflow.file).name,
     edges,
-    steps: steps.map(({ step, capabilities }) => {
+    steps: steps.map(({ step, capabilities, problem }) => {
       const source = sourceOf(step);
       const module = source && project.module(source);
       const main = mainOf(module);
@@ -37,11 +37,13 @@ export function graphView(project: Project, file: FileId): GraphView | undefined
         kind: step.kind,
         location: step.idLocation,
         source: module && (main ? locateName(main) : { file: module.file, start: 0, end: 0 }),
-        capabilities: capabilities.map(({ name, verdict }) => ({
+        capabilities: capabilities.map(({ name, verdict, reach }) => ({
           name,
           verdict: verdict.kind,
           reason: verdict.reason,
+          ...(reach.length > 0 && { reach }),
         })),
+        problem,
       };
     }),
   };

@@ -1,6 +1,7 @@
 import type { Item, Span } from "../../grammar/ast";
 import type { CapabilityName } from "../capabilities/capabilities";
 import { type CapabilitySet, hasCapability, NO_CAPABILITIES } from "../capabilities/capability-set";
+import { addTo } from "./lists";
 import type { FileId, Location } from "./location";
 import type { CheckedFunction, FunctionUse, Module, Signature, Use } from "./module";
 
@@ -17,10 +18,14 @@ export interface ReachedFunction extends PlacedFunction {
   readonly through: { readonly caller: ReachedFunction; readonly use: FunctionUse } | undefined;
 }
 
-/** The starts and every function that they call, name or spawn, at any depth, nearest first. */
-export function reachableFrom(starts: readonly PlacedFunction[], findModule: FindModule): ReachedFunction[] {
+/** The starts and every function that they call, name or spawn, at any depth, nearest first. Those in `seen` are passed over. */
+export function reachableFrom(
+  starts: readonly PlacedFunction[],
+  findModule: FindModule,
+  seen = new Set<CheckedFunction>(),
+): ReachedFunction[] {
   const reached: ReachedFunction[] = starts.map((start) => ({ ...start, through: undefined }));
-  const seen = new Set(starts.map(({ checked }) => checked));
+  for (const { checked } of starts) seen.add(checked);
   for (const caller of reached) {
     for (const use of caller.checked.uses) {
       if (!isFunctionUse(use)) continue;
@@ -56,19 +61,37 @@ export function mainOf(module: Module | undefined): PlacedFunction | undefined {
   return module && checked && { module, checked };
 }
 
-/** For each of the module's own functions, those of the module that use it. */
-export function callersIn(module: Module): ReadonlyMap<CheckedFunction, readonly CheckedFunction[]> {
+/** For each function, those among the given ones that use it. */
+export function callersAmong(
+  functions: readonly CheckedFunction[],
+  calleeOf: (use: FunctionUse) => CheckedFunction | undefined,
+): ReadonlyMap<CheckedFunction, readonly CheckedFunction[]> {
   const callers = new Map<CheckedFunction, CheckedFunction[]>();
-  for (const caller of module.functions) {
+  for (const caller of functions) {
     for (const use of caller.uses) {
-      const callee = ownCallee(module, use);
-      if (!callee) continue;
-      const known = callers.get(callee);
-      if (!known) callers.set(callee, [caller]);
-      else if (known.at(-1) !== caller) known.push(caller);
+      const callee = isFunctionUse(use) && calleeOf(use);
+      if (callee && callers.get(callee)?.at(-1) !== caller) addTo(callers, callee, caller);
     }
   }
   return callers;
+}
+
+export function callersIn(module: Module): ReadonlyMap<CheckedFunction, readonly CheckedFunction[]> {
+  return callersAmong(module.functions, (use) => ownCallee(module, use));
+}
+
+/** Functions from which all the module's others are reached: `main`, those that nothing uses, and one of each recursion left. */
+export function outermostIn(module: Module): PlacedFunction[] {
+  const callers = callersIn(module);
+  const isUnused = (checked: CheckedFunction): boolean => !callers.has(checked) || checked.signature.name === "main";
+  const outermost: PlacedFunction[] = [];
+  const reached = new Set<CheckedFunction>();
+  for (const checked of [...module.functions.filter(isUnused), ...module.functions]) {
+    if (reached.has(checked)) continue;
+    outermost.push({ module, checked });
+    reachableFrom([{ module, checked }], () => undefined, reached);
+  }
+  return outermost;
 }
 
 /** The function that a use names, if the module itself declares it. */

@@ -132,8 +132,6 @@ export interface FunctionUse extends UseBase {
   readonly callee: Signature;
   /** Set for kind `call`. */
   readonly call: Call | undefined;
-  /** For a value that is an argument of a direct call, the function that receives it. */
-  readonly passedTo: Signature | undefined;
 }
 
 export interface BuiltinUse extends UseBase {

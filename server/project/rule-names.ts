@@ -23,6 +23,7 @@ export const RULE_NAMES = [
   "invalid-demo",
   "step-capability-missing",
   "policy-denies",
+  "budget-exceeded",
   "no-policy",
   "step-input",
   "manifest-capability-missing",

@@ -6,10 +6,10 @@ import { childOf } from "../project/paths";
 import type { PolicyInForce } from "../project/policies/policy-file";
 import type { Project } from "../project/project";
 import type { RuleName } from "../project/rule-names";
-import { policyDenials, policyDenies } from "./capabilities/policy-denies";
 import { applySettings, type Checker, checkFile } from "./checker";
 import { problemsOfRunPolicy } from "./files/invalid-files";
 import type { Finding } from "./finding";
+import { RULES } from "./registry";
 import type { Rule } from "./rule";
 
 export interface RunScope {
@@ -28,15 +28,16 @@ export function findingsBehind(project: Project, checker: Checker, file: FileId,
   const replacedPolicy = policy && project.policyFor(file).file;
   const files = filesBehind(project, [file], steps).filter((each) => each !== replacedPolicy || each === policy?.file);
   // The checker would search the whole project for other workflows that use a source.
-  const own = { users: usersAmong(project, [file]), isWanted: () => true };
+  const own = { users: usersAmong(project, [file]), isWanted: (rule: Rule) => !policy || !rule.underPolicy };
   const findings = files.flatMap((each) =>
     project.roleOf(each) === "source" ? checkFile(project, each, own) : checker.findingsIn(each),
   );
   if (!policy) return withoutRepeats(project, findings.filter(concernsThis));
-  const denials = policyDenials(project, file, policy).flatMap(
-    (report) => applySettings(project, policyDenies, report) ?? [],
+  const denials = RULES.flatMap((rule) =>
+    [...(rule.underPolicy?.(file, project, policy) ?? [])].flatMap((each) => applySettings(project, rule, each) ?? []),
   );
-  const others = findings.filter(({ rule }) => rule !== "policy-denies" && rule !== "no-policy");
+  const replaced = new Set(RULES.flatMap(({ name, underPolicy }) => (underPolicy || name === "no-policy" ? name : [])));
+  const others = findings.filter(({ rule }) => !replaced.has(rule));
   const isTold = others.some(({ location }) => location.file === policy.file);
   const problems = isTold ? [] : problemsOfRunPolicy(policy);
   return withoutRepeats(project, [...others, ...denials, ...problems].filter(concernsThis));

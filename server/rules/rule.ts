@@ -3,6 +3,7 @@ import type { FileId } from "../language/location";
 import type { Module } from "../language/module";
 import type { SourceUsers } from "../project/analysis/source-users";
 import type { Manifest } from "../project/packages/manifest";
+import type { PolicyInForce } from "../project/policies/policy-file";
 import type { Project } from "../project/project";
 import type { RuleName } from "../project/rule-names";
 import type { Workflow } from "../project/workflows/workflow";
@@ -29,6 +30,8 @@ export interface Rule {
   manifest?(manifest: Manifest, project: Project): Iterable<Report>;
   /** For every file of ours, whatever its role, readable or not. */
   file?(file: FileId, project: Project): Iterable<Report>;
+  /** Its findings for a run of a workflow or a file under that policy, wherever they lie, in place of those of the other hooks. */
+  underPolicy?(file: FileId, project: Project, inForce: PolicyInForce): Iterable<Report>;
   /** For fix-all, in place of the findings' own fixes, where those would do the same work over and over. */
   fixTogether?(findings: readonly Finding[], module: Module, project: Project): Fix | undefined;
 }

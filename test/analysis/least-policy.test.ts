@@ -17,14 +17,14 @@ test.each([
   ['net_fetch("https://a.test/") ++ net_fetch(text)', undefined, undefined],
   ['net_fetch("https://a.test" ++ text)', undefined, undefined],
   ['net_fetch("https://*.a.test/")', undefined, undefined],
-  ['{ let later = get later("https://a.test/") }', undefined, undefined],
+  ['{ let later = get later("https://a.test/") }', ["a.test"], ["GET"]],
 ])("%s is narrowed to %j and %j", (body, domains, methods) => {
   const { project, id } = fixture({
     "workflow.json": stepsListing({ a: ["random"] }),
     "a.ax": `fn get(url: String) -> String !{net} {}
 fn base() -> String { "https://base.test" }
 fn wrapped(url: String) -> String !{net} { if url == "" { "" } else { get(url) } }
-fn main() -> String !{net} {\nlet mut text = "x"\n${body} }`,
+fn main() -> String !{net} {\nlet text = string_trim(" x ")\n${body} }`,
   });
   const { rules, net } = leastPolicy(project, project.workflow(id("workflow.json")));
   expect([...rules.keys()]).toEqual(["net.fetch", "random"]);

@@ -42,7 +42,7 @@ test.each([
 test("a builtin or a keyword has its own hover first", () => {
   expect(shown("libs/clock/src/core.ax", "time_now")).toMatch(/time_now\(\) -> Int.*permits reading the clock/s);
   expect(shown("a.ax", "emit", { "a.ax": "fn main() { emit 1 }" })).toMatch(
-    /ui\.render.*Needed by: emit.*Not declared.*Denied/s,
+    /ui\.render.*Needed by: emit.*Denied.*main does not declare it/s,
   );
 });
 
@@ -58,7 +58,7 @@ test("a shared source gets the verdict of each workflow's policy, and a broken p
     "other/workflow.json": { steps: [{ id: "a", source: `../${STEP}` }] },
     "other/policy.json": allowing(),
   };
-  expect(shown(STEP, "time.now", other)).toMatch(/Denied\. The policy other\/policy\.json.*Allowed\./s);
+  expect(shown(STEP, "time.now", other)).toMatch(/Denied\..*the step a does not list it.*Allowed\./s);
   expect(shown(STEP, "time.now", { "policy.json": "{" })).toContain("No verdict.");
 });
 

@@ -32,20 +32,20 @@ fn main() {
 
   it("show inferred types and what calls need, beside a broken function", () => {
     expect(hinted(spanOf(SOURCE, SOURCE), BOTH)).toBe(`fn broken( { let
-fn now() -> Int !{time.now} { time_now()‹!{time.now}› }
+fn now() -> Int !{time.now} { time_now()‹!{time.now} denied› }
 fn main() {
-    let a‹: List<Int>› = [now()‹!{time.now}›]
+    let a‹: List<Int>› = [now()‹!{time.now} denied›]
     let b: Int = list_len(a)
     let c = nope
-    let d‹: Fn() -> Int› = now‹!{time.now}›
-    emit‹!{ui.render}› b
+    let d‹: Fn() -> Int› = now‹!{time.now} denied›
+    emit‹!{ui.render} denied› b
 }`);
   });
 
   it("keep to the range and the kinds that were asked for", () => {
     const labels = (kinds) => hinted(spanOf(SOURCE, "let a = [now()]"), kinds).match(/‹.*?›/g);
     expect(labels({ ...BOTH, capabilities: false })).toEqual(["‹: List<Int>›"]);
-    expect(labels({ ...BOTH, types: false })).toEqual(["‹!{time.now}›"]);
+    expect(labels({ ...BOTH, types: false })).toEqual(["‹!{time.now} denied›"]);
   });
 
   it("can be inserted only if the file can spell the type", () => {

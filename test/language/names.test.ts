@@ -31,7 +31,7 @@ describe("a call reaches", () => {
   });
 });
 
-test("uses come in source order, with what each needs and where a value is passed", () => {
+test("uses come in source order, with what each needs", () => {
   const { uses } = check(`
     fn stamp() -> Int !{time} { time_now() }
     fn apply(f: Fn() -> Int) -> Int { f() }
@@ -41,7 +41,7 @@ test("uses come in source order, with what each needs and where a value is passe
       let all = [stamp]
       apply((stamp))
     }`).functionNamed("main");
-  expect(uses.map((use) => [use.kind, ...namesIn(use.needs), use.passedTo?.name].filter(Boolean).join(" "))).toEqual([
+  expect(uses.map((use) => [use.kind, ...namesIn(use.needs)].filter(Boolean).join(" "))).toEqual([
     "builtin random",
     "call time.now",
     "keyword actor.spawn",
@@ -50,7 +50,7 @@ test("uses come in source order, with what each needs and where a value is passe
     "keyword ui.render",
     "value time.now",
     "call",
-    "value time.now apply",
+    "value time.now",
   ]);
 });
 

@@ -1,6 +1,7 @@
-import { locateIn, type PlacedFunction, reachableFrom } from "../../language/call-graph";
+import { locateIn } from "../../language/call-graph";
+import type { PlacedLiteral } from "../../language/flow/known-values";
 import { type FileId, type Location, touches } from "../../language/location";
-import { inputArgumentsIn, type PlacedLiteral } from "../../project/analysis/input-arguments";
+import { inputNamesIn, programOfFile } from "../../project/analysis/programs";
 import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";
 import type { SourceStep, Workflow } from "../../project/workflows/workflow";
@@ -83,11 +84,12 @@ export function inputReadsIn(project: Project, workflow: Workflow): InputRead[] 
 export function doubtfulReadOf(project: Project, name: StepName): InputRead | undefined {
   const { workflow, declaration } = name;
   for (const step of workflow.steps.filter((each) => each.kind === "source")) {
-    const functions = functionsOf(project, step);
-    const { literals, isAnyComputed } = inputArgumentsIn(functions);
+    if (!step.source) continue;
+    const program = programOfFile(project, step.source.file);
+    const { names, isAnyComputed } = inputNamesIn(program);
     if (!isAnyComputed) continue;
-    const sure = new Set(literals.map(({ literal }) => literal));
-    const spelled = literalsSpelling(functions, declaration.text).find(({ literal }) => !sure.has(literal));
+    const sure = new Set(names.map(({ literal }) => literal));
+    const spelled = literalsSpelling(program.functions, declaration.text).find(({ literal }) => !sure.has(literal));
     const read = spelled && toRead(workflow, step, spelled);
     if (read && isReadOf(read, name)) return read;
   }
@@ -95,14 +97,8 @@ export function doubtfulReadOf(project: Project, name: StepName): InputRead | un
 }
 
 function inputReadsOf(project: Project, workflow: Workflow, step: SourceStep): InputRead[] {
-  return inputArgumentsIn(functionsOf(project, step)).literals.map((each) => toRead(workflow, step, each));
-}
-
-/** Those that `main` reaches, in libraries too, and those that wait unused in the step's own file. */
-function functionsOf(project: Project, step: SourceStep): PlacedFunction[] {
-  const module = step.source && project.module(step.source.file);
-  const own = module ? module.functions.map((checked) => ({ module, checked })) : [];
-  return reachableFrom(own, (file) => project.module(file));
+  const names = step.source ? inputNamesIn(programOfFile(project, step.source.file)).names : [];
+  return names.map((each) => toRead(workflow, step, each));
 }
 
 function toRead(workflow: Workflow, step: SourceStep, { owner, literal }: PlacedLiteral): InputRead {

@@ -2,11 +2,14 @@ import type { FileSpan } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { capability } from "../../capabilities/capabilities";
 import { namesIn } from "../../capabilities/capability-set";
+import { directNeeds } from "../../language/call-graph";
 import { type FileId, inFile, inItem, overlaps, touches } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { showNeeds, showType } from "../../language/show";
 import { declaredTypesIn, sameDeclaration, type Type } from "../../language/types";
+import type { RunVerdicts } from "../../project/analysis/verdict";
 import type { Project } from "../../project/project";
+import { runsOf, showVerdicts, verdictsOnUses } from "../capability-hover";
 import { code, list } from "../markup";
 import type { InlayHint, InlayHintKinds } from "../results";
 import { type PlacedItem, place } from "./names";
@@ -14,12 +17,14 @@ import { type PlacedItem, place } from "./names";
 export function inlayHints(project: Project, file: FileId, range: FileSpan, kinds: InlayHintKinds): InlayHint[] {
   const module = project.module(file);
   if (!module) return [];
+  const hasMarks = kinds.capabilities && module.functions.some((checked) => directNeeds(checked));
+  const runs = hasMarks ? runsOf(project, module) : [];
   return module.functions
     .map((checked) => place(module, checked))
     .filter(({ checked, base }) => overlaps(inFile(checked.item, base), range))
     .flatMap((placed) => [
       ...(kinds.types ? typeHints(placed, range) : []),
-      ...(kinds.capabilities ? capabilityHints(placed, range) : []),
+      ...(kinds.capabilities ? capabilityHints(project, runs, placed, range) : []),
     ])
     .sort((left, right) => left.offset - right.offset);
 }
@@ -48,12 +53,23 @@ function canBeWritten(shown: string, type: Type, { scope }: Module): boolean {
   });
 }
 
-function capabilityHints({ checked, base }: PlacedItem<CheckedFunction>, range: FileSpan): InlayHint[] {
-  return checked.uses.flatMap((use) => {
-    const offset = base + (("call" in use && use.call) || use).end;
-    const label = touches(range, offset) && showNeeds(use.needs);
-    if (!label) return [];
-    const tooltip = [list(namesIn(use.needs).map((name) => [code(name), ` permits ${capability(name).permits}`]))];
-    return [{ offset, kind: "capabilities", label, tooltip }];
+/** A call that the gateway will refuse says so in its mark. Its finding lies at the cause, which may be in another file. */
+function capabilityHints(
+  project: Project,
+  runs: readonly RunVerdicts[],
+  placed: PlacedItem<CheckedFunction>,
+  range: FileSpan,
+): InlayHint[] {
+  return placed.checked.uses.flatMap((use) => {
+    const offset = placed.base + (("call" in use && use.call) || use).end;
+    const needs = touches(range, offset) && showNeeds(use.needs);
+    if (!needs) return [];
+    const names = namesIn(use.needs);
+    const denials = names
+      .flatMap((name) => verdictsOnUses(project, runs, placed, [use], name))
+      .filter(({ kind }) => kind === "denied");
+    const permits = list(names.map((name) => [code(name), ` permits ${capability(name).permits}`]));
+    const label = denials.length > 0 ? `${needs} denied` : needs;
+    return [{ offset, kind: "capabilities", label, tooltip: [permits, ...showVerdicts(denials)] }];
   });
 }

@@ -2,9 +2,9 @@ import { withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { hasCapability } from "../../capabilities/capability-set";
 import type { PlacedFunction } from "../../language/call-graph";
+import type { PlacedLiteral } from "../../language/flow/known-values";
 import { touches } from "../../language/location";
 import type { CheckedFunction } from "../../language/module";
-import type { PlacedLiteral } from "../../project/analysis/input-arguments";
 
 /** A quick look at one function. `cursor` is an offset in its item. */
 export function mayBeInputArgument({ uses }: CheckedFunction, cursor: number): boolean {
@@ -20,7 +20,7 @@ export function literalsSpelling(functions: readonly PlacedFunction[], text: str
   const found: PlacedLiteral[] = [];
   for (const owner of functions) {
     walk(owner.checked.item, (node) => {
-      if (node.kind === "string" && node.value === text) found.push({ owner, literal: node });
+      if (node.kind === "string" && node.value === text) found.push({ kind: "literal", owner, literal: node });
     });
   }
   return found;

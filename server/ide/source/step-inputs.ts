@@ -1,9 +1,7 @@
-import type { FileSpan } from "../../../grammar/ast";
+import { type FileSpan, withoutParentheses } from "../../../grammar/ast";
 import { type FileId, inFile, touches } from "../../language/location";
 import type { Module } from "../../language/module";
 import { showType } from "../../language/show";
-import { isStepInput } from "../../project/analysis/input-arguments";
-import { argumentOf } from "../../project/analysis/text-origins";
 import type { Project, StepUse } from "../../project/project";
 import type { Step } from "../../project/workflows/workflow";
 import { code, type Inline, link } from "../markup";
@@ -24,7 +22,8 @@ export function stepInputAt(
   const placed = placedFunctionAt(module, offset);
   if (!placed) return undefined;
   for (const use of placed.checked.uses) {
-    const argument = isStepInput(use) ? argumentOf(use, 0) : undefined;
+    const [written] = use.kind === "builtin" && use.builtin.name === "step_input" ? use.call.arguments : [];
+    const argument = written && withoutParentheses(written);
     if (argument?.kind !== "string" || !touches(argument, offset - placed.base)) continue;
     const inputs = project.stepsUsing(module.file).flatMap((reader) => readable(reader, [argument.value]));
     return { span: inFile(argument, placed.base), inputs };

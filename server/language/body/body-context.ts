@@ -54,8 +54,6 @@ export class BodyContext extends ItemContext {
   undeclared: Set<string> | undefined;
   /** For each immutable local that is assigned, its assignments after the first. */
   reassignments: Map<Local, Span[]> | undefined;
-  /** The argument of a direct call that was begun last. */
-  argument: { readonly node: Span; readonly callee: Signature } | undefined;
   hasUnresolvedName = false;
   callsValues = false;
   jumpPlace: JumpPlace = "outside-loop";

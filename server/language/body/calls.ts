@@ -32,9 +32,8 @@ export function useFunction(
   kind: FunctionUse["kind"],
   call: Call | undefined,
 ): Type {
-  const passedTo = context.argument?.node === name ? context.argument.callee : undefined;
   context.referents.add(name, { kind: "function", signature: callee });
-  context.uses.push({ kind, start: name.start, end: name.end, needs: callee.declared, callee, call, passedTo });
+  context.uses.push({ kind, start: name.start, end: name.end, needs: callee.declared, callee, call });
   if (!callee.isWhole) context.hasUnresolvedName = true;
   return typeOfFunction(callee);
 }
@@ -109,9 +108,7 @@ function apply(context: BodyContext, call: Call, calleeType: Type, callee: Calle
   }
   // With an argument missing or surplus, there is no telling which parameter each is meant for.
   const parameters = type?.parameters.length === actual ? type.parameters : undefined;
-  const receiver = callee && "file" in callee ? callee : undefined;
   for (const [index, argument] of call.arguments.entries()) {
-    context.argument = receiver && { node: withoutParentheses(argument), callee: receiver };
     context.check(argument, context.inspect(parameters?.[index] ?? UNKNOWN), { kind: "argument", callee, index });
   }
   return type?.result ?? UNKNOWN;

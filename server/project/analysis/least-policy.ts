@@ -1,10 +1,10 @@
 import { NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
-import { hostOf, methodNamed } from "../../capabilities/net-policy";
+import { methodNamed } from "../../capabilities/net-policy";
 import { DEFAULT_NET_POLICY, type NetPolicy, type Policy, policyToJson } from "../../capabilities/policy";
 import type { Project } from "../project";
 import type { Workflow } from "../workflows/workflow";
-import { needsOfStep, reachOfMain, sourceOf } from "./needs";
-import { type Requests, requestsIn } from "./requests";
+import { needsOfStep, sourceOf } from "./needs";
+import { reachOf } from "./reach";
 
 /** The text of a policy file that allows what the workflow lists and needs, and nothing else. */
 export function leastPolicyText(project: Project, workflow: Workflow): string {
@@ -24,14 +24,11 @@ export function leastPolicy(project: Project, workflow: Workflow): Policy {
 
 function leastNetPolicy(project: Project, workflow: Workflow): NetPolicy | undefined {
   const sources = new Set(workflow.steps.flatMap((step) => sourceOf(step) ?? []));
-  const requests = [...sources].map((source) => requestsIn(reachOfMain(project, source), { followsConstants: true }));
-  const all = (part: keyof Requests, read: (text: string) => string | undefined): string[] =>
-    requests.every((each) => each[part].isComplete)
-      ? ifAllKnown(requests.flatMap((each) => each[part].known.map(({ text }) => read(text))))
-      : [];
+  const touches = [...sources].flatMap((source) => reachOf(project, source));
+  const requests = touches.filter(({ capability }) => capability === "net.fetch");
   // A host such as `*.example.com` is a legal URL, but would turn into a wildcard.
-  const allowedDomains = all("urls", (url) => (hostOf(url)?.includes("*") ? undefined : hostOf(url)));
-  const allowedMethods = all("methods", methodNamed);
+  const allowedDomains = ifAllKnown(requests.map(({ target: { text } }) => (text.includes("*") ? undefined : text)));
+  const allowedMethods = ifAllKnown(requests.map(({ action }) => methodNamed(action ?? "")));
   return allowedDomains.length > 0 ? { ...DEFAULT_NET_POLICY, allowedDomains, allowedMethods } : undefined;
 }
 

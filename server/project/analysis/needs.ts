@@ -1,5 +1,5 @@
 import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
-import { callersIn, isFunctionUse, mainOf, type ReachedFunction, reachableFrom } from "../../language/call-graph";
+import { callersIn, isFunctionUse } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Signature, Use } from "../../language/module";
 import type { Project } from "../project";
@@ -25,14 +25,6 @@ export function needsOfStep(project: Project, step: Step): CapabilitySet {
 export function sourceOf(step: Step): FileId | undefined {
   return step.kind === "source" ? step.source?.file : undefined;
 }
-
-/** The file's `main` and every function that it can come to run, nearest first. Empty without a `main`. */
-export const reachOfMain: (project: Project, file: FileId) => readonly ReachedFunction[] = perProject(
-  (project, file) => {
-    const main = mainOf(project.module(file));
-    return main ? reachableFrom([main], (each) => project.module(each)) : [];
-  },
-);
 
 export const needsOfMain: (project: Project, file: FileId) => CapabilitySet = perProject((project, file) => {
   const main = project.module(file)?.functionNamed("main");

@@ -15,17 +15,18 @@ export interface SourceUsers {
   /** Whether its `main`, if it has one, runs as a file and not as a step. */
   runsAlone(source: FileId): boolean;
   /** Those that import it, at any depth. Only the sources of the wanted ones are read. */
-  importersOf(source: FileId, isWanted: RunnerFilter): readonly Runner[];
+  importersOf(source: FileId, isWanted: RunnerFilter): readonly Starter[];
 }
 
-/** A step, or a file that runs alone. */
-export type Runner = StepUse | FileId;
+type Starter = StepUse | FileId;
 
 /** Judges a workflow, or a file that runs alone. Answers are kept for each filter, so it must not be made anew. */
 export type RunnerFilter = (project: Project, file: FileId) => boolean;
 
-/** A runner that has a module among its code. */
-export interface Reach {
+export const anyRunner: RunnerFilter = () => true;
+
+/** A step, or a file that runs alone. */
+export interface Runner {
   /** The workflow, or the file that runs alone. */
   readonly file: FileId;
   readonly use: StepUse | undefined;
@@ -33,15 +34,25 @@ export interface Reach {
   readonly source: FileId;
 }
 
+/** The steps of a workflow that run code, or the source file itself. */
+export function runnersOf(project: Project, file: FileId): Runner[] {
+  const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
+  if (!workflow) return [{ file, use: undefined, source: file }];
+  return workflow.steps.flatMap((step) =>
+    step.kind === "source" && step.source ? { file, use: { workflow, step }, source: step.source.file } : [],
+  );
+}
+
+/** Those that have the module among their code. */
 export function runnersReaching(
   project: Project,
   users: SourceUsers,
   { file }: Module,
   isWanted: RunnerFilter,
-): Reach[] {
-  const reach = (runner: Runner, source: FileId | undefined): Reach | [] =>
+): Runner[] {
+  const reach = (runner: Starter, source: FileId | undefined): Runner | [] =>
     source ? { file: fileOf(runner), use: typeof runner === "string" ? undefined : runner, source } : [];
-  const direct: readonly Runner[] = users.runsAlone(file) ? [file] : users.stepsUsing(file);
+  const direct: readonly Starter[] = users.runsAlone(file) ? [file] : users.stepsUsing(file);
   const importers = canBeImported(project, file) ? users.importersOf(file, isWanted) : [];
   return [
     // From the file itself, since a step may name it through a link.
@@ -51,12 +62,18 @@ export function runnersReaching(
 }
 
 export function usersInProject(project: Project): SourceUsers {
+  return projectUsers(project, undefined);
+}
+
+const projectUsers = perProject<undefined, SourceUsers>(searchForUsers);
+
+function searchForUsers(project: Project): SourceUsers {
   const runsAlone = (source: FileId): boolean => project.stepsUsing(source).length === 0;
   const importersBy = memoizeByFilter((isWanted) => {
     const indexIn = project.memoize((folder: FileId) =>
       indexImporters(project, project.filesIn(folder), runsAlone, isWanted),
     );
-    return project.memoize<FileId, readonly Runner[]>((source, previous) => {
+    return project.memoize<FileId, readonly Starter[]>((source, previous) => {
       const folders = [...new Set([project.rootOf(source), ...project.options.folders])];
       return keepList(previous, [...new Set(folders.flatMap((folder) => indexIn(folder).get(source) ?? []))]);
     });
@@ -93,8 +110,8 @@ function indexImporters(
   files: readonly FileId[],
   runsAlone: SourceUsers["runsAlone"],
   isWanted: RunnerFilter,
-): ReadonlyMap<FileId, readonly Runner[]> {
-  const runners = files.flatMap((file): Runner[] => {
+): ReadonlyMap<FileId, readonly Starter[]> {
+  const runners = files.flatMap((file): Starter[] => {
     const role = project.roleOf(file);
     if (role === "workflow") return isWanted(project, file) ? [...project.stepsBySource(file).values()].flat() : [];
     // A package's modules are left out, since there may be thousands, each imported by the next.
@@ -102,7 +119,7 @@ function indexImporters(
       ? [file]
       : [];
   });
-  const index = new Map<FileId, Runner[]>();
+  const index = new Map<FileId, Starter[]>();
   for (const runner of runners) {
     const start = startOf(runner);
     const imported = new Set(start && importsOf(project, start));
@@ -123,11 +140,11 @@ function canBeImported(project: Project, file: FileId): boolean {
   return file === moduleFile(folderOf(folderOf(file)), "core") || project.packageOf(file) !== undefined;
 }
 
-function fileOf(runner: Runner): FileId {
+function fileOf(runner: Starter): FileId {
   return typeof runner === "string" ? runner : runner.workflow.file;
 }
 
-function startOf(runner: Runner): FileId | undefined {
+function startOf(runner: Starter): FileId | undefined {
   return typeof runner === "string" ? runner : runner.step.source?.file;
 }
 

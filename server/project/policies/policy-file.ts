@@ -1,7 +1,6 @@
 import type { Explanation } from "../../../grammar/explanation";
-import type { CapabilityName } from "../../capabilities/capabilities";
 import type { Policy } from "../../capabilities/policy";
-import type { FileId, Location } from "../../language/location";
+import type { FileId } from "../../language/location";
 import type { FileProblem, JsonDocument } from "../json/document";
 
 export interface PolicyFile {
@@ -9,11 +8,6 @@ export interface PolicyFile {
   readonly json: JsonDocument;
   /** Undefined if there is any problem. */
   readonly policy: Policy | undefined;
-  /** The places are those of keys. */
-  readonly ruleLocations: ReadonlyMap<CapabilityName, Location>;
-  readonly defaultAllowLocation: Location | undefined;
-  readonly allowedDomainsLocation: Location | undefined;
-  readonly allowedMethodsLocation: Location | undefined;
   /** In the order in which the reference checks, so the first is the one that it would give. */
   readonly problems: readonly PolicyProblem[];
 }

@@ -9,10 +9,9 @@ import {
   type PolicyRule,
 } from "../../capabilities/policy";
 import { compareUtf8 } from "../../language/lists";
-import type { Location } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import type { FileProblem, JsonDocument } from "../json/document";
-import { anchorOf, booleanOf, keyLocation, numberOf, propertiesOf, stringsOf, valueAt } from "../json/nodes";
+import { anchorOf, booleanOf, numberOf, propertiesOf, stringsOf, valueAt } from "../json/nodes";
 import { changeTo } from "../json/validate";
 import { netListProblems } from "./net-lists";
 import type { PolicyFile, PolicyProblem } from "./policy-file";
@@ -21,14 +20,12 @@ export function readPolicy(json: JsonDocument): PolicyFile {
   const { file, root } = json;
   const found = [...json.problems, ...netListProblems(json)];
   const rules = new Map<CapabilityName, PolicyRule>();
-  const ruleLocations = new Map<CapabilityName, Location>();
   for (const { key, value } of propertiesOf(valueAt(root, "rules"))) {
     const name = findCapability(key.value)?.name;
     if (!name || name !== key.value) {
       found.push(ruleKeyProblem(json, key, name));
       continue;
     }
-    ruleLocations.set(name, anchorOf(json, key));
     rules.set(name, {
       allow: booleanOf(valueAt(value, "allow")) ?? false,
       budget: numberOf(valueAt(value, "budget")) ?? 0,
@@ -46,10 +43,6 @@ export function readPolicy(json: JsonDocument): PolicyFile {
     file,
     json,
     policy: found.length === 0 ? policy : undefined,
-    ruleLocations,
-    defaultAllowLocation: keyLocation(json, root, "default_allow"),
-    allowedDomainsLocation: keyLocation(json, net, "allowed_domains"),
-    allowedMethodsLocation: keyLocation(json, net, "allowed_methods"),
     problems: found
       .map((problem) => ({ ...problem, reference: asTheReferenceTells(json, problem) }))
       .sort(inReferenceOrder),

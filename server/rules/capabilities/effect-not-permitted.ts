@@ -1,11 +1,12 @@
-import { type Expression, type ListLiteral, withoutParentheses } from "../../../grammar/ast";
+import type { Span } from "../../../grammar/ast";
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { locateIn, type PlacedFunction, type ReachedFunction, reachableFrom } from "../../language/call-graph";
+import { valueGraphOf } from "../../language/flow/value-graph";
+import { sole } from "../../language/flow/values";
 import type { Location } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { sameType, type Type } from "../../language/types";
-import { literalText } from "../../project/analysis/requests";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
@@ -38,45 +39,33 @@ function effectTypeOf({ signature: { result } }: CheckedFunction): Type | undefi
 
 interface Permitted {
   readonly owner: PlacedFunction;
-  readonly list: ListLiteral;
+  readonly list: Span;
   readonly names: readonly string[];
 }
 
 /** Undefined when there is no `policies()`, which permits all, or when its list is not written out. */
 function permittedList(module: Module): Permitted | undefined {
   const checked = module.functionNamed("policies");
-  const statements = checked?.item.body?.statements ?? [];
-  const { result } = checked?.signature ?? {};
-  if (!checked || result?.kind !== "record" || statements.slice(0, -1).some(({ kind }) => kind !== "let")) {
-    return undefined;
-  }
-  const follow = (expression: Expression | undefined): Expression | undefined => {
-    const inner = expression && withoutParentheses(expression);
-    const local = inner?.kind === "reference" ? checked.referentOf(inner) : undefined;
-    if (local?.kind !== "local" || local.isMutable) return inner;
-    const declaration = statements.find((each) => each.kind === "let" && each.name === local.name);
-    return declaration?.kind === "let" ? withoutParentheses(declaration.value) : undefined;
-  };
-  const last = statements.at(-1);
-  const isValue = last?.kind === "record-literal" || last?.kind === "reference";
-  const record = follow(last?.kind === "return" ? last.value : isValue ? last : undefined);
-  if (record?.kind !== "record-literal") return undefined;
-  const list = follow(record.fields.find(({ name }) => name.text === result.fields[0]?.name)?.value);
-  if (list?.kind !== "list") return undefined;
-  const names = list.items.flatMap((item) => literalText(item)?.text ?? []);
-  return names.length === list.items.length ? { owner: { module, checked }, list, names } : undefined;
+  const type = checked?.signature.result;
+  if (!checked || type?.kind !== "record") return undefined;
+  const record = sole(valueGraphOf(checked).result);
+  const field =
+    record.kind === "structure" ? record.parts.find(([key]) => key === type.fields[0]?.name)?.[1] : undefined;
+  const list = field && sole(field);
+  if (list?.kind !== "structure" || !list.at) return undefined;
+  const names = list.parts.flatMap(([, item]) => (item.kind === "text" ? item.literal.value : []));
+  return names.length === list.parts.length ? { owner: { module, checked }, list: list.at, names } : undefined;
 }
 
 function omitted(app: Module, owner: ReachedFunction, effect: EffectRecord, permitted: Permitted): Report {
-  const { list } = permitted;
-  const last = list.items.at(-1);
-  const at = last?.end ?? list.start + 1;
-  const text = `${last ? ", " : ""}"${effect.capability}"`;
+  const { list, names } = permitted;
+  const at = list.start + 1;
+  const text = `"${effect.capability}"${names.length > 0 ? ", " : ""}`;
   const place = placeIn(app, owner, effect);
   return {
     severity: "warning",
     location: place.location,
-    fact: `An effect of kind \`${effect.kind.text}\` needs \`${effect.capability}\`, which \`policies()\` omits, so the cycle that returns it fails.`,
+    fact: `An effect of kind \`${effect.kind.value}\` needs \`${effect.capability}\`, which \`policies()\` omits, so the cycle that returns it fails.`,
     wayOut: "Add the capability to `policies()`, or drop the effect.",
     related: [...place.related, { location: locateIn(permitted.owner, list), message: "what `policies()` permits" }],
     fixes: () => [
@@ -91,13 +80,13 @@ function omitted(app: Module, owner: ReachedFunction, effect: EffectRecord, perm
 
 function unserved(app: Module, owner: ReachedFunction, effect: EffectRecord): Report {
   const kinds = CAPABILITIES.flatMap(({ effectKind }) => effectKind ?? []);
-  const near = closestName(effect.kind.text, kinds);
+  const near = closestName(effect.kind.value, kinds);
   const place = placeIn(app, owner, effect);
   const wayOut = near ? `Did you mean \`${near}\`?` : `The kinds are ${kinds.map((kind) => `\`${kind}\``).join(", ")}.`;
   return {
     severity: "warning",
     ...place,
-    fact: `No capability serves an effect of kind \`${effect.kind.text}\`, so the framework drops it silently.`,
+    fact: `No capability serves an effect of kind \`${effect.kind.value}\`, so the framework drops it silently.`,
     wayOut,
     fixes: (): Fix[] =>
       near && owner.module === app
@@ -112,7 +101,7 @@ function placeIn(
   owner: ReachedFunction,
   { kind }: EffectRecord,
 ): { location: Location; related: NonNullable<Report["related"]> } {
-  const literal = locateIn(owner, kind.span);
+  const literal = locateIn(owner, kind);
   let link = owner.module === app ? undefined : owner.through;
   while (link && link.caller.module !== app) link = link.caller.through;
   if (!link) return { location: literal, related: [] };

@@ -1,13 +1,12 @@
-import type { RecordLiteral } from "../../../grammar/ast";
+import { type RecordLiteral, type StringLiteral, withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { CAPABILITIES, type CapabilityName } from "../../capabilities/capabilities";
 import type { CheckedFunction } from "../../language/module";
-import { type KnownText, literalText } from "../../project/analysis/requests";
 
 /** A record literal with a literal `kind`: a request that a framework app's host performs for it. */
 export interface EffectRecord {
   readonly literal: RecordLiteral;
-  readonly kind: KnownText;
+  readonly kind: StringLiteral;
   /** Undefined for a kind that no capability serves. */
   readonly capability: CapabilityName | undefined;
 }
@@ -16,9 +15,10 @@ export function effectRecordsIn(checked: CheckedFunction): EffectRecord[] {
   const records: EffectRecord[] = [];
   walk(checked.item, (node) => {
     if (node.kind !== "record-literal") return;
-    const kind = literalText(node.fields.find(({ name }) => name.text === "kind")?.value);
-    if (!kind) return;
-    const capability = CAPABILITIES.find(({ effectKind }) => effectKind === kind.text)?.name;
+    const written = node.fields.find(({ name }) => name.text === "kind")?.value;
+    const kind = written && withoutParentheses(written);
+    if (kind?.kind !== "string") return;
+    const capability = CAPABILITIES.find(({ effectKind }) => effectKind === kind.value)?.name;
     records.push({ literal: node, kind, capability });
   });
   return records;

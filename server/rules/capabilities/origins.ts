@@ -3,7 +3,7 @@ import { setOf } from "../../capabilities/capability-set";
 import type { PlacedFunction } from "../../language/call-graph";
 import { isFunctionUse, locateIn, nameOfUse } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
-import { reachOfMain } from "../../project/analysis/needs";
+import { programOfMain } from "../../project/analysis/programs";
 import type { Project } from "../../project/project";
 import type { Related } from "../finding";
 
@@ -11,7 +11,7 @@ const MAX_CALLS = 3;
 
 /** The first calls in the program that reach the gateway with the capability, else the declaration that asks for it. */
 export function callsNeeding(project: Project, source: FileId | undefined, name: CapabilityName): Related[] {
-  return source ? originsAmong(reachOfMain(project, source), name) : [];
+  return source ? originsAmong(programOfMain(project, source).functions, name) : [];
 }
 
 export function originsAmong(functions: readonly PlacedFunction[], name: CapabilityName): Related[] {

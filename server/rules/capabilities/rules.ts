@@ -1,4 +1,5 @@
 import type { Rule } from "../rule";
+import { budgetExceeded } from "./budget-exceeded";
 import { effectNotPermitted } from "./effect-not-permitted";
 import { frameworkPurity } from "./framework-purity";
 import { manifestCapabilityMissing } from "./manifest-capability-missing";
@@ -18,6 +19,7 @@ export const CAPABILITY_RULES: readonly Rule[] = [
   unusedCapability,
   stepCapabilityMissing,
   policyDenies,
+  budgetExceeded,
   noPolicy,
   stepInput,
   manifestCapabilityMissing,

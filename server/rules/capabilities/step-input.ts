@@ -1,15 +1,17 @@
-import { type Call, type Expression, type StringLiteral, withoutParentheses } from "../../../grammar/ast";
-import { walk } from "../../../grammar/walk";
+import type { StringLiteral } from "../../../grammar/ast";
+import { hasCapability } from "../../capabilities/capability-set";
 import { locate, locateIn, usesCapability } from "../../language/call-graph";
+import type { PlacedLiteral } from "../../language/flow/known-values";
+import { valueGraphOf } from "../../language/flow/value-graph";
+import { sole } from "../../language/flow/values";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { closestName } from "../../language/suggest";
-import { inputArgumentsIn, isStepInput, type PlacedLiteral } from "../../project/analysis/input-arguments";
-import { reachOfMain } from "../../project/analysis/needs";
+import { needsOfMain } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
+import { inputNamesIn, mayFeedGateway, programOfMain } from "../../project/analysis/programs";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
-import { mayHoldTextFor, SURE_TEXTS } from "../../project/analysis/text-origins";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
 import { listOf } from "../../project/wording";
@@ -20,7 +22,7 @@ export const stepInput: Rule = {
   name: "step-input",
   summary: "`step_input` names something that the step cannot read, or its tagged JSON is parsed as a plain number.",
   source(module: Module, project: Project, users: SourceUsers): Report[] {
-    if (!mayHoldTextFor(module, "step.input")) return [];
+    if (!mayFeedGateway(module)) return [];
     const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
     return [
       ...unreadableNames(project, users, module),
@@ -29,7 +31,7 @@ export const stepInput: Rule = {
   },
 };
 
-interface BadRead extends PlacedLiteral {
+interface BadRead extends Omit<PlacedLiteral, "kind"> {
   readonly steps: [StepUse, ...StepUse[]];
 }
 
@@ -48,8 +50,9 @@ function unreadableNames(project: Project, users: SourceUsers, module: Module): 
 /** By the file that holds the literal, since each file of a long chain of imports asks for its own. */
 const inputNamesOfMain = perProject((project, source: FileId) => {
   const byFile = new Map<FileId, PlacedLiteral[]>();
-  for (const name of inputArgumentsIn(reachOfMain(project, source), SURE_TEXTS).literals) {
-    addTo(byFile, name.owner.module.file, name);
+  if (!hasCapability(needsOfMain(project, source), "step.input")) return byFile;
+  for (const name of inputNamesIn(programOfMain(project, source)).names) {
+    if (name.isSure) addTo(byFile, name.owner.module.file, name);
   }
   return byFile;
 });
@@ -113,35 +116,18 @@ const NUMBER_PARSERS: ReadonlyMap<string, string> = new Map([
   ["__builtin_float_parse", "`None`"],
 ]);
 
-/** Also through a `let` that is never assigned again. */
 function parsedAsNumber(module: Module, checked: CheckedFunction): Report[] {
-  const inputCalls = new Set<Expression>(checked.uses.filter(isStepInput).map(({ call }) => call));
-  const inputNames = new Set<unknown>();
-  const isInput = (expression: Expression): boolean => {
-    const inner = withoutParentheses(expression);
-    return inputCalls.has(inner) || (inner.kind === "reference" && inputNames.has(checked.referentOf(inner)));
-  };
-  const reports: Report[] = [];
-  walk(checked.item, (node) => {
-    if (node.kind === "let" && node.name && !node.isMutable && isInput(node.value)) {
-      inputNames.add(checked.referentOf(node.name) ?? node);
-    }
-    if (node.kind !== "call" || !node.arguments[0] || !isInput(node.arguments[0])) return;
-    const parser = builtinCalled(checked, node);
-    const outcome = NUMBER_PARSERS.get(parser ?? "");
-    if (!outcome) return;
-    reports.push({
-      severity: "warning",
-      location: locate(module, checked.item, node),
-      fact: `\`${parser}\` always gives ${outcome} here: \`step_input\` returns tagged JSON such as \`{"Int":41}\`, not a plain number.`,
-      wayOut: "Cut the number out first, with `__builtin_string_slice`.",
-    });
-  });
-  return reports;
-}
-
-function builtinCalled(checked: CheckedFunction, call: Call): string | undefined {
-  const callee = withoutParentheses(call.callee);
-  const referent = callee.kind === "reference" ? checked.referentOf(callee) : undefined;
-  return referent?.kind === "builtin" ? referent.builtin.name : undefined;
+  return valueGraphOf(checked).builtinCalls.flatMap(
+    ({ builtin: { name: parser }, values: [text], at }): Report | [] => {
+      const outcome = NUMBER_PARSERS.get(parser);
+      const origin = text && sole(text);
+      if (!outcome || origin?.kind !== "call" || origin.gateway?.name !== "step_input") return [];
+      return {
+        severity: "warning",
+        location: locate(module, checked.item, at),
+        fact: `\`${parser}\` always gives ${outcome} here: \`step_input\` returns tagged JSON such as \`{"Int":41}\`, not a plain number.`,
+        wayOut: "Cut the number out first, with `__builtin_string_slice`.",
+      };
+    },
+  );
 }

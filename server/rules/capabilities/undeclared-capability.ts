@@ -8,8 +8,13 @@ import {
   nameOfUse,
   type PlacedFunction,
 } from "../../language/call-graph";
-import type { CheckedFunction, FunctionUse, Module, Signature, Use } from "../../language/module";
+import { addTo } from "../../language/lists";
+import type { FileId } from "../../language/location";
+import type { CheckedFunction, Module, Signature, Use } from "../../language/module";
 import { callersInFile } from "../../project/analysis/needs";
+import { perProject } from "../../project/analysis/per-project";
+import { programOfFile } from "../../project/analysis/programs";
+import { anyRunner, runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { describeUse } from "../../project/analysis/why";
 import type { Project } from "../../project/project";
 import { listOf } from "../../project/wording";
@@ -18,25 +23,23 @@ import type { Report, Rule } from "../rule";
 import { declare } from "./annotation-edits";
 import { mustStayPure } from "./framework";
 import { misspeltIn } from "./misspelt";
+import { mayPassFunctions, type PassedFunction, passedFunctionsIn } from "./passed-functions";
 import { itOrThem, showSet } from "./wording";
 
 export const undeclaredCapability: Rule = {
   name: "undeclared-capability",
   summary: "A function uses a capability, or calls a function that declares one, without declaring it.",
 
-  source(module: Module, project: Project): Report[] {
+  source(module: Module, project: Project, users: SourceUsers): Report[] {
     const reports: Report[] = [];
     for (const checked of module.functions) {
       for (const use of checked.uses) {
         if (use.needs === NO_CAPABILITIES) continue;
         const missing = lacks(checked, use.needs);
         if (missing) reports.push(undeclared(project, { module, checked }, use, missing));
-        if (isFunctionUse(use) && use.passedTo && use.needs & ~use.passedTo.declared) {
-          reports.push(passedOn(project, { module, checked }, use, use.passedTo));
-        }
       }
     }
-    return reports;
+    return module.functions.some(mayPassFunctions) ? [...reports, ...passedOnIn(project, users, module)] : reports;
   },
 
   fixTogether(findings: readonly Finding[], module: Module, project: Project): Fix | undefined {
@@ -94,19 +97,49 @@ function causeOf(use: Use, them: string): string {
   }
 }
 
-function passedOn(project: Project, owner: PlacedFunction, use: FunctionUse, receiver: Signature): Report {
-  const missing = use.needs & ~receiver.declared;
-  const placed = findFunction(receiver, owner.module, (file) => project.module(file));
+/** A library's function may be handed one by the steps and the programs that import it. */
+function passedOnIn(project: Project, users: SourceUsers, module: Module): Report[] {
+  const importers = new Set(runnersReaching(project, users, module, anyRunner).map(({ source }) => source));
+  const found = new Map<string, PassedFunction>();
+  for (const file of importers.add(module.file)) {
+    for (const each of passedByFile(project, file).get(module.file) ?? []) {
+      const key = `${each.location.start} ${nameOf(each.receiver)}`;
+      const first = found.get(key) ?? each;
+      found.set(key, { ...first, missing: first.missing | each.missing });
+    }
+  }
+  return [...found.values()].map((each) => passedOn(project, module, each));
+}
+
+const passedByFile = perProject((project, file: FileId) => {
+  const byFile = new Map<FileId, PassedFunction[]>();
+  for (const each of passedFunctionsIn(programOfFile(project, file))) addTo(byFile, each.location.file, each);
+  return byFile;
+});
+
+function nameOf(receiver: PassedFunction["receiver"]): string {
+  return typeof receiver === "string" ? receiver : receiver.checked.signature.name;
+}
+
+function passedOn(project: Project, module: Module, { location, passed, receiver, missing }: PassedFunction): Report {
+  const [name, them] = [nameOf(receiver), itOrThem(missing)];
+  const placed = typeof receiver === "string" ? undefined : receiver;
+  const needy = `\`${passed.checked.signature.name}\``;
+  const needs = showSet(missing & passed.checked.signature.declared);
   return {
     severity: "warning",
-    location: locateIn(owner, use),
-    fact: `\`${use.callee.name}\` needs ${showSet(missing)}, but is passed to \`${receiver.name}\`, which does not declare ${itOrThem(missing)}.`,
-    cause: `If \`${receiver.name}\` calls it, the gateway denies the call.`,
-    wayOut: `Add ${itOrThem(missing)} to the \`!{...}\` of \`${receiver.name}\`.`,
-    related: placed ? [{ location: locateName(placed), message: `\`${receiver.name}\` is declared here` }] : [],
+    location,
+    fact: `${needy} needs ${needs}, but is passed to \`${name}\`, which does not declare ${them}.`,
+    cause: `If \`${name}\` calls it, the gateway denies the call.`,
+    wayOut: placed
+      ? `Add ${showSet(missing)} to the \`!{...}\` of \`${name}\`.`
+      : "Pass a function that needs nothing.",
+    related: [
+      ...(placed ? [{ location: locateName(placed), message: `\`${name}\` is declared here` }] : []),
+      { location: locateName(passed), message: `${needy} is declared here` },
+    ],
     fixes: () => {
-      const isOwn = placed?.module === owner.module;
-      const fix = isOwn && repairChain(project, owner.module, new Map([[placed.checked, missing]]));
+      const fix = placed?.module === module && repairChain(project, module, new Map([[placed.checked, missing]]));
       return fix ? [{ ...fix, kind: "choice" }] : [];
     },
   };

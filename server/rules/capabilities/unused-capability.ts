@@ -3,8 +3,9 @@ import { type CapabilitySet, hasCapability, NO_CAPABILITIES, setOf } from "../..
 import { isFunctionUse, locate, ownCallee } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
-import { callersInFile, needsOfMain, needsOfUse, reachOfMain, sourceOf } from "../../project/analysis/needs";
+import { callersInFile, needsOfMain, needsOfUse, sourceOf } from "../../project/analysis/needs";
 import { importedRequirements } from "../../project/analysis/package-capabilities";
+import { programOfMain } from "../../project/analysis/programs";
 import { removeMember } from "../../project/json/edits";
 import type { Project } from "../../project/project";
 import type { Workflow } from "../../project/workflows/workflow";
@@ -93,7 +94,7 @@ function unusedBy(project: Project, { signature, uses }: CheckedFunction): Capab
 function unusedOfList(project: Project, source: FileId, listed: CapabilitySet): CapabilitySet {
   let unused = listed & ~needsOfMain(project, source);
   if (unused) for (const { required } of importedRequirements(project, source)) unused &= ~required;
-  const reached = unused ? reachOfMain(project, source) : [];
+  const reached = unused ? programOfMain(project, source).functions : [];
   const isUnclear = ({ mayHaveHiddenUses, item }: CheckedFunction): boolean =>
     mayHaveHiddenUses || (item.annotation?.names.some(({ text }) => !findCapability(text)) ?? false);
   if (reached.length === 0 || reached.some(({ checked }) => isUnclear(checked))) return NO_CAPABILITIES;

@@ -1,9 +1,10 @@
 import type { Node } from "jsonc-parser";
 import type { Explanation } from "../../../grammar/explanation";
 import { usesCapability } from "../../language/call-graph";
+import { Program } from "../../language/flow/program";
 import { addTo } from "../../language/lists";
 import type { Module } from "../../language/module";
-import { inputArgumentsIn } from "../../project/analysis/input-arguments";
+import { inputNamesIn } from "../../project/analysis/programs";
 import type { SourceUsers } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
 import { appendToList, insertMembers, propertyText, removeMember, replaceNode } from "../../project/json/edits";
@@ -179,7 +180,12 @@ export function workflowSteps(module: Module, users: SourceUsers): Found[] {
         }),
       ]);
   }
-  for (const { owner, literal } of inputArgumentsIn(readers.map((checked) => ({ module, checked }))).literals) {
+  for (const { owner, literal } of inputNamesIn(
+    new Program(
+      readers.map((checked) => ({ module, checked })),
+      () => undefined,
+    ),
+  ).names) {
     const reader = steps.find(
       ({ workflow, step }) =>
         workflow.inputSource(step, literal.value) && !step.inputs.some((each) => each.name.text === literal.value),

@@ -63,8 +63,8 @@ test.each(["workflow.json", "ask.ax"])("from %s, a name is followed through func
 });
 
 test.each([
-  'fn main() { for name in ["doc"] { step_input(name) } }',
-  'fn read(name: String) -> String { step_input(name) }\tfn main() { let f = read f("doc") }',
+  'fn main() { for name in ["doc"] { step_input(string_trim(name)) } }',
+  'fn read(name: String) -> String { step_input(name) }\tfn main() { let f = read f(string_trim("doc")) }',
 ])("a name that may be computed stops the rename, and another does not: %s", (source) => {
   expect(renamed("workflow.json", "doc", "page", { "ask.ax": source }).reason).toContain('"doc" at ask.ax:1');
   expect(renamed("workflow.json", "load", "fetch", { "ask.ax": source }).reason).toBeUndefined();

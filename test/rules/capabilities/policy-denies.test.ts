@@ -61,6 +61,51 @@ fn main() -> String !{net.fetch} {
   expect(problems()).toEqual([]);
 });
 
+test("a literal is followed into lists, records and branches, but not where the code picks among them", () => {
+  checkFindings({
+    "workflow.json": stepsListing({ sync: ["net.fetch"] }),
+    "policy.json": ONLY_EXAMPLE,
+    "sync.ax": `
+type Site { url: String, home: String }
+fn base(stage: String) -> String { if stage == "test" { "https://test.test/" } else { "https://example.com/" } }
+fn main() -> String !{net.fetch} {
+    for host in ["example.com", "a.test"] { let _ = net_fetch("https://" ++ host ++ "/") }
+    //                          ^^^^^^^^ error policy-denies
+    let site = Site { url: "https://b.test/", home: "https://shown.test/" }
+    //                     ^^^^^^^^^^^^^^^^^ error policy-denies
+    let text = net_fetch(site.url) ++ net_fetch(base("live"))
+    let both = ["https://example.com/", "https://c.test/"]
+    for url in both { if url != "https://c.test/" { let _ = net_fetch(url) } }
+    net_fetch(list_get(both, 0)) ++ net_fetch(if text == "" { "https://d.test/" } else { text })
+    //                                                        ^^^^^^^^^^^^^^^^^ error policy-denies
+}`,
+  });
+});
+
+test("paths and deleting are held against an fs_policy, and without one no path is judged", () => {
+  const { fix, problems, write } = checkFindings({
+    "workflow.json": stepsListing({ save: ["fs.write"] }),
+    "policy.json": allowing(["fs.write"], { fs_policy: { allowed_roots: ["out"] } }),
+    "save.ax": `
+fn save(name: String) -> Bool !{fs.write} { fs_write("logs/" ++ name, "") }
+//                                                   ^^^^^^^ error policy-denies
+fn main() -> Bool !{fs.write} {
+    let _ = [save("a"),  fs_write("out/a", ""),   fs_append("../a", "")]
+    //                                                      ^^^^^^ error policy-denies
+    fs_delete("out/a")
+//  ^^^^^^^^^ error policy-denies
+}`,
+  });
+  expect(problems().map(() => fix("policy-denies").title)).toEqual([
+    "Allow `logs` in policy.json",
+    "Allow `..` in policy.json",
+    "Allow deleting in policy.json",
+  ]);
+  expect(problems()).toEqual([]);
+  write("policy.json", JSON.stringify(allowing(["fs.write"])));
+  expect(problems()).toEqual([]);
+});
+
 test("a literal in a shared library counts only against the workflow whose policy refuses it", () => {
   const step = 'import "feed"\nfn main() -> String !{net.fetch} { latest() }';
   const { project, checker, id, problems } = checkedFixture({

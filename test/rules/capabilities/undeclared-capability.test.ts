@@ -56,10 +56,10 @@ test("one fix repairs the chain through diamonds and recursion, and keeps the fi
     "a.ax": lines(
       "fn stamp() -> Int { time_now() }",
       "fn left(n: Int) -> Int !{random} requires n > 0 { stamp() + random_int(1, n) }",
-      "fn right(n: Int) -> Int !{} { if n == 0 { stamp() } else { top(n - 1) } }",
-      "fn top(n: Int) -> Int !{random} { left(n) + 1 }",
+      "fn right(n: Int) -> Int !{} { if n == 0 { stamp() } else { right(n - 1) } }",
+      "fn top(n: Int) -> Int !{random} { left(n) + right(n) }",
       "fn other() -> Int { 1 }",
-    ).replace("top(n - 1)", "right(n - 1)"),
+    ),
   });
   expect(fix("undeclared-capability").title).toBe("Declare `time.now` in `stamp` and 3 more functions");
   expect(read("a.ax")).toBe(
@@ -67,7 +67,7 @@ test("one fix repairs the chain through diamonds and recursion, and keeps the fi
       "fn stamp() -> Int !{time.now} { time_now() }",
       "fn left(n: Int) -> Int !{random, time.now} requires n > 0 { stamp() + random_int(1, n) }",
       "fn right(n: Int) -> Int !{time.now} { if n == 0 { stamp() } else { right(n - 1) } }",
-      "fn top(n: Int) -> Int !{random, time.now} { left(n) + 1 }",
+      "fn top(n: Int) -> Int !{random, time.now} { left(n) + right(n) }",
       "fn other() -> Int { 1 }",
     ),
   );
@@ -94,4 +94,42 @@ test.each([
   );
   fix("undeclared-capability");
   expect(read("a.ax")).toContain(annotation);
+});
+
+test("a function is followed to the argument that hands it to code that may not call it", () => {
+  checkFindings({
+    "libs/jobs/src/core.ax": `
+fn apply(job: Fn() -> Int) -> Int { again(job) }
+fn again(job: Fn() -> Int) -> Int { job() }
+fn timed(job: Fn() -> Int) -> Int !{time.now} { apply(job) }
+//                                                    ^^^ warning undeclared-capability`,
+    "main.ax": `
+import "jobs"
+type Task { name: String, job: Fn() -> Int }
+fn clock() -> Int !{time.now} { time_now() }
+fn stamp(n: Int) -> Int !{time.now} { time_now() }
+fn one() -> Int { 1 }
+fn same(job: Fn() -> Int) -> Fn() -> Int !{time.now} { job }
+fn title(task: Task) -> String { task.name }
+fn start(task: Task) -> Int { task.job() }
+fn worker() -> Int {
+    let job: Fn() -> Int = receive
+    job()
+}
+fn main() -> Int !{time.now, actor.spawn, actor.send} {
+    let mut job = clock
+    let task = Task { name: "a", job: job }
+    let _ = apply(same(job)) + timed(job) + apply(same(one))
+    //            ^^^^^^^^^ warning undeclared-capability
+    let _ = title(task)
+    let _ = list_sort_by([1], stamp)
+    //                        ^^^^^ warning undeclared-capability
+    let child = spawn worker
+    send child job
+    //         ^^^ warning undeclared-capability
+    job = one
+    apply(job) + start(task)
+    //                 ^^^^ warning undeclared-capability
+}`,
+  });
 });

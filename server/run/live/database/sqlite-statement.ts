@@ -1,3 +1,4 @@
+import { piecesOf, tokensOf } from "../../../capabilities/sql";
 import { refusal } from "../failures";
 import type { SqlValue } from "./database";
 
@@ -18,10 +19,6 @@ const PRAGMAS = [
   ..."table_info table_xinfo table_list index_info index_list foreign_key_list foreign_key_check".split(" "),
 ];
 
-/** Comments, quoted text and names, parameters and words as SQLite reads them, then any other character. */
-const PIECE =
-  /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?|\?\d*|[:@#]?[\w$\u0080-\uffff]+|[\s\S]/g;
-const BLANK = /^(?:--|\/\*|[ \t\n\f\r])/;
 const PARAMETER = /^(?:\?|[:@#$].)/;
 
 interface Statement {
@@ -31,16 +28,10 @@ interface Statement {
   readonly values: readonly SqlValue[];
 }
 
-export function piecesOf(sql: string): string[] {
-  return sql.match(PIECE) ?? [];
-}
-
 /** Admits one statement of a known kind, which leaves out `ATTACH` and `VACUUM INTO`, the two that open another file. */
 export function admitStatement(sql: string, values: readonly SqlValue[]): Statement {
   if (sql.includes("\0")) throw new Error("a query may not hold a NUL character; bind such text as a value");
-  const pieces = piecesOf(sql);
-  const tokens = pieces.filter((piece) => !BLANK.test(piece));
-  while (tokens.at(-1) === ";") tokens.pop();
+  const tokens = tokensOf(sql);
   const words = tokens.map((token) => token.toUpperCase());
   const [first, second] = words;
   if (first === undefined) throw new Error("the query is empty");
@@ -58,7 +49,9 @@ export function admitStatement(sql: string, values: readonly SqlValue[]): Statem
   if (hasSecondStatement(words)) throw new Error("a query holds one statement; make a call for each");
   return {
     kind,
-    sql: pieces.map((piece) => (PARAMETER.test(piece) ? "?" : piece)).join(""),
+    sql: piecesOf(sql)
+      .map((piece) => (PARAMETER.test(piece) ? "?" : piece))
+      .join(""),
     values: valuesInOrder(tokens, values),
   };
 }

@@ -1,7 +1,7 @@
 // By default SQLite reads `"open"` as a string where no column has that name, and many stored views rely on it. The
 // library is built without that, so such a view is stood in for by a temporary one with `'open'` in those places.
 import type Sqlite from "better-sqlite3";
-import { piecesOf } from "./sqlite-statement";
+import { piecesOf } from "../../../capabilities/sql";
 
 const UNKNOWN_NAME = /^no such column: "(.*)" - should this be a string literal/s;
 
