@@ -39,6 +39,10 @@ export interface RunSummary {
   readonly demo_file: string | null;
   /** In a run for an editor, where there is no `demo.json`: the text of one that answers the calls just made. */
   readonly demo_starter?: string;
+  /** Where there is one: its whole text, with answers added for the calls that have none of their own. */
+  readonly demo_update?: string;
+  /** The answers in `demo.json` that no call took. */
+  readonly unused_answers?: readonly LocationJson[];
   /** Sentences for the user, such as that a gate was passed. */
   readonly notes: readonly string[];
   /** The errors that refused the run (`CheckFailed`), or those that a demo run went ahead despite. */

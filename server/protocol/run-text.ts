@@ -22,7 +22,7 @@ export function callText(call: CallReport, maxLength = Number.POSITIVE_INFINITY)
   const { name, capability, allowed, source_args, shown_result, attempt, answered_by } = call;
   const { destination, bytes } = call;
   const shown = source_args.map((value) => shorten(value, maxLength));
-  const given = bytes ? [destination ?? [], `${bytes.sent} bytes`].flat() : shown;
+  const given = bytes ? [destination ?? [], bytes.sent > 0 ? `${bytes.sent} bytes` : []].flat() : shown;
   const answer = bytes ? bytes.received !== null && `${bytes.received} bytes` : shown_result;
   const ending = answer ? `-> ${shorten(answer, maxLength)}` : allowed ? "failed" : "denied";
   return {

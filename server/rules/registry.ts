@@ -1,6 +1,7 @@
 import type { RuleName } from "../project/rule-names";
 import { CAPABILITY_RULES } from "./capabilities/rules";
-import { invalidDemo, invalidManifest, invalidPolicy, invalidSettings } from "./files/invalid-files";
+import { invalidDemo } from "./files/invalid-demo";
+import { invalidManifest, invalidPolicy, invalidSettings } from "./files/invalid-files";
 import { invalidWorkflow } from "./files/invalid-workflow";
 import { unresolvedDependency } from "./files/unresolved-dependency";
 import { referenceDiffers, referenceRejects } from "./portability/portability";

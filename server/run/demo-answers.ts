@@ -1,65 +1,158 @@
 // The answers of a demo run: the user's own from `demo.json`, else the stock ones.
 import type { CapabilityName } from "../capabilities/capabilities";
+import type { Location } from "../language/location";
 import { showType } from "../language/show";
 import type { DemoAnswer, PlainJson } from "../project/demo";
 import type { AnsweredBy, RunSummary } from "../protocol/run-report";
+import { forEachInstruction, type Instruction, type Program } from "../vm/bytecode";
 import { emptyValue } from "../vm/convert/empty-value";
-import { fromPlain } from "../vm/convert/plain";
+import { fromPlain, toPlain } from "../vm/convert/plain";
 import type { CallRecord } from "../vm/event-log";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../vm/handlers";
+import { link } from "../vm/link";
+import { Fault, type RunError, type StackFrame } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import { type TypedValue, ValueError } from "../vm/values/value";
-import { type DemoStarter, demoStarter } from "./demo-starter";
-import type { PlannedDemo } from "./plan";
-import type { Reporter } from "./reporter";
+import { DemoStarter } from "./demo-starter";
+import type { RunPlan } from "./plan";
+import type { Failure, Reporter } from "./reporter";
 
-type Answerer = (call: CapabilityCall) => unknown;
+const MAX_UNUSED_NOTES = 10;
+/** A place that is answered this often is taken to be in a loop that waits for another answer. */
+const POLLING_CALLS = 100_000;
+/** Calls that a loop makes for news. A loop over the clock is cheap enough to meet the limit on steps. */
+const POLLED: readonly CapabilityName[] = ["net.fetch", "llm.call", "db.query", "fs.read"];
 
 export class DemoAnswers {
   private readonly used = new Set<DemoAnswer>();
+  private readonly counts = new Map<CapabilitySite, { calls: number; stock: number }>();
   private readonly starter: DemoStarter | undefined;
 
   constructor(
-    private readonly demo: PlannedDemo | undefined,
-    reporter: Reporter,
+    private readonly plan: RunPlan,
+    private readonly reporter: Reporter,
   ) {
-    this.starter = reporter.detail.hasDemoStarter && !demo ? demoStarter() : undefined;
+    this.starter = reporter.detail.hasDemoStarter ? new DemoStarter() : undefined;
   }
 
   /** `tell` learns who answers each call. */
-  answererFor(site: CapabilitySite, tell: (who: AnsweredBy) => void): Answerer {
+  answererFor(site: CapabilitySite, tell: (who: AnsweredBy) => void): (call: CapabilityCall) => unknown {
     if (site.origin === "keyword") return () => null;
     const stock = stockAnswerer(site);
-    const own = this.demo?.answers.filter(({ capability }) => capability === site.capability) ?? [];
+    const own = this.answersFor(site);
+    const count = { calls: 0, stock: 0 };
+    this.counts.set(site, count);
+    const watch = POLLED.includes(site.capability) && this.plan.maxSteps === undefined ? pollWatcher() : undefined;
     return (call) => {
-      const answer = own.length > 0 ? findAnswer(own, call) : undefined;
+      count.calls += 1;
+      watch?.(call);
+      const answer = own.length > 0 ? findAnswer(own, call.arguments) : undefined;
       tell(answer ? "demo.json" : "stock");
-      if (!answer) return stock(call);
-      this.used.add(answer);
-      return giveAnswer(answer, call);
+      if (answer) return giveAnswer(this.use(answer), site);
+      count.stock += 1;
+      return stock(call);
     };
   }
 
   remember(call: CallRecord): void {
-    this.starter?.add(call);
+    this.starter?.add(call, () => findAnswer(this.answersFor(call.site), call.values.map(toPlain)));
   }
 
-  /** What the report says of the answers. */
-  finish(): Partial<RunSummary> {
-    const starter = this.starter?.text();
-    return { ...(this.used.size > 0 && { demo_file: this.demo?.name }), ...(starter && { demo_starter: starter }) };
+  /** A demo answer never changes, so a loop that waits for another one ends at a limit. This says so, at the loop. */
+  explainEndless(program: Program, error: RunError): Failure | undefined {
+    if (error.kind !== "ExecutionLimitExceeded") return undefined;
+    const [site] =
+      [...this.counts].findLast(
+        ([{ capability }, { calls }]) => calls >= POLLING_CALLS && capability !== "step.input",
+      ) ?? [];
+    const location = site && whileLoopAround(program, error.stack);
+    if (!site || !location) return undefined;
+    const fact = `this loop keeps calling \`${site.name}\`, whose demo answer never changes`;
+    const message = `${fact}. Give \`${site.capability}\` an answer in \`demo.json\` that ends the loop`;
+    return { kind: error.kind, message, location, stack: error.stack };
   }
+
+  /** What the report says of the answers. `isWhole` tells that every step ran to its end. */
+  finish(isWhole: boolean): Partial<RunSummary> {
+    const { demo } = this.plan;
+    // The file may serve other programs too, so an answer counts as missed only where it could have been wanted.
+    const missed = new Set([...this.counts].flatMap(([site, { stock }]) => (stock > 0 ? site.capability : [])));
+    const unused = (demo?.answers ?? []).filter(
+      (each) => !this.used.has(each) && (isWhole || missed.has(each.capability)),
+    );
+    const places = unused.map(({ location }) => this.reporter.location(location));
+    for (const [index, { file, line }] of places.slice(0, MAX_UNUSED_NOTES).entries())
+      this.reporter.notes.add(`No call took the \`${unused[index]?.capability}\` answer in \`${file}\`, line ${line}.`);
+    const text = this.starter?.text(demo?.text);
+    return {
+      ...(this.used.size > 0 && { demo_file: demo?.name }),
+      ...(places.length > 0 && { unused_answers: places }),
+      ...(text && (demo ? { demo_update: text } : { demo_starter: text })),
+    };
+  }
+
+  private use(answer: DemoAnswer): DemoAnswer {
+    this.used.add(answer);
+    return answer;
+  }
+
+  /** One without `args` is meant for the calls whose type it has. */
+  private answersFor(site: CapabilitySite): DemoAnswer[] {
+    const isMeant = (answer: DemoAnswer): boolean => answer.args.length > 0 || fits(answer, site);
+    return this.plan.demo?.answers.filter((each) => each.capability === site.capability && isMeant(each)) ?? [];
+  }
+}
+
+/** Ends the run once the very same call has been made too often in a row. */
+function pollWatcher(): (call: CapabilityCall) => void {
+  let last: readonly TypedValue[] = [];
+  let repeats = 0;
+  return ({ values }) => {
+    repeats = values.every(({ value }, index) => value === last[index]?.value) ? repeats + 1 : 0;
+    last = values;
+    if (repeats < POLLING_CALLS) return;
+    repeats = 0;
+    throw new Fault("ExecutionLimitExceeded", `a demo run answers the same call ${POLLING_CALLS} times at most`);
+  };
+}
+
+/** The innermost `while` that holds a frame of the stack. */
+function whileLoopAround(program: Program, stack: readonly StackFrame[]): Location | undefined {
+  const { locations } = link(program);
+  for (const { function: name, location } of stack) {
+    let loop: Location | undefined;
+    const visit = (outer: Instruction): void => {
+      if (outer.op !== "while") return;
+      forEachInstruction([outer], (inner) => {
+        const site =
+          inner.op === "capability" ? program.effects[inner.effect]?.site : "site" in inner ? inner.site : -1;
+        if (locations[site ?? -1]?.start === location.start) loop = locations[outer.site];
+      });
+    };
+    for (const code of program.functions)
+      if (code.name === name && code.file === location.file) forEachInstruction(code.body, visit);
+    if (loop) return loop;
+  }
+  return undefined;
 }
 
 /** The first of a capability's answers in `demo.json` whose `args` are the call's first arguments. */
-function findAnswer(answers: readonly DemoAnswer[], call: CapabilityCall): DemoAnswer | undefined {
+function findAnswer(answers: readonly DemoAnswer[], given: readonly unknown[]): DemoAnswer | undefined {
   return answers.find(
-    ({ args }) =>
-      args.length <= call.values.length && args.every((expected, index) => isSame(expected, call.arguments[index])),
+    ({ args }) => args.length <= given.length && args.every((expected, index) => isSame(expected, given[index])),
   );
 }
 
-function giveAnswer(answer: DemoAnswer, { site }: CapabilityCall): TypedValue {
+function fits(answer: DemoAnswer, site: CapabilitySite): boolean {
+  try {
+    giveAnswer(answer, site);
+    return true;
+  } catch (error) {
+    return !(error instanceof ValueError);
+  }
+}
+
+function giveAnswer(answer: DemoAnswer, site: CapabilitySite): TypedValue {
   if (answer.kind === "error") {
     // So that a step's `retry_on` can be tried out as it would act live.
     throw site.capability === "net.fetch"
@@ -71,7 +164,7 @@ function giveAnswer(answer: DemoAnswer, { site }: CapabilityCall): TypedValue {
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const expectation = `\`${site.name}\` returns \`${showType(site.result)}\``;
-    throw new Error(`the answer in demo.json does not fit, as ${expectation}: ${error.message}`);
+    throw new ValueError(`the answer in demo.json does not fit, as ${expectation}: ${error.message}`);
   }
 }
 
@@ -100,7 +193,7 @@ const STOCK_ANSWERS: { readonly [Name in CapabilityName]?: Answers } = {
   "net.fetch": { string: (call) => `{"mock": true, "url": ${JSON.stringify(textAt(call, 0) ?? "")}}` },
   "llm.call": {
     string: (call) =>
-      `{"mock": true, "model": "${textAt(call, 1) ?? "demo"}", "prompt_chars": ${countCharacters(textAt(call, 0) ?? "")}}`,
+      `{"mock": true, "model": ${JSON.stringify(textAt(call, 1) ?? "demo")}, "prompt_chars": ${countCharacters(textAt(call, 0) ?? "")}}`,
   },
   "fs.read": { string: (call) => `mock file content for ${textAt(call, 0) ?? ""}` },
   "fs.write": { bool: () => true },

@@ -1,9 +1,11 @@
-import type { CapabilityName } from "../capabilities/capabilities";
+import { applyEdits, modify, parse } from "jsonc-parser";
+import { type CapabilityName, findCapability } from "../capabilities/capabilities";
+import { lineEndOf } from "../project/source-text";
 import { toPlain } from "../vm/convert/plain";
 import { showValue } from "../vm/convert/show";
 import type { CallRecord } from "../vm/event-log";
 import type { TypedValue } from "../vm/values/value";
-import { jsonText, RawJson } from "./json-text";
+import { jsonText } from "./json-text";
 
 const FROM_OUTSIDE: readonly CapabilityName[] = [
   "net.fetch",
@@ -14,51 +16,71 @@ const FROM_OUTSIDE: readonly CapabilityName[] = [
   "time.now",
   "random",
 ];
-const MAX_ANSWERS_EACH = 10;
-const MAX_ARGUMENT_LENGTH = 200;
-const MAX_RESULT_LENGTH = 10_000;
+const MAX_CALLS_EACH = 10;
+const MAX_VALUE_LENGTH = 10_000;
+/** Stands for an answer while the layout is worked out, since `modify` would round its Ints. */
+const PLACEHOLDER = "\u0000";
 
-export interface DemoStarter {
-  add(call: CallRecord): void;
-  /** Undefined while there is no call to answer. */
-  text(): string | undefined;
+/** Calls with the same arguments count as one. Values are plain JSON. */
+interface SeenCall {
+  /** Up to the first that is too long to write. */
+  readonly args: readonly string[];
+  readonly result: string | undefined;
+  /** The answer in `demo.json` that it got, if it got one. */
+  readonly answer: object | undefined;
 }
 
-/** Gathers a `demo.json` that answers a run's calls as they were answered, for the user to edit. */
-export function demoStarter(): DemoStarter {
-  const answers = new Map<
-    CapabilityName,
-    Map<string, { readonly args: RawJson | undefined; readonly count: number; readonly result: unknown }>
-  >();
-  return {
-    add({ site: { capability }, values, result }) {
-      if (!result || !FROM_OUTSIDE.includes(capability)) return;
-      const known = answers.get(capability) ?? new Map();
-      if (known.size === MAX_ANSWERS_EACH || isLongerThan(result, MAX_RESULT_LENGTH)) return;
-      // A long argument, such as a prompt, changes with any earlier answer, and would then no longer match.
-      const firstLong = values.findIndex((value) => isLongerThan(value, MAX_ARGUMENT_LENGTH));
-      const args = values.slice(0, firstLong < 0 ? undefined : firstLong).map((value) => jsonText(toPlain(value), ""));
-      const key = `[${args.join(", ")}]`;
-      if (known.has(key)) return;
-      known.set(key, {
-        args: args.length > 0 ? new RawJson(key) : undefined,
-        count: args.length,
-        result: toPlain(result),
-      });
-      answers.set(capability, known);
-    },
-    text() {
-      if (answers.size === 0) return undefined;
-      // The first match wins, so the more exact answers go first.
-      const lists = [...answers].map(([capability, known]) => {
-        const sorted = [...known.values()].sort((left, right) => right.count - left.count);
-        return [capability, sorted.map(({ args, result }) => ({ args, result }))] as const;
-      });
-      return `${jsonText(new Map(lists))}\n`;
-    },
-  };
+/** Gathers a run's calls, to write a `demo.json` in which each has an answer of its own for the user to edit. */
+export class DemoStarter {
+  private readonly seen = new Map<CapabilityName, Map<string, SeenCall>>();
+
+  add({ site: { capability }, values, result }: CallRecord, answerOf: () => object | undefined): void {
+    const calls = this.seen.get(capability) ?? new Map<string, SeenCall>();
+    if (!FROM_OUTSIDE.includes(capability) || calls.size === MAX_CALLS_EACH) return;
+    const written = values.map(plainText);
+    const args = written.slice(0, written.includes(undefined) ? written.indexOf(undefined) : undefined) as string[];
+    const key = args.join(", ");
+    if (!calls.has(key)) calls.set(key, { args, result: result && plainText(result), answer: answerOf() });
+    this.seen.set(capability, calls);
+  }
+
+  /** The file with an answer added for each call that has none to itself. Undefined if there is no such call. */
+  text(existing = "{}\n"): string | undefined {
+    const keys = Object.keys(parse(existing) ?? {});
+    const formattingOptions = { insertSpaces: true, tabSize: 2, eol: lineEndOf(existing) };
+    let text = existing;
+    for (const [capability, known] of this.seen) {
+      const key = keys.find((each) => findCapability(each)?.name === capability) ?? capability;
+      const calls = [...known.values()];
+      const added = calls
+        .filter((call) => !call.answer || calls.find(({ answer }) => answer === call.answer) !== call)
+        .map((call) => ({ ...call, args: call.args.slice(0, pinnedCount(call, calls)) }))
+        // The first match wins, so the more exact answers go first.
+        .sort((left, right) => right.args.length - left.args.length);
+      let front = 0;
+      for (const { args, result, answer } of added) {
+        if (result === undefined) continue;
+        // One that shared another call's answer must stand before that answer.
+        const place = [key, answer ? front++ : -1];
+        const entry = `{ ${args.length > 0 ? `"args": [${args.join(", ")}], ` : ""}"result": ${result} }`;
+        text = applyEdits(text, modify(text, place, PLACEHOLDER, { formattingOptions, isArrayInsertion: true }));
+        text = text.replace(JSON.stringify(PLACEHOLDER), () => entry);
+      }
+    }
+    return text === existing ? undefined : text;
+  }
 }
 
-function isLongerThan(value: TypedValue, length: number): boolean {
-  return showValue(value, length * 2).length > length;
+/** The fewest arguments that tell a call from the others. More would stop matching when an earlier answer is edited. */
+function pinnedCount(call: SeenCall, calls: readonly SeenCall[]): number {
+  const counts = calls.map((other) => {
+    const difference = call.args.findIndex((text, index) => text !== other.args[index]);
+    return other === call ? 0 : difference < 0 ? call.args.length : difference + 1;
+  });
+  return Math.max(...counts);
+}
+
+function plainText(value: TypedValue): string | undefined {
+  const isLong = showValue(value, MAX_VALUE_LENGTH + 1).length > MAX_VALUE_LENGTH;
+  return isLong ? undefined : jsonText(toPlain(value)).replace(/\n */g, " ");
 }

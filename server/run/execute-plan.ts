@@ -18,10 +18,10 @@ export async function executePlan(
   hooks: EngineHooks = {},
 ): Promise<RunReport<string>> {
   const reporter = new Reporter(plan.basis, hooks.detail);
-  const demo = plan.mode === "demo" ? new DemoAnswers(plan.demo, reporter) : undefined;
+  const demo = plan.mode === "demo" ? new DemoAnswers(plan, reporter) : undefined;
   const context = { plan, state, machine, hooks, reporter, demo, gateway: new CapabilityGateway(plan.policy) };
   const ending = await (plan.kind === "file" ? executeFile(context, plan) : executeSteps(context, plan));
-  const answers = demo?.finish();
+  const answers = demo?.finish(ending.status === "completed" && plan.basis.workflow?.step === null);
   return { ...reporter.report(ending), ...answers };
 }
 

@@ -24,6 +24,7 @@ export interface PlanBase {
 /** A `demo.json`. */
 export interface PlannedDemo {
   readonly name: string;
+  readonly text: string;
   readonly answers: readonly DemoAnswer[];
 }
 

@@ -106,7 +106,12 @@ export class ProgramRun {
   /** Adds the call whose failure the error is, if there is one. */
   explain(error: RunError): Failure {
     const failed = this.callBehind(error);
-    return { ...error, call: failed && this.describe(failed) };
+    return (
+      this.context.demo?.explainEndless(this.setting.program, error) ?? {
+        ...error,
+        call: failed && this.describe(failed),
+      }
+    );
   }
 
   /** Brings the event log, if there is one, up to date. Answers why it could not. */

@@ -233,7 +233,7 @@ describe("when there is no room", () => {
       "data/a.txt": "old",
       "p.json": { default_allow: true, fs_policy: { allowed_roots: ["data"] } },
     });
-    const command = [process.execPath, BORUNA, ..."run a.ax --live --policy p.json".split(" "), ...more];
+    const command = [process.execPath, BORUNA, ..."run a.ax --live --show-values --policy p.json".split(" "), ...more];
     const child = spawn("sh", ["-c", 'ulimit -f 64 && exec "$@"', "sh", ...command], { cwd: folder });
     return outputOf(child).then((ended) => ({ ...ended, folder }));
   }

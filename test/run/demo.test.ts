@@ -61,7 +61,11 @@ describe("demo.json", () => {
       kind: "TransientNetwork",
       message: expect.stringContaining("status 503"),
     });
-    expect((await errorOf({ result: 5 })).message).toMatch(/demo\.json does not fit, as `net_fetch` returns `String`/);
+    expect(await errorOf({ result: 5 })).toMatchObject({
+      kind: "CheckFailed",
+      message: expect.stringContaining("does not fit `net_fetch`"),
+      location: { file: "demo.json" },
+    });
   });
 
   test("it cannot answer a call that is denied", async () => {
@@ -103,4 +107,59 @@ describe("demo.json", () => {
     expect(second.calls.map((call) => call.from_demo_file)).toEqual([true, true, true, true, true]);
     expect(second.demo_starter).toBeUndefined();
   });
+});
+
+describe("answers that stay useful", () => {
+  const hooks = { detail: { hasDemoStarter: true } };
+  const ASKING = `fn main() -> String !{net.fetch, llm.call} {
+    let page = net_fetch("https://a.example")
+    llm_call(if page == "more" { net_request("https://b.example", "POST", page) } else { page }, "a/b")
+  }`;
+
+  test("a starter pins nothing that need not be, so every answer can be edited", async () => {
+    const answers = JSON.parse((await runMain(ASKING, { hooks })).demo_starter);
+    answers["net.fetch"][0].result = "edited";
+    answers["llm.call"][0].result = "mine";
+    const report = await runMain({ "main.ax": ASKING, "demo.json": answers }, { hooks });
+    expect([report.value, report.notes, report.demo_update]).toEqual(['"mine"', [], undefined]);
+  });
+
+  test("later calls are added to the file, and the rest of it stays", async () => {
+    const text = '{\r\n  "net": [\r\n    {"result":   "more"}\r\n  ]\r\n}\r\n';
+    const { demo_update } = await runMain({ "main.ax": ASKING, "demo.json": text }, { hooks });
+    expect(demo_update).not.toMatch(/[^\r]\n/);
+    expect(JSON.parse(demo_update)).toEqual({
+      net: [{ args: ["https://b.example"], result: "more" }, { result: "more" }],
+      "llm.call": [{ result: expect.stringContaining("mock") }],
+    });
+  });
+
+  test("each call says who answered, and an answer that no call took is named", async () => {
+    const answers = { "net.fetch": [{ result: "page" }], "llm.call": [{ args: ["old prompt"], result: "mine" }] };
+    const report = await runMain({ "main.ax": ASKING, "demo.json": JSON.stringify(answers) });
+    expect(report.calls.map((call) => call.answered_by)).toEqual(["demo.json", "stock"]);
+    expect(report.notes).toEqual(["No call took the `llm.call` answer in `demo.json`, line 1."]);
+    expect(report.unused_answers).toHaveLength(1);
+  });
+
+  test("an answer without `args` is for the calls whose type it has", async () => {
+    const source = 'fn main() -> List<String> !{fs.read} { list_push(fs_list("d"), fs_read("a")) }';
+    const answers = { "fs.read": [{ result: "text" }, { result: ["name"] }] };
+    expect((await runMain({ "main.ax": source, "demo.json": answers })).value).toBe('["name", "text"]');
+  });
+
+  test("the stock answer of a model is JSON whatever the model's name", async () => {
+    const { result } = await runMain('fn main() -> String !{llm.call} { llm_call("a", "x\\"y") }');
+    expect(JSON.parse(result.String).model).toBe('x"y');
+  });
+});
+
+test.each([
+  ["net.fetch", 'net_fetch("https://a.example") != "done"', undefined],
+  ["time.now", "time_now() < 1800000000000", 500_000],
+])("a loop that polls %s is stopped and named", async (capability, condition, maxSteps) => {
+  const source = `fn waits() -> Bool !{${capability}} { ${condition} }\nfn main() !{${capability}} {\n while waits() { }\n}`;
+  const { error, steps } = await runMain(source, { maxSteps, hooks: { detail: { maxCalls: 1 } } });
+  expect(error).toMatchObject({ message: expect.stringMatching(/^this loop.*`demo.json`/), location: { line: 3 } });
+  expect(steps).toBeLessThanOrEqual(500_000);
 });

@@ -146,7 +146,7 @@ export function prepareRun<Plan extends RunPlan>(
   }
   if (policy.kind !== "valid") return refused({ kind: "CheckFailed", message: policy.reason });
   const answers = mode === "demo" && demoFile ? project.demo(demoFile)?.answers : undefined;
-  const demo = demoFile && answers && { name: nameFile(demoFile), answers };
+  const demo = demoFile && answers && { name: nameFile(demoFile), text: project.text(demoFile).text, answers };
   // A demo run has no handler that could find out where a relative path leads.
   const fs = mode === "demo" && policy.policy.fs && { ...policy.policy.fs, workingFolder: host.workingFolder };
   const plan = subject.plan({ mode, policy: { ...policy.policy, ...(fs && { fs }) }, demo, maxSteps, basis });

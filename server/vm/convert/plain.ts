@@ -1,7 +1,8 @@
+import type { Type } from "../../language/types";
 import type { ValueType } from "../value-type";
 import { type Int, intOf } from "../values/int";
 import { type Bytes, decode, encode, SHORT_TEXT, type Text } from "../values/text";
-import { type FunctionValue, TypedValue, type Value } from "../values/value";
+import { type FunctionValue, TypedValue, type Value, ValueError } from "../values/value";
 import { build, type PlainKind, type Source } from "./build";
 import { isCompound, type Layout, layoutOf } from "./layout";
 import { Parts, SharedParts } from "./parts";
@@ -143,4 +144,16 @@ function compoundToPlain(parts: Parts, items: readonly unknown[]): unknown {
   if (kind === "option" && (items.length === 0 || isNullable)) return items[0] ?? null;
   if (parts.variant && items.length === 0) return parts.variant.name;
   return Object.fromEntries(items.map((item, index) => [kind === "record" ? keys[index] : parts.nameAt(index), item]));
+}
+
+/** Why a plain value does not have a type, as in "expected Int, got a string". Undefined if it has. */
+export function misfitOf(plain: unknown, type: Type): string | undefined {
+  try {
+    // Only tagged JSON needs the numbers that a `ValueType` adds.
+    fromPlain(plain, type as ValueType);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    return error.message;
+  }
 }
