@@ -2,9 +2,9 @@
 import type { FileSpan } from "../../grammar/ast";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import * as anyFile from "../ide/any-file";
+import { definitions, typeDefinitions } from "../ide/definition";
 import { filesToFix, findFix, fixesAt, type OfferedFix, type SafeFixes, safeFixesIn } from "../ide/fixes";
 import { formattingEdits } from "../ide/formatting";
-import { stepSymbols } from "../ide/json/step-symbols";
 import { type Lens, lenses } from "../ide/lenses";
 import { createOpenDocuments, isVirtual } from "../ide/open-documents";
 import { type LeastPolicy, leastPolicyFor, policyChoices, policyStatus } from "../ide/policies";
@@ -12,11 +12,10 @@ import { type GraphView, graphView, type RouteView, routeViews } from "../ide/pr
 import { editsForMoves } from "../ide/rename-package";
 import type * as result from "../ide/results";
 import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../ide/source/call-hierarchy";
-import { typeDefinitions } from "../ide/source/definition";
 import { folds } from "../ide/source/folding";
 import { semanticTokens } from "../ide/source/semantic-tokens";
 import { signatureHelp } from "../ide/source/signature-help";
-import { documentSymbols, workspaceSymbols } from "../ide/source/symbols";
+import { documentSymbols, workspaceSymbols } from "../ide/symbols";
 import type { FileId } from "../language/location";
 import { JSON_FILES, WORKFLOW_FILE } from "../project/file-names";
 import type { WatchedFiles } from "../project/file-system";
@@ -266,7 +265,7 @@ function createAnalysis(project: Project, checker: Checker, folders: () => reado
     hover: inAnyFile(anyFile.hoverAt),
     signatureHelp: inSource(signatureHelp),
     completions: inAnyFile(anyFile.completionsAt),
-    definitions: inAnyFile(anyFile.definitionsAt),
+    definitions: inAnyFile(definitions),
     typeDefinitions: inSource(typeDefinitions),
     references: inAnyFile(anyFile.referencesAt),
     highlights: inAnyFile(anyFile.highlightsAt),
@@ -274,7 +273,7 @@ function createAnalysis(project: Project, checker: Checker, folders: () => reado
     incomingCalls: inSource(incomingCalls),
     outgoingCalls: inSource(outgoingCalls),
     outline: inSource(documentSymbols),
-    findSymbols: (query, open) => [...workspaceSymbols(project, query, open), ...stepSymbols(project, query)],
+    findSymbols: (query, open) => workspaceSymbols(project, query, open),
     semanticTokens: inSource(semanticTokens),
     inlayHints: inAnyFile(anyFile.inlayHintsIn),
     folds: inSource(folds),

@@ -5,31 +5,28 @@ import type { Project } from "../project/project";
 import { callHover, capabilityHover } from "./capability-hover";
 import { capabilityMentionAt, mentionsOf } from "./capability-names";
 import { completeJson, JSON_TRIGGER_CHARACTERS } from "./json/complete";
-import { jsonDefinitions } from "./json/definition";
-import { dependencyHints } from "./json/dependencies";
 import { jsonHover } from "./json/hover";
 import { renameStepName } from "./json/rename-step";
 import { occurrencesOfStepName, stepNamesAt } from "./json/step-names";
 import { DIVIDER } from "./markup";
+import { dependencyHints } from "./packages";
 import { packageNameAt, renamePackage } from "./rename-package";
-import type {
-  CompletionList,
-  Definition,
-  Hover,
-  InlayHint,
-  InlayHintKinds,
-  Occurrence,
-  RenameTarget,
-  Renaming,
+import {
+  type CompletionList,
+  type Hover,
+  type InlayHint,
+  type InlayHintKinds,
+  NO_COMPLETIONS,
+  type Occurrence,
+  type RenameTarget,
+  type Renaming,
 } from "./results";
-import { NO_COMPLETIONS } from "./results";
+import { filesAround } from "./search";
 import { complete, TRIGGER_CHARACTERS } from "./source/completion/complete";
-import { definitions } from "./source/definition";
 import { hover } from "./source/hover";
 import { inlayHints } from "./source/inlay-hints";
 import { highlights, references } from "./source/references";
 import { prepareRename, rename } from "./source/rename";
-import { filesAround } from "./workspace-files";
 
 export const COMPLETION_TRIGGERS: ReadonlySet<string> = new Set([...TRIGGER_CHARACTERS, ...JSON_TRIGGER_CHARACTERS]);
 
@@ -51,11 +48,6 @@ export function completionsAt(project: Project, file: FileId, offset: number, tr
   const triggers: readonly string[] = isSource(project, file) ? TRIGGER_CHARACTERS : JSON_TRIGGER_CHARACTERS;
   if (trigger !== undefined && !triggers.includes(trigger)) return NO_COMPLETIONS;
   return isSource(project, file) ? complete(project, file, offset, trigger) : completeJson(project, file, offset);
-}
-
-export function definitionsAt(project: Project, file: FileId, offset: number): readonly Definition[] {
-  const inSource = isSource(project, file) ? definitions(project, file, offset) : [];
-  return inSource.length > 0 ? inSource : jsonDefinitions(project, file, offset);
 }
 
 export function referencesAt(project: Project, file: FileId, offset: number): readonly Occurrence[] {

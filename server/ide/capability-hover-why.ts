@@ -9,7 +9,7 @@ import { childOf, folderOf } from "../project/paths";
 import type { Project } from "../project/project";
 import type { CapabilityMention } from "./capability-names";
 import { type Inline, joined, link, list, type Markup, paragraph, strong } from "./markup";
-import { filesAround } from "./workspace-files";
+import { filesAround } from "./search";
 
 const MAX_ROUTES = 5;
 const MAX_HOPS = 8;

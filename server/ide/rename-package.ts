@@ -7,8 +7,7 @@ import type { Project } from "../project/project";
 import type { TextEdit } from "../project/text-edit";
 import { pathEdits } from "./json/move-files";
 import { type Move, type Renaming, refuse } from "./results";
-import { searchedFolders } from "./source/search";
-import { filesAround } from "./workspace-files";
+import { filesAround, searchedFolders } from "./search";
 
 /** A place that names a package. */
 export interface PackageName {

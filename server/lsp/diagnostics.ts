@@ -55,7 +55,7 @@ export function createPublisher(session: Session): Publisher {
     turnsToWait = QUIET_TURNS;
     const deadline = performance.now() + SLICE_MS;
     while (pass && !pass.next().done) {
-      // Answers to requests queue behind what is still unsent, so nothing is piled up.
+      // Answers would queue behind unsent diagnostics, so checking waits until those have gone out.
       if (sending) return void sending.then(resume);
       if (performance.now() > deadline) return void setImmediate(turn);
     }
@@ -189,7 +189,7 @@ export function toDiagnostic({ client, convert }: Session, finding: Finding): Di
   return diagnostic;
 }
 
-/** A folder that cannot be listed has no file to show a finding in, and must not pass for clean. Each is told of once. */
+/** A folder that cannot be listed has no file to show a finding in, and must not pass for clean. The user is warned of each once. */
 function createClosedFolderWarning(session: Session): (closed: readonly ClosedFolder[]) => void {
   let known = new Set<FileId>();
   return (closed) => {

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
+import { definitions, typeDefinitions } from "../../server/ide/definition";
 import { toMarkdown } from "../../server/ide/markup";
 import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../../server/ide/source/call-hierarchy";
 import { complete } from "../../server/ide/source/completion/complete";
-import { definitions, typeDefinitions } from "../../server/ide/source/definition";
 import { folds } from "../../server/ide/source/folding";
 import { hover } from "../../server/ide/source/hover";
 import { inlayHints } from "../../server/ide/source/inlay-hints";
@@ -10,7 +10,7 @@ import { highlights, references } from "../../server/ide/source/references";
 import { prepareRename, rename } from "../../server/ide/source/rename";
 import { semanticTokens } from "../../server/ide/source/semantic-tokens";
 import { signatureHelp } from "../../server/ide/source/signature-help";
-import { documentSymbols, workspaceSymbols } from "../../server/ide/source/symbols";
+import { documentSymbols, workspaceSymbols } from "../../server/ide/symbols";
 import { fixture } from "../support/fixture";
 import { LIBRARY, WORKFLOW } from "./cursor";
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { definitions, typeDefinitions } from "../../server/ide/definition";
 import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../../server/ide/source/call-hierarchy";
-import { definitions, typeDefinitions } from "../../server/ide/source/definition";
 import { highlights, references } from "../../server/ide/source/references";
-import { documentSymbols, workspaceSymbols } from "../../server/ide/source/symbols";
+import { documentSymbols, workspaceSymbols } from "../../server/ide/symbols";
 import { fixture } from "../support/fixture";
 import { LIBRARY, WORKFLOW, withCursor, withMarks } from "./cursor";
 

@@ -5,8 +5,8 @@ import { type JsonPlace, placeAt } from "../../project/json/place";
 import { plainShape, type Shape } from "../../project/json/shape";
 import type { Project } from "../../project/project";
 import { paragraph, prose } from "../markup";
+import { createShortlist } from "../matching";
 import { type Completion, type CompletionList, NO_COMPLETIONS } from "../results";
-import { createShortlist } from "../shortlist";
 import { skeletonOf, unclaimedJson } from "./new-files";
 import { type Suggestion, suggestStrings } from "./suggestions";
 

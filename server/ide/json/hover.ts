@@ -10,11 +10,9 @@ import type { Project } from "../../project/project";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import { RULES } from "../../rules/registry";
 import { code, codeBlock, type Inline, joined, link, list, type Markup, paragraph, prose, strong } from "../markup";
+import { describePackage } from "../packages";
 import type { Hover } from "../results";
-import { dependencyNamedBy } from "./definition";
-import { describePackage } from "./dependencies";
-import { pathNamedBy } from "./move-files";
-import { meaningfulNameAt, stepNameIn } from "./names";
+import { dependencyNamedBy, meaningfulNameAt, pathNamedBy, stepNameIn } from "./names";
 
 const MAX_STEPS_NAMED = 10;
 

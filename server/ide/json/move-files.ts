@@ -1,4 +1,3 @@
-import { BUILT_IN_POLICIES } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { SOURCE_EXTENSION } from "../../project/file-names";
 import type { MeaningfulName } from "../../project/json/document";
@@ -15,8 +14,8 @@ import {
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import type { Move } from "../results";
-import { filesAround } from "../workspace-files";
-import { inQuotes } from "./names";
+import { filesAround } from "../search";
+import { inQuotes, pathNamedBy } from "./names";
 
 /** Keeps every path in our JSON files true, whichever end of it moves. The edits apply before the move. */
 export function pathEdits(project: Project, moves: readonly Move[]): TextEdit[] {
@@ -35,15 +34,6 @@ export function pathEdits(project: Project, moves: readonly Move[]): TextEdit[] 
       return text === undefined ? [] : { ...name.location, text: inQuotes(text) };
     });
   });
-}
-
-/** The file or folder that a name stands for. It need not exist. */
-export function pathNamedBy({ meaning, text, location }: MeaningfulName): FileId | undefined {
-  const folder = folderOf(location.file);
-  if (text === "") return undefined;
-  if (meaning === "module-name") return moduleFile(folder, text);
-  const isPath = meaning.endsWith("-path") || (meaning === "policy" && !BUILT_IN_POLICIES.has(text));
-  return isPath ? resolvePath(folder, text) : undefined;
 }
 
 /** Undefined if the name still leads there, or cannot. */

@@ -1,25 +1,25 @@
 import { hasErrors } from "../../project/json/document";
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
-import type { Renaming } from "../results";
-import { filesAround } from "../workspace-files";
+import { type Renaming, refuse } from "../results";
+import { filesAround } from "../search";
 import { inQuotes, placeKey } from "./names";
-import { doubtfulReadOf, inputReadsIn, isReadOf, occurrencesOfStepName, type StepName } from "./step-names";
+import { inputReadsIn, isReadOf, occurrencesOfStepName, possibleReadOf, type StepName } from "./step-names";
 
 /** Renames a step or an input wherever it is named, unless that would change what some step reads. */
 export function renameStepName(project: Project, name: StepName, newName: string): Renaming {
   if (newName === name.declaration.text) return { kind: "edits", edits: [] };
-  const reason = faultOfName(name, newName) ?? changedMeaning(project, name, newName) ?? doubt(project, name);
-  if (reason) return { kind: "refused", reason };
+  const reason = whyInvalid(name, newName) ?? whyMeaningChanges(project, name, newName) ?? whyUncertain(project, name);
+  if (reason) return refuse(reason);
   // The two formats escape quotes and backslashes alike, and a name has no control character.
   const text = inQuotes(newName);
   const edits = occurrencesOfStepName(project, name).map(({ file, start, end }) => ({ file, start, end, text }));
   return { kind: "edits", edits };
 }
 
-function faultOfName({ kind, workflow, declaration }: StepName, newName: string): string | undefined {
-  const doubts = workflow.problems.filter(({ kind }) => kind === "duplicate-key" || kind === "wrong-type");
-  if (!workflow.json.root || hasErrors(doubts)) return "Repair the workflow first: its steps cannot all be read.";
+function whyInvalid({ kind, workflow, declaration }: StepName, newName: string): string | undefined {
+  const faults = workflow.problems.filter(({ kind }) => kind === "duplicate-key" || kind === "wrong-type");
+  if (!workflow.json.root || hasErrors(faults)) return "Repair the workflow first: its steps cannot all be read.";
   if (newName.trim() === "" || /\p{Cc}/u.test(newName)) return "A name cannot be empty or hold a control character.";
   if (kind === "step") {
     if (newName.includes(".")) return "A step's id cannot hold a dot, since `inputs` could not refer to it.";
@@ -32,15 +32,15 @@ function faultOfName({ kind, workflow, declaration }: StepName, newName: string)
   return isTaken ? `Step \`${owner?.id}\` already has an input \`${newName}\`.` : undefined;
 }
 
-function doubt(project: Project, name: StepName): string | undefined {
-  const read = doubtfulReadOf(project, name);
+function whyUncertain(project: Project, name: StepName): string | undefined {
+  const read = possibleReadOf(project, name);
   if (!read) return undefined;
   const { file, start } = read.location;
   const place = `${relativePath(name.workflow.folder, file)}:${project.text(file).positionAt(start).line + 1}`;
   return `Step \`${read.step.id}\` computes a name for \`step_input\`, and the "${read.text}" at ${place} may be that name. Rename it by hand.`;
 }
 
-function changedMeaning(project: Project, name: StepName, newName: string): string | undefined {
+function whyMeaningChanges(project: Project, name: StepName, newName: string): string | undefined {
   const reads = inputReadsIn(project, name.workflow);
   const renamed = reads.filter((read) => isReadOf(read, name));
   const readers = new Set(renamed.map(({ step }) => step));

@@ -6,8 +6,8 @@ import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";
 import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
-import { literalsSpelling, mayBeInputArgument } from "../source/input-literals";
 import { placedFunctionAt } from "../source/names";
+import { literalsSpelling, mayBeInputArgument } from "../source/step-inputs";
 import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
 
 /** A step's id or a key of its `inputs`: the two things that `step_input` can name. */
@@ -31,7 +31,7 @@ export function stepNamesAt(project: Project, file: FileId, offset: number): Ste
   if (project.roleOf(file) === "source") {
     const module = project.module(file);
     const placed = module && placedFunctionAt(module, offset);
-    // This look spares the walk over every step, since editors ask at each move of the cursor.
+    // Editors ask at each move of the cursor, so a quick test comes before the walk over every step.
     if (!placed || !mayBeInputArgument(placed.checked, offset - placed.base)) return [];
     return project
       .stepsUsing(file)
@@ -52,7 +52,7 @@ export function stepNamesAt(project: Project, file: FileId, offset: number): Ste
   return step && declaration ? [{ kind: "step", workflow, declaration, origin: step.location }] : [];
 }
 
-/** Edges, `depends_on`, inputs, confidence gates and `step_input` calls. `only` spares a walk over every step. */
+/** Edges, `depends_on`, inputs, confidence gates and `step_input` calls. With `only`, just those in that file, which is much quicker. */
 export function occurrencesOfStepName(project: Project, name: StepName, only?: FileId): Occurrence[] {
   const { kind, workflow, declaration } = name;
   const inWorkflow = (kind === "step" ? workflow.json.names : [])
@@ -81,7 +81,7 @@ export function inputReadsIn(project: Project, workflow: Workflow): InputRead[] 
 }
 
 /** A String that spells the name in a step that computes a name for `step_input`, so that it may or may not be a read. */
-export function doubtfulReadOf(project: Project, name: StepName): InputRead | undefined {
+export function possibleReadOf(project: Project, name: StepName): InputRead | undefined {
   const { workflow, declaration } = name;
   for (const step of workflow.steps.filter((each) => each.kind === "source")) {
     if (!step.source) continue;

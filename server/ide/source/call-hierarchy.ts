@@ -4,10 +4,10 @@ import type { FileId } from "../../language/location";
 import type { CheckedFunction, FunctionUse, Signature } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { DeclaredSymbol, HierarchyCall } from "../results";
+import { modulesMentioning, searchedPathOf } from "../search";
+import { symbolOf } from "../symbols";
 import { sameFunction, topLevelDeclarationOf } from "./declarations";
 import { locationIn, nameAt, type PlacedItem, place, placedFunctionAt } from "./names";
-import { modulesMentioning, searchedPathOf } from "./search";
-import { symbolOf } from "./symbols";
 
 /** The function that is named at the cursor. Naming one as a value, or spawning it, counts as a call. */
 export function callHierarchyRoot(project: Project, file: FileId, offset: number): DeclaredSymbol | undefined {

@@ -3,9 +3,9 @@ import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Referent, Signature } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { Occurrence } from "../results";
+import { modulesMentioning, modulesSharingType, searchedPathOf } from "../search";
 import { nameOfReferent, sameFunction, sameReferent } from "./declarations";
 import { locationIn, nameAt, namesWrittenIn, type PlacedItem, place, placedItems, type WrittenName } from "./names";
-import { modulesMentioning, modulesSharingType, searchedPathOf } from "./search";
 
 export type Mention = PlacedItem & WrittenName;
 

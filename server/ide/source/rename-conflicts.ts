@@ -1,10 +1,11 @@
-import type { Name, SourceTree } from "../../../grammar/ast";
+import type { Item, Name, SourceTree } from "../../../grammar/ast";
 import { parse } from "../../../grammar/parse";
+import { tokenize } from "../../../grammar/tokens";
 import { walk } from "../../../grammar/walk";
 import { findBuiltin } from "../../language/builtins";
 import { importedModules } from "../../language/call-graph";
 import { checkModule } from "../../language/check-module";
-import { touches } from "../../language/location";
+import { overlaps, touches } from "../../language/location";
 import type { Local, Module, Referent } from "../../language/module";
 import {
   BUILTIN_RECORDS,
@@ -17,10 +18,9 @@ import {
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { applyEdits, type TextEdit } from "../../project/text-edit";
+import { modulesMentioning } from "../search";
 import { isFunction, type NameAtCursor, namesWrittenIn, type PlacedItem, placedFunctionAt } from "./names";
 import type { Mention } from "./references";
-import { modulesMentioning } from "./search";
-import { skippedUseIn } from "./skipped-use";
 
 interface Proposal {
   readonly project: Project;
@@ -209,4 +209,17 @@ function placeOfMention(proposal: Proposal, { module, base, name }: Mention): st
 function placeOf({ project, target }: Pick<Proposal, "project" | "target">, { file }: Module, offset: number): string {
   const path = relativePath(project.rootOf(target.module.file), file);
   return `${path}:${project.text(file).positionAt(offset).line + 1}`;
+}
+
+/** The file's offset of the first place where the item spells the name in text that the parser had to skip. */
+function skippedUseIn({ tree }: Module, item: Item, name: string): number | undefined {
+  if (item.problems.length === 0 || item.kind === "import") return undefined;
+  const base = tree.offsetOf(item);
+  const next = tree.items[tree.items.indexOf(item) + 1];
+  const parsed = new Set(namesWrittenIn(item).map((written) => written.name.start));
+  const annotation = item.kind === "function" ? item.annotation : undefined;
+  const skipped = tokenize(tree.text.slice(base, next && tree.offsetOf(next))).find(
+    (token) => token.text === name && !parsed.has(token.start) && !(annotation && overlaps(annotation, token)),
+  );
+  return skipped && base + skipped.start;
 }

@@ -4,11 +4,11 @@ import type { Referent } from "../../language/module";
 import { isInside, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { type Refusal, type RenameTarget, type Renaming, refuse } from "../results";
+import { searchedFolders, searchedPathOf } from "../search";
 import { declarationOf } from "./declarations";
 import { locationIn, type NameAtCursor, nameAt } from "./names";
 import { mentionsInProject } from "./references";
 import { findConflict } from "./rename-conflicts";
-import { searchedFolders, searchedPathOf } from "./search";
 
 export function prepareRename(project: Project, file: FileId, offset: number): RenameTarget {
   const target = targetAt(project, file, offset);

@@ -1,6 +1,10 @@
 import { type FileSpan, withoutParentheses } from "../../../grammar/ast";
+import { walk } from "../../../grammar/walk";
+import { hasCapability } from "../../capabilities/capability-set";
+import type { PlacedFunction } from "../../language/call-graph";
+import type { PlacedLiteral } from "../../language/flow/known-values";
 import { type FileId, inFile, touches } from "../../language/location";
-import type { Module } from "../../language/module";
+import type { CheckedFunction, Module } from "../../language/module";
 import { showType } from "../../language/show";
 import type { Project, StepUse } from "../../project/project";
 import type { Step } from "../../project/workflows/workflow";
@@ -59,4 +63,24 @@ function readable(reader: StepUse, names: readonly string[]): ReadableInput[] {
     const source = reader.workflow.inputSource(reader.step, name);
     return source ? [{ ...reader, name, source }] : [];
   });
+}
+
+/** Whether the cursor, an offset in the item, is on a literal that this function may pass on to `step_input`. */
+export function mayBeInputArgument({ uses }: CheckedFunction, cursor: number): boolean {
+  return uses.some(
+    (use) =>
+      use.kind !== "keyword" &&
+      hasCapability(use.needs, "step.input") &&
+      use.call?.arguments.some((each) => touches(each, cursor) && withoutParentheses(each).kind === "string"),
+  );
+}
+
+export function literalsSpelling(functions: readonly PlacedFunction[], text: string): PlacedLiteral[] {
+  const found: PlacedLiteral[] = [];
+  for (const owner of functions) {
+    walk(owner.checked.item, (node) => {
+      if (node.kind === "string" && node.value === text) found.push({ kind: "literal", owner, literal: node });
+    });
+  }
+  return found;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { definitionsAt, hoverAt, inlayHintsIn } from "../../../server/ide/any-file";
+import { hoverAt, inlayHintsIn } from "../../../server/ide/any-file";
+import { definitions } from "../../../server/ide/definition";
 import { toPlainText } from "../../../server/ide/markup";
 import { editsForMoves } from "../../../server/ide/rename-package";
 import { CLEAN, manifestOf } from "../../lsp/samples";
@@ -19,7 +20,7 @@ const PACKAGES = {
 
 function target(path, text) {
   const { at, textAt } = withCursor({ ...PACKAGES, [path]: text });
-  return definitionsAt(...at).map(({ location: { file }, name }) => `${file.slice(9)} ${textAt({ ...name, file })}`);
+  return definitions(...at).map(({ location: { file }, name }) => `${file.slice(9)} ${textAt({ ...name, file })}`);
 }
 const shown = (path, text) => toPlainText(hoverAt(...withCursor({ ...PACKAGES, [path]: text }).at).contents);
 

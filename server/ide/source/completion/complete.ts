@@ -1,14 +1,20 @@
 import type { FileId } from "../../../language/location";
 import type { Project } from "../../../project/project";
+import { createShortlist } from "../../matching";
 import { type CompletionList, NO_COMPLETIONS } from "../../results";
-import { createShortlist } from "../../shortlist";
+import type { Candidate, Request } from "./candidate";
 import { type Context, contextAt } from "./context";
-import { declarationKeywords, headerKeywords, plainKeywords, typeNames } from "./declarations";
 import { expressions } from "./expressions";
+import {
+  DECLARATION_SNIPPETS,
+  declarationKeywords,
+  headerKeywords,
+  plainKeywords,
+  snippetCandidates,
+  typeNames,
+} from "./keywords";
 import { capabilities, inputNames, packages } from "./listed-names";
 import { fieldsAfterDot, missingFields, patterns, variantsAfterColons } from "./members";
-import type { Offer, Request } from "./offer";
-import { DECLARATION_SNIPPETS, snippetOffers } from "./snippets";
 
 /** Each of these characters is also typed where nobody wants a list. */
 const OPENED_BY: ReadonlyMap<string, readonly Context["kind"][]> = new Map([
@@ -33,17 +39,17 @@ export function complete(project: Project, file: FileId, offset: number, trigger
   const typed = text.slice(replaces.start, offset);
   const following = /^[ \t]*(::|\S?)/.exec(text.slice(replaces.end, replaces.end + 80))?.[1] ?? "";
   const shortlist = createShortlist(typed);
-  const offers = offersFor(context, { project, module, typed, following, shortlist });
-  const kept = shortlist.of(offers, ({ filterText, label }) => filterText ?? label);
-  return { items: kept.map((offer) => ({ ...offer, replaces })), isIncomplete: shortlist.wasCut() };
+  const candidates = candidatesFor(context, { project, module, typed, following, shortlist });
+  const kept = shortlist.of(candidates, ({ filterText, label }) => filterText ?? label);
+  return { items: kept.map((candidate) => ({ ...candidate, replaces })), isIncomplete: shortlist.wasCut() };
 }
 
-function offersFor(context: Context, request: Request): Offer[] {
+function candidatesFor(context: Context, request: Request): Candidate[] {
   switch (context.kind) {
     case "declaration":
       return [
         ...declarationKeywords(context.isExported),
-        ...snippetOffers(request, context.isExported ? [] : DECLARATION_SNIPPETS),
+        ...snippetCandidates(request, context.isExported ? [] : DECLARATION_SNIPPETS),
       ];
     case "header":
       return headerKeywords(context.item);
@@ -59,14 +65,14 @@ function offersFor(context: Context, request: Request): Offer[] {
     case "input":
       return inputNames(request, context.quotes);
     case "field":
-      return fieldsAfterDot(request, context.site, context.node);
+      return fieldsAfterDot(request, context.at, context.node);
     case "field-name":
-      return missingFields(request, context.site, context.node);
+      return missingFields(request, context.at, context.node);
     case "variant":
-      return variantsAfterColons(request, context.site, context.enumName);
+      return variantsAfterColons(request, context.at, context.enumName);
     case "pattern":
-      return patterns(request, context.site, context.node);
+      return patterns(request, context.at, context.node);
     case "expression":
-      return expressions(request, context.site);
+      return expressions(request, context.at);
   }
 }

@@ -18,7 +18,7 @@ import { inFile, touches } from "../../../language/location";
 import type { CheckedFunction, Module } from "../../../language/module";
 import { itemAtCursor, type PlacedItem, placedFunctionAt } from "../names";
 import { tokensAround } from "../tokens";
-import type { Site } from "./offer";
+import type { FunctionCursor } from "./candidate";
 
 /** Which of a string's quotes are still to be inserted. */
 export type Quotes = "both" | "closing" | "none";
@@ -31,11 +31,11 @@ export type Context =
   | { readonly kind: "capability"; readonly placed: PlacedItem<CheckedFunction>; readonly written: readonly Name[] }
   | { readonly kind: "package"; readonly item: ImportItem; readonly quotes: Quotes }
   | { readonly kind: "input"; readonly quotes: Quotes }
-  | { readonly kind: "field"; readonly site: Site; readonly node: FieldRead }
-  | { readonly kind: "field-name"; readonly site: Site; readonly node: RecordLiteral }
-  | { readonly kind: "variant"; readonly site: Site; readonly enumName: Name }
-  | { readonly kind: "pattern"; readonly site: Site; readonly node: Pattern }
-  | { readonly kind: "expression"; readonly site: Site };
+  | { readonly kind: "field"; readonly at: FunctionCursor; readonly node: FieldRead }
+  | { readonly kind: "field-name"; readonly at: FunctionCursor; readonly node: RecordLiteral }
+  | { readonly kind: "variant"; readonly at: FunctionCursor; readonly enumName: Name }
+  | { readonly kind: "pattern"; readonly at: FunctionCursor; readonly node: Pattern }
+  | { readonly kind: "expression"; readonly at: FunctionCursor };
 
 interface FoundContext {
   readonly context: Context;
@@ -102,8 +102,8 @@ function inImport(tree: SourceTree, offset: number): FoundContext | undefined {
 }
 
 /**
- * Unless a name is at the cursor already, parses a copy with a letter there. A missing name then has its node, the next
- * line cannot pose as that name, and the start of a name is not taken for a keyword.
+ * If no name is at the cursor yet, this parses a copy of the text with a letter there. The tree then has a node for the
+ * missing name, and the parser takes neither the next line for that name nor a name's first letters for a keyword.
  */
 function atWord(module: Module, word: FileSpan, offset: number, earlier: readonly Token[]): Context | undefined {
   const { file, imports, tree } = module;
@@ -134,27 +134,27 @@ function atWord(module: Module, word: FileSpan, offset: number, earlier: readonl
   return placed && inFunction({ ...placed, path, cursor });
 }
 
-function inFunction(site: Site): Context | undefined {
-  const node = site.path.at(-1);
-  const isOn = (name: Name | undefined): boolean => name !== undefined && touches(name, site.cursor);
+function inFunction(at: FunctionCursor): Context | undefined {
+  const node = at.path.at(-1);
+  const isOn = (name: Name | undefined): boolean => name !== undefined && touches(name, at.cursor);
   switch (node?.kind) {
     case "reference":
-      return { kind: "expression", site };
+      return { kind: "expression", at };
     case "assignment":
-      return isOn(node.target) ? { kind: "expression", site } : undefined;
+      return isOn(node.target) ? { kind: "expression", at } : undefined;
     case "field":
-      return isOn(node.name) ? { kind: "field", site, node } : undefined;
+      return isOn(node.name) ? { kind: "field", at, node } : undefined;
     case "record-literal":
-      if (isOn(node.name)) return { kind: "expression", site };
-      return node.fields.some(({ name }) => isOn(name)) ? { kind: "field-name", site, node } : undefined;
+      if (isOn(node.name)) return { kind: "expression", at };
+      return node.fields.some(({ name }) => isOn(name)) ? { kind: "field-name", at, node } : undefined;
     case "variant-literal":
-      return isOn(node.name) ? { kind: "variant", site, enumName: node.enumName } : { kind: "expression", site };
+      return isOn(node.name) ? { kind: "variant", at, enumName: node.enumName } : { kind: "expression", at };
     case "variant-pattern":
       return node.enumName && isOn(node.name)
-        ? { kind: "variant", site, enumName: node.enumName }
-        : { kind: "pattern", site, node };
+        ? { kind: "variant", at, enumName: node.enumName }
+        : { kind: "pattern", at, node };
     case "binding":
-      return { kind: "pattern", site, node };
+      return { kind: "pattern", at, node };
     default:
       return undefined;
   }

@@ -12,15 +12,15 @@ import {
   type Type,
   UNKNOWN,
 } from "../../../language/types";
-import type { Offer, Site } from "./offer";
+import type { Candidate, FunctionCursor } from "./candidate";
 
-export interface TypedOffer {
-  readonly offer: Offer;
+export interface TypedCandidate {
+  readonly candidate: Candidate;
   readonly type: Type | undefined;
 }
 
 /** Only ranks offers, so it may be undefined where the checker would work a type out. */
-export function expectedType({ checked, path }: Site): Type | undefined {
+export function expectedType({ checked, path }: FunctionCursor): Type | undefined {
   let expected: Type | undefined;
   for (const [index, parent] of path.entries()) {
     const child = path[index + 1];
@@ -29,11 +29,11 @@ export function expectedType({ checked, path }: Site): Type | undefined {
   return expected?.kind === "unknown" ? undefined : expected;
 }
 
-export function expectedFirst(offers: readonly TypedOffer[], expected: Type | undefined): Offer[] {
-  const fitting: Offer[] = [];
-  const others: Offer[] = [];
-  for (const { offer, type } of offers) {
-    (expected && type && type.kind !== "unknown" && fits(type, expected, 0) ? fitting : others).push(offer);
+export function expectedFirst(candidates: readonly TypedCandidate[], expected: Type | undefined): Candidate[] {
+  const fitting: Candidate[] = [];
+  const others: Candidate[] = [];
+  for (const { candidate, type } of candidates) {
+    (expected && type && type.kind !== "unknown" && fits(type, expected, 0) ? fitting : others).push(candidate);
   }
   return fitting.concat(others);
 }

@@ -4,54 +4,57 @@ import { touches } from "../../../language/location";
 import type { Local, Referent, Signature } from "../../../language/module";
 import { showNeeds, showSignature, showType } from "../../../language/show";
 import { type DeclaredType, sameDeclaration, type Type, UNKNOWN } from "../../../language/types";
-import { plainKeywords } from "./declarations";
-import { expectedFirst, expectedType, type TypedOffer } from "./expected-type";
+import { type Candidate, documentationOf, type FunctionCursor, placeholder, type Request } from "./candidate";
+import { expectedFirst, expectedType, type TypedCandidate } from "./expected-type";
+import { EXPRESSION_SNIPPETS, plainKeywords, STATEMENT_SNIPPETS, snippetCandidates } from "./keywords";
 import { constructorsOf, variantsOf } from "./members";
-import { documentationOf, type Offer, placeholder, type Request, type Site } from "./offer";
-import { EXPRESSION_SNIPPETS, STATEMENT_SNIPPETS, snippetOffers } from "./snippets";
 
 /** A literal with more fields than this is quicker to fill from the list of missing ones. */
 const MOST_FIELDS_INSERTED = 12;
 
 /** Nearest first: variables, functions, types, builtins, keywords. Of the user's names, and of the builtins, what has the expected type leads. */
-export function expressions(request: Request, site: Site): Offer[] {
-  const [parent, node] = site.path.slice(-2);
-  const locals = visibleLocals(site);
+export function expressions(request: Request, at: FunctionCursor): Candidate[] {
+  const [parent, node] = at.path.slice(-2);
+  const locals = visibleLocals(at);
   if (node?.kind === "assignment") {
-    return locals.filter(({ isMutable }) => isMutable).map((local) => variable(request, site, local).offer);
+    return locals.filter(({ isMutable }) => isMutable).map((local) => variable(request, at, local).candidate);
   }
   const hidden = new Set(locals.map(({ name }) => name.text));
-  const functions = [...site.module.scope.functions.values()].filter(({ name }) => !hidden.has(name));
+  const functions = [...at.module.scope.functions.values()].filter(({ name }) => !hidden.has(name));
   if (parent?.kind === "spawn") {
     return functions
       .filter(({ parameters }) => parameters.length === 0)
-      .map((each) => callable(request, site, each, each.name));
+      .map((each) => callable(request, at, each, each.name));
   }
 
   const { shortlist } = request;
-  const expected = expectedType(site);
+  const expected = expectedType(at);
   const own = constructorsOf(request, expected ?? { kind: "unit" });
   const ownLabels = new Set(own.map(({ label }) => label));
   const keywords = [
     ...constructorsOf(request, UNKNOWN).filter(({ label }) => !ownLabels.has(label)),
-    ...keywordsAt(site),
-    ...snippetOffers(request, [...(parent?.kind === "block" ? STATEMENT_SNIPPETS : []), ...EXPRESSION_SNIPPETS]),
+    ...keywordsAt(at),
+    ...snippetCandidates(request, [...(parent?.kind === "block" ? STATEMENT_SNIPPETS : []), ...EXPRESSION_SNIPPETS]),
   ];
-  const offers: TypedOffer[] = [
-    ...shortlist.of(locals, ({ name }) => name.text).map((local) => variable(request, site, local)),
-    ...[...own, ...expectedVariants(request, site, expected)].map((offer) => ({ offer, type: expected })),
+  const candidates: TypedCandidate[] = [
+    ...shortlist.of(locals, ({ name }) => name.text).map((local) => variable(request, at, local)),
+    ...[...own, ...expectedVariants(request, at, expected)].map((candidate) => ({ candidate, type: expected })),
     ...shortlist
       .of(functions, ({ name }) => name)
-      .map((signature) => functionOffer(request, site, signature, expected)),
+      .map((signature) => functionCandidate(request, at, signature, expected)),
     ...shortlist
-      .of([...site.module.scope.types.values()], ({ name }) => name)
-      .map((type) => typeOffer(request, site, type)),
+      .of([...at.module.scope.types.values()], ({ name }) => name)
+      .map((type) => typeCandidate(request, at, type)),
   ];
-  return [...expectedFirst(offers, expected), ...expectedFirst(builtins(request, site, hidden), expected), ...keywords];
+  return [
+    ...expectedFirst(candidates, expected),
+    ...expectedFirst(builtins(request, at, hidden), expected),
+    ...keywords,
+  ];
 }
 
 /** The latest declaration first, without those that it shadows. */
-function visibleLocals({ checked, path, cursor }: Site): Local[] {
+function visibleLocals({ checked, path, cursor }: FunctionCursor): Local[] {
   const isInPostcondition = path[1]?.kind === "ensures";
   const byName = new Map<string, Local>();
   for (const local of checked.locals.toReversed()) {
@@ -61,23 +64,28 @@ function visibleLocals({ checked, path, cursor }: Site): Local[] {
   return [...byName.values()];
 }
 
-function variable(request: Request, site: Site, local: Local): TypedOffer {
+function variable(request: Request, at: FunctionCursor, local: Local): TypedCandidate {
   const { name, type } = local;
-  const documentation = documentationOf(request, site, local);
-  return { offer: { label: name.text, kind: "variable", detail: showType(type), documentation }, type };
+  const documentation = documentationOf(request, at, local);
+  return { candidate: { label: name.text, kind: "variable", detail: showType(type), documentation }, type };
 }
 
-function functionOffer(request: Request, site: Site, signature: Signature, expected: Type | undefined): TypedOffer {
+function functionCandidate(
+  request: Request,
+  at: FunctionCursor,
+  signature: Signature,
+  expected: Type | undefined,
+): TypedCandidate {
   const { name, parameters, result } = signature;
-  const offer = callable(request, site, signature, name);
-  if (expected?.kind !== "function") return { offer: withArguments(request, offer, signature), type: result };
-  return { offer, type: { kind: "function", parameters: parameters.map(({ type }) => type), result } };
+  const candidate = callable(request, at, signature, name);
+  if (expected?.kind !== "function") return { candidate: withArguments(request, candidate, signature), type: result };
+  return { candidate, type: { kind: "function", parameters: parameters.map(({ type }) => type), result } };
 }
 
 /** Builtins have their short names, unless the project is to stay portable or the user types the prefix. */
-function builtins(request: Request, site: Site, hidden: ReadonlySet<string>): TypedOffer[] {
-  const { portable } = request.project.settingsFor(site.module.file);
-  const isTaken = (name: string): boolean => hidden.has(name) || site.module.scope.functions.has(name);
+function builtins(request: Request, at: FunctionCursor, hidden: ReadonlySet<string>): TypedCandidate[] {
+  const { portable } = request.project.settingsFor(at.module.file);
+  const isTaken = (name: string): boolean => hidden.has(name) || at.module.scope.functions.has(name);
   const spellsPrefix = request.typed.startsWith("_");
   return BUILTINS.filter(({ referenceNames }) => !portable || referenceNames.length > 0).flatMap((builtin) => {
     const usual = spellingOf(builtin, portable, isTaken);
@@ -87,13 +95,13 @@ function builtins(request: Request, site: Site, hidden: ReadonlySet<string>): Ty
       const isRepeat = name !== usual && short === usual && !spellsPrefix;
       if (isRepeat || isTaken(name)) return [];
       const filterText = short === name || spellsPrefix ? undefined : short;
-      const offer = withArguments(request, { ...callable(request, site, builtin, name), filterText }, builtin);
-      return [{ offer, type: builtin.result }];
+      const candidate = withArguments(request, { ...callable(request, at, builtin, name), filterText }, builtin);
+      return [{ candidate, type: builtin.result }];
     });
   });
 }
 
-function callable(request: Request, site: Site, callee: Signature | Builtin, label: string): Offer {
+function callable(request: Request, at: FunctionCursor, callee: Signature | Builtin, label: string): Candidate {
   const referent: Referent =
     "file" in callee ? { kind: "function", signature: callee } : { kind: "builtin", builtin: callee };
   return {
@@ -101,38 +109,42 @@ function callable(request: Request, site: Site, callee: Signature | Builtin, lab
     kind: "function",
     detail: showSignature(callee, label),
     note: showNeeds(callee.declared),
-    documentation: documentationOf(request, site, referent, label),
+    documentation: documentationOf(request, at, referent, label),
   };
 }
 
-function withArguments({ following }: Request, offer: Offer, { name, parameters }: Signature | Builtin): Offer {
-  if (following === "(") return offer;
+function withArguments(
+  { following }: Request,
+  candidate: Candidate,
+  { name, parameters }: Signature | Builtin,
+): Candidate {
+  if (following === "(") return candidate;
   const slots = parameters.map((parameter, index) => placeholder(index + 1, parameter.name));
-  if (name === "step_input") return { ...offer, snippet: `${offer.label}("$1")`, opens: "completions" };
+  if (name === "step_input") return { ...candidate, snippet: `${candidate.label}("$1")`, opens: "completions" };
   return {
-    ...offer,
-    snippet: `${offer.label}(${slots.join(", ")})`,
+    ...candidate,
+    snippet: `${candidate.label}(${slots.join(", ")})`,
     opens: slots.length > 0 ? "signature" : undefined,
   };
 }
 
-function typeOffer(request: Request, site: Site, type: DeclaredType): TypedOffer {
-  const documentation = documentationOf(request, site, { kind: "type", type });
-  const offer: Offer = { label: type.name, kind: type.kind, documentation };
-  if (type.kind === "enum" || request.following === "{") return { offer, type };
+function typeCandidate(request: Request, at: FunctionCursor, type: DeclaredType): TypedCandidate {
+  const documentation = documentationOf(request, at, { kind: "type", type });
+  const candidate: Candidate = { label: type.name, kind: type.kind, documentation };
+  if (type.kind === "enum" || request.following === "{") return { candidate, type };
   const fields = type.fields.map(({ name }, index) => `${name}: $${index + 1}`);
   const snippet = `${type.name} { ${fields.length > MOST_FIELDS_INSERTED ? "$1" : fields.join(", ")} }`;
-  return { offer: { ...offer, snippet }, type };
+  return { candidate: { ...candidate, snippet }, type };
 }
 
-function expectedVariants(request: Request, site: Site, expected: Type | undefined): Offer[] {
-  const inScope = expected?.kind === "enum" ? site.module.scope.types.get(expected.name) : undefined;
+function expectedVariants(request: Request, at: FunctionCursor, expected: Type | undefined): Candidate[] {
+  const inScope = expected?.kind === "enum" ? at.module.scope.types.get(expected.name) : undefined;
   if (expected?.kind !== "enum" || !inScope || !sameDeclaration(inScope, expected) || request.following === "::")
     return [];
-  return variantsOf(request, site, expected, `${expected.name}::`);
+  return variantsOf(request, at, expected, `${expected.name}::`);
 }
 
-function keywordsAt({ path }: Site): Offer[] {
+function keywordsAt({ path }: FunctionCursor): Candidate[] {
   const [parent, node] = path.slice(-2);
   const words = ["if", "match", "emit", "spawn", "send", "receive"];
   if (parent?.kind !== "block" || !node) return plainKeywords(words);

@@ -8,16 +8,16 @@ import { showNeeds } from "../../../language/show";
 import { packageKey } from "../../../project/packages/manifest";
 import { describeCapability } from "../../capability-hover";
 import { paragraph } from "../../markup";
-import { describeLibrary, needsOfLibrary } from "../imports";
+import { describeLibrary, needsOfLibrary } from "../../packages";
 import type { PlacedItem } from "../names";
 import { describeInput, type ReadableInput, readableInputs } from "../step-inputs";
+import type { Candidate, Request } from "./candidate";
 import type { Quotes } from "./context";
-import type { Offer, Request } from "./offer";
 
 /** Those not yet in the annotation. The ones that the body needs come first, and say what needs them. */
-export function capabilities({ checked }: PlacedItem<CheckedFunction>, written: readonly Name[]): Offer[] {
+export function capabilities({ checked }: PlacedItem<CheckedFunction>, written: readonly Name[]): Candidate[] {
   const listed = new Set(written.map(({ text }) => findCapability(text)));
-  const offers = CAPABILITIES.filter((each) => !listed.has(each)).map(({ name, permits }): Offer => {
+  const candidates = CAPABILITIES.filter((each) => !listed.has(each)).map(({ name, permits }): Candidate => {
     const use = checked.uses.find(({ needs }) => hasCapability(needs, name));
     return {
       label: name,
@@ -27,10 +27,10 @@ export function capabilities({ checked }: PlacedItem<CheckedFunction>, written: 
       documentation: () => describeCapability(name),
     };
   });
-  return [...offers.filter(({ note }) => note), ...offers.filter(({ note }) => !note)];
+  return [...candidates.filter(({ note }) => note), ...candidates.filter(({ note }) => !note)];
 }
 
-export function packages({ project, module }: Request, current: ImportItem, quotes: Quotes): Offer[] {
+export function packages({ project, module }: Request, current: ImportItem, quotes: Quotes): Candidate[] {
   const imported = new Set(
     module.imports.map(({ item }) => item !== current && item.name && packageKey(item.name.text)),
   );
@@ -47,7 +47,7 @@ export function packages({ project, module }: Request, current: ImportItem, quot
     }));
 }
 
-export function inputNames({ project, module }: Request, quotes: Quotes): Offer[] {
+export function inputNames({ project, module }: Request, quotes: Quotes): Candidate[] {
   const byName = new Map<string, ReadableInput[]>();
   for (const input of readableInputs(project, module.file)) addTo(byName, input.name, input);
   return [...byName].map(([name, inputs]) => ({

@@ -3,44 +3,47 @@ import { touches } from "../../../language/location";
 import { showType } from "../../../language/show";
 import type { EnumType, RecordType, Type } from "../../../language/types";
 import { showVariant } from "../describe";
-import { plainKeywords } from "./declarations";
+import { type Candidate, documentationOf, type FunctionCursor, type Request } from "./candidate";
 import { expectedFirst, expectedType } from "./expected-type";
-import { documentationOf, type Offer, type Request, type Site } from "./offer";
+import { plainKeywords } from "./keywords";
 
-export function fieldsAfterDot(request: Request, site: Site, { record }: FieldRead): Offer[] {
-  const owner = site.checked.typeOf(record);
+export function fieldsAfterDot(request: Request, at: FunctionCursor, { record }: FieldRead): Candidate[] {
+  const owner = at.checked.typeOf(record);
   if (owner.kind !== "record") return [];
-  const typed = fieldsOf(request, site, owner).map((offer, index) => ({ offer, type: owner.fields[index]?.type }));
-  return expectedFirst(typed, expectedType(site));
+  const typed = fieldsOf(request, at, owner).map((candidate, index) => ({
+    candidate,
+    type: owner.fields[index]?.type,
+  }));
+  return expectedFirst(typed, expectedType(at));
 }
 
-export function missingFields(request: Request, site: Site, literal: RecordLiteral): Offer[] {
-  const referent = site.checked.referentOf(literal.name);
+export function missingFields(request: Request, at: FunctionCursor, literal: RecordLiteral): Candidate[] {
+  const referent = at.checked.referentOf(literal.name);
   if (referent?.kind !== "type" || referent.type.kind !== "record") return [];
-  const given = new Set(literal.fields.map(({ name }) => !touches(name, site.cursor) && name.text));
-  return fieldsOf(request, site, referent.type)
+  const given = new Set(literal.fields.map(({ name }) => !touches(name, at.cursor) && name.text));
+  return fieldsOf(request, at, referent.type)
     .filter(({ label }) => !given.has(label))
-    .map((offer) => (request.following === ":" ? offer : { ...offer, text: `${offer.label}: ` }));
+    .map((candidate) => (request.following === ":" ? candidate : { ...candidate, text: `${candidate.label}: ` }));
 }
 
-export function variantsAfterColons(request: Request, site: Site, enumName: Name): Offer[] {
-  const referent = site.checked.referentOf(enumName);
+export function variantsAfterColons(request: Request, at: FunctionCursor, enumName: Name): Candidate[] {
+  const referent = at.checked.referentOf(enumName);
   if (referent?.kind !== "type" || referent.type.kind !== "enum") return [];
-  return unmatchedFirst(site, variantsOf(request, site, referent.type));
+  return unmatchedFirst(at, variantsOf(request, at, referent.type));
 }
 
 /** What can match the subject, or that part of it which the pattern stands for. */
-export function patterns(request: Request, site: Site, pattern: Pattern): Offer[] {
-  const type = site.checked.typeOf(pattern);
-  const cases = type.kind === "enum" ? variantsOf(request, site, type) : constructorsOf(request, type);
+export function patterns(request: Request, at: FunctionCursor, pattern: Pattern): Candidate[] {
+  const type = at.checked.typeOf(pattern);
+  const cases = type.kind === "enum" ? variantsOf(request, at, type) : constructorsOf(request, type);
   // Inside another pattern, a word in lower case is a new name.
-  const isNewName = site.path.at(-2)?.kind !== "match" && /^[a-z]/.test(request.typed);
+  const isNewName = at.path.at(-2)?.kind !== "match" && /^[a-z]/.test(request.typed);
   if (isNewName) return cases.filter(({ label }) => label.startsWith(request.typed));
-  return [...unmatchedFirst(site, cases), { label: "_", kind: "keyword", detail: "anything else" }];
+  return [...unmatchedFirst(at, cases), { label: "_", kind: "keyword", detail: "anything else" }];
 }
 
 /** With `qualifier`, as in an expression, a variant is still found by its own name. */
-export function variantsOf(request: Request, site: Site, owner: EnumType, qualifier = ""): Offer[] {
+export function variantsOf(request: Request, at: FunctionCursor, owner: EnumType, qualifier = ""): Candidate[] {
   return owner.variants.map((variant, index) => ({
     label: qualifier + variant.name,
     kind: "variant",
@@ -48,7 +51,7 @@ export function variantsOf(request: Request, site: Site, owner: EnumType, qualif
     opens: variant.payload && qualifier && request.following !== "(" ? "signature" : undefined,
     filterText: qualifier ? `${variant.name}_${owner.name}` : undefined,
     detail: `${owner.name}::${showVariant(variant)}`,
-    documentation: documentationOf(request, site, { kind: "variant", enum: owner, index }),
+    documentation: documentationOf(request, at, { kind: "variant", enum: owner, index }),
   }));
 }
 
@@ -59,28 +62,33 @@ const CONSTRUCTORS: ReadonlyMap<Type["kind"], readonly string[]> = new Map([
 ]);
 
 /** The keywords that build a value of the type; all of them for an unknown type. */
-export function constructorsOf({ following }: Request, { kind }: Pick<Type, "kind">): Offer[] {
+export function constructorsOf({ following }: Request, { kind }: Pick<Type, "kind">): Candidate[] {
   const words = kind === "unknown" ? [...CONSTRUCTORS.values()].flat() : (CONSTRUCTORS.get(kind) ?? []);
-  return plainKeywords(words).map((offer) =>
-    /^(?:Some|Ok|Err)$/.test(offer.label) && following !== "(" ? { ...offer, snippet: `${offer.label}($1)` } : offer,
+  return plainKeywords(words).map((candidate) =>
+    /^(?:Some|Ok|Err)$/.test(candidate.label) && following !== "("
+      ? { ...candidate, snippet: `${candidate.label}($1)` }
+      : candidate,
   );
 }
 
-function fieldsOf(request: Request, site: Site, record: RecordType): Offer[] {
+function fieldsOf(request: Request, at: FunctionCursor, record: RecordType): Candidate[] {
   return record.fields.map(({ name, type }, index) => ({
     label: name,
     kind: "field",
     detail: showType(type),
-    documentation: documentationOf(request, site, { kind: "field", record, index }),
+    documentation: documentationOf(request, at, { kind: "field", record, index }),
   }));
 }
 
 /** In the pattern of an arm, the cases that no other arm starts with come first. */
-function unmatchedFirst({ path }: Site, offers: readonly Offer[]): Offer[] {
+function unmatchedFirst({ path }: FunctionCursor, candidates: readonly Candidate[]): Candidate[] {
   const [match, own] = path.slice(-2);
   const arms = match?.kind === "match" && match.arms.some(({ pattern }) => pattern === own) ? match.arms : [];
   const matched = new Set(arms.map(({ pattern }) => pattern !== own && caseOf(pattern)));
-  return [...offers.filter(({ label }) => !matched.has(label)), ...offers.filter(({ label }) => matched.has(label))];
+  return [
+    ...candidates.filter(({ label }) => !matched.has(label)),
+    ...candidates.filter(({ label }) => matched.has(label)),
+  ];
 }
 
 function caseOf(pattern: Pattern): string | undefined {

@@ -1,11 +1,11 @@
-import { importedModules } from "../../language/call-graph";
-import { addTo } from "../../language/lists";
-import type { FileId } from "../../language/location";
-import type { Module } from "../../language/module";
-import { perProject } from "../../project/analysis/per-project";
-import { SOURCE_EXTENSION } from "../../project/file-names";
-import { nameOf } from "../../project/paths";
-import type { Project } from "../../project/project";
+import { importedModules } from "../language/call-graph";
+import { addTo } from "../language/lists";
+import type { FileId } from "../language/location";
+import type { Module } from "../language/module";
+import { perProject } from "../project/analysis/per-project";
+import { SOURCE_EXTENSION } from "../project/file-names";
+import { nameOf } from "../project/paths";
+import type { Project } from "../project/project";
 
 /**
  * The modules that a search from this one should look into: those of the project that hold one of the words, and those
@@ -56,9 +56,14 @@ export function searchedFolders(project: Project, from: FileId): FileId[] {
   return [...new Set([...project.options.folders, project.rootOf(from)])];
 }
 
-export const sourcesIn = perProject((project, folder: FileId): readonly { file: FileId; text: string }[] =>
+const sourcesIn = perProject((project, folder: FileId): readonly { file: FileId; text: string }[] =>
   project
     .filesIn(folder)
     .filter((file) => file.endsWith(SOURCE_EXTENSION))
     .map((file) => ({ file, text: project.text(file).text })),
 );
+
+/** The file, and every file of ours in its project and in the editor's folders. */
+export function filesAround(project: Project, file: FileId): FileId[] {
+  return [...new Set([file, ...searchedFolders(project, file).flatMap((folder) => project.filesIn(folder))])];
+}

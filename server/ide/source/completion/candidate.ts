@@ -2,13 +2,15 @@ import type { Node } from "../../../../grammar/walk";
 import type { CheckedFunction, Module, Referent } from "../../../language/module";
 import type { Project } from "../../../project/project";
 import type { Markup } from "../../markup";
+import type { Shortlist } from "../../matching";
 import type { Completion } from "../../results";
-import type { Shortlist } from "../../shortlist";
 import { describe } from "../describe";
 import type { PlacedItem } from "../names";
 
-export type Offer = Omit<Completion, "replaces">;
+/** A completion before the text that it replaces is added. */
+export type Candidate = Omit<Completion, "replaces">;
 
+/** What every kind of candidate is made from. */
 export interface Request {
   readonly project: Project;
   readonly module: Module;
@@ -20,7 +22,7 @@ export interface Request {
 }
 
 /** A place in a function, checked as if a name stood at the cursor. */
-export interface Site extends PlacedItem<CheckedFunction> {
+export interface FunctionCursor extends PlacedItem<CheckedFunction> {
   /** From the function inward. */
   readonly path: readonly Node[];
   /** The cursor, as an offset in the item. */
@@ -29,11 +31,11 @@ export interface Site extends PlacedItem<CheckedFunction> {
 
 export function documentationOf(
   { project }: Request,
-  site: PlacedItem,
+  at: PlacedItem,
   referent: Referent,
   spelling?: string,
 ): () => Markup {
-  return () => describe(project, referent, site, spelling);
+  return () => describe(project, referent, at, spelling);
 }
 
 /** The numbered placeholder of a snippet. */

@@ -1,12 +1,12 @@
-import type { Name, Span } from "../../../grammar/ast";
-import { type FileId, inFile } from "../../language/location";
-import { showSignature, showType } from "../../language/show";
-import { perProject } from "../../project/analysis/per-project";
-import type { Project } from "../../project/project";
-import { bestMatches } from "../matching";
-import type { DeclaredSymbol, SymbolKind } from "../results";
-import { isFunction, locationIn, type PlacedItem, placedItems } from "./names";
-import { sourcesIn } from "./search";
+import type { Name, Span } from "../../grammar/ast";
+import { type FileId, inFile } from "../language/location";
+import { showSignature, showType } from "../language/show";
+import { perProject } from "../project/analysis/per-project";
+import type { Project } from "../project/project";
+import type { Workflow } from "../project/workflows/workflow";
+import { bestMatches } from "./matching";
+import type { DeclaredSymbol, SymbolKind } from "./results";
+import { isFunction, locationIn, type PlacedItem, placedItems } from "./source/names";
 
 const MOST_SEARCH_RESULTS = 256;
 
@@ -15,12 +15,9 @@ export function documentSymbols(project: Project, file: FileId): DeclaredSymbol[
   return module ? placedItems(module).flatMap((placed) => symbolOf(placed) ?? []) : [];
 }
 
-/** The best matches first. Fields and variants count too, under the name of their type. */
+/** The best matches first. Fields, variants and steps count too, under the name of their type or workflow. */
 export function workspaceSymbols(project: Project, query: string, open: readonly FileId[] = []): DeclaredSymbol[] {
-  const files = new Set([
-    ...open.filter((file) => project.roleOf(file) === "source"),
-    ...project.options.folders.flatMap((folder) => sourcesIn(project, folder).map(({ file }) => file)),
-  ]);
+  const files = new Set([...open, ...project.options.folders.flatMap((folder) => project.filesIn(folder))]);
   const symbols: DeclaredSymbol[] = [];
   for (const file of files) for (const symbol of searchableIn(project, file)) symbols.push(symbol);
   return bestMatches(symbols, ({ name }) => name, query.trim()).slice(0, MOST_SEARCH_RESULTS);
@@ -54,6 +51,20 @@ export function symbolOf(placed: PlacedItem): DeclaredSymbol | undefined {
   return { ...symbol(item.kind, item, name), children };
 }
 
-const searchableIn = perProject((project, file: FileId): readonly DeclaredSymbol[] =>
-  documentSymbols(project, file).flatMap(({ children = [], ...symbol }) => [symbol, ...children]),
-);
+const searchableIn = perProject((project, file: FileId): readonly DeclaredSymbol[] => {
+  const role = project.roleOf(file);
+  const workflow = role === "workflow" ? project.workflow(file) : undefined;
+  if (workflow) return stepSymbols(workflow);
+  const declared = role === "source" ? documentSymbols(project, file) : [];
+  return declared.flatMap(({ children = [], ...symbol }) => [symbol, ...children]);
+});
+
+function stepSymbols({ name, steps }: Workflow): DeclaredSymbol[] {
+  return steps.map(({ id, idLocation }) => ({
+    name: id,
+    kind: "step",
+    container: name,
+    location: idLocation,
+    nameSpan: idLocation,
+  }));
+}
