@@ -1,8 +1,15 @@
 import { type Call, type If, keywordOf, type Span, type Statement } from "../../../grammar/ast";
 import { isExpression, type Node, walk } from "../../../grammar/walk";
-import type { CheckedFunction } from "../../language/module";
+import type { CheckedFunction, Referent } from "../../language/module";
 import { differs, type Found } from "./difference";
-import { type Callee, type FlatProgram, type FunctionFacts, isSound, spreadToCallers, targetOf } from "./flat-program";
+import {
+  type Callee,
+  type FlatProgram,
+  type FunctionFacts,
+  faultsThroughCalls,
+  isSound,
+  targetOf,
+} from "./flat-program";
 
 /** What some code may give on the reference, where we give `()`. */
 interface Outcome {
@@ -21,15 +28,15 @@ export function droppedValues(
   facts: FunctionFacts,
   withLoneIf: readonly CheckedFunction[],
 ): Found[] {
-  const sources = program.modules.flatMap(({ functions }) =>
-    functions.filter((checked) => givesUnit(checked) && facts.of(checked, resultOf).value),
-  );
-  const passers = spreadToCallers(program, sources, (each) =>
+  const droppedIn = (checked: CheckedFunction): Span | undefined =>
+    givesUnit(checked) ? facts.of(checked, resultOf).value : undefined;
+  const isAnyDropped = program.modules.some(({ functions }) => functions.some(droppedIn));
+  const droppedBehind = faultsThroughCalls(program, droppedIn, (each) =>
     givesUnit(each) ? facts.of(each, resultOf).callees : [],
   );
-  const passes = ({ value, callees }: Outcome): boolean => !!value || callees.some((callee) => passers.has(callee));
+  const passes = ({ value, callees }: Outcome): boolean => !!value || callees.some(droppedBehind);
   const found: Found[] = [];
-  for (const checked of sources.length > 0 ? program.own.functions : withLoneIf) {
+  for (const checked of isAnyDropped ? program.own.functions : withLoneIf) {
     for (const site of facts.of(checked, usedUnits)) {
       if (!passes(site)) continue;
       const { node } = site;
@@ -37,13 +44,13 @@ export function droppedValues(
       found.push([checked.item, difference]);
     }
   }
-  for (const checked of sources.length > 0 ? program.own.functions : []) {
-    const read = givesUnit(checked) && passers.has(checked.signature) ? readOfResult(checked) : undefined;
+  for (const checked of isAnyDropped ? program.own.functions : []) {
+    const read = givesUnit(checked) && droppedBehind(checked.signature) ? readOfResult(checked) : undefined;
     if (read) found.push([checked.item, differs(read, RESULT)]);
   }
   const main = program.own.functionNamed("main");
   const last = main?.item.body?.statements.at(-1);
-  if (main && last && givesUnit(main) && passers.has(main.signature)) {
+  if (main && last && givesUnit(main) && droppedBehind(main.signature)) {
     found.push([main.item, differs(facts.of(main, resultOf).value ?? last, MAIN)]);
   }
   return found;
@@ -110,8 +117,11 @@ function usedUnits(checked: CheckedFunction): (Outcome & { readonly node: Call |
   const sites: (Outcome & { readonly node: Call | If })[] = [];
   const unused = new Set<Node | undefined>();
   if (!isSound(checked)) return sites;
+  const read = new Set<Referent | undefined>();
+  walk(checked.item, (node) => void (node.kind === "reference" && read.add(checked.referentOf(node))));
   walk(checked.item, (node, parent) => {
-    if (parent && isUnused(checked, node, parent, unused.has(parent))) unused.add(node);
+    if (parent?.kind === "let" && !(parent.name && read.has(checked.referentOf(parent.name)))) unused.add(node);
+    else if (parent && isUnused(checked, node, parent, unused.has(parent))) unused.add(node);
     else if (
       (node.kind === "if" && !node.otherwise) ||
       (node.kind === "call" && checked.typeOf(node).kind === "unit")
@@ -132,8 +142,6 @@ function isUnused(checked: CheckedFunction, node: Node, parent: Node, isParentUn
     case "while":
     case "for":
       return node === parent.body;
-    case "let":
-      return parent.name?.text === "_";
     case "if":
       return node.kind === "block" && (isParentUnused || !parent.otherwise);
     case "match":

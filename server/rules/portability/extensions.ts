@@ -1,7 +1,7 @@
-import type { FunctionItem, If, Item, Span, SyntaxExtension } from "../../../grammar/ast";
+import type { If, Item, Span, SyntaxExtension } from "../../../grammar/ast";
 import { indexAtOrBefore } from "../../../grammar/lines";
 import { type Node, walk } from "../../../grammar/walk";
-import type { Module } from "../../language/module";
+import type { CheckedFunction, Module } from "../../language/module";
 import { type Difference, differs, type Found, minor, type Repair, rejects, replacing } from "./difference";
 import { isSound } from "./flat-program";
 
@@ -145,19 +145,28 @@ const ESCAPE = {
   cause: "That holds for every string in this file.",
 };
 
-/** Escapes are common, so a file gets one hint. An `intent` is never run. */
+/** Escapes are common, so a file gets one hint. Those in texts that never become a value are passed over. */
 export function firstEscape({ functions }: Module): Found[] {
   for (const checked of functions) {
     const { item } = checked;
-    if (item.extensions.length === 0) continue;
-    const string = item.extensions.find(
-      (extension) => extension.kind === "string-escape" && !isIntent(item, extension),
-    );
+    if (!item.extensions.some(({ kind }) => kind === "string-escape")) continue;
+    const labels = labelsIn(checked);
+    const string = item.extensions.find(({ kind, start }) => kind === "string-escape" && !labels.has(start));
     if (string && isSound(checked)) return [[item, minor(string, ESCAPE)]];
   }
   return [];
 }
 
-function isIntent({ clauses }: FunctionItem, string: Span): boolean {
-  return clauses.some((clause) => clause.kind === "intent" && clause.text.start === string.start);
+/** Where the texts start that are only ever shown: an `intent`, and the label of a guard or of debug output. */
+function labelsIn(checked: CheckedFunction): ReadonlySet<number | undefined> {
+  const starts = new Set<number | undefined>();
+  walk(checked.item, (node) => {
+    const callee =
+      node.kind === "call" && node.callee.kind === "reference" ? checked.referentOf(node.callee) : undefined;
+    if (node.kind !== "call" || callee?.kind !== "builtin") return;
+    const label = node.arguments[callee.builtin.parameters.findIndex(({ name }) => name === "label")];
+    if (label?.kind === "string") starts.add(label.start);
+  });
+  for (const clause of checked.item.clauses) if (clause.kind === "intent") starts.add(clause.text.start);
+  return starts;
 }

@@ -1,6 +1,6 @@
 import { type Call, type ImportItem, withoutParentheses } from "../../../grammar/ast";
 import { findFunction, type PlacedFunction } from "../../language/call-graph";
-import { addTo } from "../../language/lists";
+import { type Question, Solver } from "../../language/flow/solver";
 import type { CheckedFunction, Module, Signature } from "../../language/module";
 
 /** A file as the reference compiles it: the text of its direct imports, less their `main`, pasted before its own. */
@@ -73,24 +73,35 @@ export class FunctionFacts {
 /** A function, or every function that the program names as a value. */
 export type Callee = Signature | "value";
 
-/** For a fault that passes from a function to its callers: each affected callee, with the function in which it starts. */
-export function spreadToCallers(
+/** Makes `compute` remember its answers, and lets it ask for those of other callees, through recursions too. */
+export function solvedPerCallee<Answer>(
+  least: Answer,
+  compute: (callee: Callee, ask: (other: Callee) => Answer) => Answer,
+): (callee: Callee) => Answer {
+  const solver = new Solver(least);
+  const questions = new Map<Callee, Question<Answer>>();
+  const ask = (callee: Callee): Answer => {
+    const question =
+      questions.get(callee) ?? solver.question(({ answer }) => (answer === least ? compute(callee, ask) : answer));
+    questions.set(callee, question);
+    return solver.ask(question);
+  };
+  return ask;
+}
+
+/** For a fault that passes from a function to its callers: the one that a callee has itself, or comes to. */
+export function faultsThroughCalls<Fault>(
   program: FlatProgram,
-  sources: readonly CheckedFunction[],
+  faultIn: (checked: CheckedFunction) => Fault | undefined,
   calleesOf: (caller: CheckedFunction) => readonly Callee[],
-): ReadonlyMap<Callee, Signature> {
-  const affected = new Map<Callee, Signature>(sources.map(({ signature }) => [signature, signature]));
-  if (affected.size === 0) return affected;
-  const callers = new Map<Callee, Callee[]>();
-  for (const { functions } of program.modules) {
-    for (const caller of functions) {
-      for (const callee of calleesOf(caller)) addTo(callers, callee, caller.signature);
-      for (const use of caller.uses) if (use.kind === "value") addTo(callers, use.callee, "value");
-    }
-  }
-  // A Map's iterator also yields what is added on the way.
-  for (const [callee, source] of affected) {
-    for (const caller of callers.get(callee) ?? []) if (!affected.has(caller)) affected.set(caller, source);
-  }
-  return affected;
+): (callee: Callee) => Fault | undefined {
+  const namedAsValues = (): Signature[] =>
+    program.modules
+      .flatMap(({ functions }) => functions)
+      .flatMap(({ uses }) => uses.flatMap((use) => (use.kind === "value" ? use.callee : [])));
+  return solvedPerCallee<Fault | undefined>(undefined, (callee, ask) => {
+    if (callee === "value") return namedAsValues().map(ask).find(Boolean);
+    const checked = program.find(callee)?.checked;
+    return checked && (faultIn(checked) ?? calleesOf(checked).map(ask).find(Boolean));
+  });
 }

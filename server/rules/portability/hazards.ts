@@ -1,5 +1,6 @@
 import {
   type Assignment,
+  type ChainLink,
   type Expression,
   type Name,
   type Span,
@@ -28,10 +29,11 @@ export function hazardsOfFunction(checked: CheckedFunction): Hazards {
 
 /** Gives the hazards of any part of the function. */
 export function hazardFinder(checked: CheckedFunction): (root: Node) => Hazards {
-  let bounded: ReadonlySet<Node> | undefined;
-  const isBounded = (node: Node): boolean => {
-    bounded ??= boundedReads(checked);
-    return bounded.has(node);
+  let harmless: ReadonlySet<Node> | undefined;
+  // Few functions need this, and it takes a walk of its own.
+  const isHarmless = (node: Node): boolean => {
+    harmless ??= harmlessIn(checked);
+    return harmless.has(node);
   };
   return (root) => {
     let reason: string | undefined;
@@ -39,7 +41,7 @@ export function hazardFinder(checked: CheckedFunction): (root: Node) => Hazards 
     walk(root, (node) => {
       if (reason !== undefined) return false;
       const failure = failureAt(checked, node);
-      reason = effectAt(checked, node, root) ?? (failure && !isBounded(node) ? failure : undefined);
+      reason = effectAt(checked, node, root) ?? (failure && !isHarmless(node) ? failure : undefined);
       const target = node.kind === "call" ? targetOf(checked, node) : undefined;
       if (typeof target === "object") callees.push(target);
       return true;
@@ -86,7 +88,7 @@ function effectAt(checked: CheckedFunction, node: Node, root: Node): string | un
 
 function failureAt(checked: CheckedFunction, node: Node): string | undefined {
   if (node.kind === "chain") {
-    const divides = node.links.some(({ operator, operand }) => "/%".includes(operator) && !isNonZero(operand));
+    const divides = node.links.some(isDivision);
     return divides ? "divides by a value that may be zero" : undefined;
   }
   if (node.kind === "match") {
@@ -100,15 +102,8 @@ function failureAt(checked: CheckedFunction, node: Node): string | undefined {
     : undefined;
 }
 
-function isNonZero(divisor: Expression): boolean {
-  const inner = withoutParentheses(divisor);
-  if (inner.kind === "unary") return isNonZero(inner.operand);
-  if (inner.kind === "chain") {
-    return (
-      isNonZero(inner.first) && inner.links.every(({ operator, operand }) => operator === "*" && isNonZero(operand))
-    );
-  }
-  return (inner.kind === "int" || inner.kind === "float") && inner.value !== 0;
+function isDivision({ operator }: ChainLink): boolean {
+  return operator === "/" || operator === "%";
 }
 
 function isWithin(inner: Span, outer: Span): boolean {
@@ -116,17 +111,28 @@ function isWithin(inner: Span, outer: Span): boolean {
 }
 
 /**
- * The callees of the `list_get` calls that cannot fail, since they stand in the usual counting loop:
- * `let mut i = 0`, `while i < list_len(xs) { list_get(xs, i) ... i = i + 1 }`.
+ * What looks as if it could fail, and cannot: the chains that divide only by known numbers, and the callees of the
+ * `list_get` calls in the usual counting loop, `let mut i = 0`, `while i < list_len(xs) { list_get(xs, i) ... i = i + 1 }`.
  */
-export function boundedReads(checked: CheckedFunction): ReadonlySet<Node> {
+function harmlessIn(checked: CheckedFunction): ReadonlySet<Node> {
+  const harmless = new Set<Node>();
   const initial = new Map<Referent | undefined, Expression>();
+  const numbers = new Map<Referent | undefined, number>();
   const assignments = new Map<Referent | undefined, Assignment[]>();
   const loops: While[] = [];
+  const numberOf = (expression: Expression): number =>
+    knownNumber(expression, (name) => numbers.get(checked.referentOf(name)));
   walk(checked.item, (node) => {
-    if (node.kind === "let" && node.name) initial.set(checked.referentOf(node.name), node.value);
-    else if (node.kind === "assignment") addTo(assignments, checked.referentOf(node.target), node);
+    if (node.kind === "let" && node.name) {
+      initial.set(checked.referentOf(node.name), node.value);
+      if (!node.isMutable) numbers.set(checked.referentOf(node.name), numberOf(node.value));
+    } else if (node.kind === "assignment") addTo(assignments, checked.referentOf(node.target), node);
     else if (node.kind === "while") loops.push(node);
+    else if (
+      node.kind === "chain" &&
+      node.links.every((link) => !isDivision(link) || Math.abs(numberOf(link.operand)) > 0)
+    )
+      harmless.add(node);
   });
 
   const localOf = (node: Expression | Name | undefined): Referent | undefined =>
@@ -141,7 +147,6 @@ export function boundedReads(checked: CheckedFunction): ReadonlySet<Node> {
     value.links.every(({ operator, operand }) => operator === "+" && isNatural(operand));
   const shrinking = new Set([...assignments].flatMap(([local, each]) => (each.every(increases) ? [] : [local])));
 
-  const reads = new Set<Node>();
   for (const { condition, body } of loops) {
     const link = condition.kind === "chain" && condition.links.length === 1 ? condition.links[0] : undefined;
     if (condition.kind !== "chain" || link?.operator !== "<") continue;
@@ -159,10 +164,29 @@ export function boundedReads(checked: CheckedFunction): ReadonlySet<Node> {
         if (node.kind === "call" && localOf(read) === list && localOf(index) === counter) found.push(node.callee);
       });
       if (movesCounter) break;
-      for (const callee of found) reads.add(callee);
+      for (const callee of found) harmless.add(callee);
     }
   }
-  return reads;
+  return harmless;
+}
+
+/** The value of literals and their sums and products, or NaN if it is not known. A product of tiny Floats can be zero. */
+function knownNumber(expression: Expression, numberNamed: (name: Name) => number | undefined): number {
+  const inner = withoutParentheses(expression);
+  if (inner.kind === "int" || inner.kind === "float") return Number(inner.value);
+  if (inner.kind === "reference") return numberNamed(inner) ?? Number.NaN;
+  if (inner.kind === "unary") return -knownNumber(inner.operand, numberNamed);
+  if (inner.kind !== "chain") return Number.NaN;
+  return inner.links.reduce(
+    (left, { operator, operand }) => {
+      const right = knownNumber(operand, numberNamed);
+      if (operator === "*") return left * right;
+      // A sum of Ints that were rounded could miss a zero.
+      if (Math.max(Math.abs(left), Math.abs(right)) > Number.MAX_SAFE_INTEGER) return Number.NaN;
+      return operator === "+" ? left + right : operator === "-" ? left - right : Number.NaN;
+    },
+    knownNumber(inner.first, numberNamed),
+  );
 }
 
 function isNatural(value: Expression | undefined): boolean {

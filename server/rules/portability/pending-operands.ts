@@ -2,7 +2,14 @@ import type { Call, Expression } from "../../../grammar/ast";
 import { isExpression, type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction } from "../../language/module";
 import { differs, type Found } from "./difference";
-import { type Callee, type FlatProgram, type FunctionFacts, isSound, spreadToCallers, targetOf } from "./flat-program";
+import {
+  type Callee,
+  type FlatProgram,
+  type FunctionFacts,
+  faultsThroughCalls,
+  isSound,
+  targetOf,
+} from "./flat-program";
 
 interface Calls {
   /** Made while an earlier operand waits on the reference's stack. */
@@ -13,9 +20,12 @@ interface Calls {
 
 /** On the reference, a function that ends in a statement takes an operand of its callers as its result, if one waits. */
 export function pendingOperands(program: FlatProgram, facts: FunctionFacts): Found[] {
-  const valueless = program.modules.flatMap(({ functions }) => functions.filter(endsWithoutValue));
-  if (valueless.length === 0) return [];
-  const takers = spreadToCallers(program, valueless, (caller) => facts.of(caller, callsIn).free);
+  if (!program.modules.some(({ functions }) => functions.some(endsWithoutValue))) return [];
+  const takerBehind = faultsThroughCalls(
+    program,
+    (checked) => (endsWithoutValue(checked) ? checked.signature : undefined),
+    (caller) => facts.of(caller, callsIn).free,
+  );
   const found: Found[] = [];
   for (const checked of program.own.functions) {
     const { item } = checked;
@@ -29,7 +39,7 @@ export function pendingOperands(program: FlatProgram, facts: FunctionFacts): Fou
       ]);
     }
     for (const { call, callee } of facts.of(checked, callsIn).pending) {
-      const source = takers.get(callee)?.name;
+      const source = takerBehind(callee)?.name;
       if (!source) continue;
       found.push([
         item,

@@ -13,6 +13,7 @@ import { extensionsIn, firstEscape } from "./extensions";
 import { FunctionFacts, flatten } from "./flat-program";
 import { importLines, pastedImports } from "./imports";
 import { jsonFileDifferences, manifestDifferences } from "./json-files";
+import { fileLimits, workflowLimits } from "./limits";
 import { findMemberClashes, type MemberClashes, memberPositions } from "./member-positions";
 import { builtinNames, capturedLocals } from "./name-clashes";
 import { pendingOperands } from "./pending-operands";
@@ -23,7 +24,11 @@ import { workflowDifferences, workflowSteps } from "./workflows";
 export const referenceDiffers: Rule = {
   name: "reference-differs",
   summary: "Boruna's Rust implementation runs this code to another result.",
-  source: (module, project) => portabilityOf(project, module.file).differs,
+  source: (module, project, users) => [
+    ...portabilityOf(project, module.file).differs,
+    ...fileLimits(module, project, users),
+  ],
+  workflow: workflowLimits,
 };
 
 export const referenceRejects: Rule = {
@@ -32,7 +37,7 @@ export const referenceRejects: Rule = {
   givesOnlyHints: true,
   source(module, project, users) {
     const { rejects, isOursAlone } = portabilityOf(project, module.file);
-    const inSteps = isOursAlone ? [] : workflowSteps(module, users);
+    const inSteps = isOursAlone ? [] : workflowSteps(project, module, users);
     return [...rejects, ...inSteps.map((found) => toReport(project, module, found))];
   },
   workflow: workflowDifferences,

@@ -1,7 +1,8 @@
 import type { ChainLink } from "../../../grammar/ast";
+import { type Node, walk } from "../../../grammar/walk";
 import type { CheckedFunction, Signature } from "../../language/module";
 import { differs, type Found } from "./difference";
-import type { FlatProgram, FunctionFacts } from "./flat-program";
+import { type FlatProgram, type FunctionFacts, faultsThroughCalls, solvedPerCallee, targetOf } from "./flat-program";
 import { type Hazards, hazardsOfFunction } from "./hazards";
 
 /** A `&&` or `||`, and what its right side does. */
@@ -20,13 +21,19 @@ export function skippedOperands(
   facts: FunctionFacts,
   guarded: readonly GuardedFunction[],
 ): Found[] {
-  const reasons = new Map<Signature, string | undefined>();
-  const hazardsIn = (signature: Signature): Hazards => {
-    const checked = program.find(signature)?.checked;
-    return checked ? facts.of(checked, hazardsOfFunction) : { reason: undefined, callees: [] };
-  };
+  const mayEnd = solvedPerCallee(false, (callee, ask) => {
+    const checked = callee === "value" ? undefined : program.find(callee)?.checked;
+    return !checked || facts.of(checked, unconditionalCallees).map(ask).every(Boolean);
+  });
+  const reasonIn = faultsThroughCalls(
+    program,
+    (checked) =>
+      facts.of(checked, hazardsOfFunction).reason ??
+      (mayEnd(checked.signature) ? undefined : "starts a recursion that never ends there"),
+    (checked) => facts.of(checked, hazardsOfFunction).callees,
+  );
   const reasonThrough = (callee: Signature): string | undefined => {
-    const reason = reasonIn(callee, hazardsIn, reasons);
+    const reason = reasonIn(callee);
     return reason && `calls \`${callee.name}\`, and so ${reason}`;
   };
   return guarded.flatMap(({ checked, guards }) =>
@@ -47,29 +54,24 @@ export function skippedOperands(
   );
 }
 
-/** A depth-first search with its own stack, since call chains may be thousands deep. `known` is shared by all searches. */
-function reasonIn(
-  start: Signature,
-  hazardsIn: (signature: Signature) => Hazards,
-  known: Map<Signature, string | undefined>,
-): string | undefined {
-  const path: { signature: Signature; callees: Signature[] }[] = [];
-  // Until a function is finished, reaching it again is recursion, whose end may depend on the left side.
-  const enter = (signature: Signature): string | undefined => {
-    if (known.has(signature)) return known.get(signature);
-    const { reason, callees } = hazardsIn(signature);
-    known.set(signature, "starts a recursion that may not end");
-    path.push({ signature, callees: [...callees] });
-    return reason;
-  };
-  let reason = enter(start);
-  for (let top = path.at(-1); top; top = path.at(-1)) {
-    const callee = reason === undefined ? top.callees.pop() : undefined;
-    if (callee) reason = enter(callee);
-    else {
-      known.set(top.signature, reason);
-      path.pop();
+/** What the reference calls on every way through the function. Only `if`, `match`, a loop or `return` can prevent a call there. */
+function unconditionalCallees(checked: CheckedFunction): Signature[] {
+  const callees: Signature[] = [];
+  let firstReturnEnd = Infinity;
+  const conditional = new Set<Node | undefined>();
+  walk(checked.item, (node, parent) => {
+    if (node.kind === "return") firstReturnEnd = Math.min(firstReturnEnd, node.end);
+    if (conditional.has(parent) || (parent && isBranch(node, parent))) conditional.add(node);
+    else if (node.kind === "call" && node.end <= firstReturnEnd) {
+      const callee = targetOf(checked, node);
+      if (typeof callee === "object") callees.push(callee);
     }
-  }
-  return reason;
+  });
+  return callees;
+}
+
+function isBranch(node: Node, parent: Node): boolean {
+  if (parent.kind === "if") return node !== parent.branches[0]?.condition;
+  if (parent.kind === "match") return node !== parent.subject;
+  return (parent.kind === "while" || parent.kind === "for") && node === parent.body;
 }

@@ -122,7 +122,7 @@ const MOST = 255;
 type Counted = FunctionItem | ListLiteral | RecordLiteral | VariantLiteral;
 
 /** A call with too many arguments needs a function with too many parameters, which is reported. */
-export function sizeCap(checked: CheckedFunction, node: Counted): Difference | undefined {
+function sizeCap(checked: CheckedFunction, node: Counted): Difference | undefined {
   if (node.kind === "list") {
     if (node.items.length <= MOST) return undefined;
     const wayOut = "Join shorter lists with `__builtin_list_concat`.";
@@ -148,7 +148,7 @@ export function sizeCap(checked: CheckedFunction, node: Counted): Difference | u
 }
 
 /** Without a spread, the reference stores the values in the order written and ignores their names. */
-export function fieldOrder(checked: CheckedFunction, literal: RecordLiteral): Difference | undefined {
+function fieldOrder(checked: CheckedFunction, literal: RecordLiteral): Difference | undefined {
   const referent = literal.base ? undefined : checked.referentOf(literal.name);
   if (referent?.kind !== "type" || referent.type.kind !== "record" || !referent.type.isWhole) return undefined;
   const { fields, positions } = referent.type;

@@ -1,14 +1,19 @@
 import type { Node } from "jsonc-parser";
+import type { Span } from "../../../grammar/ast";
 import type { Explanation } from "../../../grammar/explanation";
-import { usesCapability } from "../../language/call-graph";
-import { Program } from "../../language/flow/program";
+import { hasCapability } from "../../capabilities/capability-set";
+import type { KnownText } from "../../capabilities/target";
+import { knownText, wholeLiteral } from "../../language/flow/known-values";
+import type { Program } from "../../language/flow/program";
 import { addTo } from "../../language/lists";
 import type { Module } from "../../language/module";
-import { inputNamesIn } from "../../project/analysis/programs";
+import { needsOfMain } from "../../project/analysis/needs";
+import { programOfMain } from "../../project/analysis/programs";
 import type { SourceUsers } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
 import { appendToList, insertMembers, propertyText, removeMember, replaceNode } from "../../project/json/edits";
 import { anchorOf, locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
+import type { Project, StepUse } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import { listOf } from "../../project/wording";
 import { edgePairs } from "../../project/workflows/canonical";
@@ -164,9 +169,9 @@ function keyStepsById({ json, steps }: Workflow, missingIn: (step: Node) => read
 }
 
 /** What the reference cannot do in a file that a workflow runs. */
-export function workflowSteps(module: Module, users: SourceUsers): Found[] {
-  const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
-  if (module.imports.length + readers.length === 0) return [];
+export function workflowSteps(project: Project, module: Module, users: SourceUsers): Found[] {
+  const readsInputs = hasCapability(needsOfMain(project, module.file), "step.input");
+  if (module.imports.length === 0 && !readsInputs) return [];
   const steps = users.stepsUsing(module.file);
   if (steps.length === 0) return [];
   const found: Found[] = [];
@@ -180,24 +185,38 @@ export function workflowSteps(module: Module, users: SourceUsers): Found[] {
         }),
       ]);
   }
-  for (const { owner, literal } of inputNamesIn(
-    new Program(
-      readers.map((checked) => ({ module, checked })),
-      () => undefined,
-    ),
-  ).names) {
-    const reader = steps.find(
-      ({ workflow, step }) =>
-        workflow.inputSource(step, literal.value) && !step.inputs.some((each) => each.name.text === literal.value),
-    );
-    if (!reader) continue;
-    found.push([
-      owner.checked.item,
-      rejects(literal, {
+  return readsInputs ? [...found, ...readsByStepId(programOfMain(project, module.file), module, steps)] : found;
+}
+
+/** One finding for each literal that is an earlier step's id, and for each call whose computed name may be one. */
+function readsByStepId(program: Program, module: Module, steps: readonly StepUse[]): Iterable<Found> {
+  const found = new Map<Span, Found>();
+  for (const { capability, instance, call, owner, at } of program.calls) {
+    const [argument] = capability === "step.input" ? call.arguments : [];
+    for (const known of argument ? program.known.of(instance, argument) : []) {
+      const placed = wholeLiteral(known);
+      const [holder, span] = placed ? [placed.owner, placed.literal] : [owner, at];
+      const read = holder.module === module && !found.has(span) && stepIdRead(knownText(known), steps);
+      if (!read) continue;
+      const explanation = {
         fact: "The reference reads only the keys of a step's `inputs`, not the id of an earlier step.",
-        wayOut: `Add \`"${literal.value}": "${literal.value}.result"\` to the inputs of \`${reader.step.id}\`.`,
-      }),
-    ]);
+        cause: placed ? undefined : `This name is computed, and may be \`${read.id}\`.`,
+        wayOut: `Add \`"${read.id}": "${read.id}.result"\` to the inputs of \`${read.reader.id}\`.`,
+      };
+      found.set(span, [holder.checked.item, rejects(span, explanation)]);
+    }
   }
-  return found;
+  return found.values();
+}
+
+/** An id that the name may be, of a step that the reader can read only by that id. */
+function stepIdRead({ text, isWhole }: KnownText, steps: readonly StepUse[]): { reader: Step; id: string } | undefined {
+  for (const { workflow, step } of steps) {
+    const ids = isWhole ? [text] : workflow.steps.flatMap(({ id }) => (id.startsWith(text) ? id : []));
+    const id = ids.find(
+      (each) => workflow.inputSource(step, each) && !step.inputs.some(({ name }) => name.text === each),
+    );
+    if (id !== undefined) return { reader: step, id };
+  }
+  return undefined;
 }

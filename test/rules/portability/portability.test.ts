@@ -79,6 +79,11 @@ describe("reference-differs", () => {
       "fn g(n: Int) -> Bool requires n > 0 { true } fn h() -> Bool { g(0) } fn f() -> Bool { true «||» h() }",
       "fn g() -> Bool !{random} { return true } fn h() -> Bool !{random} { g() == g() } fn f() -> Bool !{random} { true || h() }",
       "fn f(n: Int) -> Bool { n == 0 «||» f(n - 1) }",
+      "fn f(n: Int) -> Bool { if n == 0 { return true } n > 0 && f(n - 1) }",
+      "fn f(n: Int) -> Bool { match n { 0 => true, _ => n > 0 && f(n - 1) } }",
+      "fn f(n: Int) -> Bool { if n == 0 { true } else { n > 0 «&&» f(9 / n) } }",
+      "fn f(d: Int) -> Bool { let a = { let d = 2 d } false «&&» a / d > 1 }",
+      "fn f() -> Bool { let d = 9007199254740993 - 9007199254740992 - 1 false «&&» 9 / d > 1 }",
     ]));
 
   test.each([
@@ -115,7 +120,8 @@ describe("reference-differs", () => {
       "fn g() { 1 } fn main() -> Int { g() let _ = g() if true { g() } 2 }",
       "fn g() { 1 } fn h() { g() } fn f() -> Bool { «h»() == «g»() }",
       "fn g() { 1 return } fn f() -> Bool { g() == g() }",
-      "fn f() -> Int { let v = «if» true { 1 } 2 }",
+      "fn f() -> Bool { let v = «if» true { 1 } v == {} }",
+      "fn g() { 1 } fn f() -> Int { let v = if true { 1 } let w = g() 2 }",
       "fn f() -> Int { let v = if true { let a = 1 } if true { 1 } 2 }",
     ]));
 
