@@ -2,11 +2,19 @@
 import { cpus } from "node:os";
 import { benchCommands } from "./commands.mjs";
 import { benchDebugger } from "./debugger.mjs";
+import { benchJson } from "./json.mjs";
 import { benchLanguageServer } from "./language-server.mjs";
 import { benchMcp } from "./mcp.mjs";
 import { benchVm } from "./vm.mjs";
 
-const PARTS = { vm: benchVm, commands: benchCommands, lsp: benchLanguageServer, mcp: benchMcp, dap: benchDebugger };
+const PARTS = {
+  vm: benchVm,
+  json: benchJson,
+  commands: benchCommands,
+  lsp: benchLanguageServer,
+  mcp: benchMcp,
+  dap: benchDebugger,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) {

@@ -43,19 +43,22 @@ export class SourceError extends Error {
   }
 }
 
-/** A compound value whose parts are being read. */
-interface Open {
-  readonly layout: Layout;
-  readonly values: Value[];
-  readonly keys: Bytes[] | undefined;
-  readonly shared: unknown;
+/** A compound value whose parts are being read. One serves all the values at its depth, which spares the collector. */
+class Open {
+  /** The parts so far: a record's by the index of the field, all others in the order of the input. */
+  readonly values: (Value | undefined)[] = [undefined];
+  readonly keys: Bytes[] = [];
+  count = 0;
+  shared: unknown;
   /** Whether it goes into a `Some` when it is done. */
-  readonly isSome: boolean;
+  isSome = false;
   /** The index of the current item or field, or the variant's tag. */
-  position: number;
+  position = -1;
   /** Of the current part, in an object. */
   key: Bytes | undefined;
-  isInPart: boolean;
+  isInPart = false;
+
+  constructor(public layout: Layout) {}
 }
 
 /** Ends an input that contains itself. */
@@ -76,6 +79,7 @@ export function atPointer(pointer: string): string {
 
 class Builder {
   private readonly stack: Open[] = [];
+  private depth = 0;
   private built: SharedParts<unknown, TypedValue> | undefined;
 
   constructor(
@@ -95,9 +99,9 @@ class Builder {
   private read(root: Layout): Value {
     const { stack } = this;
     let value = this.start(root);
-    while (stack.length > 0) {
-      const top = stack[stack.length - 1] as Open;
-      if (value !== undefined) top.values[top.layout.kind === "record" ? top.position : top.values.length] = value;
+    while (this.depth > 0) {
+      const top = stack[this.depth - 1] as Open;
+      if (value !== undefined) top.values[top.layout.kind === "record" ? top.position : top.count++] = value;
       const part = this.nextPart(top);
       value = part ? this.start(part) : this.finish(top);
     }
@@ -106,7 +110,7 @@ class Builder {
 
   /** Gives the value if it is read at once. Otherwise it is now open. */
   private start(expected: Layout): Value | undefined {
-    const { source, stack } = this;
+    const { source } = this;
     let layout = expected;
     let found = source.peek(layout);
     if (found === "null" && (layout.kind === "option" || layout.kind === "unit")) {
@@ -118,18 +122,32 @@ class Builder {
       layout = layout.parts[WRAPPER_TAGS.Some] as Layout;
       found = source.peek(layout);
     }
-    const isOpened = layout.isCompound && found === (layout.kind === "list" ? "array" : "object");
-    const known = isOpened ? this.built?.get(source.shared) : undefined;
-    const value = isOpened ? (known?.type === layout.type ? known.value : undefined) : this.readWhole(layout, found);
-    if (value !== undefined) return isSome ? new Variant(WRAPPER_TAGS.Some, value) : value;
-    if (!isOpened) throw this.mismatch(layout, source.describe());
+    let value: Value | undefined;
+    if (!layout.isCompound || found !== (layout.kind === "list" ? "array" : "object")) {
+      value = this.readWhole(layout, found);
+      if (value === undefined) throw this.mismatch(layout, source.describe());
+    } else {
+      const known = this.built?.get(source.shared);
+      if (known?.type !== layout.type) return this.open(layout, isSome);
+      value = known.value;
+    }
+    return isSome ? new Variant(WRAPPER_TAGS.Some, value) : value;
+  }
 
-    const { shared } = source;
-    const keys = layout.kind === "map" ? [] : undefined;
-    const values = layout.kind === "record" ? new Array(layout.parts.length) : [];
+  private open(layout: Layout, isSome: boolean): undefined {
+    const { source, stack } = this;
+    if (this.depth === MAX_DEPTH) throw new ValueError("the value is nested too deeply, or contains itself");
+    if (this.depth === stack.length) stack.push(new Open(layout));
+    const open = stack[this.depth] as Open;
+    open.layout = layout;
+    open.shared = source.shared;
+    open.isSome = isSome;
+    open.position = -1;
+    open.key = undefined;
+    open.count = layout.kind === "record" ? layout.parts.length : 0;
+    for (let index = 0; index < open.count; index++) open.values[index] = undefined;
     source.enter(layout);
-    stack.push({ layout, values, keys, shared, isSome, position: -1, key: undefined, isInPart: false });
-    if (stack.length > MAX_DEPTH) throw new ValueError("the value is nested too deeply, or contains itself");
+    this.depth++;
     return undefined;
   }
 
@@ -148,7 +166,7 @@ class Builder {
       case "enum":
       case "option": {
         const tag = found === "string" ? layout.positionOfKey.get(source.string()) : undefined;
-        return tag === undefined || layout.parts[tag] ? undefined : new Variant(tag, null);
+        return tag === undefined ? undefined : layout.bareVariants[tag];
       }
       default:
         return undefined;
@@ -173,11 +191,12 @@ class Builder {
       if (key === undefined) return undefined;
       const position = key === likely ? next : layout.positionOfKey.get(key);
       const part = position === undefined ? undefined : layout.parts[position];
-      if (layout.kind !== "record" && !open.keys && (!part || open.position >= 0)) throw this.unknownVariant(layout);
+      const isVariant = layout.kind !== "record" && layout.kind !== "map";
+      if (isVariant && (!part || open.position >= 0)) throw this.unknownVariant(layout);
       open.key = key;
       open.isInPart = true;
-      if (open.keys) {
-        open.keys.push(key);
+      if (layout.kind === "map") {
+        open.keys[open.count] = key;
         return layout.parts[0];
       }
       if (part) {
@@ -190,24 +209,24 @@ class Builder {
   }
 
   private finish(open: Open): Value {
-    const { layout, values, keys, shared } = open;
+    const { layout, values, keys, count, shared } = open;
     let value: Value;
     if (layout.kind === "record") value = this.finishRecord(open);
-    else if (layout.kind === "list") value = listFrom(values);
-    else if (keys) value = mapFrom(keys, values);
+    else if (layout.kind === "list") value = listFrom(values.slice(0, count) as Value[]);
+    else if (layout.kind === "map") value = mapFrom(keys.slice(0, count), values as Value[]);
     else if (open.position >= 0) value = new Variant(open.position, values[0] as Value);
     else throw this.unknownVariant(layout);
-    this.stack.pop();
+    this.depth--;
     if (shared !== undefined) {
       this.built ??= new SharedParts();
-      this.built.remember(shared, values.length, new TypedValue(value, layout.type));
+      this.built.remember(shared, count, new TypedValue(value, layout.type));
     }
     return open.isSome ? new Variant(WRAPPER_TAGS.Some, value) : value;
   }
 
   private finishRecord(open: Open): Value {
-    const { layout, values } = open;
-    for (let index = 0; index < values.length; index++) {
+    const { layout, values, count } = open;
+    for (let index = 0; index < count; index++) {
       if (values[index] !== undefined) continue;
       const field = layout.parts[index] as Layout;
       values[index] = NONE;
@@ -216,7 +235,7 @@ class Builder {
       open.isInPart = true;
       throw this.mismatch(field, "nothing");
     }
-    return recordFrom(values);
+    return recordFrom(values as Value[], count);
   }
 
   private unknownVariant(layout: Layout): ValueError {
@@ -233,11 +252,13 @@ class Builder {
   }
 
   private place(): string {
-    const steps = this.stack.slice(-MOST_STEPS_SHOWN).map(({ key, position, isInPart }) => {
-      if (!isInPart) return "";
-      const name = key === undefined ? String(position) : shorten(decode(key), LONGEST_STEP_SHOWN);
-      return `/${name.replaceAll("~", "~0").replaceAll("/", "~1")}`;
-    });
-    return atPointer(`${this.prefix}${this.stack.length > MOST_STEPS_SHOWN ? "/…" : ""}${steps.join("")}`);
+    const steps = this.stack
+      .slice(Math.max(0, this.depth - MOST_STEPS_SHOWN), this.depth)
+      .map(({ key, position, isInPart }) => {
+        if (!isInPart) return "";
+        const name = key === undefined ? String(position) : shorten(decode(key), LONGEST_STEP_SHOWN);
+        return `/${name.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+      });
+    return atPointer(`${this.prefix}${this.depth > MOST_STEPS_SHOWN ? "/…" : ""}${steps.join("")}`);
   }
 }

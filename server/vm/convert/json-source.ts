@@ -76,7 +76,7 @@ export class JsonSource implements Source {
 
   int(): Int | undefined {
     const isShort = this.readNumber();
-    if (!isShort || this.decimals > 0) return exactInt(this.text.slice(this.start, this.offset));
+    if (!isShort || this.decimals > 0) return this.largeInt() ?? exactInt(this.text.slice(this.start, this.offset));
     return this.text.charCodeAt(this.start) === MINUS ? 0 - this.mantissa : this.mantissa;
   }
 
@@ -208,6 +208,21 @@ export class JsonSource implements Source {
     throw this.invalid(isSurrogate ? "this escape is half of a surrogate pair" : "JSON has no such escape");
   }
 
+  /** Large ids are common, and two halves are many times as quick as a bigint. It takes only digits that surely fit. */
+  private largeInt(): Int | undefined {
+    const { text, start, offset } = this;
+    if (offset - start > 19 || this.mantissa >= 9e18) return undefined;
+    let high = 0;
+    let low = 0;
+    for (let at = start; at < offset; at++) {
+      const code = text.charCodeAt(at);
+      if (!isDigit(code)) return undefined;
+      if (at < offset - 9) high = high * 10 + (code - ZERO);
+      else low = low * 10 + (code - ZERO);
+    }
+    return add(multiply(high, 1e9), low);
+  }
+
   /** Answers whether `mantissa` and `decimals` give the number exactly. */
   private readNumber(): boolean {
     const { text } = this;
@@ -269,10 +284,6 @@ function isDigit(code: number): boolean {
 
 /** The Int that a JSON number equals, if any does: `3.0` and `1e3` do, and `3.0000000000000000001` does not. */
 function exactInt(number: string): Int | undefined {
-  // Large ids are common, and this way is several times as quick as a bigint.
-  if (/^(?:\d{10,18}|[1-8]\d{18})$/.test(number)) {
-    return add(multiply(Number(number.slice(0, -9)), 1e9), Number(number.slice(-9)));
-  }
   const [, sign, whole, fraction = "", exponent = "0"] = /^(-?)(\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(number) ?? [];
   const digits = `${whole}${fraction}`.replace(/^0+/, "");
   if (digits === "") return 0;

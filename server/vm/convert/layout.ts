@@ -1,5 +1,6 @@
 import { jsonKeyOf } from "../../language/data-types";
 import { type ValueType, variantsOf } from "../value-type";
+import { Variant } from "../values/value";
 
 /**
  * A type as the converters see it. Unlike types, all layouts have one shape, which keeps a loop over millions of values
@@ -16,6 +17,8 @@ export class Layout {
   /** The same as the keys of a plain value. */
   readonly keys: readonly string[];
   readonly positionOfKey: ReadonlyMap<string, number>;
+  /** The one value of each variant that has no payload. */
+  readonly bareVariants: readonly (Variant | undefined)[];
   /** For an Option whose value is never null, so that a plain `Some` needs no wrapper. */
   readonly isNullable: boolean;
 
@@ -26,6 +29,7 @@ export class Layout {
     this.names = (type.kind === "record" ? type.fields : variantsOf(type)).map(({ name }) => name);
     this.keys = type.kind === "record" ? this.names.map(jsonKeyOf) : this.names;
     this.positionOfKey = new Map(this.keys.map((key, index) => [key, index]));
+    this.bareVariants = variantsOf(type).map(({ payload }, tag) => (payload ? undefined : new Variant(tag, null)));
     this.isNullable = type.kind === "option" && type.value.kind !== "option" && type.value.kind !== "unit";
   }
 }
@@ -47,6 +51,20 @@ export function layoutOf(root: ValueType): Layout {
   const layout = find(root);
   for (const { type, parts } of unfilled) for (const part of partTypes(type)) parts.push(part && find(part));
   return layout;
+}
+
+/** Whether the two have the same names at the same positions throughout, so that a value of one is a value of the other. */
+export function haveSameLayout(left: ValueType, right: ValueType): boolean {
+  const partners = new Map([[layoutOf(left), layoutOf(right)]]);
+  for (const [one, other] of partners) {
+    if (one.kind !== other.kind || one.kind === "function" || one.names.join() !== other.names.join()) return false;
+    for (const [index, part] of one.parts.entries()) {
+      const partner = other.parts[index];
+      if (!part !== !partner || (part && (partners.get(part) ?? partner) !== partner)) return false;
+      if (part && partner) partners.set(part, partner);
+    }
+  }
+  return true;
 }
 
 export function isCompound({ kind }: ValueType): boolean {

@@ -35,12 +35,15 @@ type RecordMaker = (fields: readonly Value[]) => RecordValue;
 /** By the number of fields. Only a literal gives a record the shape that translated code gives it, and is as quick. */
 const recordMakers: RecordMaker[] = [];
 
-export function recordFrom(fields: readonly Value[]): RecordValue {
-  let make = recordMakers[fields.length];
+export function recordFrom(fields: readonly Value[], count = fields.length): RecordValue {
+  let make = recordMakers[count];
   if (!make) {
-    const literal = fields.map((_, index) => `${fieldKey(index)}:fields[${index}]`).join();
+    const literal = fields
+      .slice(0, count)
+      .map((_, index) => `${fieldKey(index)}:fields[${index}]`)
+      .join();
     make = new Function("fields", `return {${literal}}`) as RecordMaker;
-    recordMakers[fields.length] = make;
+    recordMakers[count] = make;
   }
   return make(fields);
 }
