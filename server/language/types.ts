@@ -99,6 +99,11 @@ export function isDeclared(type: Type): type is DeclaredType {
   return type.kind === "record" || type.kind === "enum";
 }
 
+/** Fields and variants alike. */
+export function membersOf(type: DeclaredType): readonly { readonly name: string; readonly type: Type | undefined }[] {
+  return type.kind === "record" ? type.fields : type.variants.map(({ name, payload }) => ({ name, type: payload }));
+}
+
 /** The cases of a type that a `match` takes apart as it does an enum. */
 export function variantsOf(type: Type): readonly Variant[] | undefined {
   const variant = (name: string, payload?: Type): Variant => ({ name, payload });

@@ -7,6 +7,7 @@ import {
   isCapabilityRule,
   openTexts,
   RawJson,
+  UsageProblem,
 } from "../engine/index";
 import { PROCESS_LIMITS } from "../host/index";
 import type { FileRunReport } from "../protocol/run-report";
@@ -39,7 +40,14 @@ export async function runSource(host: Host, input: RunInput, cancel: AbortSignal
   if (typeof checkOutput !== "function") return checkOutput;
 
   const runs = await engine.runs();
-  const run = runs.planFile({ file: engine.paths[0] as FileId, maxSteps: input.max_steps ?? undefined });
+  let run: ReturnType<typeof runs.planFile>;
+  try {
+    run = runs.planFile({ file: engine.paths[0] as FileId, maxSteps: input.max_steps ?? undefined });
+  } catch (error) {
+    // Such as a `main` with parameters, for which this tool has no inputs.
+    if (!(error instanceof UsageProblem)) throw error;
+    return { success: false, errors: compileErrors(engine, [], error.message) };
+  }
   const wallLimit = askedWallLimit && Math.min(askedWallLimit, PROCESS_LIMITS.timeMs);
   const timeout = wallLimit ? AbortSignal.timeout(wallLimit) : undefined;
   const report = await runs.execute(run, {

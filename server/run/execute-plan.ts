@@ -2,12 +2,14 @@ import type { RunReport } from "../protocol/run-report";
 import { fromPlain } from "../vm/convert/plain";
 import { CapabilityGateway } from "../vm/gateway";
 import { entryTypeOf } from "../vm/link";
+import { encode } from "../vm/values/text";
 import { DemoAnswers } from "./demo-answers";
 import type { EngineHooks, Machine } from "./hooks";
 import type { FilePlan, RunPlan } from "./plan";
 import { ProgramRun, type RunContext } from "./program-run";
 import { type Ending, Reporter } from "./reporter";
 import type { RunState } from "./state";
+import { argumentFromText } from "./step-arguments";
 import { executeSteps } from "./workflow/execute-steps";
 
 /** Runs a plan in this process, from where its state has come. */
@@ -35,6 +37,8 @@ async function executeFile(context: RunContext, plan: FilePlan): Promise<Ending>
     gateway,
     arguments:
       plan.arguments && entryTypeOf(program).parameters.map((type, at) => fromPlain(plan.arguments?.[at], type)),
+    argument: (name, type) =>
+      inputs.has(name) ? argumentFromText(encode(inputs.get(name) as string), type) : undefined,
     input: inputs.size > 0 ? input : undefined,
   });
   const outcome = await run.attempt();

@@ -1,6 +1,7 @@
 import type { CapabilitySet } from "../capabilities/capability-set";
 import type { Policy } from "../capabilities/policy";
 import type { FileId, Location } from "../language/location";
+import type { StepParameter } from "../project/analysis/step-parameters";
 import type { DemoAnswer } from "../project/demo";
 import type { Retry } from "../project/workflows/workflow";
 import type { RunSummary, WorkflowRunReport } from "../protocol/run-report";
@@ -58,6 +59,7 @@ export interface WorkflowPlan extends PlanBase {
 }
 
 export interface GivenInput {
+  /** For the parameter of that name, if there is one: a plain value of its type. */
   readonly plain: unknown;
   readonly tagged: string;
 }
@@ -75,12 +77,22 @@ interface PlannedStepBase {
 export interface PlannedSourceStep extends PlannedStepBase {
   readonly kind: "source";
   readonly program: Program;
+  /** Those of its `main`, by name. */
+  readonly parameters: ReadonlyMap<string, PlannedParameter>;
+  /** Whether a later step takes its whole result, so that an `Err` is for that step to deal with. */
+  readonly isErrTaken: boolean;
   readonly listed: CapabilitySet;
   /** The list as it is written. */
   readonly capabilities: readonly string[];
   readonly timeoutMs: number | undefined;
   readonly retry: Retry | undefined;
   readonly maxCalls: number | undefined;
+}
+
+export interface PlannedParameter extends Pick<StepParameter, "takes"> {
+  /** The id of the step whose result it reads. */
+  readonly source: string;
+  readonly location: Location;
 }
 
 export interface PlannedGate extends PlannedStepBase {

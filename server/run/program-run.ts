@@ -9,6 +9,7 @@ import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityGateway } from "../vm/gateway";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../vm/handlers";
 import type { RunError } from "../vm/run-error";
+import type { ValueType } from "../vm/value-type";
 import type { TypedValue } from "../vm/values/value";
 import { factsOf } from "./call-facts";
 import type { DemoAnswers } from "./demo-answers";
@@ -36,6 +37,8 @@ interface ProgramSetting {
   readonly gateway: CapabilityGateway;
   readonly step?: PlannedSourceStep;
   readonly arguments?: readonly TypedValue[] | undefined;
+  /** What a parameter of `main` reads. Without an answer, a demo run asks `demo.json` and a replay its log. */
+  readonly argument?: (name: string, type: ValueType) => TypedValue | undefined;
   /** What `step_input` gives for a name, if the run has such an input. Undefined for a run that has none at all. */
   readonly input: ((name: string) => string | undefined) | undefined;
 }
@@ -184,6 +187,8 @@ export class ProgramRun {
         return outside(call);
       };
     }
+    if (origin === "parameter")
+      return (call) => this.setting.argument?.(call.arguments[0] as string, result) ?? outside(call);
     const readsInput = capability === "step.input" && parameters[0]?.kind === "string" && result.kind === "string";
     const inputFor = (call: CapabilityCall): string | undefined => input?.(call.arguments[0] as string);
     if (readsInput && demo && input) return (call) => inputFor(call) ?? outside(call);

@@ -12,6 +12,8 @@ export interface Program {
   /** Those that the entry can reach. */
   readonly functions: readonly FunctionCode[];
   readonly entry: number;
+  /** For each parameter of the entry, its name and the effect that reads it. */
+  readonly inputs: readonly { readonly name: string; readonly effect: number }[];
   readonly sites: readonly Site[];
   readonly effects: readonly Effect[];
 }

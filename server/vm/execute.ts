@@ -1,22 +1,19 @@
 import type { FunctionCode, Program } from "./bytecode";
-import { emptyValue } from "./convert/empty-value";
 import type { ExecutionOptions, Outcome } from "./execution";
 import { describeFault, link } from "./link";
 import type { RunError } from "./run-error";
 import { Fault } from "./run-error";
 import { NO_CALLERS } from "./runtime/capability-calls";
 import { Machine } from "./runtime/machine";
-import type { FunctionValueType, ValueType } from "./value-type";
-import { TypedValue, ValueError } from "./values/value";
+import type { FunctionValueType } from "./value-type";
+import { TypedValue } from "./values/value";
 import { verify } from "./verify/verify";
 
 /** Verifies, translates and runs a program. It rejects for invalid bytecode; any other failure is an outcome. */
 export async function execute(program: Program, options: ExecutionOptions): Promise<Outcome> {
   verify(program);
   const linked = link(program);
-  const { parameters, result } = linked.types[
-    (program.functions[program.entry] as FunctionCode).type
-  ] as FunctionValueType;
+  const { result } = linked.types[(program.functions[program.entry] as FunctionCode).type] as FunctionValueType;
   const machine = new Machine(linked, options);
   const { scheduler } = machine;
   const describe = (fault: Fault, actorFunction: number): RunError =>
@@ -25,7 +22,7 @@ export async function execute(program: Program, options: ExecutionOptions): Prom
   machine.watchdog.start(start);
   let ending: { status: "completed"; value: TypedValue } | { status: "failed"; error: RunError };
   try {
-    const values = (options.arguments ?? parameters.map(emptyArgument)).map(({ value }) => value);
+    const values = options.arguments?.map(({ value }) => value);
     ending = {
       status: "completed",
       value: new TypedValue(await scheduler.run(program.entry, NO_CALLERS, values), result),
@@ -47,14 +44,4 @@ export async function execute(program: Program, options: ExecutionOptions): Prom
       error: describe(fault, actor.function),
     })),
   };
-}
-
-function emptyArgument(type: ValueType): TypedValue {
-  try {
-    return emptyValue(type);
-  } catch (error) {
-    throw error instanceof ValueError
-      ? new Fault("TypeError", `\`main\` gets no arguments, and ${error.message}`)
-      : error;
-  }
 }

@@ -16,7 +16,7 @@ export interface ExecutionOptions {
   readonly output?: Output;
   /** For a program that was compiled with `debug`. */
   readonly debugger?: Debugger;
-  /** For the parameters of the entry function. Without them, each gets its type's empty value. */
+  /** For the parameters of the entry function. Without them, each is read as a `step.input` call. */
   readonly arguments?: readonly TypedValue[];
 }
 

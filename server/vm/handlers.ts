@@ -18,7 +18,8 @@ export interface Handlers {
 /** A place in a program that passes the gateway. */
 export interface CapabilitySite {
   readonly capability: CapabilityName;
-  readonly origin: "builtin" | "host" | "keyword";
+  /** A `parameter` of the entry function is read before that starts, by its name. */
+  readonly origin: "builtin" | "host" | "keyword" | "parameter";
   /** Of the builtin (`fs_list`), the host function or the keyword (`emit`). */
   readonly name: string;
   /** As the gateway sees them: `fs_list` passes `(dir, "list")`. */

@@ -1,5 +1,5 @@
 import type { Location } from "../language/location";
-import { type FunctionCode, NO_PAYLOAD, type Program, type Site, type TypeEntry } from "./bytecode";
+import { type Effect, type FunctionCode, NO_PAYLOAD, type Program, type Site, type TypeEntry } from "./bytecode";
 import type { CapabilitySite } from "./handlers";
 import { type Fault, type RunError, retryClassOf } from "./run-error";
 import type { FunctionValueType, ValueType } from "./value-type";
@@ -36,6 +36,20 @@ export function capabilitySitesOf(program: Program): readonly CapabilitySite[] {
 /** The parameters and the result of the function that a run calls. */
 export function entryTypeOf({ types, functions, entry }: Program): FunctionValueType {
   return linkTypes(types)[(functions[entry] as FunctionCode).type] as FunctionValueType;
+}
+
+/** The entry function's parameters, by name. */
+export function parameterTypesOf(program: Program): Map<string, ValueType> {
+  const types = program.inputs.length > 0 ? entryTypeOf(program).parameters : [];
+  return new Map(program.inputs.map(({ name }, index) => [name, types[index] as ValueType]));
+}
+
+/** Where the entry function names its parameter at that index. */
+export function inputLocation(program: Program, index: number): Location {
+  const { effect } = program.inputs[index] as Program["inputs"][number];
+  const { site } = program.effects[effect] as Effect;
+  const { start, end } = program.sites[site] as Site;
+  return { file: functionAt(program, site).file, start, end };
 }
 
 export function functionAt(program: Program, site: number): FunctionCode {

@@ -51,6 +51,7 @@ const RETRY_CLASSES = {
   InvalidArgument: "runtime_error",
   MatchExhausted: "runtime_error",
   TypeError: "runtime_error",
+  StepReturnedErr: "runtime_error",
   Deadlock: "runtime_error",
   MaxRoundsExceeded: "runtime_error",
 } as const;

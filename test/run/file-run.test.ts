@@ -107,16 +107,11 @@ describe("what stops a run", () => {
     expect(findings).toMatchObject([{ rule: "invalid-policy", location: { file: "other.json" } }]);
   });
 
-  test.each(["fn helper() -> Int { 1 }", "fn main(n: Int) -> Int { n }"])("`%s` has nothing to run", async (source) => {
-    expect((await runMain(source)).error).toMatchObject({
+  test("a file without `main` has nothing to run", async () => {
+    expect((await runMain("fn helper() -> Int { 1 }")).error).toMatchObject({
       kind: "CheckFailed",
       message: expect.stringContaining("`main`"),
     });
-  });
-
-  test("a `main` that cannot be called is shown on its own line", async () => {
-    const { error } = await runMain("fn first() {}\n\n\n\nfn main(count: Int) -> Int { count }");
-    expect(error.location).toMatchObject({ line: 5, col: 4 });
   });
 
   test("a live run takes no policy that it merely finds", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { setOf } from "../../server/capabilities/capability-set";
 import { toTaggedJson } from "../../server/vm/convert/tagged";
 import { run, shown } from "./harness";
 
@@ -62,7 +63,11 @@ test("types and functions are numbered with imports first, and identical types a
   );
 });
 
-test("the parameters of main get empty values", async () => {
-  expect((await run('fn main(n: Int, s: String) -> Bool { n == 0 && s == "" }')).text).toBe("true");
-  expect((await run("fn main(f: Fn() -> Int) { }")).error.kind).toBe("TypeError");
+test("each parameter of main is one `step.input` call, whose answer may have to be waited for", async () => {
+  const handle = async ({ arguments: [name] }) => ({ count: 2, names: ["a"] })[name];
+  const source = "fn main(count: Int, names: List<String>) -> Int { count + list_len(names) }";
+  expect(await run(source, { handle, waiting: setOf("step.input") })).toMatchObject({
+    text: "3",
+    handled: ["step.input", "step.input"],
+  });
 });

@@ -40,7 +40,7 @@ function code(name, body, declared = 0) {
 function program(body, changes = {}) {
   const functions = [code("main", body), code("other", [one], setOf("time.now"))];
   const sites = [0, 1].map((index) => ({ function: index, start: 0, end: 1 }));
-  return { types: TYPES, functions, entry: 0, sites, effects: [CLOCK], ...changes };
+  return { types: TYPES, functions, entry: 0, inputs: [], sites, effects: [CLOCK], ...changes };
 }
 
 const one = { op: "constant", type: TYPE.int, value: 1 };
@@ -105,6 +105,8 @@ test.each([
   ["time_now is not random", { effects: [{ ...CLOCK, capability: "random" }] }],
   ["there is no capability time", { effects: [{ ...CLOCK, capability: "time" }] }],
   ["spawn is not time.now", { effects: [{ ...CLOCK, origin: "keyword", name: "spawn" }] }],
+  ["a parameter is not read as an input", { effects: [{ ...CLOCK, origin: "parameter" }] }],
+  ["an input does not fit its parameter", { inputs: [{ name: "n", effect: 0 }] }],
   ["the simple types are not first", { types: TYPES.slice(1) }],
   ["contains itself", { types: [...TYPES, { kind: "list", parts: [TYPES.length] }] }],
   ["declares what is no capability", { functions: [code("main", [one], "1"), code("other", [one])] }],

@@ -1,9 +1,8 @@
 import { addTo, earlierResults, sameElements } from "../lists";
 import type { FileId } from "../location";
-import { compareTypes, type DeclaredType } from "../types";
+import { compareTypes, type DeclaredType, membersOf } from "../types";
 import { checkType, draftType, type TypeItem, type TypeResult } from "./check-type";
 import { type HiddenNames, TypeNamespace } from "./namespace";
-import { membersOf } from "./type-identity";
 
 export interface TypeDeclarations {
   readonly names: TypeNamespace;

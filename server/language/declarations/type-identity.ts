@@ -1,7 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2";
 import { bytesToHex } from "@noble/hashes/utils";
 import { visitGroups } from "../groups";
-import { type DeclaredType, declaredTypesIn, isDeclared, partsOf, type Type } from "../types";
+import { type DeclaredType, declaredTypesIn, isDeclared, membersOf, partsOf, type Type } from "../types";
 
 /** Where identities are kept once they are known. */
 export interface IdentityStore {
@@ -31,11 +31,6 @@ function identifyGroup(group: readonly DeclaredType[], store: IdentityStore): vo
   });
   const hash = bytesToHex(sha256(declarations.sort().join()));
   for (const type of group) store.set(type, `${type.name}@${hash}`);
-}
-
-/** Fields and variants alike. */
-export function membersOf(type: DeclaredType): readonly { readonly name: string; readonly type: Type | undefined }[] {
-  return type.kind === "record" ? type.fields : type.variants.map(({ name, payload }) => ({ name, type: payload }));
 }
 
 function memberTypes(type: DeclaredType): Type[] {

@@ -1,4 +1,4 @@
-import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
+import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
 import { callersIn, isFunctionUse } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Signature, Use } from "../../language/module";
@@ -26,9 +26,11 @@ export function sourceOf(step: Step): FileId | undefined {
   return step.kind === "source" ? step.source?.file : undefined;
 }
 
+/** Its parameters are inputs, which whoever runs it must allow, though `main` itself need not declare that. */
 export const needsOfMain: (project: Project, file: FileId) => CapabilitySet = perProject((project, file) => {
   const main = project.module(file)?.functionNamed("main");
-  return main ? needsOfFunction(project, main.signature) : NO_CAPABILITIES;
+  if (!main) return NO_CAPABILITIES;
+  return needsOfFunction(project, main.signature) | (main.item.parameters.length > 0 ? setOf("step.input") : 0);
 });
 
 /** For each function of the file, those of the file that use it. */

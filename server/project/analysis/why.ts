@@ -44,7 +44,9 @@ export function whyFunction(project: Project, start: PlacedFunction, name: Capab
 export function whyStep(project: Project, step: Step, name: CapabilityName, limit = MAX_ROUTES): Routes {
   const source = sourceOf(step);
   const main = source && mainOf(project.module(source));
-  let found = main ? whyFunction(project, main, name, limit) : join([]);
+  let found = main
+    ? join([...parametersNeeding(main, name).map(only), whyFunction(project, main, name, limit)])
+    : join([]);
   if (found.routes.length === 0 && source) {
     const imports = importedRequirements(project, source).filter(({ required }) => hasCapability(required, name));
     found = join(imports.map(({ manifest }) => importedOnly(project, manifest, name)));
@@ -65,6 +67,14 @@ export function whyPackage(project: Project, manifest: Manifest, name: Capabilit
     );
   const head = { label: `package \`${manifest.name}\``, location: manifest.nameLocation };
   return after([head], join([ownRoutes(project, manifest, name, limit), ...inherited]));
+}
+
+/** Each parameter of `main` is one `step.input` call. */
+export function parametersNeeding(main: PlacedFunction, name: CapabilityName): Hop[] {
+  return (name === "step.input" ? main.checked.item.parameters : []).map((parameter) => ({
+    label: `reads the parameter \`${parameter.name.text}\` of \`main\``,
+    location: locateIn(main, parameter.name),
+  }));
 }
 
 /** Where a step lists the capability: by name, else through its `inputs`. */

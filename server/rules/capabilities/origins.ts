@@ -1,9 +1,10 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { setOf } from "../../capabilities/capability-set";
 import type { PlacedFunction } from "../../language/call-graph";
-import { isFunctionUse, locateIn, nameOfUse } from "../../language/call-graph";
+import { isFunctionUse, locateIn, mainOf, nameOfUse } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import { programOfMain } from "../../project/analysis/programs";
+import { parametersNeeding } from "../../project/analysis/why";
 import type { Project } from "../../project/project";
 import type { Related } from "../finding";
 
@@ -11,7 +12,13 @@ const MAX_CALLS = 3;
 
 /** The first calls in the program that reach the gateway with the capability, else the declaration that asks for it. */
 export function callsNeeding(project: Project, source: FileId | undefined, name: CapabilityName): Related[] {
-  return source ? originsAmong(programOfMain(project, source).functions, name) : [];
+  const main = source && mainOf(project.module(source));
+  if (!main) return [];
+  const parameters = parametersNeeding(main, name).map(({ label, location }) => ({
+    location,
+    message: `the step ${label}`,
+  }));
+  return [...parameters, ...originsAmong(programOfMain(project, source).functions, name)].slice(0, MAX_CALLS);
 }
 
 export function originsAmong(functions: readonly PlacedFunction[], name: CapabilityName): Related[] {

@@ -7,24 +7,24 @@ import { sole } from "../../language/flow/values";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
-import { closestName } from "../../language/suggest";
 import { needsOfMain } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
 import { inputNamesIn, mayFeedGateway, programOfMain } from "../../project/analysis/programs";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
-import { listOf } from "../../project/wording";
-import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
+import { explainUnreadable, parameterReports } from "./step-parameters";
 
 export const stepInput: Rule = {
   name: "step-input",
-  summary: "`step_input` names something that the step cannot read, or its tagged JSON is parsed as a plain number.",
+  summary: "A step takes an input that it does not have, or whose type does not fit.",
   source(module: Module, project: Project, users: SourceUsers): Report[] {
-    if (!mayFeedGateway(module)) return [];
+    const parameters = parameterReports(project, users, module);
+    if (!mayFeedGateway(module)) return parameters;
     const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
     return [
+      ...parameters,
       ...unreadableNames(project, users, module),
       ...readers.flatMap((checked) => parsedAsNumber(module, checked)),
     ];
@@ -65,48 +65,21 @@ function isSoundWorkflow(project: Project, file: FileId): boolean {
 const MAX_NAMES_SHOWN = 6;
 
 function unreadable({ owner, literal, steps }: BadRead): Report {
-  const [{ workflow, step }] = steps;
   const location = locateIn(owner, literal);
-  const readable = [
-    ...step.inputs.map((input) => input.name.text),
-    ...nearestBefore(workflow, step).map(({ id }) => id),
-  ];
-  const near = closestName(literal.value, readable);
-  const isStep = literal.value !== step.id && workflow.stepNamed(literal.value) !== undefined;
-  const cause = isStep ? "that step does not run before it" : "it is no key of its `inputs` and no earlier step";
-  let wayOut = "Add it to the step's `inputs`.";
-  if (isStep) wayOut = "Make this step depend on it.";
-  else if (near) wayOut = `Did you mean \`${near}\`?`;
-  else if (readable.length > 0 && readable.length <= MAX_NAMES_SHOWN)
-    wayOut = `It can read ${listOf(readable, "and")}.`;
+  const { near, ...explanation } = explainUnreadable(steps[0], literal.value);
   return {
     severity: "error",
     location,
     concerns: steps.map((each) => ({ workflow: each.workflow.file, step: each.step.id })),
-    fact: `Step \`${step.id}\` cannot read \`${literal.value}\`: ${cause}.`,
-    wayOut,
+    ...explanation,
     related: steps
       .slice(0, MAX_NAMES_SHOWN)
       .map((each) => ({ location: each.step.idLocation, message: `step \`${each.step.id}\` runs this call` })),
     fixes: () =>
-      near && !isStep
+      near
         ? [{ title: `Change to \`${near}\``, kind: "choice", edits: [{ ...location, text: JSON.stringify(near) }] }]
         : [],
   };
-}
-
-/** Comparing each wrong name with every earlier step would be quadratic. */
-const MAX_STEPS_COMPARED = 50;
-
-/** In the order written. */
-function nearestBefore(workflow: Workflow, step: Step): Step[] {
-  const found = new Set([step]);
-  for (const each of found) {
-    for (const earlier of workflow.dependenciesOf(each).slice(0, MAX_STEPS_COMPARED)) {
-      if (found.size <= MAX_STEPS_COMPARED) found.add(earlier);
-    }
-  }
-  return [...found].slice(1).sort((left, right) => left.idLocation.start - right.idLocation.start);
 }
 
 const NUMBER_PARSERS: ReadonlyMap<string, string> = new Map([
@@ -126,7 +99,7 @@ function parsedAsNumber(module: Module, checked: CheckedFunction): Report[] {
         severity: "warning",
         location: locate(module, checked.item, at),
         fact: `\`${parser}\` always gives ${outcome} here: \`step_input\` returns tagged JSON such as \`{"Int":41}\`, not a plain number.`,
-        wayOut: "Cut the number out first, with `__builtin_string_slice`.",
+        wayOut: "Take the input as a parameter of `main` instead, as in `fn main(count: Int)`.",
       };
     },
   );

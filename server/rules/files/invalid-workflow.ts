@@ -1,4 +1,3 @@
-import { locate } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import { perProject } from "../../project/analysis/per-project";
 import { hasErrors } from "../../project/json/document";
@@ -43,39 +42,23 @@ function checkSource(project: Project, source: PathName): Report[] {
   if (project.roleOf(file) !== "source") {
     return [{ severity: "error", location, fact: `\`${text}\` is no source file.`, wayOut: "Name an `.ax` file." }];
   }
-  const fault = mainFault(project, file);
-  if (fault === "missing") {
-    return [
-      {
-        severity: "error",
-        location,
-        fact: `\`${text}\` has no \`main\` function for the step to run.`,
-        wayOut: "Add one, or name another file.",
-        fixes: () => [addMain(project, file)],
-      },
-    ];
-  }
-  const module = fault && project.module(file);
-  const main = module?.functionNamed("main")?.item;
-  if (!module || !main?.name) return [];
+  if (!lacksMain(project, file)) return [];
   return [
     {
       severity: "error",
       location,
-      fact: `The \`main\` of \`${text}\` has parameters, but a step passes none.`,
-      wayOut: "Read its inputs with `step_input`.",
-      related: [{ location: locate(module, main, main.name), message: "`main` is declared here." }],
+      fact: `\`${text}\` has no \`main\` function for the step to run.`,
+      wayOut: "Add one, or name another file.",
+      fixes: () => [addMain(project, file)],
     },
   ];
 }
 
 /** Memoized, so that an edit to a source does not have its workflows checked again. */
-const mainFault = perProject((project, file: FileId): "missing" | "parameters" | undefined => {
+const lacksMain = perProject((project, file: FileId): boolean => {
   const module = project.module(file);
-  const main = module?.functionNamed("main")?.item;
-  if (main) return main.isHeaderWhole && main.parameters.length > 0 ? "parameters" : undefined;
   // A file that is unreadable or broken has its own finding, and the fault may hide its `main`.
-  return module?.tree.items.every(({ problems }) => problems.length === 0) ? "missing" : undefined;
+  return !!module && !module.functionNamed("main") && module.tree.items.every(({ problems }) => problems.length === 0);
 });
 
 function addMain(project: Project, file: FileId): Fix {

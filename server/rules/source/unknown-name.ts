@@ -3,6 +3,8 @@ import { BUILTINS, findBuiltin } from "../../language/builtins";
 import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { BUILTIN_RECORDS, GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
+import { addParameterFix } from "../capabilities/parameter-edits";
+import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { foreignHabit, functionFor } from "./foreign-habit";
 import {
@@ -112,7 +114,11 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: ProblemSite): W
     closestName(name, candidates) ??
     (foreign && site.spell(foreign)) ??
     (argument && site.checked && functionFor(name, site.checked.typeOf(argument), site));
-  return suggesting(site.locate(problem), fact, suggestion, wayOut);
+  const wording = suggesting(site.locate(problem), fact, suggestion, wayOut);
+  const main = role === "read" && site.checked?.signature.name === "main" ? site.checked.item : undefined;
+  if (!main) return wording;
+  const asInput = (): Fix | [] => addParameterFix(site.project, site.module, main, name) ?? [];
+  return { ...wording, fixes: () => [asInput(), wording.fixes?.() ?? []].flat() };
 }
 
 /** The innermost come first. */

@@ -1,5 +1,6 @@
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
+import { parametersOf, resultTypeOf, stepsTakenWhole } from "../../project/analysis/step-parameters";
 import { hasErrors } from "../../project/json/document";
 import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
@@ -7,14 +8,13 @@ import { UsageProblem } from "../../project/usage-problem";
 import { listOf } from "../../project/wording";
 import { canonicalDefinition } from "../../project/workflows/canonical";
 import type { ConfidenceGate, PathName, Step, Workflow } from "../../project/workflows/workflow";
-import { fromPlain } from "../../vm/convert/plain";
-import { toTaggedJson } from "../../vm/convert/tagged";
-import { entryTypeOf } from "../../vm/link";
+import { entryTypeOf, inputLocation } from "../../vm/link";
 import { STRING, type ValueType } from "../../vm/value-type";
-import { ValueError } from "../../vm/values/value";
-import type { GivenInput, PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";
+import type { PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";
 import { type RunState, stepState } from "../state";
-import { payloadProblem, thresholdOf } from "../workflow/waiting-steps";
+import { payloadProblem } from "../step-arguments";
+import { thresholdOf } from "../workflow/waiting-steps";
+import { givenInput, sourcesOf } from "./given-inputs";
 import { type Planner, type PreparedRun, prepareRun, programOf, type RunRequest, requireReadable } from "./prepare-run";
 
 export interface WorkflowRunRequest extends RunRequest {
@@ -42,7 +42,7 @@ export function planWorkflow(planner: Planner, request: WorkflowRunRequest): Pre
   const isSound = workflow !== undefined && !hasErrors(workflow.problems);
   const state = isSound ? decisionsOf(workflow, request) : undefined;
   const steps = isSound ? stepsToRun(workflow, request) : [];
-  const sources = isSound && inputs ? sourcesOf(workflow, steps[0] as Step, inputs) : undefined;
+  const sources = isSound && inputs ? sourcesOf(project, workflow, steps[0] as Step, inputs) : undefined;
   const text = savedText(project, file);
   const hash = host.sha256(isSound ? canonicalDefinition(workflow) : text);
   // The reference's id for the first run of a workflow. Its last part is a counter of eight bytes.
@@ -56,8 +56,15 @@ export function planWorkflow(planner: Planner, request: WorkflowRunRequest): Pre
       if (!isSound)
         return { refusal: { kind: "CheckFailed", message: `\`${nameOf(file)}\` is not a valid workflow.` } };
       const planned = steps.map((each) => planStep(project, workflow, each, request));
+      for (const [trigger, payload] of request.triggers ?? []) {
+        const problem = payloadProblem(planned, trigger, payload);
+        if (problem) throw new UsageProblem(problem);
+      }
       const given = [...(sources ?? [])].map(([name, source]) => {
-        return [name, givenInput(project, name, source, inputs?.get(name))] as const;
+        return [
+          name,
+          givenInput(planned[0] as PlannedStep, name, source, resultTypeIn(project, source), inputs?.get(name)),
+        ] as const;
       });
       return { ...base, kind: "workflow", file, hash, text, steps: planned, given: sources && new Map(given) };
     },
@@ -77,8 +84,6 @@ function decisionsOf(workflow: Workflow, { approved = [], triggers, mode, inputs
   }
   for (const [id, payload] of triggers ?? []) {
     requireStep(workflow, id, "external_trigger");
-    const problem = payloadProblem(id, payload);
-    if (problem) throw new UsageProblem(problem);
     stepState(state, id).payload = payload;
   }
   return state;
@@ -102,29 +107,9 @@ function stepsToRun(workflow: Workflow, { step, inputs, mode, approved }: Workfl
   return inputs ? [target] : workflow.order.filter((each) => needed.has(each));
 }
 
-/** For each input that is given, the step whose result it stands for. */
-function sourcesOf(workflow: Workflow, step: Step, inputs: ReadonlyMap<string, unknown>): Map<string, Step> {
-  const missing = step.inputs.find(({ name }) => !inputs.has(name.text));
-  if (missing) throw new UsageProblem(`The step \`${step.id}\` needs the input \`${missing.name.text}\`.`);
-  const sourceFor = (name: string): Step => {
-    const source = workflow.inputSource(step, name);
-    if (source) return source;
-    throw new UsageProblem(`\`${name}\` is neither an input of step \`${step.id}\` nor a step that runs before it.`);
-  };
-  return new Map([...inputs.keys()].map((name) => [name, sourceFor(name)]));
-}
-
-/** `step_input` gives tagged JSON, so a plain value takes the type that its step would have given. */
-function givenInput(project: Project, name: string, source: Step, plain: unknown): GivenInput {
-  let type: ValueType = source.kind === "external_trigger" ? STRING : { kind: "map", value: STRING };
-  if (source.kind === "source") type = entryTypeOf(programOf(project, (source.source as PathName).file, false)).result;
-  const isPayload = source.kind === "external_trigger" && typeof plain !== "string";
-  try {
-    return { plain, tagged: toTaggedJson(fromPlain(isPayload ? JSON.stringify(plain) : plain, type)) };
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    throw new UsageProblem(`The input \`${name}\` is not what step \`${source.id}\` gives: ${error.message}.`);
-  }
+function resultTypeIn(project: Project, step: Step): ValueType {
+  if (step.kind === "source") return entryTypeOf(programOf(project, (step.source as PathName).file, false)).result;
+  return step.kind === "external_trigger" ? STRING : { kind: "map", value: STRING };
 }
 
 function requireStep(workflow: Workflow, id: string, kind?: Step["kind"]): Step {
@@ -156,7 +141,14 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
       const { kind, listed, timeoutMs, retry, maxCalls } = step;
       const program = programOf(project, (step.source as PathName).file, request.debug === true);
       const capabilities = step.capabilities.map(({ text }) => text);
-      return { ...base, kind, program, listed, capabilities, timeoutMs, retry, maxCalls };
+      const parameters = new Map(
+        parametersOf(project, workflow, step).flatMap(({ name, source, takes }, index) =>
+          source ? [[name, { source: source.id, takes, location: inputLocation(program, index) }] as const] : [],
+        ),
+      );
+      const mayErr = resultTypeOf(project, step).kind === "result";
+      const isErrTaken = mayErr && stepsTakenWhole(project, workflow.file).has(id);
+      return { ...base, kind, program, parameters, isErrTaken, listed, capabilities, timeoutMs, retry, maxCalls };
     }
     case "approval_gate": {
       const confidence = step.confidenceGate && planConfidence(project, step.confidenceGate);

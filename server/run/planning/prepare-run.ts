@@ -1,5 +1,4 @@
 import { messageOf } from "../../../grammar/explanation";
-import { locateName } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
@@ -23,6 +22,7 @@ import type { Machine } from "../hooks";
 import type { FilePlan, PlanBase, ReportBasis, RunMode, RunPlan } from "../plan";
 import type { Failure } from "../reporter";
 import type { RunState } from "../state";
+import { requireFileInputs } from "./given-inputs";
 
 /** What planning needs of an open project. */
 export interface Planner {
@@ -47,7 +47,7 @@ export interface FileRunRequest extends RunRequest {
   readonly entry?: string | undefined;
   /** For its parameters, as plain values. */
   readonly arguments?: readonly unknown[] | undefined;
-  /** What `step_input` gives for a name, as a String. */
+  /** By name: the text for a parameter of `main`, and the String that `step_input` gives. */
   readonly inputs?: ReadonlyMap<string, string> | undefined;
 }
 
@@ -85,16 +85,13 @@ export function planFile(planner: Planner, request: FileRunRequest): PreparedRun
   return prepareRun<FilePlan>(planner, request, {
     file,
     plan(base) {
-      const module = project.module(file) as Module;
-      const called = module.functionNamed(entry);
-      if (called?.signature.parameters.length === (request.arguments?.length ?? 0)) {
-        const program = programOf(project, file, debug, entry);
-        return { ...base, kind: "file", program, inputs, arguments: request.arguments };
+      if (!project.module(file)?.functionNamed(entry)) {
+        const message = `\`${nameOf(file)}\` has no \`${entry}\` function, so there is nothing to run.`;
+        return { refusal: { kind: "CheckFailed", message } };
       }
-      const message = called
-        ? `\`${entry}\` has parameters, and a run has nothing to pass. Read inputs with \`step_input\`.`
-        : `\`${nameOf(file)}\` has no \`${entry}\` function, so there is nothing to run.`;
-      return { refusal: { kind: "CheckFailed", message, location: called && locateName({ module, checked: called }) } };
+      const program = programOf(project, file, debug, entry);
+      if (!request.arguments) requireFileInputs(program, inputs, base);
+      return { ...base, kind: "file", program, inputs, arguments: request.arguments };
     },
   });
 }

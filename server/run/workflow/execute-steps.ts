@@ -1,11 +1,15 @@
 import type { Retry } from "../../project/workflows/workflow";
 import type { StepReport } from "../../protocol/run-report";
+import { fromPlain } from "../../vm/convert/plain";
+import type { Outcome } from "../../vm/execution";
 import type { RunError } from "../../vm/run-error";
-import { ValueError } from "../../vm/values/value";
+import type { ValueType } from "../../vm/value-type";
+import { type TypedValue, ValueError } from "../../vm/values/value";
 import type { LocalHooks } from "../hooks";
 import type { PlannedSourceStep, PlannedStep, WorkflowPlan } from "../plan";
 import { ProgramRun, type RunContext } from "../program-run";
 import { cancellationOf, type Ending, type Failure } from "../reporter";
+import { argumentFrom, errReturnedBy, errTakenBy, isErr } from "../step-arguments";
 import { type StepEnding, StepResults, stepReport } from "./step-results";
 import { executeGate, executeTrigger } from "./waiting-steps";
 
@@ -52,7 +56,13 @@ async function executeSourceStep(
   const { id, program, location } = step;
   // One gateway for all attempts, so that a retry resets no budget.
   const gateway = context.gateway.forStep(step);
-  const run = new ProgramRun(context, { program, gateway, step, input: results.readerFor(step) });
+  const run = new ProgramRun(context, {
+    program,
+    gateway,
+    step,
+    input: results.readerFor(step),
+    argument: argumentReader(context, step, results),
+  });
   const inputHash = results.inputHash(step);
   context.hooks.onProgramStart?.(id, inputHash);
   const end = (ending: Parameters<ProgramRun["finish"]>[0], failure?: Failure): StepEnding => {
@@ -71,13 +81,21 @@ async function executeSourceStep(
     return { report, failure };
   };
 
-  let outcome = await run.attempt();
+  const attempt = async (): Promise<Outcome> => {
+    const outcome = await run.attempt();
+    const isFailure = outcome.status === "completed" && isErr(outcome.value) && !step.isErrTaken;
+    return isFailure ? { ...outcome, status: "failed", error: errReturnedBy(step, outcome.value) } : outcome;
+  };
+
+  const earlierErr = errTakenBy(step, (source) => results.valueOf(source));
+  if (earlierErr) return end(undefined, earlierErr);
+  let outcome = await attempt();
   while (outcome.status === "failed") {
     if (!isRetried(step.retry, outcome.error, run.attempts)) return end(outcome.error, run.explain(outcome.error));
     await sleep(Math.min(FIRST_WAIT_MS * 2 ** (run.attempts - 1), LONGEST_WAIT_MS), context.hooks.signal);
     const interruption = interruptionOf(context.hooks, step);
     if (interruption) return end(outcome.error, interruption);
-    outcome = await run.attempt();
+    outcome = await attempt();
   }
   try {
     results.set(step, outcome.value);
@@ -87,6 +105,20 @@ async function executeSourceStep(
     return end(undefined, { kind: "SizeLimitExceeded", message, location });
   }
   return end(outcome.value);
+}
+
+function argumentReader({ plan, state }: RunContext, step: PlannedSourceStep, results: StepResults) {
+  return (name: string, type: ValueType): TypedValue | undefined => {
+    const given = plan.kind === "workflow" ? plan.given?.get(name) : undefined;
+    if (given) return fromPlain(given.plain, type);
+    const parameter = step.parameters.get(name);
+    if (!parameter)
+      throw new Error(`\`${name}\` is neither an input of step \`${step.id}\` nor a step that runs before it`);
+    // A demo run of one step passes a trigger that has no payload.
+    const isMadeUp = parameter.takes === "payload" && state.steps.get(parameter.source)?.payload === undefined;
+    if (isMadeUp && type.kind !== "string") return undefined;
+    return argumentFrom(results.valueOf(parameter.source) as TypedValue, parameter, type);
+  };
 }
 
 function isRetried(retry: Retry | undefined, error: RunError, attempts: number): boolean {

@@ -9,6 +9,7 @@ import type { GateQuestion } from "../hooks";
 import type { PlannedConfidence, PlannedGate, PlannedStep, PlannedTrigger } from "../plan";
 import type { RunContext } from "../program-run";
 import { stepState } from "../state";
+import { payloadProblem } from "../step-arguments";
 import { type StepEnding, type StepResults, stepReport } from "./step-results";
 
 const TOP_SCORE = 1000;
@@ -61,7 +62,7 @@ export async function executeTrigger(
   for (let problem: string | undefined; state.payload === undefined; ) {
     const payload = await context.hooks.askTrigger?.({ step: id, description, problem });
     if (payload === undefined) break;
-    problem = payloadProblem(id, payload);
+    problem = payloadProblem(context.plan.kind === "workflow" ? context.plan.steps : [], id, payload);
     if (!problem) state.payload = payload;
   }
   if (state.payload === undefined) {
@@ -70,15 +71,6 @@ export async function executeTrigger(
     context.reporter.notes.add(note);
   }
   return completed(context, trigger, results, fromPlain(state.payload ?? "{}", STRING));
-}
-
-export function payloadProblem(trigger: string, payload: string): string | undefined {
-  try {
-    JSON.parse(payload);
-    return undefined;
-  } catch (error) {
-    return `The payload for the trigger \`${trigger}\` is not JSON: ${(error as Error).message}`;
-  }
 }
 
 function completed(

@@ -2,8 +2,9 @@ import type { Block, Statement } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { namesIn } from "../../capabilities/capability-set";
+import { inFile } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
-import type { FunctionCode, Program } from "../bytecode";
+import { type Effect, type FunctionCode, type Program, TYPE } from "../bytecode";
 import { compileBody, compileValue } from "./compile-code";
 import { FunctionBuilder } from "./function-builder";
 import { ProgramBuilder } from "./program-builder";
@@ -16,8 +17,22 @@ interface CompileOptions {
 }
 
 /** Compiles the entry function and all that it reaches. Those functions must have no errors, other than about capabilities. */
-export function compile(module: Module, { debug = false, entry }: CompileOptions = {}): Program {
-  return compileMain(module, debug, entry).finish(0);
+export function compile(module: Module, { debug = false, entry = "main" }: CompileOptions = {}): Program {
+  const program = compileMain(module, debug, entry);
+  const { item, signature } = module.functionNamed(entry) as CheckedFunction;
+  const inputs = signature.parameters.map(({ name, type }, index) => {
+    const span = inFile(item.parameters[index]?.name ?? item, module.tree.offsetOf(item));
+    const effect: Effect = {
+      capability: "step.input",
+      origin: "parameter",
+      name: "input",
+      parameters: [TYPE.string],
+      result: program.types.indexOf(type),
+      site: program.sites.push({ function: 0, ...span }) - 1,
+    };
+    return { name, effect: program.effects.push(effect) - 1 };
+  });
+  return program.finish(0, inputs);
 }
 
 export function compileMain(module: Module, debug: boolean, entry = "main"): ProgramBuilder {

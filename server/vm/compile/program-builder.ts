@@ -61,8 +61,9 @@ export class ProgramBuilder {
     }
   }
 
-  finish(entry: number): Program {
-    return { types: this.types.finish(), functions: this.functions, entry, sites: this.sites, effects: this.effects };
+  finish(entry: number, inputs: Program["inputs"] = []): Program {
+    const { functions, sites, effects } = this;
+    return { types: this.types.finish(), functions, entry, inputs, sites, effects };
   }
 }
 

@@ -4,7 +4,7 @@ import { type Int, intOf } from "../values/int";
 import { type Bytes, decode, encode, SHORT_TEXT, type Text } from "../values/text";
 import { type FunctionValue, TypedValue, type Value, ValueError } from "../values/value";
 import { build, type PlainKind, type Source } from "./build";
-import { isCompound, type Layout, layoutOf } from "./layout";
+import { haveSameLayout, isCompound, type Layout, layoutOf } from "./layout";
 import { Parts, SharedParts } from "./parts";
 
 /**
@@ -45,6 +45,12 @@ export function fromPlain(plain: unknown, type: ValueType): TypedValue {
   }
   if (type.kind === "int" && Number.isSafeInteger(plain)) return new TypedValue((plain as number) + 0, type);
   return build(new PlainSource(plain), type);
+}
+
+/** Gives a value of another program the type, by the names of its fields and variants and never by their positions. */
+export function convertByName(value: TypedValue, type: ValueType): TypedValue {
+  if (value.type === type) return value;
+  return haveSameLayout(value.type, type) ? new TypedValue(value.value, type) : fromPlain(toPlain(value), type);
 }
 
 export function isObject(input: unknown): input is Readonly<Record<string, unknown>> {

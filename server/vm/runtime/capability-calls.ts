@@ -1,9 +1,8 @@
 import { capability } from "../../capabilities/capabilities";
 import { ALL_CAPABILITIES, type CapabilitySet } from "../../capabilities/capability-set";
 import type { Location } from "../../language/location";
-import { sameType } from "../../language/types";
 import type { Effect } from "../bytecode";
-import { fromPlain, toPlain } from "../convert/plain";
+import { convertByName, fromPlain, toPlain } from "../convert/plain";
 import type { ExecutionOptions } from "../execution";
 import { type Request, refuse } from "../gateway";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../handlers";
@@ -57,7 +56,8 @@ export class CapabilityInstruction {
     this.siteIndex = (linked.program.effects[effect] as Effect).site;
     this.id = capability(this.site.capability).id;
     const code = functionAt(linked.program, this.siteIndex);
-    this.declared = code.declared;
+    // A parameter is read while no function is on the stack.
+    this.declared = this.site.origin === "parameter" ? ALL_CAPABILITIES : code.declared;
     this.isInHost = code.isHost && this.site.origin === "host";
     this.mayWait = (options.handlers.waiting & (1 << this.id)) !== 0;
     // Handlers that can wait have real effects, and none may start once the run is out of time.
@@ -126,9 +126,8 @@ export class CapabilityInstruction {
       this.run.options.output?.emit(new TypedValue(values[0] as Value, parameters[0] as ValueType));
       return null;
     }
-    if (answer instanceof TypedValue && (answer.type === result || sameType(answer.type, result))) return answer.value;
     try {
-      return fromPlain(answer instanceof TypedValue ? toPlain(answer) : answer, result).value;
+      return (answer instanceof TypedValue ? convertByName(answer, result) : fromPlain(answer, result)).value;
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       const summary = `the answer does not fit \`${name}\``;

@@ -7,9 +7,10 @@ import { type Conventions, callingConventions } from "../translate/conventions";
 import type { Runtime } from "../translate/function-writer";
 import { type TranslatedFunction, translate } from "../translate/translate";
 import { passedArguments } from "../translate/variables";
+import { encode } from "../values/text";
 import type { Value } from "../values/value";
 import { type Callers, CapabilityInstruction } from "./capability-calls";
-import { type Activation, Fiber } from "./fiber";
+import { type Activation, Fiber, Wait } from "./fiber";
 import { Scheduler } from "./scheduler";
 import { StepCounter } from "./step-counter";
 import { Watchdog } from "./watchdog";
@@ -74,7 +75,13 @@ export class Machine implements Runtime {
     return fault;
   }
 
-  private *activate(target: number, callers: Callers, values: readonly Value[]): Activation {
+  /** Without arguments, the target is the entry, and each of its parameters is read through the gateway. */
+  private *activate(target: number, callers: Callers, given: readonly Value[] | undefined): Activation {
+    const values = [...(given ?? [])];
+    for (const { name, effect } of given ? [] : this.linked.program.inputs) {
+      const value = this.capabilityInstruction(effect).perform(callers, [encode(name)]);
+      values.push((value instanceof Wait ? yield value : value) as Value);
+    }
     const result = this.functions[target]?.(0, ...passedArguments(values, (all) => all), callers);
     return (this.conventions.isGenerator[target] ? yield result as Activation : result) as Value;
   }

@@ -42,7 +42,7 @@ const ENDS_THE_RUN: ReadonlySet<ErrorKind> = new Set([
 
 const FAILURE_REPORT: ValueType = { kind: "result", ok: { kind: "unknown" }, error: STRING };
 
-type Start = (target: number, callers: Callers, values: readonly Value[]) => Activation;
+type Start = (target: number, callers: Callers, values: readonly Value[] | undefined) => Activation;
 
 /** In each round every runnable actor, oldest first, runs until it blocks or ends. Messages arrive between rounds. */
 export class Scheduler implements Actors {
@@ -66,7 +66,7 @@ export class Scheduler implements Actors {
   }
 
   /** The root's value, once all actors have ended. */
-  async run(entry: number, callers: Callers, values: readonly Value[]): Promise<Value> {
+  async run(entry: number, callers: Callers, values: readonly Value[] | undefined): Promise<Value> {
     const root = this.add(entry, callers, values);
     for (let round = 0; this.nextRound.length > 0; round++) {
       const runnable = this.nextRound.sort((one, other) => one.id - other.id);
@@ -123,7 +123,7 @@ export class Scheduler implements Actors {
     throw fault;
   }
 
-  private add(target: number, callers: Callers, values: readonly Value[]): Actor {
+  private add(target: number, callers: Callers, values: readonly Value[] | undefined): Actor {
     const actor: Actor = {
       id: this.actors.length,
       function: target,
@@ -207,7 +207,8 @@ function fits(sent: Type, expected: Type): boolean {
 }
 
 function passedOn({ actor, fault }: Failure, why: string): Fault {
-  return new Fault(fault.kind, `${fault.message} (in actor ${actor.id}, and ${why})`);
+  const remark = ` (in actor ${actor.id}, and ${why})`;
+  return Object.assign(new Fault(fault.kind, fault.message + remark), { summary: fault.summary + remark });
 }
 
 function deadlock(): Fault {

@@ -43,6 +43,11 @@ export function verifyEffect(program: Program, { capability, origin, name, param
       (name !== "send" || parameters[0] === TYPE.actor) &&
       (!isSpawn || partsOfKind(program, parameters[0] as TypeIndex, "function").length === 1);
     ensure(fits, `${name} has the wrong signature`);
+  } else if (origin === "parameter") {
+    ensure(
+      capability === "step.input" && parameters.join() === `${TYPE.string}`,
+      "a parameter is not read as an input",
+    );
   } else {
     ensure(origin === "host", "an effect has no origin");
   }

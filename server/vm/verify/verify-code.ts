@@ -166,6 +166,7 @@ class BodyVerifier {
       case "capability": {
         const effect = entryAt(program.effects, instruction.effect, "effect");
         this.verifySite(effect.site);
+        ensure(effect.origin !== "parameter", "a function reads a parameter of the entry");
         return this.take(effect.parameters, effect.result);
       }
       case "receive":

@@ -21,7 +21,11 @@ export function verify(program: Program): void {
   );
   for (const [index, type] of program.types.entries())
     if (index >= SIMPLE_TYPES.length) verifyType(program, type, index);
-  entryAt(program.functions, program.entry, "function");
+  const entry = partsOfKind(program, entryAt(program.functions, program.entry, "function").type, "function");
+  for (const [index, input] of program.inputs.entries()) {
+    const { origin, result } = entryAt(program.effects, input.effect, "effect");
+    ensure(origin === "parameter" && result === entry[index], "an input does not fit its parameter");
+  }
   for (const site of program.sites) entryAt(program.functions, site.function, "function");
   for (const effect of program.effects) verifyEffect(program, effect);
   for (const [index, code] of program.functions.entries()) {

@@ -4,7 +4,6 @@ import { checked, expectOne, MAIN } from "./support";
 const SOURCES = {
   "one.ax": MAIN,
   "parts.ax": "fn f() -> Int { 1 }",
-  "takes.ax": "fn main(n: Int) -> Int { n }",
   "steps/x.ax": MAIN,
 };
 const check = (workflow, more) => checked({ ...SOURCES, "workflow.json": workflow, ...more });
@@ -84,7 +83,6 @@ test.each([
   [second({ source: "steps" }), "steps", "is a folder"],
   [second({ source: "workflow.json" }), "workflow.json", "no source file"],
   [second({ source: "parts.ax" }), "parts.ax", "no `main`", "Add a `main` function"],
-  [second({ source: "takes.ax" }), "takes.ax", "has parameters"],
   ["[".repeat(200), "[", "limit of 128"],
 ])("%j is one error at %j", (workflow, text, message, fix) => {
   expectOne(check(workflow), `workflow.json error ${text}`, message, fix);
