@@ -9,7 +9,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/editors/**", "test/install/**"],
+          exclude: ["test/editors/**", "test/install/**", "test/postgres/**"],
           testTimeout: 60_000,
           hookTimeout: 120_000,
         },
@@ -23,6 +23,8 @@ export default defineConfig({
           ...SLOW,
         },
       },
+      // These need PostgreSQL's server programs, which .ci/run installs.
+      { test: { name: "postgres", include: ["test/postgres/**/*.test.ts"], ...SLOW } },
       // These need git and the npm registry.
       { test: { name: "install", include: ["test/install/**/*.test.ts"], ...SLOW } },
     ],

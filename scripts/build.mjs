@@ -3,6 +3,23 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { licensesOf } from "./licenses.mjs";
 
+/** Only some live runs need these. Each is a bundle of its own, which the others load in place of that import. */
+const LIVE_LIBRARIES = {
+  undici: { imported: "undici", entry: "node_modules/undici/index.js" },
+  pg: { imported: "pg", entry: "node_modules/pg/lib/index.js" },
+  "ai-sdk": { imported: "./ai-sdk", entry: "server/run/live/models/ai-sdk.ts" },
+};
+
+const liveLibrariesApart = {
+  name: "live-libraries-apart",
+  setup(bundler) {
+    for (const [name, { imported }] of Object.entries(LIVE_LIBRARIES)) {
+      const filter = new RegExp(`^${imported.replace(".", "\\.")}$`);
+      bundler.onResolve({ filter }, () => ({ path: `./${name}.cjs`, external: true }));
+    }
+  },
+};
+
 const ON_NODE = {
   platform: "node",
   format: "cjs",
@@ -11,6 +28,7 @@ const ON_NODE = {
   external: ["vscode"],
   // jsonc-parser's CommonJS entry cannot be bundled.
   mainFields: ["module", "main"],
+  plugins: [liveLibrariesApart],
 };
 
 const PROGRAMS = {
@@ -22,6 +40,9 @@ const PROGRAMS = {
   runner: { ...ON_NODE, entry: "server/run/process/main.ts" },
   // A native module cannot be bundled, so this one is an optional dependency.
   sqlite: { ...ON_NODE, entry: "server/run/live/database/sqlite-process.ts", external: ["better-sqlite3"] },
+  ...Object.fromEntries(
+    Object.entries(LIVE_LIBRARIES).map(([name, { entry }]) => [name, { ...ON_NODE, entry, external: ["pg-native"] }]),
+  ),
   extension: { ...ON_NODE, entry: "client/extension.ts" },
   "graph-page": { platform: "browser", target: "es2022", entry: "client/graph/page/main.ts" },
 };

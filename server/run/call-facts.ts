@@ -10,6 +10,8 @@ export interface CallFacts {
   readonly isWrite: boolean;
   /** An origin, a model, a database or a path. */
   readonly destination: string | undefined;
+  /** It only sets up the step's connection to the database, so a step that goes on with a new one must make it again. */
+  readonly isConnectionSetting?: boolean;
 }
 
 const READING_METHODS = ["GET", "HEAD", "OPTIONS"];

@@ -1,5 +1,6 @@
 // What a run takes from outside: the hooks of whoever started it, and the handlers and services of the machine.
 import type { CapabilitySet } from "../capabilities/capability-set";
+import type { Location } from "../language/location";
 import type { CallReport, RunError, RunReport, StepReport } from "../protocol/run-report";
 import type { Program } from "../vm/bytecode";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
@@ -69,9 +70,18 @@ export interface Effects {
 export interface StepEffects {
   /** Where the handler knows better than the call's arguments tell. */
   describe?(call: CapabilityCall): Partial<CallFacts>;
-  handle(call: CapabilityCall): unknown;
-  /** Called after each attempt. Answers with a note for the user, if there is one. */
-  settle?(): Promise<string | undefined>;
+  handle(call: CapabilityCall, context?: CallContext): unknown;
+  /** True from a `begin` until a `commit` succeeds or the program rolls back. */
+  readonly inTransaction?: boolean;
+  /** Called after each attempt. If that rolled back an open transaction, the answer says where it began. */
+  settle?(): Promise<{ readonly message: string; readonly location: Location } | undefined>;
+}
+
+export interface CallContext {
+  /** Sent with a POST or a PATCH, unless the program gives its own. */
+  readonly idempotencyKey?: string | undefined;
+  /** Told of each reply of a model. The count is undefined if the reply gave none. */
+  onTokens?(count: number | undefined): void;
 }
 
 export interface StepProgress {

@@ -97,12 +97,12 @@ export class ProgramRun {
     this.durationMs += outcome.durationMs;
 
     const subject = step ? `Step \`${step.id}\`` : "The run";
-    const settled = await this.effects?.settle?.();
-    if (settled) reporter.notes.add(`${subject} ${settled}`);
+    const unfinished = await this.effects?.settle?.();
     if (outcome.passedReferenceDepth)
       reporter.notes.add(`${subject} went deeper than 256 calls, where Boruna's reference implementation stops.`);
     for (const { actor, error } of outcome.actorFailures.slice(0, MAX_ACTOR_NOTES))
       reporter.notes.add(`${subject} went on after actor ${actor} failed: ${error.summary}`);
+    if (unfinished) reporter.notes.add(`${subject}: ${unfinished.message}.`);
     return outcome;
   }
 

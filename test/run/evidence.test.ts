@@ -55,7 +55,7 @@ test("a workflow runs live against HTTP, a model, files and SQLite, and its bund
     providers: join(folder, "p.json"),
     db: join(folder, "a.db"),
     environment: { KEY: key },
-    loopbackPorts: [web.port],
+    services: web.services,
   };
   const bundle = await recordRun(files, { policy: "live.json", live, hooks: { askGate: async () => "approve" } });
 

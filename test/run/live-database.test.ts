@@ -4,7 +4,9 @@ import { copyFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { admitStatement } from "../../server/run/live/database/sqlite-statement";
+import { withoutPassword } from "../../server/run/live/database/database";
+import { openDatabase, Session } from "../../server/run/live/database/session";
+import { admitStatement, describeStatement } from "../../server/run/live/database/sqlite-statement";
 import { BUNDLES, folderWith, outputOf, quoted, runFlow, runLive, startBoruna } from "./support";
 
 const HOSTS = `type Item { id: Int, name: Option<String>, price: Float, sold: Bool }
@@ -55,22 +57,6 @@ test.each([
 ])("`%s` fails and changes nothing", async (sql, message) => {
   const { db, direct } = setUp();
   expect((await runLive(program("List<Item>", INSERT, `select("${sql}")`), { db })).error.message).toContain(message);
-  expect(direct("select id from items")).toHaveLength(1);
-});
-
-test("a transaction spans calls, and one that is left open is rolled back with a note", async () => {
-  const { db, direct } = setUp();
-  const control = (word) => `change("${word}", [])`;
-  const source = program(
-    "Int",
-    control("begin"),
-    INSERT,
-    control("commit"),
-    control("vacuum"),
-    control("begin"),
-    control("delete from items"),
-  );
-  expect(await runLive(source, { db })).toMatchObject({ value: "1", notes: [expect.stringContaining("rolled back")] });
   expect(direct("select id from items")).toHaveLength(1);
 });
 
@@ -145,7 +131,7 @@ describe.each(["delete", "wal"])("beside another process, in journal mode %s", (
     const { folder, db, direct } = setUp(mode);
     const unfinished = [INSERT, 'change("begin", [])', 'change("delete from items", [])', "__builtin_debug(1)"];
     writeFileSync(join(folder, "a.ax"), program("Int", ...unfinished, ENDLESS_CHANGE));
-    const { child, ended } = startBoruna(folder, "run a.ax --live -p allow-all --db shop.db");
+    const { child, ended } = startBoruna(folder, "run a.ax --live -p allow-all --db shop.db --show-values");
     await once(child.stderr, "data");
     await new Promise((done) => setTimeout(done, 200));
     child.kill("SIGKILL");
@@ -209,6 +195,87 @@ describe("as the `sqlite3` program", () => {
   });
 });
 
+test("values after the SQL are bound as their own types", async () => {
+  const source = `type Row { type_: String, big: Int }
+fn select(sql: String, a: Int, b: Float, c: Bool, d: String, e: Option<Int>, f: Option<Int>) -> List<Row> !{db.query} {}
+fn main() -> List<Row> !{db.query} {
+  select("select concat_ws(' ', typeof(?), typeof(?), ?, typeof(?), typeof(?)) as type, ? as big", 2, 2.0, true, "2", None, Some(9223372036854775807))
+}`;
+  expect((await runLive(source, { db: setUp().db })).value).toBe(
+    '[Row { type_: "integer real 1 text null", big: 9223372036854775807 }]',
+  );
+});
+
+describe("a failure that the program catches", () => {
+  const trying = (...statements) =>
+    `fn attempt(sql: String) -> Result<Int, String> !{db.query} {}
+fn main() -> List<Result<Int, String>> !{db.query} { [${statements.map((sql) => `attempt("${sql}")`).join(", ")}] }`;
+  const insert = (id, how = "") => `insert ${how} into items (id) values (${id})`;
+
+  test("leaves the rest of its transaction", async () => {
+    const { db, direct } = setUp();
+    const { value } = await runLive(trying("begin", insert(1), insert("2), (1", "or fail"), insert(3), "commit"), {
+      db,
+    });
+    expect(value).toMatch(/^\[Ok\(0\), Ok\(1\), Err\(".*UNIQUE.*"\), Ok\(1\), Ok\(0\)\]$/);
+    expect(direct("select id from items")).toEqual([{ ID: 1 }, { ID: 3 }]);
+  });
+
+  test("and that ended the transaction lets nothing be written before a rollback", async () => {
+    const { db, direct } = setUp();
+    const statements = ["begin", insert(1), insert(1, "or rollback"), insert(2), "commit", "rollback", insert(3)];
+    const { value } = await runLive(trying(...statements), { db });
+    expect(value.match(/has undone the transaction/g)).toHaveLength(2);
+    expect(direct("select id from items")).toEqual([{ ID: 3 }]);
+  });
+});
+
+test.each([
+  "delete from items",
+  "with a as (select 1) insert into items (id) select * from a",
+  "pragma user_version = 2",
+  "vacuum",
+])("a read-only database itself refuses `%s`", async (sql) => {
+  const source = program("Int", 'select("select * from items")', `change("${sql}", [])`);
+  const { calls, error } = await runLive(source, { db: setUp().db, isDatabaseReadOnly: true });
+  expect([calls[0].shown_result, error.kind]).toEqual(["[]", "CapabilityDenied"]);
+});
+
+test("steps that run together have a connection each", async () => {
+  const database = await openDatabase(setUp("wal").db, BUNDLES, false);
+  const [first, second] = [new Session(database), new Session(database)];
+  const run = (session, sql) =>
+    session.query({
+      sql,
+      values: [],
+      location: sql,
+      signal: new AbortController().signal,
+      convert: ({ rows }) => rows,
+    });
+  await run(first, "begin");
+  await run(first, "insert into items (id) values (1)");
+  expect([await run(second, "select id from items"), first.inTransaction, second.inTransaction]).toEqual([
+    [],
+    true,
+    false,
+  ]);
+  expect([await first.end(), await second.end()]).toEqual(["begin", undefined]);
+  await database.close();
+});
+
+test.each([
+  ["postgres://ada:p@ss/w:rd@db.example:5432/shop", "postgres://ada@db.example:5432/shop"],
+  ["postgres://db.example:5432/shop?password=a@b&sslmode=require", "postgres://db.example:5432/shop?sslmode=require"],
+  ["postgres://ada@db.example/shop?sslpassword=x", "postgres://ada@db.example/shop"],
+  ["data/a:b@c.db", "data/a:b@c.db"],
+])("%s is shown without its password", (db, shown) => expect(withoutPassword(db)).toBe(shown));
+
+test("another kind of URL is refused, and not quoted", async () => {
+  await expect(runLive(program("Int", INSERT), { db: "mysql://ada:made-up@db/shop" })).rejects.toThrow(
+    /^(?!.*made-up).*`postgres:/,
+  );
+});
+
 test("a file that is no database is named as such", async () => {
   const folder = folderWith({ "notes.txt": "plain text ".repeat(99) });
   await expect(runLive(program("Int", INSERT), { db: join(folder, "notes.txt") })).rejects.toThrow("not a database");
@@ -216,6 +283,16 @@ test("a file that is no database is named as such", async () => {
 });
 
 describe("statements", () => {
+  test.each([
+    ["/* delete */ select 'delete'", false],
+    ["with a as (select replace('a', 'b', 'c')) select * from a", false],
+    ["pragma table_info(items)", false],
+    ["pragma user_version;", false],
+    ["pragma user_version = 1", true],
+    ["with a as (select 1) replace into items select * from a", true],
+    ["commit", true],
+  ])("whether %j is a write: %s", (sql, isWrite) => expect(describeStatement(sql).isWrite).toBe(isWrite));
+
   test("numbered and named parameters take their values as SQLite numbers them", () => {
     expect(admitStatement("select ?2, ?, :a, ?1, :a, @a", ["1", "2", "3", "4", "5"])).toMatchObject({
       sql: "select ?, ?, ?, ?, ?, ?",

@@ -1,8 +1,16 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { appendText, deleteFile, listFolder, readText, writeText } from "../../server/run/live/files";
+import { describe, expect, test } from "vitest";
+import { Files } from "../../server/run/live/files";
 import { folderWith, quoted, runLive } from "./support";
+
+const acting =
+  (method) =>
+  (policy, ...rest) =>
+    new Files(policy, { hidden: [], readOnly: [] })[method](...rest);
+const [readText, listFolder, writeText, appendText, deleteFile] = ["read", "list", "write", "append", "delete"].map(
+  acting,
+);
 
 function setUp(limits = {}) {
   const folder = folderWith({
@@ -92,8 +100,49 @@ test.each([
   [deleteFile, "data/a.txt/", {}, "names a folder"],
   [deleteFile, "data/a.txt/.", {}, "names a folder"],
   [deleteFile, "data/sub", {}, "is a folder"],
-  [deleteFile, "data/a.txt", { allowDelete: false }, "allow_delete"],
 ])("%o of %j under %o fails", (act, path, limits, message) => {
   const { at, policy } = setUp(limits);
   expect(() => act(policy, at(path), "x")).toThrow(message);
+});
+
+describe("what the run rests on", () => {
+  function guarded() {
+    const { at, policy } = setUp();
+    symlinkSync(at("data/sub"), at("data/way"));
+    return { at, files: new Files(policy, { hidden: [at("data/way"), at("data/later")], readOnly: [at("data/in")] }) };
+  }
+
+  test.each(["data/sub", "data/sub/c.bin", "data/way/c.bin", "data/sub/new", "data/later"])("%s is hidden", (path) => {
+    const { at, files } = guarded();
+    for (const method of ["read", "list", "write", "append", "delete"])
+      expect(() => files[method](at(path), "x")).toThrow("no file call may reach");
+  });
+
+  test("a file in use is read and never changed, nor is a link on the way to one removed", () => {
+    const { at, files } = guarded();
+    for (const path of ["data/a.txt", "data/in"])
+      for (const method of ["write", "append", "delete"])
+        expect(() => files[method](at(path), "x")).toThrow("rests on");
+    expect(() => files.delete(at("data/way"))).toThrow("rests on");
+    expect([files.read(at("data/in")), files.write(at("data/other"), "x")]).toEqual(["é\r\n", true]);
+  });
+
+  test.each(["services.json", "providers.json", "own.mjs", "shop.db", "shop.db-wal"])(
+    "the flags protect %s",
+    async (name) => {
+      const folder = folderWith({ "own.mjs": "export const random = () => 0;" });
+      const [services, providers, handlers, db] = ["services.json", "providers.json", "own.mjs", "shop.db"].map(
+        (each) => join(folder, each),
+      );
+      const source = `fn main() -> Bool !{fs.write} { fs_write(${quoted(join(folder, name))}, "") }`;
+      const { error } = await runLive(source, {
+        policy: { fs_policy: { allowed_roots: [folder] } },
+        services,
+        providers,
+        handlers,
+        db,
+      });
+      expect(error).toMatchObject({ kind: "CapabilityDenied", message: expect.stringContaining("rests on") });
+    },
+  );
 });

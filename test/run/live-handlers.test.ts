@@ -25,6 +25,8 @@ test.each([
   ["actor.send", "() -> Int", "", "serves no host function"],
   ["db.query", "(sql: String) -> List<String>", '""', "has no live handler"],
   ["db.query", "(sql: String) -> List<Row>", '""', "the field `tags`"],
+  ["db.query", "(sql: String, row: Row) -> Int", '"", Row { tags: [] }', "has no live handler"],
+  ["llm.call", "(prompt: String) -> Option<Option<Int>>", '""', "has no live handler"],
   ["db.query", "(sql: String) -> Int", '""', "--db"],
   ["llm.call", "(prompt: String) -> String", '""', "--providers"],
 ])("%s as %s is refused before the run", async (capability, signature, args, message) => {
@@ -51,6 +53,48 @@ test("random numbers cover their range and stay in it", async () => {
   expect((await runLive(calling("random", "(a: Int, b: Int) -> Int", "2, 1"))).error.message).toContain(
     "above the upper bound",
   );
+});
+
+describe("a host function that returns a Result", () => {
+  const source = calling("db.query", "() -> Result<Int, String>");
+
+  test.each([
+    [() => 7, "Ok(7)"],
+    [async () => ({ Ok: 7 }), "Ok(7)"],
+    [() => ({ Err: "none left" }), 'Err("none left")'],
+    [() => Promise.reject(new Error("store is down")), 'Err("store is down")'],
+  ])("takes the answer %# of a handler", async (handler, value) => {
+    expect((await runLive(source, { handlers: { "db.query": handler } })).value).toBe(value);
+  });
+
+  test("gets a built-in handler's failure, and never a denial", async () => {
+    const folder = folderWith();
+    const read = (path) =>
+      runLive(calling("fs.read", "(path: String) -> Result<String, String>", JSON.stringify(path)), {
+        policy: { fs_policy: { allowed_roots: [folder] } },
+        hiddenPaths: [join(folder, "hidden")],
+      });
+    expect((await read(join(folder, "absent"))).value).toMatch(/^Err\(".*no such file/);
+    expect((await read(join(folder, "hidden"))).error.kind).toBe("CapabilityDenied");
+  });
+
+  test("does not catch the end of the run", async () => {
+    const stop = new AbortController();
+    const handler = (_, { signal }) =>
+      new Promise((_resolve, reject) => {
+        signal.addEventListener("abort", () => reject(new Error("stopped")));
+        stop.abort();
+      });
+    const { error } = await runLive(source, { handlers: { "db.query": handler }, hooks: { signal: stop.signal } });
+    expect(error.kind).toBe("Interrupted");
+  });
+});
+
+test("a handler marks its error as transient", async () => {
+  const failing = (more) => ({ "db.query": () => Promise.reject(Object.assign(new Error("busy"), more)) });
+  const kindWith = async (more) =>
+    (await runLive(calling("db.query", "() -> Int"), { handlers: failing(more) })).error.kind;
+  expect([await kindWith({ transient: true }), await kindWith({})]).toEqual(["TransientNetwork", "CapabilityFailed"]);
 });
 
 describe("--handlers", () => {

@@ -1,118 +1,279 @@
 import { join } from "node:path";
+import Ajv from "ajv";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { askCommand } from "../../server/run/live/models/ask-command";
 import { folderWith, loopbackServer, quoted, runLive } from "./support";
 
 const KEY = "made-up-key-0123456789";
 const MESSAGES = [{ role: "user", content: "héllo" }];
-const chat = (content, finish_reason = "stop") => ({
+const chat = (content, finish_reason = "stop", more = {}) => ({
   choices: [{ message: { content, refusal: null }, finish_reason }],
+  ...more,
+});
+const claude = (content, stop_reason = "end_turn") => ({
+  type: "message",
+  content,
+  stop_reason,
+  usage: { input_tokens: 3, output_tokens: 4, cache_read_input_tokens: 5 },
+});
+const converse = (content, stopReason = "end_turn") => ({
+  output: { message: { role: "assistant", content } },
+  stopReason,
+  usage: { inputTokens: 3, outputTokens: 4, totalTokens: 7 },
+});
+const ollama = (content, done_reason = "stop") => ({
+  message: { content },
+  done: true,
+  done_reason,
+  prompt_eval_count: 3,
+  eval_count: 4,
 });
 
-function ask(provider, { model = "box/small/v1", environment = { BOX_KEY: `${KEY}\n` }, hooks } = {}) {
+const TYPES = `enum Action { Refund, Hold }
+enum Shape { Dot, Line(Int) }
+type Verdict { action: Action, type_: Option<String>, cents: Int }
+type Tree { shape: Shape, children: List<Tree>, tags: Map<String, Float> }
+`;
+
+function ask(provider, { model = "box/small/v1", environment = { BOX_KEY: `${KEY}\n` }, type, hooks } = {}) {
   const providers = join(folderWith({ "providers.json": { providers: { box: provider } } }), "providers.json");
-  return runLive(`fn main() -> String !{llm.call} {\n    llm_call("héllo", ${quoted(model)})\n}`, {
-    providers,
-    environment,
-    hooks,
-  });
+  const host = type ? `${TYPES}fn llm_call(prompt: String, model: String) -> ${type} !{llm.call} {}\n` : "";
+  const source = `${host}fn main() -> ${type ?? "String"} !{llm.call} {\n    llm_call("héllo", ${quoted(model)})\n}`;
+  return runLive(source, { providers, environment, hooks });
 }
 
-async function askServer(kind, reply, status = 200) {
+async function askServer(kind, reply, { status = 200, provider, ...options } = {}) {
   const server = await loopbackServer((_, response) => {
     response.writeHead(status, { location: "/elsewhere" });
     return typeof reply === "string" ? reply : JSON.stringify(reply);
   });
-  const report = await ask({
-    kind,
-    base_url: `${server.url}/base/`,
-    api_key_env: "BOX_KEY",
-    max_tokens: 9,
-    temperature: 0.5,
-  });
-  return { report, requests: server.requests };
+  const settings = { api_key_env: "BOX_KEY", max_tokens: 9, temperature: 0.5, region: "eu-west-1", ...provider };
+  const report = await ask({ kind, base_url: `${server.url}/base/`, ...settings }, options);
+  return { report, requests: server.requests, sent: JSON.parse(server.requests[0].body) };
 }
 
 describe("servers", () => {
   const bearer = { authorization: `Bearer ${KEY}` };
+  const usual = { model: "small/v1", messages: MESSAGES, temperature: 0.5 };
   const blocks = [
-    { type: "thinking", thinking: "…" },
+    { type: "thinking", thinking: "…", signature: "" },
     { type: "text", text: "h" },
     { type: "text", text: "i" },
   ];
 
   test.each([
-    ["openai", "/base/chat/completions", bearer, { temperature: 0.5, max_completion_tokens: 9 }, chat("hi")],
-    ["openai_compat", "/base/chat/completions", bearer, { temperature: 0.5, max_tokens: 9 }, chat("hi")],
+    ["openai", "/base/chat/completions", bearer, { ...usual, max_completion_tokens: 9 }, chat("hi")],
+    ["openai_compat", "/base/chat/completions", bearer, { ...usual, max_tokens: 9 }, chat(blocks.slice(1))],
     [
       "anthropic",
       "/base/v1/messages",
       { "x-api-key": KEY, "anthropic-version": "2023-06-01" },
-      { temperature: 0.5, max_tokens: 9 },
-      { content: blocks, stop_reason: "end_turn" },
+      { ...usual, max_tokens: 9, messages: [{ role: "user", content: [{ type: "text", text: "héllo" }] }] },
+      claude(blocks),
+    ],
+    [
+      "bedrock",
+      "/base/model/small%2Fv1/converse",
+      bearer,
+      {
+        messages: [{ role: "user", content: [{ text: "héllo" }] }],
+        inferenceConfig: { maxTokens: 9, temperature: 0.5 },
+      },
+      converse([{ text: "h" }, { text: "i" }]),
     ],
     [
       "ollama",
       "/base/api/chat",
-      {},
-      { stream: false, options: { temperature: 0.5, num_predict: 9 } },
-      { message: { content: "hi" }, done: true, done_reason: "stop" },
+      bearer,
+      {
+        messages: MESSAGES,
+        stream: false,
+        truncate: false,
+        shift: false,
+        options: { temperature: 0.5, num_predict: 9 },
+      },
+      ollama("<think>\nhm</think>\n\nhi"),
     ],
   ])("%s is asked in its own format", async (kind, url, headers, fields, reply) => {
-    const { report, requests } = await askServer(kind, reply);
+    const { report, requests, sent } = await askServer(kind, reply);
     expect(report.value).toBe('"hi"');
     expect(requests).toMatchObject([{ method: "POST", url, headers }]);
-    expect(JSON.parse(requests[0].body)).toEqual({ model: "small/v1", messages: MESSAGES, ...fields });
+    expect(sent).toMatchObject(fields);
   });
 
-  test("anthropic without a temperature is asked in its current version", async () => {
-    const server = await loopbackServer(() => JSON.stringify({ content: blocks, stop_reason: "end_turn" }));
-    await ask({ kind: "anthropic", base_url: server.url, api_key_env: "BOX_KEY" });
-    const [{ headers, body }] = server.requests;
-    expect(headers).toMatchObject({ ...bearer, "anthropic-version": "2026-10-21" });
-    expect(JSON.parse(body)).toEqual({ model: "small/v1", messages: MESSAGES, max_tokens: 1024 });
+  test("bedrock without a key signs its request", async () => {
+    const environment = {
+      AWS_ACCESS_KEY_ID: "MADEUP",
+      AWS_SECRET_ACCESS_KEY: KEY,
+      AWS_SESSION_TOKEN: "session",
+      AWS_REGION: "eu-north-1",
+    };
+    const provider = { api_key_env: null, region: null };
+    const { requests } = await askServer("bedrock", converse([{ text: "hi" }]), { environment, provider });
+    expect(requests[0].headers).toMatchObject({
+      authorization: expect.stringMatching(
+        /^AWS4-HMAC-SHA256 Credential=MADEUP\/\d{8}\/eu-north-1\/bedrock\/aws4_request/,
+      ),
+      "x-amz-security-token": "session",
+    });
+  });
+
+  test("the query of a `base_url` is kept", async () => {
+    const server = await loopbackServer(() => JSON.stringify(chat("hi")));
+    await ask({ kind: "openai_compat", base_url: `${server.url}/v1?api-version=1` });
+    expect(server.requests[0].url).toBe("/v1/chat/completions?api-version=1");
+  });
+
+  test("nothing but a leading block of thoughts is dropped", async () => {
+    const text = " a <think>b</think> ```json\n1\n``` ";
+    expect((await askServer("openai", chat(text))).report.value).toBe(quoted(text));
   });
 
   test.each([
-    ["openai", 200, chat("half", "length"), "was cut off"],
+    ["openai", chat("half", "length"), "was cut off"],
     ...["model_length", "error", "abort", "tool_calls"].map((end) => [
       "openai_compat",
-      200,
       chat("half", end),
       `\`${end}\``,
     ]),
-    ["openai_compat", 200, chat("half", null), "does not say how it ended"],
-    ["anthropic", 200, { content: blocks, stop_reason: "tool_use" }, "may not be whole"],
-    ["ollama", 200, { message: { content: "half" }, done: true, done_reason: "unload" }, "may not be whole"],
-    ["openai", 200, chat(null), "is empty"],
-    ["openai", 200, chat("", "content_filter"), "content filter"],
-    ["openai", 200, { choices: [{ message: { content: null, refusal: "No." } }] }, "refused: No."],
-    ["openai", 200, { choices: [] }, "has no text"],
-    ["openai", 200, "<html>", "is not JSON"],
-    ["openai", 429, { error: { message: "Slow down." } }, "status 429 (rate limited): Slow down."],
-    ["openai", 307, "", "status 307"],
-    ["openai_compat", 500, "upstream down", "status 500: upstream down"],
-    ["anthropic", 200, { content: blocks, stop_reason: "max_tokens" }, "was cut off"],
-    ["anthropic", 200, { content: [], stop_reason: "end_turn" }, "is empty"],
+    ["openai_compat", chat("half", null), "does not say how it ended"],
+    ["openai", chat(null), "is empty"],
+    ["openai", chat("", "content_filter"), "content filter"],
+    ["openai", { choices: [{ message: { content: null, refusal: "No." }, finish_reason: "stop" }] }, "refusal: No."],
+    ["openai", { choices: [] }, "does not have the form"],
+    ["openai", "<html>", "is not JSON"],
+    ["openai_compat", { error: { message: "Out of credit." } }, "an error: Out of credit."],
+    ["anthropic", claude(blocks, "max_tokens"), "was cut off"],
+    ["anthropic", claude(blocks, "pause_turn"), "may not be whole"],
+    ["anthropic", claude(blocks, "tool_use"), "may not be whole"],
+    ["anthropic", claude([]), "is empty"],
+    ["bedrock", converse([{ text: "Sorry" }], "guardrail_intervened"), "content filter"],
+    ["ollama", ollama("half", "length"), "was cut off"],
+    ["ollama", ollama("half", "unload"), "may not be whole"],
+  ])("%s answering %j fails at the call", async (kind, reply, message) => {
+    const { report } = await askServer(kind, reply);
+    expect(report.error).toMatchObject({
+      kind: "CapabilityFailed",
+      message: expect.stringContaining(message),
+      location: { line: 2 },
+    });
+  });
+
+  test.each([
+    ["openai", 429, { error: { message: "Slow down." } }, "TransientNetwork", "status 429 (rate limited): Slow down."],
+    ["openai", 307, "", "CapabilityFailed", "status 307"],
+    ["openai_compat", 500, "upstream down", "TransientNetwork", "status 500: upstream down"],
     [
       "anthropic",
       529,
-      { type: "error", error: { type: "overloaded_error", message: "Overloaded" } },
+      { type: "error", error: { message: "Overloaded" } },
+      "TransientNetwork",
       "status 529: Overloaded",
     ],
-    ["ollama", 200, { message: { content: "half" }, done: true, done_reason: "length" }, "was cut off"],
-    ["ollama", 404, { error: "model not found" }, "status 404: model not found"],
-  ])("%s answering %i %j fails at the call", async (kind, status, reply, message) => {
-    const { report, requests } = await askServer(kind, reply, status);
-    expect(report.error).toMatchObject({ message: expect.stringContaining(message), location: { line: 2 } });
+    ["bedrock", 400, { message: "Too long" }, "CapabilityFailed", "Too long"],
+    ["ollama", 404, { error: "model not found" }, "CapabilityFailed", "status 404: model not found"],
+  ])("%s answering with status %i is asked once", async (provider, status, reply, kind, message) => {
+    const { report, requests } = await askServer(provider, reply, { status });
+    expect(report.error).toMatchObject({ kind, message: expect.stringContaining(message) });
     expect(requests).toHaveLength(1);
   });
 
   test("a key is hidden in a message, and never in a reply", async () => {
-    const { report } = await askServer("openai", { error: { message: `Incorrect key: ${KEY}` } }, 401);
+    const message = `Incorrect key: ${KEY} ${"x".repeat(360)} ${KEY}`;
+    const { report } = await askServer("openai", { error: { message } }, { status: 401 });
     expect(JSON.stringify(report)).toContain("Incorrect key: [key]");
-    expect(JSON.stringify(report)).not.toContain(KEY);
+    expect(JSON.stringify(report)).not.toContain(KEY.slice(0, 7));
     expect((await askServer("openai", chat(`<input ${KEY}>`))).report.value).toBe(`"<input ${KEY}>"`);
+  });
+});
+
+describe("structured output", () => {
+  const JSON_TEXT = '{"action": "Hold", "type": null, "cents": 9007199254740993}';
+  const VALUE = "Verdict { action: Action::Hold, type_: None, cents: 9007199254740993 }";
+  const SCHEMA = {
+    type: "object",
+    properties: {
+      action: { type: "string", enum: ["Refund", "Hold"] },
+      type: { anyOf: [{ type: "string" }, { type: "null" }] },
+      cents: { type: "integer" },
+    },
+    required: ["action", "type", "cents"],
+    additionalProperties: false,
+  };
+  const withInput = (reply) => JSON.stringify(reply).replace('"INPUT"', JSON_TEXT);
+  const openAi = { response_format: { type: "json_schema", json_schema: { schema: SCHEMA, strict: true } } };
+
+  test.each([
+    ["openai", "small", chat(JSON_TEXT), openAi],
+    ["openai_compat", "small", chat(`<think>{}</think>\`\`\`json\n${JSON_TEXT}\n\`\`\`\n`), openAi],
+    ["ollama", "small", ollama(JSON_TEXT), { format: SCHEMA }],
+    [
+      "anthropic",
+      "claude-sonnet-4-5",
+      claude([{ type: "text", text: JSON_TEXT }]),
+      { output_config: { format: { schema: SCHEMA } } },
+    ],
+    [
+      "anthropic",
+      "claude-3-haiku",
+      withInput(
+        claude(
+          [
+            { type: "text", text: "So:" },
+            { type: "tool_use", id: "1", name: "json", input: "INPUT" },
+          ],
+          "tool_use",
+        ),
+      ),
+      { tools: [{ input_schema: SCHEMA }] },
+    ],
+    [
+      "bedrock",
+      "amazon.nova-lite-v1:0",
+      withInput(converse([{ toolUse: { toolUseId: "1", name: "json", input: "INPUT" } }], "tool_use")),
+      { toolConfig: { tools: [{ toolSpec: { inputSchema: { json: SCHEMA } } }] } },
+    ],
+  ])("%s's %s is given the schema in its own way, and Ints stay exact", async (kind, model, reply, fields) => {
+    const { report, sent } = await askServer(kind, reply, { type: "Verdict", model: `box/${model}` });
+    expect(report.value ?? report.error).toBe(VALUE);
+    expect(sent).toMatchObject(fields);
+  });
+
+  test.each([
+    ["List<Action>", '{"value": ["Hold"]}', "[Action::Hold]"],
+    ["List<Action>", '["Hold"]', "[Action::Hold]"],
+    ["Option<Int>", '```\n{ "value": null }\n```', "None"],
+    ["Result<Bool, String>", '{"value": true}', "Ok(true)"],
+    ["Map<String, Int>", '{"value": 1}', '{"value": 1}'],
+  ])("%s is asked for as an object, and read from %s", async (type, text, value) => {
+    const { report, sent } = await askServer("openai", chat(text), { type });
+    expect([report.value, sent.response_format.json_schema.schema.type]).toEqual([value, "object"]);
+  });
+
+  test("the schema of a recursive type admits its values and no others", async () => {
+    const tree = { shape: { Line: 2 }, tags: { a: 0.5 }, children: [{ shape: "Dot", tags: {}, children: [] }] };
+    const { report, sent } = await askServer("openai", chat(JSON.stringify(tree)), { type: "Tree" });
+    const { schema, strict } = sent.response_format.json_schema;
+    const fits = new Ajv().compile(schema);
+    expect([report.status, strict, fits(tree)]).toEqual(["completed", false, true]);
+    expect(fits({ ...tree, children: [{ ...tree, shape: "Line" }] })).toBe(false);
+  });
+
+  test("a reply that does not fit fails the call at its place, or is the Err of a Result", async () => {
+    const reply = chat(JSON_TEXT.replace("Hold", "Maybe"));
+    expect((await askServer("openai", reply, { type: "Verdict" })).report.error.message).toMatch(
+      /fit `Verdict`.*\/action/,
+    );
+    expect((await askServer("openai", reply, { type: "Result<Verdict, String>" })).report.value).toMatch(
+      /^Err.*\/action/,
+    );
+  });
+
+  test("a command is told the schema after the prompt", async () => {
+    const script =
+      'const schema = JSON.parse(require("fs").readFileSync(0, "utf8").trim().split("\\n").pop()); console.log(JSON.stringify(schema.required))';
+    const report = await ask({ kind: "command", command: [process.execPath, "-e", script] }, { type: "List<String>" });
+    expect(report.value).toBe('["value"]');
   });
 });
 
@@ -153,10 +314,10 @@ describe("a command", () => {
     await expect.poll(() => closed.signal.aborted, { timeout: 20_000 }).toBe(true);
   });
 
-  test("on Windows gets no model's name that a batch file would read as a command", () => {
+  test("on Windows gets no model's name that a batch file would read as a command", async () => {
     const platform = vi.spyOn(process, "platform", "get").mockReturnValue("win32");
     onTestFinished(() => platform.mockRestore());
-    expect(() => askCommand(node(""), { prompt: "", model: "a&b" })).toThrow("on Windows");
+    await expect(askCommand(node(""), { prompt: "", model: "a&b" })).rejects.toThrow("on Windows");
   });
 
   test("a host function without a model takes the one given", async () => {
@@ -172,7 +333,9 @@ describe("a command", () => {
 });
 
 test.each([
-  [{ kind: "bedrock", region: "x" }, /`bedrock`.*`--handlers`/],
+  [{ kind: "vertex" }, /`vertex`.*`--handlers`/],
+  [{ kind: "bedrock" }, /needs a `region`/],
+  [{ kind: "bedrock", region: "eu-west-1" }, /`AWS_ACCESS_KEY_ID`/],
   [{ kind: "openai_compat" }, /needs a `base_url`/],
   [{ kind: "openai", api_key_env: KEY }, /^(?!.*made-up).*never the key itself/],
   [{ kind: "openai", api_key_env: "gsk_madeUp42" }, /^(?!.*madeUp).*is not set/],

@@ -30,7 +30,7 @@ test("a live run replays with its servers stopped", async () => {
       let rows = select("select 9223372036854775807 as id, 1.0 as share")
       Seen { text: llm_call(net_fetch("${web.url}"), "box/a"), rows: rows, draw: random_int(0, 9223372036854775807) }
     }`;
-  const options = { providers: join(folder, "p.json"), db: join(folder, "a.db"), loopbackPorts: [web.port] };
+  const options = { providers: join(folder, "p.json"), db: join(folder, "a.db"), services: web.services };
   const { log, report } = await recording((hooks) => runLive(source, { ...options, hooks }));
   await Promise.all([web.stop(), model.stop()]);
   expect(report.value).toContain('text: "summary", rows: [Row { id: 9223372036854775807, share: 1.0 }]');
@@ -71,7 +71,7 @@ test("a call that cannot be put on record is not made", async () => {
     throw new Error("no space left on device");
   };
   const report = await runLive(`fn main() -> String !{net.fetch} { net_fetch("${server.url}") }`, {
-    loopbackPorts: [server.port],
+    services: server.services,
     hooks: { record },
   });
   expect([report.error.message, server.requests]).toEqual([expect.stringContaining("no space left"), []]);

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createRuns } from "../../server/engine/runs";
 import { liveEffects, nodeHost, records } from "../../server/host/index";
@@ -26,7 +26,7 @@ export function runsOver(files, { policy = "allow-all", execute, host } = {}) {
 
 /** With `live`, the options of the real handlers, the run is live. */
 function run(method, files, subject, { policy, execute, host, hooks, live, ...request }) {
-  const options = { ...hooks, live: { bundles: BUNDLES, ...live } };
+  const options = { ...hooks, live: { bundles: BUNDLES, environment: {}, ...live } };
   return runsOver(files, { policy, execute, host })[method](
     { ...subject, ...(live && { mode: "live" }), ...request },
     options,
@@ -65,8 +65,12 @@ export async function loopbackServer(answer) {
   const { port } = server.address();
   const stop = () => new Promise((done) => server.close(done).closeAllConnections());
   onTestFinished(stop);
-  return { port, url: `http://127.0.0.1:${port}`, requests, stop };
+  const url = `http://127.0.0.1:${port}`;
+  return { port, url, services: servicesFile({ [url]: {} }), requests, stop };
 }
+
+/** The path of a new file for `--services`. */
+export const servicesFile = (services) => join(folderWith({ "services.json": { services } }), "services.json");
 
 /** Starts the built command line. `ended` gives its exit status and output. */
 export function startBoruna(folder, line, environment = {}) {

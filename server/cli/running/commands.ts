@@ -7,6 +7,7 @@ export interface CommonFlags {
   readonly json?: boolean;
   readonly live?: boolean;
   readonly showValues?: boolean;
+  readonly services?: string;
   readonly providers?: string;
   readonly model?: string;
   readonly db?: string;
@@ -81,9 +82,10 @@ function addPolicyOptions(command: Command): Command {
     .addOption(policyOption())
     .option("--live", "perform real effects; needs --policy")
     .option("--show-values", "with --live: also print arguments, answers, results and the values in errors")
+    .option("--services <file>", "with --live: the private origins and credentials for net.fetch")
     .option("--providers <file>", "with --live: the model providers for llm.call")
     .option("--model <PROVIDER/MODEL>", "with --live: the model for host functions that name none")
-    .option("--db <file>", "with --live: the SQLite database for db.query")
+    .option("--db <database>", "with --live: the SQLite file or postgres:// URL for db.query")
     .option("--handlers <module>", "with --live: a JavaScript module with handlers of your own");
 }
 

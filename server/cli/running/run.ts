@@ -32,7 +32,7 @@ import { stopOnCtrlC, stopOnSignals, watchHeap } from "./stopping";
 
 const EXIT_STATUSES = { completed: EXIT.fine, failed: EXIT.failed, paused: EXIT.paused };
 const MAX_STEP_VALUE_SHOWN = 2000;
-const LIVE_FLAGS = ["providers", "model", "db", "handlers"] as const;
+const LIVE_FLAGS = ["services", "providers", "model", "db", "handlers"] as const;
 
 export async function openRuns(paths: readonly string[], policy?: string): Promise<{ engine: Engine; runs: Runs }> {
   const engine = openProject({ ...nodeHost(), liveEffects, records }, paths, { policy });

@@ -1,70 +1,131 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
-import { DEFAULT_NET_POLICY, type Policy } from "../../capabilities/policy";
-import { fromPlain } from "../../vm/convert/plain";
-import type { CapabilityCall } from "../../vm/handlers";
-import type { Session } from "./database/database";
-import { recordsOf } from "./database/rows";
-import { appendText, deleteFile, listFolder, readText, writeText } from "./files";
-import { askModel, type Environment } from "./models/models";
-import type { Providers } from "./models/providers";
+import type { Policy } from "../../capabilities/policy";
+import { methodOf } from "../../capabilities/target";
+import { UsageProblem } from "../../project/usage-problem";
+import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
+import type { CallFacts } from "../call-facts";
+import { successTypeOf } from "../failures";
+import type { CallContext } from "../hooks";
+import { queryOf } from "./database/rows";
+import { openDatabase, Session } from "./database/session";
+import { Files } from "./files";
+import type { LiveOptions } from "./live-effects";
+import type { Routes } from "./net/routes";
 import { randomFloat, randomInt } from "./random";
 
-export interface Services {
-  readonly policy: Policy;
-  readonly providers: Providers | undefined;
-  readonly environment: Environment;
-  readonly model: string | undefined;
-  readonly database: Session | undefined;
-  readonly loopbackPorts: readonly number[] | undefined;
+/** Serves one capability's calls whose signature `signatureProblem` admits. */
+export interface Handler {
+  /** What the call's arguments do not tell. */
+  describe?(call: CapabilityCall): Partial<CallFacts>;
+  /** `step` is the same object for all the calls of one step. */
+  handle(call: CapabilityCall, context: CallContext, step: StepState): unknown;
 }
 
-type Handler = (call: CapabilityCall) => unknown;
+export interface StepState {
+  session?: Session;
+}
 
-/** For sites that `signatureProblem` admits. A capability whose service is not set up has no entry. */
-export function builtInHandlers(services: Services): { readonly [Name in CapabilityName]?: Handler } {
-  const { policy, providers, environment, database, loopbackPorts } = services;
-  return {
-    // The signal must be taken before any wait, or it would miss the end of the run.
-    async "net.fetch"({ arguments: given, signal }) {
-      const [url = "", method = "GET", body = ""] = given as string[];
-      const { fetchText } = await import("./net/fetch-text");
-      return fetchText({ url, method, body }, { policy: policy.net ?? DEFAULT_NET_POLICY, signal, loopbackPorts });
-    },
-    "fs.read"(call) {
-      const [path = "", action] = call.arguments as string[];
-      return (action === "list" ? listFolder : readText)(policy.fs, path);
-    },
-    "fs.write"(call) {
-      const [path = "", text = "", action] = call.arguments as string[];
-      if (action === "delete") return deleteFile(policy.fs, path);
-      return (action === "append" ? appendText : writeText)(policy.fs, path, text);
-    },
-    "time.now": () => Date.now(),
-    random(call) {
+export interface Setup {
+  readonly policy: Policy;
+  readonly options: LiveOptions;
+  /** The capability's calls that the run can reach. */
+  readonly sites: readonly CapabilitySite[];
+  /** The connections that requests and models share. */
+  routes(): Promise<Routes>;
+  /** Refuses the run, as the site cannot be served. */
+  unserved(problem: string, site?: CapabilitySite): UsageProblem;
+  onClose(close: () => Promise<void>): void;
+}
+
+/** Each is set up only for a run that can reach its capability, and loads its libraries only then. */
+export const BUILT_IN_HANDLERS: { readonly [Name in CapabilityName]?: (setup: Setup) => Handler | Promise<Handler> } = {
+  "net.fetch": requestHandler,
+  "llm.call": modelHandler,
+  "db.query": queryHandler,
+  "fs.read": fileHandler,
+  "fs.write": fileHandler,
+  "time.now": () => ({ handle: () => Date.now() }),
+  random: () => ({
+    handle(call) {
       const [low, high] = (call.arguments as (number | bigint)[]).map(BigInt);
       return low === undefined || high === undefined ? randomFloat() : randomInt(low, high);
     },
-    // The run's own UI output has the value by now.
-    "ui.render": () => null,
-    ...(providers && {
-      "llm.call"(call: CapabilityCall) {
-        const [prompt = "", model = services.model ?? ""] = call.arguments as string[];
-        return askModel(providers, environment, { prompt, model, signal: call.signal });
-      },
-    }),
-    ...(database && { "db.query": (call: CapabilityCall) => query(database, call) }),
+  }),
+  // The run's own UI output has the value by now.
+  "ui.render": () => ({ handle: () => null }),
+};
+
+async function requestHandler({ policy, options, routes }: Setup): Promise<Handler> {
+  const { fetchReply } = await import("./net/fetch");
+  const { NO_SERVICES, readServices } = await import("./net/services");
+  const { services: file, environment = process.env } = options;
+  const services = file === undefined ? NO_SERVICES : await readServices(file, environment);
+  const network = { policy, services, routes: await routes() };
+  return {
+    async handle({ site, arguments: given, signal }, { idempotencyKey }) {
+      const [url, , body = "", headers = {}] = given as [string, string?, string?, Record<string, string>?];
+      const takesAnyStatus = successTypeOf(site).kind === "record";
+      const method = methodOf(given) ?? "";
+      const reply = await fetchReply(network, { url, method, body, headers, idempotencyKey, takesAnyStatus, signal });
+      return takesAnyStatus ? reply : reply.body;
+    },
   };
 }
 
-function query(database: Session, call: CapabilityCall): Promise<unknown> {
-  const [sql, parameters = []] = call.arguments as [string, string[]?];
-  const { result } = call.site;
-  const record = result.kind === "list" && result.item.kind === "record" ? result.item : undefined;
-  return database.query({
-    sql,
-    values: parameters,
-    wants: record ? "rows" : "changes",
-    signal: call.signal,
-    convert: (answer) => fromPlain(record ? recordsOf(answer, record) : answer.changes, result),
+async function modelHandler({ options, sites, routes, unserved }: Setup): Promise<Handler> {
+  const { providers: file, model: usual, environment = process.env } = options;
+  if (file === undefined) throw unserved(`\`${sites[0]?.name}\` needs a model: pass \`--providers FILE\``);
+  const { askModel, modelProblem } = await import("./models/models");
+  const providers = (await import("./models/providers")).readProviders(file, environment);
+  const problem = usual === undefined ? undefined : modelProblem(providers, usual);
+  if (problem) throw new UsageProblem(`\`--model\` cannot be used: ${problem}.`);
+  const nameless = usual === undefined ? sites.find(({ parameters }) => parameters.length === 1) : undefined;
+  if (nameless) throw unserved(`\`${nameless.name}\` names no model: pass \`--model PROVIDER/MODEL\``, nameless);
+
+  const connections = await routes();
+  const modelOf = (call: CapabilityCall): string => (call.arguments[1] as string | undefined) ?? usual ?? "";
+  return {
+    describe: (call) => ({ destination: modelOf(call) }),
+    handle: (call, { onTokens = () => undefined }) =>
+      askModel(connections, providers, {
+        prompt: call.arguments[0] as string,
+        model: modelOf(call),
+        wanted: successTypeOf(call.site),
+        signal: call.signal,
+        onTokens,
+      }),
+  };
+}
+
+async function queryHandler({ options, sites, unserved, onClose }: Setup): Promise<Handler> {
+  const { db, bundles = __dirname, isDatabaseReadOnly = false } = options;
+  if (db === undefined)
+    throw unserved(`\`${sites[0]?.name}\` needs a database: pass \`--db FILE\` or \`--db postgres://…\``);
+  const database = await openDatabase(db, bundles, isDatabaseReadOnly);
+  onClose(() => database.close());
+  await database.prepare().catch((error: Error) => {
+    throw new UsageProblem(`The live run was not started, as ${error.message}.`);
   });
+  return {
+    describe: (call) => ({ ...database.describe(call.arguments[0] as string), destination: database.destination }),
+    handle(call, _, step) {
+      step.session ??= new Session(database);
+      return step.session.query(queryOf(call));
+    },
+  };
+}
+
+function fileHandler({ policy, options }: Setup): Handler {
+  const { hiddenPaths = [], protectedPaths = [], providers, services, handlers, db } = options;
+  const databaseFiles = ["", "-journal", "-wal", "-shm"].map((suffix) => db && db + suffix);
+  const inUse = [providers, services, handlers, ...databaseFiles].filter((path) => typeof path === "string");
+  const files = new Files(policy.fs, { hidden: hiddenPaths, readOnly: [...protectedPaths, ...inUse] });
+  return {
+    handle({ site, arguments: given }) {
+      const [path, text, action] = given as [string, string, string?];
+      if (site.capability === "fs.read") return text === "list" ? files.list(path) : files.read(path);
+      if (action === "delete") return files.delete(path);
+      return action === "append" ? files.append(path, text) : files.write(path, text);
+    },
+  };
 }

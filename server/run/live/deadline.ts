@@ -1,24 +1,22 @@
 /** Node fires a longer timer at once. This is nearly 25 days. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Runs `work` with a signal that aborts when `outer` does, or with `late()` as its reason when the time is up. */
-export async function withDeadline<Result>(
+/**
+ * Calls `stop` with the signal's reason when it aborts, or with `late()` when the time is up. Answers how to cancel
+ * both. Throws if the signal has aborted already.
+ */
+export function deadline(
   milliseconds: number,
-  outer: AbortSignal,
+  signal: AbortSignal,
   late: () => Error,
-  work: (signal: AbortSignal) => Promise<Result>,
-): Promise<Result> {
-  outer.throwIfAborted();
-  const controller = new AbortController();
-  const passOn = (): void => controller.abort(outer.reason);
-  const timer = setTimeout(() => controller.abort(late()), Math.min(milliseconds, LONGEST_TIMER_MS));
-  outer.addEventListener("abort", passOn);
-  try {
-    return await work(controller.signal);
-  } catch (error) {
-    throw controller.signal.aborted ? controller.signal.reason : error;
-  } finally {
+  stop: (reason: unknown) => void,
+): () => void {
+  signal.throwIfAborted();
+  const passOn = (): void => stop(signal.reason);
+  const timer = setTimeout(() => stop(late()), Math.min(milliseconds, LONGEST_TIMER_MS));
+  signal.addEventListener("abort", passOn);
+  return () => {
     clearTimeout(timer);
-    outer.removeEventListener("abort", passOn);
-  }
+    signal.removeEventListener("abort", passOn);
+  };
 }

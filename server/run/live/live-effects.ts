@@ -1,117 +1,124 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import type { CapabilityName } from "../../capabilities/capabilities";
 import { setOf } from "../../capabilities/capability-set";
 import { ruleFor } from "../../capabilities/policy";
 import { UsageProblem } from "../../project/usage-problem";
 import type { CapabilitySite } from "../../vm/handlers";
 import { capabilitySitesOf } from "../../vm/link";
+import { catchesFailures, errOf, okOf } from "../failures";
 import type { Effects, StepEffects } from "../hooks";
 import { programsOf, type RunPlan } from "../plan";
-import { builtInHandlers, type Services } from "./built-in-handlers";
-import { type Database, Session } from "./database/database";
-import { type Environment, missingKey, modelProblem } from "./models/models";
-import { readProviders } from "./models/providers";
-import { loadOwnHandlers } from "./own-handlers";
+import { BUILT_IN_HANDLERS, type Handler, type StepState } from "./built-in-handlers";
+import type { Routes } from "./net/routes";
+import { loadOwnHandlers, type OwnHandlers } from "./own-handlers";
+import type { Environment } from "./settings-file";
 import { signatureProblem } from "./signatures";
 
-/** The first four are the flags of the same names. */
+/** The first five are the flags of the same names. */
 export interface LiveOptions {
+  readonly services?: string | undefined;
   readonly providers?: string | undefined;
   readonly model?: string | undefined;
   readonly db?: string | undefined;
-  readonly handlers?: string | undefined;
+  /** A module's path, or what it would export. */
+  readonly handlers?: string | OwnHandlers | undefined;
+  /** Makes the database itself refuse every change. */
+  readonly isDatabaseReadOnly?: boolean;
+  /** No file call reaches these or anything below them, whatever the roots are. */
+  readonly hiddenPaths?: readonly string[];
+  /** No file call changes these, nor the files that the flags name. */
+  readonly protectedPaths?: readonly string[];
   readonly environment?: Environment;
   /** The folder that holds `sqlite.cjs`. */
   readonly bundles?: string;
-  /** Ports of loopback servers that `net.fetch` may reach. No policy and no flag sets this. */
-  readonly loopbackPorts?: readonly number[];
-}
-
-interface LiveEffects extends Effects {
-  close(): Promise<void>;
 }
 
 /** Sets up the real handlers. Throws a `UsageProblem` if the plan could reach a call that none of them serves. */
-export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<LiveEffects> {
-  const database = await databaseFor(options);
-  const services = servicesFor(plan, options, database);
-  const builtIn = builtInHandlers(services);
+export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<Effects> {
   const own = options.handlers === undefined ? undefined : await loadOwnHandlers(options.handlers);
-  const ownCapabilities = [...(own?.byCapability.keys() ?? [])];
+  const handlers = new Map(own?.byCapability);
+  const waiting = setOf("net.fetch", "llm.call", "db.query", ...handlers.keys());
+  const steps = new Set<StepState>();
+  const closers: (() => unknown)[] = own?.close ? [own.close] : [];
   const close = async (): Promise<void> => {
-    await services.database?.end();
-    await database?.close();
-    await own?.close?.();
+    for (const step of steps) await step.session?.end();
+    for (const closer of closers.toReversed()) await closer();
   };
-
-  // What the policy denies never gets as far as a handler.
-  const sites = [...new Set(programsOf(plan))]
-    .flatMap((program) => capabilitySitesOf(program))
-    .filter(({ capability }) => !ownCapabilities.includes(capability) && ruleFor(plan.policy, capability).allow);
   try {
-    await requireServed(sites, services, database);
+    await addBuiltIns(handlers, plan, options, (closer) => closers.push(closer));
   } catch (error) {
     await close();
     throw error;
   }
+  const openStep = (): StepEffects => {
+    const state = {};
+    steps.add(state);
+    return stepEffects(handlers, state);
+  };
+  return { waiting, openStep, close };
+}
 
-  const effects: StepEffects = {
-    handle(call) {
-      const { capability, name, origin } = call.site;
-      const ownHandler = own?.byCapability.get(capability);
-      if (ownHandler) {
-        const answer = ownHandler(call.arguments, { name, signal: call.signal });
-        return origin === "keyword" ? Promise.resolve(answer).then(() => null) : answer;
+async function addBuiltIns(
+  handlers: Map<CapabilityName, Handler>,
+  plan: RunPlan,
+  options: LiveOptions,
+  onClose: (close: () => Promise<void>) => void,
+): Promise<void> {
+  const { policy } = plan;
+  // What the policy denies never gets as far as a handler.
+  const reached = [...new Set(programsOf(plan))]
+    .flatMap((program) => capabilitySitesOf(program))
+    .filter(({ capability }) => !handlers.has(capability) && ruleFor(policy, capability).allow);
+  for (const site of reached) {
+    const problem = signatureProblem(site);
+    if (problem) throw unserved(problem, site);
+  }
+
+  let shared: Routes | undefined;
+  const routes = async (): Promise<Routes> => {
+    shared ??= new (await import("./net/routes")).Routes(options.environment ?? process.env);
+    return shared;
+  };
+  onClose(async () => shared?.close());
+  for (const first of reached) {
+    const setUp = BUILT_IN_HANDLERS[first.capability];
+    if (!setUp || handlers.has(first.capability)) continue;
+    const sites = reached.filter(({ capability }) => capability === first.capability);
+    const refuse = (problem: string, site = first): UsageProblem => unserved(problem, site);
+    handlers.set(first.capability, await setUp({ policy, options, sites, routes, onClose, unserved: refuse }));
+  }
+}
+
+function unserved(problem: string, { capability, location }: CapabilitySite): UsageProblem {
+  const other = `A \`--handlers\` module can also serve \`${capability}\`.`;
+  return new UsageProblem(`The live run was not started, as ${problem}. ${other}`, location);
+}
+
+function stepEffects(handlers: ReadonlyMap<CapabilityName, Handler>, state: StepState): StepEffects {
+  return {
+    describe: (call) => handlers.get(call.site.capability)?.describe?.(call) ?? {},
+    handle(call, context = {}) {
+      const { site } = call;
+      const handler = handlers.get(site.capability);
+      if (!handler) throw new Error(`\`${site.capability}\` has no live handler`);
+      if (!catchesFailures(site)) return handler.handle(call, context, state);
+      try {
+        const answer = handler.handle(call, context, state);
+        if (!(answer instanceof Promise)) return okOf(answer);
+        // A timeout of the step or a Ctrl-C is no failure of the call, and ends the run.
+        const { signal } = call;
+        return answer.then(okOf, (error: unknown) => (signal.aborted ? Promise.reject(error) : errOf(error)));
+      } catch (error) {
+        return errOf(error);
       }
-      const handler = builtIn[capability];
-      if (!handler) throw new Error(`\`${capability}\` has no live handler`);
-      return handler(call);
+    },
+    get inTransaction() {
+      return state.session?.inTransaction ?? false;
     },
     async settle() {
-      return (await services.database?.end()) ? "left a database transaction open, and it was rolled back." : undefined;
+      const location = await state.session?.end();
+      return (
+        location && { message: "the transaction that begins here was never committed, so it was rolled back", location }
+      );
     },
   };
-  return { waiting: setOf("net.fetch", "llm.call", "db.query", ...ownCapabilities), openStep: () => effects, close };
-}
-
-function servicesFor({ policy }: RunPlan, options: LiveOptions, database: Database | undefined): Services {
-  const { model, environment = process.env, loopbackPorts } = options;
-  const providers = options.providers === undefined ? undefined : readProviders(options.providers);
-  const problem = providers && model !== undefined ? modelProblem(providers, model) : undefined;
-  if (problem) throw new UsageProblem(`\`--model\` cannot be used: ${problem}.`);
-  return { policy, providers, environment, model, database: database && new Session(database), loopbackPorts };
-}
-
-async function databaseFor({ db, bundles = __dirname }: LiveOptions): Promise<Database | undefined> {
-  if (db === undefined) return undefined;
-  if (!existsSync(dirname(db))) throw new UsageProblem(`The folder of the database \`${db}\` does not exist.`);
-  return (await import("./database/sqlite")).sqliteDatabase(db, join(bundles, "sqlite.cjs"));
-}
-
-async function requireServed(
-  sites: readonly CapabilitySite[],
-  services: Services,
-  database: Database | undefined,
-): Promise<void> {
-  const notStarted = "The live run was not started, as";
-  for (const site of sites) {
-    const problem = signatureProblem(site) ?? setupProblem(site, services);
-    if (problem === undefined) continue;
-    const other = `A \`--handlers\` module can also serve \`${site.capability}\`.`;
-    throw new UsageProblem(`${notStarted} ${problem}. ${other}`, site.location);
-  }
-  if (!sites.some(({ capability }) => capability === "db.query")) return;
-  await database?.prepare().catch((error: Error) => {
-    throw new UsageProblem(`${notStarted} ${error.message}.`);
-  });
-}
-
-function setupProblem({ capability, name, parameters }: CapabilitySite, services: Services): string | undefined {
-  const { database, providers, model, environment } = services;
-  if (capability === "db.query" && !database) return `\`${name}\` needs a database: pass \`--db FILE\``;
-  if (capability !== "llm.call") return undefined;
-  if (!providers) return `\`${name}\` needs a model: pass \`--providers FILE\``;
-  if (parameters.length === 1 && model === undefined)
-    return `\`${name}\` names no model: pass \`--model PROVIDER/MODEL\``;
-  return missingKey(providers, environment);
 }

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { failure } from "../failures";
 
 const DRAWS = 1n << 64n;
 
 /** Uniform over both bounds and all between, whatever their distance. */
 export function randomInt(low: bigint, high: bigint): bigint {
-  if (low > high) throw new Error(`the lower bound ${low} is above the upper bound ${high}`);
+  if (low > high) throw failure("the lower bound is above the upper bound", { detail: `${low} > ${high}` });
   const count = high - low + 1n;
   // Draws past the last whole multiple would favour the low numbers.
   const fair = DRAWS - (DRAWS % count);

@@ -1,5 +1,11 @@
+import type { Location } from "../../../language/location";
+import type { CallFacts } from "../../call-facts";
+
 /** What `db.query` needs of a database, whichever kind it is. */
 export interface Database {
+  /** Its path, or its URL without the password. */
+  readonly destination: string;
+  describe(sql: string): Omit<CallFacts, "destination">;
   /** Finds out, before the run has any effect, whether the database can be used. */
   prepare(): Promise<void>;
   connect(): Promise<Connection>;
@@ -18,12 +24,16 @@ export interface Connection {
 }
 
 export type SqlValue = null | boolean | number | bigint | string;
+export type SqlKind = "int" | "float" | "bool" | "string";
 
 export interface Query<Result> {
   readonly sql: string;
   /** An Int is a bigint and a Float a number, so that each is bound as its own type. */
   readonly values: readonly SqlValue[];
+  /** Of each value, since a null does not show it. */
+  readonly kinds: readonly SqlKind[];
   readonly wants: "rows" | "changes";
+  readonly location: Location;
   readonly signal: AbortSignal;
   /** If this throws, the statement is undone. */
   convert(answer: QueryAnswer): Result;
@@ -35,39 +45,32 @@ export interface QueryAnswer {
   readonly changes: number;
 }
 
+export const NO_ANSWER: QueryAnswer = { columns: [], rows: [], changes: 0 };
 export const MAX_ROWS = 1_000_000;
 export const TOO_MANY_ROWS = `the query gives more than ${MAX_ROWS} rows`;
 export const NOT_A_CHANGE = "an Int result is the number of rows changed; read a query into a List of records";
+export const READ_ONLY = "the statement would change the database, and `db_policy.read_only` is set";
 
-/** The statements of one step, which run in turn on a connection that the first of them opens. */
-export class Session {
-  private connection: Connection | undefined;
-  private last: Promise<unknown> = Promise.resolve();
+export const URL_START = /^[a-z][\w+.-]+:\/\//i;
 
-  constructor(private readonly database: Database) {}
+/** The value of `--db` as it may be shown. A password may hold any character, so all up to the last `@` goes. */
+export function withoutPassword(db: string): string {
+  if (!URL_START.test(db)) return db;
+  return db
+    .replace(/([?&])\w*password=[^&]*&?/gi, "$1")
+    .replace(/[?&]$/, "")
+    .replace(/^([^:]+:\/\/[^:/?]*):.*@/s, "$1@");
+}
 
-  get inTransaction(): boolean {
-    return this.connection?.inTransaction ?? false;
+/** In upper case, after any comments and semicolons. Comments nest, as in PostgreSQL. */
+export function firstWordOf(sql: string): string {
+  let depth = 0;
+  const pieces = /\/\*|\*\/|--|\w+|[^\s;]/g;
+  for (let piece = pieces.exec(sql)?.[0]; piece !== undefined; piece = pieces.exec(sql)?.[0]) {
+    if (piece === "/*") depth += 1;
+    else if (depth > 0) depth -= piece === "*/" ? 1 : 0;
+    else if (piece === "--") pieces.lastIndex += sql.slice(pieces.lastIndex).search(/[\n\r]|$/);
+    else return piece.toUpperCase();
   }
-
-  query<Result>(query: Query<Result>): Promise<Result> {
-    const result = this.last.then(async () => {
-      if (!this.connection?.isOpen) this.connection = await this.database.connect();
-      // The run may have ended while the call waited, and a `COMMIT` cannot be taken back.
-      query.signal.throwIfAborted();
-      return this.connection.query(query);
-    });
-    // The caller gets the failure; the queue only needs to know that the query is over.
-    this.last = Promise.allSettled([result]);
-    return result;
-  }
-
-  /** Waits for a query that was stopped, and closes. Answers whether that undid an open transaction. */
-  async end(): Promise<boolean> {
-    await this.last;
-    const { connection, inTransaction } = this;
-    this.connection = undefined;
-    await connection?.close();
-    return inTransaction;
-  }
+  return "";
 }

@@ -2,21 +2,21 @@
 import { Worker } from "node:worker_threads";
 import type Sqlite from "better-sqlite3";
 import { errorCode, systemReason } from "../../../host/system-error";
-import { MAX_ROWS, type QueryAnswer, type SqlValue, TOO_MANY_ROWS } from "./database";
+import { MAX_ROWS, NO_ANSWER, type QueryAnswer, type SqlValue, TOO_MANY_ROWS } from "./database";
 import { withLegacyViews } from "./sqlite-views";
 
 export type SqliteRequest =
-  | { readonly kind: "open"; readonly file: string }
+  | { readonly kind: "open"; readonly file: string; readonly isReadOnly: boolean }
   /** A tentative statement waits for `keep` or `undo`. */
   | { readonly kind: "run"; readonly sql: string; readonly values: readonly SqlValue[]; readonly isTentative: boolean }
   | { readonly kind: "keep" | "undo" | "close" };
 
 export type SqliteAnswer = QueryAnswer & { readonly inTransaction: boolean };
-export type SqliteReply = SqliteAnswer | { readonly error: string; readonly inTransaction: boolean };
+export type SqliteFailure = { readonly error: string; readonly code: string | undefined };
+export type SqliteReply = SqliteAnswer | (SqliteFailure & { readonly inTransaction: boolean });
 
 const BUSY_TIMEOUT_MS = 30_000;
 const SAVEPOINT = '"boruna call"';
-const NOTHING: QueryAnswer = { columns: [], rows: [], changes: 0 };
 
 /** In mid-statement this thread hears nothing, and would hold its locks long after a run that was killed. */
 const ORPHAN_WATCH = `
@@ -30,12 +30,11 @@ new Worker(ORPHAN_WATCH, { eval: true, workerData: process.ppid }).unref();
 // Ctrl-C reaches every process of the terminal, and the run decides what it ends.
 process.on("SIGINT", () => undefined);
 process.on("message", (request: SqliteRequest) => {
-  let reply: QueryAnswer | { readonly error: string };
+  let reply: QueryAnswer | SqliteFailure;
   try {
-    reply = serve(request) ?? NOTHING;
+    reply = serve(request) ?? NO_ANSWER;
   } catch (error) {
-    const advice = errorCode(error)?.startsWith("SQLITE_BUSY") ? " by another program or step" : "";
-    reply = { error: systemReason(error) + advice };
+    reply = { error: systemReason(error), code: errorCode(error) };
   }
   process.send?.({ ...reply, inTransaction: database?.inTransaction ?? false });
 });
@@ -47,15 +46,15 @@ function serve(request: SqliteRequest): QueryAnswer | undefined {
     database.exec(`SAVEPOINT ${SAVEPOINT}`);
     return undoOnFailure(() => run(request.sql, request.values));
   }
-  if (request.kind === "open") open(request.file);
+  if (request.kind === "open") open(request.file, request.isReadOnly);
   else if (request.kind === "keep") undoOnFailure(() => database.exec(`RELEASE ${SAVEPOINT}`));
   else if (request.kind === "undo") database.exec(undo);
   else database.close();
   return undefined;
 }
 
-function open(file: string): void {
-  database = new (loadSqlite())(file, { timeout: BUSY_TIMEOUT_MS }).defaultSafeIntegers();
+function open(file: string, readonly: boolean): void {
+  database = new (loadSqlite())(file, { readonly, timeout: BUSY_TIMEOUT_MS }).defaultSafeIntegers();
   // These are SQLite's own defaults, which the library changes. The read shows whether the file is a database.
   database.exec("PRAGMA foreign_keys = OFF; PRAGMA synchronous = FULL; SELECT count(*) FROM sqlite_schema");
 }
@@ -90,7 +89,7 @@ function undoOnFailure<Result>(work: () => Result): Result {
 function run(sql: string, values: readonly SqlValue[]): QueryAnswer {
   const bound = values.map((value) => (typeof value === "boolean" ? BigInt(value) : value));
   return withLegacyViews(database, sql, (statement) => {
-    if (!statement.reader) return { ...NOTHING, changes: statement.run(bound).changes };
+    if (!statement.reader) return { ...NO_ANSWER, changes: statement.run(bound).changes };
     const rows: unknown[][] = [];
     for (const row of statement.raw().iterate(bound)) {
       if (rows.push(row as unknown[]) > MAX_ROWS) throw new Error(TOO_MANY_ROWS);

@@ -1,5 +1,6 @@
-import { piecesOf, tokensOf } from "../../../capabilities/sql";
-import { refusal } from "../failures";
+import { onlyReads, piecesOf, tokensOf } from "../../../capabilities/sql";
+import type { CallFacts } from "../../call-facts";
+import { failure, refusal } from "../../failures";
 import type { SqlValue } from "./database";
 
 /** A `read` or a `change` can be undone and stopped. A `control` statement cannot stand in a transaction of ours. */
@@ -28,25 +29,36 @@ interface Statement {
   readonly values: readonly SqlValue[];
 }
 
+/** A statement is a write unless it is sure to be none. A `COMMIT` is one, as it is what makes the changes last. */
+export function describeStatement(sql: string): Omit<CallFacts, "destination"> {
+  const [first, pragma = "", setting] = tokensOf(sql.toUpperCase());
+  if (first !== "PRAGMA")
+    return { isWrite: !(KINDS.get(first ?? "") === "read" || (first === "WITH" && onlyReads(sql, true))) };
+  return {
+    isWrite: setting !== undefined && ["USER_VERSION", "APPLICATION_ID"].includes(pragma),
+    isConnectionSetting: setting !== undefined && pragma === "FOREIGN_KEYS",
+  };
+}
+
 /** Admits one statement of a known kind, which leaves out `ATTACH` and `VACUUM INTO`, the two that open another file. */
 export function admitStatement(sql: string, values: readonly SqlValue[]): Statement {
-  if (sql.includes("\0")) throw new Error("a query may not hold a NUL character; bind such text as a value");
+  if (sql.includes("\0")) throw failure("a query may not hold a NUL character; bind such text as a value");
   const tokens = tokensOf(sql);
   const words = tokens.map((token) => token.toUpperCase());
   const [first, second] = words;
-  if (first === undefined) throw new Error("the query is empty");
+  if (first === undefined) throw failure("the query is empty");
 
   const kind = KINDS.get(first);
   if (first === "ATTACH" || (first === "VACUUM" && words.includes("INTO"))) {
     throw refusal("a query cannot reach any file but the one named by `--db`");
   }
   if (kind === undefined) {
-    throw new Error(`a query cannot start with \`${tokens[0]}\`; it starts with ${[...KINDS.keys()].join(", ")}`);
+    throw failure(`a query cannot start with a word other than ${[...KINDS.keys()].join(", ")}`, { detail: tokens[0] });
   }
   if (first === "PRAGMA" && (!PRAGMAS.includes(second?.toLowerCase() ?? "") || words[2] === ".")) {
     throw refusal(`a query can use only these pragmas: ${PRAGMAS.join(", ")}`);
   }
-  if (hasSecondStatement(words)) throw new Error("a query holds one statement; make a call for each");
+  if (hasSecondStatement(words)) throw failure("a query holds one statement; make a call for each");
   return {
     kind,
     sql: piecesOf(sql)
@@ -69,13 +81,13 @@ function valuesInOrder(tokens: readonly string[], values: readonly SqlValue[]): 
   let count = 0;
   for (const token of tokens.filter((each) => PARAMETER.test(each))) {
     const number = /^\?\d/.test(token) ? Number(token.slice(1)) : (named.get(token) ?? count + 1);
-    if (number === 0) throw new Error("parameters are numbered from `?1`");
+    if (number === 0) throw failure("parameters are numbered from `?1`");
     if (token !== "?") named.set(token, number);
     count = Math.max(count, number);
     numbers.push(number);
   }
   if (count !== values.length) {
-    throw new Error(`the query has ${count} parameter(s), and the call gives ${values.length}`);
+    throw failure(`the query has ${count} parameter(s), and the call gives ${values.length}`);
   }
   return numbers.map((number) => values[number - 1] ?? null);
 }

@@ -2,23 +2,27 @@ import { type ChildProcess, fork } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { systemReason } from "../../../host/system-error";
-import { type Connection, type Database, NOT_A_CHANGE, type Query } from "./database";
-import type { SqliteAnswer, SqliteReply, SqliteRequest } from "./sqlite-process";
-import { admitStatement } from "./sqlite-statement";
+import { failure, refusal } from "../../failures";
+import { type Connection, type Database, NOT_A_CHANGE, type Query, READ_ONLY } from "./database";
+import type { SqliteAnswer, SqliteFailure, SqliteReply, SqliteRequest } from "./sqlite-process";
+import { admitStatement, describeStatement } from "./sqlite-statement";
+
+const ENDED = "ended";
+const STATEMENT_FAILED = /^the statement failed \(\w+\): /;
 
 /** A file that does not exist is made by the first query. `bundle` is the program of SQLite's process. */
-export function sqliteDatabase(path: string, bundle: string): Database {
+export function sqliteDatabase(path: string, bundle: string, isReadOnly: boolean): Database {
   // Starting a process costs more than most steps do, so one serves connection after connection.
   const idle: SqliteProcess[] = [];
 
   async function open(file: string): Promise<Connection> {
     const spare = idle.pop();
-    const sqlite = spare?.isRunning ? spare : new SqliteProcess(bundle);
+    const sqlite = spare?.isRunning ? spare : new SqliteProcess(bundle, isReadOnly);
     try {
-      await sqlite.ask({ kind: "open", file });
+      await sqlite.ask({ kind: "open", file, isReadOnly });
     } catch (error) {
       await sqlite.kill();
-      throw new Error(`the database \`${path}\` cannot be used: ${systemReason(error)}`);
+      throw failure(`the database \`${path}\` cannot be used: ${systemReason(error).replace(STATEMENT_FAILED, "")}`);
     }
     return {
       get inTransaction() {
@@ -38,8 +42,10 @@ export function sqliteDatabase(path: string, bundle: string): Database {
 
   const file = resolve(path);
   return {
+    destination: path,
+    describe: describeStatement,
     // A database in memory shows that SQLite is installed, and makes no file.
-    prepare: async () => (await open(existsSync(file) ? file : ":memory:")).close(),
+    prepare: async () => (await open(existsSync(file) || isReadOnly ? file : ":memory:")).close(),
     connect: () => open(file),
     async close() {
       await Promise.all(idle.splice(0).map((sqlite) => sqlite.kill()));
@@ -49,7 +55,7 @@ export function sqliteDatabase(path: string, bundle: string): Database {
 
 async function perform<Result>(sqlite: SqliteProcess, query: Query<Result>): Promise<Result> {
   const { kind, sql, values } = admitStatement(query.sql, query.values);
-  if (kind === "read" && query.wants === "changes") throw new Error(NOT_A_CHANGE);
+  if (kind === "read" && query.wants === "changes") throw failure(NOT_A_CHANGE);
   const isChange = kind === "change";
   const answer = await sqlite.ask({ kind: "run", sql, values, isTentative: isChange }, query.signal);
   if (!isChange) return query.convert(answer);
@@ -64,6 +70,15 @@ async function perform<Result>(sqlite: SqliteProcess, query: Query<Result>): Pro
   return result;
 }
 
+/** SQLite's messages may quote the statement, and so are details. Those of our own have no code. */
+function failureOf({ error, code }: SqliteFailure, isReadOnly: boolean): Error {
+  if (isReadOnly && code === "SQLITE_READONLY") return refusal(READ_ONLY);
+  if (code === undefined || code === ENDED) return failure(error, { isInDoubt: code === ENDED });
+  if (code.startsWith("SQLITE_BUSY")) return failure("the database is locked by another program or step");
+  const kind = /^no such \w+|syntax error$/.exec(error)?.[0];
+  return failure(`the statement failed (${kind ?? code})`, { detail: error });
+}
+
 /**
  * The library cannot interrupt a statement, and a thread inside it cannot be ended. A process can, and SQLite then
  * undoes whatever was not committed. It also keeps the file's locks, which POSIX takes from a process as soon as any
@@ -76,7 +91,10 @@ class SqliteProcess {
   private readonly ended: Promise<void>;
   private receive: ((reply: SqliteReply) => void) | undefined;
 
-  constructor(bundle: string) {
+  constructor(
+    bundle: string,
+    private readonly isReadOnly: boolean,
+  ) {
     this.child = fork(bundle, {
       serialization: "advanced",
       execArgv: [],
@@ -86,7 +104,7 @@ class SqliteProcess {
     this.ended = new Promise((done) => {
       const end = (): void => {
         this.isRunning = false;
-        this.receive?.({ error: "SQLite's process ended unexpectedly", inTransaction: false });
+        this.receive?.({ error: "SQLite's process ended unexpectedly", code: ENDED, inTransaction: false });
         done();
       };
       this.child.on("exit", end).on("error", end);
@@ -104,7 +122,7 @@ class SqliteProcess {
     signal?.removeEventListener("abort", stop);
     this.inTransaction = reply.inTransaction;
     if (signal?.aborted) await this.kill();
-    if ("error" in reply) throw signal?.aborted ? signal.reason : new Error(reply.error);
+    if ("error" in reply) throw signal?.aborted ? signal.reason : failureOf(reply, this.isReadOnly);
     return reply;
   }
 

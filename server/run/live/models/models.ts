@@ -1,54 +1,67 @@
-import { systemReason } from "../../../host/system-error";
 import { listOf } from "../../../project/wording";
-import { shorten } from "../../../protocol/text";
-import type { Providers, Question } from "./providers";
+import { HandlerFailure } from "../../../vm/handlers";
+import type { ValueType } from "../../../vm/value-type";
+import type { TypedValue } from "../../../vm/values/value";
+import { failure } from "../../failures";
+import type { Routes } from "../net/routes";
+import { askCommand } from "./ask-command";
+import { askServer } from "./ask-server";
+import type { Providers } from "./providers";
+import { readStructured, structuredOutputFor } from "./structured-output";
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+interface ModelCall {
+  readonly prompt: string;
+  /** `PROVIDER/MODEL`. */
+  readonly model: string;
+  /** Any other type than String is asked for as structured output. */
+  readonly wanted: ValueType;
+  readonly signal: AbortSignal;
+  /** Told of every reply, whole or not. The count is undefined if the provider gave none. */
+  onTokens(count: number | undefined): void;
+}
 
-const MAX_MESSAGE_LENGTH = 600;
+/** Reasoning models on local servers put their thoughts before the answer. */
+const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>\s*/;
 
-/** Answers `llm.call`. A server or a command may repeat a key, so keys are taken out of messages. A reply is data, and stays as it is. */
-export async function askModel(providers: Providers, environment: Environment, question: Question): Promise<string> {
-  const problem = modelProblem(providers, question.model);
-  const [name = ""] = question.model.split("/", 1);
-  const provider = providers.get(name);
-  if (problem || !provider) throw new Error(problem ?? "");
+/** Answers `llm.call`. A server or a command may repeat a key, so keys are taken out of messages, and never out of a reply. */
+export async function askModel(routes: Routes, providers: Providers, call: ModelCall): Promise<string | TypedValue> {
+  const [name = ""] = call.model.split("/", 1);
+  const provider = providers.byName.get(name);
+  const problem = modelProblem(providers, call.model);
+  if (problem || !provider) throw failure(problem ?? "");
 
-  const keyIn = (variable: string | undefined): string | undefined => variable && environment[variable]?.trim();
-  const keys = [...providers.values()].flatMap(({ keyVariable }) => keyIn(keyVariable) || []);
-  const asked = { ...question, model: question.model.slice(name.length + 1) };
+  const hideKeys = (text: string): string => providers.keys.reduce((rest, key) => rest.replaceAll(key, "[key]"), text);
+  const output = call.wanted.kind === "string" ? undefined : structuredOutputFor(call.wanted);
+  const question = {
+    prompt: call.prompt,
+    model: call.model.slice(name.length + 1),
+    signal: call.signal,
+    output,
+    hideKeys,
+  };
   try {
     const reply = await (provider.kind === "command"
-      ? (await import("./ask-command")).askCommand(provider, asked)
-      : (await import("./ask-server")).askServer(provider, keyIn(provider.keyVariable), asked));
-    if (reply.trim() === "") throw new Error("the reply is empty");
-    return reply;
+      ? askCommand(provider, question)
+      : askServer(routes, provider, question));
+    call.onTokens(reply.tokens);
+    if (reply.problem) throw failure(`the reply ${reply.problem}`, { detail: hideKeys(reply.text) });
+    const text = reply.text.replace(THOUGHTS, "");
+    if (text.trim() === "") throw failure("the reply is empty");
+    return output ? readStructured(output, text, reply.pointer) : text;
   } catch (error) {
-    throw new Error(`provider \`${name}\`: ${shorten(hide(systemReason(error), keys), MAX_MESSAGE_LENGTH)}`);
+    if (!(error instanceof HandlerFailure)) throw error;
+    const { kind, message } = error;
+    const { summary, retryAfterMs } = error.details;
+    const named = (text = ""): string => `provider \`${name}\`: ${text}`;
+    const detail = message.slice(summary?.length);
+    throw new HandlerFailure(kind, named(summary + hideKeys(detail)), { summary: named(summary), retryAfterMs });
   }
 }
 
 /** Why no provider answers to this `PROVIDER/MODEL`, or undefined if one does. */
-export function modelProblem(providers: Providers, model: string): string | undefined {
+export function modelProblem({ byName }: Providers, model: string): string | undefined {
   const name = /^([^/]+)\/./s.exec(model)?.[1];
-  if (name !== undefined && providers.has(name)) return undefined;
-  const known = listOf([...providers.keys()], "and");
+  if (name !== undefined && byName.has(name)) return undefined;
+  const known = listOf([...byName.keys()], "and");
   return `the model \`${model}\` is not PROVIDER/MODEL with a provider of the \`--providers\` file, which has ${known}`;
-}
-
-export function missingKey(providers: Providers, environment: Environment): string | undefined {
-  for (const [name, { keyVariable }] of providers) {
-    if (keyVariable !== undefined && !environment[keyVariable]?.trim()) {
-      // Some providers' keys are valid names, and one may have been written in place of its variable.
-      const variable = !/[a-z]|\d{3}/.test(keyVariable) ? `\`${keyVariable}\`` : "that `api_key_env` names";
-      return `the provider \`${name}\` takes its key from the environment variable ${variable}, which is not set`;
-    }
-  }
-  return undefined;
-}
-
-function hide(text: string, keys: readonly string[]): string {
-  return keys
-    .toSorted((left, right) => right.length - left.length)
-    .reduce((rest, key) => rest.replaceAll(key, "[key]"), text);
 }

@@ -1,95 +1,161 @@
-import { type IncomingHttpHeaders, type IncomingMessage, request as requestHttp } from "node:http";
-import { request as requestHttps } from "node:https";
-import type { LookupFunction } from "node:net";
+// One HTTP request and its whole response, for programs and for model providers. No redirect is followed here.
+import { promisify } from "node:util";
+import { brotliDecompress, gunzip, inflate, inflateRaw } from "node:zlib";
+import type { Dispatcher } from "undici";
 import { errorCode, systemReason } from "../../../host/system-error";
-import { withDeadline } from "../deadline";
-import { networkFailure } from "../failures";
+import { HandlerFailure } from "../../../vm/handlers";
+import { failure, type HttpReply, inDoubt } from "../../failures";
+import { deadline } from "../deadline";
+import type { Reach } from "./addresses";
+import type { Routes } from "./routes";
 
-interface HttpRequest {
+export interface HttpRequest {
   readonly url: URL;
   readonly method: string;
+  /** Names are in lower case. */
   readonly headers: Readonly<Record<string, string>>;
   readonly body: string;
+  readonly reach: Reach;
   readonly timeout: Limit;
   readonly maxBytes: Limit;
-  readonly lookup?: LookupFunction;
   readonly signal: AbortSignal;
 }
 
-interface Limit {
+export interface Limit {
   readonly value: number;
   /** Where it comes from, for the message. */
   readonly name: string;
 }
 
-export interface HttpResponse {
-  readonly status: number;
-  readonly headers: IncomingHttpHeaders;
-  readonly body: Buffer;
-}
+type RawReply = Omit<HttpReply, "body"> & { readonly bytes: Buffer };
 
-/** One request on a connection of its own, and its whole response. No redirect is followed and no proxy is used. */
-export function exchange(request: HttpRequest): Promise<HttpResponse> {
-  const { url, timeout } = request;
-  const late = (): Error => networkFailure(`${url.host} did not answer within ${timeout.value} ms (${timeout.name})`);
-  return withDeadline(timeout.value, request.signal, late, async (signal) => {
-    try {
-      const response = await send(request, signal);
-      return { status: response.statusCode ?? 0, headers: response.headers, body: await readBody(response, request) };
-    } catch (error) {
-      if (errorCode(error) === undefined) throw error;
-      if (errorCode(error) === "ENOTFOUND") throw new Error(`the host ${url.hostname} was not found`);
-      const reason =
-        errorCode(error) === "ECONNRESET"
-          ? "the connection closed before the reply ended"
-          : systemReason(firstOf(error));
-      throw networkFailure(`the request to ${url.host} failed: ${reason}`);
-    }
-  });
-}
+const USUAL_HEADERS = { "user-agent": "boruna-ax", "accept-encoding": "gzip, deflate, br" };
+const MAX_ENCODINGS = 5;
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** Such as "status 429; retry after 20 s". */
-export function describeStatus({ status, headers }: HttpResponse): string {
-  const wait = headers["retry-after"];
-  const advice = wait === undefined ? "" : `; retry after ${/^\d+$/.test(wait) ? `${wait} s` : wait}`;
-  return `status ${status}${status === 429 ? " (rate limited)" : ""}${advice}`;
-}
-
-function send({ url, method, headers, body, lookup }: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
-  // Node frames the body of a GET or a DELETE only when told its length. Unframed, it would read as a second request.
-  const length = body === "" ? {} : { "content-length": Buffer.byteLength(body) };
-  const options = {
-    method,
-    headers: { "user-agent": "boruna-ax", ...headers, ...length },
-    lookup,
-    signal,
-    agent: false,
-  };
-  return new Promise((resolve, reject) => {
-    const outgoing = (url.protocol === "https:" ? requestHttps : requestHttp)(url, options, resolve);
-    // Node would drop such a connection with neither a response nor an error.
-    outgoing.on("upgrade", (_, socket) => {
-      socket.destroy();
-      reject(new Error(`${url.host} switched to another protocol than HTTP`));
-    });
-    outgoing.on("error", reject).end(body);
-  });
-}
-
-async function readBody(response: IncomingMessage, { url, maxBytes }: HttpRequest): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response) {
-    size += chunk.length;
-    if (size > maxBytes.value) {
-      throw new Error(`the reply from ${url.host} is larger than ${maxBytes.value} bytes (${maxBytes.name})`);
-    }
-    chunks.push(chunk);
+/** A failure after the request has left is in doubt: the server may have acted on it. */
+export async function exchange(routes: Routes, request: HttpRequest): Promise<HttpReply> {
+  const raw = await send(routes, request);
+  const { status, headers } = raw;
+  try {
+    const bytes = headers["content-encoding"] && raw.bytes.length > 0 ? await decompress(raw, request) : raw.bytes;
+    return { status, headers, body: textOf({ status, headers, bytes }, request.url) };
+  } catch (error) {
+    throw inDoubt(error);
   }
-  return Buffer.concat(chunks);
 }
 
-/** A name with several addresses fails with one error for each. */
-function firstOf(error: unknown): unknown {
-  return error instanceof AggregateError ? error.errors[0] : error;
+/** Uses undici's handler interface, which needs no stream and tells when the request leaves. */
+function send(routes: Routes, request: HttpRequest): Promise<RawReply> {
+  const { url, method, body, timeout, maxBytes } = request;
+  return new Promise((resolve, reject) => {
+    let sent: Dispatcher.DispatchController | undefined;
+    let failed: Error | undefined;
+    let status = 0;
+    let size = 0;
+    const headers: Record<string, string> = Object.create(null);
+    const chunks: Buffer[] = [];
+
+    const fail = (error: unknown): void => {
+      if (failed) return;
+      failed = new Error("the request was given up");
+      cancelDeadline();
+      reject(sent ? inDoubt(error) : error);
+      sent?.abort(failed);
+    };
+    const late = (): Error =>
+      failure(`${url.host} did not answer within ${timeout.value} ms (${timeout.name})`, { isTransient: true });
+    const cancelDeadline = deadline(timeout.value, request.signal, late, fail);
+
+    const handler: Dispatcher.DispatchHandler = {
+      onRequestStart(controller) {
+        if (failed) controller.abort(failed);
+        else sent = controller;
+      },
+      onResponseStart(_, code, received) {
+        // Early hints and the like come before the real response.
+        if (code < 200) return;
+        status = code;
+        for (const [name, value = ""] of Object.entries(received)) {
+          headers[name] = typeof value === "string" ? value : value.join(", ");
+        }
+      },
+      onResponseData(_, chunk) {
+        size += chunk.length;
+        if (size > maxBytes.value) fail(tooLarge(request));
+        else chunks.push(chunk);
+      },
+      onResponseEnd() {
+        cancelDeadline();
+        resolve({ status, headers, bytes: chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks) });
+      },
+      onResponseError: (_, error) => fail(connectionFailure(url, error)),
+    };
+    const dispatch = (dispatcher: Dispatcher): void => {
+      const options = { origin: url.origin, path: url.pathname + url.search, method, body: body || null };
+      if (!failed) dispatcher.dispatch({ ...options, headers: { ...USUAL_HEADERS, ...request.headers } }, handler);
+    };
+    Promise.resolve(routes.to(url, request.reach)).then(dispatch).catch(fail);
+  });
+}
+
+function connectionFailure(url: URL, error: Error): Error {
+  if (error instanceof HandlerFailure) return error;
+  // A name with several addresses fails with one error for each.
+  const cause: Error = error instanceof AggregateError ? error.errors[0] : error;
+  const isCut = errorCode(cause) === "ECONNRESET" || cause.message === "other side closed";
+  const reason = isCut ? "the connection closed before the reply ended" : systemReason(cause);
+  const summary =
+    errorCode(cause) === "ENOTFOUND"
+      ? `the host ${url.hostname} was not found`
+      : `the request to ${url.host} failed: ${reason}`;
+  return failure(summary, { isTransient: true });
+}
+
+function tooLarge({ url, maxBytes }: HttpRequest): Error {
+  return failure(`the reply from ${url.host} is larger than ${maxBytes.value} bytes (${maxBytes.name})`);
+}
+
+async function decompress({ headers, bytes }: RawReply, request: HttpRequest): Promise<Buffer> {
+  const encodings = (headers["content-encoding"] ?? "").toLowerCase().split(/\s*,\s*/);
+  const unreadable = (why: string): Error =>
+    failure(`the reply from ${request.url.host} ${why}`, { detail: headers["content-encoding"] });
+  if (encodings.length > MAX_ENCODINGS) throw unreadable("is compressed too many times");
+  let data = bytes;
+  for (const encoding of encodings.reverse().filter((name) => name !== "identity")) {
+    const undo = decompressorFor(encoding, data);
+    if (!undo) throw unreadable("has an encoding other than gzip, deflate and br");
+    // zlib takes no limit below 1 or above the size of a buffer.
+    const maxOutputLength = Math.min(request.maxBytes.value + 1, 2 ** 31);
+    data = await promisify(undo)(data, { maxOutputLength }).catch((error: unknown) => {
+      throw errorCode(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(request) : unreadable("cannot be decompressed");
+    });
+  }
+  if (data.length > request.maxBytes.value) throw tooLarge(request);
+  return data;
+}
+
+type Decompressor = (data: Buffer, options: object, done: (error: Error | null, result: Buffer) => void) => void;
+
+function decompressorFor(encoding: string, data: Buffer): Decompressor | undefined {
+  if (encoding === "gzip" || encoding === "x-gzip") return gunzip;
+  // Some servers leave out the zlib header that `deflate` should have, and browsers accept both.
+  if (encoding === "deflate") return ((data[0] ?? 0) & 0x0f) === 8 ? inflate : inflateRaw;
+  return encoding === "br" ? brotliDecompress : undefined;
+}
+
+function textOf({ status, headers, bytes }: RawReply, url: URL): string {
+  const charset = /;\s*charset="?([^\s";]+)/i.exec(headers["content-type"] ?? "")?.[1] ?? "utf-8";
+  try {
+    if (bytes.length === 0 || /^utf-?8$/i.test(charset)) return UTF8.decode(bytes);
+    const decoder = new TextDecoder(charset, { fatal: true });
+    // Unless it streams, Node 20 reads windows-1252 as Latin-1, and loses `€` and the curly quotes.
+    return decoder.decode(bytes, { stream: true }) + decoder.decode();
+  } catch (error) {
+    // The status says more than the bad bytes of an error page do.
+    if (status >= 300) return bytes.toString();
+    const isUnknown = errorCode(error) === "ERR_ENCODING_NOT_SUPPORTED";
+    const problem = isUnknown ? "declares an unknown charset" : "is not text in its charset";
+    throw failure(`the reply from ${url.host} ${problem}`, { detail: charset });
+  }
 }
