@@ -8,7 +8,7 @@ import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityGateway } from "../vm/gateway";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../vm/handlers";
-import type { RunError } from "../vm/run-error";
+import { type RunError, retryClassOf } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import type { TypedValue } from "../vm/values/value";
 import { factsOf } from "./call-facts";
@@ -102,8 +102,17 @@ export class ProgramRun {
       reporter.notes.add(`${subject} went deeper than 256 calls, where Boruna's reference implementation stops.`);
     for (const { actor, error } of outcome.actorFailures.slice(0, MAX_ACTOR_NOTES))
       reporter.notes.add(`${subject} went on after actor ${actor} failed: ${error.summary}`);
-    if (unfinished) reporter.notes.add(`${subject}: ${unfinished.message}.`);
-    return outcome;
+    if (!unfinished || outcome.status === "failed") return outcome;
+    const kind = "TransactionLeftOpen";
+    const error = {
+      kind,
+      ...unfinished,
+      summary: unfinished.message,
+      stack: [],
+      retryClass: retryClassOf(kind),
+      denial: undefined,
+    } as const;
+    return { ...outcome, status: "failed", error };
   }
 
   /** Adds the call whose failure the error is, if there is one. */

@@ -38,6 +38,7 @@ const RETRY_CLASSES = {
   CapabilityBudgetExceeded: "capability_budget_exceeded",
   CapabilityFailed: "runtime_error",
   TransientNetwork: "transient_network",
+  TransactionLeftOpen: "runtime_error",
   ReplayMismatch: "runtime_error",
   ContractViolation: "contract_violation",
   ExecutionLimitExceeded: "step_limit_exceeded",

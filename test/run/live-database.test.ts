@@ -60,6 +60,25 @@ test.each([
   expect(direct("select id from items")).toHaveLength(1);
 });
 
+test("a transaction spans calls, and one that is left open fails the run", async () => {
+  const { db, direct } = setUp();
+  const control = (word) => `change("${word}", [])`;
+  const source = program(
+    "Int",
+    control("begin"),
+    INSERT,
+    control("commit"),
+    control("vacuum"),
+    control("begin"),
+    control("delete from items"),
+  );
+  expect(await runLive(source, { db })).toMatchObject({
+    status: "failed",
+    error: { kind: "TransactionLeftOpen", location: { line: 9 } },
+  });
+  expect(direct("select id from items")).toHaveLength(1);
+});
+
 test.each(["delete", "wal"])(
   "a timeout stops an endless statement and keeps what was committed, in journal mode %s",
   async (mode) => {
