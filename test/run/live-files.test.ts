@@ -105,6 +105,16 @@ test.each([
   expect(() => act(policy, at(path), "x")).toThrow(message);
 });
 
+test.each(["x".repeat(244), "x".repeat(255), "é".repeat(127), `a.${"x".repeat(250)}`])(
+  "a long name is written whole: %#",
+  (name) => {
+    const { at, policy } = setUp();
+    for (const text of ["first", "second"]) writeText(policy, at(`data/sub/${name}`), text);
+    expect(readdirSync(at("data/sub")).sort()).toEqual([name, "c.bin"].sort());
+    expect(readText(policy, at(`data/sub/${name}`))).toBe("second");
+  },
+);
+
 describe("what the run rests on", () => {
   function guarded() {
     const { at, policy } = setUp();
