@@ -29,16 +29,6 @@ export function shortestPath<Key>(from: Key, to: Key, successors: (key: Key) => 
   return undefined;
 }
 
-const MAX_NAMES_SHOWN = 12;
-
-/** "`a` -> `b` -> `a`", less the middle of a long one. */
-export function showPath(names: readonly string[]): string {
-  const shown = names.map((name) => `\`${name}\``);
-  const surplus = shown.length - MAX_NAMES_SHOWN;
-  if (surplus > 1) shown.splice(MAX_NAMES_SHOWN / 2, surplus, `(${surplus} more)`);
-  return shown.join(" -> ");
-}
-
 /** Implements `Project.memoizeGraph`, which is described there. */
 export function memoizeGraph<Key extends string, Value>(
   memo: Memo,

@@ -7,10 +7,11 @@ import type { Module, ResolvedImport } from "../language/module";
 import { closestName } from "../language/suggest";
 import type { Context } from "./context";
 import { whyUnreadable } from "./file-system";
-import { memoizeGroups, shortestPath, showPath } from "./graph";
+import { memoizeGroups, shortestPath } from "./graph";
 import { keepList } from "./memo";
 import type { Libraries } from "./packages/libraries";
 import { folderOf, relativePath } from "./paths";
+import { showPath } from "./wording";
 
 /** Tracing a cycle from each of its files is quadratic, so a larger one is only counted. */
 const LARGEST_CYCLE_TRACED = 50;

@@ -25,13 +25,13 @@ export function checkMatch(context: BodyContext, match: Match, purpose: Purpose)
   return joinedType(context, shared, endsNormally);
 }
 
-interface Site {
+interface ArmContext {
   readonly arm: Arm;
   readonly cause: Cause;
 }
 
-function checkPattern(context: BodyContext, pattern: Pattern, type: Type, site: Site): void {
-  const expectation = { type, cause: site.cause };
+function checkPattern(context: BodyContext, pattern: Pattern, type: Type, within: ArmContext): void {
+  const expectation = { type, cause: within.cause };
   const literal = literalType(pattern);
   if (literal) {
     context.fit(pattern, literal, expectation);
@@ -39,7 +39,7 @@ function checkPattern(context: BodyContext, pattern: Pattern, type: Type, site: 
   }
   context.types.add(pattern, type);
   if (pattern.kind === "binding") {
-    context.declare(pattern, "pattern", type, { start: site.arm.pattern.end, end: site.arm.end });
+    context.declare(pattern, "pattern", type, { start: within.arm.pattern.end, end: within.arm.end });
   } else if (pattern.kind === "none") {
     if (type.kind !== "option") context.fit(pattern, optionOf(context.inference.fresh()), expectation);
   } else if (pattern.kind === "wrap-pattern") {
@@ -48,10 +48,10 @@ function checkPattern(context: BodyContext, pattern: Pattern, type: Type, site: 
       const fresh = context.inference.fresh();
       inner = context.fit(pattern, wrap(context, pattern.wrapper, fresh), expectation) ? fresh : UNKNOWN;
     }
-    checkPattern(context, pattern.inner, resolve(inner), site);
+    checkPattern(context, pattern.inner, resolve(inner), within);
   } else if (pattern.kind === "variant-pattern") {
-    const payload = checkVariantPattern(context, pattern, type, site.cause);
-    if (pattern.payload) checkPattern(context, pattern.payload, resolve(payload), site);
+    const payload = checkVariantPattern(context, pattern, type, within.cause);
+    if (pattern.payload) checkPattern(context, pattern.payload, resolve(payload), within);
   }
 }
 

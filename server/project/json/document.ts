@@ -49,9 +49,14 @@ export interface FileProblem extends Explanation {
   /** The keys and indexes that lead to it. */
   readonly path?: readonly (string | number)[];
   readonly related?: readonly { readonly location: Location; readonly message: string }[];
-  readonly fix?: { readonly title: string; readonly edits: readonly TextEdit[] };
+  readonly fix?: JsonFix;
   /** Where the text can be read in two ways, the fix for the second. */
   readonly otherFix?: FileProblem["fix"];
+}
+
+export interface JsonFix {
+  readonly title: string;
+  readonly edits: readonly TextEdit[];
 }
 
 export type ProblemKind =

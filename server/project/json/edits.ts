@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { lineEndOf } from "../source-text";
 import type { TextEdit } from "../text-edit";
-import type { JsonName, JsonText } from "./document";
+import type { JsonFix, JsonName, JsonText } from "./document";
 import { locationOf, propertyOf } from "./nodes";
 
 // These touch nothing but the text that they add or remove. jsonc-parser's `modify` lays out the neighbours anew.
@@ -33,6 +33,11 @@ export function replaceNode(json: JsonText, node: Node, value: unknown): TextEdi
 /** Replaces the text between the quotes. */
 export function replaceName({ location }: JsonName, text: string): TextEdit {
   return { ...location, text: JSON.stringify(text).slice(1, -1) };
+}
+
+/** The fix for a name that was meant to be another. */
+export function changeName(name: JsonName, text: string): JsonFix {
+  return { title: `Change to \`${text}\``, edits: [replaceName(name, text)] };
 }
 
 /** Removes an array's item or an object's property (given it, its key or its value), with its comma. */

@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { didYouMean, type Explanation } from "../../../grammar/explanation";
 import { closestName } from "../../language/suggest";
-import { listOf } from "../wording";
+import { quotedList } from "../wording";
 import type { FileProblem, JsonDocument, JsonText, MeaningfulName, ProblemKind } from "./document";
 import { propertyText, removeMember, replaceNode, setProperty } from "./edits";
 import { anchorOf, itemsOf, nameAt, type Property, propertiesOf, propertyOf, writtenText } from "./nodes";
@@ -155,7 +155,7 @@ export function validate(
     }
     const wayOut = meant
       ? `Move its value into \`${meant}\`, or remove it.`
-      : (elsewhere ?? `The keys here are ${listOf([...shape.fields.keys()], "and")}.`);
+      : (elsewhere ?? `The keys here are ${quotedList([...shape.fields.keys()], "and")}.`);
     const fix = { title: `Remove \`${key.value}\``, edits: [removeMember(json, key)] };
     report("unknown-key", key, path, { fact, wayOut }, { severity, fix });
   }
@@ -170,7 +170,7 @@ export function validate(
       report("bad-value", node, path, { fact: `${subjectOf(path)} must be ${pattern.expected}.` });
     } else if (values && !values.includes(text) && counts.error <= MAX_PROBLEMS) {
       const meant = values.find((value) => value.toLowerCase() === text.toLowerCase()) ?? closestName(text, values);
-      const choices = values.length <= MAX_VALUES_LISTED ? `Write ${listOf(values, "or")}.` : undefined;
+      const choices = values.length <= MAX_VALUES_LISTED ? `Write ${quotedList(values, "or")}.` : undefined;
       const severity = shape.isOtherValueHarmless ? "warning" : "error";
       report(
         "bad-value",

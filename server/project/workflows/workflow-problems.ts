@@ -1,10 +1,11 @@
 import { didYouMean, type Explanation } from "../../../grammar/explanation";
 import { closestName } from "../../language/suggest";
-import { findGroups, shortestPath, showPath } from "../graph";
+import { findGroups, shortestPath } from "../graph";
 import type { FileProblem, JsonName, ProblemKind } from "../json/document";
-import { removeMember, replaceName } from "../json/edits";
+import { changeName, removeMember } from "../json/edits";
 import { locationOf } from "../json/nodes";
 import { isAbsolutePath } from "../paths";
+import { showPath } from "../wording";
 import type { StepGraph, Wait } from "./step-graph";
 import type { Edge, GateStep, Step, StepInput, Workflow } from "./workflow";
 
@@ -23,7 +24,7 @@ export function* workflowProblems(workflow: Workflow, graph: StepGraph): Iterabl
     for (const name of names) {
       if (ids.has(name.text) || ids.size === 0) continue;
       const meant = ++suggestions <= MAX_SUGGESTIONS ? closestName(name.text, [...ids]) : undefined;
-      const fix = meant ? { title: `Change to \`${meant}\``, edits: [replaceName(name, meant)] } : undefined;
+      const fix = meant ? changeName(name, meant) : undefined;
       yield { ...error(kind, name, { fact: `No step has the id \`${name.text}\`.`, wayOut: didYouMean(meant) }), fix };
     }
   }
@@ -54,7 +55,7 @@ function* outputProblems({ reference, step }: StepInput): Iterable<FileProblem> 
   if (reference.text === right) return;
   yield {
     ...error("unknown-input", reference, { fact: "A step's one output is `result`.", wayOut: `Write \`${right}\`.` }),
-    fix: { title: `Change to \`${right}\``, edits: [replaceName(reference, right)] },
+    fix: changeName(reference, right),
   };
 }
 

@@ -3,7 +3,7 @@ import { needsOfMain, sourceOf } from "../../project/analysis/needs";
 import { importedRequirements } from "../../project/analysis/package-capabilities";
 import { appendToList } from "../../project/json/edits";
 import type { Project } from "../../project/project";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
 import { misspeltIn } from "./misspelt";
@@ -37,7 +37,7 @@ export const stepCapabilityMissing: Rule = {
       yield {
         ...aboutList(workflow, step, beyond),
         severity: "info",
-        fact: `Step \`${step.id}\` imports ${listOf(
+        fact: `Step \`${step.id}\` imports ${quotedList(
           imports.map(({ manifest }) => manifest.name),
           "and",
         )}, which may need ${showSet(beyond)} according to the manifest.`,

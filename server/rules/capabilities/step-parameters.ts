@@ -16,7 +16,7 @@ import { hasErrors } from "../../project/json/document";
 import { setProperty } from "../../project/json/edits";
 import { valueAt } from "../../project/json/nodes";
 import type { Project, StepUse } from "../../project/project";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Fix, Related } from "../finding";
 import type { Report } from "../rule";
@@ -85,7 +85,7 @@ export function explainUnreadable({ workflow, step }: StepUse, name: string): Ex
   return {
     fact: `${fact}: it is no key of its \`inputs\` and no earlier step.`,
     wayOut:
-      didYouMean(near) ?? (isListed ? `It can read ${listOf(readable, "and")}.` : "Add it to the step's `inputs`."),
+      didYouMean(near) ?? (isListed ? `It can read ${quotedList(readable, "and")}.` : "Add it to the step's `inputs`."),
     near,
   };
 }

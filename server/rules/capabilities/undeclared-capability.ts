@@ -17,7 +17,7 @@ import { programOfFile } from "../../project/analysis/programs";
 import { anyRunner, runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { describeUse } from "../../project/analysis/why";
 import type { Project } from "../../project/project";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import type { Finding, Fix, Related } from "../finding";
 import type { Report, Rule } from "../rule";
 import { declare } from "./annotation-edits";
@@ -188,7 +188,7 @@ function repairChain(
   if (added.size === 0) return undefined;
   const all = [...added.values()].reduce((set, each) => set | each);
   const names = [...added.keys()].map(({ signature }) => signature.name);
-  const where = names.length > 3 ? `\`${names[0]}\` and ${names.length - 1} more functions` : listOf(names, "and");
+  const where = names.length > 3 ? `\`${names[0]}\` and ${names.length - 1} more functions` : quotedList(names, "and");
   return {
     title: `Declare ${showSet(all)} in ${where}`,
     kind: "safe",

@@ -2,10 +2,10 @@ import type { Explanation } from "../../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
 import { closestName } from "../../language/suggest";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 
 export function showSet(set: CapabilitySet): string {
-  return listOf(namesIn(set), "and");
+  return quotedList(namesIn(set), "and");
 }
 
 export function itOrThem(set: CapabilitySet): string {
@@ -24,10 +24,10 @@ export function likelyCapabilities(written: string): CapabilityName[] {
 
 export function notACapability(written: string): Explanation {
   const likely = likelyCapabilities(written);
-  const all = listOf(
+  const all = quotedList(
     CAPABILITIES.map(({ name }) => name),
     "and",
   );
-  const wayOut = likely.length > 0 ? `Did you mean ${listOf(likely, "or")}?` : `The capabilities are ${all}.`;
+  const wayOut = likely.length > 0 ? `Did you mean ${quotedList(likely, "or")}?` : `The capabilities are ${all}.`;
   return { fact: `\`${written}\` is not a capability.`, wayOut };
 }

@@ -1,7 +1,7 @@
 import { explanationOf, joinSentences } from "../../../grammar/explanation";
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
-import { whyUnreadable } from "../../project/file-system";
+import { type FileContent, whyUnreadable } from "../../project/file-system";
 import type { FileProblem, JsonDocument } from "../../project/json/document";
 import { propertiesOf } from "../../project/json/nodes";
 import { nameOf } from "../../project/paths";
@@ -14,19 +14,19 @@ export function reportFileProblems(file: FileId, project: Project, roles: readon
   const role = project.roleOf(file);
   if (!role || !roles.includes(role)) return [];
   const content = project.content(file);
-  if (content.kind === "unreadable") {
-    return [
-      {
-        severity: "error",
-        location: { file, start: 0, end: 0 },
-        fact: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
-      },
-    ];
-  }
+  if (content.kind === "unreadable") return [reportNoText(file, content)];
   return project
     .problemsIn(file)
     .filter(({ kind }) => kind !== "too-deep" && kind !== "unknown-capability")
     .map((problem) => asReport(problem, role));
+}
+
+export function reportNoText(file: FileId, content: Exclude<FileContent, { kind: "text" }>): Report {
+  return {
+    severity: "error",
+    location: { file, start: 0, end: 0 },
+    fact: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
+  };
 }
 
 function asReport(problem: FileProblem, role: FileRole): Report {
@@ -51,8 +51,8 @@ export function jsonLimits(file: FileId, project: Project): Report[] {
 }
 
 /**
- * For a file that may be another product's: the first error also says how to settle that, if the file is at fault as a
- * whole. One that has none of the keys that count is a single mistake, and gets only that error.
+ * A file may be another product's that has the same name. If it is wrong at its top level, the first error also says how to
+ * exclude it. If it has none of our format's main keys, that error is the only one.
  */
 export function withMixUpAdvice(reports: Report[], json: JsonDocument | undefined, advice: string): Report[] {
   const [first] = reports

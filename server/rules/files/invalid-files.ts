@@ -1,8 +1,8 @@
-import { explanationOf, joinSentences } from "../../../grammar/explanation";
+import { didYouMean, explanationOf, joinSentences } from "../../../grammar/explanation";
 import { BUILT_IN_POLICIES } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
-import { replaceName } from "../../project/json/edits";
+import { changeName } from "../../project/json/edits";
 import { relativePath } from "../../project/paths";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Project } from "../../project/project";
@@ -33,16 +33,9 @@ export const invalidPolicy: Rule = {
     if (inForce.kind === "valid" || !inForce.file) return [];
     const exists = project.files.kindOf(inForce.file) === "file";
     const isToldElsewhere = inForce.chosenBy === "settings" || (exists && project.roleOf(inForce.file) === "policy");
-    return isToldElsewhere
-      ? []
-      : [
-          {
-            severity: "error",
-            location: stepsKey,
-            ...explanationOf(inForce),
-            wayOut: joinSentences(inForce.wayOut, "Choose another policy."),
-          },
-        ];
+    if (isToldElsewhere) return [];
+    const wayOut = joinSentences(inForce.wayOut, "Choose another policy.");
+    return [{ severity: "error", location: stepsKey, ...explanationOf(inForce), wayOut }];
   },
 };
 
@@ -67,15 +60,8 @@ export const invalidSettings: Rule = {
     if (policy && !BUILT_IN_POLICIES.has(policy.choice)) yield* checkPolicy(project, policy);
     for (const { folder, text, location } of libs) {
       if (project.files.kindOf(folder) === "folder") continue;
-      const backslash = reportBackslash("The folder", { text, location });
-      yield backslash
-        ? { ...backslash, severity: "warning" }
-        : {
-            severity: "warning",
-            location,
-            fact: `There is no folder \`${text}\`.`,
-            wayOut: "Create it, or correct the path.",
-          };
+      const missing = { fact: `There is no folder \`${text}\`.`, wayOut: "Create it, or correct the path." };
+      yield { ...(reportBackslash("The folder", { text, location }) ?? missing), severity: "warning", location };
     }
   },
 };
@@ -96,8 +82,8 @@ function checkPolicy(project: Project, policy: NonNullable<Settings["policy"]>):
       severity: "error",
       location,
       fact: `\`${text}\` is neither a built-in policy nor a file.`,
-      wayOut: `Did you mean \`${meant}\`?`,
-      fixes: () => [{ title: `Change to \`${meant}\``, kind: "widening", edits: [replaceName(policy, meant)] }],
+      wayOut: didYouMean(meant),
+      fixes: () => [{ ...changeName(policy, meant), kind: "widening" }],
     },
   ];
 }

@@ -2,7 +2,7 @@ import { didYouMean } from "../../../grammar/explanation";
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import type { JsonName } from "../../project/json/document";
-import { replaceName } from "../../project/json/edits";
+import { changeName } from "../../project/json/edits";
 import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
@@ -31,7 +31,7 @@ export function reportMissingFile(project: Project, { subject, written, file, te
   if (backslash) return [backslash];
   const meant = likelyMeant(project, text, file);
   const fixes: Fix[] = [];
-  if (meant) fixes.push({ title: `Change to \`${meant}\``, kind: "choice", edits: [replaceName(written, meant)] });
+  if (meant) fixes.push({ ...changeName(written, meant), kind: "choice" });
   if (template !== undefined) {
     fixes.push({
       title: `Create \`${nameOf(file)}\``,
@@ -54,7 +54,7 @@ export function reportBackslash(subject: string, written: JsonName): Report | un
     location: written.location,
     fact: `${subject} \`${asTyped}\` has a \`\\\`, which separates folders only on Windows.`,
     wayOut: `Write \`${meant}\`.`,
-    fixes: () => [{ title: `Change to \`${meant}\``, kind: "choice", edits: [replaceName(written, meant)] }],
+    fixes: () => [{ ...changeName(written, meant), kind: "choice" }],
   };
 }
 

@@ -1,10 +1,10 @@
 import { closestName } from "../../language/suggest";
 import { REGISTRY_FOLDER } from "../../project/file-names";
-import { showPath } from "../../project/graph";
-import { removeMember, replaceName } from "../../project/json/edits";
+import { changeName, removeMember, replaceName } from "../../project/json/edits";
 import { propertyOf, valueAt } from "../../project/json/nodes";
 import type { Manifest, ResolvedDependency } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
+import { showPath } from "../../project/wording";
 import type { Fix, Related } from "../finding";
 import type { Report, Rule } from "../rule";
 import { type DependencyProblem, dependencyProblemsOf, type Requirement } from "./dependency-problems";
@@ -94,7 +94,7 @@ function fixesFor(
   const entry = propertyOf(valueAt(manifest.json.root, "dependencies"), name.text);
   return [
     ...versions.map((other) => ({ title: `Use version ${other}`, edits: [replaceName(version, other)] })),
-    ...(meant ? [{ title: `Change to \`${meant}\``, edits: [replaceName(name, meant)] }] : []),
+    ...(meant ? [changeName(name, meant)] : []),
     ...(entry ? [{ title: `Remove \`${name.text}\``, edits: [removeMember(manifest.json, entry.node)] }] : []),
   ].map((fix) => ({ ...fix, kind: "choice" }));
 }

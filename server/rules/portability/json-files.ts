@@ -15,7 +15,7 @@ import { SCHEMA_KEY } from "../../project/json/validate";
 import { type Manifest, moduleFile, packageKey } from "../../project/packages/manifest";
 import type { FileRole, Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import type { Report } from "../rule";
 
 const REFERENCE_NAME = /^[a-z][a-z0-9]*(\.[a-z][a-z0-9]*)*$/;
@@ -113,8 +113,8 @@ function checkOmissions({ json, name, nameLocation, folder }: Manifest, project:
   return [
     hint(
       nameLocation,
-      { fact: `The reference rejects a manifest without ${listOf(keys, "and")}.` },
-      `Add ${listOf(added, "and")}`,
+      { fact: `The reference rejects a manifest without ${quotedList(keys, "and")}.` },
+      `Add ${quotedList(added, "and")}`,
       edits,
     ),
   ];

@@ -15,7 +15,7 @@ import { appendToList, insertMembers, propertyText, removeMember, replaceNode } 
 import { anchorOf, locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
 import type { Project, StepUse } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import { edgePairs } from "../../project/workflows/canonical";
 import { runOrder } from "../../project/workflows/step-graph";
 import type { Edge, Step, StepInput, Workflow } from "../../project/workflows/workflow";
@@ -53,7 +53,7 @@ export function workflowDifferences(workflow: Workflow): Report[] {
       const keys = omitted.get(node);
       return keys
         ? hint(idLocation, {
-            fact: `The reference rejects a ${id === undefined ? "workflow" : "step"} without ${listOf(keys, "and")}.`,
+            fact: `The reference rejects a ${id === undefined ? "workflow" : "step"} without ${quotedList(keys, "and")}.`,
           })
         : [];
     },

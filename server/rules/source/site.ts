@@ -10,7 +10,7 @@ import type { DeclaredType, Type } from "../../language/types";
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import type { Severity } from "../../protocol/diagnostics";
 import type { Fix, Related } from "../finding";
 import type { Report } from "../rule";
@@ -150,7 +150,7 @@ export function listed(names: Iterable<string>): string {
     if (shown.length === MOST_LISTED) return `${shown.map((each) => `\`${each}\``).join(", ")} and more`;
     shown.push(name);
   }
-  return listOf(shown, "and") || "none";
+  return quotedList(shown, "and") || "none";
 }
 
 export function quoted(type: Type): string {

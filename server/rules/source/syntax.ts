@@ -1,11 +1,9 @@
 import type { SyntaxProblem } from "../../../grammar/ast";
 import { explanationOf } from "../../../grammar/explanation";
 import { locate } from "../../language/call-graph";
-import type { FileId, Location } from "../../language/location";
+import type { Location } from "../../language/location";
 import type { Module } from "../../language/module";
-import { type FileContent, whyUnreadable } from "../../project/file-system";
-import { nameOf } from "../../project/paths";
-import { jsonLimits } from "../files/file-problems";
+import { jsonLimits, reportNoText } from "../files/file-problems";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 
@@ -65,14 +63,6 @@ function removeSemicolon(text: string, location: Location): Fix {
 function stickyMatch(pattern: RegExp, text: string, offset: number): string {
   pattern.lastIndex = offset;
   return pattern.exec(text)?.[0] ?? "";
-}
-
-export function reportNoText(file: FileId, content: Exclude<FileContent, { kind: "text" }>): Report {
-  return {
-    severity: "error",
-    location: { file, start: 0, end: 0 },
-    fact: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
-  };
 }
 
 export const limitExceeded: Rule = {

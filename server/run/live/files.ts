@@ -14,7 +14,7 @@ import type { FsPolicy } from "../../capabilities/policy";
 import { decodeData } from "../../host/decode-text";
 import { replaceFile } from "../../host/replace-file";
 import { errorCode, systemReason } from "../../host/system-error";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import { HandlerFailure } from "../../vm/handlers";
 import { failure, refusal } from "../failures";
 
@@ -144,7 +144,7 @@ function confinePath(path: string, roots: readonly string[], lastLink: "follow" 
   const confine = (real: string | undefined): string => {
     if (real !== undefined && realRoots.some((root) => contains(root, real))) return real;
     const absent = realRoots.length < roots.length ? ", of which those that do not exist are skipped" : "";
-    const listed = listOf(roots, "and");
+    const listed = quotedList(roots, "and");
     throw refusal(`\`${path}\` is outside \`fs_policy.allowed_roots\` (${listed})${absent}`);
   };
 

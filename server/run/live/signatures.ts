@@ -1,7 +1,7 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { partWithoutJson } from "../../language/data-types";
 import { showType } from "../../language/show";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import type { CapabilitySite } from "../../vm/handlers";
 import type { ValueType } from "../../vm/value-type";
 import { successTypeOf } from "../failures";
@@ -34,7 +34,7 @@ export function signatureProblem(site: CapabilitySite): string | undefined {
   const row = capability === "db.query" ? rowTypeOf(result) : undefined;
   const isData = capability === "llm.call" && result.kind !== "unit" && !partWithoutJson(result);
   if (!served.includes(`(${parametersOf(site).join(", ")}) -> ${row ? ROWS : isData ? DATA : showType(result)}`)) {
-    const choice = served.length > 0 ? `serves only ${listOf(served, "and")}` : "serves no host function";
+    const choice = served.length > 0 ? `serves only ${quotedList(served, "and")}` : "serves no host function";
     return `the host function \`${name}\` has no live handler: \`${capability}\` ${choice}`;
   }
   const field = row?.fields.find(({ type }) => !sqlKindOf(type));

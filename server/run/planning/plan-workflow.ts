@@ -5,7 +5,7 @@ import { hasErrors } from "../../project/json/document";
 import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
-import { listOf } from "../../project/wording";
+import { quotedList } from "../../project/wording";
 import { canonicalDefinition } from "../../project/workflows/canonical";
 import type { ConfidenceGate, PathName, Step, Workflow } from "../../project/workflows/workflow";
 import { entryTypeOf, inputLocation } from "../../vm/link";
@@ -118,7 +118,7 @@ function requireStep(workflow: Workflow, id: string, kind?: Step["kind"]): Step 
   const noun = KIND_NAMES[kind ?? "source"];
   const ids = workflow.steps.filter((each) => kind === undefined || each.kind === kind).map((each) => each.id);
   const near = closestName(id, ids);
-  const listed = listOf(ids.length > 10 ? [...ids.slice(0, 9), "…"] : ids, "and");
+  const listed = quotedList(ids.length > 10 ? [...ids.slice(0, 9), "…"] : ids, "and");
   const help = near
     ? `Did you mean \`${near}\`?`
     : ids.length > 0

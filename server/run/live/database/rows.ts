@@ -1,6 +1,6 @@
 // From a host function's arguments to a statement's values, and from its rows to the function's records.
 import { jsonKeyOf } from "../../../language/data-types";
-import { listOf } from "../../../project/wording";
+import { quotedList } from "../../../project/wording";
 import { fromPlain } from "../../../vm/convert/plain";
 import type { CapabilityCall } from "../../../vm/handlers";
 import type { RecordValueType, ValueType } from "../../../vm/value-type";
@@ -55,7 +55,7 @@ function recordsOf({ columns, rows }: QueryAnswer, record: RecordValueType): unk
     const [column, second] = named(name).length > 0 ? named(name) : named(jsonKeyOf(name));
     if (column !== undefined && second === undefined) return { name, type, index: columns.indexOf(column) };
     const problem = column === undefined ? "no such column" : "several such columns (tell them apart with `AS`)";
-    const detail = `it gives ${listOf(columns, "and")}`;
+    const detail = `it gives ${quotedList(columns, "and")}`;
     throw failure(`\`${record.name}\` has the field \`${name}\`, and the query has ${problem}`, { detail });
   });
   return rows.map((row) => {

@@ -1,4 +1,4 @@
-import { listOf } from "../../../project/wording";
+import { quotedList } from "../../../project/wording";
 import { HandlerFailure } from "../../../vm/handlers";
 import type { ValueType } from "../../../vm/value-type";
 import type { TypedValue } from "../../../vm/values/value";
@@ -62,6 +62,6 @@ export async function askModel(routes: Routes, providers: Providers, call: Model
 export function modelProblem({ byName }: Providers, model: string): string | undefined {
   const name = /^([^/]+)\/./s.exec(model)?.[1];
   if (name !== undefined && byName.has(name)) return undefined;
-  const known = listOf([...byName.keys()], "and");
+  const known = quotedList([...byName.keys()], "and");
   return `the model \`${model}\` is not PROVIDER/MODEL with a provider of the \`--providers\` file, which has ${known}`;
 }
