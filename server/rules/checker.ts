@@ -55,7 +55,7 @@ function byPlace(left: Finding, right: Finding): number {
 
 /** The finding as `boruna.json` and `// boruna-ignore` would have it, or undefined if they silence it. */
 export function applySettings(project: Project, rule: Rule, report: Report): Finding | undefined {
-  if (rule.isFatal && report.severity === "error") return toFinding(rule, report);
+  if ((rule.isFatal || report.isFatal) && report.severity === "error") return toFinding(rule, report);
   const { file, start } = report.location;
   const ignored = ignoredLines(project, file);
   if (ignored.size > 0 && ignored.get(project.text(file).positionAt(start).line)?.has(rule.name)) return undefined;

@@ -18,6 +18,8 @@ export interface Finding extends Explanation {
   readonly concerns?: readonly { readonly workflow: FileId; readonly step: string }[];
   /** The capabilities that it is about, where it foresees that the gateway will deny them. */
   readonly denied?: CapabilitySet;
+  /** For an error that leaves the workflow without a meaning, though others of its rule do not. */
+  readonly isFatal?: boolean;
   /** Shown faded in an editor. */
   readonly isUnnecessary?: boolean;
   /** Worked out on demand, since most findings are never fixed. */

@@ -1,5 +1,6 @@
 // The answers of a demo run: the user's own from `demo.json`, else the stock ones.
 import type { CapabilityName } from "../capabilities/capabilities";
+import { jsonKeyOf } from "../language/data-types";
 import type { Location } from "../language/location";
 import { showType } from "../language/show";
 import type { DemoAnswer, PlainJson } from "../project/demo";
@@ -182,7 +183,11 @@ function isSame(expected: PlainJson, actual: unknown): boolean {
   const members = Object.entries(actual);
   return (
     members.length === expected.size &&
-    members.every(([key, member]) => expected.has(key) && isSame(expected.get(key) ?? null, member))
+    members.every(([key, member]) => {
+      // The field `type_` has the key `type`, and may be given by its name too.
+      const given = expected.has(key) || jsonKeyOf(`${key}_`) !== key ? key : `${key}_`;
+      return expected.has(given) && isSame(expected.get(given) ?? null, member);
+    })
   );
 }
 

@@ -23,6 +23,25 @@ const WORKFLOW = {
 };
 
 describe("a step", () => {
+  it("has its typed inputs among its locals, and can be stopped in the key function of a sort", async () => {
+    const session = await debuggerFor({
+      ...WORKFLOW,
+      "flow/fetch.ax": "type Row { n: Int, id: Int }\nfn main() -> List<Row> { [Row { n: 1, id: 2 }] }",
+      "flow/shape.ax": `type Row { id: Int }
+fn key(row: Row) -> Int {
+    row.id // break
+}
+fn main(page: List<Row>) -> Int {
+    list_len(list_sort_by(page, key)) // break
+}`,
+    });
+    expect(await session.launch({ workflow: "flow", step: "shape" })).toMatch(/^breakpoint main: list_len/);
+    expect(await session.values("Locals")).toEqual(["page = [Row { id: 2 }]"]);
+    expect(await session.go("continue")).toBe("breakpoint key: row.id");
+    expect(await session.go("continue")).toBe("exit 0");
+    expect(session.console()).toContain('input("page") [step.input] -> [Row { id: 2 }]');
+  });
+
   it("gets the policy, the inputs and the demo answers of a run, and has no timeout while it is held", async () => {
     const session = await debuggerFor(WORKFLOW);
     expect(await session.launch({ workflow: "flow", step: "shape" })).toMatch(/^breakpoint main: net_fetch/);

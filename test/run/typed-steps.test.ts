@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { checkedFixture } from "../support/findings";
 import { id } from "../support/fixture";
 import { runFlow, runMain, runsOver } from "./support";
 
@@ -48,11 +49,14 @@ describe("a parameter", () => {
     expect(error.message).toBe("capability denied: step.input (the function `main` does not declare it)");
   });
 
-  test("fails at its call if the step cannot read it and the rule is off", async () => {
-    const files = flow({ load: LOAD, use: "fn main(other: Int) {}" });
-    const { error } = await runFlow({ ...files, "boruna.json": { rules: { "step-input": "off" } } });
-    expect(error.message).toContain("`other` is neither an input of step `use`");
-  });
+  test.each(["other: Int", "value: Float"])(
+    "with an error refuses even one step's demo run, rule or no rule: %s",
+    async (slot) => {
+      const files = flow({ load: "fn main() -> Int { 1 }", use: `fn main(${slot}) {}` });
+      const { error } = await runFlow({ ...files, "boruna.json": { rules: { "step-input": "off" } } }, { step: "use" });
+      expect(error.kind).toBe("CheckFailed");
+    },
+  );
 });
 
 describe("a step's Result", () => {
@@ -150,6 +154,31 @@ describe("a file's parameters", () => {
       location: { start: MAIN.indexOf("event") },
     });
   });
+});
+
+test("an answer in `demo.json` is held against the parameter that it names", () => {
+  const answers = [
+    { args: ["a"], result: [1] },
+    { args: ["b"], result: [1] },
+    { args: ["other"], result: "text" },
+  ];
+  const { findings } = checkedFixture({
+    "main.ax": 'fn main(a: List<Int>, b: Bool) -> String !{step.input} { step_input("other") }',
+    "demo.json": { "step.input": answers },
+  });
+  expect(findings().filter(({ rule }) => rule === "invalid-demo")).toMatchObject([
+    { fact: "This answer does not fit `b`, which takes a `Bool`." },
+  ]);
+});
+
+test("`demo.json` may give an argument's field `type_` by either key", async () => {
+  const source =
+    "type Kind { type_: Int } fn find(kind: Kind) -> Int !{db.query} {} fn main() -> List<Int> !{db.query} { [find(Kind { type_: 1 }), find(Kind { type_: 2 })] }";
+  const answers = [
+    { args: [{ type_: 1 }], result: 10 },
+    { args: [{ type: 2 }], result: 20 },
+  ];
+  expect((await runMain({ "main.ax": source, "demo.json": { "db.query": answers } })).value).toBe("[10, 20]");
 });
 
 describe("a step that is given its inputs", () => {

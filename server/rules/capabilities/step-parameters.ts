@@ -49,7 +49,13 @@ export function parameterReports(project: Project, users: SourceUsers, module: M
       if (!wording) continue;
       const key = parameter.source ? `${index} ${wording.fact}` : `${index}`;
       const location = locate(module, main.item, parameter.source ? node : node.name);
-      const report = reports.get(key) ?? { ...wording, severity: "error" as const, location, concerns: [] };
+      const report = reports.get(key) ?? {
+        ...wording,
+        severity: "error" as const,
+        isFatal: true,
+        location,
+        concerns: [],
+      };
       report.concerns.push({ workflow: use.workflow.file, step: use.step.id });
       reports.set(key, report);
     }

@@ -24,11 +24,13 @@ export const invalidDemo: Rule = {
   ],
 };
 
-/** A builtin or a host function that takes its answers from `demo.json`. */
+/** A builtin, a host function or a parameter of `main` that takes its answers from `demo.json`. */
 interface Taker {
   readonly name: string;
   readonly capability: CapabilityName | undefined;
   readonly result: Type;
+  /** It takes only an answer for its own name, or for any. */
+  readonly isParameter?: boolean;
 }
 
 /** An answer is wrong only if no call of its capability could take it. */
@@ -36,8 +38,11 @@ function* wronglyTyped(project: Project, file: FileId): Generator<Report> {
   const takers = takersBeside(project, file);
   for (const answer of project.demo(file)?.answers ?? []) {
     if (answer.kind !== "result") continue;
-    const own = takers.filter(({ capability }) => capability === answer.capability);
-    const misfits = own.map(({ result }) => whyUnfit(answer.result, result));
+    const own = takers.filter(
+      ({ capability, name, isParameter }) =>
+        capability === answer.capability && (!isParameter || (answer.args[0] ?? name) === name),
+    );
+    const misfits = own.map((taker) => whyUnfit(answer.result, taker));
     if (!own[0] || misfits.includes(undefined)) continue;
     yield {
       severity: "error",
@@ -48,12 +53,12 @@ function* wronglyTyped(project: Project, file: FileId): Generator<Report> {
   }
 }
 
-function whyUnfit(plain: PlainJson, type: Type): string | undefined {
+function whyUnfit(plain: PlainJson, { result: type, isParameter }: Taker): string | undefined {
   // A type with an error in it has its own finding.
   if (partWithoutJson(type)) return undefined;
   // A call that gives its failure as `Err` may be answered with what its `Ok` holds.
   const misfit = misfitOf(plain, type);
-  return misfit && type.kind === "result" ? misfitOf(plain, type.ok) : misfit;
+  return misfit && !isParameter && type.kind === "result" ? misfitOf(plain, type.ok) : misfit;
 }
 
 /** In all that the workflow and the source files beside `demo.json` can reach. */
@@ -70,6 +75,14 @@ function takersBeside(project: Project, file: FileId): Taker[] {
   for (const { checked } of reachableFrom(starts, project.module)) {
     const { signature, uses } = checked;
     if (signature.isHost) takers.set(signature, { ...signature, capability: namesIn(signature.declared)[0] });
+    for (const parameter of signature.name === "main" ? signature.parameters : []) {
+      takers.set(parameter, {
+        name: parameter.name,
+        capability: "step.input",
+        result: parameter.type,
+        isParameter: true,
+      });
+    }
     for (const use of uses) {
       if (use.kind !== "builtin") continue;
       // The answer to any request is the reply's body.

@@ -134,7 +134,7 @@ export function prepareRun<Plan extends RunPlan>(
 
   // A demo run of one program goes ahead, so that the user sees the gateway refuse the very call.
   const meetsGateway = mode !== "live" && (!workflow || workflow.step !== null);
-  const stopping = findings.filter(({ rule }) => !meetsGateway || !isCapabilityRule(rule));
+  const stopping = findings.filter(({ rule, isFatal }) => !meetsGateway || isFatal || !isCapabilityRule(rule));
   const [first] = stopping;
   if (first) {
     const count = stopping.length === 1 ? "an error" : `${stopping.length} errors, the first`;

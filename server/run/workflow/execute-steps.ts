@@ -6,7 +6,7 @@ import type { RunError } from "../../vm/run-error";
 import type { ValueType } from "../../vm/value-type";
 import { type TypedValue, ValueError } from "../../vm/values/value";
 import type { LocalHooks } from "../hooks";
-import type { PlannedSourceStep, PlannedStep, WorkflowPlan } from "../plan";
+import type { PlannedParameter, PlannedSourceStep, PlannedStep, WorkflowPlan } from "../plan";
 import { ProgramRun, type RunContext } from "../program-run";
 import { cancellationOf, type Ending, type Failure } from "../reporter";
 import { argumentFrom, errReturnedBy, errTakenBy, isErr } from "../step-arguments";
@@ -111,9 +111,7 @@ function argumentReader({ plan, state }: RunContext, step: PlannedSourceStep, re
   return (name: string, type: ValueType): TypedValue | undefined => {
     const given = plan.kind === "workflow" ? plan.given?.get(name) : undefined;
     if (given) return fromPlain(given.plain, type);
-    const parameter = step.parameters.get(name);
-    if (!parameter)
-      throw new Error(`\`${name}\` is neither an input of step \`${step.id}\` nor a step that runs before it`);
+    const parameter = step.parameters.get(name) as PlannedParameter;
     // A demo run of one step passes a trigger that has no payload.
     const isMadeUp = parameter.takes === "payload" && state.steps.get(parameter.source)?.payload === undefined;
     if (isMadeUp && type.kind !== "string") return undefined;
