@@ -1,6 +1,7 @@
 // Bundles each program into dist/. Names on the command line pick some of them.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { writeDeclarations } from "./declarations.mjs";
 import { licensesOf } from "./licenses.mjs";
 
 /** Only some live runs need these. Each is a bundle of its own, which the others load in place of that import. */
@@ -37,6 +38,7 @@ const PROGRAMS = {
   lsp: { ...ON_NODE, entry: "server/lsp/main.ts" },
   mcp: { ...ON_NODE, entry: "server/mcp/main.ts" },
   dap: { ...ON_NODE, entry: "server/dap/main.ts" },
+  library: { ...ON_NODE, entry: "server/library/index.ts" },
   runner: { ...ON_NODE, entry: "server/run/process/main.ts" },
   // A native module cannot be bundled, so this one is an optional dependency.
   sqlite: { ...ON_NODE, entry: "server/run/live/database/sqlite-process.ts", external: ["better-sqlite3"] },
@@ -57,6 +59,7 @@ if (chosen.size > 0) {
   rmSync("dist", { recursive: true, force: true });
   const inputs = await Promise.all(Object.keys(PROGRAMS).map(bundle));
   writeFileSync("dist/third-party-licenses.txt", licensesOf(inputs.flat()));
+  writeDeclarations();
 }
 // Editors' Markdown previews know no `.ax`, and their colours for Rust fit it.
 writeFileSync("dist/rules.md", readFileSync("docs/rules.md", "utf8").replace(/^```ax\b/gm, "```rust"));

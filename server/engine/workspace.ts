@@ -18,6 +18,8 @@ export interface OpenOptions {
   readonly portable?: boolean | undefined;
   /** The roots, where no `boruna.json` marks one. By default, each path's repository or else the working folder. */
   readonly folders?: readonly string[] | undefined;
+  /** A folder that must hold the paths. It, and not each path, then decides the default root. */
+  readonly within?: string | undefined;
   /**
    * For paths that an agent chose. They must lie inside the working folder, and naming a file does not make it ours:
    * errors quote the text, so a `.env` must never be read as source.
@@ -38,12 +40,18 @@ export interface Workspace {
 }
 
 export function openWorkspace(host: Host, written: readonly string[], options: OpenOptions = {}): Workspace {
-  const { policy, portable, folders, isConfined } = options;
+  const { policy, portable, folders, within, isConfined } = options;
   const paths = written.map((path) => (isConfined ? confine(host, path) : host.resolve(path)));
+  const outside =
+    within === undefined ? undefined : written.find((path) => !isInside(host.resolve(path), host.resolve(within)));
+  if (outside !== undefined) {
+    throw new UsageProblem(`\`${outside}\` is not in the project \`${within}\`. Paths count from the working folder.`);
+  }
+  const roots = (within === undefined ? paths : [host.resolve(within)]).map((path) => defaultRoot(host, path));
   const named = paths.filter((path) => host.files.kindOf(path) !== "folder");
   const policyFile = policy === undefined || BUILT_IN_POLICIES.has(policy) ? undefined : host.resolve(policy);
   const project = createProject(host.files, {
-    folders: [...new Set(folders?.map((path) => host.resolve(path)) ?? paths.map((path) => defaultRoot(host, path)))],
+    folders: [...new Set(folders?.map((path) => host.resolve(path)) ?? roots)],
     policy: policyFile ?? policy,
     portable,
     named: isConfined ? [] : named,

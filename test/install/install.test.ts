@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 
@@ -49,6 +49,28 @@ test("without its optional package the tarball installs alone, runs a workflow a
   expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["boruna-ax"]);
   expectWorkflowToRun(folder);
   expect(() => queryIn(folder)).toThrow("npm install better-sqlite3");
+});
+
+test("the packed library can be imported and required, and its types hold a consumer to its interface", () => {
+  const folder = projectWith("with library", tarball, "--omit=optional");
+  const body = `
+    export async function main(): Promise<void> {
+      const project: Project = await openProject("triage");
+      const [first] = (await project.check()).diagnostics;
+      const report = await project.runWorkflow("triage", { signal: AbortSignal.timeout(60_000) });
+      const refusal = await project.runFile("none.ax", { handlers: { "db.query": ([sql]) => [sql] } }).catch((error) => error);
+      console.log(first?.location.line, report.step_results.classify?.value, refusal instanceof UsageProblem);
+    }
+    void main();`;
+  const consumer = `import { openProject, type Project, UsageProblem } from "boruna-ax";${body}`;
+  // TypeScript turns the second into a call of `require`.
+  for (const name of ["imports.mts", "requires.cts"]) writeFileSync(join(folder, name), consumer);
+  writeFileSync(join(folder, "wrong.mts"), consumer.replace('"db.query"', '"db.qeury"'));
+  const tsc = `node "${resolve("node_modules/typescript/bin/tsc")}" --strict --module node16`;
+  shell(`${tsc} imports.mts requires.cts`, folder);
+  expect(() => shell(`${tsc} --noEmit wrong.mts 1>&2`, folder)).toThrow("db.qeury");
+  for (const name of ["imports.mjs", "requires.cjs"])
+    expect(shell(`node ${name}`, folder)).toMatch(/^\w+ "urgent" true\n$/);
 });
 
 test("a git URL builds itself and runs a workflow", () => {

@@ -10,7 +10,7 @@ import {
   UsageProblem,
   writeJson,
 } from "../../engine/index";
-import { liveEffects, nodeHost, records } from "../../host/index";
+import { liveEffects, nodeHost, records, watchHeap } from "../../host/index";
 import type { FileRunReport, RunReport, WorkflowRunReport } from "../../protocol/run-report";
 import { counted } from "../../protocol/text";
 import { EXIT } from "../exit";
@@ -28,7 +28,7 @@ import {
   type View,
 } from "./describe";
 import { Progress } from "./progress";
-import { stopOnCtrlC, stopOnSignals, watchHeap } from "./stopping";
+import { stopOnCtrlC, stopOnSignals } from "./stopping";
 
 const EXIT_STATUSES = { completed: EXIT.fine, failed: EXIT.failed, paused: EXIT.paused };
 const MAX_STEP_VALUE_SHOWN = 2000;

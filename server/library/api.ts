@@ -1,0 +1,104 @@
+// The types of the package. Its declarations are made from this file, so it may import only the protocol's.
+import type { DiagnosticJson } from "../protocol/diagnostics";
+import type { FileRunReport, WorkflowRunReport } from "../protocol/run-report";
+
+/**
+ * The workflows and files in one folder. Paths count from the working folder, as on the command line, and must lie in
+ * the project's folder. Each call reads the files as they are then, and shares nothing with any other call.
+ *
+ * A report has each result as a plain value too, in `plain_result`. A run that fails, or that an error in its files
+ * refuses, is a report. A call rejects with a `UsageProblem` where the command would exit with 2, and nothing has run.
+ */
+export interface Project {
+  /** As `boruna check --json`. */
+  check(options?: CheckOptions): Promise<CheckReport>;
+  /** As `boruna run --json`. */
+  runFile(file: string, options?: FileOptions): Promise<FileRunReport>;
+  /** As `boruna workflow run --json`. `workflow` is its folder or its `workflow.json`. */
+  runWorkflow(workflow: string, options?: WorkflowOptions): Promise<WorkflowRunReport>;
+  /** As `boruna workflow run --step --json`. */
+  runStep(workflow: string, step: string, options?: StepOptions): Promise<WorkflowRunReport>;
+}
+
+export interface CheckOptions {
+  /** A built-in name or a path, in place of the project's own choice. */
+  readonly policy?: string | undefined;
+  readonly portable?: boolean | undefined;
+}
+
+export interface CheckReport {
+  readonly version: 1;
+  readonly file: string;
+  readonly diagnostics: readonly DiagnosticJson[];
+}
+
+export interface RunOptions {
+  /** A built-in name, a path, or what a policy file would hold. A live run must have one. */
+  readonly policy?: string | object | undefined;
+  /** Without it calls get demo answers, and nothing is touched. */
+  readonly live?: boolean | undefined;
+  /** For a live run. They stay yours: no run closes them. */
+  readonly handlers?: Handlers | undefined;
+  /** For a live run, as the flags of the same names. */
+  readonly services?: string | undefined;
+  readonly providers?: string | undefined;
+  readonly model?: string | undefined;
+  readonly db?: string | undefined;
+  readonly maxSteps?: number | undefined;
+  /** Ends the run, which then fails as `Interrupted`. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface FileOptions extends RunOptions {
+  /** As `--input`. */
+  readonly inputs?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface WorkflowOptions extends RunOptions {
+  /** The gates that count as approved. A live run takes them only for one step on given `inputs`. */
+  readonly approved?: readonly string[] | undefined;
+  /** Each trigger's payload: a value, or its JSON as a string. */
+  readonly triggers?: Readonly<Record<string, unknown>> | undefined;
+  /** Decides at a gate. Without it the run pauses there. */
+  askGate?(gate: Gate): Promise<"approve" | "reject" | "pause">;
+}
+
+export interface StepOptions extends WorkflowOptions {
+  /** What the step reads, as plain values. With them, no other step runs. */
+  readonly inputs?: Readonly<Record<string, unknown>> | undefined;
+}
+
+export interface Gate {
+  readonly step: string;
+  readonly role: string | undefined;
+  readonly condition: string | undefined;
+  /** What is being approved: the result of every step before the gate, in source syntax. */
+  readonly results: readonly { readonly step: string; readonly value: string }[];
+  /** Of those results. */
+  readonly hash: string;
+}
+
+/** Each replaces the built-in handler of its capability. It is called only after the gateway has allowed the call. */
+export type Handlers = {
+  readonly [Name in
+    | "net.fetch"
+    | "fs.read"
+    | "fs.write"
+    | "db.query"
+    | "ui.render"
+    | "time.now"
+    | "random"
+    | "llm.call"]?: Handler;
+};
+
+/** It takes the call's arguments as plain values, and answers with one or a promise of one. Throwing fails the call. */
+export type Handler = (args: readonly unknown[], call: HandlerCall) => unknown;
+
+export interface HandlerCall {
+  /** Of the builtin, host function or keyword that made the call. */
+  readonly name: string;
+  /** Aborted when the step times out or the run is ended. */
+  readonly signal: AbortSignal;
+  /** The same whenever this call is repeated, and different for every other. */
+  readonly idempotencyKey: string | undefined;
+}

@@ -1,0 +1,112 @@
+// The package's export: the engine on a Node host, with the command line's defaults and its JSON as values.
+import { stringify } from "lossless-json";
+import * as engine from "../engine/index";
+import { liveEffects, nodeHost, records, watchHeap } from "../host/index";
+import type { Handlers, Project, RunOptions, WorkflowOptions } from "./api";
+import { CHECK_OPTIONS, FILE_OPTIONS, LIVE_OPTIONS, STEP_OPTIONS, validate, WORKFLOW_OPTIONS } from "./options";
+
+export type * from "../protocol/diagnostics";
+export type * from "../protocol/run-report";
+export type * from "./api";
+
+/** What a call rejects with when it was asked for in a way that cannot work. Its message is for people. */
+export const UsageProblem: new (message: string) => Error = engine.UsageProblem;
+
+/** Rejects with a `UsageProblem` if there is no such folder. */
+export async function openProject(folder: string): Promise<Project> {
+  const host = { ...nodeHost(), liveEffects, records };
+  if (typeof folder !== "string" || host.files.kindOf(host.resolve(folder)) !== "folder") {
+    throw new UsageProblem(`\`${folder}\` is not a folder.`);
+  }
+
+  async function open(path: string, { policy }: RunOptions): Promise<{ file: engine.FileId; runs: engine.Runs }> {
+    if (typeof path !== "string") throw new UsageProblem("The path must be a string.");
+    const options = { within: folder, policy: typeof policy === "string" ? policy : undefined };
+    return { file: host.resolve(path), runs: await engine.openProject(host, [path], options).runs() };
+  }
+
+  return {
+    async check(options = {}) {
+      validate(options, CHECK_OPTIONS);
+      const opened = engine.openProject(host, [folder], options);
+      return { version: 1, file: folder, diagnostics: opened.diagnostics(opened.check().findings) };
+    },
+    async runFile(path, options = {}) {
+      validate(options, FILE_OPTIONS);
+      const { file, runs } = await open(path, options);
+      const inputs = new Map(Object.entries(options.inputs ?? {}));
+      const odd = [...inputs.keys()].find((name) => typeof inputs.get(name) !== "string");
+      if (odd !== undefined) throw new UsageProblem(`The input \`${odd}\` of a file must be a string.`);
+      return runs.runFile({ ...requestOf(options), file, inputs }, runOptionsOf(options));
+    },
+    async runWorkflow(path, options = {}) {
+      validate(options, WORKFLOW_OPTIONS);
+      const { runs } = await open(path, options);
+      return runs.runWorkflow(workflowRequestOf(runs, options), runOptionsOf(options));
+    },
+    async runStep(path, step, options = {}) {
+      if (typeof step !== "string")
+        throw new UsageProblem("`runStep` takes a workflow, a step's id, and then options.");
+      validate(options, STEP_OPTIONS);
+      const { runs } = await open(path, options);
+      const inputs = options.inputs && new Map(Object.entries(options.inputs));
+      return runs.runStep({ ...workflowRequestOf(runs, options), step, inputs }, runOptionsOf(options));
+    },
+  };
+}
+
+function requestOf({ policy, live, maxSteps }: RunOptions): Omit<engine.WorkflowRunRequest, "workflow" | "inputs"> {
+  return { policy: typeof policy === "object" ? policy : undefined, mode: live ? "live" : "demo", maxSteps };
+}
+
+function workflowRequestOf(runs: engine.Runs, options: WorkflowOptions): engine.WorkflowRunRequest {
+  const payloads = Object.entries(options.triggers ?? {}).map(
+    ([id, payload]) => [id, payloadText(id, payload)] as const,
+  );
+  const { approved } = options;
+  return { ...requestOf(options), workflow: runs.openedWorkflow(), approved, triggers: new Map(payloads) };
+}
+
+function payloadText(id: string, payload: unknown): string {
+  try {
+    const text = typeof payload === "string" ? payload : stringify(payload);
+    if (text !== undefined) return text;
+  } catch {
+    // A value that holds itself is refused below, like any other that JSON cannot hold.
+  }
+  throw new UsageProblem(`The payload of the trigger \`${id}\` has no JSON form.`);
+}
+
+function runOptionsOf(options: WorkflowOptions): engine.RunOptions {
+  const { live, handlers, services, providers, model, db, signal, askGate } = options;
+  const stray = live ? undefined : LIVE_OPTIONS.find((name) => options[name] !== undefined);
+  if (stray)
+    throw new UsageProblem(`\`${stray}\` is for live runs. Add \`live: true\`, or leave it out for a demo run.`);
+  return {
+    live: { handlers: handlers && functionsOf(handlers), services, providers, model, db },
+    signal,
+    askGate,
+    interruption: watchHeap(),
+    readJson: parseTagged,
+    detail: { hasPlainResult: true },
+  };
+}
+
+/** A class keeps its methods on its prototype. Were they missed, their calls would go to the built-in handlers. */
+function functionsOf(handlers: Handlers): Handlers {
+  const all = handlers as Record<string, unknown>;
+  const names = engine.CAPABILITIES.flatMap(({ name }) => [name, name.replace(".", "_")]);
+  const given = [...Object.keys(all), ...names].filter((key) => key !== "close" && all[key] !== undefined);
+  return Object.fromEntries(
+    given.map((key) => [key, typeof all[key] === "function" ? all[key].bind(handlers) : all[key]]),
+  );
+}
+
+/** An Int that a number would round is a `bigint`, as in plain values. Quotes inside a String are escaped, so none matches. */
+function parseTagged(text: string): unknown {
+  const quoted = text.replace(/\{"Int":(-?\d{16,})\}/g, (whole, digits) =>
+    Number.isSafeInteger(Number(digits)) ? whole : `{"Int":"${digits}"}`,
+  );
+  if (quoted.length === text.length) return JSON.parse(text);
+  return JSON.parse(quoted, (key, value) => (key === "Int" && typeof value === "string" ? BigInt(value) : value));
+}
