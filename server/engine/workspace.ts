@@ -2,7 +2,7 @@ import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import type { FileId } from "../language/location";
 import { createProject } from "../project/create-project";
 import { WORKFLOW_FILE } from "../project/file-names";
-import { type FileSystem, whyUnreadable } from "../project/file-system";
+import { type FileSystem, repositoryRoot, whyUnreadable } from "../project/file-system";
 import { childOf, folderOf, foldersUpFrom, isInside, relativePath, resolvePath } from "../project/paths";
 import type { Project } from "../project/project";
 import { UsageProblem } from "../project/usage-problem";
@@ -103,10 +103,6 @@ export function rootOfLoneFile(files: FileSystem, file: FileId): FileId | undefi
   return (
     repositoryRoot(files, folder) ?? foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, WORKFLOW_FILE)))
   );
-}
-
-export function repositoryRoot(files: FileSystem, folder: FileId): FileId | undefined {
-  return foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, ".git")));
 }
 
 /** The path's repository, else the working folder if that holds it, else its own folder. */

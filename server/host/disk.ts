@@ -20,7 +20,7 @@ import {
   FOLDER_CONTENT,
   type FolderEntry,
 } from "../project/file-system";
-import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf } from "../project/paths";
+import { childOf, fileId, folderOf, nameOf } from "../project/paths";
 import { decodeFile } from "./decode-text";
 import { errorCode, systemReason } from "./system-error";
 
@@ -36,16 +36,6 @@ export function toFileId(nativePath: string, paths: typeof nativePaths = nativeP
 
 export function toNativePath(file: FileId, paths: typeof nativePaths = nativePaths): string {
   return paths.sep === "/" ? file : file.replaceAll("/", "\\");
-}
-
-/** The root for a file or folder: its repository's, else the working folder if that holds it, else its own folder. */
-export function defaultRoot(path: FileId, workingFolder: FileId = toFileId(".")): FileId {
-  const folder = kindOf(path) === "folder" ? path : folderOf(path);
-  return repositoryRoot(folder) ?? (isInside(folder, workingFolder) ? workingFolder : folder);
-}
-
-export function repositoryRoot(folder: FileId): FileId | undefined {
-  return foldersUpFrom(folder).find((each) => kindOf(childOf(each, ".git")));
 }
 
 function read(file: FileId): FileContent {

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import type { FileId } from "../language/location";
+import { repositoryRoot } from "../project/file-system";
 import { resolvePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
-import { repositoryRoot, toNativePath } from "./disk";
+import { DISK, toNativePath } from "./disk";
 import { errorCode, systemReason } from "./system-error";
 
 /** What git prints. `explain` words a failure, given git's own complaint. */
@@ -33,7 +34,7 @@ const REPOSITORY_VARIABLE =
 /** Lets git find the repository from the folder. Only a work tree without a `.git` needs to be told where that is. */
 function environmentFor(folder: FileId): NodeJS.ProcessEnv {
   const { GIT_DIR, GIT_WORK_TREE } = process.env;
-  const isApart = GIT_DIR && GIT_WORK_TREE && !repositoryRoot(folder);
+  const isApart = GIT_DIR && GIT_WORK_TREE && !repositoryRoot(DISK, folder);
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name))),
     ...(isApart && { GIT_DIR: resolve(GIT_DIR), GIT_WORK_TREE: resolve(GIT_WORK_TREE) }),

@@ -1,4 +1,5 @@
 import type { FileId } from "../language/location";
+import { childOf, foldersUpFrom } from "./paths";
 
 /** All that the analysis knows of the world: the disk, open buffers over it, or a git revision. */
 export interface FileSystem {
@@ -50,4 +51,8 @@ export interface FolderEntry {
 export function whyUnreadable(content: Exclude<FileContent, { kind: "text" }>): string {
   if (content.kind === "missing") return "does not exist";
   return content.kind === "too-large" ? "is larger than the limit of 8 MiB" : `cannot be read: ${content.reason}`;
+}
+
+export function repositoryRoot(files: FileSystem, folder: FileId): FileId | undefined {
+  return foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, ".git")));
 }

@@ -3,7 +3,9 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { win32 } from "node:path";
 import { expect, test } from "vitest";
 import { MAX_FILE_BYTES } from "../../grammar/notation";
-import { DISK, defaultRoot, toFileId, toNativePath } from "../../server/host/disk";
+import { openWorkspace } from "../../server/engine/workspace";
+import { DISK, toFileId, toNativePath } from "../../server/host/disk";
+import { nodeHost } from "../../server/host/index";
 import { writeText } from "../../server/host/replace-file";
 import { createProject } from "../../server/project/create-project";
 import { createChecker } from "../../server/rules/checker";
@@ -81,6 +83,7 @@ test("a package that is linked into libs is the one that lies in the project", (
 
 test("the default root is the repository's, else the working folder", () => {
   const { id } = folderOnDisk({ "repository/.git": "", "repository/a/b.ax": "", "plain/a/b.ax": "" });
+  const defaultRoot = (file, workingFolder) => openWorkspace(nodeHost({ workingFolder }), [file]).project.rootOf(file);
   expect(defaultRoot(id("repository/a/b.ax"), id("repository/a"))).toBe(id("repository"));
   expect(defaultRoot(id("plain/a/b.ax"), id("plain"))).toBe(id("plain"));
   expect(defaultRoot(id("plain/a/b.ax"), id("repository"))).toBe(id("plain/a"));
