@@ -2,9 +2,8 @@
 import { type Engine, type Finding, openProject, type Rewrite } from "../engine/index";
 import { nodeHost } from "../host/index";
 import { counted } from "../protocol/text";
-import { EXIT, type ExitStatus } from "./exit";
 import { countFindings, printFindings } from "./print-findings";
-import { printable, printError, printJson, printLines } from "./terminal";
+import { EXIT, type ExitStatus, printable, printError, printJson, printLines } from "./terminal";
 
 interface CheckFlags {
   readonly policy?: string;

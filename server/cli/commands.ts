@@ -1,6 +1,5 @@
 // The words and flags of each command. Its code is loaded only when it runs.
 import { type Command, Option } from "commander";
-import { jsonOption, policyOption } from "./options";
 
 export function addCheckingCommands(program: Command, workflow: Command): void {
   const check = (parent: Command, name: string, description: string, isRepair = false): void => {
@@ -107,4 +106,12 @@ export function addServerCommands(program: Command): void {
     .option("--stdio", "the transport, which is also the default");
   program.command("mcp").description("serve the Model Context Protocol on stdio");
   program.command("dap").description("serve the Debug Adapter Protocol on stdio");
+}
+
+export function policyOption(): Option {
+  return new Option("-p, --policy <policy>", "allow-all, deny-all, default, or a policy file");
+}
+
+export function jsonOption(): Option {
+  return new Option("--json", "print JSON");
 }

@@ -1,10 +1,9 @@
 import { type HolderChange, openProject, paragraph, prose, type RevisionDiff, toMarkdown } from "../engine/index";
 import { nodeHost } from "../host/index";
 import { placeText } from "../protocol/run-text";
-import { EXIT } from "./exit";
 import { routeLines } from "./explain";
 import { failOn } from "./print-findings";
-import { colorsFor, printable, printJson, printLines } from "./terminal";
+import { colorsFor, EXIT, printable, printJson, printLines } from "./terminal";
 
 interface DiffFlags {
   readonly policy?: string;

@@ -2,9 +2,8 @@ import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
 import { errorCode, systemReason } from "../host/index";
 import { addCheckingCommands, addExplainingCommands, addServerCommands } from "./commands";
-import { EXIT } from "./exit";
 import { addRunningCommands } from "./running/commands";
-import { printError } from "./terminal";
+import { EXIT, printError } from "./terminal";
 
 const EXIT_STATUSES = `
 Exit status:

@@ -2,8 +2,7 @@ import type { Engine, Finding, Location } from "../engine/index";
 import type { Severity } from "../protocol/diagnostics";
 import { placeText } from "../protocol/run-text";
 import { counted } from "../protocol/text";
-import { EXIT } from "./exit";
-import { type Colors, colorsFor, printable, printError, printLines } from "./terminal";
+import { type Colors, colorsFor, EXIT, printable, printError, printLines } from "./terminal";
 
 /** For people: each with its excerpt and causes. Hints are left out. */
 export function printFindings(engine: Engine, findings: readonly Finding[], stream: NodeJS.WriteStream): void {

@@ -62,3 +62,7 @@ export function printError(message: string): void {
   const colors = colorsFor(process.stderr);
   printLines([`${colors.bold(colors.red("error"))}: ${printable(message)}`], process.stderr);
 }
+
+export const EXIT = { fine: 0, failed: 1, usage: 2, paused: 3 } as const;
+
+export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];

@@ -3,9 +3,8 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { name, version } from "../../package.json";
 import { capabilityReport, type Host, jsonText } from "../engine/index";
-import type { Answer } from "./answer";
-import { checkSource, validatePolicy, validateWorkflow, why } from "./checking-tools";
-import { runSource } from "./run-source";
+import { type Answer, checkSource, validatePolicy, validateWorkflow, why } from "./checking-tools";
+import { runSource } from "./run-tool";
 
 const MAX_TEXT_BYTES = 1_048_576;
 

@@ -2,7 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { nodeHost } from "../../server/host/index";
-import { runSource } from "../../server/mcp/run-source";
+import { runSource } from "../../server/mcp/run-tool";
 import { BORUNA, folderWith } from "../support/command";
 import { allowing, stepsListing } from "../support/workflows";
 

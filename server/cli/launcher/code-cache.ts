@@ -3,10 +3,10 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { EXIT } from "../exit";
 
 /** A server has by then done what every start does, and may later be killed rather than exit. */
 const WARM_AFTER_MS = 250;
+const WRONG_USAGE = 2;
 
 /**
  * Runs a bundle with the bytecode that an earlier run compiled, which saves a third of a short command's time. Node 20
@@ -24,7 +24,7 @@ export function runWithCodeCache(bundle: string, cacheFile: string): void {
       // Only once: a server later changes V8's flags, and code saved under other flags is refused.
       process.off("exit", save);
       // A wrong command line compiles little that a right one needs.
-      if (process.exitCode !== EXIT.usage) writeCache(cacheFile, stamp, script);
+      if (process.exitCode !== WRONG_USAGE) writeCache(cacheFile, stamp, script);
     };
     process.on("exit", save);
     setTimeout(save, WARM_AFTER_MS).unref();

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { jsonOption, policyOption } from "../options";
+import { jsonOption, policyOption } from "../commands";
 
 export interface CommonFlags {
   readonly policy?: string;

@@ -1,5 +1,4 @@
-import { EXIT } from "../exit";
-import { printable, printJson, printLines } from "../terminal";
+import { EXIT, printable, printJson, printLines } from "../terminal";
 import type { VerifyFlags } from "./commands";
 import { openRuns } from "./run";
 

@@ -13,9 +13,8 @@ import {
 import { liveEffects, nodeHost, records, watchHeap } from "../../host/index";
 import type { FileRunReport, RunReport, WorkflowRunReport } from "../../protocol/run-report";
 import { counted } from "../../protocol/text";
-import { EXIT } from "../exit";
 import { printFindings } from "../print-findings";
-import { colorsFor, printable, printJsonPieces, printLines } from "../terminal";
+import { colorsFor, EXIT, printable, printJsonPieces, printLines } from "../terminal";
 import type { CommonFlags, RunFlags, WorkflowRunFlags } from "./commands";
 import {
   describeCalls,
