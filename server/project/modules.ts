@@ -54,6 +54,11 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
         fact: `The package \`${name}\` was not found, and \`${libs}\` cannot be listed: ${closed.reason}.`,
       });
     }
+    const broken = library ? undefined : libraries.brokenManifest(folder);
+    if (broken) {
+      const fact = `The package \`${name}\` was not found, and \`${relativePath(folder, broken)}\`, which may depend on it, cannot be read.`;
+      return unresolved({ fact, wayOut: "Check that file to see why." });
+    }
     if (!library) {
       const reason = {
         fact: `The package \`${name}\` is in no \`libs\` folder above this file, nor in the \`libs\` setting, nor among the nearest manifest's dependencies.`,

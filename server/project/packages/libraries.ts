@@ -16,6 +16,8 @@ export interface Libraries {
   all(folder: FileId): readonly Library[];
   /** The nearest `libs` folder that cannot be listed, and so may hold what was not found. */
   closed(folder: FileId): ClosedFolder | undefined;
+  /** The nearest manifest, if it cannot be read as JSON, and so may name what was not found. */
+  brokenManifest(folder: FileId): FileId | undefined;
 }
 
 export function createLibraries(
@@ -56,10 +58,13 @@ export function createLibraries(
     return library.name === name ? library : { ...library, name };
   }
 
-  const dependencyLibraries = memo.memoize((folder: FileId): ReadonlyMap<string, Library> => {
-    const nearest = foldersUpFrom(folder)
+  const nearestManifest = (folder: FileId): FileId | undefined =>
+    foldersUpFrom(folder)
       .map((above) => childOf(above, MANIFEST_FILE))
       .find((file) => files.kindOf(file) === "file");
+
+  const dependencyLibraries = memo.memoize((folder: FileId): ReadonlyMap<string, Library> => {
+    const nearest = nearestManifest(folder);
     const libraries = new Map<string, Library>();
     for (const { name, manifest } of nearest ? dependenciesOf(nearest) : []) {
       if (manifest) libraries.set(packageKey(name.text), libraryOf({ name: name.text, folder: manifest.folder }));
@@ -82,6 +87,10 @@ export function createLibraries(
         if (reason) return { folder: libs, reason };
       }
       return undefined;
+    },
+    brokenManifest(folder) {
+      const file = nearestManifest(folder);
+      return file && !models.manifest(file)?.json.root ? file : undefined;
     },
     all: memo.memoize((folder: FileId) => {
       const inLibs = libsAbove(folder).flatMap((libs) => [...packagesIn(libs).values()].flat().map(libraryOf));

@@ -1,5 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
+import { closestName } from "../../language/suggest";
 import type { FileProblem, JsonDocument, JsonName, JsonText } from "../json/document";
 import {
   booleanOf,
@@ -109,7 +110,12 @@ function readStep(json: JsonText, id: JsonName, node: Node): Step {
     capabilitiesKey: keyLocation(json, node, "capabilities"),
     capabilities,
     listed: setOfEntries(capabilities) | (inputs.length > 0 ? setOf("step.input") : NO_CAPABILITIES),
-    isListClear: isClearList(list),
+    isListClear: list
+      ? isClearList(list)
+      : !closestName(
+          "capabilities",
+          propertiesOf(node).map(({ key }) => key.value),
+        ),
     inputsKey: keyLocation(json, node, "inputs"),
     inputs: inputs.flatMap(({ key, value }) => (value?.type === "string" ? readInput(json, key, value) : [])),
     dependsOn: namesOf(json, valueAt(node, "depends_on")),

@@ -51,7 +51,7 @@ export interface StepBase {
   readonly capabilities: readonly CapabilityEntry[];
   /** The known names in `capabilities`, and `step.input` if the step has any input. */
   readonly listed: CapabilitySet;
-  /** False if the list is malformed or has an unknown name, so that the user may have meant more than `listed`. */
+  /** False if the list is malformed, has an unknown name or a misspelt key, so that the user may have meant more than `listed`. */
   readonly isListClear: boolean;
   readonly inputsKey: Location | undefined;
   readonly inputs: readonly StepInput[];

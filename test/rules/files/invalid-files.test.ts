@@ -155,3 +155,23 @@ test.each([
   const { policy } = files.project.policyFor(files.id("workflow.json"));
   expect(policy.rules.get("net.fetch")?.allow ?? true).toBe(isAllowed);
 });
+
+test("a misspelt `capabilities` is the one finding for what the step then lacks", () => {
+  const steps = [{ id: "a", source: "a.ax", capabilites: ["time.now"] }];
+  const texts = { "workflow.json": { steps }, "a.ax": "fn main() -> Int !{time.now} { time_now() }" };
+  expectOne(
+    checked(texts, {}, /^invalid-|^step-/),
+    "workflow.json error capabilites",
+    "Did you mean",
+    "Change to `capabilities`",
+  );
+});
+
+test("an import names the manifest that cannot say where its package is", () => {
+  const texts = { "package.ax.json": "{ “name”: “app” }", "src/core.ax": 'import "util"' };
+  expectOne(
+    checked(texts, {}, /^unresolved-import/),
+    "src/core.ax error util",
+    "`../package.ax.json`, which may depend on it",
+  );
+});
