@@ -73,22 +73,6 @@ export class FunctionFacts {
 /** A function, or every function that the program names as a value. */
 export type Callee = Signature | "value";
 
-/** Makes `compute` remember its answers, and lets it ask for those of other callees, through recursions too. */
-export function solvedPerCallee<Answer>(
-  least: Answer,
-  compute: (callee: Callee, ask: (other: Callee) => Answer) => Answer,
-): (callee: Callee) => Answer {
-  const solver = new Solver(least);
-  const questions = new Map<Callee, Question<Answer>>();
-  const ask = (callee: Callee): Answer => {
-    const question =
-      questions.get(callee) ?? solver.question(({ answer }) => (answer === least ? compute(callee, ask) : answer));
-    questions.set(callee, question);
-    return solver.ask(question);
-  };
-  return ask;
-}
-
 /** For a fault that passes from a function to its callers: the one that a callee has itself, or comes to. */
 export function faultsThroughCalls<Fault>(
   program: FlatProgram,
@@ -99,9 +83,17 @@ export function faultsThroughCalls<Fault>(
     program.modules
       .flatMap(({ functions }) => functions)
       .flatMap(({ uses }) => uses.flatMap((use) => (use.kind === "value" ? use.callee : [])));
-  return solvedPerCallee<Fault | undefined>(undefined, (callee, ask) => {
+  const faultOf = (callee: Callee): Fault | undefined => {
     if (callee === "value") return namedAsValues().map(ask).find(Boolean);
     const checked = program.find(callee)?.checked;
     return checked && (faultIn(checked) ?? calleesOf(checked).map(ask).find(Boolean));
-  });
+  };
+  const solver = new Solver<Fault | undefined>(undefined);
+  const questions = new Map<Callee, Question<Fault | undefined>>();
+  function ask(callee: Callee): Fault | undefined {
+    const question = questions.get(callee) ?? solver.question(({ answer }) => answer ?? faultOf(callee));
+    questions.set(callee, question);
+    return solver.ask(question);
+  }
+  return ask;
 }

@@ -1,8 +1,9 @@
 import type { ChainLink } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
+import { visitGroups } from "../../language/groups";
 import type { CheckedFunction, Signature } from "../../language/module";
 import { differs, type Found } from "./difference";
-import { type FlatProgram, type FunctionFacts, faultsThroughCalls, solvedPerCallee, targetOf } from "./flat-program";
+import { type FlatProgram, type FunctionFacts, faultsThroughCalls, targetOf } from "./flat-program";
 import { type Hazards, hazardsOfFunction } from "./hazards";
 
 /** A `&&` or `||`, and what its right side does. */
@@ -21,15 +22,12 @@ export function skippedOperands(
   facts: FunctionFacts,
   guarded: readonly GuardedFunction[],
 ): Found[] {
-  const mayEnd = solvedPerCallee(false, (callee, ask) => {
-    const checked = callee === "value" ? undefined : program.find(callee)?.checked;
-    return !checked || facts.of(checked, unconditionalCallees).map(ask).every(Boolean);
-  });
+  const isEndless = endlessRecursions(program, facts);
   const reasonIn = faultsThroughCalls(
     program,
     (checked) =>
       facts.of(checked, hazardsOfFunction).reason ??
-      (mayEnd(checked.signature) ? undefined : "starts a recursion that never ends there"),
+      (isEndless(checked.signature) ? "starts a recursion that never ends there" : undefined),
     (checked) => facts.of(checked, hazardsOfFunction).callees,
   );
   const reasonThrough = (callee: Signature): string | undefined => {
@@ -52,6 +50,23 @@ export function skippedOperands(
       ];
     }),
   );
+}
+
+/** Tells whether a function is in a recursion that nothing ends on the reference. */
+function endlessRecursions(program: FlatProgram, facts: FunctionFacts): (signature: Signature) => boolean {
+  const endless = new Map<Signature, boolean>();
+  const isKnown = (signature: Signature): boolean => endless.has(signature);
+  const calleesOf = (signature: Signature): Signature[] => {
+    const checked = program.find(signature)?.checked;
+    return checked ? facts.of(checked, unconditionalCallees) : [];
+  };
+  const note = (group: Signature[]): void => {
+    for (const member of group) endless.set(member, group.length > 1 || calleesOf(member).includes(member));
+  };
+  return (signature) => {
+    if (!isKnown(signature)) visitGroups(signature, calleesOf, isKnown, note);
+    return endless.get(signature) === true;
+  };
 }
 
 /** What the reference calls on every way through the function. Only `if`, `match`, a loop or `return` can prevent a call there. */

@@ -211,12 +211,18 @@ function readsByStepId(program: Program, module: Module, steps: readonly StepUse
 
 /** An id that the name may be, of a step that the reader can read only by that id. */
 function stepIdRead({ text, isWhole }: KnownText, steps: readonly StepUse[]): { reader: Step; id: string } | undefined {
+  const fits = ({ id }: Step): boolean => (isWhole ? id === text : id.startsWith(text));
+  const workflows = new Set(
+    [...new Set(steps.map(({ workflow }) => workflow))].filter((workflow) => workflow.steps.some(fits)),
+  );
   for (const { workflow, step } of steps) {
-    const ids = isWhole ? [text] : workflow.steps.flatMap(({ id }) => (id.startsWith(text) ? id : []));
-    const id = ids.find(
-      (each) => workflow.inputSource(step, each) && !step.inputs.some(({ name }) => name.text === each),
-    );
-    if (id !== undefined) return { reader: step, id };
+    const isInput = (id: string): boolean => step.inputs.some(({ name }) => name.text === id);
+    if (!workflows.has(workflow) || (isWhole && isInput(text))) continue;
+    const earlier = new Set(workflow.dependenciesOf(step));
+    for (const each of earlier) {
+      if (fits(each) && !isInput(each.id)) return { reader: step, id: each.id };
+      for (const next of workflow.dependenciesOf(each)) earlier.add(next);
+    }
   }
   return undefined;
 }
