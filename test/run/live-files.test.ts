@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from "n
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Files } from "../../server/run/live/files";
+import { toPlain } from "../../server/vm/convert/plain";
 import { folderWith, quoted, runLive } from "./support";
 
 const acting =
@@ -76,7 +77,10 @@ test.each([
 test("a link within the roots is followed, and stays a link", () => {
   const { at, policy } = setUp();
   writeText(policy, at("data/in"), "new");
-  expect([readText(policy, at("data/sub/../a.txt")), readText(policy, at("data/..b"))]).toEqual(["new", "dots"]);
+  expect([readText(policy, at("data/sub/../a.txt")), readText(policy, at("data/..b"))].map(toPlain)).toEqual([
+    "new",
+    "dots",
+  ]);
   expect(lstatSync(at("data/in")).isSymbolicLink()).toBe(true);
 });
 
@@ -111,7 +115,7 @@ test.each(["x".repeat(244), "x".repeat(255), "é".repeat(127), `a.${"x".repeat(2
     const { at, policy } = setUp();
     for (const text of ["first", "second"]) writeText(policy, at(`data/sub/${name}`), text);
     expect(readdirSync(at("data/sub")).sort()).toEqual([name, "c.bin"].sort());
-    expect(readText(policy, at(`data/sub/${name}`))).toBe("second");
+    expect(toPlain(readText(policy, at(`data/sub/${name}`)))).toBe("second");
   },
 );
 
@@ -134,7 +138,7 @@ describe("what the run rests on", () => {
       for (const method of ["write", "append", "delete"])
         expect(() => files[method](at(path), "x")).toThrow("rests on");
     expect(() => files.delete(at("data/way"))).toThrow("rests on");
-    expect([files.read(at("data/in")), files.write(at("data/other"), "x")]).toEqual(["é\r\n", true]);
+    expect([toPlain(files.read(at("data/in"))), files.write(at("data/other"), "x")]).toEqual(["é\r\n", true]);
   });
 
   test.each(["services.json", "providers.json", "own.mjs", "shop.db", "shop.db-wal"])(

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   appendFileSync,
   lstatSync,
@@ -16,6 +17,10 @@ import { replaceFile } from "../../host/replace-file";
 import { errorCode, systemReason } from "../../host/system-error";
 import { quotedList } from "../../project/wording";
 import { HandlerFailure } from "../../vm/handlers";
+import { checkStringSize } from "../../vm/limits";
+import { STRING } from "../../vm/value-type";
+import type { Bytes } from "../../vm/values/text";
+import { TypedValue } from "../../vm/values/value";
 import { failure, refusal } from "../failures";
 
 const MAX_PATH_LENGTH = 32_767;
@@ -41,14 +46,17 @@ export class Files {
     this.readOnly = guarded.readOnly.map(futurePathOf);
   }
 
-  read(path: string): string {
+  read(path: string): TypedValue {
     return this.confined(path, "read", (real, { maxReadBytes }) => {
       // A file may grow, and some that the system makes up claim to be empty.
       const bytes = regularFile(statSync(real), path).size > maxReadBytes ? undefined : readFileSync(real);
       if (!bytes || bytes.length > maxReadBytes) {
         throw failure(`\`${path}\` is larger than ${maxReadBytes} bytes (\`fs_policy.max_read_bytes\`)`);
       }
-      return decodeData(bytes, `\`${path}\``);
+      // A String is UTF-8 already, so the bytes need only be checked, which is many times as quick as decoding them.
+      if (!isUtf8(bytes)) throw failure(`\`${path}\` is not UTF-8 text`);
+      checkStringSize(bytes.length);
+      return new TypedValue(bytes.toString("latin1") as Bytes, STRING);
     });
   }
 
