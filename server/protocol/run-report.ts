@@ -115,6 +115,8 @@ export interface CallReport<Tagged = unknown> {
   readonly failure?: string;
   /** In a live run: the origin, model, database or path that it went to. */
   readonly destination?: string | undefined;
+  /** Of a model's prompt and reply together, as its provider reported them. */
+  readonly tokens?: number;
   /** In place of the values, where those are hidden. */
   readonly bytes?: { readonly sent: number; readonly received: number | null };
   /** The attempt at its step, from 1. */

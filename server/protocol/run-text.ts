@@ -2,7 +2,7 @@
 
 import type { LocationJson } from "./diagnostics";
 import type { CallReport, RunError } from "./run-report";
-import { shorten } from "./text";
+import { counted, shorten } from "./text";
 
 /** A call in parts, for a front end that colours them. `callLine` joins them. */
 export interface CallText {
@@ -11,7 +11,7 @@ export interface CallText {
   readonly capability: string;
   /** `-> VALUE`, `denied` or `failed`, with the attempt if it is not the first. */
   readonly outcome: string;
-  /** Who gave the answer, unless that was a real handler or the run itself. */
+  /** Who gave the answer, unless that was a real handler or the run itself. For a real model, its tokens. */
   readonly source: string | undefined;
 }
 
@@ -29,7 +29,7 @@ export function callText(call: CallReport, maxLength = Number.POSITIVE_INFINITY)
     call: `${name}(${given.join(", ")})`,
     capability,
     outcome: attempt > 1 ? `${ending} (attempt ${attempt})` : ending,
-    source: answered_by && SOURCES[answered_by],
+    source: call.tokens === undefined ? answered_by && SOURCES[answered_by] : counted(call.tokens, "token"),
   };
 }
 

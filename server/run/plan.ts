@@ -87,6 +87,7 @@ export interface PlannedSourceStep extends PlannedStepBase {
   readonly timeoutMs: number | undefined;
   readonly retry: Retry | undefined;
   readonly maxCalls: number | undefined;
+  readonly maxTokens: number | undefined;
 }
 
 export interface PlannedParameter extends Pick<StepParameter, "takes"> {

@@ -43,7 +43,7 @@ interface ProgramSetting {
   readonly input: ((name: string) => string | undefined) | undefined;
 }
 
-interface EndedCall extends Pick<CallReport, "attempt" | "answered_by" | "destination"> {
+interface EndedCall extends Pick<CallReport, "attempt" | "answered_by" | "destination" | "tokens"> {
   readonly record: CallRecord;
 }
 
@@ -63,6 +63,7 @@ export class ProgramRun {
   private readonly failedCalls = new Map<CallRecord["location"], EndedCall>();
   private answeredBy: AnsweredBy | undefined;
   private destination: string | undefined;
+  private tokens: number | undefined;
   private steps = 0;
 
   constructor(
@@ -182,13 +183,17 @@ export class ProgramRun {
     const tell = (who: AnsweredBy): void => {
       this.answeredBy = who;
     };
+    const onTokens = (count: number | undefined): void => {
+      this.tokens = count;
+      this.setting.gateway.spendTokens(count);
+    };
     const outside: Answerer = demo
       ? demo.answererFor(site, tell)
       : (call) => {
           if (!this.effects) throw new Error(`a ${plan.mode} run has no handlers`);
           tell("handler");
           this.destination = { ...factsOf(call), ...this.effects.describe?.(call) }.destination;
-          return this.effects.handle(call);
+          return this.effects.handle(call, { onTokens });
         };
     if (capability === "ui.render" && origin === "host") {
       return (call) => {
@@ -211,9 +216,10 @@ export class ProgramRun {
       record,
       attempt: this.attempts,
       destination: this.destination,
+      ...(this.tokens !== undefined && { tokens: this.tokens }),
       answered_by: record.allowed ? (this.answeredBy ?? "run") : undefined,
     };
-    this.answeredBy = this.destination = undefined;
+    this.answeredBy = this.destination = this.tokens = undefined;
     if (this.calls.length < reporter.detail.maxCalls) this.calls.push(call);
     if (record.fault) this.failedCalls.set(record.location, call);
     // A debugger looks up the types of messages here.

@@ -111,7 +111,10 @@ export class Reporter {
     return null;
   }
 
-  call(record: CallRecord, facts: Pick<CallReport, "attempt" | "answered_by" | "destination">): CallReport<string> {
+  call(
+    record: CallRecord,
+    facts: Pick<CallReport, "attempt" | "answered_by" | "destination" | "tokens">,
+  ): CallReport<string> {
     const { hidesValues } = this.detail;
     const { site, fault } = record;
     const { values = [], result } = hidesValues ? {} : record;

@@ -26,6 +26,9 @@ export interface Request {
   readonly undeclaredIn: { readonly name: string; readonly declaration: Location } | undefined;
 }
 
+/** Tokens are known only once a model has answered, so they are no part of the verdict that `check` shares. */
+type GatewayStep = StepGrant & { readonly maxTokens?: number | undefined };
+
 /** Holds each call against the functions on the stack, the step and the policy, and counts the budgets. */
 export class CapabilityGateway {
   private readonly policy: Policy;
@@ -34,7 +37,8 @@ export class CapabilityGateway {
   private readonly isLimited: readonly boolean[];
   private runCalls = CAPABILITIES.map(() => 0);
   private readonly stepCalls = CAPABILITIES.map(() => 0);
-  private step: StepGrant | undefined;
+  private step: GatewayStep | undefined;
+  private tokensSpent = 0;
 
   constructor(policy: Policy) {
     this.policy = policy;
@@ -43,7 +47,7 @@ export class CapabilityGateway {
   }
 
   /** The gateway for all attempts of one step. It spends this one's policy budgets. */
-  forStep(step: StepGrant): CapabilityGateway {
+  forStep(step: GatewayStep): CapabilityGateway {
     const gateway = new CapabilityGateway(this.policy);
     gateway.runCalls = this.runCalls;
     gateway.step = step;
@@ -52,11 +56,16 @@ export class CapabilityGateway {
 
   /** Counts a call that may go ahead, or gives the reason why it may not. */
   admit(request: Request): Fault | undefined {
-    const refusal = this.judge(request);
+    const refusal = this.judge(request) ?? this.judgeTokens(request);
     if (refusal) return refusal;
     (this.runCalls[request.id] as number)++;
     (this.stepCalls[request.id] as number)++;
     return undefined;
+  }
+
+  /** Counts a model's reply against the step's `max_tokens`. One without a count spends all that is left. */
+  spendTokens(count: number | undefined): void {
+    this.tokensSpent += count ?? Number.POSITIVE_INFINITY;
   }
 
   budgets(): Budget[] {
@@ -85,6 +94,14 @@ export class CapabilityGateway {
       ? { function: undeclaredIn.name, declaration: undeclaredIn.declaration }
       : refuser.by === "step" && { step: step?.id };
     return refuse({ capability, ...refuser, ...culprit } as Denial, reason);
+  }
+
+  private judgeTokens({ site: { capability } }: Request): Fault | undefined {
+    const { step, tokensSpent } = this;
+    if (capability !== "llm.call" || step?.maxTokens === undefined || tokensSpent < step.maxTokens) return undefined;
+    const spent = Number.isFinite(tokensSpent) ? `has spent ${tokensSpent}` : "a reply did not say how many it spent";
+    const reason = `the step \`${step.id}\` has \`max_tokens\` ${step.maxTokens}, and ${spent}`;
+    return refuse({ capability, by: "step", step: step.id, cause: "budget" }, reason);
   }
 
   private runLeft(id: number): number | undefined {

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import Ajv from "ajv";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { callLine } from "../../server/protocol/run-text";
 import { askCommand } from "../../server/run/live/models/ask-command";
-import { folderWith, loopbackServer, quoted, runLive } from "./support";
+import { folderWith, loopbackServer, quoted, runFlow, runLive } from "./support";
 
 const KEY = "made-up-key-0123456789";
 const MESSAGES = [{ role: "user", content: "héllo" }];
@@ -274,6 +275,44 @@ describe("structured output", () => {
       'const schema = JSON.parse(require("fs").readFileSync(0, "utf8").trim().split("\\n").pop()); console.log(JSON.stringify(schema.required))';
     const report = await ask({ kind: "command", command: [process.execPath, "-e", script] }, { type: "List<String>" });
     expect(report.value).toBe('["value"]');
+  });
+});
+
+describe("tokens", () => {
+  const usage = { usage: { prompt_tokens: 20, completion_tokens: 40 } };
+
+  test.each([
+    ["openai", chat("hi", "stop", usage), 60],
+    ["openai", chat("half", "length", usage), 60],
+    ["openai", chat("hi"), undefined],
+    ["anthropic", claude([{ type: "text", text: "hi" }]), 12],
+    ["bedrock", converse([{ text: "hi" }]), 7],
+    ["ollama", ollama("hi"), 7],
+  ])("%s answering %j used %s", async (kind, reply, tokens) => {
+    const [call] = (await askServer(kind, reply)).report.calls;
+    expect(call.tokens).toBe(tokens);
+    expect(callLine(call).includes(`${tokens} tokens`)).toBe(tokens !== undefined);
+  });
+
+  test.each([
+    [100, chat("hi", "stop", usage), 2, "has spent 120"],
+    [120, chat("hi", "stop", usage), 2, "has spent 120"],
+    [121, chat("half", "length", usage), 3, "has spent 180"],
+    [100, chat("hi"), 1, "did not say"],
+    [0, chat("hi"), 0, "has spent 0"],
+  ])("a budget of %i with replies %j allows %i calls, over all attempts", async (max_tokens, reply, count, message) => {
+    const server = await loopbackServer(() => JSON.stringify(reply));
+    const folder = folderWith({ "p.json": { providers: { box: { kind: "openai_compat", base_url: server.url } } } });
+    const retry = { max_attempts: 9, retry_on: ["runtime_error"] };
+    const files = {
+      "workflow.json": {
+        steps: [{ id: "a", source: "a.ax", capabilities: ["llm.call"], budget: { max_tokens }, retry }],
+      },
+      "a.ax": 'fn main() !{llm.call} { for _n in list_range(0, 9) { llm_call("Go", "box/a") } }',
+    };
+    const { error } = await runFlow(files, { live: { providers: join(folder, "p.json") } });
+    expect(error).toMatchObject({ kind: "CapabilityBudgetExceeded", message: expect.stringContaining(message) });
+    expect(server.requests).toHaveLength(count);
   });
 });
 

@@ -122,6 +122,7 @@ function readStep(json: JsonText, id: JsonName, node: Node): Step {
     timeoutMs: numberOf(valueAt(node, "timeout_ms")),
     retry: readRetry(valueAt(node, "retry")),
     maxCalls: numberOf(valueAt(valueAt(node, "budget"), "max_calls")),
+    maxTokens: numberOf(valueAt(valueAt(node, "budget"), "max_tokens")),
   };
   const kind = stringOf(valueAt(node, "kind"));
   if (kind === "external_trigger") return { ...base, kind, description: stringOf(valueAt(node, "description")) };

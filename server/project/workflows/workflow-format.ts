@@ -120,7 +120,11 @@ const COMMON_FIELDS: Readonly<Record<string, Field>> = {
     isNullable: true,
     doc: "Limits for this step, over all its attempts. They only narrow what the policy allows.",
     shape: recordOf({
-      max_tokens: { shape: COUNT, isNullable: true, doc: "A note on the tokens to spend. It is not enforced." },
+      max_tokens: {
+        shape: COUNT,
+        isNullable: true,
+        doc: "Once the models have reported this many tokens, the step's next model call is refused.",
+      },
       max_calls: {
         shape: COUNT,
         isNullable: true,

@@ -60,6 +60,7 @@ export interface StepBase {
   readonly retry: Retry | undefined;
   /** `budget.max_calls`. */
   readonly maxCalls: number | undefined;
+  readonly maxTokens: number | undefined;
 }
 
 export interface SourceStep extends StepBase {

@@ -138,7 +138,7 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
   };
   switch (step.kind) {
     case "source": {
-      const { kind, listed, timeoutMs, retry, maxCalls } = step;
+      const { kind, listed, timeoutMs, retry, maxCalls, maxTokens } = step;
       const program = programOf(project, (step.source as PathName).file, request.debug === true);
       const capabilities = step.capabilities.map(({ text }) => text);
       const parameters = new Map(
@@ -148,7 +148,19 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
       );
       const mayErr = resultTypeOf(project, step).kind === "result";
       const isErrTaken = mayErr && stepsTakenWhole(project, workflow.file).has(id);
-      return { ...base, kind, program, parameters, isErrTaken, listed, capabilities, timeoutMs, retry, maxCalls };
+      return {
+        ...base,
+        kind,
+        program,
+        parameters,
+        isErrTaken,
+        listed,
+        capabilities,
+        timeoutMs,
+        retry,
+        maxCalls,
+        maxTokens,
+      };
     }
     case "approval_gate": {
       const confidence = step.confidenceGate && planConfidence(project, step.confidenceGate);
