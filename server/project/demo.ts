@@ -2,7 +2,7 @@ import type { Node } from "jsonc-parser";
 import { type CapabilityName, findCapability } from "../capabilities/capabilities";
 import type { FileId, Location } from "../language/location";
 import type { FileProblem, JsonDocument } from "./json/document";
-import { anchorOf, itemsOf, propertiesOf, stringOf, valueAt, writtenText } from "./json/nodes";
+import { anchorOf, itemsOf, numberOf, propertiesOf, stringOf, valueAt, writtenText } from "./json/nodes";
 import { arrayOf, CAPABILITY, type Format, recordOf, TEXT } from "./json/shape";
 
 /** A `demo.json`: the user's own answers for demo runs. */
@@ -21,7 +21,17 @@ export type DemoAnswer = {
   readonly args: readonly PlainJson[];
   /** The `result` or the `error`. */
   readonly location: Location;
-} & ({ readonly kind: "result"; readonly result: PlainJson } | { readonly kind: "error"; readonly error: string });
+} & (
+  | { readonly kind: "result"; readonly result: PlainJson; readonly reply?: DemoReply }
+  | { readonly kind: "error"; readonly error: string }
+);
+
+/** For a request, whose `result` is then the body. */
+interface DemoReply {
+  readonly status: number;
+  /** Names are in lower case. */
+  readonly headers: Readonly<Record<string, string>>;
+}
 
 /** A number written without a fraction or an exponent is a bigint. An object is a Map. */
 export type PlainJson = null | boolean | bigint | number | string | PlainJson[] | Map<string, PlainJson>;
@@ -34,9 +44,15 @@ export function readDemo(json: JsonDocument): Demo {
     for (const entry of itemsOf(value)) {
       const result = valueAt(entry, "result");
       const error = valueAt(entry, "error");
-      const outcome = error ?? result;
+      const ofReply = valueAt(entry, "status") ?? valueAt(entry, "headers");
+      const outcome = error ?? result ?? ofReply;
       if (entry.type !== "object") continue;
-      if (!outcome || (result && error)) {
+      if (ofReply && (error || (capability && capability !== "net.fetch"))) {
+        const fact = error
+          ? "An `error` means that no reply came, so it has no `status` or `headers`."
+          : "Only an answer for `net.fetch` has a `status` or `headers`.";
+        problems.push({ kind: "bad-value", severity: "error", location: anchorOf(json, ofReply), fact });
+      } else if (!outcome || (result && error)) {
         problems.push({
           kind: "bad-value",
           severity: "error",
@@ -46,12 +62,21 @@ export function readDemo(json: JsonDocument): Demo {
       } else if (capability) {
         const args = itemsOf(valueAt(entry, "args")).map((argument) => plainJson(json, argument));
         const answer = { capability, args, location: anchorOf(json, outcome) };
-        if (result) answers.push({ ...answer, kind: "result", result: plainJson(json, result) });
-        else answers.push({ ...answer, kind: "error", error: stringOf(error) ?? "" });
+        const body = result ? plainJson(json, result) : "";
+        if (error) answers.push({ ...answer, kind: "error", error: stringOf(error) ?? "" });
+        else answers.push({ ...answer, kind: "result", result: body, ...(ofReply && { reply: replyOf(entry) }) });
       }
     }
   }
   return { file: json.file, json, answers, problems };
+}
+
+function replyOf(entry: Node): DemoReply {
+  const headers = propertiesOf(valueAt(entry, "headers")).map(({ key, value }) => [
+    key.value.toLowerCase(),
+    stringOf(value) ?? "",
+  ]);
+  return { status: numberOf(valueAt(entry, "status")) ?? 200, headers: Object.fromEntries(headers) };
 }
 
 function plainJson(json: JsonDocument, node: Node): PlainJson {
@@ -81,6 +106,14 @@ export const DEMO_FORMAT: Format = {
           doc: "What the call's first arguments must be, as plain JSON. Without it the answer fits every call.",
         },
         result: { shape: { type: "any" }, doc: "What the call returns, as plain JSON." },
+        status: {
+          shape: { type: "integer", least: 200, most: 599 },
+          doc: "For `net.fetch`: the status of the reply, whose body is `result`. Without it, 200.",
+        },
+        headers: {
+          shape: { type: "map", keys: TEXT, values: TEXT },
+          doc: "For `net.fetch`: the headers of the reply.",
+        },
         error: { shape: TEXT, doc: "Makes the call fail with this message." },
       }),
     ),

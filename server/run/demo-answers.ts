@@ -1,5 +1,6 @@
 // The answers of a demo run: the user's own from `demo.json`, else the stock ones.
 import type { CapabilityName } from "../capabilities/capabilities";
+import { hostOf } from "../capabilities/net-policy";
 import { jsonKeyOf } from "../language/data-types";
 import type { Location } from "../language/location";
 import { showType } from "../language/show";
@@ -15,6 +16,7 @@ import { Fault, type RunError, type StackFrame } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import { type TypedValue, ValueError } from "../vm/values/value";
 import { DemoStarter } from "./demo-starter";
+import { catchesFailures, errOf, isResultForm, statusFailure, takesWholeReply } from "./failures";
 import type { RunPlan } from "./plan";
 import type { Failure, Reporter } from "./reporter";
 
@@ -49,7 +51,7 @@ export class DemoAnswers {
       watch?.(call);
       const answer = own.length > 0 ? findAnswer(own, call.arguments) : undefined;
       tell(answer ? "demo.json" : "stock");
-      if (answer) return giveAnswer(this.use(answer), site);
+      if (answer) return giveAnswer(this.use(answer), site, call.arguments);
       count.stock += 1;
       return stock(call);
     };
@@ -153,20 +155,33 @@ function fits(answer: DemoAnswer, site: CapabilitySite): boolean {
   }
 }
 
-function giveAnswer(answer: DemoAnswer, site: CapabilitySite): TypedValue {
-  if (answer.kind === "error") {
-    // So that a step's `retry_on` can be tried out as it would act live.
-    throw site.capability === "net.fetch"
-      ? new HandlerFailure("TransientNetwork", answer.error)
-      : new Error(answer.error);
-  }
+function giveAnswer(answer: DemoAnswer, site: CapabilitySite, given: readonly unknown[] = []): unknown {
+  const failed = failureIn(answer, site, given);
+  if (failed && catchesFailures(site)) return errOf(failed);
+  if (failed) throw failed;
+  const { result, reply } = answer as DemoAnswer & { kind: "result" };
+  const value = takesWholeReply(site) ? { status: 200, headers: {}, ...reply, body: result } : result;
+  // A call that gives its failure as `Err` may be answered with a whole Result, or with what its `Ok` holds.
+  const isWhole = !catchesFailures(site) || isResultForm(result instanceof Map ? Object.fromEntries(result) : result);
   try {
-    return fromPlain(answer.result, site.result);
+    return fromPlain(isWhole ? result : { Ok: value }, site.result);
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const expectation = `\`${site.name}\` returns \`${showType(site.result)}\``;
     throw new ValueError(`the answer in demo.json does not fit, as ${expectation}: ${error.message}`);
   }
+}
+
+/** It fails as the live call would, so that a step's `retry_on` can be tried out. */
+function failureIn(answer: DemoAnswer, site: CapabilitySite, [url]: readonly unknown[]): Error | undefined {
+  if (answer.kind === "error") {
+    return site.capability === "net.fetch"
+      ? new HandlerFailure("TransientNetwork", answer.error)
+      : new Error(answer.error);
+  }
+  if (!answer.reply || answer.reply.status < 400 || takesWholeReply(site)) return undefined;
+  const body = typeof answer.result === "string" ? answer.result : "";
+  return statusFailure(hostOf(String(url)) ?? "the server", { ...answer.reply, body });
 }
 
 function isSame(expected: PlainJson, actual: unknown): boolean {
@@ -195,7 +210,7 @@ type Answers = { readonly [Kind in ValueType["kind"]]?: (call: CapabilityCall) =
 
 /** By the type of the result. */
 const STOCK_ANSWERS: { readonly [Name in CapabilityName]?: Answers } = {
-  "net.fetch": { string: (call) => `{"mock": true, "url": ${JSON.stringify(textAt(call, 0) ?? "")}}` },
+  "net.fetch": { string: stockBody },
   "llm.call": {
     string: (call) =>
       `{"mock": true, "model": ${JSON.stringify(textAt(call, 1) ?? "demo")}, "prompt_chars": ${countCharacters(textAt(call, 0) ?? "")}}`,
@@ -211,9 +226,17 @@ const STOCK_ANSWERS: { readonly [Name in CapabilityName]?: Answers } = {
 };
 
 /** The capability's demo answer if it has the type that the call expects, else that type's empty value. */
-function stockAnswerer({ capability, result }: CapabilitySite): (call: CapabilityCall) => unknown {
+function stockAnswerer(site: CapabilitySite): (call: CapabilityCall) => unknown {
+  const { capability, result } = site;
+  if (takesWholeReply(site)) {
+    return (call) => ({ Ok: { status: 200, headers: { "content-type": "application/json" }, body: stockBody(call) } });
+  }
   let empty: TypedValue | undefined;
   return STOCK_ANSWERS[capability]?.[result.kind] ?? (() => (empty ??= emptyValue(result)));
+}
+
+function stockBody(call: CapabilityCall): string {
+  return `{"mock": true, "url": ${JSON.stringify(textAt(call, 0) ?? "")}}`;
 }
 
 function textAt(call: CapabilityCall, index: number): string | undefined {

@@ -4,7 +4,9 @@ import { lineEndOf } from "../project/source-text";
 import { toPlain } from "../vm/convert/plain";
 import { showValue } from "../vm/convert/show";
 import type { CallRecord } from "../vm/event-log";
+import type { CapabilitySite } from "../vm/handlers";
 import type { TypedValue } from "../vm/values/value";
+import { type HttpReply, takesWholeReply } from "./failures";
 import { jsonText } from "./json-text";
 
 const FROM_OUTSIDE: readonly CapabilityName[] = [
@@ -25,7 +27,8 @@ const PLACEHOLDER = "\u0000";
 interface SeenCall {
   /** Up to the first that is too long to write. */
   readonly args: readonly string[];
-  readonly result: string | undefined;
+  /** Those of an answer that gives the same result. */
+  readonly members: string | undefined;
   /** The answer in `demo.json` that it got, if it got one. */
   readonly answer: object | undefined;
 }
@@ -34,13 +37,14 @@ interface SeenCall {
 export class DemoStarter {
   private readonly seen = new Map<CapabilityName, Map<string, SeenCall>>();
 
-  add({ site: { capability }, values, result }: CallRecord, answerOf: () => object | undefined): void {
+  add({ site, values, result }: CallRecord, answerOf: () => object | undefined): void {
+    const { capability } = site;
     const calls = this.seen.get(capability) ?? new Map<string, SeenCall>();
     if (!FROM_OUTSIDE.includes(capability) || calls.size === MAX_CALLS_EACH) return;
     const written = values.map(plainText);
     const args = written.slice(0, written.includes(undefined) ? written.indexOf(undefined) : undefined) as string[];
     const key = args.join(", ");
-    if (!calls.has(key)) calls.set(key, { args, result: result && plainText(result), answer: answerOf() });
+    if (!calls.has(key)) calls.set(key, { args, members: result && answerMembers(site, result), answer: answerOf() });
     this.seen.set(capability, calls);
   }
 
@@ -58,11 +62,11 @@ export class DemoStarter {
         // The first match wins, so the more exact answers go first.
         .sort((left, right) => right.args.length - left.args.length);
       let front = 0;
-      for (const { args, result, answer } of added) {
-        if (result === undefined) continue;
+      for (const { args, members, answer } of added) {
+        if (members === undefined) continue;
         // One that shared another call's answer must stand before that answer.
         const place = [key, answer ? front++ : -1];
-        const entry = `{ ${args.length > 0 ? `"args": [${args.join(", ")}], ` : ""}"result": ${result} }`;
+        const entry = `{ ${args.length > 0 ? `"args": [${args.join(", ")}], ` : ""}${members} }`;
         text = applyEdits(text, modify(text, place, PLACEHOLDER, { formattingOptions, isArrayInsertion: true }));
         text = text.replace(JSON.stringify(PLACEHOLDER), () => entry);
       }
@@ -78,6 +82,16 @@ function pinnedCount(call: SeenCall, calls: readonly SeenCall[]): number {
     return other === call ? 0 : difference < 0 ? call.args.length : difference + 1;
   });
   return Math.max(...counts);
+}
+
+/** A reply is written as its status and body, which answers `net_fetch` as well. */
+function answerMembers(site: CapabilitySite, result: TypedValue): string | undefined {
+  const text = plainText(result);
+  if (text === undefined || !takesWholeReply(site)) return text && `"result": ${text}`;
+  const { Ok: reply, Err: error } = toPlain(result) as { Ok?: HttpReply; Err?: string };
+  return reply
+    ? `"status": ${reply.status}, "result": ${JSON.stringify(reply.body)}`
+    : `"error": ${JSON.stringify(error)}`;
 }
 
 function plainText(value: TypedValue): string | undefined {

@@ -58,8 +58,13 @@ function waitAskedBy(header = ""): number | undefined {
 }
 
 /** Whether the call returns `Result<T, String>`, and so gets a failure as its `Err`. */
-export function catchesFailures({ result }: CapabilitySite): boolean {
-  return result.kind === "result" && result.error.kind === "string";
+export function catchesFailures({ origin, result }: CapabilitySite): boolean {
+  return origin !== "parameter" && result.kind === "result" && result.error.kind === "string";
+}
+
+/** Whether the call is a `net_send`, for which no status is a failure. */
+export function takesWholeReply({ origin, name }: CapabilitySite): boolean {
+  return origin === "builtin" && name === "net_send";
 }
 
 /** What the call gives when it succeeds. */

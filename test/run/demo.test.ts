@@ -163,3 +163,58 @@ test.each([
   expect(error).toMatchObject({ message: expect.stringMatching(/^this loop.*`demo.json`/), location: { line: 3 } });
   expect(steps).toBeLessThanOrEqual(500_000);
 });
+
+describe("replies and caught failures", () => {
+  const SEND = `fn main() -> Result<NetReply, String> !{net.fetch} { net_send("https://a.example/", "GET", "", {}) }`;
+  const FETCH = 'fn main() -> String !{net.fetch} { net_fetch("https://a.example/") }';
+  const CATCH = host("net.fetch", "(url: String) -> Result<String, String>", '"https://a.example/"');
+  const answered = (source, answer, capability = "net.fetch") =>
+    runMain({ "main.ax": source, "demo.json": { [capability]: [answer] } });
+
+  test.each([
+    [SEND, { result: "a" }, 'Ok(NetReply { status: 200, headers: {}, body: "a" })'],
+    [
+      SEND,
+      { status: 404, headers: { "X-Why": "gone" } },
+      'Ok(NetReply { status: 404, headers: {"x-why": "gone"}, body: "" })',
+    ],
+    [SEND, { error: "refused" }, 'Err("refused")'],
+    [FETCH, { status: 201, result: "made" }, '"made"'],
+    [CATCH, { result: "a" }, 'Ok("a")'],
+    [CATCH, { result: { Err: "b" } }, 'Err("b")'],
+    [CATCH, { error: "refused" }, 'Err("refused")'],
+    [CATCH, { status: 404, result: "gone" }, 'Err("a.example answered with status 404: gone")'],
+  ])("%# takes %j", async (source, answer, value) => {
+    expect((await answered(source, answer)).value).toBe(value);
+  });
+
+  test.each([
+    [503, "TransientNetwork"],
+    [404, "CapabilityFailed"],
+  ])("the status %i fails `net_fetch` as %s", async (status, kind) => {
+    expect((await answered(FETCH, { status })).error).toMatchObject({
+      kind,
+      message: expect.stringContaining(`${status}`),
+    });
+  });
+
+  test("a denial is never caught", async () => {
+    expect((await runMain(CATCH, { policy: "deny-all" })).error.kind).toBe("CapabilityDenied");
+  });
+
+  test.each([
+    ["fs.read", { status: 200, result: "" }, "Only an answer for `net.fetch`"],
+    ["net.fetch", { status: 500, error: "down" }, "no reply came"],
+    ["net.fetch", { status: 99 }, "200"],
+    ["net.fetch", { headers: { a: 1 } }, "string"],
+  ])("the answer for %s %j is refused", async (capability, answer, message) => {
+    expect(JSON.stringify(await answered(FETCH, answer, capability))).toContain(message);
+  });
+
+  test("the stock reply starts a `demo.json` that gives its status and body again", async () => {
+    const { demo_starter, value } = await runMain(SEND, { hooks: { detail: { hasDemoStarter: true } } });
+    const again = await runMain({ "main.ax": SEND, "demo.json": demo_starter });
+    expect(value).toMatch(/^Ok\(NetReply { status: 200, .*mock/);
+    expect(again.value).toBe(value.replace('"content-type": "application/json"', ""));
+  });
+});

@@ -58,7 +58,9 @@ function whyUnfit(plain: PlainJson, { result: type, isParameter }: Taker): strin
   if (partWithoutJson(type)) return undefined;
   // A call that gives its failure as `Err` may be answered with what its `Ok` holds.
   const misfit = misfitOf(plain, type);
-  return misfit && !isParameter && type.kind === "result" ? misfitOf(plain, type.ok) : misfit;
+  return misfit && !isParameter && type.kind === "result" && type.error.kind === "string"
+    ? misfitOf(plain, type.ok)
+    : misfit;
 }
 
 /** In all that the workflow and the source files beside `demo.json` can reach. */

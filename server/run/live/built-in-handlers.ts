@@ -4,7 +4,7 @@ import { methodOf } from "../../capabilities/target";
 import { UsageProblem } from "../../project/usage-problem";
 import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
 import type { CallFacts } from "../call-facts";
-import { successTypeOf } from "../failures";
+import { successTypeOf, takesWholeReply } from "../failures";
 import type { CallContext } from "../hooks";
 import { queryOf } from "./database/rows";
 import { openDatabase, Session } from "./database/session";
@@ -64,7 +64,7 @@ async function requestHandler({ policy, options, routes }: Setup): Promise<Handl
   return {
     async handle({ site, arguments: given, signal }, { idempotencyKey }) {
       const [url, , body = "", headers = {}] = given as [string, string?, string?, Record<string, string>?];
-      const takesAnyStatus = successTypeOf(site).kind === "record";
+      const takesAnyStatus = takesWholeReply(site);
       const method = methodOf(given) ?? "";
       const reply = await fetchReply(network, { url, method, body, headers, idempotencyKey, takesAnyStatus, signal });
       return takesAnyStatus ? reply : reply.body;
