@@ -4,12 +4,14 @@ import { benchCommands } from "./commands.mjs";
 import { benchDebugger } from "./debugger.mjs";
 import { benchJson } from "./json.mjs";
 import { benchLanguageServer } from "./language-server.mjs";
+import { benchLive } from "./live.mjs";
 import { benchMcp } from "./mcp.mjs";
 import { benchVm } from "./vm.mjs";
 
 const PARTS = {
   vm: benchVm,
   json: benchJson,
+  live: benchLive,
   commands: benchCommands,
   lsp: benchLanguageServer,
   mcp: benchMcp,
