@@ -4,7 +4,10 @@ import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
 import { licensesOf } from "./licenses.mjs";
 
-/** Only some live runs need these. Each is a bundle of its own, which the others load in place of that import. */
+/**
+ * Only some live runs need these. Each is a bundle of its own, which the others load in place of that import.
+ * The import must be a static one in a module that is itself loaded late, since cached code cannot `import()` a file.
+ */
 const LIVE_LIBRARIES = {
   undici: { imported: "undici", entry: "node_modules/undici/index.js" },
   pg: { imported: "pg", entry: "node_modules/pg/lib/index.js" },

@@ -3,7 +3,7 @@ import Ajv from "ajv";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { callLine } from "../../server/protocol/run-text";
 import { askCommand } from "../../server/run/live/models/ask-command";
-import { folderWith, loopbackServer, quoted, runFlow, runLive } from "./support";
+import { boruna, folderWith, loopbackServer, quoted, runFlow, runLive } from "./support";
 
 const KEY = "made-up-key-0123456789";
 const MESSAGES = [{ role: "user", content: "héllo" }];
@@ -117,6 +117,16 @@ describe("servers", () => {
       ),
       "x-amz-security-token": "session",
     });
+  });
+
+  test("the built command loads the providers, from its code cache too", async () => {
+    const server = await loopbackServer(() => JSON.stringify(chat("hi")));
+    const folder = folderWith({
+      "p.json": { providers: { box: { kind: "openai_compat", base_url: server.url } } },
+      "a.ax": 'fn main() -> String !{llm.call} { llm_call("Go", "box/a") }',
+    });
+    for (const _ of ["first", "cached"])
+      expect((await boruna(folder, "run a.ax --live -p allow-all --providers p.json")).stdout).toBe('"hi"\n');
   });
 
   test("the query of a `base_url` is kept", async () => {

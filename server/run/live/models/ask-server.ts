@@ -3,6 +3,7 @@ import { failure, statusFailure } from "../../failures";
 import { valueAt } from "../../json-text";
 import { exchange } from "../net/exchange";
 import type { Routes } from "../net/routes";
+import * as sdk from "./ai-sdk";
 import type { HttpProvider, ModelReply, Question } from "./providers";
 
 const MAX_REPLY_BYTES = { value: 64 * 1024 * 1024, name: "the limit for a model's reply" };
@@ -80,7 +81,7 @@ async function askThroughSdk(
     body = await post(String(url), Object.fromEntries(new Headers(init?.headers)), String(init?.body));
     return new Response(body);
   };
-  const model = await sdkModel(provider, base, question.model, fetch);
+  const model = sdkModel(provider, base, question.model, fetch);
   const generated = model.doGenerate({
     prompt: [{ role: "user", content: [{ type: "text", text: question.prompt }] }],
     maxOutputTokens: provider.maxTokens,
@@ -104,8 +105,7 @@ async function askThroughSdk(
   return { text, tokens, problem: endProblem(isRefusal ? "refusal" : finishReason.raw) };
 }
 
-async function sdkModel(provider: HttpProvider, base: string, model: string, fetch: typeof globalThis.fetch) {
-  const sdk = await import("./ai-sdk");
+function sdkModel(provider: HttpProvider, base: string, model: string, fetch: typeof globalThis.fetch) {
   const { kind, key: apiKey, aws } = provider;
   if (kind === "anthropic") return sdk.createAnthropic({ baseURL: `${base}/v1`, apiKey, fetch })(model);
   // Without an empty key, the library would take one from the environment in place of the signature.

@@ -5,7 +5,6 @@ import type { TypedValue } from "../../../vm/values/value";
 import { failure } from "../../failures";
 import type { Routes } from "../net/routes";
 import { askCommand } from "./ask-command";
-import { askServer } from "./ask-server";
 import type { Providers } from "./providers";
 import { readStructured, structuredOutputFor } from "./structured-output";
 
@@ -42,7 +41,7 @@ export async function askModel(routes: Routes, providers: Providers, call: Model
   try {
     const reply = await (provider.kind === "command"
       ? askCommand(provider, question)
-      : askServer(routes, provider, question));
+      : (await import("./ask-server")).askServer(routes, provider, question));
     call.onTokens(reply.tokens);
     if (reply.problem) throw failure(`the reply ${reply.problem}`, { detail: hideKeys(reply.text) });
     const text = reply.text.replace(THOUGHTS, "");
