@@ -1,4 +1,4 @@
-import { commands, Disposable, Uri, window } from "vscode";
+import { commands, Disposable, type Tab, TabInputWebview, Uri, window } from "vscode";
 import { SERVER_COMMANDS } from "../server/protocol/commands";
 import { isServed } from "./files";
 import type { Server } from "./server";
@@ -7,7 +7,8 @@ export function registerEditingCommands(server: Server, extensionUri: Uri): Disp
   /** The rule pages ship with the extension, so they open offline. */
   async function showRule(rule?: string): Promise<void> {
     const page = Uri.joinPath(extensionUri, "dist", "rules.md").with({ fragment: rule ?? "" });
-    // A preview opens beside the active group. From the first one, that is always the same column and the same preview.
+    // A preview opens beside the active group, so each would take a new column unless the last one is closed.
+    await window.tabGroups.close(window.tabGroups.all.flatMap(({ tabs }) => tabs.filter(isRulePage)));
     await commands.executeCommand("workbench.action.focusFirstEditorGroup");
     await commands.executeCommand("markdown.showPreviewToSide", page);
   }
@@ -22,4 +23,8 @@ export function registerEditingCommands(server: Server, extensionUri: Uri): Disp
     commands.registerCommand("boruna.showRule", showRule),
     commands.registerCommand("boruna.fixAll", fixAll),
   );
+}
+
+function isRulePage({ input, label }: Tab): boolean {
+  return input instanceof TabInputWebview && input.viewType.endsWith("markdown.preview") && label.endsWith(" rules.md");
 }

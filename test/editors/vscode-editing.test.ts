@@ -82,8 +82,8 @@ test("Fix All mends every file that a new capability reaches, and one undo takes
   const line = saved(vscode, LIBRARY)
     .split("\n")
     .findIndex((each) => each.includes("net_fetch("));
-  await vscode.goTo(line + 1, 1);
-  await keyboard.insertText("    let _ = random_int(1, 6)\n");
+  await vscode.goTo(line + 1, 5);
+  await keyboard.type("let roll = random_int(1, 6)\n");
   await vscode.editor.locator(".squiggly-error").first().waitFor({ state: "attached" });
   await vscode.command("Boruna: Fix All");
   await vscode.notification(/Fixed \d+ findings in \d files/).waitFor();
@@ -96,12 +96,10 @@ test("Fix All mends every file that a new capability reaches, and one undo takes
 
   await vscode.open(LIBRARY);
   await keyboard.press("Control+z");
-  await vscode.page.locator(".monaco-dialog-box .monaco-button", { hasText: /Undo in \d Files/ }).click();
   await expect.poll(vscode.problems).toContain("undeclared-capability");
-  for (const path of others) {
-    await vscode.open(path);
-    await expect.poll(vscode.text).not.toContain("random");
-  }
+  await expect.poll(vscode.problems).toContain("manifest-capability-missing");
+  await vscode.open("steps/fetch.ax");
+  await expect.poll(vscode.text).toContain("fn main() -> String !{net.fetch} {");
 });
 
 test("imports and dependencies follow a library that is renamed, by F2 or in the Explorer", async () => {
@@ -109,6 +107,8 @@ test("imports and dependencies follow a library that is renamed, by F2 or in the
   const { page, folder } = vscode;
   async function isNamed(name) {
     await expect.poll(() => existsSync(join(folder, "libs", name))).toBe(true);
+    // VS Code saves what a rename edits, but for a file that has moved since.
+    await page.locator(".tab.dirty", { hasText: "package.ax.json" }).first().waitFor();
     await vscode.command("File: Save All Files");
     await expect.poll(() => saved(vscode, "steps/draft.ax")).toContain(`import "${name}"\n`);
     const dotted = name.replaceAll("-", ".");
