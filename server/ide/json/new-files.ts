@@ -2,7 +2,7 @@
 import type { FileId } from "../../language/location";
 import { MANIFEST_FILE, PACKAGE_POLICY_FILE, POLICY_FILE, WORKFLOW_FILE } from "../../project/file-names";
 import type { JsonDocument } from "../../project/json/document";
-import { propertiesOf } from "../../project/json/nodes";
+import { type Property, propertiesOf } from "../../project/json/nodes";
 import { plainShape } from "../../project/json/shape";
 import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
@@ -52,11 +52,10 @@ export function unclaimedJson(project: Project, file: FileId, offset: number): J
   )?.json;
   const shape = json && plainShape(json.format.shape, json.tree);
   if (!json || shape?.type !== "record" || json.tree?.type === "array") return undefined;
+  const isBeingTyped = ({ key, value }: Property): boolean =>
+    key.offset <= offset && offset <= key.offset + key.length && !value;
   const isForeign = propertiesOf(json.tree).some(
-    ({ key }) =>
-      !shape.fields.has(key.value) &&
-      key.value !== "$schema" &&
-      (offset < key.offset || offset > key.offset + key.length),
+    (each) => !shape.fields.has(each.key.value) && each.key.value !== "$schema" && !isBeingTyped(each),
   );
   return isForeign ? undefined : json;
 }

@@ -108,6 +108,7 @@ const inEmptyFolder = (name, text) => completionsAt(...withCursor({ [`new flow/$
 test.each([
   ["workflow.json", '{"$0"}', "steps"],
   ["workflow.json", '{"name": "a", "st$0"}', "steps"],
+  ["workflow.json", '{\n  "na$0"\n  "steps": {}\n}', "name"],
   ["workflow.json", '{"steps": {"a": {"capabilities": ["$0"]}}}', "net.fetch"],
   ["policy.json", '{"$0"}', "rules"],
   ["policy.json", '{"rules": {"$0"}}', "net.fetch"],
