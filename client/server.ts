@@ -151,6 +151,7 @@ function createClient(context: ExtensionContext, remember: (policy?: string) => 
 function initializationOptions(state: Memento): InitializationOptions {
   return {
     showsRuns: true,
+    reloadsDocuments: true,
     commands: Object.values(CLIENT_COMMANDS),
     isTrusted: workspace.isTrusted,
     policy: state.get(POLICY_KEY),

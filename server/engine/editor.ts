@@ -67,7 +67,7 @@ export interface Editor {
   diskChanged(path: FileId, isEdit: boolean): void;
   /** Any watcher can miss a change. This reads the files, or else all, from the disk again, and tells if any differed. */
   reread(files?: readonly FileId[]): boolean;
-  /** The same for all that a run of the file or workflow rests on. */
+  /** The same for all that a run of the file or workflow rests on. For a run, the disk beats an unedited document. */
   rereadForRun(subject: FileId): void;
   /** The path itself, and every other that leads to its file: through a link, or in another case. */
   namesOf(file: FileId): readonly FileId[];
@@ -139,10 +139,15 @@ export interface EditorOptions {
   readonly nameFile: (file: FileId) => string;
   /** Follows each change that may alter an answer. It gets the document if the user opened, edited or saved one. */
   readonly onChange: (edited?: FileId) => void;
+  /** The editor means to reload an unedited document whose file has changed, so the disk counts even if it misses that. */
+  readonly reloadsDocuments: boolean;
 }
 
 /** The workspace reads the editor's documents, so the other parts of the engine see unsaved text too. */
-export function createEditor(host: EditorHost, { nameFile, onChange }: EditorOptions): [Workspace, Editor] {
+export function createEditor(
+  host: EditorHost,
+  { nameFile, onChange, reloadsDocuments }: EditorOptions,
+): [Workspace, Editor] {
   const disk = host.watchFiles(reread);
   const documents = createOpenDocuments(disk);
   const workspace = openWorkspace({ ...host, files: documents }, [], { nameFile });
@@ -154,9 +159,10 @@ export function createEditor(host: EditorHost, { nameFile, onChange }: EditorOpt
     return paths.map((path) => project.changed(path)).includes(true);
   }
 
-  function reread(paths: readonly FileId[] = disk.topFolders()): boolean {
+  function reread(paths: readonly FileId[] = disk.topFolders(), prefersDisk = reloadsDocuments): boolean {
     const unique = [...new Set(paths)];
     for (const path of unique) documents.diskChanged(path);
+    if (prefersDisk) unique.push(...documents.preferDisk());
     const hasChanged = invalidate(unique.flatMap(documents.namesOf));
     if (hasChanged) onChange();
     return hasChanged;
@@ -164,16 +170,15 @@ export function createEditor(host: EditorHost, { nameFile, onChange }: EditorOpt
 
   function rereadForRun(subject: FileId): void {
     const file = project.files.kindOf(subject) === "folder" ? childOf(subject, WORKFLOW_FILE) : subject;
-    reread([
-      file,
-      ...foldersUpFrom(folderOf(file)).flatMap((folder) => JSON_FILES.map((name) => childOf(folder, name))),
-    ]);
+    const settings = foldersUpFrom(folderOf(file)).flatMap((folder) => JSON_FILES.map((name) => childOf(folder, name)));
+    reread([file, ...settings], true);
     const seen = new Set<FileId>();
     const isNew = (each: FileId): boolean => seen.size < seen.add(each).size;
     // A file that has changed may import others now.
-    while (reread(filesBehind(project, [file]).filter(isNew)));
+    while (reread(filesBehind(project, [file]).filter(isNew), true));
     // An error may be a file that seems to be missing, which could be anywhere.
-    if ([...seen].some((each) => checker.findingsIn(each).some(({ severity }) => severity === "error"))) reread();
+    const hasErrors = [...seen].some((each) => checker.findingsIn(each).some(({ severity }) => severity === "error"));
+    if (hasErrors) reread(undefined, true);
   }
 
   function updateRoots(): void {

@@ -20,6 +20,8 @@ export interface OpenDocuments extends FileSystem {
   namesOf(path: FileId): readonly FileId[];
   /** Call it with a file or a folder, before reading them again. */
   diskChanged(path: FileId): void;
+  /** Lets the disk count for each unedited document whose file has changed, until its next edit. Answers those files. */
+  preferDisk(): FileId[];
 }
 
 interface OpenDocument {
@@ -27,8 +29,10 @@ interface OpenDocument {
   readonly realPath: FileId;
   /** What the disk holds now. */
   saved: FileContent;
-  /** The texts from the disk that the editor may be showing: the latest, and an older one that it has not replaced. */
-  savedTexts: readonly string[];
+  /** The user had not edited it when its file changed or was deleted, and the editor has not loaded it again since. */
+  isOutdated: boolean;
+  /** The disk counts in its place. Editors keep the tab of a deleted file open, and may miss that a file has changed. */
+  isSetAside: boolean;
 }
 
 export function createOpenDocuments(disk: FileSystem): OpenDocuments {
@@ -51,21 +55,20 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
   }
 
   function compareWithDisk(file: FileId, document: OpenDocument): void {
+    const wasUnedited = document.isOutdated || isSaved(document);
     document.saved = readSaved(file);
-    if (document.saved.kind !== "text") return;
-    const { text } = document.saved;
-    const older = document.savedTexts.find((each) => each !== text && isSameText(each, document.text));
-    document.savedTexts = older === undefined ? [text] : [older, text];
+    document.isOutdated = wasUnedited && !isSaved(document);
+    document.isSetAside = document.isOutdated && (document.isSetAside || document.saved.kind === "missing");
   }
 
   /** The open files that count as existing. */
   function present(): FileId[] {
-    return [...documents].flatMap(([file, document]) => (isLeftOver(document) ? [] : file));
+    return [...documents].flatMap(([file, document]) => (document.isSetAside ? [] : file));
   }
 
   function read(file: FileId): FileContent {
     const document = documents.get(file) ?? documents.get(openByRealPath.get(followLinks(file)) ?? file);
-    if (!document || isLeftOver(document)) return readSaved(file);
+    if (!document || document.isSetAside) return readSaved(file);
     const { text, saved } = document;
     if (isTooLarge(text)) return { kind: "too-large" };
     // Most editors hide a byte order mark and write it back. Some send it as the first character of the text.
@@ -86,7 +89,7 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
 
   function kindOf(path: FileId): "file" | "folder" | undefined {
     const document = documents.get(path);
-    if (document && !isLeftOver(document)) return "file";
+    if (document && !document.isSetAside) return "file";
     const saved = isVirtual(path) ? undefined : disk.kindOf(path);
     return saved ?? (present().some((file) => isInside(file, path)) ? "folder" : undefined);
   }
@@ -100,10 +103,16 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
     setText(file, text) {
       const known = documents.get(file);
       if (known) {
-        known.text = text;
+        Object.assign(known, { text, isOutdated: false, isSetAside: false });
         return false;
       }
-      const document: OpenDocument = { text, realPath: followLinks(file), saved: { kind: "missing" }, savedTexts: [] };
+      const document: OpenDocument = {
+        text,
+        realPath: followLinks(file),
+        saved: { kind: "missing" },
+        isOutdated: false,
+        isSetAside: false,
+      };
       compareWithDisk(file, document);
       documents.set(file, document);
       openByRealPath.set(document.realPath, file);
@@ -118,6 +127,11 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
       const real = documents.get(path)?.realPath ?? path;
       return [...new Set([path, real, ...(otherNames.get(real) ?? [])])];
     },
+    preferDisk() {
+      const outdated = [...documents].filter(([, { isOutdated, isSetAside }]) => isOutdated && !isSetAside);
+      for (const [, document] of outdated) document.isSetAside = true;
+      return outdated.map(([file]) => file);
+    },
     diskChanged(path) {
       for (const [file, document] of documents) {
         if (isInside(file, path) || isInside(document.realPath, path)) compareWithDisk(file, document);
@@ -126,13 +140,8 @@ export function createOpenDocuments(disk: FileSystem): OpenDocuments {
   };
 }
 
-/** Editors keep the tab of a deleted file open. Unless it has edits that a save would write, the file is gone. */
-function isLeftOver({ text, saved, savedTexts }: OpenDocument): boolean {
-  return saved.kind === "missing" && savedTexts.some((each) => isSameText(each, text));
-}
-
 /** An editor may even out the line ends of a file that it opens, and add one at its end. */
-function isSameText(one: string, other: string): boolean {
-  const evenedOut = (text: string): string => text.replace(/^\uFEFF|\r|\n$/g, "");
-  return one === other || evenedOut(one) === evenedOut(other);
+function isSaved({ text, saved }: OpenDocument): boolean {
+  const evenedOut = (each: string): string => each.replace(/^\uFEFF|\r|\n$/g, "");
+  return saved.kind === "text" && (saved.text === text || evenedOut(saved.text) === evenedOut(text));
 }

@@ -45,6 +45,7 @@ export function clientFeatures({ capabilities, initializationOptions }: Initiali
     refreshesTokens: workspace?.semanticTokens?.refreshSupport === true,
     showsDocuments: window?.showDocument?.support === true,
     asksQuestions: Boolean(window?.showMessage),
+    reloadsDocuments: options.reloadsDocuments === true,
     showsRuns: options.showsRuns === true,
     commands: new Set<ClientCommand>(Array.isArray(options.commands) ? options.commands : []),
     ruleLink: typeof options.ruleLink === "string" ? options.ruleLink : undefined,

@@ -6,9 +6,11 @@ import {
   type Location,
   type Markup,
   type Move,
+  nameOf,
   type TextEdit,
   toMarkdown,
   toPlainText,
+  UsageProblem,
 } from "../engine";
 import type { ClientFeatures } from "./client-features";
 import {
@@ -65,7 +67,16 @@ export function createConverter(
     return { uri: uris.uriOf(target.file), range: linesOf(target.file).range(target) };
   }
 
+  /** Where the disk counts in place of an outdated document, an edit would garble the text that the editor has. */
+  function requireCurrent(file: FileId): void {
+    const shown = documents.get(file)?.getText();
+    const { text } = analysis.text(file);
+    if (shown === undefined || shown === text || shown === `\uFEFF${text}`) return;
+    throw new UsageProblem(`${nameOf(file)} has changed on the disk. Reload it in the editor first.`);
+  }
+
   function textEdit(edit: TextEdit): LspTextEdit {
+    requireCurrent(edit.file);
     return { range: linesOf(edit.file).range(edit), newText: edit.text };
   }
 

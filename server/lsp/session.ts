@@ -48,7 +48,7 @@ export function createSession(
   const client = clientFeatures(parameters);
   const uris = createUris(host);
   const documents = new Map<FileId, TextDocument>();
-  const engine = openEditor(host, { nameFile: uris.uriOf, onChange });
+  const engine = openEditor(host, { nameFile: uris.uriOf, onChange, reloadsDocuments: client.reloadsDocuments });
   const { editor } = engine;
   const { analysis, project, checker } = editor;
   return {

@@ -4,6 +4,8 @@ import type { ClientCommand } from "./commands";
 export interface InitializationOptions {
   /** The client shows runs itself, from the run notifications, so the server shows no progress or result. */
   readonly showsRuns?: boolean;
+  /** The editor reloads an unedited document when its file changes, so the disk counts even before it has done so. */
+  readonly reloadsDocuments?: boolean;
   /** The client's own commands. A lens or a way out that needs one is offered only if it is listed. */
   readonly commands?: readonly ClientCommand[];
   /** When false, nothing runs until `TRUST_GRANTED` arrives. */

@@ -38,6 +38,10 @@ seen.hover = ask("textDocument/hover", vim.lsp.util.make_position_params(0, clie
 vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.isPreferred end })
 wait_for("the fix", function() return #errors() == 0 end)
 
+vim.api.nvim_buf_set_lines(0, 0, 0, false, { "fn  one()->Int{1}" })
+vim.lsp.buf.format({ timeout_ms = 30000 })
+seen.formatted = vim.api.nvim_buf_get_lines(0, 0, 1, false)[1]
+
 local lenses = ask("textDocument/codeLens", { textDocument = vim.lsp.util.make_text_document_params(0) })
 seen.lenses = vim.tbl_map(function(lens) return lens.command.title end, lenses)
 client:exec_cmd(lenses[1].command, { bufnr = 0 })

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { workflowOf } from "../lsp/samples";
 import { BORUNA, folderWith } from "../support/command";
 
-test("Neovim, set up as the docs say, shows a finding and a hover, applies a fix and runs a step", async () => {
+test("Neovim, set up as the docs say, shows a finding and a hover, applies a fix, formats and runs a step", async () => {
   const { path: root } = folderWith({
     "workflow.json": workflowOf({ stamp: { source: "steps/stamp.ax", capabilities: ["time.now"] } }),
     "steps/stamp.ax": 'fn main() -> Int {\n    __builtin_string_len("😀é中") + time_now()\n}\n',
@@ -26,6 +26,7 @@ test("Neovim, set up as the docs say, shows a finding and a hover, applies a fix
   expect(JSON.parse(stdout)).toEqual({
     finding: { code: "undeclared-capability", text: "time_now" },
     hover: expect.stringContaining("permits reading the clock"),
+    formatted: "fn one() -> Int {",
     lenses: ["Run step stamp"],
     picked: "Run again with allow-all (demo)",
     messages: [expect.stringContaining("capability denied: time.now"), expect.stringContaining("gave 1700000000009")],

@@ -23,6 +23,12 @@ test("a change in a folder that git has just made again shows in Problems, and i
   // VS Code loses its watch in only some of these.
   const remakes = ["git checkout -q bare; git checkout -q full", "rm -rf libs; git checkout -q -- libs"];
   for (const [round, remake] of [...remakes, ...remakes].entries()) {
+    if (round === 2) {
+      // From here on the file also has a tab, which VS Code does not reload either.
+      await vscode.open(LIBRARY);
+      await vscode.command("View: Keep Editor");
+      await vscode.open("main.ax");
+    }
     await vscode.command("View: Focus Problems");
     shell(`git checkout -q -- libs; ${remake}`);
     await vscode.page.waitForTimeout(1500);

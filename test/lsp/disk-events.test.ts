@@ -65,6 +65,30 @@ test("a tab that the editor never reloaded is as unchanged as one that it did", 
   expect(await editor.findings()).toEqual([MISSING_SOURCE]);
 });
 
+test.each([false, true])(
+  "a run prefers the disk to an unedited tab, which then takes no edit (reloading: %s)",
+  async (reloadsDocuments) => {
+    const files = { "a.ax": 'import "lib"\nfn main() -> Int { one() }', [LIBRARY]: "fn one() -> Int { 1 }" };
+    const editor = await startEditor(files, { options: { reloadsDocuments } });
+    const run = async () => (await editor.execute("boruna.runFile", { file: editor.uri("a.ax") })).value;
+    await editor.open(LIBRARY);
+    await editor.diagnostics();
+    await editor.write(LIBRARY, "fn other() -> Int { 1 }", 2);
+    expect(await editor.findings()).toEqual(reloadsDocuments ? ["a.ax unknown-name one"] : []);
+    await editor.write(LIBRARY, "// Newer.\nfn one() -> Int { 2 }", 2);
+    expect(await run()).toBe("2");
+    await expect(editor.ask("rename", "a.ax", "|one()", { newName: "two" })).rejects.toThrow(
+      "core.ax has changed on the disk",
+    );
+
+    // An edited tab is the user's latest word, whatever happens to its file.
+    await editor.replace(LIBRARY, "1", "3");
+    await editor.diagnostics();
+    await editor.write(LIBRARY, "fn one() -> Int { 4 }", 2);
+    expect(await run()).toBe("3");
+  },
+);
+
 test("a run and a rename read what is on the disk, though no watcher saw it change", async () => {
   const editor = await startEditor({
     "a.ax": 'import "lib"\nfn main() -> Int { one() }',
