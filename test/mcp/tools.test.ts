@@ -36,6 +36,13 @@ test("it lists its tools and the capabilities", async () => {
   });
 });
 
+test("a run of a `main` with parameters names the input that it lacks", async () => {
+  expect(await call("run", { source: "fn main(count: Int) -> Int { count }" })).toMatchObject({
+    success: false,
+    errors: [{ message: expect.stringContaining("`count: Int`") }],
+  });
+});
+
 test("check succeeds even with errors", async () => {
   expect(await call("check", { source: "fn main() -> Int { time_now() }", file_name: "a.ax" })).toMatchObject({
     success: true,
