@@ -1,5 +1,6 @@
 import { commands, type Disposable, type Location, type QuickPickItem, QuickPickItemKind, window } from "vscode";
 import { type CapabilityRoute, WHY } from "../server/protocol/routes";
+import { splitAtNames } from "../server/protocol/text";
 import { reveal, shortPlace } from "./files";
 import { withoutIcons } from "./plain-text";
 import type { Server } from "./server";
@@ -15,17 +16,17 @@ export function registerWhy(server: Server): Disposable {
     const editor = currentEditor();
     if (!editor) return;
     const { document, selection } = editor;
-    const routes = await server.request<CapabilityRoute[]>(WHY, { file: document.uri.toString() });
-    const wordRange = document.getWordRangeAtPosition(selection.active, /[\w.]+/);
-    const named = routes.filter(({ capability }) => wordRange && capability === document.getText(wordRange));
+    const position = { line: selection.active.line, character: selection.active.character };
+    const routes = await server.request<CapabilityRoute[]>(WHY, { file: document.uri.toString(), position });
+    const [only, other] = new Set(routes.map(({ capability }) => capability));
     if (routes.length === 0) {
-      void window.showInformationMessage("Nothing in this file needs a capability.");
+      void window.showInformationMessage("No route to a capability starts here.");
       return;
     }
     const picked = await window.showQuickPick(
-      (named.length > 0 ? named : routes).flatMap((route) => itemsOf(server, route)),
+      routes.flatMap((route) => itemsOf(server, route)),
       {
-        title: named[0] ? `Why ${named[0].capability} is needed` : "Why each capability is needed",
+        title: other ? "Why each capability is needed" : `Why ${only} is needed`,
         placeHolder: "Each route leads to the call that needs it",
         matchOnDescription: true,
       },
@@ -38,7 +39,7 @@ function itemsOf(server: Server, { capability, hops }: CapabilityRoute): HopItem
   return [
     { label: capability, kind: QuickPickItemKind.Separator },
     ...hops.map((hop, index) => ({
-      label: `${index === 0 ? "" : "$(arrow-small-right) "}${withoutIcons(hop.label.replaceAll("`", ""))}`,
+      label: `${index === 0 ? "" : "$(arrow-small-right) "}${withoutIcons(splitAtNames(hop.label).join(""))}`,
       description: withoutIcons(shortPlace(hop.location)),
       location: server.toLocation(hop.location),
     })),

@@ -5,9 +5,9 @@ export interface Policy {
   readonly defaultAllow: boolean;
   readonly rules: ReadonlyMap<CapabilityName, PolicyRule>;
   /** Absent means `DEFAULT_NET_POLICY`. */
-  readonly net?: NetPolicy;
+  readonly net?: NetPolicy | undefined;
   /** Absent means that every live file call is refused. */
-  readonly fs?: FsPolicy;
+  readonly fs?: FsPolicy | undefined;
 }
 
 export interface PolicyRule {

@@ -1,3 +1,4 @@
+import { inBackticks } from "../protocol/text";
 import type { CapabilityName } from "./capabilities";
 import { type CapabilitySet, hasCapability } from "./capability-set";
 import { domainRefusal, methodRefusal } from "./net-policy";
@@ -41,7 +42,7 @@ export function refusalOf(policy: Policy | undefined, call: JudgedCall): Refusal
     return { by: "function", reason: `the function \`${undeclaredIn}\` does not declare it` };
   }
   if (step && !hasCapability(step.listed, capability)) {
-    return { by: "step", cause: "not-listed", reason: `the step \`${step.id}\` does not list it` };
+    return { by: "step", cause: "not-listed", reason: `the step ${inBackticks(step.id)} does not list it` };
   }
   const rule = policy && ruleFor(policy, capability);
   if (policy && !rule?.allow) {
@@ -54,7 +55,11 @@ export function refusalOf(policy: Policy | undefined, call: JudgedCall): Refusal
     return { by: "policy", cause: "target", reason: `the policy does not allow it: ${verdict.reason}` };
   }
   if (step?.maxCalls !== undefined && call.earlierInStep >= step.maxCalls) {
-    return { by: "step", cause: "budget", reason: `the step \`${step.id}\` has \`max_calls\` ${step.maxCalls}` };
+    return {
+      by: "step",
+      cause: "budget",
+      reason: `the step ${inBackticks(step.id)} has \`max_calls\` ${step.maxCalls}`,
+    };
   }
   if (!rule?.budget || call.earlierInRun < rule.budget) return undefined;
   return { by: "policy", cause: "budget", reason: `the policy's budget is ${rule.budget}` };

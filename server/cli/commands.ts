@@ -76,7 +76,7 @@ export function addExplainingCommands(program: Command, workflow: Command): void
     .action(async (choice, flags) => (await import("./explain")).showPolicy(choice, flags));
   policy
     .command("generate")
-    .description("print the least policy that allows what a workflow lists and needs")
+    .description("print the least policy that allows what a workflow reaches")
     .argument("<dir>", "the folder of workflow.json")
     .action(async (folder) => (await import("./explain")).generatePolicy(folder));
 

@@ -55,8 +55,7 @@ export function routeLines({ routes, isCut }: { routes: readonly RouteJson[]; is
 }
 
 export async function generatePolicy(folder: string): Promise<void> {
-  // The policy in force plays no part. It may be the empty file that the shell has just made for this output.
-  const engine = openProject(nodeHost(), [folder], { policy: "default" });
+  const engine = openProject(nodeHost(), [folder]);
   const { text = "", notes, errors } = (await engine.explaining()).leastPolicy();
   process.stdout.write(text);
   printLines(

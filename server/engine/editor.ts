@@ -126,7 +126,7 @@ export interface Analysis {
 
   /** These five take a workflow, or a source that one runs. Files and policies are `FileId`s in their answers. */
   graph(file: FileId): GraphView | undefined;
-  routes(file: FileId, capability?: string): readonly RouteView[];
+  routes(file: FileId, capability?: string, offset?: number): readonly RouteView[];
   policyStatus(file: FileId): PolicyStatus | undefined;
   policyChoices(file: FileId): readonly PolicyChoice[];
   leastPolicy(file: FileId): LeastPolicy | result.Refusal;

@@ -3,11 +3,11 @@ import { CAPABILITIES, type CapabilityName, findCapability } from "../capabiliti
 import { namesIn } from "../capabilities/capability-set";
 import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, type Policy, policyToJson, ruleFor } from "../capabilities/policy";
 import { compareUtf8 } from "../language/lists";
-import { leastPolicy, policyText } from "../project/analysis/least-policy";
+import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy";
 import { capabilitiesOfPackage } from "../project/analysis/package-capabilities";
 import { type PolicyError, policyErrors } from "../project/analysis/policy-validation";
 import type { Verdict } from "../project/analysis/verdict";
-import { whyWithin } from "../project/analysis/why-within";
+import { whyWithin } from "../project/analysis/why";
 import { workflowGraph } from "../project/analysis/workflow-graph";
 import { MANIFEST_FILE } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
@@ -166,17 +166,13 @@ function graph(workspace: Workspace): StepGraph {
 function leastPolicyOf(workspace: Workspace): LeastPolicy {
   const { project } = workspace;
   const workflow = openedWorkflow(workspace);
-  const errors = hidingErrors(project, [workflow.file]);
+  // The policy in force may be the empty file that the shell has just made for this output.
+  const { policy: old, file } = project.policyFor(workflow.file);
+  const errors = hidingErrors(project, [workflow.file]).filter(({ location }) => location.file !== file);
   if (errors.length > 0) return { text: undefined, notes: [], errors };
-  const policy = leastPolicy(project, workflow);
-  const notes: string[] = [];
-  if (policy.rules.has("net.fetch") && !policy.net) {
-    notes.push("not every URL is a literal, so any domain is allowed. Narrow that in `net_policy.allowed_domains`.");
-  }
-  if (policy.rules.has("fs.read") || policy.rules.has("fs.write")) {
-    notes.push("a live run reaches no file until you name its folders in `fs_policy.allowed_roots`.");
-  }
-  return { text: policyText(policy), notes, errors };
+  const { text, notes, unreached } = leastPolicy(project, workflow, old);
+  const listings = unreached.map((each) => `${unreachedSentence(each)} Remove it from the step's list.`);
+  return { text, notes: [...listings, ...notes], errors };
 }
 
 function packages(workspace: Workspace): Packages {

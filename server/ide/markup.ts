@@ -1,4 +1,5 @@
 import type { Location } from "../language/location";
+import { splitAtNames } from "../protocol/text";
 
 /** Text for hovers and docs, kept as data until it is shown, so that nothing a user wrote is ever read as Markdown. */
 export type Markup = readonly MarkupBlock[];
@@ -63,7 +64,7 @@ export function joined(parts: readonly Inline[], separator = ", "): Inline[] {
 
 /** For sentences of our own, in which names stand in backticks. */
 export function prose(sentences: string): Inline[] {
-  return sentences.split(/`([^`]+)`/).map((text, index) => (index % 2 === 1 ? code(text) : text));
+  return splitAtNames(sentences).map((text, index) => (index % 2 === 1 ? code(text) : text));
 }
 
 function render(

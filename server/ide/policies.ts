@@ -1,13 +1,14 @@
 import { CAPABILITIES } from "../capabilities/capabilities";
 import { BUILT_IN_POLICIES, type Policy, ruleFor } from "../capabilities/policy";
 import type { FileId } from "../language/location";
-import { leastPolicyText } from "../project/analysis/least-policy";
+import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy";
 import { POLICY_FILE } from "../project/file-names";
 import { childOf, folderOf, foldersUpFrom, isInside, relativePath } from "../project/paths";
 import type { PolicyInForce } from "../project/policies/policy-file";
 import type { Project } from "../project/project";
 import { narrowEdit, type TextEdit } from "../project/text-edit";
 import type { PolicyChoice, PolicyStatus } from "../protocol/policies";
+import { unreachedRemovals } from "../rules/capabilities/no-policy";
 import { workflowOf } from "./project-views";
 import { type Refusal, refuse } from "./results";
 
@@ -16,8 +17,10 @@ export interface LeastPolicy {
   readonly text: string;
   /** The edits that turn the existing file into it. Undefined if there is no such file yet. */
   readonly edits: readonly TextEdit[] | undefined;
-  /** A sentence for the user, if another policy stays in force. */
-  readonly note: string | undefined;
+  /** Sentences for the user: what it could not narrow, and whether another policy stays in force. */
+  readonly notes: readonly string[];
+  /** The listings that it denies, as sentences, and the edits that remove them. */
+  readonly unreached: { readonly sentences: readonly string[]; readonly edits: readonly TextEdit[] };
 }
 
 const CHOSEN_BY: Record<PolicyInForce["chosenBy"], string> = {
@@ -67,15 +70,23 @@ export function leastPolicyFor(project: Project, from: FileId): LeastPolicy | Re
   if (!workflow.json.root) return refuse("Repair the workflow first: its steps cannot be read.");
   const file = childOf(workflow.folder, POLICY_FILE);
   const old = project.text(file);
-  const text = leastPolicyText(project, workflow).replaceAll("\n", old.lineEnd);
-  const { name, file: inForce, chosenBy } = project.policyFor(workflow.file);
-  const chooser = chosenBy === "option" ? "the editor" : chosenBy === "settings" ? "boruna.json" : undefined;
+  const { name, file: inForce, chosenBy, policy } = project.policyFor(workflow.file);
+  const least = leastPolicy(project, workflow, project.policyFile(file)?.policy ?? policy);
+  const text = least.text.replaceAll("\n", old.lineEnd);
+  const isOverruled = (chosenBy === "option" || chosenBy === "settings") && inForce !== file;
+  const chooser = chosenBy === "option" ? "the editor" : "boruna.json";
   return {
     file,
     text,
     edits: project.content(file).kind === "missing" ? undefined : narrowEdit(file, old.text, text),
-    note:
-      chooser && inForce !== file ? `${name} is still the policy in force, because ${chooser} chooses it.` : undefined,
+    notes: [
+      ...least.notes,
+      ...(isOverruled ? [`${name} is still the policy in force, because ${chooser} chooses it.`] : []),
+    ],
+    unreached: {
+      sentences: least.unreached.map(unreachedSentence),
+      edits: unreachedRemovals(project, workflow, least),
+    },
   };
 }
 

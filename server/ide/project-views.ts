@@ -1,13 +1,16 @@
 // The workflow graph and the routes to a capability, as the protocol has them but with the engine's locations.
-import { CAPABILITIES } from "../capabilities/capabilities";
+import { CAPABILITIES, type CapabilityName } from "../capabilities/capabilities";
 import { locateName, mainOf } from "../language/call-graph";
 import type { FileId, Location } from "../language/location";
 import { sourceOf } from "../project/analysis/needs";
-import { whyWithin } from "../project/analysis/why-within";
+import { type Routes, whyWithin } from "../project/analysis/why";
 import { workflowGraph } from "../project/analysis/workflow-graph";
 import type { Project } from "../project/project";
 import type { Workflow } from "../project/workflows/workflow";
 import type { GraphStep, WorkflowGraph } from "../protocol/graph";
+import { routesFrom } from "./capability-hover-why";
+import { capabilityMentionAt } from "./capability-names";
+import { placedFunctionAt } from "./source/names";
 
 export interface GraphView extends Omit<WorkflowGraph, "steps"> {
   readonly workflow: FileId;
@@ -49,12 +52,22 @@ export function graphView(project: Project, file: FileId): GraphView | undefined
   };
 }
 
-/** Without a capability, the routes to every one. */
-export function routeViews(project: Project, file: FileId, wanted?: string): RouteView[] {
-  const asked = CAPABILITIES.filter(({ name, alias }) => wanted === undefined || wanted === name || wanted === alias);
-  return asked.flatMap(({ name }) =>
-    whyWithin(project, [file], name).flatMap(({ routes }) => routes.map((hops) => ({ capability: name, hops }))),
-  );
+/**
+ * The routes to the capability that is wanted, else to the one at the offset, else to every one. Those from the function
+ * or the step at the offset come first, and then the file's others.
+ */
+export function routeViews(project: Project, file: FileId, wanted?: string, offset?: number): RouteView[] {
+  const module = project.roleOf(file) === "source" ? project.module(file) : undefined;
+  const owner = module && offset !== undefined ? placedFunctionAt(module, offset) : undefined;
+  const named = wanted ?? (offset === undefined ? undefined : capabilityMentionAt(project, file, offset)?.capability);
+  const asked = CAPABILITIES.filter(({ name, alias }) => named === undefined || named === name || named === alias);
+  const views = (find: (name: CapabilityName) => readonly Routes[] | undefined): RouteView[] =>
+    asked.flatMap(({ name }) =>
+      (find(name) ?? []).flatMap(({ routes }) => routes.map((hops) => ({ capability: name, hops }))),
+    );
+  const nearest = views((capability) => routesFrom(project, { file, start: offset ?? -1, capability, owner }));
+  const all = [...nearest, ...views((name) => whyWithin(project, [file], name))];
+  return [...new Map(all.map((view) => [JSON.stringify(view), view])).values()];
 }
 
 /** The file itself, or the first workflow that runs it. */

@@ -80,6 +80,15 @@ function isUnclear(type: Type): boolean {
   return type.kind === "unknown" || (isDeclared(type) && !type.isWhole);
 }
 
+const HOLDS_FUNCTION = new WeakMap<Type, boolean>();
+
+/** Whether a value of the type is a function or may have one inside. It is asked of every local on every edit. */
+export function holdsFunction(type: Type): boolean {
+  const holds = HOLDS_FUNCTION.get(type) ?? findPart(type, ({ kind }) => kind === "function") !== undefined;
+  HOLDS_FUNCTION.set(type, holds);
+  return holds;
+}
+
 /** A function or an actor means nothing outside the program that made it. */
 function isLocalToRun({ kind }: Type): boolean {
   return kind === "function" || kind === "actor";

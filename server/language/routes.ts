@@ -38,6 +38,8 @@ interface Node {
 
 /** Dead ends in recursive code can be exponentially many, so the search gives up after this many moves. */
 const MAX_MOVES = 200_000;
+/** Every function of a long chain may have a finding, and none can afford to follow the chain to its end. */
+const MAX_FIRST_ROUTE = 30;
 
 /**
  * Every way, without going round a recursion, from `start` to a need of the one capability in `wanted`. Stacked diamonds
@@ -53,6 +55,30 @@ export function routesFrom(
   markOrigins(nodes, wanted);
   const all = nodes[0] && allRoutes(nodes[0], limit);
   return all ? { routes: all, isComplete: true } : { routes: shortestRoutes(nodes, limit), isComplete: false };
+}
+
+/** One way, found without a look at the whole graph. `needsOf` tells what a use leads to at any depth. */
+export function firstRouteFrom(
+  start: PlacedUse,
+  wanted: CapabilitySet,
+  findModule: FindModule,
+  needsOf: (use: Use) => CapabilitySet,
+): CallRoute {
+  const uses = [start];
+  const seen = new Set([start.owner.checked.signature]);
+  for (let { owner, use } = start; isFunctionUse(use); ) {
+    const callee = findFunction(use.callee, owner.module, findModule);
+    if (!callee) break;
+    seen.add(use.callee);
+    const ways = callee.checked.uses.filter(
+      (next) => needsOf(next) & wanted && !(isFunctionUse(next) && seen.has(next.callee)),
+    );
+    const next = ways.find((each) => !isFunctionUse(each) || each.callee.isHost) ?? ways[0];
+    if (!next) return { uses, declaredBy: callee };
+    [owner, use] = [callee, next];
+    if (uses.push({ owner, use }) > MAX_FIRST_ROUTE) break;
+  }
+  return { uses, declaredBy: undefined };
 }
 
 function graphFrom(start: PlacedFunction, wanted: CapabilitySet, findModule: FindModule): Node[] {

@@ -101,15 +101,25 @@ async function createPolicy(session: Session, from: FileId): Promise<string | nu
   if (!least.edits) await session.editor.createFile(least.file, least.text);
   else if (least.edits.length > 0) {
     if (!session.client.asksQuestions) throw refusal("policy.json exists already. Move it away first.");
-    const question = "policy.json exists. Replace its rules, budgets and limits with the least policy?";
+    const question = "policy.json exists. Narrow it to what the steps reach? Its budgets and limits are kept.";
     if (!(await ask(session, MessageType.Warning, question, ["Replace"]))) return null;
     // The file may have been edited while the question was open.
     const now = session.analysis.leastPolicy(from);
     if ("reason" in now) throw refusal(now.reason);
     await applyEdits(session, "Replace the policy", now.edits ?? []);
   }
-  if (least.note) tell(session, MessageType.Info, least.note);
+  if (least.notes.length > 0) tell(session, MessageType.Info, least.notes.join(" "));
+  sendAndForget(offerToRemoveListings(session, from, least.unreached.sentences));
   return show(session, least.file);
+}
+
+async function offerToRemoveListings(session: Session, from: FileId, sentences: readonly string[]): Promise<void> {
+  if (sentences.length === 0) return;
+  const more = sentences.length > 1 ? ` So it is with ${sentences.length - 1} more.` : "";
+  if (!session.client.asksQuestions) return tell(session, MessageType.Warning, `${sentences[0]}${more}`);
+  if (!(await ask(session, MessageType.Warning, `${sentences[0]}${more}`, ["Remove Unused Capabilities"]))) return;
+  const now = session.analysis.leastPolicy(from);
+  if (!("reason" in now)) await applyEdits(session, "Remove unused capabilities", now.unreached.edits);
 }
 
 async function createDemoAnswers(

@@ -20,3 +20,19 @@ export function replaceEach(text: string, characters: RegExp, spell: (character:
   }
   return replaced;
 }
+
+/** A name in backticks, for a sentence. One that holds a backtick gets more of them around it, as in Markdown. */
+export function inBackticks(name: string): string {
+  const longest = Math.max(0, ...(name.match(/`+/g) ?? []).map((run) => run.length));
+  const [fence, padding] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
+  return fence + padding + name + padding + fence;
+}
+
+/** The sentence cut at its names, which are at the odd indexes, without their backticks. */
+export function splitAtNames(sentence: string): string[] {
+  const parts = sentence.split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/s);
+  return parts.flatMap((part, index) => {
+    if (index % 3 === 1) return [];
+    return index % 3 === 2 && parts[index - 1] !== "`" ? part.replace(/^ (.*) $/s, "$1") : part;
+  });
+}

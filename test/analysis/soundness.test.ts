@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { hasCapability } from "../../server/capabilities/capability-set";
 import { createRuns } from "../../server/engine/runs";
 import { nodeHost } from "../../server/host/index";
-import { leastPolicyText } from "../../server/project/analysis/least-policy";
+import { leastPolicy } from "../../server/project/analysis/least-policy";
 import { needsOfStep } from "../../server/project/analysis/needs";
 import { whyStep } from "../../server/project/analysis/why";
+import { unreachedRemovals } from "../../server/rules/capabilities/no-policy";
 import { fixAll } from "../../server/rules/fix-all";
 import { checkedFixture } from "../support/findings";
 import { ROOT } from "../support/fixture";
@@ -44,7 +45,18 @@ const WAYS_TO_USE = [
   (name) => `for each in [${name}] { each() }`,
   (name) => `spawn ${name}`,
   (name) => `apply(${name})`,
+  (name) => `let stored = ${name}\napply(stored)`,
+  (name) => `relay(${name})`,
+  (name) => `start(Task { job: ${name} })`,
+  (name) => `for each in list_push([idle], same(${name})) { apply(each) }`,
+  (name) => `let mut chosen = idle\nif 1 < 2 { chosen = ${name} }\nrelay(chosen)`,
 ];
+
+const HELPERS = `type Task { job: Fn() -> Int }
+fn apply(given: Fn() -> Int) -> Int { given() }
+fn relay(given: Fn() -> Int) -> Int { apply(given) }
+fn start(task: Task) -> Int { relay(task.job) }
+fn same(given: Fn() -> Int) -> Fn() -> Int { given }`;
 
 const someNames = fc.subarray(NAMES, { maxLength: 3 });
 const statement = fc.oneof(
@@ -70,7 +82,7 @@ const projects = fc.record({
 function source(prefix, specs, imported, last) {
   const callees = imported ? [`${imported}_entry`] : ["idle"];
   const lines = [imported ? `import "${imported}"` : "", "fn idle() -> Int { 0 }", "fn rows() -> Int !{db.query} {}"];
-  lines.push("fn apply(given: Fn() -> Int) -> Int { given() }");
+  lines.push(HELPERS);
   specs.forEach(({ declared, body }, index) => {
     const name = index === specs.length - 1 ? last : `${prefix}_${index}`;
     const annotation = declared.length > 0 ? `!{${declared.join(", ")}}` : "";
@@ -100,7 +112,7 @@ function build({ libraries, steps, allowed }) {
   });
 }
 
-test("a workflow that checks clean is never denied, and a run uses only what was reported", async () => {
+test("a workflow that checks clean is never denied a capability, and a run uses only what was reported", async () => {
   const seen = { denied: 0, calls: 0 };
   const property = fc.asyncProperty(projects, async (spec) => {
     const { project, checker, id, findings, apply, write } = build(spec);
@@ -130,7 +142,10 @@ test("a workflow that checks clean is never denied, and a run uses only what was
     await runAndCompare();
     for (let [first] = complaints(); first; [first] = complaints()) apply(first.fixes()[0]);
     for (const { file, text } of fixAll(project, project.filesIn(ROOT))) write(file, text);
-    write("policy.json", leastPolicyText(project, project.workflow(id("workflow.json"))));
+    const workflow = project.workflow(id("workflow.json"));
+    const least = leastPolicy(project, workflow);
+    apply({ edits: unreachedRemovals(project, workflow, least) });
+    write("policy.json", least.text);
     expect(complaints()).toEqual([]);
     await runAndCompare();
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { whyWithin } from "../../server/project/analysis/why-within";
+import { whyWithin } from "../../server/project/analysis/why";
 import { fixture, ROOT } from "../support/fixture";
 import { manifest, stepsListing } from "../support/workflows";
 

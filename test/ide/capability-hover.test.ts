@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { CAPABILITIES } from "../../server/capabilities/capabilities";
 import { hoverAt, referencesAt } from "../../server/ide/any-file";
 import { toPlainText } from "../../server/ide/markup";
+import { routeViews } from "../../server/ide/project-views";
 import { allowing, CLEAN } from "../lsp/samples";
 import { withCursor } from "./cursor";
 
@@ -96,4 +97,29 @@ test("a capability's references span source, workflows, policies and manifests",
     "steps/stamp.ax time.now",
     "workflow.json time.now",
   ]);
+});
+
+test("calls that read alike are one route, and a step's id is shown whole", () => {
+  const files = {
+    "workflow.json": { steps: [{ id: "a`b", source: "a.ax", capabilities: ["time.now"] }] },
+    "a.ax": "fn main() -> Int !{time.now, random} { time_now() + time_now() + random_int(1, 2) }",
+  };
+  expect(shown("workflow.json", "time.now", files)).toMatch(/needed\n\n- step a`b → function main → calls time_now$/);
+  expect(shown("a.ax", "random_int", files)).toContain("the step a`b does not list it");
+});
+
+test("Why starts at the cursor, wherever that is", () => {
+  const firstHops = (...where) => {
+    const [project, file, offset] = cursorOn(...where).at;
+    return routeViews(project, file, undefined, offset).map(({ capability, hops }) => `${capability} ${hops[0].label}`);
+  };
+  const step = (id) => ({ id, source: "a.ax", capabilities: ["time.now", "random"] });
+  const files = {
+    "workflow.json": JSON.stringify({ steps: [step("a"), step("b")] }).replace(/"time.now"(?!.*time.now)/, '"time"'),
+    "a.ax": `fn spare() -> Int !{time.now} { time_now() }
+fn main() -> Int !{time.now, random} { random_int(1, time_now()) }`,
+  };
+  expect(firstHops("policy.json", "time.now", files)).toEqual(["time.now step `a`", "time.now step `b`"]);
+  expect(firstHops("workflow.json", 'time"', files)).toEqual(["time.now step `b`", "time.now step `a`"]);
+  expect(firstHops("a.ax", "spare", files)[0]).toBe("time.now function `spare`");
 });

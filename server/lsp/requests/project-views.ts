@@ -18,10 +18,12 @@ export function serveProjectViews(session: Session): void {
     return { ...graph, workflow: uris.uriOf(graph.workflow), steps };
   });
 
-  answer(session, WHY, ({ file, capability }: WhyParameters): CapabilityRoute[] =>
-    analysis.routes(uris.fileOf(file), capability).map((route) => ({
-      ...route,
-      hops: route.hops.map(({ label, location }) => ({ label, location: convert.location(location) })),
-    })),
+  answer(session, WHY, ({ file, capability, position }: WhyParameters): CapabilityRoute[] =>
+    analysis
+      .routes(uris.fileOf(file), capability, position && convert.linesOf(uris.fileOf(file)).offset(position))
+      .map((route) => ({
+        ...route,
+        hops: route.hops.map(({ label, location }) => ({ label, location: convert.location(location) })),
+      })),
   );
 }

@@ -1,37 +1,123 @@
-import { NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
-import { methodNamed } from "../../capabilities/net-policy";
-import { DEFAULT_NET_POLICY, type NetPolicy, type Policy, policyToJson } from "../../capabilities/policy";
+import { type CapabilitySet, NO_CAPABILITIES, namesIn, setOf } from "../../capabilities/capability-set";
+import { domainOf, domainRefusal, methodNamed } from "../../capabilities/net-policy";
+import {
+  DEFAULT_FS_LIMITS,
+  DEFAULT_NET_POLICY,
+  DENY_ALL,
+  type FsPolicy,
+  type NetPolicy,
+  type Policy,
+  policyToJson,
+  ruleFor,
+} from "../../capabilities/policy";
+import { isFunctionUse } from "../../language/call-graph";
+import { holdsFunction } from "../../language/data-types";
+import { inBackticks } from "../../protocol/text";
+import { relativePath } from "../paths";
 import type { Project } from "../project";
-import type { Workflow } from "../workflows/workflow";
-import { needsOfStep, sourceOf } from "./needs";
-import { reachOf } from "./reach";
+import { quotedList } from "../wording";
+import type { Step, Workflow } from "../workflows/workflow";
+import { sourceOf } from "./needs";
+import { programOfMain } from "./programs";
+import { folderOfPath, reachOf, type Touch } from "./reach";
 
-/** The text of a policy file that allows what the workflow lists and needs, and nothing else. */
-export function leastPolicyText(project: Project, workflow: Workflow): string {
-  return policyText(leastPolicy(project, workflow));
+export interface LeastPolicy {
+  readonly policy: Policy;
+  /** The text of its file. */
+  readonly text: string;
+  /** What a step lists and the policy denies, as no step reaches it. The workflow runs once these are removed. */
+  readonly unreached: readonly { readonly step: Step; readonly set: CapabilitySet }[];
+  /** Sentences on what it could not narrow. */
+  readonly notes: readonly string[];
 }
 
-export function policyText(policy: Policy): string {
-  return `${JSON.stringify(policyToJson(policy), undefined, 2)}\n`;
-}
-
-export function leastPolicy(project: Project, workflow: Workflow): Policy {
-  const wanted = workflow.steps.reduce((set, step) => set | step.listed | needsOfStep(project, step), NO_CAPABILITIES);
-  const rules = new Map(namesIn(wanted).map((name) => [name, { allow: true, budget: 0 }]));
-  const net = leastNetPolicy(project, workflow);
-  return { defaultAllow: false, rules, ...(net && { net }) };
-}
-
-function leastNetPolicy(project: Project, workflow: Workflow): NetPolicy | undefined {
+/** Allows what the workflow's steps reach and nothing else, within every limit of `old` that still applies. */
+export function leastPolicy(project: Project, workflow: Workflow, old: Policy = DENY_ALL): LeastPolicy {
+  const reached = workflow.steps.reduce((set, step) => set | reachedBy(project, step), NO_CAPABILITIES);
+  const rules = new Map(namesIn(reached).map((name) => [name, { allow: true, budget: ruleFor(old, name).budget }]));
   const sources = new Set(workflow.steps.flatMap((step) => sourceOf(step) ?? []));
   const touches = [...sources].flatMap((source) => reachOf(project, source));
-  const requests = touches.filter(({ capability }) => capability === "net.fetch");
-  // A host such as `*.example.com` is a legal URL, but would turn into a wildcard.
-  const allowedDomains = ifAllKnown(requests.map(({ target: { text } }) => (text.includes("*") ? undefined : text)));
-  const allowedMethods = ifAllKnown(requests.map(({ action }) => methodNamed(action ?? "")));
-  return allowedDomains.length > 0 ? { ...DEFAULT_NET_POLICY, allowedDomains, allowedMethods } : undefined;
+  const notes: string[] = [];
+  const unknown: Unknown = ({ location: { file, start } }, what, consequence) => {
+    const line = project.text(file).positionAt(start).line + 1;
+    notes.push(`The ${what} at ${relativePath(workflow.folder, file)}:${line} is not known, so ${consequence}.`);
+  };
+  const net = leastNet(
+    touches.filter(({ capability }) => capability === "net.fetch"),
+    old.net,
+    unknown,
+  );
+  const fs = leastFs(
+    touches.filter(({ capability }) => capability.startsWith("fs.")),
+    old.fs,
+    unknown,
+  );
+  const policy = { ...old, defaultAllow: false, rules, net, fs };
+  const unreached = workflow.steps.flatMap((step) =>
+    step.listed & ~reached ? { step, set: step.listed & ~reached } : [],
+  );
+  return { policy, text: `${JSON.stringify(policyToJson(policy), undefined, 2)}\n`, unreached, notes };
 }
 
-function ifAllKnown(values: readonly (string | undefined)[]): string[] {
-  return values.every((value): value is string => Boolean(value)) ? [...new Set(values)].sort() : [];
+export function unreachedSentence({ step, set }: LeastPolicy["unreached"][number]): string {
+  return `Step ${inBackticks(step.id)} lists ${quotedList(namesIn(set), "and")}, which no step reaches and this policy denies.`;
+}
+
+/** What a library declares counts even if it is unused, and so does what a function declares for those that it is handed. */
+function reachedBy(project: Project, step: Step): CapabilitySet {
+  const source = sourceOf(step);
+  const functions = source ? programOfMain(project, source).functions : [];
+  const takesInputs = step.inputs.length > 0 || functions[0]?.checked.signature.parameters.length;
+  let reached = takesInputs ? setOf("step.input") : NO_CAPABILITIES;
+  for (const { module, checked } of functions) {
+    const { declared, isHost, parameters } = checked.signature;
+    if (module.file !== source || isHost || parameters.some(({ type }) => holdsFunction(type))) reached |= declared;
+    for (const use of checked.uses) if (!isFunctionUse(use)) reached |= use.needs;
+  }
+  return reached;
+}
+
+type Unknown = (touch: Touch, what: string, consequence: string) => void;
+
+function leastNet(requests: readonly Touch[], old: NetPolicy | undefined, unknown: Unknown): NetPolicy | undefined {
+  if (requests.length === 0) return undefined;
+  const limits = old ?? DEFAULT_NET_POLICY;
+  const narrowed = (what: string, kept: readonly string[], entryFor: (touch: Touch) => string | undefined) => {
+    const open = requests.find((each) => entryFor(each) === undefined);
+    if (open) unknown(open, what, kept.length > 0 ? `the old ${what}s are kept` : `any ${what} is allowed`);
+    return open ? kept : sortedSet(requests.map((each) => entryFor(each) ?? ""));
+  };
+  const allowedDomains = narrowed("host", limits.allowedDomains, (each) => domainFor(each, limits));
+  const allowedMethods = narrowed("method", limits.allowedMethods, ({ action }) => methodNamed(action ?? ""));
+  return old || allowedDomains.length + allowedMethods.length > 0
+    ? { ...limits, allowedDomains, allowedMethods }
+    : undefined;
+}
+
+function domainFor({ target: { text }, port }: Touch, old: NetPolicy): string | undefined {
+  // A host such as `*.example.com` is a legal URL, but would turn into a wildcard.
+  if (domainOf(text)?.isWildcard !== false) return undefined;
+  if (port) return `${text}:${port}`;
+  const allows = (entry: string, scheme: string): boolean =>
+    !domainRefusal({ ...old, allowedDomains: [entry] }, `${scheme}://${text}/`);
+  const [only, other] = old.allowedDomains.filter((entry) => allows(entry, "https") || allows(entry, "http"));
+  const oldPort = only && !other ? domainOf(only)?.port : undefined;
+  return oldPort ? `${text}:${oldPort}` : text;
+}
+
+function leastFs(calls: readonly Touch[], old: FsPolicy | undefined, unknown: Unknown): FsPolicy | undefined {
+  if (calls.length === 0) return undefined;
+  const allowDelete = calls.some(({ action }) => action === "delete" || action === undefined);
+  if (old) return { ...old, allowDelete };
+  const rootFor = ({ target, action }: Touch): string | undefined =>
+    action === "list" && target.isWhole ? target.text : folderOfPath(target);
+  const open = calls.find((each) => rootFor(each) === undefined);
+  if (!open)
+    return { ...DEFAULT_FS_LIMITS, allowedRoots: sortedSet(calls.map((each) => rootFor(each) ?? "")), allowDelete };
+  unknown(open, "folder", "a live run reaches no file until you name its folders in `fs_policy.allowed_roots`");
+  return undefined;
+}
+
+function sortedSet(entries: readonly string[]): string[] {
+  return [...new Set(entries)].sort();
 }

@@ -1,27 +1,31 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { hasCapability, setOf } from "../../capabilities/capability-set";
 import {
-  callersIn,
   isFunctionUse,
   locateIn,
   locateName,
   mainOf,
   nameOfUse,
+  outermostIn,
   type PlacedFunction,
 } from "../../language/call-graph";
-import type { Location } from "../../language/location";
-import { type CallRoute, type PlacedUse, routesFrom } from "../../language/routes";
+import type { FileId, Location } from "../../language/location";
+import { type CallRoute, firstRouteFrom, type PlacedUse, routesFrom } from "../../language/routes";
+import { inBackticks } from "../../protocol/text";
 import type { Manifest } from "../packages/manifest";
 import type { Project } from "../project";
 import type { Step } from "../workflows/workflow";
-import { needsOfFunction, sourceOf } from "./needs";
+import { needsOfFunction, needsOfUse, sourceOf } from "./needs";
 import { chainTo, importedRequirements, showChain } from "./package-capabilities";
+import { usersAmong } from "./source-users";
 
 /** One stop on the way from a step, a function or a package to where a need begins. */
 export interface Hop {
   /** A short phrase, with names in backticks: "step `digest`", "calls `ask` of package `models`". */
   readonly label: string;
   readonly location: Location;
+  /** How many hops it stands for, if it marks the middle of a long route. */
+  readonly omitted?: number;
 }
 
 export type Route = readonly Hop[];
@@ -33,11 +37,13 @@ export interface Routes {
 }
 
 const MAX_ROUTES = 200;
+const MAX_HOPS = 40;
 
 export function whyFunction(project: Project, start: PlacedFunction, name: CapabilityName, limit = MAX_ROUTES): Routes {
   if (!hasCapability(needsOfFunction(project, start.checked.signature), name)) return join([]);
   const { routes, isComplete } = routesFrom(start, setOf(name), (file) => project.module(file), limit);
-  return { routes: routes.map((route) => hopsOf(project, start, route, name)), isComplete };
+  const head = { label: `function \`${start.checked.signature.name}\``, location: locateName(start) };
+  return { routes: routes.map((route) => abridged([head, ...hopsOf(project, route, name)])), isComplete };
 }
 
 /** Through its code if that needs the capability, else through the manifests that it imports, else its list alone. */
@@ -55,7 +61,7 @@ export function whyStep(project: Project, step: Step, name: CapabilityName, limi
     const location = listingOf(step, name);
     found = only({ label: `lists \`${name}\`, though its code does not need it`, location });
   }
-  return after([{ label: `step \`${step.id}\``, location: step.idLocation }], found);
+  return after([{ label: `step ${inBackticks(step.id)}`, location: step.idLocation }], found);
 }
 
 /** Through its own source or list, and through each dependency that brings the capability. */
@@ -82,7 +88,62 @@ export function listingOf(step: Step, name: CapabilityName): Location {
   return step.capabilities.find((entry) => entry.capability === name)?.location ?? step.inputsKey ?? step.idLocation;
 }
 
-export function describeUse(project: Project, { owner, use }: PlacedUse): Hop {
+/** One way from a use to where the need begins, with each hop as a clause about the function that it lies in. */
+export function routeFromUse(project: Project, start: PlacedUse, name: CapabilityName): Route {
+  const route = firstRouteFrom(
+    start,
+    setOf(name),
+    (file) => project.module(file),
+    (use) => needsOfUse(project, use),
+  );
+  const owners = [...route.uses.map(({ owner }) => owner), route.declaredBy];
+  return hopsOf(project, route, name).map(({ label, location }, index) => ({
+    label: `\`${owners[index]?.checked.signature.name}\` ${label}`,
+    location,
+  }));
+}
+
+/** The same from the first of the functions that needs the capability. */
+export function routeFromAny(project: Project, functions: readonly PlacedFunction[], name: CapabilityName): Route {
+  for (const owner of functions) {
+    const use = owner.checked.uses.find((each) => hasCapability(needsOfUse(project, each), name));
+    if (use) return routeFromUse(project, { owner, use }, name);
+  }
+  const declaredBy = functions.find(({ checked }) => hasCapability(checked.signature.declared, name));
+  const [hop] = declaredBy ? hopsOf(project, { uses: [], declaredBy }, name) : [];
+  return hop ? [{ ...hop, label: `\`${declaredBy?.checked.signature.name}\` ${hop.label}` }] : [];
+}
+
+/** The functions of a package's source from which all its others are reached. */
+export function outermostOfPackage(project: Project, manifest: Manifest): PlacedFunction[] {
+  return project.sourcesOf(manifest).flatMap((file) => {
+    const module = project.module(file);
+    return module ? outermostIn(module) : [];
+  });
+}
+
+/** The routes of each step, each package and each program that is neither, among the files. Those with none are left out. */
+export function whyWithin(project: Project, files: readonly FileId[], name: CapabilityName): Routes[] {
+  const given = new Set(files);
+  const users = usersAmong(project, files);
+  const isCovered = (source: FileId): boolean =>
+    !users.runsAlone(source) || given.has(project.packageOf(source)?.file as FileId);
+
+  function routesOf(file: FileId): Routes[] {
+    const role = project.roleOf(file);
+    if (role === "workflow") return project.workflow(file)?.steps.map((step) => whyStep(project, step, name)) ?? [];
+    const manifest = role === "manifest" ? project.manifest(file) : undefined;
+    if (manifest) return [whyPackage(project, manifest, name)];
+    const module = role === "source" && !isCovered(file) ? project.module(file) : undefined;
+    if (!module) return [];
+    const main = mainOf(module);
+    return (main ? [main] : outermostIn(module)).map((start) => whyFunction(project, start, name));
+  }
+
+  return files.flatMap(routesOf).filter(({ routes }) => routes.length > 0);
+}
+
+function describeUse(project: Project, { owner, use }: PlacedUse): Hop {
   const verb = { call: "calls", builtin: "calls", value: "names", spawned: "spawns", keyword: "uses" }[use.kind];
   const isElsewhere = isFunctionUse(use) && use.callee.file !== owner.module.file;
   const home = isElsewhere ? project.packageOf(use.callee.file) : undefined;
@@ -90,9 +151,21 @@ export function describeUse(project: Project, { owner, use }: PlacedUse): Hop {
   return { label, location: locateIn(owner, use) };
 }
 
-function hopsOf(project: Project, start: PlacedFunction, { uses, declaredBy }: CallRoute, name: CapabilityName): Route {
-  const hops = [{ label: `function \`${start.checked.signature.name}\``, location: locateName(start) }];
-  for (const use of uses) hops.push(describeUse(project, use));
+/** The route, less the middle of a long one. */
+export function abridged(route: Route, limit = MAX_HOPS): Route {
+  const middle = route.slice(limit / 2, -limit / 2);
+  const [first, second] = middle;
+  if (!first || !second) return route;
+  const omitted = middle.reduce((sum, hop) => sum + (hop.omitted ?? 1), 0);
+  return route.toSpliced(limit / 2, middle.length, gap(omitted, first.location));
+}
+
+export function gap(omitted: number, location: Location): Hop {
+  return { label: `(${omitted} more)`, location, omitted };
+}
+
+function hopsOf(project: Project, { uses, declaredBy }: CallRoute, name: CapabilityName): Route {
+  const hops = uses.map((use) => describeUse(project, use));
   if (!declaredBy) return hops;
   const { signature, item } = declaredBy.checked;
   const label = signature.isHost ? `is a host function for \`${name}\`` : `declares \`${name}\``;
@@ -125,15 +198,9 @@ function throughDependency(
 }
 
 function ownRoutes(project: Project, manifest: Manifest, name: CapabilityName, limit: number): Routes {
-  const starts = project.sourcesOf(manifest).flatMap((file) => {
-    const module = project.module(file);
-    const needy = module?.functions.filter(({ signature }) => hasCapability(needsOfFunction(project, signature), name));
-    if (!module || !needy?.length) return [];
-    // A function that another one calls appears on that one's routes. Recursion may leave no outermost function.
-    const callers = callersIn(module);
-    const outermost = needy.filter((checked) => (callers.get(checked) ?? []).every((caller) => caller === checked));
-    return (outermost.length > 0 ? outermost : needy.slice(0, 1)).map((checked) => ({ module, checked }));
-  });
+  const starts = outermostOfPackage(project, manifest).filter(({ checked }) =>
+    hasCapability(needsOfFunction(project, checked.signature), name),
+  );
   const found: Routes[] = [];
   let room = limit;
   for (const start of starts) {

@@ -1,14 +1,12 @@
 import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
-import type { PlacedFunction } from "../../language/call-graph";
 import { capabilitiesOfPackage } from "../../project/analysis/package-capabilities";
 import { appendToList } from "../../project/json/edits";
 import type { Manifest } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
-import { dependenciesBringing } from "./dependency-chains";
 import { misspeltIn } from "./misspelt";
-import { originsAmong } from "./origins";
+import { dependenciesBringing, routeInPackage, routeSentence } from "./origins";
 import { itOrThem, showSet } from "./wording";
 
 export const manifestCapabilityMissing: Rule = {
@@ -20,13 +18,14 @@ export const manifestCapabilityMissing: Rule = {
     const covered = manifest.listed | misspeltIn(manifest.capabilities);
     const missing = capabilitiesOfPackage(project, manifest).source & ~covered;
     if (missing) {
-      const functions = functionsOf(project, manifest);
+      const routes = namesIn(missing).map((name) => routeInPackage(project, manifest, name));
       yield {
         severity: "error",
         location: manifest.capabilitiesKey?.location ?? manifest.nameLocation,
         fact: `The source of package \`${manifest.name}\` needs ${showSet(missing)}, but the manifest does not list ${itOrThem(missing)}.`,
         wayOut: `Add ${itOrThem(missing)} to \`${listKey(manifest)}\`, so that its users can see what it does.`,
-        related: namesIn(missing).flatMap((name) => originsAmong(functions, name)),
+        cause: routeSentence(routes),
+        related: routes.flat(),
         fixes: () => listFixes(manifest, missing),
       };
     }
@@ -42,13 +41,6 @@ export const manifestCapabilityMissing: Rule = {
     }
   },
 };
-
-function functionsOf(project: Project, manifest: Manifest): PlacedFunction[] {
-  return project.sourcesOf(manifest).flatMap((file) => {
-    const module = project.module(file);
-    return module?.functions.map((checked) => ({ module, checked })) ?? [];
-  });
-}
 
 function listKey(manifest: Manifest): string {
   return manifest.capabilitiesKey?.text ?? "required_capabilities";

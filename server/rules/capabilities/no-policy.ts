@@ -1,13 +1,19 @@
-import { NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
-import { leastPolicyText } from "../../project/analysis/least-policy";
-import { needsOfStep } from "../../project/analysis/needs";
+import { type CapabilitySet, hasCapability, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
+import type { FileId } from "../../language/location";
+import { type LeastPolicy, leastPolicy } from "../../project/analysis/least-policy";
+import { needsOfStep, sourceOf } from "../../project/analysis/needs";
+import { programOfMain } from "../../project/analysis/programs";
 import { listingOf } from "../../project/analysis/why";
 import { POLICY_FILE } from "../../project/file-names";
+import { replaceNode } from "../../project/json/edits";
+import { valueAt } from "../../project/json/nodes";
 import { childOf } from "../../project/paths";
 import type { Project } from "../../project/project";
+import type { TextEdit } from "../../project/text-edit";
 import type { Workflow } from "../../project/workflows/workflow";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
+import { undeclare } from "./annotation-edits";
 import { showSet } from "./wording";
 
 export const WAYS_TO_CHOOSE_A_POLICY =
@@ -43,6 +49,37 @@ export const noPolicy: Rule = {
 export function createPolicyFixes(project: Project, workflow: Workflow): Fix[] {
   const file = childOf(workflow.folder, POLICY_FILE);
   if (project.files.kindOf(file)) return [];
-  const newFiles = [{ file, text: leastPolicyText(project, workflow) }];
-  return [{ title: "Create least-privilege policy", kind: "widening", edits: [], newFiles }];
+  const least = leastPolicy(project, workflow);
+  const edits = unreachedRemovals(project, workflow, least);
+  const fix: Fix = {
+    title: "Create least-privilege policy",
+    kind: "widening",
+    edits: [],
+    newFiles: [{ file, text: least.text }],
+  };
+  return edits.length > 0 ? [{ ...fix, title: `${fix.title}, and remove unused capabilities`, edits }, fix] : [fix];
+}
+
+/** Takes what the least policy denies out of the steps' lists, and out of the annotations in their own files. */
+export function unreachedRemovals(project: Project, { json }: Workflow, { unreached }: LeastPolicy): TextEdit[] {
+  const bySource = new Map<FileId, CapabilitySet>();
+  const listEdits = unreached.flatMap(({ step, set }) => {
+    const source = sourceOf(step);
+    if (source) bySource.set(source, set | (bySource.get(source) ?? NO_CAPABILITIES));
+    const list = valueAt(step.node, "capabilities");
+    const kept = step.capabilities.filter(({ capability }) => !capability || !hasCapability(set, capability));
+    return list
+      ? replaceNode(
+          json,
+          list,
+          kept.map(({ text }) => text),
+        )
+      : [];
+  });
+  const annotationEdits = [...bySource].flatMap(([source, set]) =>
+    programOfMain(project, source).functions.flatMap(({ module, checked }) =>
+      checked.signature.declared & set ? (undeclare(module, checked, set) ?? []) : [],
+    ),
+  );
+  return [...listEdits, ...annotationEdits];
 }

@@ -1,40 +1,76 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
-import { setOf } from "../../capabilities/capability-set";
-import type { PlacedFunction } from "../../language/call-graph";
-import { isFunctionUse, locateIn, mainOf, nameOfUse } from "../../language/call-graph";
-import type { FileId } from "../../language/location";
-import { programOfMain } from "../../project/analysis/programs";
-import { parametersNeeding } from "../../project/analysis/why";
+import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
+import { mainOf } from "../../language/call-graph";
+import type { FileId, Location } from "../../language/location";
+import { capabilitiesOfPackage, chainTo, showChain } from "../../project/analysis/package-capabilities";
+import { abridged, outermostOfPackage, parametersNeeding, type Route, routeFromAny } from "../../project/analysis/why";
+import type { Manifest } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import type { Related } from "../finding";
 
-const MAX_CALLS = 3;
+// Where a need comes from, with each hop as a related location.
 
-/** The first calls in the program that reach the gateway with the capability, else the declaration that asks for it. */
-export function callsNeeding(project: Project, source: FileId | undefined, name: CapabilityName): Related[] {
-  const main = source && mainOf(project.module(source));
-  if (!main) return [];
-  const parameters = parametersNeeding(main, name).map(({ label, location }) => ({
-    location,
-    message: `the step ${label}`,
-  }));
-  return [...parameters, ...originsAmong(programOfMain(project, source).functions, name)].slice(0, MAX_CALLS);
+export function asRelated(route: Route): Related[] {
+  return route.map(({ label, location }) => ({ location, message: label }));
 }
 
-export function originsAmong(functions: readonly PlacedFunction[], name: CapabilityName): Related[] {
-  const wanted = setOf(name);
-  const calls: Related[] = [];
-  for (const owner of functions) {
-    for (const use of owner.checked.uses) {
-      if (!(use.needs & wanted) || (isFunctionUse(use) && !use.callee.isHost)) continue;
-      const message = `\`${owner.checked.signature.name}\` needs \`${name}\` for \`${nameOfUse(use)}\``;
-      if (calls.push({ location: locateIn(owner, use), message }) === MAX_CALLS) return calls;
+export function routeFromMain(project: Project, source: FileId | undefined, name: CapabilityName): Related[] {
+  const main = source && mainOf(project.module(source));
+  const [parameter] = main ? parametersNeeding(main, name) : [];
+  if (parameter) return [{ location: parameter.location, message: `\`main\` ${parameter.label}` }];
+  return main ? asRelated(routeFromAny(project, [main], name)) : [];
+}
+
+export function routeInPackage(project: Project, manifest: Manifest, name: CapabilityName): Related[] {
+  return asRelated(routeFromAny(project, outermostOfPackage(project, manifest), name));
+}
+
+const MAX_HOPS_IN_A_SENTENCE = 4;
+
+/** The first of the routes, for those who see the message without its related locations. */
+export function routeSentence([route = []]: readonly (readonly Related[])[]): string | undefined {
+  const hops = abridged(
+    route.map(({ message, location }) => ({ label: message, location })),
+    MAX_HOPS_IN_A_SENTENCE,
+  );
+  return hops.length > 0 ? `${hops.map(({ label }) => label).join(", ")}.` : undefined;
+}
+
+export interface Bringer {
+  /** The direct dependency's name. */
+  readonly location: Location;
+  readonly set: CapabilitySet;
+  /** As in "`net.fetch` through `mailer → transport`". */
+  readonly chains: string;
+  readonly related: readonly Related[];
+}
+
+/** Each direct dependency that brings any of the capabilities. */
+export function dependenciesBringing(project: Project, manifest: Manifest, wanted: CapabilitySet): Bringer[] {
+  return project.dependenciesOf(manifest).flatMap(({ name: { location }, manifest: dependency }) => {
+    const set = dependency ? capabilitiesOfPackage(project, dependency).transitive & wanted : 0;
+    if (!dependency || !set) return [];
+    const phrases: string[] = [];
+    const related: Related[] = [];
+    for (const name of namesIn(set)) {
+      const chain = chainTo(project, dependency, name);
+      const origin = chain?.packages.at(-1);
+      if (!chain || !origin) continue;
+      phrases.push(`\`${name}\` through \`${showChain(chain)}\``);
+      for (const [index, each] of chain.packages.entries()) {
+        const next = project
+          .dependenciesOf(each)
+          .find((other) => other.manifest && other.manifest === chain.packages[index + 1]);
+        if (next)
+          related.push({ location: next.name.location, message: `\`${each.name}\` depends on \`${next.name.text}\`` });
+      }
+      const entry = origin.capabilities.find(({ capability }) => capability === name);
+      related.push({
+        location: entry?.location ?? origin.nameLocation,
+        message: `\`${origin.name}\` needs \`${name}\``,
+      });
+      related.push(...routeInPackage(project, origin, name));
     }
-  }
-  const declarer = calls.length === 0 && functions.find(({ checked }) => checked.signature.declared & wanted);
-  if (!declarer) return calls;
-  const { item, signature } = declarer.checked;
-  return [
-    { location: locateIn(declarer, item.annotation ?? item), message: `\`${signature.name}\` declares \`${name}\`` },
-  ];
+    return { location, set, chains: phrases.join(" and "), related };
+  });
 }

@@ -4,7 +4,7 @@ import type { Manifest, PackagePolicy } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import type { Related } from "../finding";
 import type { Report, Rule } from "../rule";
-import { dependenciesBringing } from "./dependency-chains";
+import { dependenciesBringing } from "./origins";
 import { itOrThem } from "./wording";
 
 export const packagePolicyDenies: Rule = {

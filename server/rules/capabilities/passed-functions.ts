@@ -1,11 +1,12 @@
 import type { Span } from "../../../grammar/ast";
 import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
 import { locateIn, type PlacedFunction } from "../../language/call-graph";
+import { holdsFunction } from "../../language/data-types";
 import type { Instance, Program } from "../../language/flow/program";
 import { type Value, WHOLE } from "../../language/flow/values";
 import type { Location } from "../../language/location";
 import type { CheckedFunction } from "../../language/module";
-import { partsOf, sameType, type Type } from "../../language/types";
+import { sameType } from "../../language/types";
 
 /** A function that needs capabilities, at an argument that hands it to code that does not declare them. */
 export interface PassedFunction {
@@ -71,22 +72,4 @@ export function passedFunctionsIn(program: Program): PassedFunction[] {
 function functionsIn(program: Program, instance: Instance, value: Value): Set<PlacedFunction> {
   const pieces = program.known.of(instance, value, WHOLE).flatMap((known) => known.pieces);
   return new Set(pieces.flatMap((piece) => (piece.kind === "function" ? piece.function : [])));
-}
-
-const HOLDS_FUNCTION = new WeakMap<Type, boolean>();
-
-function holdsFunction(type: Type): boolean {
-  let holds = HOLDS_FUNCTION.get(type);
-  if (holds === undefined) {
-    const parts = new Set([type]);
-    for (const part of parts) {
-      const members = part.kind === "record" ? part.fields.map((field) => field.type) : partsOf(part);
-      for (const inner of part.kind === "enum" ? part.variants.flatMap(({ payload }) => payload ?? []) : members) {
-        parts.add(inner);
-      }
-    }
-    holds = [...parts].some(({ kind }) => kind === "function");
-    HOLDS_FUNCTION.set(type, holds);
-  }
-  return holds;
 }

@@ -11,7 +11,7 @@ import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { createPolicyFixes, WAYS_TO_CHOOSE_A_POLICY } from "./no-policy";
-import { callsNeeding } from "./origins";
+import { routeFromMain } from "./origins";
 import { REFUSED_TARGETS } from "./refused-targets";
 import { runHooks } from "./run-rule";
 
@@ -72,7 +72,7 @@ function denied(
     wayOut,
     related: [
       ...(location ? [{ location, message: `the policy denies \`${name}\` here` }] : []),
-      ...callsNeeding(project, sourceOf(step), name),
+      ...routeFromMain(project, sourceOf(step), name),
     ],
     fixes: () => (isUnchosen ? createPolicyFixes(project, workflow) : allowFixes(inForce, name)),
   };

@@ -7,7 +7,7 @@ import { quotedList } from "../../project/wording";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
 import { misspeltIn } from "./misspelt";
-import { callsNeeding } from "./origins";
+import { routeFromMain, routeSentence } from "./origins";
 import { itOrThem, showSet } from "./wording";
 
 export const stepCapabilityMissing: Rule = {
@@ -22,13 +22,15 @@ export const stepCapabilityMissing: Rule = {
       const covered = step.listed | misspeltIn(step.capabilities);
       const missing = needsOfMain(project, source) & ~covered;
       if (missing) {
+        const routes = namesIn(missing).map((name) => routeFromMain(project, source, name));
         yield {
           ...aboutList(workflow, step, missing),
           severity: "error",
           denied: missing,
           fact: `Step \`${step.id}\` needs ${showSet(missing)} but does not list ${itOrThem(missing)}, so the gateway would deny the call.`,
           wayOut: `Add ${itOrThem(missing)} to the step's \`capabilities\`, or take ${itOrThem(missing)} out of the code.`,
-          related: namesIn(missing).flatMap((name) => callsNeeding(project, source, name)),
+          cause: routeSentence(routes),
+          related: routes.flat(),
         };
       }
       const imports = importedRequirements(project, source).filter(({ required }) => required & ~covered & ~missing);

@@ -1,28 +1,21 @@
-import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
-import {
-  directNeeds,
-  findFunction,
-  isFunctionUse,
-  locateIn,
-  locateName,
-  nameOfUse,
-  type PlacedFunction,
-} from "../../language/call-graph";
+import { type CapabilitySet, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
+import { directNeeds, locateIn, locateName, nameOfUse, type PlacedFunction } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module, Signature, Use } from "../../language/module";
+import type { CheckedFunction, Module, Use } from "../../language/module";
 import { callersInFile } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
 import { programOfFile } from "../../project/analysis/programs";
 import { anyRunner, runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
-import { describeUse } from "../../project/analysis/why";
+import { routeFromUse } from "../../project/analysis/why";
 import type { Project } from "../../project/project";
 import { quotedList } from "../../project/wording";
-import type { Finding, Fix, Related } from "../finding";
+import type { Finding, Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { declare } from "./annotation-edits";
 import { mustStayPure } from "./framework";
 import { misspeltIn } from "./misspelt";
+import { asRelated } from "./origins";
 import { mayPassFunctions, type PassedFunction, passedFunctionsIn } from "./passed-functions";
 import { itOrThem, showSet } from "./wording";
 
@@ -72,7 +65,9 @@ function undeclared(project: Project, owner: PlacedFunction, use: Use, missing: 
     wayOut,
     related: [
       { location: locateName(owner), message: `\`${checked.signature.name}\` is declared here` },
-      ...wayToOrigin(project, owner, use, missing),
+      ...namesIn(missing)
+        .slice(0, 1)
+        .flatMap((name) => asRelated(routeFromUse(project, { owner, use }, name).slice(1))),
     ],
     fixes: () => {
       const fix = repairChain(project, module, new Map([[checked, missing]]));
@@ -143,29 +138,6 @@ function passedOn(project: Project, module: Module, { location, passed, receiver
       return fix ? [{ ...fix, kind: "choice" }] : [];
     },
   };
-}
-
-const MAX_RELATED_HOPS = 6;
-
-function wayToOrigin(project: Project, owner: PlacedFunction, first: Use, wanted: CapabilitySet): Related[] {
-  const related: Related[] = [];
-  const seen = new Set<Signature>();
-  let use: Use | undefined = first;
-  while (use && isFunctionUse(use) && related.length < MAX_RELATED_HOPS) {
-    const callee: PlacedFunction | undefined = findFunction(use.callee, owner.module, (file) => project.module(file));
-    if (!callee) break;
-    seen.add(use.callee);
-    const { signature, item, uses } = callee.checked;
-    use = uses.find((next) => next.needs & wanted && !(isFunctionUse(next) && seen.has(next.callee)));
-    const hop = use
-      ? describeUse(project, { owner: callee, use })
-      : {
-          label: `declares ${showSet(signature.declared & wanted)}`,
-          location: locateIn(callee, item.annotation ?? item),
-        };
-    related.push({ location: hop.location, message: `\`${signature.name}\` ${hop.label}` });
-  }
-  return related;
 }
 
 /** Declares the capabilities in the functions and in their callers in the file, up to `update` and `view`. */

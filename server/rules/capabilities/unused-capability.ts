@@ -1,6 +1,7 @@
 import { findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, hasCapability, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
 import { isFunctionUse, locate, ownCallee } from "../../language/call-graph";
+import { holdsFunction } from "../../language/data-types";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { callersInFile, needsOfMain, needsOfUse, sourceOf } from "../../project/analysis/needs";
@@ -81,7 +82,7 @@ export const unusedCapability: Rule = {
 /** An empty body is a host function, or on its way to be one. A function value, called or taken, may need anything that is declared. */
 function isJudgeable(module: Module, checked: CheckedFunction): boolean {
   if (checked.signature.declared === NO_CAPABILITIES || checked.mayHaveHiddenUses || checked.callsValues) return false;
-  if (checked.signature.parameters.some(({ type }) => type.kind === "function")) return false;
+  if (checked.signature.parameters.some(({ type }) => holdsFunction(type))) return false;
   return Boolean(checked.item.body?.statements.length) && !mustStayPure(module, checked);
 }
 

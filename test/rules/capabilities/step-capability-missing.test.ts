@@ -51,3 +51,26 @@ test("what only a manifest requires is a note, and a misspelt name is the one fi
     "error unknown-capability",
   ]);
 });
+
+test("a need that begins in a library is told with its whole route, in the step and in each manifest", () => {
+  const { findings } = checkedFixture({
+    "workflow.json": { steps: [{ id: "a", source: "a.ax" }] },
+    "a.ax": 'import "high"\nfn main() -> Int !{random} { pick() }',
+    "libs/high/package.ax.json": { name: "high", version: "1.0.0", dependencies: { low: "1.0.0" } },
+    "libs/high/src/core.ax": 'import "low"\nfn pick() -> Int !{random} { roll() }',
+    "libs/low/package.ax.json": { name: "low", version: "1.0.0" },
+    "libs/low/src/core.ax": "fn roll() -> Int !{random} { random_int(1, 6) }",
+  });
+  const errors = findings().filter(({ severity }) => severity === "error");
+  const hops = [
+    "`main` calls `pick` of package `high`",
+    "`pick` calls `roll` of package `low`",
+    "`roll` calls `random_int`",
+  ];
+  expect(errors.map(({ related }) => related.map(({ message }) => message))).toEqual([
+    hops.slice(1),
+    hops.slice(2),
+    hops,
+  ]);
+  expect(errors[2].cause).toBe(`${hops.join(", ")}.`);
+});
