@@ -85,11 +85,22 @@ function runOptionsOf(options: WorkflowOptions): engine.RunOptions {
   return {
     live: { handlers: handlers && functionsOf(handlers), services, providers, model, db },
     signal,
-    askGate,
+    askGate: askGate && ((gate) => pauseOnAbort(() => askGate(gate), signal)),
     interruption: watchHeap(),
     readJson: parseTagged,
     detail: { hasPlainResult: true },
   };
+}
+
+/** A person may never answer. The run must still end when it is told to, with the gate undecided. */
+function pauseOnAbort(ask: () => Promise<engine.GateAnswer>, signal?: AbortSignal): Promise<engine.GateAnswer> {
+  let pause = (): void => undefined;
+  return new Promise<engine.GateAnswer>((resolve, reject) => {
+    pause = () => resolve("pause");
+    if (signal?.aborted) return pause();
+    signal?.addEventListener("abort", pause);
+    Promise.resolve(ask()).then(resolve, reject);
+  }).finally(() => signal?.removeEventListener("abort", pause));
 }
 
 /** A class keeps its methods on its prototype. Were they missed, their calls would go to the built-in handlers. */

@@ -181,3 +181,11 @@ test("a run takes the policy that a check of its project does, wherever the work
   const { path } = folderWith({ "deep/a.ax": COUNT, "policy.json": allowing(["db.query"]) });
   expect(await (await openProject(path)).runFile(join(path, "deep/a.ax"))).toMatchObject({ status: "completed" });
 });
+
+test("a signal ends the wait for a gate's answer, and leaves the gate undecided", async () => {
+  const { project } = await projectWith(GATED);
+  const stopping = new AbortController();
+  const askGate = () => new Promise(() => stopping.abort());
+  const report = await project.runWorkflow("flow", { policy: "allow-all", askGate, signal: stopping.signal });
+  expect([report.error.kind, report.step_results.review.status]).toEqual(["Interrupted", "awaiting_approval"]);
+});
