@@ -1,4 +1,4 @@
-// Bundles each program into dist/. Names on the command line pick some of them.
+// Bundles each program into dist/. Names on the command line pick some of them, and --vsix those of the extension.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
@@ -52,7 +52,11 @@ const PROGRAMS = {
   "graph-page": { platform: "browser", target: "es2022", entry: "client/graph/page/main.ts" },
 };
 
+/** The editor never runs live, and starts its servers without the launcher. */
+const IN_VSIX = ["extension", "graph-page", "lsp", "dap", "runner"];
+
 const chosen = new Set(process.argv.slice(2));
+const isForVsix = chosen.delete("--vsix");
 // `boruna` only launches the others.
 if (chosen.has("boruna")) chosen.add("cli");
 if (chosen.size > 0) {
@@ -60,9 +64,9 @@ if (chosen.size > 0) {
 } else {
   // All of dist/ is shipped, so nothing from an earlier build may stay in it.
   rmSync("dist", { recursive: true, force: true });
-  const inputs = await Promise.all(Object.keys(PROGRAMS).map(bundle));
+  const inputs = await Promise.all((isForVsix ? IN_VSIX : Object.keys(PROGRAMS)).map(bundle));
   writeFileSync("dist/third-party-licenses.txt", licensesOf(inputs.flat()));
-  writeDeclarations();
+  if (!isForVsix) writeDeclarations();
 }
 // Editors' Markdown previews know no `.ax`, and their colours for Rust fit it.
 writeFileSync("dist/rules.md", readFileSync("docs/rules.md", "utf8").replace(/^```ax\b/gm, "```rust"));

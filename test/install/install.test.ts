@@ -88,14 +88,22 @@ test("the .vsix is under 2 MB", () => {
 });
 
 test("the .vsix holds every file that the manifest names, and the licences of what it bundles", () => {
-  const packed = shell("npm exec --no -- vsce ls --no-dependencies").split(/\r?\n/);
+  // A zip file keeps its names as plain text.
+  const packed = readFileSync("boruna-ax.vsix", "latin1");
   const { contributes, icon, main } = JSON.parse(readFileSync("package.json", "utf8"));
   const named = JSON.stringify([contributes, icon, main]).match(
     /(?<="(?:\.\/)?)(?:(?:client|syntaxes|dist)\/|language-)[^"]+/g,
   );
-  expect(packed).toEqual(
-    expect.arrayContaining([...named, "LICENSE", "dist/rules.md", "dist/third-party-licenses.txt"]),
-  );
+  const started = ["lsp", "dap", "runner"].map((name) => `dist/${name}.cjs`);
+  const wanted = [
+    ...named,
+    ...started,
+    "dist/graph-page.js",
+    "LICENSE",
+    "dist/rules.md",
+    "dist/third-party-licenses.txt",
+  ];
+  expect(wanted.filter((name) => !packed.includes(`extension/${name}`))).toEqual([]);
 
   const licenses = readFileSync("dist/third-party-licenses.txt", "utf8");
   for (const name of ["chevrotain", "vscode-languageclient", "@dagrejs/dagre"]) {
