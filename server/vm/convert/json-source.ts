@@ -1,5 +1,5 @@
 import { shorten } from "../../protocol/text";
-import { add, type Int, intOf, multiply } from "../values/int";
+import { type Int, intOf, multiplyAdd } from "../values/int";
 import { type Bytes, decode, encode } from "../values/text";
 import { type PlainKind, type Source, SourceError } from "./build";
 
@@ -220,7 +220,7 @@ export class JsonSource implements Source {
       if (at < offset - 9) high = high * 10 + (code - ZERO);
       else low = low * 10 + (code - ZERO);
     }
-    return add(multiply(high, 1e9), low);
+    return multiplyAdd(high, 1e9, low);
   }
 
   /** Answers whether `mantissa` and `decimals` give the number exactly. */

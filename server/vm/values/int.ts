@@ -82,6 +82,12 @@ export function multiply(left: Int, right: Int): Int {
   return normalize(product, rest, "multiplication");
 }
 
+/** `one * other + addend` for safe integers, without making the value in between. */
+export function multiplyAdd(one: number, other: number, addend: number): Int {
+  const product = one * other;
+  return normalize(product, productError(one, other, product) + addend, "multiplication");
+}
+
 export function divide(left: Int, right: Int): Int {
   if (right === 0) throw divisionByZero();
   if (typeof left === "number" && typeof right === "number") return Math.trunc(left / right) + 0;
