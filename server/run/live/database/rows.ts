@@ -59,8 +59,8 @@ function recordsOf({ columns, rows }: QueryAnswer, record: RecordValueType): unk
     throw failure(`\`${record.name}\` has the field \`${name}\`, and the query has ${problem}`, { detail });
   });
   return rows.map((row) => {
-    const plain: Record<string, unknown> = Object.create(null);
-    for (const { name, type, index } of sources) plain[name] = cellOf(row[index], type, name);
+    const plain = new Map<string, unknown>();
+    for (const { name, type, index } of sources) plain.set(name, cellOf(row[index], type, name));
     return plain;
   });
 }

@@ -7,8 +7,13 @@ import { withLegacyViews } from "./sqlite-views";
 
 export type SqliteRequest =
   | { readonly kind: "open"; readonly file: string; readonly isReadOnly: boolean }
-  /** A tentative statement waits for `keep` or `undo`. */
-  | { readonly kind: "run"; readonly sql: string; readonly values: readonly SqlValue[]; readonly isTentative: boolean }
+  | {
+      readonly kind: "run";
+      readonly sql: string;
+      readonly values: readonly SqlValue[];
+      /** For a statement that may change something. One that is held waits for `keep` or `undo`. */
+      readonly change: "keep" | "hold" | undefined;
+    }
   | { readonly kind: "keep" | "undo" | "close" };
 
 export type SqliteAnswer = QueryAnswer & { readonly inTransaction: boolean };
@@ -40,11 +45,13 @@ process.on("message", (request: SqliteRequest) => {
 });
 
 function serve(request: SqliteRequest): QueryAnswer | undefined {
-  if (request.kind === "run" && !request.isTentative) return run(request.sql, request.values);
+  if (request.kind === "run" && !request.change) return run(request.sql, request.values);
   if (request.kind === "run") {
     undo = database.inTransaction ? `ROLLBACK TO ${SAVEPOINT}; RELEASE ${SAVEPOINT}` : "ROLLBACK";
     database.exec(`SAVEPOINT ${SAVEPOINT}`);
-    return undoOnFailure(() => run(request.sql, request.values));
+    const answer = undoOnFailure(() => run(request.sql, request.values));
+    if (request.change === "keep") serve({ kind: "keep" });
+    return answer;
   }
   if (request.kind === "open") open(request.file, request.isReadOnly);
   else if (request.kind === "keep") undoOnFailure(() => database.exec(`RELEASE ${SAVEPOINT}`));

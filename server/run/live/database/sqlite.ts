@@ -56,9 +56,11 @@ export function sqliteDatabase(path: string, bundle: string, isReadOnly: boolean
 async function perform<Result>(sqlite: SqliteProcess, query: Query<Result>): Promise<Result> {
   const { kind, sql, values } = admitStatement(query.sql, query.values);
   if (kind === "read" && query.wants === "changes") throw failure(NOT_A_CHANGE);
-  const isChange = kind === "change";
-  const answer = await sqlite.ask({ kind: "run", sql, values, isTentative: isChange }, query.signal);
-  if (!isChange) return query.convert(answer);
+  // A count of changes always fits, and in a transaction nothing is final yet, so there is no need to ask twice.
+  const isSure = query.wants === "changes" && sqlite.inTransaction;
+  const change = kind !== "change" ? undefined : isSure ? "keep" : "hold";
+  const answer = await sqlite.ask({ kind: "run", sql, values, change }, query.signal);
+  if (change !== "hold") return query.convert(answer);
   let result: Result;
   try {
     result = query.convert(answer);
