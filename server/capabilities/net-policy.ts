@@ -7,9 +7,18 @@ export function methodNamed(text: string): string | undefined {
   return HTTP_METHODS.find((method) => method === text.toUpperCase());
 }
 
+/** `URL.canParse` is of no use here: on Node 20 it refuses a host such as `müller.de` once the caller is optimized. */
+export function parseUrl(text: string, base?: URL): URL | undefined {
+  try {
+    return new URL(text, base);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The lower-case host of an absolute URL, as an HTTP client would read it. */
 export function hostOf(url: string): string | undefined {
-  return URL.canParse(url) ? new URL(url).hostname || undefined : undefined;
+  return parseUrl(url)?.hostname || undefined;
 }
 
 /** An entry of `allowed_domains`, with its host spelt as a URL's is. */

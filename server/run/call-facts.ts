@@ -1,4 +1,5 @@
 // What can be said of a call without showing its values.
+import { parseUrl } from "../capabilities/net-policy";
 import { methodOf, type TargetPart, targetLayout } from "../capabilities/target";
 import { showValue } from "../vm/convert/show";
 import type { CapabilityCall } from "../vm/handlers";
@@ -39,7 +40,7 @@ export function factsOf(call: CapabilityCall): CallFacts {
 
 /** The rest of a URL may hold a password or a token. */
 function originOf(url = ""): string | undefined {
-  const origin = URL.canParse(url) ? new URL(url).origin : "null";
+  const origin = parseUrl(url)?.origin ?? "null";
   return origin === "null" ? undefined : origin;
 }
 

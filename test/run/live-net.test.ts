@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { hostOf } from "../../server/capabilities/net-policy";
 import { DEFAULT_NET_POLICY } from "../../server/capabilities/policy";
 import { statusFailure } from "../../server/run/failures";
 import { addressRefusal, proxyFor, specialRangeOf } from "../../server/run/live/net/addresses";
@@ -82,6 +83,11 @@ describe("addresses", () => {
       message: expect.stringContaining("other.test was not found"),
     });
   });
+});
+
+test("a host with an accent is read the same however often it is asked for", () => {
+  const hosts = new Set(Array.from({ length: 50_000 }, () => hostOf("https://müller.test/")));
+  expect([...hosts]).toEqual(["xn--mller-kva.test"]);
 });
 
 describe("a request", () => {

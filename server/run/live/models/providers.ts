@@ -1,4 +1,5 @@
 import type { Node } from "jsonc-parser";
+import { parseUrl } from "../../../capabilities/net-policy";
 import { numberOf, propertiesOf, stringOf, stringsOf, valueAt } from "../../../project/json/nodes";
 import { type Field, type Format, NON_EMPTY_TEXT, recordOf, type Shape, TEXT } from "../../../project/json/shape";
 import { type Environment, readSettingsFile, secretIn, unsetVariable, VARIABLE_NAME } from "../settings-file";
@@ -139,7 +140,7 @@ function readProvider(node: Node | undefined, environment: Environment): HttpPro
 
   const usualUrl = aws ? `https://bedrock-runtime.${aws.region}.amazonaws.com` : defaults.baseUrl;
   const baseUrl = stringOf(valueAt(node, "base_url")) ?? usualUrl ?? "";
-  if (!/^https?:/i.test(baseUrl) || !URL.canParse(baseUrl)) return "needs a `base_url` that is an http or https URL";
+  if (!/^https?:/i.test(baseUrl) || !parseUrl(baseUrl)) return "needs a `base_url` that is an http or https URL";
   const temperature = number("temperature");
   if (has("temperature") && temperature === undefined) return "has a `temperature` that is not a number";
   const maxTokens = number("max_tokens") ?? defaults.maxTokens;

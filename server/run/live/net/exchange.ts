@@ -76,7 +76,8 @@ function send(routes: Routes, request: HttpRequest): Promise<RawReply> {
         // Early hints and the like come before the real response.
         if (code < 200) return;
         status = code;
-        for (const [name, value = ""] of Object.entries(received)) {
+        for (const name in received) {
+          const value = received[name] ?? "";
           headers[name] = typeof value === "string" ? value : value.join(", ");
         }
       },
@@ -92,8 +93,10 @@ function send(routes: Routes, request: HttpRequest): Promise<RawReply> {
       onResponseError: (_, error) => fail(connectionFailure(url, error)),
     };
     const dispatch = (dispatcher: Dispatcher): void => {
-      const options = { origin: url.origin, path: url.pathname + url.search, method, body: body || null };
-      if (!failed) dispatcher.dispatch({ ...options, headers: { ...USUAL_HEADERS, ...request.headers } }, handler);
+      if (failed) return;
+      const path = url.pathname + url.search;
+      const all = Object.assign({}, USUAL_HEADERS, request.headers);
+      dispatcher.dispatch({ origin: url.origin, path, method, body: body || null, headers: all }, handler);
     };
     Promise.resolve(routes.to(url, request.reach)).then(dispatch).catch(fail);
   });

@@ -1,5 +1,5 @@
 // A program's request: its headers, its service's credentials, and redirects as the Fetch standard follows them.
-import { HTTP_METHODS } from "../../../capabilities/net-policy";
+import { HTTP_METHODS, parseUrl } from "../../../capabilities/net-policy";
 import { DEFAULT_NET_POLICY, type Policy } from "../../../capabilities/policy";
 import { judgeTarget } from "../../../capabilities/verdict";
 import { HandlerFailure } from "../../../vm/handlers";
@@ -85,11 +85,9 @@ function firstHop({ url, method, body, headers: given, idempotencyKey }: Fetch):
 
 async function sendHop({ policy, services, routes }: Network, hop: Hop, signal: AbortSignal): Promise<HttpReply> {
   const { url, method, body, headers } = hop;
-  const methods = [method, ...METHOD_HEADERS.flatMap((name) => headers[name] ?? [])];
-  for (const [part, text] of [["url", url.href] as const, ...methods.map((each) => ["method", each] as const)]) {
-    const verdict = judgeTarget(policy, part, { text, isWhole: true });
-    if (verdict.kind === "denied") throw refusal(verdict.reason);
-  }
+  requireAllowed(policy, "url", url.href);
+  requireAllowed(policy, "method", method);
+  for (const name of METHOD_HEADERS) if (name in headers) requireAllowed(policy, "method", headers[name] as string);
 
   const { timeoutMs, maxResponseBytes } = policy.net ?? DEFAULT_NET_POLICY;
   const service = hop.isAtFirstOrigin ? services.byOrigin.get(url.origin) : undefined;
@@ -98,7 +96,7 @@ async function sendHop({ policy, services, routes }: Network, hop: Hop, signal: 
     method,
     body,
     signal,
-    headers: { ...basicAuthorization(url), ...headers, ...service?.headers },
+    headers: Object.assign(basicAuthorization(url), headers, service?.headers),
     reach: service?.reach ?? "public",
     timeout: { value: timeoutMs, name: "`net_policy.timeout_ms`" },
     maxBytes: { value: maxResponseBytes, name: "`net_policy.max_response_bytes`" },
@@ -109,6 +107,11 @@ async function sendHop({ policy, services, routes }: Network, hop: Hop, signal: 
   if (!leaked) return reply;
   const summary = `the reply from ${url.host}, of status ${reply.status}, holds the credential for ${leaked.origin}, so it was dropped`;
   throw failure(summary, { isInDoubt: reply.status < 400 });
+}
+
+function requireAllowed(policy: Policy, part: "url" | "method", text: string): void {
+  const verdict = judgeTarget(policy, part, { text, isWhole: true });
+  if (verdict.kind === "denied") throw refusal(verdict.reason);
 }
 
 function redirected(hop: Hop, { status, headers: { location } }: HttpReply): Hop | undefined {
@@ -123,14 +126,14 @@ function redirected(hop: Hop, { status, headers: { location } }: HttpReply): Hop
 }
 
 function webUrl(text: string, redirectedFrom?: URL): URL {
-  const url = URL.canParse(text, redirectedFrom?.href) ? new URL(text, redirectedFrom) : undefined;
+  const url = parseUrl(text, redirectedFrom);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   const subject = redirectedFrom ? `the redirect from ${redirectedFrom.host}` : "the address";
   throw failure(`${subject} is not an http or https URL`, { detail: text, isInDoubt: redirectedFrom !== undefined });
 }
 
-function basicAuthorization({ username, password }: URL): { authorization: string } | undefined {
-  if (username === "" && password === "") return undefined;
+function basicAuthorization({ username, password }: URL): Record<string, string> {
+  if (username === "" && password === "") return {};
   const bytes = `${username}:${password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
     String.fromCharCode(Number(`0x${hex}`)),
   );

@@ -1,4 +1,5 @@
 // The file of `--services`: the origins that a run may reach though they are private, and the headers that each gets.
+import { parseUrl } from "../../../capabilities/net-policy";
 import { propertiesOf, stringOf, valueAt } from "../../../project/json/nodes";
 import { type Format, NON_EMPTY_TEXT, recordOf, type Shape, TEXT } from "../../../project/json/shape";
 import { type Environment, readSettingsFile, secretIn, unsetVariable, VARIABLE_NAME } from "../settings-file";
@@ -68,7 +69,7 @@ export async function readServices(path: string, environment: Environment): Prom
   const byOrigin = new Map<string, Service>();
   const credentials: Services["credentials"][number][] = [];
   for (const { key, value } of propertiesOf(valueAt(root, "services"))) {
-    const url = URL.canParse(key.value) ? new URL(key.value) : undefined;
+    const url = parseUrl(key.value);
     if (!url || !/^https?:$/.test(url.protocol) || url.href !== `${url.origin}/` || url.host.includes("*")) {
       throw invalid(
         key.offset,
