@@ -129,10 +129,11 @@ describe("servers", () => {
       expect((await boruna(folder, "run a.ax --live -p allow-all --providers p.json")).stdout).toBe('"hi"\n');
   });
 
-  test("the query of a `base_url` is kept", async () => {
+  test("the query and the user of a `base_url` are kept", async () => {
     const server = await loopbackServer(() => JSON.stringify(chat("hi")));
-    await ask({ kind: "openai_compat", base_url: `${server.url}/v1?api-version=1` });
+    await ask({ kind: "openai_compat", base_url: `http://ada:pw@127.0.0.1:${server.port}/v1?api-version=1` });
     expect(server.requests[0].url).toBe("/v1/chat/completions?api-version=1");
+    expect(server.requests[0].headers.authorization).toBe(`Basic ${btoa("ada:pw")}`);
   });
 
   test("nothing but a leading block of thoughts is dropped", async () => {

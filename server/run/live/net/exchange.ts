@@ -95,11 +95,19 @@ function send(routes: Routes, request: HttpRequest): Promise<RawReply> {
     const dispatch = (dispatcher: Dispatcher): void => {
       if (failed) return;
       const path = url.pathname + url.search;
-      const all = Object.assign({}, USUAL_HEADERS, request.headers);
+      const all = Object.assign(basicAuthorization(url), USUAL_HEADERS, request.headers);
       dispatcher.dispatch({ origin: url.origin, path, method, body: body || null, headers: all }, handler);
     };
     Promise.resolve(routes.to(url, request.reach)).then(dispatch).catch(fail);
   });
+}
+
+function basicAuthorization({ username, password }: URL): Record<string, string> {
+  if (username === "" && password === "") return {};
+  const bytes = `${username}:${password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
+    String.fromCharCode(Number(`0x${hex}`)),
+  );
+  return { authorization: `Basic ${btoa(bytes)}` };
 }
 
 function connectionFailure(url: URL, error: Error): Error {

@@ -96,7 +96,7 @@ async function sendHop({ policy, services, routes }: Network, hop: Hop, signal: 
     method,
     body,
     signal,
-    headers: Object.assign(basicAuthorization(url), headers, service?.headers),
+    headers: service ? Object.assign({}, headers, service.headers) : headers,
     reach: service?.reach ?? "public",
     timeout: { value: timeoutMs, name: "`net_policy.timeout_ms`" },
     maxBytes: { value: maxResponseBytes, name: "`net_policy.max_response_bytes`" },
@@ -130,14 +130,6 @@ function webUrl(text: string, redirectedFrom?: URL): URL {
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   const subject = redirectedFrom ? `the redirect from ${redirectedFrom.host}` : "the address";
   throw failure(`${subject} is not an http or https URL`, { detail: text, isInDoubt: redirectedFrom !== undefined });
-}
-
-function basicAuthorization({ username, password }: URL): Record<string, string> {
-  if (username === "" && password === "") return {};
-  const bytes = `${username}:${password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
-    String.fromCharCode(Number(`0x${hex}`)),
-  );
-  return { authorization: `Basic ${btoa(bytes)}` };
 }
 
 function isJson(text: string): boolean {
