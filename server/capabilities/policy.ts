@@ -1,4 +1,5 @@
 import type { CapabilityName } from "./capabilities";
+import { type FlowRule, flowRuleToJson } from "./flow-rules";
 
 /** Plain data, so that it can be sent to the run process. */
 export interface Policy {
@@ -8,6 +9,8 @@ export interface Policy {
   readonly net?: NetPolicy | undefined;
   /** Absent means that every live file call is refused. */
   readonly fs?: FsPolicy | undefined;
+  /** Held before a run starts, and not by the gateway. */
+  readonly denyFlows?: readonly FlowRule[] | undefined;
 }
 
 export interface PolicyRule {
@@ -63,7 +66,7 @@ export function ruleFor(policy: Policy, name: CapabilityName): PolicyRule {
 }
 
 /** The policy in the format of a policy file. */
-export function policyToJson({ defaultAllow, rules, net, fs }: Policy): Record<string, unknown> {
+export function policyToJson({ defaultAllow, rules, net, fs, denyFlows }: Policy): Record<string, unknown> {
   return {
     schema_version: 1,
     default_allow: defaultAllow,
@@ -85,5 +88,6 @@ export function policyToJson({ defaultAllow, rules, net, fs }: Policy): Record<s
         max_list_entries: fs.maxListEntries,
       },
     }),
+    ...(denyFlows && { deny_flows: denyFlows.map(flowRuleToJson) }),
   };
 }

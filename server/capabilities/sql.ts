@@ -27,3 +27,73 @@ export function onlyReads(sql: string, isWhole: boolean): boolean {
 function wordsOf(sql: string): string[] {
   return tokensOf(sql).map((token) => token.toLowerCase());
 }
+
+const NAME = /^(?:[a-z_\u0080-\uffff][\w$\u0080-\uffff]*|".*"|`.*`|\[.*\])$/s;
+
+function nameIn(word: string | undefined): string | undefined {
+  return word !== undefined && NAME.test(word) ? word.replace(/^["`[](.*).$/s, "$1") : undefined;
+}
+
+/** The words between commas that stand in no bracket. */
+function listedIn(words: readonly string[]): string[][] {
+  const items: string[][] = [[]];
+  let depth = 0;
+  for (const word of words) {
+    depth += word === "(" ? 1 : word === ")" ? -1 : 0;
+    if (word === "," && depth === 0) items.push([]);
+    else items.at(-1)?.push(word);
+  }
+  return items;
+}
+
+const CLAUSES: ReadonlySet<string> = new Set(["where", "group", "having", "order", "limit", "returning"]);
+const COMPOUNDS: ReadonlySet<string> = new Set(["union", "intersect", "except"]);
+
+/**
+ * Whether a whole statement gives, under that name, just the column of that name. `email as plan` does not, and nor does
+ * anything that may rename a column out of sight: a subquery or a function in `from`, or a second `select` after `union`.
+ */
+export function selectsBare(sql: string, column: string): boolean {
+  const words = wordsOf(sql);
+  const from = words.indexOf("from");
+  const tables = words.slice(from + 1);
+  const end = tables.findIndex((word) => CLAUSES.has(word));
+  const hidesNames = tables
+    .slice(0, end < 0 ? undefined : end)
+    .some((word, at) => word === "(" && tables[at - 1] !== "using" && tables[at - 1] !== "on");
+  if (words[0] !== "select" || from < 0 || hidesNames || words.some((word) => COMPOUNDS.has(word))) return false;
+  const wanted = column.toLowerCase();
+  const items = listedIn(words.slice(words[1] === "distinct" || words[1] === "all" ? 2 : 1, from));
+  const isBare = (item: readonly string[]): boolean => {
+    const own = item.at(-2) === "as" && nameIn(item.at(-3)) === wanted ? item.slice(0, -2) : item;
+    return (
+      own.every((word, at) => (at % 2 === 1 ? word === "." : word === "*" || nameIn(word))) && own.length % 2 === 1
+    );
+  };
+  const givers = items.filter((item) => item.at(-1) === "*" || item.at(-1)?.replace(/^['"`[](.*).$/s, "$1") === wanted);
+  const isClosed =
+    items.flat().filter((word) => word === "(").length === items.flat().filter((word) => word === ")").length;
+  return isClosed && givers.length > 0 && givers.every(isBare);
+}
+
+const VALUE_WORDS = /^(?:null|true|false|default|current_\w+|excluded|case|when|then|else|end|and|or|not|is)$/;
+const WRITES_NO_VALUES = /^(?:delete|drop|begin|commit|end|rollback|savepoint|release|pragma|vacuum|analyze|reindex)$/;
+
+/** Whether a whole statement that writes could put one column's data into another, as `set plan = email` does. */
+export function mayCopyColumns(sql: string): boolean {
+  const words = wordsOf(sql);
+  const [first = ""] = words;
+  if (WRITES_NO_VALUES.test(first)) return false;
+  if (first === "create") return words.some((word) => word === "as" || word === "trigger" || word === "virtual");
+  if (!["insert", "replace", "update"].includes(first) || words.includes("select")) return true;
+  return words.some((word, start) => {
+    if (word !== "set") return false;
+    const end = words.findIndex((each, at) => at > start && (each === "where" || each === "returning"));
+    return listedIn(words.slice(start + 1, end < 0 ? undefined : end)).some(([target, ...value]) =>
+      value.some((each, at) => {
+        const isColumn = nameIn(each) !== undefined && value[at + 1] !== "(" && !VALUE_WORDS.test(each);
+        return isColumn && nameIn(each) !== nameIn(target);
+      }),
+    );
+  });
+}

@@ -52,6 +52,12 @@ export function addExplainingCommands(program: Command, workflow: Command): void
     .addOption(jsonOption())
     .action(async (name, path, flags) => (await import("./explain")).why(name, path, flags));
   capability
+    .command("flows")
+    .description("show whose data can get to which call, with its route")
+    .argument("[path]", "a file or a folder", ".")
+    .addOption(jsonOption())
+    .action(async (path, flags) => (await import("./explain")).flows(path, flags));
+  capability
     .command("diff")
     .description("show what steps, packages and policies gained or lost since a git revision; exit with 1 on a gain")
     .argument("<revision>", "such as origin/main")

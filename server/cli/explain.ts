@@ -1,4 +1,4 @@
-// The commands `capability list`, `capability why` and `policy`.
+// The commands `capability list`, `capability why`, `capability flows` and `policy`.
 import { version } from "../../package.json";
 import { CAPABILITIES, capabilityReport, openProject, type PolicyReading, type RouteJson } from "../engine/index";
 import { nodeHost } from "../host/index";
@@ -37,6 +37,28 @@ export async function why(name: string, path: string, flags: JsonFlag): Promise<
     printLines([...routeLines(reasons), printable(`${count} to \`${capability}\` in \`${path}\`.`)]);
   }
   failOn(engine, errors, "routes may be missing");
+}
+
+export async function flows(path: string, flags: JsonFlag): Promise<void> {
+  const engine = openProject(nodeHost(), [path]);
+  const { complete, flows: found, summaries, notes, errors } = (await engine.explaining()).flows();
+  if (flags.json) printJson({ complete, flows: found });
+  else {
+    const { bold } = colorsFor(process.stdout);
+    const lines = found.flatMap(({ route }, index) => [
+      bold(printable(summaries[index] ?? "")),
+      ...routeLines({ routes: [route], isCut: false }, "  "),
+    ]);
+    printLines([
+      ...lines,
+      printable(`${found.length > 0 ? counted(found.length, "flow") : "No flow"} in \`${path}\`.`),
+    ]);
+  }
+  printLines(
+    notes.map((note) => printable(`note: ${note}`)),
+    process.stderr,
+  );
+  failOn(engine, errors, "flows may be missing");
 }
 
 const LABEL_WIDTH = 46;

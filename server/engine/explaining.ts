@@ -1,6 +1,7 @@
 import { messageOf } from "../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../capabilities/capabilities";
 import { namesIn } from "../capabilities/capability-set";
+import { describeFlowRule } from "../capabilities/flow-rules";
 import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, type Policy, policyToJson, ruleFor } from "../capabilities/policy";
 import { compareUtf8 } from "../language/lists";
 import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy";
@@ -21,6 +22,7 @@ import { notACapability } from "../rules/capabilities/wording";
 import { type RouteJson, routesJson } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
 import { hidingErrors } from "../rules/findings-behind";
+import { type FlowReport, reportFlows } from "./flows";
 import { compareWithRevision, type RevisionDiff } from "./revision-diff";
 import { openedFiles, openedWorkflow, type Workspace } from "./workspace";
 
@@ -31,6 +33,8 @@ import { openedFiles, openedWorkflow, type Workspace } from "./workspace";
 export interface Explaining {
   /** Every route from a step, a package or a program to the calls that need the capability. */
   why(capability: string): Reasons;
+  /** Whose data can get to which call. */
+  flows(): FlowReport;
   /** The opened workflow's steps, with the verdict on each of their capabilities. */
   graph(): StepGraph;
   /** The least policy under which the opened workflow runs. */
@@ -114,6 +118,7 @@ export type PolicyReading =
 export function createExplaining(workspace: Workspace): Explaining {
   return {
     why: (capability) => why(workspace, capability),
+    flows: () => reportFlows(workspace),
     graph: () => graph(workspace),
     leastPolicy: () => leastPolicyOf(workspace),
     packages: () => packages(workspace),
@@ -254,5 +259,8 @@ function describePolicy(policy: Policy): string[] {
           row("deleting", fs.allowDelete ? "allowed" : "denied"),
         ]
       : [row("roots", "none, so every live file call is refused")]),
+    ...(policy.denyFlows?.length
+      ? ["Denied flows", ...policy.denyFlows.map((rule) => `  ${describeFlowRule(rule)}`)]
+      : []),
   ];
 }

@@ -24,6 +24,8 @@ export const RULE_NAMES = [
   "step-capability-missing",
   "policy-denies",
   "budget-exceeded",
+  "flow-denied",
+  "untrusted-text",
   "no-policy",
   "step-input",
   "manifest-capability-missing",

@@ -99,9 +99,12 @@ const RULES_THAT_HIDE: ReadonlySet<RuleName> = new Set<RuleName>([
   "unresolved-dependency",
 ]);
 
-/** Errors in the files, or behind them, that may hide a capability from any analysis. */
-export function hidingErrors(project: Project, files: readonly FileId[]): Finding[] {
-  const scope = { users: usersAmong(project, []), isWanted: ({ name }: Rule) => RULES_THAT_HIDE.has(name) };
+const TYPE_RULES: ReadonlySet<RuleName> = new Set<RuleName>(["type-mismatch", "unknown-field"]);
+
+/** Errors in the files, or behind them, that may hide a capability from any analysis. Wrong types may hide flows too. */
+export function hidingErrors(project: Project, files: readonly FileId[], of?: "flows"): Finding[] {
+  const hides = (name: RuleName): boolean => RULES_THAT_HIDE.has(name) || (of === "flows" && TYPE_RULES.has(name));
+  const scope = { users: usersAmong(project, []), isWanted: ({ name }: Rule) => hides(name) };
   return filesBehind(project, [...files, ...packageSources(project, files)])
     .flatMap((file) => checkFile(project, file, scope))
     .filter(({ severity }) => severity === "error");

@@ -1,5 +1,6 @@
+import type { Call } from "../../../grammar/ast";
 import { BUILTIN_PREFIX, type Builtin } from "../builtins";
-import { BOOL, INT, partsOf, STRING, type Type, UNKNOWN } from "../types";
+import { BOOL, INT, STRING, type Type, UNKNOWN } from "../types";
 import { CONSTANT, computed, either, filtered, holding, ITEM, MAP_KEY, partOf, Strength, type Value } from "./values";
 
 /** A call of a builtin that needs no capability. */
@@ -8,6 +9,7 @@ export interface BuiltinCall {
   readonly values: readonly Value[];
   readonly types: readonly Type[];
   readonly result: Type;
+  readonly at: Call;
   /** Notes that the builtin calls a function that it was given, and gives that call's result. */
   call(callee: Value, values: readonly Value[], steering: Value): Value;
 }
@@ -33,11 +35,12 @@ const keysOf = (map: Value): Value => partOf(map, MAP_KEY);
 const itemOf = (collection: Value): Value => partOf(collection, ITEM);
 const sizeOf: Model = (_, collection) => either([CONSTANT], [collection]);
 const numeral: Model = (_, value) => ({ kind: "computed", from: [value], strength: Strength.data, isNumeral: true });
-const decoded: Model = ({ values: [, pointer], result }, text) => ({
+const decoded: Model = ({ values: [, pointer], result, at }, text) => ({
   kind: "decoded",
   text,
   pointer,
-  type: partsOf(result)[0] ?? result,
+  type: result,
+  at,
 });
 
 /** The rows keep apart the fields of items, which the default would mix. Names are without `__builtin_`. */

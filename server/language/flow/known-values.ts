@@ -40,6 +40,11 @@ export function knownText({ pieces, isWhole }: Known): KnownText {
   return { text, isWhole };
 }
 
+/** The text with a 0 for each number that is put into it, where any number would do as well. */
+export function withZeros({ pieces, isWhole }: Known): KnownText {
+  return { text: pieces.map((piece) => (piece.kind === "literal" ? piece.literal.value : "0")).join(""), isWhole };
+}
+
 /** The literal that the text is, if it is just one. */
 export function wholeLiteral({ pieces: [first, second], isWhole }: Known): PlacedLiteral | undefined {
   return isWhole && first?.kind === "literal" && !second ? first : undefined;

@@ -29,7 +29,7 @@ export interface ValueGraph {
   readonly messages: readonly Message[];
   readonly sureCalls: SureCalls;
   /** Those that need no capability. */
-  readonly builtinCalls: readonly (BuiltinCall & { readonly at: Syntax.Call })[];
+  readonly builtinCalls: readonly BuiltinCall[];
 }
 
 const GRAPHS = new WeakMap<CheckedFunction, ValueGraph>();
@@ -51,7 +51,7 @@ class GraphBuilder {
   private readonly flow: ControlFlow;
   private readonly calls: Call[] = [];
   private readonly messages: Message[] = [];
-  private readonly builtinCalls: ValueGraph["builtinCalls"][number][] = [];
+  private readonly builtinCalls: BuiltinCall[] = [];
   private readonly results: Value[] = [];
 
   constructor(private readonly checked: CheckedFunction) {

@@ -21,8 +21,7 @@ export type Value =
   | Computed
   /** Texts, one after the other. */
   | { readonly kind: "joined"; readonly parts: readonly Value[] }
-  /** The `Result` of reading a JSON text, or the part of it at a pointer, as that type. */
-  | { readonly kind: "decoded"; readonly text: Value; readonly pointer: Value | undefined; readonly type: Type }
+  | Decoded
   | Message
   | Call;
 
@@ -46,6 +45,15 @@ export interface Computed {
   readonly strength: Strength;
   /** Whether it is the text of a number. */
   readonly isNumeral?: boolean;
+}
+
+/** The `Result` of reading a JSON text, or the part of it at a pointer. */
+export interface Decoded {
+  readonly kind: "decoded";
+  readonly text: Value;
+  readonly pointer: Value | undefined;
+  readonly type: Type;
+  readonly at: Span;
 }
 
 export interface Message {

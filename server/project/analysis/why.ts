@@ -50,9 +50,7 @@ export function whyFunction(project: Project, start: PlacedFunction, name: Capab
 export function whyStep(project: Project, step: Step, name: CapabilityName, limit = MAX_ROUTES): Routes {
   const source = sourceOf(step);
   const main = source && mainOf(project.module(source));
-  let found = main
-    ? join([...parametersNeeding(main, name).map(only), whyFunction(project, main, name, limit)])
-    : join([]);
+  let found = main ? whyMain(project, main, name, limit) : join([]);
   if (found.routes.length === 0 && source) {
     const imports = importedRequirements(project, source).filter(({ required }) => hasCapability(required, name));
     found = join(imports.map(({ manifest }) => importedOnly(project, manifest, name)));
@@ -73,6 +71,11 @@ export function whyPackage(project: Project, manifest: Manifest, name: Capabilit
     );
   const head = { label: `package \`${manifest.name}\``, location: manifest.nameLocation };
   return after([head], join([ownRoutes(project, manifest, name, limit), ...inherited]));
+}
+
+/** Through its parameters and its code. */
+export function whyMain(project: Project, main: PlacedFunction, name: CapabilityName, limit = MAX_ROUTES): Routes {
+  return join([...parametersNeeding(main, name).map(only), whyFunction(project, main, name, limit)]);
 }
 
 /** Each parameter of `main` is one `step.input` call. */
@@ -137,7 +140,9 @@ export function whyWithin(project: Project, files: readonly FileId[], name: Capa
     const module = role === "source" && !isCovered(file) ? project.module(file) : undefined;
     if (!module) return [];
     const main = mainOf(module);
-    return (main ? [main] : outermostIn(module)).map((start) => whyFunction(project, start, name));
+    return main
+      ? [whyMain(project, main, name)]
+      : outermostIn(module).map((start) => whyFunction(project, start, name));
   }
 
   return files.flatMap(routesOf).filter(({ routes }) => routes.length > 0);

@@ -10,6 +10,7 @@ import {
   type Shape,
   TEXT,
 } from "../json/shape";
+import { DENY_FLOWS } from "./deny-flows";
 
 const LIMIT: Shape = { type: "integer", least: 1 };
 
@@ -67,5 +68,6 @@ export const POLICY_FORMAT: Format = {
         max_list_entries: { shape: COUNT, doc: "The most entries that `fs_list` may give. By default 10000." },
       }),
     },
+    deny_flows: DENY_FLOWS,
   }),
 };

@@ -13,12 +13,13 @@ import { closestName } from "../../language/suggest";
 import type { FileProblem, JsonDocument } from "../json/document";
 import { anchorOf, booleanOf, numberOf, propertiesOf, stringsOf, valueAt } from "../json/nodes";
 import { changeTo } from "../json/validate";
+import { flowRuleProblems, readFlowRules } from "./deny-flows";
 import { netListProblems } from "./net-lists";
 import type { PolicyFile, PolicyProblem } from "./policy-file";
 
 export function readPolicy(json: JsonDocument): PolicyFile {
   const { file, root } = json;
-  const found = [...json.problems, ...netListProblems(json)];
+  const found = [...json.problems, ...netListProblems(json), ...flowRuleProblems(json)];
   const rules = new Map<CapabilityName, PolicyRule>();
   for (const { key, value } of propertiesOf(valueAt(root, "rules"))) {
     const name = findCapability(key.value)?.name;
@@ -33,11 +34,13 @@ export function readPolicy(json: JsonDocument): PolicyFile {
   }
   const net = valueAt(root, "net_policy");
   const fs = valueAt(root, "fs_policy");
+  const flows = valueAt(root, "deny_flows");
   const policy = {
     defaultAllow: booleanOf(valueAt(root, "default_allow")) ?? false,
     rules,
     ...(net?.type === "object" && { net: readNetPolicy(net) }),
     ...(fs?.type === "object" && { fs: readFsPolicy(fs) }),
+    ...(flows && { denyFlows: readFlowRules(flows) }),
   };
   return {
     file,

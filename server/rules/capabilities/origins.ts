@@ -17,7 +17,7 @@ export function asRelated(route: Route): Related[] {
 export function routeFromMain(project: Project, source: FileId | undefined, name: CapabilityName): Related[] {
   const main = source && mainOf(project.module(source));
   const [parameter] = main ? parametersNeeding(main, name) : [];
-  if (parameter) return [{ location: parameter.location, message: `\`main\` ${parameter.label}` }];
+  if (parameter) return [{ location: parameter.location, message: `the step ${parameter.label}` }];
   return main ? asRelated(routeFromAny(project, [main], name)) : [];
 }
 
@@ -33,7 +33,8 @@ export function routeSentence([route = []]: readonly (readonly Related[])[]): st
     route.map(({ message, location }) => ({ label: message, location })),
     MAX_HOPS_IN_A_SENTENCE,
   );
-  return hops.length > 0 ? `${hops.map(({ label }) => label).join(", ")}.` : undefined;
+  const text = hops.map(({ label }) => label).join(", ");
+  return text ? `${text.replace(/^the/, "The")}.` : undefined;
 }
 
 export interface Bringer {

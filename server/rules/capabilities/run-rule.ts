@@ -45,6 +45,16 @@ export function runHooks(check: RunCheck): Required<Pick<Rule, "source" | "under
   };
 }
 
+/** For a check that looks at a whole workflow at once, and then hands each step its share. */
+export function wholeRun(
+  check: (project: Project, file: FileId, inForce: PolicyInForce) => (runner: Runner) => readonly Report[],
+): RunCheck["reports"] {
+  const underPolicy = perProject((project, inForce: PolicyInForce) =>
+    project.memoize((file: FileId) => check(project, file, inForce)),
+  );
+  return (project, runner, inForce) => underPolicy(project, inForce)(runner.file)(runner);
+}
+
 export function reportsOfRun(check: RunCheck, project: Project, file: FileId, inForce: PolicyInForce): Report[] {
   const runners = check.appliesTo(project, file, inForce) ? runnersOf(project, file) : [];
   return merged(runners, (runner) => check.reports(project, runner, inForce));

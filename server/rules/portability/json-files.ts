@@ -28,6 +28,8 @@ const READ_BY_THE_REFERENCE: readonly (FileRole | undefined)[] = [
   "calibration",
 ];
 
+const OWN_POLICY_KEYS = ["deny_flows"];
+
 /** What only we read in any JSON file. */
 export function* jsonFileDifferences(file: FileId, project: Project): Iterable<Report> {
   const role = project.roleOf(file);
@@ -44,10 +46,18 @@ export function* jsonFileDifferences(file: FileId, project: Project): Iterable<R
   }
   // In its other files the reference ignores the keys that it does not know.
   const json = role === "policy" ? project.json(file) : undefined;
-  const schema = propertyOf(json?.root, SCHEMA_KEY);
-  if (!json || !schema) return;
-  const fact = `The reference rejects a policy with a \`${SCHEMA_KEY}\` key.`;
-  yield hint(anchorOf(json, schema.key), { fact }, `Remove \`${SCHEMA_KEY}\``, [removeMember(json, schema.node)]);
+  if (!json) return;
+  const schema = propertyOf(json.root, SCHEMA_KEY);
+  const fact = (key: string): string => `The reference rejects a policy with a \`${key}\` key.`;
+  if (schema) {
+    yield hint(anchorOf(json, schema.key), { fact: fact(SCHEMA_KEY) }, `Remove \`${SCHEMA_KEY}\``, [
+      removeMember(json, schema.node),
+    ]);
+  }
+  // No fix removes these, since that would widen the policy.
+  for (const { key } of OWN_POLICY_KEYS.flatMap((each) => propertyOf(json.root, each) ?? [])) {
+    yield { severity: "hint", location: anchorOf(json, key), fact: fact(key.value) };
+  }
 }
 
 /** What only we read in a manifest. */

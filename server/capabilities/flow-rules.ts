@@ -1,0 +1,126 @@
+import type { CapabilityName } from "./capabilities";
+import { hostOf } from "./net-policy";
+import { type KnownText, pathParts } from "./target";
+
+/** An entry of a policy's `deny_flows`. An end is `CAPABILITY` or `CAPABILITY:TARGET`, where `*` stands for any text. */
+export interface FlowRule {
+  readonly from: string;
+  readonly field: string | undefined;
+  readonly to: string;
+  readonly exceptTo: readonly string[];
+  /** Each is `FILE#FUNCTION`, with the file's path from the project's root. */
+  readonly unlessThrough: readonly string[];
+}
+
+export const SOURCE_NAMES = ["net.fetch", "llm.call", "fs.read", "db.query", "trigger"] as const;
+export const SINK_NAMES: readonly CapabilityName[] = [
+  "net.fetch",
+  "llm.call",
+  "fs.read",
+  "fs.write",
+  "db.query",
+  "ui.render",
+];
+
+interface End {
+  readonly capability: string;
+  readonly target: KnownText;
+}
+
+export function flowRuleToJson({ from, field, to, exceptTo, unlessThrough }: FlowRule): Record<string, unknown> {
+  return {
+    from,
+    ...(field !== undefined && { field }),
+    to,
+    ...(exceptTo.length > 0 && { except_to: exceptTo }),
+    ...(unlessThrough.length > 0 && { unless_through: unlessThrough }),
+  };
+}
+
+/** As in "email from db.query to llm.call, except to llm.call:local/*". */
+export function describeFlowRule({ from, field, to, exceptTo, unlessThrough }: FlowRule): string {
+  const clause = (lead: string, entries: readonly string[]): string =>
+    entries.length > 0 ? `, ${lead} ${entries.join(" or ")}` : "";
+  return `${field ?? "anything"} from ${from} to ${to}${clause("except to", exceptTo)}${clause("unless through", unlessThrough)}`;
+}
+
+export function splitEnd(written: string): [capability: string, target: string | undefined] {
+  const colon = written.indexOf(":");
+  return colon < 0 ? [written, undefined] : [written.slice(0, colon), written.slice(colon + 1)];
+}
+
+export function isRuleSource(
+  rule: FlowRule,
+  source: End,
+  field: { name: string | null; keys: readonly string[] },
+): boolean {
+  // SQL does not tell `email` from `EMAIL`.
+  const isNamed = (key: string): boolean => matchesWildcard(rule.field?.toLowerCase() ?? "", key.toLowerCase());
+  const isField = rule.field === undefined || field.name === "*" || field.keys.some(isNamed);
+  return isField && mayMatch(rule.from, source);
+}
+
+export function isRuleSink({ to, exceptTo }: FlowRule, sink: End): boolean {
+  return mayMatch(to, sink) && !exceptTo.some((each) => surelyMatches(each, sink));
+}
+
+/** Whether the whole text fits a pattern in which `*` stands for any text. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined || !text.startsWith(first)) return last === undefined && text === first;
+  let offset = first.length;
+  for (const part of rest) {
+    const found = text.indexOf(part, offset);
+    if (found < 0) return false;
+    offset = found + part.length;
+  }
+  return text.length - last.length >= offset && text.endsWith(last);
+}
+
+/** What is not known of a target may be anything. So may a path that counts from another place than the pattern. */
+function mayMatch(written: string, { capability, target }: End): boolean {
+  const [name, wanted] = splitEnd(written);
+  if (!matchesWildcard(name, capability)) return false;
+  if (wanted === undefined || target.text === "") return true;
+  if (capability.startsWith("fs.") && !wanted.startsWith("*") && originOf(wanted) !== originOf(target.text))
+    return true;
+  const text = plainTarget(capability, target.text).toLowerCase();
+  return patternsFor(capability, wanted).some((spelled) => {
+    const pattern = spelled.toLowerCase();
+    if (target.isWhole) return matchesWildcard(pattern, text);
+    const [start = "", wildcard] = pattern.split("*");
+    return start.startsWith(text) || (wildcard !== undefined && text.startsWith(start));
+  });
+}
+
+function surelyMatches(written: string, { capability, target }: End): boolean {
+  const [name, wanted] = splitEnd(written);
+  if (!matchesWildcard(name, capability) || wanted === undefined) return matchesWildcard(name, capability);
+  const text = plainTarget(capability, target.text);
+  const fits = (pattern: string): boolean =>
+    (target.isWhole || pattern.endsWith("*")) && matchesWildcard(pattern, text);
+  return text !== "" && patternsFor(capability, wanted).some(fits);
+}
+
+/** A host may end in a dot and still be the same one. */
+function plainTarget(capability: string, text: string): string {
+  return capability === "net.fetch" ? text.replace(/\.$/, "") : text;
+}
+
+/** As in `allowed_domains`, `*.example.com` covers `example.com`. A folder covers all that is in it. */
+function patternsFor(capability: string, written: string): string[] {
+  if (capability === "net.fetch") {
+    const host = plainTarget(capability, hostOf(`https://${written}/`) ?? written.toLowerCase());
+    return [host, host.replace(/^\*\./, "")];
+  }
+  if (!capability.startsWith("fs.")) return [written];
+  const { root, climbs, names } = pathParts({ text: written, isWhole: true });
+  const path = root + "../".repeat(climbs) + names.join("/");
+  return path === "" ? ["*"] : [path, `${path.replace(/\/$/, "")}/*`];
+}
+
+function originOf(path: string): string {
+  const { root, climbs } = pathParts({ text: path, isWhole: true });
+  return `${root}${climbs}`;
+}
