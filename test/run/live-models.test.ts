@@ -281,6 +281,14 @@ describe("structured output", () => {
     );
   });
 
+  test("where values are hidden, the place is still shown, less any key of a Map", async () => {
+    const reply = chat(JSON.stringify({ shape: "Dot", children: [], tags: { "ada@example.com": "secret" } }));
+    const { error } = (await askServer("openai", reply, { type: "Tree", hooks: { detail: { hidesValues: true } } }))
+      .report;
+    expect(error.message).toMatch(/fit `Tree` at `?\/tags\/\*/);
+    expect(JSON.stringify(error)).not.toMatch(/ada@|secret/);
+  });
+
   test("a command is told the schema after the prompt", async () => {
     const script =
       'const schema = JSON.parse(require("fs").readFileSync(0, "utf8").trim().split("\\n").pop()); console.log(JSON.stringify(schema.required))';

@@ -248,14 +248,16 @@ class Builder {
     );
     const forms = variants.length > 0 ? ` (${variants.join(", ")}${names.length > variants.length ? ", …" : ""})` : "";
     const got = forms ? found.replace(/^an? (?=string)/, "another ") : found;
-    return new ValueError(`expected ${showType(type)}${forms}${this.place()}, got ${got}`);
+    return new ValueError(`expected ${showType(type)}${forms}${this.place()}, got ${got}`, this.place(true));
   }
 
-  private place(): string {
+  /** A Map's keys are data, and so can be hidden. */
+  private place(hidesMapKeys = false): string {
     const steps = this.stack
       .slice(Math.max(0, this.depth - MOST_STEPS_SHOWN), this.depth)
-      .map(({ key, position, isInPart }) => {
+      .map(({ layout, key, position, isInPart }) => {
         if (!isInPart) return "";
+        if (hidesMapKeys && layout.kind === "map") return "/*";
         const name = key === undefined ? String(position) : shorten(decode(key), LONGEST_STEP_SHOWN);
         return `/${name.replaceAll("~", "~0").replaceAll("/", "~1")}`;
       });

@@ -76,4 +76,12 @@ export interface FunctionValue {
 }
 
 /** A value that does not have the type asked for, or is too large to write. The message is for the user. */
-export class ValueError extends Error {}
+export class ValueError extends Error {
+  constructor(
+    message: string,
+    /** Where it does not fit, in words that quote none of the data. */
+    readonly place = "",
+  ) {
+    super(message);
+  }
+}

@@ -37,7 +37,7 @@ export function queryOf({ site, arguments: [sql, ...rest], location, signal }: C
       return fromPlain(record ? recordsOf(answer, record) : answer.changes, result);
     } catch (error) {
       throw error instanceof ValueError
-        ? failure(`the rows do not fit \`${record?.name}\``, { detail: error.message })
+        ? failure(`the rows do not fit \`${record?.name}\`${error.place}`, { detail: error.message })
         : error;
     }
   };

@@ -83,7 +83,7 @@ export function readStructured({ type, isWrapped }: StructuredOutput, reply: str
     return decodeJson(json, type, encode(hasWrapper ? `${pointer}/value` : pointer));
   } catch (error) {
     throw error instanceof ValueError
-      ? failure(`the reply does not fit \`${showType(type)}\``, { detail: error.message })
+      ? failure(`the reply does not fit \`${showType(type)}\`${error.place}`, { detail: error.message })
       : error;
   }
 }
