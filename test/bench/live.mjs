@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { BORUNA, ENVIRONMENT, median, milliseconds, printTable } from "./measure.mjs";
 
-const ROUNDS = 9;
+const ROUNDS = 15;
 const SERVER = `
   const server = require("node:http").createServer((_, response) => response.end('{"id": 7}'));
   server.listen(0, "127.0.0.1", () => console.log(server.address().port));`;
