@@ -84,8 +84,8 @@ export function createRuns(workspace: Workspace): Runs {
     planFile: (request) => planFile(workspace, request),
     planWorkflow: (request) => planWorkflow(workspace, request),
     async execute<Plan extends RunPlan, Json>(run: PreparedRun<Plan>, options: RunOptions<Json> = {}) {
-      const { plan, state, basis, refusal } = run;
-      const report = refusal ? failedReport(basis, refusal) : await execute(workspace, plan, state, options);
+      const { plan, basis, refusal } = run;
+      const report = refusal ? failedReport(basis, refusal) : await execute(workspace, plan, run, options);
       return readReportJson(report, options.readJson ?? JSON.parse) as ReportOf<Plan, Json>;
     },
     runFile: async (request, options) => runs.execute(runs.planFile(request), options),
@@ -102,7 +102,7 @@ export function createRuns(workspace: Workspace): Runs {
 async function execute(
   workspace: Workspace,
   plan: RunPlan,
-  state: RunState,
+  { state, basis, unrooted }: PreparedRun,
   options: RunOptions,
 ): Promise<RunReport<string>> {
   const live = plan.mode === "live" ? workspace.host.liveEffects?.(plan, options.live ?? {}) : undefined;
@@ -114,6 +114,12 @@ async function execute(
   const hooks = { isResponsive: effects !== undefined || options.signal !== undefined, ...options, effects };
   const close = async (): Promise<string[]> =>
     (await effects?.close?.().catch((error) => [`The handlers did not close: ${error}`])) ?? [];
+  const refusing = unrooted.filter(({ denied }) => denied & ~(effects?.own ?? 0));
+  if (refusing[0]) {
+    await close();
+    const findings = refusing.map(({ rule, message, location }) => ({ rule, message, location }));
+    return failedReport({ ...basis, summary: { ...basis.summary, findings } }, refusing[0].failure);
+  }
   const report = await executeOnRecord(workspace, plan, state, hooks).catch(async (error) => {
     await close();
     throw error;

@@ -21,7 +21,7 @@ export interface Rule {
   readonly name: RuleName;
   /** One sentence, for settings, SARIF and completion. */
   readonly summary: string;
-  /** Its errors leave a program or a workflow without a meaning, so nothing silences or lowers them. */
+  /** Nothing silences or lowers its errors: they leave a file without a meaning, or no gateway stands behind them. */
   readonly isFatal?: boolean;
   /** Unless a setting raises it, nothing that it finds shows in a terminal or fails a check. */
   readonly givesOnlyHints?: boolean;

@@ -62,6 +62,8 @@ export interface Machine {
 export interface Effects {
   /** The capabilities whose answer may be a promise. */
   readonly waiting: CapabilitySet;
+  /** Those that the user's own handlers serve. */
+  readonly own?: CapabilitySet;
   /** For all attempts at one step, or for a file. */
   openStep(step: PlannedSourceStep | undefined): StepEffects;
   close?(): Promise<void>;

@@ -1,6 +1,7 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { namesIn, setOf } from "../../capabilities/capability-set";
 import { ruleFor } from "../../capabilities/policy";
+import type { FileId } from "../../language/location";
 import { sourceOf } from "../../project/analysis/needs";
 import { judgePolicy } from "../../project/analysis/verdict";
 import { listingOf } from "../../project/analysis/why";
@@ -8,12 +9,12 @@ import { setAllowed } from "../../project/policies/net-lists";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Project } from "../../project/project";
 import type { Step, Workflow } from "../../project/workflows/workflow";
-import type { Fix } from "../finding";
-import type { Report, Rule } from "../rule";
+import type { Finding, Fix } from "../finding";
+import { type Report, type Rule, toFinding } from "../rule";
 import { createPolicyFixes, WAYS_TO_CHOOSE_A_POLICY } from "./no-policy";
 import { routeFromMain } from "./origins";
-import { REFUSED_TARGETS } from "./refused-targets";
-import { runHooks } from "./run-rule";
+import { REFUSED_TARGETS, UNROOTED_FILE_CALLS } from "./refused-targets";
+import { reportsOfRun, runHooks } from "./run-rule";
 
 const TARGETS = runHooks(REFUSED_TARGETS);
 
@@ -37,6 +38,11 @@ export const policyDenies: Rule = {
     ];
   },
 };
+
+/** What a live run of a workflow or a file would be denied, unless its own handlers serve the file calls. */
+export function unrootedFileCalls(project: Project, file: FileId, inForce: PolicyInForce): Finding[] {
+  return reportsOfRun(UNROOTED_FILE_CALLS, project, file, inForce).map((report) => toFinding(policyDenies, report));
+}
 
 function deniedNames(project: Project, workflow: Workflow, inForce: PolicyInForce): Report[] {
   const { policy } = inForce;

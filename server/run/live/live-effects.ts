@@ -54,7 +54,7 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
     steps.add(state);
     return stepEffects(handlers, state);
   };
-  return { waiting, openStep, close };
+  return { waiting, own: setOf(...(own?.byCapability.keys() ?? [])), openStep, close };
 }
 
 async function addBuiltIns(

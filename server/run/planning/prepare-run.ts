@@ -1,4 +1,5 @@
 import { messageOf } from "../../../grammar/explanation";
+import type { CapabilitySet } from "../../capabilities/capability-set";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
@@ -11,6 +12,7 @@ import { readPolicy } from "../../project/policies/read-policy";
 import type { Project } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
 import type { RunFinding } from "../../protocol/run-report";
+import { unrootedFileCalls } from "../../rules/capabilities/policy-denies";
 import type { Checker } from "../../rules/checker";
 import { locationJson } from "../../rules/diagnostics-json";
 import type { Finding } from "../../rules/finding";
@@ -59,6 +61,8 @@ export type PreparedRun<Plan extends RunPlan = RunPlan> = {
   readonly findings: readonly Finding[];
   /** For a live run, to be shown before it starts. */
   readonly warnings: readonly Finding[];
+  /** For a live run: the errors that refuse it after all, unless its own handlers serve their capability. */
+  readonly unrooted: readonly (RunFinding & { readonly denied: CapabilitySet; readonly failure: Failure })[];
   /** What is decided before the run starts. */
   readonly state: RunState;
 } & ({ readonly plan: Plan; readonly refusal: undefined } | { readonly plan: undefined; readonly refusal: Failure });
@@ -129,18 +133,17 @@ export function prepareRun<Plan extends RunPlan>(
     },
     workflow,
   };
-  const common = { basis, policy, findings, warnings, state };
+  const unrooted = (mode === "live" ? unrootedFileCalls(project, file, policy) : [])
+    .filter(({ concerns }) => !steps || concerns?.some(({ step }) => steps.includes(step)))
+    .map((each) => ({ ...reported(each), denied: each.denied ?? 0, failure: refusalFor([each], each) }));
+  const common = { basis, policy, findings, warnings, unrooted, state };
   const refused = (refusal: Failure): PreparedRun<Plan> => ({ ...common, plan: undefined, refusal });
 
   // A demo run of one program goes ahead, so that the user sees the gateway refuse the very call.
   const meetsGateway = mode !== "live" && (!workflow || workflow.step !== null);
   const stopping = findings.filter(({ rule, isFatal }) => !meetsGateway || isFatal || !isCapabilityRule(rule));
   const [first] = stopping;
-  if (first) {
-    const count = stopping.length === 1 ? "an error" : `${stopping.length} errors, the first`;
-    const message = `the run was refused for ${count}: ${first.message}`;
-    return refused({ kind: "CheckFailed", message, location: first.location });
-  }
+  if (first) return refused(refusalFor(stopping, first));
   if (policy.kind !== "valid") return refused({ kind: "CheckFailed", message: policy.reason });
   const answers = mode === "demo" && demoFile ? project.demo(demoFile)?.answers : undefined;
   const demo = demoFile && answers && { name: nameFile(demoFile), text: project.text(demoFile).text, answers };
@@ -148,6 +151,11 @@ export function prepareRun<Plan extends RunPlan>(
   const fs = mode === "demo" && policy.policy.fs && { ...policy.policy.fs, workingFolder: host.workingFolder };
   const plan = subject.plan({ mode, policy: { ...policy.policy, ...(fs && { fs }) }, demo, maxSteps, basis });
   return "refusal" in plan ? refused(plan.refusal) : { ...common, plan, refusal: undefined };
+}
+
+function refusalFor(errors: readonly Finding[], { message, location }: Finding): Failure {
+  const count = errors.length === 1 ? "an error" : `${errors.length} errors, the first`;
+  return { kind: "CheckFailed", message: `the run was refused for ${count}: ${message}`, location };
 }
 
 export function requireReadable(project: Project, file: FileId): void {
