@@ -1,7 +1,7 @@
 import { setOf } from "../../capabilities/capability-set";
 import { AS_HOST } from "../../language/flow/fields";
-import { knownText } from "../../language/flow/known-values";
-import { ITSELF, Strength } from "../../language/flow/values";
+import type { GatewayCall, Program } from "../../language/flow/program";
+import { ITSELF, Strength, type Value } from "../../language/flow/values";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { needsOfMain } from "../../project/analysis/needs";
@@ -30,15 +30,11 @@ export const untrustedText: Rule = {
       const sinks =
         setOf("db.query", "fs.read", "fs.write") | (policy?.net?.allowedDomains.length ? 0 : setOf("net.fetch"));
       const graph = new FlowGraph(project, file, Strength.encoded, []);
-      graph.addSinks(sinks, (dependences, { instance, call, capability }, { target }) => {
+      graph.addSinks(sinks, (dependences, gatewayCall, { target }) => {
+        const { instance, call, capability } = gatewayCall;
         const [text] = call.arguments;
-        const isKnown =
-          capability === "net.fetch"
-            ? target.isWhole
-            : !text || dependences.program.known.of(instance, text).every((known) => knownText(known).isWhole);
-        return text && !isKnown
-          ? dependences.node(instance, text, capability === "net.fetch" ? AS_HOST : ITSELF)
-          : undefined;
+        if (!text || target.isWhole || !isOpen(dependences.program, gatewayCall, text)) return undefined;
+        return dependences.node(instance, text, capability === "net.fetch" ? AS_HOST : ITSELF);
       });
       const starts = graph.sources.filter(({ source }) => source.capability in OUTSIDERS);
       const search = new FlowSearch();
@@ -53,6 +49,16 @@ export const untrustedText: Rule = {
     }),
   }),
 };
+
+const SQL_NAME = /^.$|sql|quer|statement|stmt|command|cmd|text|code|script|select/i;
+
+/** Whether the text is computed. A lone value for a parameter such as `id` is no SQL: the user's own handler takes it. */
+function isOpen({ known }: Program, { capability, instance }: GatewayCall, text: Value): boolean {
+  const texts = known.of(instance, text);
+  const isSql = SQL_NAME.test(instance.function.checked.signature.parameters[0]?.name ?? "");
+  const isLookUp = capability === "db.query" && !isSql && texts.every(({ pieces }) => pieces.length === 0);
+  return !isLookUp && texts.some(({ isWhole }) => !isWhole);
+}
 
 function hasOutsideText(project: Project, file: FileId): boolean {
   const steps = project.roleOf(file) === "workflow" ? (project.workflow(file)?.steps ?? []) : [];

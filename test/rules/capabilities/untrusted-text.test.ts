@@ -4,6 +4,7 @@ import { checkedFixture } from "../../support/findings";
 
 const ITEMS = `enum Table { Drafts, Archive }
 type Verdict { id: Int, table: Table, note: String }
+fn find(id: String) -> List<Customer> !{db.query} {}
 fn judge(prompt: String) -> Verdict !{llm.call} {}
 fn get(base: String, path: String) -> String !{net.fetch} { net_fetch(base ++ path) }`;
 
@@ -20,6 +21,8 @@ test.each([
   ['fs_write("a", reply)\nfs_delete(fs_read("a"))', true],
   ['get("https://a.test", reply)', true],
   ['net_fetch("https://" ++ url_encode(reply) ++ "/a")', true],
+  ["select(reply)", true],
+  ["find(reply)", false],
   ['execute("delete from c where a = ?", reply)', false],
   ['select("select * from c where a = " ++ int_to_string(judge("").id))', false],
   ['select("select * from " ++ json_encode(judge("").table))', false],
