@@ -236,8 +236,7 @@ class GraphBuilder {
       return left;
     }
     const parts = [this.value(first), ...links.map(({ operand }) => this.value(operand))];
-    if (type.kind === "string") return { kind: "joined", parts };
-    return type.kind === "list" ? either(parts, parts) : computed(parts, type);
+    return type.kind === "string" ? { kind: "joined", parts } : computed(parts, type);
   }
 
   /** Binds the pattern's names, and gives the values that it looks at. */
