@@ -1,6 +1,6 @@
 // The host that a front end hands to the engine when it runs on Node.
 
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { EditorHost } from "../engine/editor";
 import type { Host } from "../engine/host";
@@ -50,8 +50,8 @@ export function editorHost(options?: NodeHostOptions): EditorHost {
     async createFile(file, text) {
       const path = toNativePath(file);
       try {
-        await mkdir(dirname(path), { recursive: true });
-        await writeFile(path, text, { flag: "wx" });
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, text, { flag: "wx" });
       } catch (error) {
         throw new Error(systemReason(error));
       }
