@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "./support/command";
 
-const FRONT_ENDS = ["cli", "lsp", "mcp", "library"];
+const FRONT_ENDS = ["cli", "lsp", "dap", "mcp", "library"];
 const CORE = ["capabilities", "protocol", "language", "vm", "project", "rules", "ide", "run", "engine"];
 const importing = (from) => `export * from "${from}";`;
 const inEach = (folders, sources) => folders.flatMap((folder) => sources.map((source) => [`server/${folder}`, source]));
