@@ -3,7 +3,23 @@ import { Fault } from "../run-error";
 import { Wait } from "./fiber";
 
 const ASKING_INTERVAL_MS = 4;
+/** Node fires a longer timer at once. This is nearly 25 days. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
+
+const listenersOf = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Answers how to stop listening. A signal's own listeners cost too much to add and remove for every quick call. */
+function onAbort(signal: AbortSignal, listener: () => void): () => void {
+  const listeners = listenersOf.get(signal) ?? new Set();
+  if (!listenersOf.has(signal)) {
+    listenersOf.set(signal, listeners);
+    signal.addEventListener("abort", () => {
+      for (const each of listeners) each();
+    });
+  }
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
 
 /** Ends a run that is out of time or interrupted, whether it computes or waits. */
 export class Watchdog {
@@ -68,13 +84,13 @@ export class Watchdog {
     const interrupt = (): void => end(this.interrupted());
     const left = this.deadline - performance.now();
     const timer = left <= MAX_TIMER_MS ? setTimeout(() => end(this.timedOut()), Math.max(left, 0)) : undefined;
-    signal?.addEventListener("abort", interrupt);
+    const stopListening = signal && onAbort(signal, interrupt);
     if (signal?.aborted) interrupt();
     try {
       return await Promise.race([ended, promise]);
     } finally {
       clearTimeout(timer);
-      signal?.removeEventListener("abort", interrupt);
+      stopListening?.();
     }
   }
 
@@ -86,4 +102,24 @@ export class Watchdog {
     const reason: unknown = this.limits.signal?.reason;
     return new Fault("Interrupted", typeof reason === "string" ? reason : "the run was interrupted");
   }
+}
+
+/**
+ * For a handler's own time limit. Calls `stop` with the signal's reason when it aborts, or with `late()` when the time is up. Answers how to cancel
+ * both. Throws if the signal has aborted already.
+ */
+export function deadline(
+  milliseconds: number,
+  signal: AbortSignal,
+  late: () => Error,
+  stop: (reason: unknown) => void,
+): () => void {
+  signal.throwIfAborted();
+  const stopListening = onAbort(signal, () => stop(signal.reason));
+  // The work itself keeps the process alive, and a timer that need not is much cheaper to set and clear.
+  const timer = setTimeout(() => stop(late()), Math.min(milliseconds, MAX_TIMER_MS)).unref();
+  return () => {
+    clearTimeout(timer);
+    stopListening();
+  };
 }

@@ -3,8 +3,8 @@ import type { ChildProcess } from "node:child_process";
 import { join } from "node:path";
 import spawn from "cross-spawn";
 import { systemReason } from "../../../host/system-error";
+import { deadline } from "../../../vm/runtime/watchdog";
 import { failure } from "../../failures";
-import { deadline } from "../deadline";
 import type { CommandProvider, ModelReply, Question } from "./providers";
 
 const MAX_ERROR_BYTES = 1024 * 1024;

@@ -4,8 +4,8 @@ import { brotliDecompress, gunzip, inflate, inflateRaw } from "node:zlib";
 import type { Dispatcher } from "undici";
 import { errorCode, systemReason } from "../../../host/system-error";
 import { HandlerFailure } from "../../../vm/handlers";
+import { deadline } from "../../../vm/runtime/watchdog";
 import { failure, type HttpReply, inDoubt } from "../../failures";
-import { deadline } from "../deadline";
 import type { Reach } from "./addresses";
 import type { Routes } from "./routes";
 
