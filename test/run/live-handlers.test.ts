@@ -102,7 +102,7 @@ describe("--handlers", () => {
     const folder = folderWith({
       [name]: module,
       "p.json": policy,
-      "main.ax": calling("net.fetch", "(url: String) -> Row", '"" ++ "store:a"'),
+      "main.ax": calling("net.fetch", "(url: String) -> Row", 'string_trim("store:a")'),
     });
     return boruna(folder, `run main.ax --live --show-values --policy p.json --handlers ${name}`).then((ended) => ({
       ...ended,
