@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { CAPABILITIES } from "../../server/capabilities/capabilities";
+import { ALL_CAPABILITIES } from "../../server/capabilities/capability-set";
 import { randomFloat, randomInt } from "../../server/run/live/random";
 import { boruna, folderWith, runLive, runMain } from "./support";
 
@@ -10,7 +11,7 @@ const calling = (capability, signature, args = "") =>
 
 test.each(CAPABILITIES.map(({ name }) => name))("a denied call of %s reaches no handler", async (capability) => {
   const handle = vi.fn(() => 7);
-  const host = { liveEffects: async () => ({ waiting: 0, openStep: () => ({ handle }) }) };
+  const host = { liveEffects: async () => ({ waiting: 0, own: ALL_CAPABILITIES, openStep: () => ({ handle }) }) };
   const files = {
     "main.ax": calling(capability, "() -> Int"),
     "p.json": { default_allow: true, rules: { [capability]: { allow: false, budget: 0 } } },
