@@ -1,5 +1,9 @@
 import { defineConfig } from "vitest/config";
 
+/** These replace a module with `vi.mock`, which works only where nothing has loaded that module yet. */
+const MOCKING = ["test/run/evidence.test.ts", "test/run/run-process.test.ts"];
+
+const QUICK = { testTimeout: 60_000, hookTimeout: 120_000 };
 const SLOW = { testTimeout: 240_000, hookTimeout: 240_000, fileParallelism: false };
 
 export default defineConfig({
@@ -9,11 +13,14 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/editors/**", "test/install/**", "test/postgres/**"],
-          testTimeout: 60_000,
-          hookTimeout: 120_000,
+          exclude: ["test/editors/**", "test/install/**", "test/postgres/**", ...MOCKING],
+          // Loading the source anew for each file would take a quarter of the time.
+          isolate: false,
+          unstubGlobals: true,
+          ...QUICK,
         },
       },
+      { test: { name: "unit-isolated", include: MOCKING, ...QUICK } },
       // These need code-server, Chromium, Neovim and Helix, which .ci/run installs.
       {
         test: {
