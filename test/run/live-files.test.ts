@@ -52,7 +52,7 @@ test("a program reads, lists, writes, appends and deletes", async () => {
   const report = await runLive(source, { policy: { fs_policy: { allowed_roots: [folder], allow_delete: true } } });
   expect([report.value, readFileSync(join(folder, "new.txt"), "utf8")]).toEqual(['["Z.txt", "new.txt"]', "é!"]);
   expect((await runLive(source)).error).toMatchObject({
-    kind: "CapabilityDenied",
+    kind: "CheckFailed",
     message: expect.stringContaining("no `fs_policy`"),
   });
 });
