@@ -107,11 +107,11 @@ test("imports and dependencies follow a library that is renamed, by F2 or in the
   const { page, folder } = vscode;
   async function isNamed(name) {
     await expect.poll(() => existsSync(join(folder, "libs", name))).toBe(true);
-    // VS Code saves what a rename edits, but for a file that has moved since.
-    await page.locator(".tab.dirty", { hasText: "package.ax.json" }).first().waitFor();
+    const dotted = name.replaceAll("-", ".");
+    await vscode.open(`libs/${name}/package.ax.json`);
+    await expect.poll(vscode.text).toContain(`"name": "${dotted}",`);
     await vscode.command("File: Save All Files");
     await expect.poll(() => saved(vscode, "steps/draft.ax")).toContain(`import "${name}"\n`);
-    const dotted = name.replaceAll("-", ".");
     await expect.poll(() => JSON.parse(saved(vscode, `libs/${name}/package.ax.json`)).name).toBe(dotted);
     await expect
       .poll(() => JSON.parse(saved(vscode, "libs/acme-helpdesk/package.ax.json")).dependencies)
@@ -129,11 +129,11 @@ test("imports and dependencies follow a library that is renamed, by F2 or in the
   await isNamed("acme-support-cases");
   await vscode.screenshot("library-renamed-by-f2");
 
-  await page.locator(".explorer-folders-view").getByText("acme-support-cases").click();
+  await page.locator(".explorer-folders-view").getByText("acme-support-cases").first().click();
   await page.keyboard.press("F2");
   await page.locator(".explorer-folders-view input").fill("acme-desk");
   await page.keyboard.press("Enter");
-  await page.locator(".monaco-dialog-box .monaco-button", { hasText: "OK" }).click();
+  await page.locator(".monaco-dialog-box .monaco-button", { hasText: "OK" }).click({ timeout: 20_000 });
   await isNamed("acme-desk");
   await vscode.screenshot("library-renamed-in-the-explorer");
 });
@@ -155,8 +155,9 @@ test("formatting takes a selection, says why it does nothing, and leaves JSON it
   await vscode.screenshot("format-selection-and-syntax-error");
 
   await vscode.open("policy.json");
-  await vscode.until(vscode.editor.locator(".view-line:nth-child(3)"), () =>
-    vscode.page.keyboard.press("Control+Shift+i"),
-  );
-  expect(await vscode.text()).toContain('    "rules": {}');
+  // The breadcrumb shows that VS Code's JSON server has started.
+  await vscode.goTo(1, 4);
+  await vscode.page.locator(".monaco-breadcrumb-item", { hasText: "rules" }).waitFor();
+  await vscode.command("Format Document");
+  await expect.poll(vscode.text).toContain('    "rules": {}');
 });
