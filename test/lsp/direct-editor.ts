@@ -19,6 +19,7 @@ export function directEditor(files) {
     onRequest: (method, handler) => Object.assign(handlers, { [method]: handler }),
     sendDiagnostics: async (sent) => Object.assign(diagnostics, { [paths.get(sent.uri)]: sent.diagnostics }),
     sendRequest: async () => null,
+    sendNotification: async () => undefined,
     console,
   };
   const listener = (name) => (handler) => Object.assign(handlers, { [name]: handler });

@@ -28,6 +28,7 @@ export async function faultsInEveryRequest(editor, path, offsets) {
     ["documentSymbol"],
     ["foldingRange"],
     ["formatting", { options: { tabSize: 4, insertSpaces: true } }],
+    ["rangeFormatting", { range, options: { tabSize: 4, insertSpaces: true } }],
     ["inlayHint", { range }],
     ["semanticTokens/full"],
     ["semanticTokens/range", { range }],
