@@ -78,6 +78,14 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   return text.length - last.length >= offset && text.endsWith(last);
 }
 
+/** The same for a text of which only the start may be known. Undefined if that depends on the rest. */
+export function fitsPattern(pattern: string, { text, isWhole }: KnownText): boolean | undefined {
+  if (isWhole) return matchesWildcard(pattern, text);
+  if (pattern.endsWith("*") && matchesWildcard(pattern, text)) return true;
+  const [start = "", wildcard] = pattern.split("*");
+  return start.startsWith(text) || (wildcard !== undefined && text.startsWith(start)) ? undefined : false;
+}
+
 /** What is not known of a target may be anything. So may a path that counts from another place than the pattern. */
 function mayMatch(written: string, { capability, target }: End): boolean {
   const [name, wanted] = splitEnd(written);
@@ -86,21 +94,14 @@ function mayMatch(written: string, { capability, target }: End): boolean {
   if (capability.startsWith("fs.") && !wanted.startsWith("*") && originOf(wanted) !== originOf(target.text))
     return true;
   const text = plainTarget(capability, target.text).toLowerCase();
-  return patternsFor(capability, wanted).some((spelled) => {
-    const pattern = spelled.toLowerCase();
-    if (target.isWhole) return matchesWildcard(pattern, text);
-    const [start = "", wildcard] = pattern.split("*");
-    return start.startsWith(text) || (wildcard !== undefined && text.startsWith(start));
-  });
+  return patternsFor(capability, wanted).some((each) => fitsPattern(each.toLowerCase(), { ...target, text }) !== false);
 }
 
 function surelyMatches(written: string, { capability, target }: End): boolean {
   const [name, wanted] = splitEnd(written);
   if (!matchesWildcard(name, capability) || wanted === undefined) return matchesWildcard(name, capability);
   const text = plainTarget(capability, target.text);
-  const fits = (pattern: string): boolean =>
-    (target.isWhole || pattern.endsWith("*")) && matchesWildcard(pattern, text);
-  return text !== "" && patternsFor(capability, wanted).some(fits);
+  return text !== "" && patternsFor(capability, wanted).some((each) => fitsPattern(each, { ...target, text }));
 }
 
 /** A host may end in a dot and still be the same one. */

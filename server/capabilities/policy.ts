@@ -9,6 +9,9 @@ export interface Policy {
   readonly net?: NetPolicy | undefined;
   /** Absent means that every live file call is refused. */
   readonly fs?: FsPolicy | undefined;
+  /** Absent means any. In an entry, `*` stands for any text. */
+  readonly allowedModels?: readonly string[] | undefined;
+  readonly isDatabaseReadOnly?: boolean | undefined;
   /** Held before a run starts, and not by the gateway. */
   readonly denyFlows?: readonly FlowRule[] | undefined;
 }
@@ -66,7 +69,8 @@ export function ruleFor(policy: Policy, name: CapabilityName): PolicyRule {
 }
 
 /** The policy in the format of a policy file. */
-export function policyToJson({ defaultAllow, rules, net, fs, denyFlows }: Policy): Record<string, unknown> {
+export function policyToJson(policy: Policy): Record<string, unknown> {
+  const { defaultAllow, rules, net, fs, allowedModels, isDatabaseReadOnly, denyFlows } = policy;
   return {
     schema_version: 1,
     default_allow: defaultAllow,
@@ -88,6 +92,8 @@ export function policyToJson({ defaultAllow, rules, net, fs, denyFlows }: Policy
         max_list_entries: fs.maxListEntries,
       },
     }),
+    ...(allowedModels && { llm_policy: { allowed_models: allowedModels } }),
+    ...(isDatabaseReadOnly && { db_policy: { read_only: true } }),
     ...(denyFlows && { deny_flows: denyFlows.map(flowRuleToJson) }),
   };
 }

@@ -24,6 +24,37 @@ export function onlyReads(sql: string, isWhole: boolean): boolean {
   return first === "with" && isWhole && !words.some((word, at) => WRITING_WORDS.has(word) && words[at + 1] !== "(");
 }
 
+/** Statements that neither read rows nor change them: they steer a transaction, set up the connection or describe the schema. */
+const CHANGES_NOTHING =
+  /^(?:(?:begin|start transaction|commit|end|rollback|savepoint|release|show|set|table)(?: |$)|pragma (?:\w+ \. )?(?:(?:table_x?info|table_list|index_x?info|index_list|foreign_keys|foreign_key_list|foreign_key_check|integrity_check|quick_check)(?: |$)|(?:user_version|schema_version|application_id)$))/;
+
+/** Whether a statement may change the database, as far as its words tell. Undefined if that depends on its unknown rest. */
+export function mayChangeData(sql: string, isWhole: boolean): boolean | undefined {
+  const words = wordsOf(sql);
+  if (words.includes(";")) return true;
+  const statement = sql.replace(/^[\s(]+/, "");
+  if (onlyReads(statement, isWhole)) return false;
+  if (isWhole) return !CHANGES_NOTHING.test(words.join(" "));
+  const [first = "", second] = wordsOf(`${statement}x`);
+  return second === undefined || first === "with" || first === "pragma" || CHANGES_NOTHING.test(first)
+    ? undefined
+    : true;
+}
+
+const CHANGE =
+  /(?<!\S)(insert (?:or \w+ )?into|replace into|merge into|delete from|truncate(?: table)?|(?<!do |for )update(?: or \w+)?|(?:create|drop|alter) (?:temp |temporary |unique |virtual )?\w+)(?: if(?: not)? exists| only)? (?!set )([^\s(]+(?: \. \S+)?) /g;
+
+/** What a statement that writes does to which table, as in "delete from customers". Empty if that is not known. */
+export function changesIn(sql: string, isWhole: boolean): string[] {
+  const words = wordsOf(sql).map((word) => (word.startsWith("'") ? word.replaceAll(" ", "_") : (nameIn(word) ?? word)));
+  // A name that the unknown rest may go on with is not followed by a space here.
+  const text = words.join(" ") + (isWhole || /\s$/.test(sql) ? " " : "");
+  if (!isWhole && words[0] === "with") return [];
+  const changes = [...text.matchAll(CHANGE)].map(([, verb, table = ""]) => `${verb} ${table.replace(" . ", ".")}`);
+  const upserts = / do update /.test(text) ? changes.map((each) => each.replace(/^insert .*?into/, "update")) : [];
+  return changes.length === 0 && isWhole ? [words.slice(0, 2).join(" ")] : [...changes, ...upserts];
+}
+
 function wordsOf(sql: string): string[] {
   return tokensOf(sql).map((token) => token.toLowerCase());
 }

@@ -24,7 +24,8 @@ export function targetLayout(capability: CapabilityName, argumentCount: number):
         ["method", argumentCount === 1 ? "GET" : argumentCount === 3 || argumentCount === 4 ? 1 : undefined],
       ];
     case "llm.call":
-      return [["model", at(1)]];
+      // A call with only a prompt takes the model of `--model`, which the live handlers judge.
+      return argumentCount === 1 ? [] : [["model", at(1)]];
     case "fs.read":
     case "fs.write":
       return [
@@ -72,4 +73,12 @@ export function pathParts({ text, isWhole }: KnownText): PathParts {
     else if (name !== "" && name !== ".") names.push(name);
   }
   return { root: root.replace("\\", "/").toUpperCase(), climbs, names };
+}
+
+/** Whether a `..` follows a name. Such a path could leave the folder that its start names. */
+export function turnsBack({ text, isWhole }: KnownText): boolean {
+  if (!text.includes("..")) return false;
+  const written = text.replace(/^[a-z]:(?=[/\\])/i, "").split(/[/\\]/);
+  const firstName = written.findIndex((name) => !/^\.{0,2}$/.test(name));
+  return firstName >= 0 && written.slice(firstName, isWhole ? undefined : -1).includes("..");
 }

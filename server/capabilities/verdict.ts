@@ -1,9 +1,11 @@
 import { inBackticks } from "../protocol/text";
 import type { CapabilityName } from "./capabilities";
 import { type CapabilitySet, hasCapability } from "./capability-set";
+import { fitsPattern } from "./flow-rules";
 import { domainRefusal, methodRefusal } from "./net-policy";
 import { type FsPolicy, type Policy, ruleFor } from "./policy";
-import { isHostKnown, type KnownText, type PathParts, pathParts, type TargetPart } from "./target";
+import { mayChangeData } from "./sql";
+import { isHostKnown, type KnownText, type PathParts, pathParts, type TargetPart, turnsBack } from "./target";
 
 // The one verdict on a call. The gateway applies it to values; findings, hovers and the graph to what is known of them.
 
@@ -52,7 +54,8 @@ export function refusalOf(policy: Policy | undefined, call: JudgedCall): Refusal
   for (const [part, text] of call.target) {
     const verdict = policy && judgeTarget(policy, part, text);
     if (verdict?.kind !== "denied") continue;
-    return { by: "policy", cause: "target", reason: `the policy does not allow it: ${verdict.reason}` };
+    const reason = verdict.key ? `the policy does not allow it: ${verdict.reason}` : verdict.reason;
+    return { by: "policy", cause: "target", reason };
   }
   if (step?.maxCalls !== undefined && call.earlierInStep >= step.maxCalls) {
     return {
@@ -65,11 +68,11 @@ export function refusalOf(policy: Policy | undefined, call: JudgedCall): Refusal
   return { by: "policy", cause: "budget", reason: `the policy's budget is ${rule.budget}` };
 }
 
-/** `key` leads to the limit in the policy's file. `unknown` is for a text of which too little is known. */
+/** `key` leads to the limit in the policy's file; a refusal has none if no policy allows the text. `unknown` is for a text of which too little is known. */
 export type TargetVerdict =
   | { readonly kind: "allowed" }
   | { readonly kind: "unknown"; readonly key: PolicyKey }
-  | { readonly kind: "denied"; readonly key: PolicyKey; readonly reason: string };
+  | { readonly kind: "denied"; readonly key: PolicyKey | undefined; readonly reason: string };
 
 export type PolicyKey = readonly [section: string, key: string];
 
@@ -80,7 +83,7 @@ interface Limit {
   refuses(policy: Policy, text: KnownText): string | false | undefined;
 }
 
-const LIMITS: { readonly [Part in TargetPart]?: Limit } = {
+const LIMITS: Readonly<Record<TargetPart, Limit>> = {
   url: {
     key: ["net_policy", "allowed_domains"],
     isSet: ({ net }) => Boolean(net?.allowedDomains.length),
@@ -102,23 +105,46 @@ const LIMITS: { readonly [Part in TargetPart]?: Limit } = {
     refuses: (_, { text, isWhole }) =>
       isWhole ? text === "delete" && "deleting needs `fs_policy.allow_delete`" : undefined,
   },
+  model: {
+    key: ["llm_policy", "allowed_models"],
+    isSet: ({ allowedModels }) => allowedModels !== undefined,
+    refuses({ allowedModels = [] }, model) {
+      const answers = allowedModels.map((pattern) => fitsPattern(pattern, model));
+      if (answers.includes(true)) return false;
+      if (answers.includes(undefined)) return undefined;
+      return `the model ${showKnown(model)} is not in \`llm_policy.allowed_models\``;
+    },
+  },
+  sql: {
+    key: ["db_policy", "read_only"],
+    isSet: ({ isDatabaseReadOnly }) => isDatabaseReadOnly === true,
+    refuses: (_, { text, isWhole }) =>
+      mayChangeData(text, isWhole) && "the statement may change the database, and `db_policy.read_only` is set",
+  },
 };
 
-/** Whether the policy has anything to say on that part of a call. */
+/** Whether that part of a call could be refused under the policy. A path always could. */
 export function limitsTarget(policy: Policy, part: TargetPart): boolean {
-  return LIMITS[part]?.isSet(policy) ?? false;
+  return part === "path" || LIMITS[part].isSet(policy);
 }
 
 /** A call whose signature does not show the part cannot pass a limit on it. */
 export function judgeTarget(policy: Policy, part: TargetPart, text: KnownText | undefined): TargetVerdict {
+  if (part === "path" && text && turnsBack(text)) {
+    return { kind: "denied", key: undefined, reason: `the path ${showKnown(text)} has a \`..\` after a name` };
+  }
   const limit = LIMITS[part];
-  if (!limit?.isSet(policy)) return { kind: "allowed" };
+  if (!limit.isSet(policy)) return { kind: "allowed" };
   const { key } = limit;
   const reason = text
     ? limit.refuses(policy, text)
-    : `the call has no ${part === "url" ? "host" : part} to hold against \`${key.join(".")}\``;
+    : `the call has no ${part === "url" ? "host" : part === "sql" ? "statement" : part} to hold against \`${key.join(".")}\``;
   if (reason === undefined) return { kind: "unknown", key };
   return reason === false ? { kind: "allowed" } : { kind: "denied", key, reason };
+}
+
+function showKnown({ text, isWhole }: KnownText): string {
+  return inBackticks(isWhole ? text : `${text}…`);
 }
 
 /** By the path as it is written. A live handler also follows its links. */
@@ -134,7 +160,7 @@ function pathRefusal({ allowedRoots, workingFolder }: FsPolicy, path: KnownText)
   if (answers.includes(true)) return false;
   if (answers.includes(undefined)) return undefined;
   const roots = allowedRoots.map((root) => `\`${root}\``).join(", ");
-  return `\`${path.text}${path.isWhole ? "" : "…"}\` is outside \`fs_policy.allowed_roots\` (${roots})`;
+  return `${showKnown(path)} is outside \`fs_policy.allowed_roots\` (${roots})`;
 }
 
 /** Undefined where that depends on the rest of the path, or on the working folder. */

@@ -259,6 +259,10 @@ function describePolicy(policy: Policy): string[] {
           row("deleting", fs.allowDelete ? "allowed" : "denied"),
         ]
       : [row("roots", "none, so every live file call is refused")]),
+    "Models",
+    row("allowed", anyOr(policy.allowedModels ?? [])),
+    "Database",
+    row("changes", policy.isDatabaseReadOnly ? "denied" : "allowed"),
     ...(policy.denyFlows?.length
       ? ["Denied flows", ...policy.denyFlows.map((rule) => `  ${describeFlowRule(rule)}`)]
       : []),

@@ -78,3 +78,18 @@ test("it says what it could not narrow", () => {
     expect.stringContaining("The folder at a.ax:2 is not known"),
   ]);
 });
+
+test.each([
+  ['llm_call("", "box/a") ++ llm_call("", "local/" ++ text)', ["box/a", "local/*"], false, 0],
+  ['llm_call("", "box/a") ++ llm_call("", text)', undefined, false, 1],
+  ['query("begin") + query("select " ++ text) + query("commit")', undefined, true, 0],
+  ['query("select 1") + query("pragma user_version = 2")', undefined, false, 0],
+  ["query(text)", undefined, false, 1],
+])("%s is narrowed to the models %j, and read-only is %s", (body, models, isReadOnly, noteCount) => {
+  const { policy, notes } = leastOf({
+    "workflow.json": stepsListing({ a: [] }),
+    "a.ax": `fn query(sql: String) -> Int !{db.query} {}
+fn main() !{llm.call, db.query} {\nlet text = string_trim(" x ")\n${body} }`,
+  });
+  expect([policy.allowedModels, policy.isDatabaseReadOnly, notes.length]).toEqual([models, isReadOnly, noteCount]);
+});

@@ -15,6 +15,10 @@ const CALLS = [
   ["fs.read", 'fs_read("data/a.txt")'],
   ["fs.write", 'fs_write("out/a.txt", "")'],
   ["fs.write", 'fs_delete("out/a.txt")'],
+  ["fs.read", 'fs_read("data/old/../a.txt")'],
+  ["llm.call", 'llm_call("Go", "box/" ++ "small")'],
+  ["db.query", 'query("select 1")'],
+  ["db.query", 'query("delete from t")'],
   ["random", "random_int(1, 6)"],
 ];
 const WAYS = [
@@ -34,11 +38,13 @@ const projects = fc.record({
   rule: fc.record({ allow: mostly(true, false), budget: mostly(0, 1, 2) }),
   net_policy: mostly(null, { allowed_domains: ["a.test:443"] }, { allowed_methods: ["GET"] }),
   fs_policy: mostly(null, { allowed_roots: ["out"] }, { allowed_roots: ["data"], allow_delete: true }),
+  llm_policy: fc.constantFrom(null, { allowed_models: ["box/*"] }, { allowed_models: ["box/large"] }),
+  db_policy: fc.record({ read_only: fc.boolean() }),
 });
 
 function build({ call: [name, call], way, isInLibrary, declaredBy, isListed, maxCalls, rule, ...limits }) {
   const annotation = (owner) => ([owner, "both"].includes(declaredBy) ? `!{${name}}` : "");
-  const helper = `fn helper() ${annotation("helper")} {\n${way(call)}\n}`;
+  const helper = `fn query(sql: String) -> Int !{db.query} {}\nfn helper() ${annotation("helper")} {\n${way(call)}\n}`;
   const budget = maxCalls === undefined ? {} : { budget: { max_calls: maxCalls } };
   return checkedFixture({
     "policy.json": { rules: { [name]: rule }, ...limits },

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ALLOW_ALL, DEFAULT_FS_LIMITS, DEFAULT_NET_POLICY } from "../../server/capabilities/policy";
+import { changesIn } from "../../server/capabilities/sql";
 import { methodOf } from "../../server/capabilities/target";
 import { judgeTarget } from "../../server/capabilities/verdict";
 
@@ -8,7 +9,7 @@ const known = (text) => ({ text: text.replace(/…$/, ""), isWhole: !text.endsWi
 
 test.each([
   ["out/a.txt", ["out"], "allowed"],
-  ["./out//b/../a.txt", ["data", "out/"], "allowed"],
+  ["./out//b/./a.txt", ["data", "out/"], "allowed"],
   ["out\\a.txt", ["out"], "allowed"],
   ["out", ["out"], "allowed"],
   ["outer/a.txt", ["out"], "denied"],
@@ -50,4 +51,62 @@ test.each([
 test("a request's method is implied, given or not shown", () => {
   const calls = [["u"], ["u", "post", ""], ["u", "PUT", "", {}], ["u", "POST"]];
   expect(calls.map(methodOf)).toEqual(["GET", "POST", "PUT", undefined]);
+});
+
+test.each([
+  ["out/b/../a.txt", "denied"],
+  ["out\\..", "denied"],
+  ["/srv/../…", "denied"],
+  ["../.././a.txt", "allowed"],
+  ["C:/../a..b/..c", "allowed"],
+  ["out/..…", "allowed"],
+])("whatever the policy, the path %s is %s", (path, kind) => {
+  expect(judgeTarget(ALLOW_ALL, "path", known(path)).kind).toBe(kind);
+});
+
+test.each([
+  ["box/small", "allowed"],
+  ["local/any", "allowed"],
+  ["local/…", "allowed"],
+  ["box/…", "unknown"],
+  ["…", "unknown"],
+  ["box/smaller", "denied"],
+  ["Local/any", "denied"],
+  ["cloud/…", "denied"],
+  ["", "denied"],
+])("the model `%s` is %s", (model, kind) => {
+  expect(judgeTarget({ ...ALLOW_ALL, allowedModels: ["box/small", "local/*"] }, "model", known(model)).kind).toBe(kind);
+});
+
+test.each([
+  ["/* all */ SELECT 'delete; it' FROM t;", "allowed"],
+  ["(select 1) union (select 2)", "allowed"],
+  ["with a as (select replace(n, 1, 2) from t) select * from a", "allowed"],
+  ["begin immediate", "allowed"],
+  ["pragma table_info(t)", "allowed"],
+  ["pragma user_version", "allowed"],
+  ["select * from …", "allowed"],
+  ["…", "unknown"],
+  ["sel…", "unknown"],
+  ["with a as (…", "unknown"],
+  ["delete …", "denied"],
+  ["pragma user_version = 2", "denied"],
+  ["with a as (select 1) delete from t", "denied"],
+  ["select n into copy from t", "denied"],
+  ["select 1; drop table t", "denied"],
+  ["settle", "denied"],
+])("in a read-only database, `%s` is %s", (sql, kind) => {
+  expect(judgeTarget({ ...ALLOW_ALL, isDatabaseReadOnly: true }, "sql", known(sql)).kind).toBe(kind);
+});
+
+test.each([
+  ['INSERT OR REPLACE INTO main."Log"(n) values (1)', ["insert or replace into main.log"]],
+  ["insert into t values ('delete from u ') on conflict do update set n = 1", ["insert into t", "update t"]],
+  ["with a as (delete from t returning n) update u set n = 1", ["delete from t", "update u"]],
+  ["drop table if exists t", ["drop table t"]],
+  ["delete from t where …", ["delete from t"]],
+  ["delete from t…", []],
+  ["vacuum", ["vacuum"]],
+])("`%s` makes the changes %j", (sql, changes) => {
+  expect(changesIn(known(sql).text, known(sql).isWhole)).toEqual(changes);
 });

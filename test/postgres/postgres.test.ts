@@ -155,12 +155,16 @@ describe("read-only", () => {
     [["set transaction read write", insert(1)]],
   ])("the server refuses %j", async (statements) => {
     await direct(`create function add_one() returns int language sql as '${insert(1)} returning id'`);
-    expect(await run(trying(...statements), { isDatabaseReadOnly: true })).toMatch(/^CapabilityDenied.*read_only/);
+    expect(await run(trying(...statements), { policy: { db_policy: { read_only: true } } })).toMatch(
+      /^CapabilityDenied.*read_only/,
+    );
     expect(await ids()).toEqual([]);
   });
 
   test("a query is answered, and is a read only then", async () => {
-    expect(await run(selecting("v: Int", "select 1 as v"), { isDatabaseReadOnly: true })).toBe("[Row { v: 1 }]");
+    expect(await run(selecting("v: Int", "select 1 as v"), { policy: { db_policy: { read_only: true } } })).toBe(
+      "[Row { v: 1 }]",
+    );
     expect([true, false].map((is) => postgresDatabase(shared.server.url, is).describe("select 1").isWrite)).toEqual([
       false,
       true,

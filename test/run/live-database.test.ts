@@ -255,9 +255,22 @@ test.each([
   "pragma user_version = 2",
   "vacuum",
 ])("a read-only database itself refuses `%s`", async (sql) => {
-  const source = program("Int", 'select("select * from items")', `change("${sql}", [])`);
-  const { calls, error } = await runLive(source, { db: setUp().db, isDatabaseReadOnly: true });
-  expect([calls[0].shown_result, error.kind]).toEqual(["[]", "CapabilityDenied"]);
+  const database = await openDatabase(setUp().db, BUNDLES, true);
+  const session = new Session(database);
+  const { signal } = new AbortController();
+  const run = (text) => session.query({ sql: text, values: [], location: text, signal, convert: ({ rows }) => rows });
+  expect(await run("select * from items")).toEqual([]);
+  await expect(run(sql)).rejects.toThrow("`db_policy.read_only` is set");
+  await session.end();
+  await database.close();
+});
+
+test("`db_policy.read_only` opens the database so, and creates none", async () => {
+  const source = program("Int", 'select("select * from items")', "0");
+  const policy = { db_policy: { read_only: true } };
+  const { db } = setUp();
+  expect((await runLive(source, { db, policy })).status).toBe("completed");
+  await expect(runLive(source, { db: `${db}-absent`, policy })).rejects.toThrow("was not started");
 });
 
 test("steps that run together have a connection each", async () => {

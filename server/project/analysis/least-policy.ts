@@ -19,7 +19,7 @@ import { quotedList } from "../wording";
 import type { Step, Workflow } from "../workflows/workflow";
 import { sourceOf } from "./needs";
 import { programOfMain } from "./programs";
-import { folderOfPath, reachOf, type Touch } from "./reach";
+import { folderOfPath, NO_CHANGE, reachOf, showTarget, type Touch } from "./reach";
 
 export interface LeastPolicy {
   readonly policy: Policy;
@@ -52,7 +52,14 @@ export function leastPolicy(project: Project, workflow: Workflow, old: Policy = 
     old.fs,
     unknown,
   );
-  const policy = { ...old, defaultAllow: false, rules, net, fs };
+  const allowedModels = leastModels(
+    touches.filter(({ capability }) => capability === "llm.call"),
+    old.allowedModels,
+    unknown,
+  );
+  const queries = touches.filter(({ capability }) => capability === "db.query");
+  const isDatabaseReadOnly = queries.length > 0 && leastReadOnly(queries, old, unknown);
+  const policy = { ...old, defaultAllow: false, rules, net, fs, allowedModels, isDatabaseReadOnly };
   const unreached = workflow.steps.flatMap((step) =>
     step.listed & ~reached ? { step, set: step.listed & ~reached } : [],
   );
@@ -116,6 +123,22 @@ function leastFs(calls: readonly Touch[], old: FsPolicy | undefined, unknown: Un
     return { ...DEFAULT_FS_LIMITS, allowedRoots: sortedSet(calls.map((each) => rootFor(each) ?? "")), allowDelete };
   unknown(open, "folder", "a live run reaches no file until you name its folders in `fs_policy.allowed_roots`");
   return undefined;
+}
+
+function leastModels(calls: readonly Touch[], old: Policy["allowedModels"], unknown: Unknown): Policy["allowedModels"] {
+  // Of a model that is only partly known, the old entries may allow less than its start does.
+  const open = calls.find(({ target: { text, isWhole } }) => text === "" || text.includes("*") || (old && !isWhole));
+  if (open) unknown(open, "model", old ? "the old models are kept" : "any model is allowed");
+  if (open) return old;
+  return calls.length > 0 ? sortedSet(calls.map(({ target }) => showTarget(target))) : undefined;
+}
+
+function leastReadOnly(queries: readonly Touch[], old: Policy, unknown: Unknown): boolean {
+  const writes = queries.filter(({ action, change }) => action === "write" && change !== NO_CHANGE);
+  if (writes.some(({ change }) => change !== undefined)) return false;
+  const [open] = writes;
+  if (open) unknown(open, "statement", `the database ${old.isDatabaseReadOnly ? "stays read-only" : "may be changed"}`);
+  return !open || old.isDatabaseReadOnly === true;
 }
 
 function sortedSet(entries: readonly string[]): string[] {

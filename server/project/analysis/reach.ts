@@ -1,6 +1,6 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { hostOf } from "../../capabilities/net-policy";
-import { onlyReads } from "../../capabilities/sql";
+import { changesIn, mayChangeData, onlyReads } from "../../capabilities/sql";
 import { isHostKnown, type KnownText, pathParts, type TargetPart, UNKNOWN_TEXT } from "../../capabilities/target";
 import { locateIn } from "../../language/call-graph";
 import { knownText } from "../../language/flow/known-values";
@@ -20,16 +20,21 @@ export interface Touch {
   readonly port?: string | undefined;
   /** An HTTP method, or `read`, `list`, `write`, `append` or `delete`. Undefined for any method, and where there is none. */
   readonly action: string | undefined;
+  /** For SQL that writes, what it does to which table, if that is known. */
+  readonly change?: string | undefined;
   /** The first call that does so. */
   readonly location: Location;
 }
+
+/** The `change` of a statement such as `commit`, which is no plain read but changes no data itself. */
+export const NO_CHANGE = "SQL that changes nothing";
 
 /** What a run of the file's `main` can really touch, whatever it declares: each thing once, by capability and target. */
 export const reachOf: (project: Project, source: FileId) => readonly Touch[] = perProject((project, source) => {
   const program = programOfMain(project, source);
   const touches = new Map<string, Touch>();
   for (const touch of program.calls.flatMap((call) => touchesOf(program, call))) {
-    const key = `${touch.capability} ${showTarget(touch.target)} ${touch.port} ${touch.action}`;
+    const key = `${touch.capability} ${showTarget(touch.target)} ${touch.port} ${touch.action} ${touch.change}`;
     if (!touches.has(key)) touches.set(key, touch);
   }
   return [...touches].sort(([left], [right]) => compareUtf8(left, right)).map(([, touch]) => touch);
@@ -60,10 +65,11 @@ export function touchesOf(program: Program, call: GatewayCall): Touch[] {
       return each(texts("path").map(placeOf), actions);
     }
     case "db.query":
-      return each(
-        [base],
-        texts("sql").map(({ text, isWhole }) => (onlyReads(text, isWhole) ? "read" : "write")),
-      );
+      return texts("sql").flatMap(({ text, isWhole }): Touch[] => {
+        if (onlyReads(text, isWhole)) return [{ ...base, action: "read" }];
+        const changes = mayChangeData(text, isWhole) === false ? [NO_CHANGE] : changesIn(text, isWhole);
+        return (changes.length > 0 ? changes : [undefined]).map((change) => ({ ...base, action: "write", change }));
+      });
     default:
       return [{ ...base, action: undefined }];
   }
@@ -75,11 +81,11 @@ export function showTarget({ text, isWhole }: KnownText): string {
 }
 
 /** A few words, as in "POST api.example.com" and "write out/*". Undefined for a capability that has no target. */
-export function describeTouch({ capability, target, port, action }: Touch): string | undefined {
+export function describeTouch({ capability, target, port, action, change }: Touch): string | undefined {
   const shown = (noun: string): string => (target.isWhole || target.text ? showTarget(target) : `any ${noun}`);
   if (capability === "net.fetch") return `${action ?? "any method to"} ${shown("host")}${port ? `:${port}` : ""}`;
   if (capability === "llm.call") return shown("model");
-  if (capability === "db.query") return action === "read" ? "SQL that reads" : "SQL that writes";
+  if (capability === "db.query") return action === "read" ? "SQL that reads" : (change ?? "any SQL");
   return capability.startsWith("fs.") ? `${action ?? "change"} ${shown("path")}` : undefined;
 }
 

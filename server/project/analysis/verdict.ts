@@ -1,7 +1,7 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { hasCapability, namesIn } from "../../capabilities/capability-set";
 import { type Policy, ruleFor } from "../../capabilities/policy";
-import { type KnownText, type TargetPart, targetLayout } from "../../capabilities/target";
+import { type KnownText, type TargetPart, targetLayout, UNKNOWN_TEXT } from "../../capabilities/target";
 import { judgeTarget, limitsTarget, type PolicyKey, type Refusal, refusalOf } from "../../capabilities/verdict";
 import { locateIn, locateName, type PlacedFunction } from "../../language/call-graph";
 import { CallCounts } from "../../language/flow/call-counts";
@@ -34,7 +34,8 @@ export interface JudgedTarget {
   readonly part: TargetPart;
   readonly known: Known | undefined;
   readonly text: KnownText | undefined;
-  readonly key: PolicyKey;
+  /** Undefined if no policy allows it. */
+  readonly key: PolicyKey | undefined;
   /** A clause, if the policy refuses it. Otherwise too little is known to tell. */
   readonly refusal: string | undefined;
   readonly isSure: boolean;
@@ -75,7 +76,14 @@ export function limitsTargets(policy: Policy, name: CapabilityName): boolean {
 /** Those of the call's possible targets that the policy is not known to allow. */
 export function judgeTargets(program: Program, policy: Policy, call: GatewayCall): JudgedTarget[] {
   if (!limitsTargets(policy, call.capability)) return [];
-  return program.targetOf(call).flatMap(([part, source]) =>
+  const parts = program.targetOf(call);
+  // A call that names no model takes the one of `--model`, of which nothing is known yet.
+  if (parts.length === 0) {
+    const verdict = judgeTarget(policy, "model", UNKNOWN_TEXT);
+    const open = { part: "model", known: undefined, text: undefined, refusal: undefined, isSure: true } as const;
+    return verdict.kind === "allowed" ? [] : [{ ...open, key: verdict.key }];
+  }
+  return parts.flatMap(([part, source]) =>
     (typeof source === "object" ? source : [undefined]).flatMap((known): JudgedTarget | [] => {
       const text = known ? knownText(known) : typeof source === "string" ? { text: source, isWhole: true } : undefined;
       const verdict = judgeTarget(policy, part, text);
@@ -207,7 +215,7 @@ export class RunVerdicts {
     const byPolicy = judgePolicy(inForce, capability);
     if (refusal?.by === "policy" && (refusal.cause === "rule" || refusal.cause === "default")) return byPolicy;
     if (refusal) {
-      const inPolicy = refused ? locateKey(inForce, refused.key) : byPolicy.location;
+      const inPolicy = refused ? refused.key && locateKey(inForce, refused.key) : byPolicy.location;
       const location = undeclaredIn ? locateName(undeclaredIn) : refusal.by === "step" ? step?.idLocation : inPolicy;
       return { kind: "denied", reason: refusalSentence(capability, refusal), location };
     }
@@ -215,8 +223,8 @@ export class RunVerdicts {
     if (!open) return byPolicy;
     const reason = open.refusal
       ? `${byPolicy.reason} But the call may be refused, since ${open.refusal}.`
-      : `${byPolicy.reason} Only a run will tell whether the call keeps to \`${open.key.join(".")}\`.`;
-    return { kind: "unknown", reason, location: locateKey(inForce, open.key) };
+      : `${byPolicy.reason} Only a run will tell whether the call keeps to \`${open.key?.join(".")}\`.`;
+    return { kind: "unknown", reason, location: open.key && locateKey(inForce, open.key) };
   }
 }
 

@@ -84,6 +84,14 @@ export type Meaning =
   | "module-name"
   /** A built-in name or a path. */
   | "policy"
+  /** In a policy, what its workflows reach or could reach. */
+  | "host"
+  | "model"
+  | "flow-source"
+  | "flow-sink"
+  | "flow-field"
+  /** `FILE#FUNCTION`, from the project's root. */
+  | "trusted-function"
   | "rule-name";
 
 export const TEXT: StringShape = { type: "string" };

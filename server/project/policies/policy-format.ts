@@ -42,7 +42,7 @@ export const POLICY_FORMAT: Format = {
       doc: "Limits on `net.fetch`.",
       shape: recordOf({
         allowed_domains: {
-          shape: arrayOf(TEXT),
+          shape: arrayOf({ ...TEXT, meaning: "host" }),
           doc: "The hosts that may be reached; without this key, any. `*.example.com` covers `example.com` and all below it, and `example.com:8443` that port alone.",
         },
         allowed_methods: {
@@ -66,6 +66,23 @@ export const POLICY_FORMAT: Format = {
         max_read_bytes: { shape: LIMIT, doc: "The largest file that may be read. By default 10485760 (10 MiB)." },
         allow_delete: { shape: BOOLEAN, doc: "Whether `fs_delete` works. By default it does not." },
         max_list_entries: { shape: COUNT, doc: "The most entries that `fs_list` may give. By default 10000." },
+      }),
+    },
+    llm_policy: {
+      isNullable: true,
+      doc: "Limits on `llm.call`.",
+      shape: recordOf({
+        allowed_models: {
+          shape: { type: "array", items: { ...NON_EMPTY_TEXT, meaning: "model" }, isNonEmpty: true },
+          doc: "The models that may be asked, as `PROVIDER/MODEL`; without this key, any. `*` stands for any text, as in `local/*`.",
+        },
+      }),
+    },
+    db_policy: {
+      isNullable: true,
+      doc: "Limits on `db.query`.",
+      shape: recordOf({
+        read_only: { shape: BOOLEAN, doc: "Whether every change to the database is refused. By default it is not." },
       }),
     },
     deny_flows: DENY_FLOWS,

@@ -34,12 +34,15 @@ export function readPolicy(json: JsonDocument): PolicyFile {
   }
   const net = valueAt(root, "net_policy");
   const fs = valueAt(root, "fs_policy");
+  const models = valueAt(valueAt(root, "llm_policy"), "allowed_models");
   const flows = valueAt(root, "deny_flows");
   const policy = {
     defaultAllow: booleanOf(valueAt(root, "default_allow")) ?? false,
     rules,
     ...(net?.type === "object" && { net: readNetPolicy(net) }),
     ...(fs?.type === "object" && { fs: readFsPolicy(fs) }),
+    ...(models && { allowedModels: stringsOf(models) }),
+    ...(booleanOf(valueAt(valueAt(root, "db_policy"), "read_only")) && { isDatabaseReadOnly: true }),
     ...(flows && { denyFlows: readFlowRules(flows) }),
   };
   return {

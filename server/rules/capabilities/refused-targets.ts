@@ -5,7 +5,7 @@ import { locateIn } from "../../language/call-graph";
 import type { GatewayCall } from "../../language/flow/program";
 import type { Location } from "../../language/location";
 import { programOfMain } from "../../project/analysis/programs";
-import { folderOfPath } from "../../project/analysis/reach";
+import { folderOfPath, showTarget } from "../../project/analysis/reach";
 import {
   capabilitiesOf,
   type JudgedTarget,
@@ -20,7 +20,7 @@ import type { Fix } from "../finding";
 import type { Report } from "../rule";
 import type { RunCheck } from "./run-rule";
 
-/** Hosts, methods and paths that the source shows, and that the policy refuses. Where it denies the capability, that is the one finding. */
+/** Hosts, methods, models, paths and statements that the source shows, and that the policy refuses. Where it denies the capability, that is the one finding. */
 export const REFUSED_TARGETS: RunCheck = {
   appliesTo: (_project, _file, { policy }) =>
     policy !== undefined && namesIn(ALL_CAPABILITIES).some((name) => limitsTargets(policy, name)),
@@ -61,14 +61,14 @@ export const UNROOTED_FILE_CALLS: RunCheck = {
 function refusedTarget(inForce: PolicyInForce, call: GatewayCall, target: JudgedTarget): Report {
   const { key, refusal } = target;
   const [location, made] = [placeOf(call, target), locateIn(call.owner, call.at)];
-  const limit = locateKey(inForce, key) ?? locateKey(inForce, key.slice(0, 1));
+  const limit = key && (locateKey(inForce, key) ?? locateKey(inForce, key.slice(0, 1)));
   const noun = call.capability === "net.fetch" ? "request" : "call";
   return {
     severity: "error",
     location,
     denied: setOf(call.capability),
-    fact: `The policy \`${inForce.name}\` denies this ${noun}: ${refusal}.`,
-    wayOut: `Change the ${noun}, or the policy's \`${key[1]}\`.`,
+    fact: `${key ? `The policy \`${inForce.name}\`` : "Every policy"} denies this ${noun}: ${refusal}.`,
+    wayOut: key ? `Change the ${noun}, or the policy's \`${key[1]}\`.` : "Write the path without that detour.",
     related: [
       ...(limit ? [{ location: limit, message: `the policy's \`${key[1]}\`` }] : []),
       ...(location.start === made.start
@@ -94,20 +94,21 @@ function placeOf({ owner, at, call }: GatewayCall, { part, known, text }: Judged
   return locateIn(owner, first?.kind === "string" ? first : at);
 }
 
-function allowFixes({ source, name }: PolicyInForce, { part, text, key: [section, key] }: JudgedTarget): Fix[] {
+function allowFixes({ source, name }: PolicyInForce, { part, text, key: limit }: JudgedTarget): Fix[] {
+  if (!limit) return [];
+  const [section, key] = limit;
   const limits = valueAt(source?.json.root, section);
   if (!source || !limits || !text) return [];
-  if (part === "action") {
-    return [
-      { title: `Allow deleting in ${name}`, kind: "widening", edits: [setProperty(source.json, limits, key, true)] },
-    ];
+  if (part === "action" || part === "sql") {
+    const title = `Allow ${part === "sql" ? "changes to the database" : "deleting"} in ${name}`;
+    return [{ title, kind: "widening", edits: [setProperty(source.json, limits, key, part === "action")] }];
   }
   const entries = {
     url: hostOf,
     method: methodNamed,
     path: () => folderOfPath(text),
-    model: String,
-    sql: () => undefined,
+    // A `*` in a model's own name would turn into a wildcard.
+    model: (model: string) => (model.includes("*") ? undefined : showTarget(text)),
   };
   const entry = entries[part](text.text);
   if (!entry) return [];

@@ -28,7 +28,7 @@ const READ_BY_THE_REFERENCE: readonly (FileRole | undefined)[] = [
   "calibration",
 ];
 
-const OWN_POLICY_KEYS = ["deny_flows"];
+const OWN_POLICY_KEYS = ["llm_policy", "db_policy", "deny_flows"];
 
 /** What only we read in any JSON file. */
 export function* jsonFileDifferences(file: FileId, project: Project): Iterable<Report> {

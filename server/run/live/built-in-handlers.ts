@@ -97,11 +97,11 @@ async function modelHandler({ options, sites, routes, unserved }: Setup): Promis
   };
 }
 
-async function queryHandler({ options, sites, unserved, onClose }: Setup): Promise<Handler> {
-  const { db, bundles = __dirname, isDatabaseReadOnly = false } = options;
+async function queryHandler({ policy, options, sites, unserved, onClose }: Setup): Promise<Handler> {
+  const { db, bundles = __dirname } = options;
   if (db === undefined)
     throw unserved(`\`${sites[0]?.name}\` needs a database: pass \`--db FILE\` or \`--db postgres://…\``);
-  const database = await openDatabase(db, bundles, isDatabaseReadOnly);
+  const database = await openDatabase(db, bundles, policy.isDatabaseReadOnly ?? false);
   onClose(() => database.close());
   await database.prepare().catch((error: Error) => {
     throw new UsageProblem(`The live run was not started, as ${error.message}.`);

@@ -1,10 +1,11 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { setOf } from "../../capabilities/capability-set";
-import { ruleFor } from "../../capabilities/policy";
+import { type Policy, ruleFor } from "../../capabilities/policy";
+import { judgeTarget } from "../../capabilities/verdict";
 import { UsageProblem } from "../../project/usage-problem";
 import type { CapabilitySite } from "../../vm/handlers";
 import { capabilitySitesOf } from "../../vm/link";
-import { catchesFailures, errOf, okOf } from "../failures";
+import { catchesFailures, errOf, okOf, refusal } from "../failures";
 import type { Effects, StepEffects } from "../hooks";
 import { programsOf, type RunPlan } from "../plan";
 import { BUILT_IN_HANDLERS, type Handler, type StepState } from "./built-in-handlers";
@@ -21,8 +22,6 @@ export interface LiveOptions {
   readonly db?: string | undefined;
   /** A module's path, or what it would export. */
   readonly handlers?: string | OwnHandlers | undefined;
-  /** Makes the database itself refuse every change. */
-  readonly isDatabaseReadOnly?: boolean;
   /** No file call reaches these or anything below them, whatever the roots are. */
   readonly hiddenPaths?: readonly string[];
   /** No file call changes these, nor the files that the flags name. */
@@ -49,6 +48,7 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
     await close();
     throw error;
   }
+  holdUsualModel(handlers, plan.policy, own?.byCapability.has("llm.call") ? undefined : options.model);
   const openStep = (): StepEffects => {
     const state = {};
     steps.add(state);
@@ -86,6 +86,20 @@ async function addBuiltIns(
     const refuse = (problem: string, site = first): UsageProblem => unserved(problem, site);
     handlers.set(first.capability, await setUp({ policy, options, sites, routes, onClose, unserved: refuse }));
   }
+}
+
+/** The gateway cannot judge a call that names no model, since only the live options say which one it gets. */
+function holdUsualModel(handlers: Map<CapabilityName, Handler>, policy: Policy, model: string | undefined): void {
+  const handler = handlers.get("llm.call");
+  const verdict = judgeTarget(policy, "model", model === undefined ? undefined : { text: model, isWhole: true });
+  if (!handler || verdict.kind !== "denied") return;
+  handlers.set("llm.call", {
+    ...handler,
+    handle(call, ...rest) {
+      if (call.site.parameters.length === 1) throw refusal(verdict.reason);
+      return handler.handle(call, ...rest);
+    },
+  });
 }
 
 function unserved(problem: string, { capability, location }: CapabilitySite): UsageProblem {

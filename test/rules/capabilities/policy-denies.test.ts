@@ -161,3 +161,18 @@ fn main() -> String !{net.fetch} {
   const ofRun = findingsBehind(project, checker, id("workflow.json"), { policy });
   expect(ofRun.filter(({ rule }) => rule === "policy-denies")).toHaveLength(4);
 });
+
+test.each([
+  ['llm_call("Go", "cloud/large")', '"cloud/large"', "Allow `cloud/large` in policy.json"],
+  ['query("delete from t")', '"delete from t"', "Allow changes to the database in policy.json"],
+  ['fs_read("data/../a.txt")', '"data/../a.txt"', undefined],
+])("%s is refused at its literal", (call, literal, title) => {
+  const { findings, textAt, fix, problems } = checkedFixture({
+    "policy.json": { default_allow: true, llm_policy: { allowed_models: ["box/*"] }, db_policy: { read_only: true } },
+    "main.ax": `fn query(sql: String) -> Int !{db.query} {}\nfn main() -> Int !{llm.call, db.query, fs.read} { let _ = ${call}\n0 }`,
+  });
+  const denial = findings().find(({ rule }) => rule === "policy-denies");
+  expect([textAt(denial.location), denial.fixes()[0]?.title]).toEqual([literal, title]);
+  if (title) fix("policy-denies");
+  expect(problems()).toEqual(title ? [] : ["policy-denies"]);
+});
