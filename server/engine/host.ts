@@ -1,6 +1,6 @@
 import type { FileId } from "../language/location";
-import type { FileSystem } from "../project/file-system";
-import { childOf, fileId, nameOf, resolvePath } from "../project/paths";
+import type { FileSystem, FolderEntry } from "../project/file-system";
+import { childOf, fileId, folderOf, foldersUpFrom, nameOf, resolvePath } from "../project/paths";
 import type { Effects, Executor } from "../run/hooks";
 import type { LiveOptions } from "../run/live/live-effects";
 import type { RunPlan } from "../run/plan";
@@ -17,11 +17,15 @@ export interface Host {
   now(): number;
   /** In hexadecimal. */
   sha256(text: string): string;
+  /** Sixteen hex digits. */
+  randomId(): string;
+  /** The folder of stored runs, where the machine names one. */
+  readonly dataDir?: string | undefined;
   /** Runs demo plans in another process. Without it they run in this one. */
   readonly execute?: Executor | undefined;
   /** Sets up the real handlers for a plan. On a host without it, no run has an effect. */
   liveEffects?(plan: RunPlan, options: LiveOptions): Promise<Effects>;
-  /** Event logs and evidence bundles. */
+  /** Stored runs, event logs and evidence bundles. */
   records?(): Promise<Records>;
   /** Writes the whole file or leaves it as it was. It rejects with a message that names the file and the cause. */
   writeText(file: FileId, text: string): Promise<void>;
@@ -40,17 +44,30 @@ export interface History {
 /** The host with one folder of given texts in place of its files. */
 export function hostOfTexts(host: Host, texts: ReadonlyMap<string, string>): Host {
   const folder = fileId("/given");
-  const byFile = new Map([...texts].map(([name, text]) => [childOf(folder, name), text]));
-  const files: FileSystem = {
+  const files = filesOfTexts(new Map([...texts].map(([name, text]) => [childOf(folder, name), text])));
+  return { ...host, files, workingFolder: folder, resolve: (path) => resolvePath(folder, path) };
+}
+
+/** A file system of nothing but these files and their folders. */
+export function filesOfTexts(texts: ReadonlyMap<FileId, string>): FileSystem {
+  const folders = new Map<FileId, Map<string, FolderEntry>>();
+  for (const file of texts.keys()) {
+    let path = file;
+    for (const folder of foldersUpFrom(folderOf(file))) {
+      const entry = { name: nameOf(path), kind: path === file ? "file" : "folder" } as const;
+      folders.set(folder, (folders.get(folder) ?? new Map()).set(entry.name, entry));
+      path = folder;
+    }
+  }
+  return {
     read(file) {
-      const text = byFile.get(file)?.toWellFormed();
+      const text = texts.get(file)?.toWellFormed();
       if (text === undefined) return { kind: "missing" };
       const hasBom = text.startsWith("\uFEFF");
       return { kind: "text", text: hasBom ? text.slice(1) : text, hasBom };
     },
-    list: (path) => (path === folder ? [...byFile.keys()].map((file) => ({ name: nameOf(file), kind: "file" })) : []),
-    kindOf: (path) => (byFile.has(path) ? "file" : path === folder ? "folder" : undefined),
+    list: (path) => [...(folders.get(path)?.values() ?? [])],
+    kindOf: (path) => (texts.has(path) ? "file" : folders.has(path) ? "folder" : undefined),
     realPath: (path) => path,
   };
-  return { ...host, files, workingFolder: folder, resolve: (path) => resolvePath(folder, path) };
 }

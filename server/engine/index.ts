@@ -9,6 +9,7 @@ import type { Explaining } from "./explaining";
 import { type Host, hostOfTexts } from "./host";
 import type { Rewriting } from "./rewriting";
 import type { Runs } from "./runs";
+import type { StoredRuns } from "./stored-runs";
 import { nameInRepository, type OpenOptions, openWorkspace, type Workspace } from "./workspace";
 
 export { CAPABILITIES, findCapability } from "../capabilities/capabilities";
@@ -29,6 +30,7 @@ export type * from "./host";
 export type * from "./revision-diff";
 export type * from "./rewriting";
 export type * from "./runs";
+export type { DecisionRequest, ResumeRequest, StoredRuns } from "./stored-runs";
 export type { OpenOptions } from "./workspace";
 
 /**
@@ -55,6 +57,8 @@ export interface Engine extends Checking {
   explaining(): Promise<Explaining>;
   /** Planning and running. */
   runs(): Promise<Runs>;
+  /** The runs in a store, which is by default the one that a live run would use. */
+  storedRuns(dataDir?: string): Promise<StoredRuns>;
 }
 
 /** Opens the project around some files or folders. A named file or policy that cannot be read is a `UsageProblem`. */
@@ -93,5 +97,6 @@ function engineOver(workspace: Workspace): Engine {
     rewriting: async () => (await import("./rewriting")).createRewriting(workspace),
     explaining: async () => (await import("./explaining")).createExplaining(workspace),
     runs: async () => (await import("./runs")).createRuns(workspace),
+    storedRuns: async (dataDir) => (await import("./stored-runs")).createStoredRuns(workspace, dataDir),
   };
 }

@@ -31,6 +31,8 @@ export function nodeHost(options: NodeHostOptions = {}): Host {
     // Node's module is loaded only now, since that takes longer than a small check.
     sha256: (text) =>
       (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(text).digest("hex"),
+    randomId: () => Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex"),
+    dataDir: process.env.BORUNA_DATA_DIR || undefined,
     execute: options.execute,
     writeText: async (file, text) => (await import("./replace-file")).writeText(file, text),
     history: async () => (await import("./git-revision")).GIT_HISTORY,

@@ -1,6 +1,12 @@
 // The types of the package. Its declarations are made from this file, so it may import only the protocol's.
 import type { DiagnosticJson } from "../protocol/diagnostics";
-import type { FileRunReport, WorkflowRunReport } from "../protocol/run-report";
+import type {
+  Approval,
+  FileRunReport,
+  StoredRunListing,
+  StoredRunReport,
+  WorkflowRunReport,
+} from "../protocol/run-report";
 
 /**
  * The workflows and files in one folder. Paths count from the working folder, as on the command line, and must lie in
@@ -18,6 +24,30 @@ export interface Project {
   runWorkflow(workflow: string, options?: WorkflowOptions): Promise<WorkflowRunReport>;
   /** As `boruna workflow run --step --json`. */
   runStep(workflow: string, step: string, options?: StepOptions): Promise<WorkflowRunReport>;
+  /** The stored runs in that folder, by default `$BORUNA_DATA_DIR` or else `.boruna/data`. */
+  storedRuns(dataDir?: string): StoredRuns;
+}
+
+/** As the `boruna workflow` commands of the same names. A decision or a payload that is not taken is a `UsageProblem`. */
+export interface StoredRuns {
+  list(): Promise<StoredRunListing[]>;
+  show(run: string): Promise<StoredRunReport>;
+  approve(run: string, gate: string, options?: DecisionOptions): Promise<Approval>;
+  reject(run: string, gate: string, options?: DecisionOptions): Promise<Approval>;
+  /** The payload is a value, or its JSON as a string. */
+  trigger(run: string, trigger: string, payload: unknown): Promise<void>;
+  resume(run: string, options?: ResumeOptions): Promise<WorkflowRunReport>;
+  replay(run: string): Promise<WorkflowRunReport>;
+  /** Answers with the ids of the runs that it removed. */
+  prune(olderThanDays: number): Promise<string[]>;
+}
+
+export interface DecisionOptions {
+  /** By default, the system's user. */
+  readonly approver?: string | undefined;
+  readonly reason?: string | undefined;
+  /** The `question.hash` of the gate, as it was shown to the approver. */
+  readonly expect?: string | undefined;
 }
 
 export interface CheckOptions {
@@ -54,13 +84,31 @@ export interface FileOptions extends RunOptions {
   readonly inputs?: Readonly<Record<string, string>> | undefined;
 }
 
-export interface WorkflowOptions extends RunOptions {
+interface SessionOptions extends RunOptions {
+  /** How many independent steps may run together. By default 1. */
+  readonly concurrency?: number | undefined;
+  /** Decides at a gate. Without it the run pauses there. */
+  askGate?(gate: Gate): Promise<"approve" | "reject" | "pause">;
+}
+
+export interface ResumeOptions extends SessionOptions {
+  readonly workflowDir?: string | undefined;
+  readonly acceptChanges?: boolean | undefined;
+  /** For a write in doubt: make it again, or go on as if it had given this plain value. */
+  readonly repeatCall?: boolean | undefined;
+  readonly assumeResult?: unknown;
+}
+
+export interface WorkflowOptions extends SessionOptions {
+  /** A run is stored if it is live or has this, unless it is `ephemeral` or one step on given `inputs`. */
+  readonly dataDir?: string | undefined;
+  readonly ephemeral?: boolean | undefined;
+  /** Writes an evidence bundle: to that folder, or for `true` to `evidence` beside the workflow. */
+  readonly record?: boolean | string | undefined;
   /** The gates that count as approved. A live run takes them only for one step on given `inputs`. */
   readonly approved?: readonly string[] | undefined;
   /** Each trigger's payload: a value, or its JSON as a string. */
   readonly triggers?: Readonly<Record<string, unknown>> | undefined;
-  /** Decides at a gate. Without it the run pauses there. */
-  askGate?(gate: Gate): Promise<"approve" | "reject" | "pause">;
 }
 
 export interface StepOptions extends WorkflowOptions {
@@ -76,6 +124,8 @@ export interface Gate {
   readonly results: readonly { readonly step: string; readonly value: string }[];
   /** Of those results. */
   readonly hash: string;
+  /** The other steps whose results a step behind the gate may read. */
+  readonly alsoRead: readonly string[];
 }
 
 /** Each replaces the built-in handler of its capability. It is called only after the gateway has allowed the call. */

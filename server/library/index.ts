@@ -2,8 +2,17 @@
 import { stringify } from "lossless-json";
 import * as engine from "../engine/index";
 import { liveEffects, nodeHost, records, watchHeap } from "../host/index";
-import type { Handlers, Project, RunOptions, WorkflowOptions } from "./api";
-import { CHECK_OPTIONS, FILE_OPTIONS, LIVE_OPTIONS, STEP_OPTIONS, validate, WORKFLOW_OPTIONS } from "./options";
+import type { Handlers, Project, RunOptions, StoredRuns, WorkflowOptions } from "./api";
+import {
+  CHECK_OPTIONS,
+  DECISION_OPTIONS,
+  FILE_OPTIONS,
+  LIVE_OPTIONS,
+  RESUME_OPTIONS,
+  STEP_OPTIONS,
+  validate,
+  WORKFLOW_OPTIONS,
+} from "./options";
 
 export type * from "../protocol/diagnostics";
 export type * from "../protocol/run-report";
@@ -52,6 +61,50 @@ export async function openProject(folder: string): Promise<Project> {
       const inputs = options.inputs && new Map(Object.entries(options.inputs));
       return runs.runStep({ ...workflowRequestOf(runs, options), step, inputs }, runOptionsOf(options));
     },
+    storedRuns: (dataDir) => storedRuns(host, dataDir),
+  };
+}
+
+function storedRuns(host: engine.Host, dataDir: string | undefined): StoredRuns {
+  validate({ dataDir }, WORKFLOW_OPTIONS);
+  const open = (policy?: string): Promise<engine.StoredRuns> =>
+    engine.openProject(host, [], { policy }).storedRuns(dataDir);
+  const decide =
+    (granted: boolean): StoredRuns["approve"] =>
+    async (run, gate, options = {}) => {
+      validate(options, DECISION_OPTIONS);
+      return (await open()).decide(run, gate, { ...options, granted });
+    };
+  return {
+    list: async () => (await open()).list(),
+    show: async (run) => (await open()).show(run, runOptionsOf({})),
+    approve: decide(true),
+    reject: decide(false),
+    trigger: async (run, trigger, payload) => (await open()).trigger(run, trigger, payloadText(trigger, payload)),
+    async resume(run, options = {}) {
+      validate(options, RESUME_OPTIONS);
+      const { policy, live, workflowDir, acceptChanges, repeatCall, maxSteps } = options;
+      const isNamed = typeof policy === "string";
+      const assumeResult = stringify(options.assumeResult);
+      const request = {
+        policy: isNamed ? undefined : policy,
+        workflowDir,
+        acceptChanges,
+        repeatCall,
+        assumeResult,
+        maxSteps,
+      };
+      return (await open(isNamed ? policy : undefined)).resume(
+        run,
+        { ...request, mode: live ? "live" : "demo" },
+        runOptionsOf(options),
+      );
+    },
+    replay: async (run) => (await open()).replay(run, runOptionsOf({})),
+    async prune(days) {
+      if (typeof days !== "number" || !(days >= 0)) throw new UsageProblem("`prune` takes a number of days.");
+      return (await open()).prune(days);
+    },
   };
 }
 
@@ -78,7 +131,7 @@ function payloadText(id: string, payload: unknown): string {
 }
 
 function runOptionsOf(options: WorkflowOptions): engine.RunOptions {
-  const { live, handlers, services, providers, model, db, signal, askGate } = options;
+  const { live, handlers, services, providers, model, db, signal, askGate, concurrency, dataDir, ephemeral } = options;
   const stray = live ? undefined : LIVE_OPTIONS.find((name) => options[name] !== undefined);
   if (stray)
     throw new UsageProblem(`\`${stray}\` is for live runs. Add \`live: true\`, or leave it out for a demo run.`);
@@ -86,6 +139,10 @@ function runOptionsOf(options: WorkflowOptions): engine.RunOptions {
     live: { handlers: handlers && functionsOf(handlers), services, providers, model, db },
     signal,
     askGate: askGate && ((gate) => pauseOnAbort(() => askGate(gate), signal)),
+    concurrency,
+    dataDir,
+    ephemeral,
+    evidence: options.record,
     interruption: watchHeap(),
     readJson: parseTagged,
     detail: { hasPlainResult: true },

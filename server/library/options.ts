@@ -1,5 +1,13 @@
 import { UsageProblem } from "../engine/index";
-import type { CheckOptions, FileOptions, RunOptions, StepOptions, WorkflowOptions } from "./api";
+import type {
+  CheckOptions,
+  DecisionOptions,
+  FileOptions,
+  ResumeOptions,
+  RunOptions,
+  StepOptions,
+  WorkflowOptions,
+} from "./api";
 
 type Expectation = readonly [wording: string, holds: (value: unknown) => boolean];
 type Expectations<Options> = Record<keyof Options, Expectation>;
@@ -8,6 +16,7 @@ const isObject = (value: unknown): boolean =>
   typeof value === "object" && value !== null && !(Symbol.iterator in value);
 const TEXT: Expectation = ["a string", (value) => typeof value === "string"];
 const FLAG: Expectation = ["true or false", (value) => typeof value === "boolean"];
+const COUNT: Expectation = ["a whole number above 0", (value) => Number.isSafeInteger(value) && (value as number) > 0];
 const OBJECT: Expectation = ["an object", isObject];
 
 export const LIVE_OPTIONS = ["handlers", "services", "providers", "model", "db"] as const;
@@ -20,15 +29,30 @@ const RUN_OPTIONS: Expectations<RunOptions> = {
   providers: TEXT,
   model: TEXT,
   db: TEXT,
-  maxSteps: ["a whole number above 0", (value) => Number.isSafeInteger(value) && (value as number) > 0],
+  maxSteps: COUNT,
   signal: ["an AbortSignal", (value) => value instanceof AbortSignal],
 };
 export const FILE_OPTIONS: Expectations<FileOptions> = { ...RUN_OPTIONS, inputs: OBJECT };
-export const WORKFLOW_OPTIONS: Expectations<WorkflowOptions> = {
+const SESSION_OPTIONS = {
   ...RUN_OPTIONS,
+  concurrency: COUNT,
+  askGate: ["a function", (value) => typeof value === "function"] satisfies Expectation,
+};
+export const RESUME_OPTIONS: Expectations<ResumeOptions> = {
+  ...SESSION_OPTIONS,
+  workflowDir: TEXT,
+  acceptChanges: FLAG,
+  repeatCall: FLAG,
+  assumeResult: ["a plain value", () => true],
+};
+export const DECISION_OPTIONS: Expectations<DecisionOptions> = { approver: TEXT, reason: TEXT, expect: TEXT };
+export const WORKFLOW_OPTIONS: Expectations<WorkflowOptions> = {
+  ...SESSION_OPTIONS,
+  dataDir: TEXT,
+  ephemeral: FLAG,
+  record: ["true, false or a folder", (value) => FLAG[1](value) || TEXT[1](value)],
   approved: ["an array of step ids", (value) => Array.isArray(value) && value.every(TEXT[1])],
   triggers: OBJECT,
-  askGate: ["a function", (value) => typeof value === "function"],
 };
 export const STEP_OPTIONS: Expectations<StepOptions> = { ...WORKFLOW_OPTIONS, inputs: OBJECT };
 

@@ -27,8 +27,30 @@ export interface WorkflowRunReport<Tagged = unknown> extends RunSummary {
   readonly error: RunError | null;
   readonly total_duration_ms: number;
   readonly confidence_gates?: readonly ConfidenceRecord[];
+  /** For a stored run: the folder of its store. */
+  readonly data_dir?: string;
   /** The sealed bundle of a recorded run. */
   readonly evidence?: { readonly folder: string; readonly bundle_hash: string };
+}
+
+/** `interrupted` is a run whose process was killed, and `damaged` one whose journal cannot be read. */
+export type StoredRunStatus = WorkflowRunReport["status"] | "running" | "interrupted" | "damaged";
+
+/** A line of `workflow list`. */
+export interface StoredRunListing {
+  readonly run_id: string;
+  readonly workflow_name: string;
+  readonly status: StoredRunStatus;
+  readonly mode: "demo" | "live" | null;
+  readonly started_at: string;
+}
+
+/** What `workflow show` gives. */
+export interface StoredRunReport<Tagged = unknown> extends Omit<WorkflowRunReport<Tagged>, "status"> {
+  readonly status: StoredRunStatus;
+  /** Its `workflow.json`. */
+  readonly workflow: string;
+  readonly started_at: string;
 }
 
 export interface RunSummary {
@@ -69,13 +91,14 @@ export interface ProgramReport<Tagged = unknown> {
   readonly steps: number;
 }
 
-export type StepStatus = "completed" | "failed" | "awaiting_approval" | "awaiting_external_event";
+/** `unfinished` is for a stored step that is still running, or whose process was killed. */
+export type StepStatus = "completed" | "failed" | "unfinished" | "awaiting_approval" | "awaiting_external_event";
 
 export interface StepReport<Tagged = unknown> extends ProgramReport<Tagged> {
   readonly step_id: string;
   readonly status: StepStatus;
   readonly output_hash: string | null;
-  readonly input_hash?: string;
+  readonly input_hash?: string | undefined;
   readonly duration_ms: number;
   /** The step's list, as the reference reports it. `calls` tells what was really used. */
   readonly capabilities_used: readonly string[];
@@ -85,16 +108,33 @@ export interface StepReport<Tagged = unknown> extends ProgramReport<Tagged> {
   readonly attempt_count: number;
   readonly confidence?: ConfidenceRecord | undefined;
   readonly approval?: Approval | undefined;
+  /** For a gate that waits. */
+  readonly question?: GateSummary | undefined;
+}
+
+export interface GateSummary {
+  readonly role?: string | undefined;
+  readonly condition?: string | undefined;
+  /** The steps whose results are being approved, and the hash of those results. */
+  readonly before: readonly string[];
+  readonly hash: string;
+  /** The other steps whose results a step behind the gate may read. */
+  readonly also_read: readonly string[];
 }
 
 /** How a person decided at a gate. Nobody's identity is checked. */
 export interface Approval {
   readonly granted: boolean;
   readonly approver: string;
+  readonly reason?: string | undefined;
+  /** When it was decided, and the hash of the results before the gate. An approval in advance has neither. */
+  readonly at?: string | undefined;
+  readonly hash?: string | undefined;
 }
 
-/** `run` is the run itself, which answers `step_input`, `spawn` and `send`. */
-export type AnsweredBy = "handler" | "demo.json" | "stock" | "run";
+/** `run` is the run itself, which answers `step_input`, `spawn` and `send`. `journal` gives again what an earlier
+ * attempt got, and `person` is `--assume-result`. */
+export type AnsweredBy = "handler" | "demo.json" | "stock" | "run" | "journal" | "person";
 
 export interface CallReport<Tagged = unknown> {
   readonly capability: string;
@@ -177,4 +217,39 @@ export interface ConfidenceRecord {
   readonly threshold_permille: number;
   readonly score_permille: number | null;
   readonly decision: "auto_approved" | "escalated";
+}
+
+/** What an evidence bundle says of its run. One of an older release, or of the reference, says less. */
+export interface Evidence {
+  readonly run_id: string;
+  readonly workflow_name: string;
+  readonly mode: "demo" | "live" | null;
+  readonly status: WorkflowRunReport["status"] | null;
+  /** As `workflow validate --print-hash` prints it. */
+  readonly workflow_hash: string | null;
+  readonly started_at: string;
+  readonly completed_at: string;
+  /** The hash of each file, once for every version of the code that ran. */
+  readonly sources: readonly { readonly workflow_hash: string; readonly files: Readonly<Record<string, string>> }[];
+  /** One for each process that ran it. */
+  readonly sessions: readonly {
+    readonly at: string;
+    readonly policy_hash: string;
+    readonly handlers?: { readonly file: string; readonly hash: string };
+  }[];
+  readonly destinations: readonly EvidenceDestination[];
+  readonly approvals: readonly EvidenceApproval[];
+}
+
+export interface EvidenceDestination {
+  readonly step: string;
+  readonly capability: string;
+  readonly destination: string;
+  readonly calls: number;
+}
+
+export interface EvidenceApproval extends Approval {
+  readonly step: string;
+  /** The code changed afterwards, so the gate asked again. */
+  readonly voided?: true;
 }

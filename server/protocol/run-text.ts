@@ -15,7 +15,14 @@ export interface CallText {
   readonly source: string | undefined;
 }
 
-const SOURCES = { "demo.json": "from demo.json", stock: "stock answer", handler: undefined, run: undefined };
+const SOURCES = {
+  "demo.json": "from demo.json",
+  stock: "stock answer",
+  handler: undefined,
+  run: undefined,
+  journal: "from the journal",
+  person: "assumed",
+};
 
 /** No value takes more than `maxLength` characters. */
 export function callText(call: CallReport, maxLength = Number.POSITIVE_INFINITY): CallText {
@@ -24,7 +31,7 @@ export function callText(call: CallReport, maxLength = Number.POSITIVE_INFINITY)
   const shown = source_args.map((value) => shorten(value, maxLength));
   const given = bytes ? [destination ?? [], bytes.sent > 0 ? `${bytes.sent} bytes` : []].flat() : shown;
   const answer = bytes ? bytes.received !== null && `${bytes.received} bytes` : shown_result;
-  const ending = answer ? `-> ${shorten(answer, maxLength)}` : allowed ? "failed" : "denied";
+  const ending = call.error === undefined ? `-> ${shorten(answer || "…", maxLength)}` : allowed ? "failed" : "denied";
   return {
     call: `${name}(${given.join(", ")})`,
     capability,
@@ -42,9 +49,10 @@ export function callLine(report: CallReport, maxLength?: number): string {
 
 /** The error's message. For a failed call, it names the call and the attempt. */
 export function errorText({ message, call }: RunError): string {
-  if (call?.failure === undefined) return message;
+  if (call?.failure === undefined || !message.startsWith(call.error ?? "")) return message;
   const { call: written, outcome } = callText(call, 72);
-  return `${written} ${outcome}: ${call.failure}`;
+  // The run may have added a remark to the call's own message.
+  return `${written} ${outcome}: ${call.failure}${message.slice(call.error?.length)}`;
 }
 
 /** One line of a call stack: a frame and how often a recursion repeats it, or a count of the frames left out. */

@@ -1,5 +1,6 @@
 // What can be said of a call without showing its values.
 import { parseUrl } from "../capabilities/net-policy";
+import { onlyReads } from "../capabilities/sql";
 import { methodOf, type TargetPart, targetLayout } from "../capabilities/target";
 import { showValue } from "../vm/convert/show";
 import type { CapabilityCall } from "../vm/handlers";
@@ -30,7 +31,7 @@ export function factsOf(call: CapabilityCall): CallFacts {
     case "net.fetch":
       return { isWrite: !READING_METHODS.includes(methodOf(call.arguments) ?? ""), destination: originOf(part("url")) };
     case "db.query":
-      return { isWrite: !/^\s*select\b/i.test(part("sql") ?? ""), destination: undefined };
+      return { isWrite: !onlyReads(part("sql") ?? "", true), destination: undefined };
     default: {
       const destination = (part("path") ?? part("model"))?.slice(0, MAX_DESTINATION_LENGTH);
       return { isWrite: capability === "fs.write", destination };

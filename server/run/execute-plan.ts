@@ -1,3 +1,5 @@
+import type { CapabilityName } from "../capabilities/capabilities";
+import { folderOf, relativePath } from "../project/paths";
 import type { RunReport } from "../protocol/run-report";
 import { fromPlain } from "../vm/convert/plain";
 import { CapabilityGateway } from "../vm/gateway";
@@ -5,10 +7,10 @@ import { entryTypeOf } from "../vm/link";
 import { encode } from "../vm/values/text";
 import { DemoAnswers } from "./demo-answers";
 import type { EngineHooks, Machine } from "./hooks";
-import type { FilePlan, RunPlan } from "./plan";
+import type { Journal } from "./journal";
+import type { FilePlan, ReportBasis, RunPlan } from "./plan";
 import { ProgramRun, type RunContext } from "./program-run";
 import { type Ending, Reporter } from "./reporter";
-import type { RunState } from "./state";
 import { argumentFromText } from "./step-arguments";
 import { executeSteps } from "./workflow/execute-steps";
 
@@ -16,12 +18,25 @@ import { executeSteps } from "./workflow/execute-steps";
 export async function executePlan(
   machine: Machine,
   plan: RunPlan,
-  state: RunState,
+  journal: Journal,
   hooks: EngineHooks = {},
 ): Promise<RunReport<string>> {
   const reporter = new Reporter(plan.basis, hooks.detail);
   const demo = plan.mode === "demo" ? new DemoAnswers(plan, reporter) : undefined;
-  const context = { plan, state, machine, hooks, reporter, demo, gateway: new CapabilityGateway(plan.policy) };
+  const spent = new Map<CapabilityName, number>();
+  for (const step of journal.state.steps.values())
+    for (const [name, count] of step.spent) spent.set(name, (spent.get(name) ?? 0) + count);
+  const context: RunContext = {
+    plan,
+    journal,
+    machine,
+    hooks,
+    reporter,
+    storedReporter: new Reporter(journal.isKept ? storedBasis(plan) : plan.basis, { json: "none" }),
+    nameStored: hooks.nameStored ?? ((path) => path),
+    demo,
+    gateway: new CapabilityGateway(plan.policy, spent),
+  };
   const ending = await (plan.kind === "file" ? executeFile(context, plan) : executeSteps(context, plan));
   const answers = demo?.finish(ending.status === "completed" && plan.basis.workflow?.step === null);
   return { ...reporter.report(ending), ...answers };
@@ -53,4 +68,13 @@ async function executeFile(context: RunContext, plan: FilePlan): Promise<Ending>
     program: run.finish(outcome.status === "completed" ? outcome.value : outcome.error),
     durationMs: run.durationMs,
   };
+}
+
+/** A journal names files by their paths from the workflow, which stay true wherever it is read from. */
+function storedBasis(plan: RunPlan): ReportBasis {
+  if (plan.kind === "file") return plan.basis;
+  const files = [...plan.basis.files].map(
+    ([file, { text }]) => [file, { name: relativePath(folderOf(plan.file), file), text }] as const,
+  );
+  return { ...plan.basis, files: new Map(files) };
 }

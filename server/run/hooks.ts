@@ -4,7 +4,7 @@ import type { Location } from "../language/location";
 import type { CallReport, RunError, RunReport, StepReport } from "../protocol/run-report";
 import type { Program } from "../vm/bytecode";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
-import type { CapabilityCall, CapabilitySite } from "../vm/handlers";
+import type { CapabilityCall } from "../vm/handlers";
 import type { CallFacts } from "./call-facts";
 import type { PlannedSourceStep, RunPlan } from "./plan";
 import type { RunState } from "./state";
@@ -31,6 +31,10 @@ export interface LocalHooks extends RunHooks {
   interruption?(): string | undefined;
   /** Whether `signal` must work in a busy loop too, which makes the program slower. */
   readonly isResponsive?: boolean;
+  /** How many steps may run together. By default 1. */
+  readonly concurrency?: number | undefined;
+  /** Whose name an answer to `askGate` is recorded under. */
+  readonly approver?: string | undefined;
   /** Told of each call once it is denied, answered or has failed. */
   onCall?(call: CallReport<string>): void;
   /** Takes the lines of the debug builtins as they are written, in place of the report. */
@@ -42,12 +46,20 @@ export interface LocalHooks extends RunHooks {
 /** What the engine itself adds for a run that is live, replayed or recorded. */
 export interface EngineHooks extends LocalHooks {
   readonly effects?: Effects | undefined;
-  /** Told of a source step before its first attempt. */
-  onProgramStart?(step: string, inputHash: string): void;
-  /** Told of an allowed call before its handler is. If it throws, the call is not made. */
-  beforeCall?(site: CapabilitySite): void;
+  /** What a person said about the first call in doubt, for a run that goes on. */
+  readonly resolution?: Resolution | undefined;
+  /** Those of the session before. */
+  readonly earlierNotes?: readonly string[];
+  /** Turns a path in the journal into the file's name in the report. */
+  nameStored?(path: string): string;
   /** Given the JSON of a file's new events, as they happen. While it throws, no further call is made. */
   record?: ((events: readonly string[]) => void) | undefined;
+}
+
+export interface Resolution {
+  readonly repeatsCall?: boolean | undefined;
+  /** The result to go on with, as stored JSON, for the call of that step. */
+  readonly assumed?: { readonly step: string; readonly json: string } | undefined;
 }
 
 /** All that executing a plan needs of the machine. */
@@ -101,6 +113,8 @@ export interface GateQuestion {
   readonly results: readonly { readonly step: string; readonly value: string }[];
   /** Of those results. */
   readonly hash: string;
+  /** The other steps whose results a step behind the gate may read. */
+  readonly alsoRead: readonly string[];
 }
 
 export type GateAnswer = "approve" | "reject" | "pause";

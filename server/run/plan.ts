@@ -50,12 +50,12 @@ export interface WorkflowPlan extends PlanBase {
   readonly file: FileId;
   /** The reference's `workflow_hash`. */
   readonly hash: string;
-  /** The file as it is saved. */
-  readonly text: string;
   /** In the order of the run. */
   readonly steps: readonly PlannedStep[];
   /** For a run of one step and nothing else: its inputs, by name. */
   readonly given: ReadonlyMap<string, GivenInput> | undefined;
+  /** For a replay of a stored run: the steps to run again. The results of the others are in the state. */
+  readonly replayed?: ReadonlySet<string>;
 }
 
 export interface GivenInput {
@@ -72,6 +72,8 @@ interface PlannedStepBase {
   readonly dependencies: readonly string[];
   /** From each key of `inputs` to the step that it reads. */
   readonly inputs: ReadonlyMap<string, string>;
+  /** The steps whose results it needs. Undefined if that may be any step before it. */
+  readonly reads: readonly string[] | undefined;
 }
 
 export interface PlannedSourceStep extends PlannedStepBase {
@@ -110,7 +112,8 @@ export interface PlannedConfidence {
   readonly alphaPermille: number;
   readonly thresholdPermille: number;
   readonly exampleCount: number;
-  /** The file as it is saved, for its hash and for an evidence bundle. */
+  readonly file: FileId;
+  /** The file as it is saved, for its hash. */
   readonly calibrationText: string;
 }
 

@@ -2,7 +2,7 @@ import { NO_CAPABILITIES } from "../capabilities/capability-set";
 import type { AnsweredBy, CallReport, ProgramReport } from "../protocol/run-report";
 import { shorten } from "../protocol/text";
 import type { Program } from "../vm/bytecode";
-import { toPlain } from "../vm/convert/plain";
+import { showValue } from "../vm/convert/show";
 import { type CallRecord, EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
@@ -14,19 +14,26 @@ import type { TypedValue } from "../vm/values/value";
 import { factsOf } from "./call-facts";
 import type { DemoAnswers } from "./demo-answers";
 import type { EngineHooks, Machine, StepEffects } from "./hooks";
+import type { Journal } from "./journal";
 import type { PlannedSourceStep, RunPlan } from "./plan";
 import { type Failure, HIDDEN_NOTE, type Reporter } from "./reporter";
-import type { RunState } from "./state";
+import type { StoredProgram } from "./state";
+import type { CallJournal } from "./workflow/call-journal";
 
 const MAX_ACTOR_NOTES = 10;
+const MAX_STORED_LINES = 1000;
+const MAX_STORED_LINE_LENGTH = 2000;
 
 /** What all parts of one run share. */
 export interface RunContext {
   readonly plan: RunPlan;
-  readonly state: RunState;
+  readonly journal: Journal;
   readonly machine: Machine;
   readonly hooks: EngineHooks;
   readonly reporter: Reporter;
+  /** Words places and errors for the journal, which hides nothing. */
+  readonly storedReporter: Reporter;
+  nameStored(path: string): string;
   readonly gateway: CapabilityGateway;
   /** Only a demo run has them, so no other can get a demo answer. */
   readonly demo: DemoAnswers | undefined;
@@ -45,6 +52,9 @@ interface ProgramSetting {
 
 interface EndedCall extends Pick<CallReport, "attempt" | "answered_by" | "destination" | "tokens"> {
   readonly record: CallRecord;
+  /** In the journal, if the step has its calls there. */
+  readonly number: number | undefined;
+  readonly retryAfterMs: number | undefined;
 }
 
 type Answerer = (call: CapabilityCall) => unknown;
@@ -63,8 +73,15 @@ export class ProgramRun {
   private readonly failedCalls = new Map<CallRecord["location"], EndedCall>();
   private answeredBy: AnsweredBy | undefined;
   private destination: string | undefined;
-  private tokens: number | undefined;
+  private tokens: number | null | undefined;
   private steps = 0;
+  private callJournal: CallJournal | undefined;
+  /** Calls that an earlier attempt in this process has listed already. */
+  private unlisted = 0;
+  private readonly stored: { readonly debugOutput: string[]; readonly uiOutput: string[] } = {
+    debugOutput: [],
+    uiOutput: [],
+  };
 
   constructor(
     private readonly context: RunContext,
@@ -74,24 +91,35 @@ export class ProgramRun {
     this.effects = hooks.effects?.openStep(setting.step);
     this.log = new EventLog({
       everyEvent: hooks.record !== undefined,
-      maxCalls: hooks.onCall ? undefined : reporter.detail.maxCalls,
+      maxCalls:
+        hooks.onCall || context.journal.isKept || setting.step?.retry || context.plan.mode === "replay"
+          ? undefined
+          : reporter.detail.maxCalls,
       onCall: (call) => this.callEnded(call),
     });
   }
 
-  async attempt(): Promise<Outcome> {
+  async attempt(callJournal?: CallJournal): Promise<Outcome> {
     const { plan, hooks, reporter } = this.context;
     const { program, gateway, step } = this.setting;
     const { signal, interruption, isResponsive } = hooks;
     const options: ExecutionOptions = {
       gateway,
       log: this.log,
+      isPaidFor: callJournal && ((call) => callJournal.match(call)),
       handlers: { waiting: hooks.effects?.waiting ?? NO_CAPABILITIES, handle: (call) => this.handle(call) },
-      limits: { maxSteps: plan.maxSteps, timeoutMs: step?.timeoutMs, signal, interruption, isResponsive },
+      limits: {
+        maxSteps: plan.maxSteps,
+        timeoutMs: plan.mode === "replay" ? undefined : step?.timeoutMs,
+        signal,
+        interruption,
+        isResponsive,
+      },
       output: { debug: (line) => this.debug(line), emit: (value) => this.render(value) },
       arguments: this.setting.arguments,
     };
     this.attempts += 1;
+    this.callJournal = callJournal;
     this.failedCalls.clear();
     const outcome = await (hooks.executeProgram?.(program, options, step?.id) ?? execute(program, options));
     this.steps += outcome.steps;
@@ -137,6 +165,11 @@ export class ProgramRun {
     }
   }
 
+  /** What the journal keeps of all attempts. */
+  summary(): Omit<StoredProgram, "capabilities"> {
+    return { durationMs: this.durationMs, steps: this.steps, ...this.stored };
+  }
+
   finish(ending: TypedValue | RunError | undefined): ProgramReport<string> {
     const { reporter, demo } = this.context;
     const value = ending && "type" in ending ? ending : undefined;
@@ -149,9 +182,8 @@ export class ProgramRun {
     }
     return {
       ...head,
-      ...(value && reporter.detail.hasPlainResult && { plain_result: toPlain(value) }),
       calls,
-      calls_omitted: this.log.callCount - calls.length,
+      calls_omitted: this.log.callCount - this.unlisted - calls.length,
       debug_output: this.debugOutput,
       ui_output: this.uiOutput,
       steps: this.steps,
@@ -159,10 +191,8 @@ export class ProgramRun {
   }
 
   private handle(call: CapabilityCall): unknown {
-    const { record, beforeCall } = this.context.hooks;
     try {
-      record?.(this.log.takeEvents());
-      beforeCall?.(call.site);
+      this.context.hooks.record?.(this.log.takeEvents());
     } catch (error) {
       const summary = `the call was not made: ${(error as Error).message}`;
       throw new HandlerFailure("CapabilityFailed", summary, { summary });
@@ -180,21 +210,10 @@ export class ProgramRun {
     const { plan, demo } = this.context;
     const { capability, origin, parameters, result } = site;
     const { input } = this.setting;
-    const tell = (who: AnsweredBy): void => {
+    const answerInDemo = demo?.answererFor(site, (who) => {
       this.answeredBy = who;
-    };
-    const onTokens = (count: number | undefined): void => {
-      this.tokens = count;
-      this.setting.gateway.spendTokens(count);
-    };
-    const outside: Answerer = demo
-      ? demo.answererFor(site, tell)
-      : (call) => {
-          if (!this.effects) throw new Error(`a ${plan.mode} run has no handlers`);
-          tell("handler");
-          this.destination = { ...factsOf(call), ...this.effects.describe?.(call) }.destination;
-          return this.effects.handle(call, { onTokens });
-        };
+    });
+    const outside: Answerer = (call) => this.recallOrAsk(call, answerInDemo);
     if (capability === "ui.render" && origin === "host") {
       return (call) => {
         for (const value of call.values) this.render(value);
@@ -207,44 +226,99 @@ export class ProgramRun {
     const inputFor = (call: CapabilityCall): string | undefined => input?.(call.arguments[0] as string);
     if (readsInput && demo && input) return (call) => inputFor(call) ?? outside(call);
     if (readsInput && plan.mode === "live" && origin === "builtin") return (call) => inputFor(call) ?? "";
+    if (readsInput && this.setting.step && plan.mode === "replay")
+      return (call) => (this.callJournal?.earlierAnswer?.by === "run" ? inputFor(call) : outside(call));
     return outside;
+  }
+
+  /** Answers from the journal if an earlier attempt finished the call, and else puts it on record and asks. */
+  private recallOrAsk(call: CapabilityCall, answerInDemo: Answerer | undefined): unknown {
+    const { effects, callJournal } = this;
+    const { plan, machine, journal } = this.context;
+    if (answerInDemo && !callJournal) return answerInDemo(call);
+    const earlier = callJournal?.earlierAnswer;
+    // A new connection knows nothing of the settings that an earlier attempt gave the old one.
+    const isSetting = earlier && call.site.capability === "db.query" && effects?.describe?.(call).isConnectionSetting;
+    if (earlier && !(isSetting && !earlier.fault)) {
+      this.answeredBy = "journal";
+      return callJournal?.recall(earlier);
+    }
+    const facts = { ...factsOf(call), ...effects?.describe?.(call) };
+    if (!earlier) callJournal?.start(effects ? facts : { isWrite: facts.isWrite });
+    if (answerInDemo) return answerInDemo(call);
+    if (!effects) throw new Error(`a ${plan.mode} run has no handlers`);
+    this.answeredBy = "handler";
+    this.destination = facts.destination;
+    const identity = (): string =>
+      JSON.stringify([journal.state.id, this.setting.step?.id, callJournal?.identity ?? this.log.callCount]);
+    const onTokens = (count: number | undefined): void => {
+      this.tokens = count ?? null;
+      this.setting.gateway.spendTokens(count);
+    };
+    return effects.handle(call, {
+      onTokens,
+      idempotencyKey: facts.isWrite ? machine.sha256(identity()).slice(0, 32) : undefined,
+    });
   }
 
   private callEnded(record: CallRecord): void {
     const { hooks, reporter } = this.context;
-    const call = {
+    const { callJournal, tokens } = this;
+    const by = record.allowed ? (this.answeredBy ?? "run") : undefined;
+    const isListed = this.attempts === 1 || !callJournal?.earlierAnswer;
+    const cause = record.fault?.cause;
+    const facts = {
       record,
       attempt: this.attempts,
       destination: this.destination,
-      ...(this.tokens !== undefined && { tokens: this.tokens }),
-      answered_by: record.allowed ? (this.answeredBy ?? "run") : undefined,
+      answered_by: by,
+      tokens: tokens ?? undefined,
     };
     this.answeredBy = this.destination = this.tokens = undefined;
-    if (this.calls.length < reporter.detail.maxCalls) this.calls.push(call);
+    callJournal?.end(record, { by, tokens, inTransaction: this.effects?.inTransaction });
+    const retryAfterMs = cause instanceof HandlerFailure ? cause.details.retryAfterMs : undefined;
+    const call = { ...facts, number: callJournal?.number, retryAfterMs };
+    if (!isListed) this.unlisted += 1;
+    else if (this.calls.length < reporter.detail.maxCalls) this.calls.push(call);
     if (record.fault) this.failedCalls.set(record.location, call);
     // A debugger looks up the types of messages here.
     if (hooks.executeProgram && record.site.name === "send") this.log.calls.push(record);
     this.record();
-    hooks.onCall?.(this.describe(call));
+    if (isListed) hooks.onCall?.(this.describe(call));
   }
 
-  private callBehind({ location, message }: RunError): EndedCall | undefined {
-    const call = this.failedCalls.get(location);
-    return call?.record.fault?.message === message ? call : undefined;
+  /** The call whose failure the error is. An actor's failure reaches the run with a remark added to its message. */
+  callBehind({ location, kind, message }: RunError): EndedCall | undefined {
+    const isBehind = (call: EndedCall | undefined): boolean =>
+      call?.record.fault?.kind === kind && message.startsWith(call.record.fault.message);
+    return [this.failedCalls.get(location), ...this.failedCalls.values()].find(isBehind);
   }
 
-  private describe({ record, ...facts }: EndedCall): CallReport<string> {
-    return this.context.reporter.call(record, facts);
+  private describe({ record, attempt, answered_by, destination, tokens }: EndedCall): CallReport<string> {
+    const { reporter } = this.context;
+    return reporter.call(record, {
+      attempt,
+      answered_by,
+      destination,
+      tokens,
+      location: reporter.location(record.location),
+    });
   }
 
   private debug(line: string): void {
     const { hooks, reporter } = this.context;
+    this.store(this.stored.debugOutput, () => shorten(line, MAX_STORED_LINE_LENGTH));
     if (hooks.onDebugLine && !reporter.detail.hidesValues) hooks.onDebugLine(line);
     else if (this.hasRoomIn(this.debugOutput))
       this.debugOutput.push(reporter.keep(shorten(line, reporter.detail.maxShownLength)));
   }
 
+  private store(lines: string[], line: () => string): void {
+    if (this.context.journal.isStored && lines.length < MAX_STORED_LINES) lines.push(line());
+  }
+
   private render(value: TypedValue): void {
+    this.store(this.stored.uiOutput, () => showValue(value, MAX_STORED_LINE_LENGTH));
     if (this.hasRoomIn(this.uiOutput)) this.uiOutput.push(this.context.reporter.show(value));
   }
 

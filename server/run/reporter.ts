@@ -3,6 +3,7 @@ import type { FileId, Location } from "../language/location";
 import { lineRange, type SourceText, sourceText } from "../project/source-text";
 import type { LocationJson } from "../protocol/diagnostics";
 import type { CallReport, Denial, ProgramReport, RunError, RunReport, StepReport } from "../protocol/run-report";
+import { toPlain } from "../vm/convert/plain";
 import { showValue } from "../vm/convert/show";
 import { toMcpJson, toTaggedJson } from "../vm/convert/tagged";
 import type { CallRecord } from "../vm/event-log";
@@ -52,6 +53,9 @@ export interface Failure {
   readonly call?: CallReport<string> | undefined;
 }
 
+type ReportedCall = Omit<CallRecord, "location" | "site"> & { readonly site: Omit<CallRecord["site"], "location"> };
+type CallCircumstances = Pick<CallReport, "attempt" | "answered_by" | "destination" | "tokens" | "location">;
+
 /** How a run ended. A file's has a program, and a workflow's has steps. */
 export interface Ending {
   readonly status: RunReport["status"];
@@ -93,9 +97,14 @@ export class Reporter {
   result(
     value: TypedValue | undefined,
     isSecret = this.detail.hidesValues,
-  ): Pick<ProgramReport<string>, "value" | "result"> {
+  ): Pick<ProgramReport<string>, "value" | "result" | "plain_result"> {
     if (value && isSecret) this.notes.add(HIDDEN_NOTE);
-    return value && !isSecret ? { value: this.show(value), result: this.json(value) } : { value: null, result: null };
+    if (!value || isSecret) return { value: null, result: null };
+    return {
+      value: this.show(value),
+      result: this.json(value),
+      ...(this.detail.hasPlainResult && { plain_result: toPlain(value) }),
+    };
   }
 
   /** Null if no JSON is wanted, or if it is too large. */
@@ -111,10 +120,7 @@ export class Reporter {
     return null;
   }
 
-  call(
-    record: CallRecord,
-    facts: Pick<CallReport, "attempt" | "answered_by" | "destination" | "tokens">,
-  ): CallReport<string> {
+  call(record: ReportedCall, facts: CallCircumstances): CallReport<string> {
     const { hidesValues } = this.detail;
     const { site, fault } = record;
     const { values = [], result } = hidesValues ? {} : record;
@@ -140,7 +146,6 @@ export class Reporter {
       ...(fault?.denial && { denial: this.denial(fault.denial) }),
       ...facts,
       ...(facts.answered_by === "demo.json" && { from_demo_file: true }),
-      location: this.location(record.location),
     };
   }
 
@@ -151,7 +156,7 @@ export class Reporter {
       kind,
       message: isHidden ? summary : message,
       summary,
-      location: location ? this.location(location) : null,
+      location: location ? this.location(location) : (call?.location ?? null),
       stack: stack.slice(0, MAX_FRAMES).map((frame) => ({ ...frame, location: this.location(frame.location) })),
       frame_count: stack.length,
       ...(denial && { denial: this.denial(denial) }),
@@ -193,7 +198,7 @@ export class Reporter {
   }
 }
 
-function bytesOf({ site, values, result }: CallRecord): CallReport["bytes"] {
+function bytesOf({ site, values, result }: ReportedCall): CallReport["bytes"] {
   const sent = sourceArguments(site, values).reduce((sum, value) => sum + sizeOf(value), 0);
   return { sent, received: result ? sizeOf(result) : null };
 }
@@ -220,7 +225,7 @@ export function cancellationOf(signal: AbortSignal | undefined): Failure {
 }
 
 /** Leaves out the arguments that a builtin adds for the gateway, such as the `"delete"` of `fs_delete`. */
-export function sourceArguments<Value>({ origin, name }: CallRecord["site"], values: readonly Value[]): Value[] {
+export function sourceArguments<Value>({ origin, name }: ReportedCall["site"], values: readonly Value[]): Value[] {
   return values.slice(0, origin === "builtin" ? findBuiltin(name)?.parameters.length : undefined);
 }
 

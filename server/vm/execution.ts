@@ -1,7 +1,7 @@
 import type { Debugger } from "./debug/debugger";
 import type { EventLog } from "./event-log";
 import type { CapabilityGateway } from "./gateway";
-import type { Handlers } from "./handlers";
+import type { CapabilityCall, Handlers } from "./handlers";
 import type { RunError } from "./run-error";
 import type { TypedValue } from "./values/value";
 
@@ -12,6 +12,8 @@ export interface ExecutionOptions {
   readonly handlers: Handlers;
   /** Receives each call as it is made, so it is whole however the run ends. */
   readonly log: EventLog;
+  /** Asked before the gateway judges a call. True if an earlier attempt finished it, so that it spends no budget. */
+  readonly isPaidFor?: ((call: CapabilityCall) => boolean) | undefined;
   readonly limits?: Limits;
   readonly output?: Output;
   /** For a program that was compiled with `debug`. */

@@ -16,6 +16,8 @@ export interface Budget {
   readonly step: number | undefined;
 }
 
+type Spent = ReadonlyMap<CapabilityName, number>;
+
 /** One call, as the gateway judges it. */
 export interface Request {
   /** The capability's id. */
@@ -35,27 +37,31 @@ export class CapabilityGateway {
   private readonly rules: readonly PolicyRule[];
   /** Whether the policy limits what a call may touch. Only then are its arguments decoded. */
   private readonly isLimited: readonly boolean[];
-  private runCalls = CAPABILITIES.map(() => 0);
-  private readonly stepCalls = CAPABILITIES.map(() => 0);
+  private runCalls: number[];
+  private stepCalls = countsOf(new Map());
   private step: GatewayStep | undefined;
   private tokensSpent = 0;
 
-  constructor(policy: Policy) {
+  /** `spent` counts the calls that the run made in earlier processes. */
+  constructor(policy: Policy, spent: Spent = new Map()) {
+    this.runCalls = countsOf(spent);
     this.policy = policy;
     this.rules = CAPABILITIES.map(({ name }) => ruleFor(policy, name));
     this.isLimited = CAPABILITIES.map(({ name }) => targetLayout(name, 0).some(([part]) => limitsTarget(policy, part)));
   }
 
   /** The gateway for all attempts of one step. It spends this one's policy budgets. */
-  forStep(step: GatewayStep): CapabilityGateway {
+  forStep(step: GatewayStep, spent: Spent = new Map()): CapabilityGateway {
     const gateway = new CapabilityGateway(this.policy);
     gateway.runCalls = this.runCalls;
+    gateway.stepCalls = countsOf(spent);
     gateway.step = step;
     return gateway;
   }
 
-  /** Counts a call that may go ahead, or gives the reason why it may not. */
-  admit(request: Request): Fault | undefined {
+  /** Counts a call that may go ahead, or gives the reason why it may not. One that is paid for needs only permission. */
+  admit(request: Request, isPaidFor = false): Fault | undefined {
+    if (isPaidFor) return this.judge(request, true);
     const refusal = this.judge(request) ?? this.judgeTokens(request);
     if (refusal) return refusal;
     (this.runCalls[request.id] as number)++;
@@ -76,7 +82,7 @@ export class CapabilityGateway {
     }));
   }
 
-  private judge(request: Request): Fault | undefined {
+  private judge(request: Request, isPaidFor = false): Fault | undefined {
     const { id, site, undeclaredIn } = request;
     const { capability } = site;
     const { policy, step } = this;
@@ -85,8 +91,8 @@ export class CapabilityGateway {
       undeclaredIn: undeclaredIn?.name,
       step,
       target: this.isLimited[id] ? targetOf(request) : [],
-      earlierInStep: this.stepCalls[id] as number,
-      earlierInRun: this.runCalls[id] as number,
+      earlierInStep: isPaidFor ? -1 : (this.stepCalls[id] as number),
+      earlierInRun: isPaidFor ? -1 : (this.runCalls[id] as number),
     });
     if (!refusal) return undefined;
     const { reason, ...refuser } = refusal;
@@ -113,6 +119,10 @@ export class CapabilityGateway {
     const maxCalls = this.step?.maxCalls;
     return maxCalls === undefined ? undefined : Math.max(0, maxCalls - (this.stepCalls[id] as number));
   }
+}
+
+function countsOf(spent: Spent): number[] {
+  return CAPABILITIES.map(({ name }) => spent.get(name) ?? 0);
 }
 
 export function refuse(denial: Denial, reason: string): Fault {

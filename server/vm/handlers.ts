@@ -33,6 +33,8 @@ export interface CapabilityCall {
   readonly site: CapabilitySite;
   /** For a host function, where it was called. */
   readonly location: Location;
+  /** The id of the actor that makes it. That of `main` is 0. */
+  readonly actor: number;
   readonly values: readonly TypedValue[];
   /** The same as plain JavaScript values (see `toPlain`), made on first use. */
   readonly arguments: readonly unknown[];

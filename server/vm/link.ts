@@ -61,7 +61,7 @@ export function declarationOf({ file, span }: FunctionCode): Location {
 }
 
 /** Types may refer to themselves, so all exist before any is filled in. */
-function linkTypes(entries: readonly TypeEntry[]): ValueType[] {
+export function linkTypes(entries: readonly TypeEntry[]): ValueType[] {
   const types = entries.map(() => ({}) as ValueType);
   for (const [index, entry] of entries.entries()) Object.assign(types[index] as ValueType, linkType(entry, types));
   return types;

@@ -1,4 +1,5 @@
-import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync, writeSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { verifyBundle } from "../../server/run/records/verify-bundle";
@@ -61,11 +62,11 @@ test("a workflow runs live against HTTP, a model, files and SQLite, and its bund
 
   expect(bundle.report.error).toBeNull();
   expect(readFileSync(join(folder, "data/out.txt"), "utf8")).toBe("urgent");
-  expect(verifyBundle(bundle.folder, bundle.hash)).toEqual({ problems: [], notes: [], bundleHash: bundle.hash });
+  expect(verifyBundle(bundle.folder, bundle.hash)).toMatchObject({ problems: [], notes: [], bundleHash: bundle.hash });
   expect(bundle.events.flatMap((event) => event.CapabilityInvoked?.capability ?? []).join(" ")).toBe(
     "net.fetch fs.read step.input llm.call db.query step.input db.query db.query fs.write",
   );
-  expect(bundle.events).toContainEqual({ ApprovalGranted: { step_id: "review", approver: "prompt" } });
+  expect(bundle.events).toContainEqual({ ApprovalGranted: { step_id: "review", approver: userInfo().username } });
   expect(readdirSync(bundle.folder).map(bundle.read).join()).not.toContain(key);
 });
 
@@ -129,7 +130,9 @@ describe("as the run goes", () => {
   }
 
   test("a call that its handler refuses is on record as denied", async () => {
-    const { folder, events } = await recordRun(writing(folderWith(), "a", "../outside"), live);
+    const data = folderWith();
+    symlinkSync(folderWith(), join(data, "link"));
+    const { folder, events } = await recordRun(writing(data, "a", "link/outside"), live);
     expect([verdicts(events), verifyBundle(folder).problems]).toEqual([[true, false], []]);
   });
 
@@ -137,7 +140,7 @@ describe("as the run goes", () => {
     const data = folderWith();
     failWrites('"sequence":3', 1);
     const { folder, report } = await recordRun(writing(data, "a", "b", "c"), live);
-    expect(report.error.message).toContain("the call was not made: cannot write the evidence: no space left");
+    expect(report.error.message).toContain("cannot write the evidence: no space left");
     expect([readdirSync(data), verifyBundle(folder)]).toMatchObject([["a"], { problems: [], notes: [] }]);
   });
 

@@ -26,7 +26,7 @@ export function runsOver(files, { policy = "allow-all", execute, host } = {}) {
 
 /** With `live`, the options of the real handlers, the run is live. */
 function run(method, files, subject, { policy, execute, host, hooks, live, ...request }) {
-  const options = { ...hooks, live: { bundles: BUNDLES, environment: {}, ...live } };
+  const options = { ephemeral: !hooks?.dataDir, ...hooks, live: { bundles: BUNDLES, environment: {}, ...live } };
   return runsOver(files, { policy, execute, host })[method](
     { ...subject, ...(live && { mode: "live" }), ...request },
     options,

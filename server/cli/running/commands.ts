@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { jsonOption, policyOption } from "../commands";
 
 export interface CommonFlags {
@@ -19,12 +19,38 @@ export interface RunFlags extends CommonFlags {
   readonly record?: string;
 }
 
-export interface WorkflowRunFlags extends CommonFlags {
+export interface StoreFlags {
+  readonly dataDir?: string;
+  readonly json?: boolean;
+}
+
+export interface WorkflowRunFlags extends CommonFlags, StoreFlags {
+  readonly ephemeral?: boolean;
+  readonly concurrency?: number;
+  readonly expectWorkflowHash?: string;
   readonly step?: string;
   readonly approve?: readonly string[];
   readonly trigger?: ReadonlyMap<string, string>;
   readonly record?: boolean;
   readonly evidenceDir?: string;
+}
+
+export interface ResumeFlags extends WorkflowRunFlags {
+  readonly workflowDir?: string;
+  readonly acceptChanges?: boolean;
+  readonly repeatCall?: boolean;
+  readonly assumeResult?: string;
+}
+
+export interface DecisionFlags extends StoreFlags {
+  readonly approver?: string;
+  readonly reason?: string;
+  readonly expect?: string;
+}
+
+export interface TriggerFlags extends StoreFlags {
+  readonly payload?: string;
+  readonly payloadFile?: string;
 }
 
 export interface VerifyFlags {
@@ -63,18 +89,77 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .option("--trigger <STEP=JSON>", "give a trigger its payload (repeatable)", addPair)
     .option("--record", "write an evidence bundle")
     .option("--evidence-dir <dir>", "where bundles go, in place of DIR/evidence; implies --record")
+    .option("--ephemeral", "do not store the run, so that it cannot go on later")
     .action(async (folder: string, flags: WorkflowRunFlags) => (await import("./run")).runWorkflow(folder, flags));
-  addCommonOptions(addPolicyOptions(workflowRun));
+  addCommonOptions(addSessionOptions(workflowRun));
+  addStoredRunCommands(workflow);
 
-  program
-    .command("evidence")
-    .description("work with the evidence bundles of recorded workflow runs")
-    .command("verify")
-    .description("check a bundle, and name what was altered")
-    .argument("<dir>", "the bundle's folder")
-    .option("--expected-bundle-hash <hash>", "the hash that the run printed")
-    .addOption(jsonOption())
-    .action(async (folder: string, flags: VerifyFlags) => (await import("./evidence")).verifyEvidence(folder, flags));
+  const evidence = program.command("evidence").description("work with the evidence bundles of recorded workflow runs");
+  const bundleCommand = (name: string, description: string): Command =>
+    evidence
+      .command(name)
+      .description(description)
+      .argument("<dir>", "the bundle's folder")
+      .option("--expected-bundle-hash <hash>", "the hash that the run printed")
+      .addOption(jsonOption());
+  bundleCommand("verify", "check a bundle, and name what was altered").action(
+    async (folder: string, flags: VerifyFlags) => (await import("./evidence")).verifyEvidence(folder, flags),
+  );
+  bundleCommand("inspect", "show a bundle's code, destinations and approvers").action(
+    async (folder: string, flags: VerifyFlags) => (await import("./evidence")).inspectEvidence(folder, flags),
+  );
+}
+
+function addStoredRunCommands(workflow: Command): void {
+  const stored = () => import("./stored");
+  const command = (usage: string, description: string): Command =>
+    workflow.command(usage).description(description).addOption(dataDirOption()).addOption(jsonOption());
+
+  command("list", "list the stored runs").action(async (flags: StoreFlags) => (await stored()).listRuns(flags));
+  command("show <run>", "show a stored run with its values, and what it waits for").action(
+    async (run: string, flags: StoreFlags) => (await stored()).showRun(run, flags),
+  );
+  for (const verb of ["approve", "reject"]) {
+    command(`${verb} <run> <step>`, `${verb} the gate that a stored run waits at`)
+      .option("--approver <name>", "who decides (default: the system's user)")
+      .option("--reason <text>", "why")
+      .option("--expect <hash>", "refuse unless the results before the gate have the hash that show gave")
+      .action(async (run: string, step: string, flags: DecisionFlags) =>
+        (await stored()).decideGate(run, step, verb === "approve", flags),
+      );
+  }
+  command("trigger <run> <step>", "give its payload to the trigger that a stored run waits at")
+    .addOption(new Option("--payload <json>", "the payload").conflicts("payloadFile"))
+    .option("--payload-file <file>", "a file that holds the payload")
+    .action(async (run: string, step: string, flags: TriggerFlags) => (await stored()).giveTrigger(run, step, flags));
+
+  const resume = workflow
+    .command("resume <run>")
+    .description("go on with a stored run after a pause, a failure or a kill")
+    .option("--workflow-dir <dir>", "the workflow's folder, if it has moved")
+    .option("--accept-changes", "go on although the code has changed; gates ask again")
+    .option("--repeat-call", "make the write that is in doubt again")
+    .option("--assume-result <json>", "go on as if the write that is in doubt had given this")
+    .action(async (run: string, flags: ResumeFlags) => (await import("./run")).resumeWorkflow(run, flags));
+  addCommonOptions(addSessionOptions(resume));
+
+  command("replay <run>", "run a stored run again on its stored code and answers, with no effect").action(
+    async (run: string, flags: StoreFlags) => (await import("./run")).replayWorkflow(run, flags),
+  );
+  command("prune", "remove stored runs that have ended")
+    .requiredOption("--older-than <days>", "how long ago they must have ended", toDays)
+    .action(async (flags: StoreFlags & { olderThan: number }) => (await stored()).pruneRuns(flags));
+}
+
+function dataDirOption(): Option {
+  return new Option("--data-dir <dir>", "the folder of stored runs (default: $BORUNA_DATA_DIR, else .boruna/data)");
+}
+
+function addSessionOptions(command: Command): Command {
+  return addPolicyOptions(command)
+    .addOption(dataDirOption())
+    .option("--concurrency <count>", "how many independent steps may run together (default: 1)", toCount)
+    .option("--expect-workflow-hash <hash>", "refuse unless workflow validate --print-hash gives this");
 }
 
 function addPolicyOptions(command: Command): Command {
@@ -107,4 +192,9 @@ function toCount(written: string): number {
   if (!/^\d+$/.test(written) || Number(written) < 1)
     throw new InvalidArgumentError("It must be a whole number above 0.");
   return Math.min(Number(written), Number.MAX_SAFE_INTEGER);
+}
+
+function toDays(written: string): number {
+  if (!/^\d+(\.\d+)?$/.test(written)) throw new InvalidArgumentError("It must be a number of days, such as 30.");
+  return Number(written);
 }

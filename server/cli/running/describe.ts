@@ -13,7 +13,8 @@ const MAX_VALUE_IN_CALL = 72;
 export interface View {
   readonly engine: Engine;
   readonly runs: Runs;
-  readonly run: PreparedRun;
+  /** Undefined where a stored run is only read. */
+  run?: PreparedRun;
   readonly colors: Colors;
 }
 
@@ -22,7 +23,8 @@ export function describeStep(view: View, step: StepReport): string[] {
   const status = {
     completed: green("completed"),
     failed: red("failed"),
-    awaiting_approval: yellow("awaits approval"),
+    unfinished: yellow("unfinished"),
+    awaiting_approval: yellow(step.approval ? "decided" : "awaits approval"),
     awaiting_external_event: yellow("awaits its event"),
   }[step.status];
   const hasProgram = step.input_hash !== undefined;
@@ -61,23 +63,30 @@ export function describeFailure(view: View, error: RunError): string[] {
   const heading = (message: string): string =>
     `${colors.bold(colors.red(`error[${error.kind}]`))}: ${colors.bold(printable(message))}`;
   // The findings have been printed in full.
-  if (error.kind === "CheckFailed" && run.findings.some(({ location }) => location === run.refusal?.location))
+  if (error.kind === "CheckFailed" && run?.findings.some(({ location }) => location === run.refusal?.location))
     return [heading(`nothing was run, because of ${countFindings(run.findings)}`)];
-  const location = error.location && runs.locationOf(run, error.location);
+  const location = run && error.location && runs.locationOf(run, error.location);
   return [
     heading(errorText(error)),
-    ...(location ? excerpt(engine, location, colors, colors.red) : []),
+    ...(location
+      ? excerpt(engine, location, colors, colors.red)
+      : error.location
+        ? [` --> ${printable(placeText(error.location))}`]
+        : []),
+    ...(error.kind === "CallInDoubt" && error.call
+      ? [`  ${printable(callText(error.call, MAX_VALUE_IN_CALL).call)}`]
+      : []),
     ...(error.frame_count > 1 ? stackLines(error) : []).map(
       ({ text, location }) => `  ${text}${location ? `  ${colors.dim(printable(placeText(location)))}` : ""}`,
     ),
-    ...(error.denial ? [`  ${printable(wayOut(view, error.denial, error.step))}`] : []),
+    ...(error.denial && run ? [`  ${printable(wayOut(engine, run, error.denial, error.step))}`] : []),
     ...(error.kind === "ExecutionLimitExceeded"
       ? ["  If the program is meant to run this long, raise `--max-steps`."]
       : []),
   ];
 }
 
-function wayOut({ engine, run: { policy, basis } }: View, denial: Denial, step: string | undefined): string {
+function wayOut(engine: Engine, { policy, basis }: PreparedRun, denial: Denial, step: string | undefined): string {
   const { refused_by: by, cause, location } = denial;
   const name = `\`${denial.capability}\``;
   if (location) return `Add ${name} to the annotation of \`${denial.function}\` (${placeText(location)}).`;
@@ -98,7 +107,8 @@ export function describeNotes({ colors }: View, { notes, demo_file }: RunSummary
 }
 
 /** As in "demo run, policy allow-all". */
-export function describeMode({ engine, run: { basis, policy } }: View): string {
+export function describeMode({ engine, run }: View): string {
+  const { basis, policy } = run as PreparedRun;
   const { mode } = basis.summary;
   const name = policy.file ? engine.nameOf(policy.file) : policy.name;
   return mode === "replay" ? "replay, no effects" : `${mode} run, policy ${printable(name)}`;

@@ -42,9 +42,11 @@ export class Progress {
     printLines(lines, stream);
   }
 
-  /** Without a terminal, nobody can answer. */
+  get canAsk(): boolean {
+    return process.stderr.isTTY === true && process.stdin.isTTY === true;
+  }
+
   async askGate(question: GateQuestion, signal: AbortSignal | undefined): Promise<GateAnswer> {
-    if (!process.stderr.isTTY || !process.stdin.isTTY) return "pause";
     const wasActive = this.isActive;
     this.clear();
     this.isActive = false;
@@ -66,13 +68,19 @@ export class Progress {
 }
 
 async function askOnTerminal(
-  { step, role, condition }: GateQuestion,
+  { step, role, condition, results, alsoRead }: GateQuestion,
   signal: AbortSignal | undefined,
 ): Promise<GateAnswer> {
   const details = [role && `for the role \`${role}\``, condition && `on the condition \`${condition}\``].filter(
     Boolean,
   );
   const question = printable(["Approve the gate", `\`${step}\``, ...details].join(" "));
+  const shown = results.map((result) => `  ${result.step} = ${result.value}`);
+  const other = alsoRead.length > 0 ? [`Steps behind it will also read the results of ${alsoRead.join(", ")}.`] : [];
+  printLines(
+    [...(shown.length > 0 ? [`The gate \`${step}\` asks about:`] : []), ...shown, ...other].map(printable),
+    process.stderr,
+  );
   const { createInterface } = await import("node:readline");
   const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
   let isAnswered = false;

@@ -1,21 +1,17 @@
-// `run`, `replay` and `workflow run`.
+// The commands that run something: `run`, `replay`, and `workflow run`, `resume` and `replay`.
 import {
   type Engine,
-  openProject,
+  type FileId,
   type PreparedRun,
-  RawJson,
-  type RunMode,
+  type RawJson,
   type RunOptions,
-  type Runs,
   UsageProblem,
-  writeJson,
 } from "../../engine/index";
-import { liveEffects, nodeHost, records, watchHeap } from "../../host/index";
-import type { FileRunReport, RunReport, WorkflowRunReport } from "../../protocol/run-report";
+import type { FileRunReport, WorkflowRunReport } from "../../protocol/run-report";
 import { counted } from "../../protocol/text";
 import { printFindings } from "../print-findings";
-import { colorsFor, EXIT, printable, printJsonPieces, printLines } from "../terminal";
-import type { CommonFlags, RunFlags, WorkflowRunFlags } from "./commands";
+import { colorsFor, printable, printLines } from "../terminal";
+import type { ResumeFlags, RunFlags, StoreFlags, WorkflowRunFlags } from "./commands";
 import {
   describeCalls,
   describeDuration,
@@ -23,97 +19,107 @@ import {
   describeMode,
   describeNotes,
   describeStep,
-  MAX_CALLS_SHOWN,
   type View,
 } from "./describe";
-import { Progress } from "./progress";
-import { stopOnCtrlC, stopOnSignals } from "./stopping";
+import type { Progress } from "./progress";
+import { inSession, modeOf, openEngine } from "./session";
+import { describeWayOn } from "./way-on";
 
-const EXIT_STATUSES = { completed: EXIT.fine, failed: EXIT.failed, paused: EXIT.paused };
 const MAX_STEP_VALUE_SHOWN = 2000;
-const LIVE_FLAGS = ["services", "providers", "model", "db", "handlers"] as const;
-
-export async function openRuns(paths: readonly string[], policy?: string): Promise<{ engine: Engine; runs: Runs }> {
-  const engine = openProject({ ...nodeHost(), liveEffects, records }, paths, { policy });
-  return { engine, runs: await engine.runs() };
-}
 
 /** With `replayed`, the event log that answers the calls. */
 export async function runFile(path: string, flags: RunFlags, replayed?: string): Promise<void> {
   const mode = replayed === undefined ? modeOf(flags) : "replay";
-  const { engine, runs } = await openRuns([path], flags.policy);
-  const [file] = engine.paths as [Engine["paths"][number]];
-  const run = runs.planFile({ file, mode, inputs: flags.input, maxSteps: flags.maxSteps });
-  const view = { engine, runs, run, colors: colorsFor(process.stderr) };
-  const report = await inSession(view, flags, flags.record !== undefined, (options) =>
+  const engine = openEngine([path], flags.policy);
+  const runs = await engine.runs();
+  const run = runs.planFile({ file: engine.paths[0] as FileId, mode, inputs: flags.input, maxSteps: flags.maxSteps });
+  printPlanned(engine, run);
+  const report = await inSession(flags, flags.record !== undefined, (options) =>
     runs.execute(run, { ...options, eventLog: replayed ?? flags.record }),
   );
-  if (!flags.json) printFileRun(view, report);
+  if (!flags.json) printFileRun({ engine, runs, run, colors: colorsFor(process.stderr) }, report);
 }
 
 export async function runWorkflow(path: string, flags: WorkflowRunFlags): Promise<void> {
   const mode = modeOf(flags);
-  const { engine, runs } = await openRuns([path], flags.policy);
-  const { step, approve: approved, trigger: triggers, maxSteps } = flags;
+  const engine = openEngine([path], flags.policy);
+  const runs = await engine.runs();
+  const { step, approve: approved, trigger: triggers, maxSteps, dataDir, ephemeral } = flags;
   const evidence = flags.evidenceDir ?? flags.record;
   const run = runs.planWorkflow({ workflow: runs.openedWorkflow(), mode, step, approved, triggers, maxSteps });
   const view = { engine, runs, run, colors: colorsFor(process.stdout) };
-  const title = `${view.colors.bold(printable(run.basis.workflow?.workflow_name ?? ""))}: ${describeMode(view)}`;
-  const report = await inSession(view, flags, evidence !== undefined, (options, progress) =>
-    runs.execute(run, {
-      ...options,
-      evidence,
-      detail: { ...options.detail, ...(!flags.json && { maxShownLength: MAX_STEP_VALUE_SHOWN }) },
-      onStart: () => printLines(flags.json ? [] : [title]),
-      onStepStart: ({ step, position, total }) => progress.describe(`step ${position} of ${total}: ${step}`),
-      onStepEnd: (step) => progress.print(flags.json ? [] : describeStep(view, step), process.stdout),
-      askGate: (question) => progress.askGate(question, options.signal),
-    }),
+  requireHash(run, flags);
+  printPlanned(engine, run);
+  const report = await inSession(flags, evidence !== undefined || dataDir !== undefined, (options, progress) =>
+    runs.execute(run, { ...showingSteps(view, flags, options, progress), evidence, dataDir, ephemeral }),
   );
-  if (!flags.json) printWorkflowEnding(view, report, run.plan?.steps.length);
+  if (!flags.json) printEnding(view, report, flags);
 }
 
-/** A flag for live runs is refused without `--live`, lest demo answers be taken for its effect. */
-function modeOf(flags: CommonFlags): RunMode {
-  const stray = flags.live ? undefined : LIVE_FLAGS.find((flag) => flags[flag] !== undefined);
-  if (stray) throw new UsageProblem(`\`--${stray}\` is for live runs. Add \`--live\`, or leave it out for a demo run.`);
-  return flags.live ? "live" : "demo";
-}
-
-/** Sets up progress and Ctrl-C around `execute`. It prints the findings before, and with `--json` the report after. */
-async function inSession<Report extends RunReport<RawJson>>(
-  { engine, run }: { readonly engine: Engine; readonly run: PreparedRun },
-  flags: CommonFlags,
-  isRecorded: boolean,
-  execute: (options: RunOptions<RawJson>, progress: Progress) => Promise<Report>,
-): Promise<Report> {
-  printFindings(engine, [...run.warnings, ...run.findings], process.stderr);
-  const progress = new Progress(process.stderr);
-  const isResponsive = flags.live === true || isRecorded;
-  const stopping = isResponsive ? stopOnSignals(flags.handlers !== undefined) : stopOnCtrlC();
-  const whyOutOfMemory = watchHeap();
-  const options: RunOptions<RawJson> = {
-    live: Object.fromEntries(LIVE_FLAGS.map((flag) => [flag, flags[flag]])),
-    isResponsive,
-    signal: stopping.signal,
-    readJson: (text) => new RawJson(text),
-    detail: flags.json
-      ? {}
-      : { json: "none", maxCalls: MAX_CALLS_SHOWN, hidesValues: flags.live === true && !flags.showValues },
-    interruption() {
-      stopping.poll();
-      progress.update();
-      return whyOutOfMemory();
-    },
-    ...(!flags.json && { onDebugLine: (line: string) => progress.print([printable(line)], process.stderr) }),
+export async function resumeWorkflow(id: string, flags: ResumeFlags): Promise<void> {
+  const mode = modeOf(flags);
+  const engine = openEngine([], flags.policy);
+  const stored = await engine.storedRuns(flags.dataDir);
+  const view: View = { engine, runs: await engine.runs(), colors: colorsFor(process.stdout) };
+  const onPlanned = (run: PreparedRun): void => {
+    view.run = run;
+    requireHash(run, flags);
+    printPlanned(engine, run);
   };
-  const report = await execute(options, progress).finally(() => {
-    progress.stop();
-    stopping.dispose();
-  });
-  process.exitCode = EXIT_STATUSES[report.status];
-  if (flags.json) printJsonPieces((write) => writeJson(report, write));
-  return report;
+  const report = await inSession(flags, true, (options, progress) =>
+    stored.resume(
+      id,
+      { ...flags, mode, policy: undefined },
+      { ...showingSteps(view, flags, options, progress), onPlanned },
+    ),
+  );
+  if (!flags.json) printEnding(view, report, flags);
+}
+
+export async function replayWorkflow(id: string, flags: StoreFlags): Promise<void> {
+  const engine = openEngine([]);
+  const stored = await engine.storedRuns(flags.dataDir);
+  const view = { engine, runs: await engine.runs(), colors: colorsFor(process.stdout) };
+  // It is often run where a live run was, so it shows as little.
+  const detail = flags.json ? {} : ({ json: "none", maxCalls: 0, hidesValues: true } as const);
+  const report = await inSession(flags, false, (options) => stored.replay(id, { ...options, detail }));
+  if (flags.json) return;
+  const steps = Object.values(report.step_results);
+  const calls = steps.reduce((sum, step) => sum + step.calls.length + step.calls_omitted, 0);
+  if (report.error)
+    printLines(describeFailure({ ...view, colors: colorsFor(process.stderr) }, report.error), process.stderr);
+  else printLines([`The replay matches the stored run: ${counted(steps.length, "step")}, ${counted(calls, "call")}.`]);
+}
+
+function requireHash({ plan }: PreparedRun, { expectWorkflowHash: expected }: WorkflowRunFlags): void {
+  if (expected !== undefined && plan?.kind === "workflow" && plan.hash !== expected.toLowerCase())
+    throw new UsageProblem(`The workflow's hash is ${plan.hash}, and ${expected} was expected.`);
+}
+
+function printPlanned(engine: Engine, { warnings, findings }: PreparedRun): void {
+  printFindings(engine, [...warnings, ...findings], process.stderr);
+}
+
+/** Prints each step as it ends, and asks at gates. */
+function showingSteps(
+  view: View,
+  flags: WorkflowRunFlags,
+  options: RunOptions<RawJson>,
+  progress: Progress,
+): RunOptions<RawJson> {
+  const print = (lines: readonly string[]): void => progress.print(flags.json ? [] : lines, process.stdout);
+  return {
+    ...options,
+    concurrency: flags.concurrency,
+    detail: { ...options.detail, ...(!flags.json && { maxShownLength: MAX_STEP_VALUE_SHOWN }) },
+    onStart(id) {
+      const name = view.colors.bold(printable(view.run?.basis.workflow?.workflow_name ?? ""));
+      print([`${name}: ${describeMode(view)}${id ? `, id ${id}` : ""}`]);
+    },
+    onStepStart: ({ step, position, total }) => progress.describe(`step ${position} of ${total}: ${step}`),
+    onStepEnd: (step) => print(describeStep(view, step)),
+    askGate: progress.canAsk ? (question) => progress.askGate(question, options.signal) : undefined,
+  };
 }
 
 /** Only what the program gives goes to stdout, so that a script can read it. */
@@ -133,32 +139,18 @@ function printFileRun(view: View, report: FileRunReport): void {
   );
 }
 
-/** `stepCount` is undefined for a run that was refused. */
-function printWorkflowEnding(view: View, report: WorkflowRunReport, stepCount: number | undefined): void {
+function printEnding(view: View, report: WorkflowRunReport, flags: ResumeFlags): void {
   const { error, status, evidence } = report;
+  const { plan, refusal } = view.run ?? {};
   if (error) printLines(describeFailure({ ...view, colors: colorsFor(process.stderr) }, error), process.stderr);
-  if (stepCount === undefined) return;
+  if (refusal) return;
   const done = Object.values(report.step_results).filter((step) => step.status === "completed").length;
-  const total = counted(stepCount, "step");
-  const wayOn =
-    report.mode === "live"
-      ? "To approve a gate, run it on a terminal."
-      : `To go on, run it again with \`${flagsToGoOn(report)}\`.`;
+  const total = counted(plan?.kind === "workflow" ? plan.steps.length : done, "step");
+  const extent = `${status === "completed" ? total : `${done} of ${total} done`} in ${describeDuration(report.total_duration_ms)}`;
   printLines([
     ...describeNotes(view, report),
-    `${view.colors.bold(status)}: ${status === "completed" ? total : `${done} of ${total} done`} in ${describeDuration(report.total_duration_ms)}`,
-    ...(status === "paused" ? [printable(wayOn)] : []),
+    `${view.colors.bold(status)}: ${plan ? extent : "the run had ended already, and nothing was run"}`,
     ...(evidence ? [printable(`evidence bundle: ${evidence.folder}`), `bundle hash: ${evidence.bundle_hash}`] : []),
+    ...describeWayOn(report, flags).map(printable),
   ]);
-}
-
-/** No state is kept, so every gate that a person approved is named again. */
-function flagsToGoOn({ step_results }: WorkflowRunReport): string {
-  const word = (id: string): string => (/^[\w.-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`);
-  return Object.values(step_results)
-    .flatMap(({ step_id: id, status, approval }) => {
-      if (status === "awaiting_external_event") return `--trigger ${word(id)}=JSON`;
-      return status === "awaiting_approval" || approval ? `--approve ${word(id)}` : [];
-    })
-    .join(" ");
 }

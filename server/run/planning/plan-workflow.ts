@@ -1,5 +1,6 @@
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
+import { inputNamesIn, programOfMain } from "../../project/analysis/programs";
 import { parametersOf, resultTypeOf, stepsTakenWhole } from "../../project/analysis/step-parameters";
 import { hasErrors } from "../../project/json/document";
 import { folderOf, nameOf } from "../../project/paths";
@@ -11,7 +12,7 @@ import type { ConfidenceGate, PathName, Step, Workflow } from "../../project/wor
 import { entryTypeOf, inputLocation } from "../../vm/link";
 import { STRING, type ValueType } from "../../vm/value-type";
 import type { PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";
-import { type RunState, stepState } from "../state";
+import type { Entry } from "../state";
 import { payloadProblem } from "../step-arguments";
 import { thresholdOf } from "../workflow/waiting-steps";
 import { givenInput, sourcesOf } from "./given-inputs";
@@ -40,7 +41,7 @@ export function planWorkflow(planner: Planner, request: WorkflowRunRequest): Pre
   const workflow = project.workflow(file);
   // In a broken file a name may only seem unknown, and the file's own errors say more.
   const isSound = workflow !== undefined && !hasErrors(workflow.problems);
-  const state = isSound ? decisionsOf(workflow, request) : undefined;
+  const decisions = isSound ? decisionsOf(workflow, request) : [];
   const steps = isSound ? stepsToRun(workflow, request) : [];
   const sources = isSound && inputs ? sourcesOf(project, workflow, steps[0] as Step, inputs) : undefined;
   const text = savedText(project, file);
@@ -51,7 +52,7 @@ export function planWorkflow(planner: Planner, request: WorkflowRunRequest): Pre
     file,
     steps: step === undefined ? undefined : [...steps, ...(sources?.values() ?? [])].map((each) => each.id),
     workflow: { run_id: id, workflow_name: workflow?.name ?? nameOf(folderOf(file)), step: step ?? null },
-    state,
+    decisions,
     plan(base) {
       if (!isSound)
         return { refusal: { kind: "CheckFailed", message: `\`${nameOf(file)}\` is not a valid workflow.` } };
@@ -66,27 +67,27 @@ export function planWorkflow(planner: Planner, request: WorkflowRunRequest): Pre
           givenInput(planned[0] as PlannedStep, name, source, resultTypeIn(project, source), inputs?.get(name)),
         ] as const;
       });
-      return { ...base, kind: "workflow", file, hash, text, steps: planned, given: sources && new Map(given) };
+      return { ...base, kind: "workflow", file, hash, steps: planned, given: sources && new Map(given) };
     },
   });
 }
 
-function decisionsOf(workflow: Workflow, { approved = [], triggers, mode, inputs }: WorkflowRunRequest): RunState {
+function decisionsOf(workflow: Workflow, { approved = [], triggers, mode, inputs }: WorkflowRunRequest): Entry[] {
   // Only a host that runs one step on inputs of its own can know what was approved.
   if (mode === "live" && approved.length > 0 && !inputs) {
     const fact = "A live run takes no approval in advance, since nobody has seen what its steps will give";
     throw new UsageProblem(`${fact}. Run it without \`--approve\`, and approve when it reaches the gate.`);
   }
-  const state: RunState = { steps: new Map() };
+  const entries: Entry[] = [];
   for (const id of approved) {
     requireStep(workflow, id, "approval_gate");
-    stepState(state, id).decision = { granted: true, approver: "--approve" };
+    entries.push({ kind: "decision", step: id, approval: { granted: true, approver: "--approve" } });
   }
   for (const [id, payload] of triggers ?? []) {
     requireStep(workflow, id, "external_trigger");
-    stepState(state, id).payload = payload;
+    entries.push({ kind: "payload", step: id, payload });
   }
-  return state;
+  return entries;
 }
 
 function stepsToRun(workflow: Workflow, { step, inputs, mode, approved }: WorkflowRunRequest): readonly Step[] {
@@ -135,6 +136,7 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
     location: step.idLocation,
     dependencies: workflow.dependenciesOf(step).map((dependency) => dependency.id),
     inputs: new Map(step.inputs.map((input) => [input.name.text, input.step.text])),
+    reads: readsOf(project, workflow, step),
   };
   switch (step.kind) {
     case "source": {
@@ -171,6 +173,23 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
   }
 }
 
+function readsOf(project: Project, workflow: Workflow, step: Step): string[] | undefined {
+  if (step.kind !== "source") return step.kind === "approval_gate" ? undefined : [];
+  const source = (step.source as PathName).file;
+  const readsByName = programOf(project, source, false).effects.some(
+    ({ capability, origin }) => capability === "step.input" && origin !== "parameter",
+  );
+  const { names = [], isAnyComputed } = readsByName ? inputNamesIn(programOfMain(project, source)) : {};
+  if (isAnyComputed) return undefined;
+  const read = [
+    ...step.inputs.map(({ name }) => name.text),
+    ...parametersOf(project, workflow, step).map(({ name }) => name),
+    ...names.map(({ literal }) => literal.value),
+  ];
+  const sourceOf = (name: string) => step.inputs.find((input) => input.name.text === name)?.step.text ?? name;
+  return [...new Set(read.map(sourceOf))];
+}
+
 function planConfidence(
   project: Project,
   { sourceStep, calibration, alphaPermille }: ConfidenceGate,
@@ -178,6 +197,7 @@ function planConfidence(
   const examples = project.calibration(calibration.file)?.examples ?? [];
   return {
     sourceStep: sourceStep.text,
+    file: calibration.file,
     alphaPermille,
     thresholdPermille: thresholdOf(examples, alphaPermille),
     exampleCount: examples.length,

@@ -21,9 +21,10 @@ import { isCapabilityRule } from "../../rules/registry";
 import type { Program } from "../../vm/bytecode";
 import { compile } from "../../vm/compile/compile";
 import type { Machine } from "../hooks";
+import type { Journal } from "../journal";
 import type { FilePlan, PlanBase, ReportBasis, RunMode, RunPlan } from "../plan";
 import type { Failure } from "../reporter";
-import type { RunState } from "../state";
+import type { Entry } from "../state";
 import { requireFileInputs } from "./given-inputs";
 
 /** What planning needs of an open project. */
@@ -64,7 +65,9 @@ export type PreparedRun<Plan extends RunPlan = RunPlan> = {
   /** For a live run: the errors that refuse it after all, unless its own handlers serve their capability. */
   readonly unrooted: readonly (RunFinding & { readonly denied: CapabilitySet; readonly failure: Failure })[];
   /** What is decided before the run starts. */
-  readonly state: RunState;
+  readonly decisions: readonly Entry[];
+  /** For a replay of a stored run: its answers and results. */
+  readonly journal?: Journal;
 } & ({ readonly plan: Plan; readonly refusal: undefined } | { readonly plan: undefined; readonly refusal: Failure });
 
 interface RunSubject<Plan extends RunPlan> {
@@ -73,7 +76,7 @@ interface RunSubject<Plan extends RunPlan> {
   /** The ids of the steps that run, if not all do. */
   readonly steps?: readonly string[] | undefined;
   readonly workflow?: ReportBasis["workflow"];
-  readonly state?: RunState;
+  readonly decisions?: readonly Entry[];
   /** Called only when no error refuses the run. */
   plan(base: PlanBase): Plan | { readonly refusal: Failure };
 }
@@ -106,12 +109,15 @@ export function prepareRun<Plan extends RunPlan>(
   request: RunRequest,
   subject: RunSubject<Plan>,
 ): PreparedRun<Plan> {
-  const { file, steps, workflow, state = { steps: new Map() } } = subject;
+  const { file, steps, workflow, decisions = [] } = subject;
   const { mode = "demo", maxSteps } = request;
   const policy = policyOf(project, file, request);
   const demoFile = project.demoFileFor(file);
+  // A store holds the code that ran, and not all that a check looks at.
+  const isStoredReplay = mode === "replay" && workflow !== undefined;
+  const isCode = (each: FileId): boolean => each === file || project.roleOf(each) === "source";
   const all = findingsBehind(project, checker, file, { steps, policy }).filter(
-    ({ location }) => mode === "demo" || location.file !== demoFile,
+    ({ location }) => mode === "demo" || (isStoredReplay ? isCode(location.file) : location.file !== demoFile),
   );
   const findings = all.filter(({ severity }) => severity === "error");
   const warnings = all.filter(({ severity }) => severity === "warning" && mode === "live");
@@ -136,11 +142,11 @@ export function prepareRun<Plan extends RunPlan>(
   const unrooted = (mode === "live" ? unrootedFileCalls(project, file, policy) : [])
     .filter(({ concerns }) => !steps || concerns?.some(({ step }) => steps.includes(step)))
     .map((each) => ({ ...reported(each), denied: each.denied ?? 0, failure: refusalFor([each], each) }));
-  const common = { basis, policy, findings, warnings, unrooted, state };
+  const common = { basis, policy, findings, warnings, unrooted, decisions };
   const refused = (refusal: Failure): PreparedRun<Plan> => ({ ...common, plan: undefined, refusal });
 
   // A demo run of one program goes ahead, so that the user sees the gateway refuse the very call.
-  const meetsGateway = mode !== "live" && (!workflow || workflow.step !== null);
+  const meetsGateway = isStoredReplay || (mode !== "live" && (!workflow || workflow.step !== null));
   const stopping = findings.filter(({ rule, isFatal }) => !meetsGateway || isFatal || !isCapabilityRule(rule));
   const [first] = stopping;
   if (first) return refused(refusalFor(stopping, first));

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { executePlan } from "../execute-plan";
 import type { GateAnswer } from "../hooks";
+import { Journal } from "../journal";
 import { type FromRunProcess, memoryExcess, type Question, type ToRunProcess, timeLimitMessage } from "./messages";
 
 const MIB = 1024 * 1024;
@@ -29,7 +30,7 @@ async function run({ plan, state, detail, limits }: ToRunProcess & { kind: "run"
     deadline += performance.now() - asked;
     return answer;
   };
-  const report = await executePlan(MACHINE, plan, state, {
+  const report = await executePlan(MACHINE, plan, new Journal(state), {
     detail,
     onStepStart: (progress) => send({ kind: "step-start", progress }),
     onStepEnd: (step, error) => send({ kind: "step-end", step, error }),

@@ -1,93 +1,142 @@
-import { systemReason } from "../../host/system-error";
-import type { RunError, StepReport, WorkflowRunReport } from "../../protocol/run-report";
-import type { EngineHooks } from "../hooks";
-import type { PlannedStep, WorkflowPlan } from "../plan";
+import type { Approval, ConfidenceRecord, EvidenceApproval, EvidenceDestination } from "../../protocol/run-report";
+import type { CallEntry, Entry, StepEndEntry } from "../state";
 import type { AuditEvent, AuditLog } from "./audit-log";
 
 const STATUS_WORDS = { completed: "Completed", failed: "Failed", paused: "Paused" };
 
-/** Writes what a workflow run does to its audit log as it happens, and stops the run once that fails. */
+/** Turns a journal's entries into the events of the reference's audit log, and gathers what those have no place for. */
 export class Auditor {
-  private step = "";
-  private isCallOnRecord = false;
-  /** Why the run must stop. */
-  private trouble: string | undefined;
+  readonly destinations = new Map<string, EvidenceDestination>();
+  readonly approvals: EvidenceApproval[] = [];
+  readonly confidence = new Map<string, ConfidenceRecord>();
   /** Why the log has a gap. Nothing is added after one. */
-  private loss: unknown;
+  loss: unknown;
+  private hasMadeRoom = false;
+  private readonly capabilities = new Map<string, string[]>();
+  private readonly lastCalls = new Map<string, CallEntry>();
+  private lastEntry: Entry | undefined;
+  private readonly decisions = new Map<string, Approval>();
+  private readonly triggered = new Set<string>();
+  private readonly started = new Set<string>();
 
   constructor(
     private readonly log: AuditLog,
-    private readonly plan: WorkflowPlan,
     private readonly makeRoom: () => void,
   ) {}
 
-  watch(hooks: EngineHooks): EngineHooks {
-    const planned = new Map(this.plan.steps.map((step) => [step.id, step]));
-    return {
-      ...hooks,
-      onProgramStart: (step, inputHash) => {
-        this.step = step;
-        this.add({ StepStarted: { step_id: step, input_hash: inputHash } });
-      },
-      // The call is on record before it has any effect, as the process may not live to see its end.
-      beforeCall: ({ capability }) => {
-        this.addCall(capability, true);
-        this.isCallOnRecord = true;
-        if (this.trouble) throw new Error(this.trouble);
-      },
-      onCall: ({ capability, allowed }) => {
-        // A handler can still refuse a call, for where its path or its address leads.
-        if (this.isCallOnRecord && !allowed && !this.loss) this.log.retract();
-        if (!this.isCallOnRecord || !allowed) this.addCall(capability, allowed);
-        this.isCallOnRecord = false;
-      },
-      onStepEnd: (step, error) => {
-        for (const event of endOfStep(step, error, planned.get(step.step_id))) this.add(event);
-        hooks.onStepEnd?.(step, error);
-      },
-      interruption: () => (this.trouble ? `the run was stopped: ${this.trouble}` : hooks.interruption?.()),
-    };
+  add(entry: Entry): void {
+    const events = this.eventsOf(entry);
+    this.lastEntry = entry;
+    let trouble: unknown;
+    for (const event of events) {
+      try {
+        this.addEvent(event);
+      } catch (error) {
+        trouble = error;
+      }
+    }
+    if (trouble) throw trouble;
   }
 
-  /** Throws if any event could not be written. */
-  finish({ status, total_duration_ms }: WorkflowRunReport): void {
-    this.add({ WorkflowCompleted: { result_hash: STATUS_WORDS[status], total_duration_ms } });
-    if (this.loss) throw this.loss;
-  }
-
-  private addCall(capability: string, allowed: boolean): void {
-    this.add({ CapabilityInvoked: { step_id: this.step, capability, allowed } });
-  }
-
-  private add(event: AuditEvent): void {
+  /** On a full disk it still throws, so that the run stops. But the event is written, into the room that was set aside. */
+  addEvent(event: AuditEvent): void {
     if (this.loss) return;
     try {
       this.log.add(event);
     } catch (error) {
-      if (this.trouble) {
-        this.loss = error;
-        return;
-      }
-      this.trouble = `cannot write the evidence: ${systemReason(error)}`;
+      if (this.hasMadeRoom) this.loss = error;
+      this.hasMadeRoom = true;
       this.makeRoom();
-      this.add(event);
+      this.addEvent(event);
+      throw error;
     }
   }
-}
 
-function endOfStep(step: StepReport, error: RunError | undefined, planned: PlannedStep | undefined): AuditEvent[] {
-  const { step_id, output_hash: outputHash, duration_ms, confidence, approval } = step;
-  const events: AuditEvent[] = [];
-  if (confidence)
-    events.push({ PolicyEvaluated: { step_id, rule: "confidence_gate", decision: JSON.stringify(confidence) } });
-  // Nobody's identity is checked, so the log says how the decision arrived.
-  if (approval?.granted) events.push({ ApprovalGranted: { step_id, approver: approval.approver } });
-  if (approval?.granted === false) events.push({ ApprovalDenied: { step_id, reason: "rejected at the prompt" } });
-  if (planned?.kind === "external_trigger" && outputHash && !planned.isPassed) {
-    events.push({ ExternalTriggerReceived: { step_id, payload_hash: outputHash ?? "" } });
+  private eventsOf(entry: Entry): AuditEvent[] {
+    switch (entry.kind) {
+      case "session":
+        this.started.clear();
+        return [];
+      case "sources":
+        for (const [index, each] of this.approvals.entries())
+          if (entry.voided.includes(each.step)) this.approvals[index] = { ...each, voided: true };
+        for (const gate of entry.voided) this.decisions.delete(gate);
+        return [];
+      case "attempt":
+        if (this.started.has(entry.step)) return [];
+        this.started.add(entry.step);
+        return [{ StepStarted: { step_id: entry.step, input_hash: entry.inputHash } }];
+      case "site":
+        this.capabilities
+          .set(entry.step, this.capabilities.get(entry.step) ?? [])
+          .get(entry.step)
+          ?.push(entry.capability);
+        return [];
+      // The call is on record before it has any effect, as the process may not live to see its end.
+      case "call":
+        this.lastCalls.set(entry.step, entry);
+        this.count(entry, 1);
+        return [this.invoked(entry, !entry.isDenied)];
+      case "answer": {
+        // A handler can still refuse a call, for where its path or its address leads.
+        const call = this.lastCalls.get(entry.step);
+        if (!entry.fault?.denial || !call || call.isDenied) return [];
+        if (this.lastEntry === call && !this.loss) this.log.retract();
+        this.count(call, -1);
+        return [this.invoked(call, false)];
+      }
+      case "decision":
+        this.decisions.set(entry.step, entry.approval);
+        this.approvals.push({ step: entry.step, ...entry.approval });
+        return [];
+      case "payload":
+        this.triggered.add(entry.step);
+        return [];
+      case "step-end":
+        return this.endOfStep(entry);
+      case "stop":
+        if (entry.isRestated) return [];
+        return [
+          {
+            WorkflowCompleted: {
+              result_hash: STATUS_WORDS[entry.status],
+              total_duration_ms: Math.round(entry.durationMs),
+            },
+          },
+        ];
+      default:
+        return [];
+    }
   }
-  if (outputHash) events.push({ StepCompleted: { step_id, output_hash: outputHash, duration_ms } });
-  // The reference's JSON reader refuses half a surrogate pair, which a server's message can hold.
-  if (error) events.push({ StepFailed: { step_id, error: Buffer.from(error.summary).toString() } });
-  return events;
+
+  private invoked({ step, site }: CallEntry, allowed: boolean): AuditEvent {
+    return { CapabilityInvoked: { step_id: step, capability: this.capabilities.get(step)?.[site] ?? "", allowed } };
+  }
+
+  private count({ step, site, destination }: CallEntry, change: number): void {
+    if (destination === undefined) return;
+    const capability = this.capabilities.get(step)?.[site] ?? "";
+    const key = JSON.stringify([step, capability, destination]);
+    const calls = (this.destinations.get(key)?.calls ?? 0) + change;
+    if (calls > 0) this.destinations.set(key, { step, capability, destination, calls });
+    else this.destinations.delete(key);
+  }
+
+  private endOfStep({ step: step_id, result, error, confidence, program }: StepEndEntry): AuditEvent[] {
+    const events: AuditEvent[] = [];
+    const { granted, approver = "", reason = "" } = this.decisions.get(step_id) ?? {};
+    if (confidence) {
+      this.confidence.set(step_id, confidence);
+      events.push({ PolicyEvaluated: { step_id, rule: "confidence_gate", decision: JSON.stringify(confidence) } });
+    }
+    // The reference's JSON reader refuses half a surrogate pair, which a name or a message can hold.
+    if (granted) events.push({ ApprovalGranted: { step_id, approver: approver.toWellFormed() } });
+    if (granted === false) events.push({ ApprovalDenied: { step_id, reason: reason.toWellFormed() } });
+    if (result && this.triggered.has(step_id))
+      events.push({ ExternalTriggerReceived: { step_id, payload_hash: result.hash } });
+    const duration_ms = Math.round(program?.durationMs ?? 0);
+    if (result) events.push({ StepCompleted: { step_id, output_hash: result.hash, duration_ms } });
+    if (error) events.push({ StepFailed: { step_id, error: error.summary.toWellFormed() } });
+    return events;
+  }
 }

@@ -44,8 +44,9 @@ export function growingList(descriptor: number, { opening, indent, closing }: Fr
   };
 }
 
-function writeAt(descriptor: number, text: string, position: number): void {
-  const bytes = Buffer.from(text);
+/** One write may take only a part, as on a disk that is filling up. */
+export function writeAt(descriptor: number, content: string | Buffer, position: number): void {
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
   for (let done = 0; done < bytes.length; )
     done += writeSync(descriptor, bytes, done, bytes.length - done, position + done);
 }

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { systemReason } from "../../host/system-error";
+import type { Evidence } from "../../protocol/run-report";
 import { jsonText, valueAt } from "../json-text";
 import { entryHash, FIRST_HASH } from "./audit-log";
 import { type BundleFiles, RESERVE_NAME, readBundleFiles } from "./bundle-files";
+import { inspectBundle } from "./inspect-bundle";
 import { sha256 } from "./sha256";
 import { confidenceProblems } from "./verify-confidence";
 
@@ -15,11 +17,32 @@ export interface Verification {
   /** What the user should know of a valid bundle too. */
   readonly notes: readonly string[];
   readonly bundleHash: string | undefined;
+  /** Then nothing was checked. */
+  readonly isEncrypted: boolean;
+  readonly evidence: Evidence;
 }
 
 /** Checks that a bundle agrees with itself. Only `expectedHash`, kept elsewhere, shows that it was not made anew. */
 export function verifyBundle(folder: string, expectedHash?: string): Verification {
   const files = readBundleFiles(folder);
+  const isEncrypted = files.names.has("manifest.json") && hasEncryption(files);
+  const unchecked = {
+    problems: ["the bundle is encrypted, so it cannot be verified here"],
+    notes: [],
+    bundleHash: undefined,
+  };
+  return { ...(isEncrypted ? unchecked : check(files, expectedHash)), isEncrypted, evidence: inspectBundle(files) };
+}
+
+function hasEncryption(files: BundleFiles): boolean {
+  try {
+    return Boolean(valueAt(files.json("manifest.json"), "encryption"));
+  } catch {
+    return false;
+  }
+}
+
+function check(files: BundleFiles, expectedHash: string | undefined): Omit<Verification, "isEncrypted" | "evidence"> {
   const problems = REQUIRED.filter((name) => !files.names.has(name)).map((name) => `\`${name}\` is missing`);
   const notes: string[] = [];
   if (problems.length === REQUIRED.length) {
@@ -41,8 +64,8 @@ export function verifyBundle(folder: string, expectedHash?: string): Verificatio
       problems.push(`the bundle's hash is ${bundleHash}, and ${expectedHash} was expected`);
     }
     if (manifest.signature) notes.push("The manifest has a signature, which is not checked.");
-    for (const check of [fileProblems, chainProblems, confidenceProblems]) {
-      for (const problem of check(files, manifest, notes)) problems.push(problem);
+    for (const problemsIn of [fileProblems, chainProblems, confidenceProblems]) {
+      for (const problem of problemsIn(files, manifest, notes)) problems.push(problem);
     }
   } catch (error) {
     problems.push(systemReason(error));
@@ -58,7 +81,6 @@ function readManifest(files: BundleFiles): Manifest {
     throw new Error(`\`bundle.json\` has the format version ${jsonText(format)}, and only 1.x and 2.x can be verified`);
   }
   const manifest = files.json("manifest.json");
-  if (valueAt(manifest, "encryption")) throw new Error("the bundle is encrypted, so it cannot be verified here");
   if (!(valueAt(manifest, "file_checksums") instanceof Object))
     throw new Error("`manifest.json` has no `file_checksums`");
   return manifest as Manifest;

@@ -1,46 +1,117 @@
-import type { Retry } from "../../project/workflows/workflow";
-import type { StepReport } from "../../protocol/run-report";
-import { fromPlain } from "../../vm/convert/plain";
-import type { Outcome } from "../../vm/execution";
-import type { RunError } from "../../vm/run-error";
-import type { ValueType } from "../../vm/value-type";
-import { type TypedValue, ValueError } from "../../vm/values/value";
-import type { LocalHooks } from "../hooks";
-import type { PlannedParameter, PlannedSourceStep, PlannedStep, WorkflowPlan } from "../plan";
-import { ProgramRun, type RunContext } from "../program-run";
-import { cancellationOf, type Ending, type Failure } from "../reporter";
-import { argumentFrom, errReturnedBy, errTakenBy, isErr } from "../step-arguments";
-import { type StepEnding, StepResults, stepReport } from "./step-results";
+import type { RunError, StepReport } from "../../protocol/run-report";
+import type { PlannedStep, WorkflowPlan } from "../plan";
+import type { RunContext } from "../program-run";
+import { cancellationOf, type Ending, type Failure, HIDDEN_NOTE } from "../reporter";
+import { firstInDoubt, prepareToGoOn } from "./going-on";
+import { executeSourceStep, interruptionOf, replaySourceStep } from "./source-step";
+import { type StepEnding, StepResults } from "./step-results";
+import { endingOf, storedStepReport } from "./stored-report";
 import { executeGate, executeTrigger } from "./waiting-steps";
 
-const FIRST_WAIT_MS = 100;
-const LONGEST_WAIT_MS = 5000;
+/** Why a run stops before its last step. Without a failure, it waits at a gate or a trigger. */
+interface Halt {
+  readonly status: "failed" | "paused";
+  readonly failure?: Failure | undefined;
+  readonly step?: string | undefined;
+}
 
-/** One step at a time, up to the first that fails or waits. */
+/** Runs the steps that have not completed, and puts the run's end on record. */
 export async function executeSteps(context: RunContext, plan: WorkflowPlan): Promise<Ending> {
-  const { hooks, reporter } = context;
-  const results = new StepResults(context.machine, plan);
-  const steps: StepReport<string>[] = [];
+  const { journal, reporter, storedReporter, machine } = context;
   const started = performance.now();
-  const end = (status: Ending["status"], error?: Ending["error"]): Ending => {
-    return { status, error, steps, durationMs: performance.now() - started };
-  };
-  for (const step of plan.steps) {
-    // A signal is only seen on a turn of the event loop, which steps without a waiting call never take.
-    if (hooks.isResponsive) await new Promise(setImmediate);
-    const interruption = interruptionOf(hooks, step);
-    if (interruption) return end("failed", reporter.error(interruption));
+  const results = new StepResults(context, plan);
+  const reports = new Map<string, StepReport<string>>();
+  if (plan.replayed) return replaySteps(context, plan, results);
+  for (const note of context.hooks.earlierNotes ?? []) reporter.notes.add(note);
 
-    hooks.onStepStart?.({ step: step.id, position: steps.length + 1, total: plan.steps.length });
+  const obstacle = prepareToGoOn(context, plan);
+  const halt: Halt | undefined = obstacle ?? (await runInOrder(context, plan, results, reports));
+  const durationMs = journal.state.durationMs + performance.now() - started;
+  const stop = ({ status, failure, step }: Partial<Halt>): Ending => {
+    if (journal.isKept) {
+      const notes = [...reporter.notes].filter((note) => note !== HIDDEN_NOTE);
+      const ending = endingOf(journal, failure && storedReporter.error(failure, step), notes);
+      const hasDoubt = firstInDoubt(journal, plan.steps) !== undefined;
+      const at = new Date(machine.now()).toISOString();
+      journal.add({ kind: "stop", at, status: status ?? "completed", isInDoubt: hasDoubt, durationMs, ending });
+    }
+    return { status: status ?? "completed", error: failure && reporter.error(failure, step), durationMs };
+  };
+  const unrecorded = (): Halt | undefined =>
+    journal.trouble === undefined
+      ? undefined
+      : {
+          status: "failed",
+          failure: { ...halt?.failure, kind: "RecordFailed", message: journal.trouble, summary: journal.trouble },
+          step: halt?.step,
+        };
+  let ending = stop(unrecorded() ?? halt ?? {});
+  const lost = unrecorded();
+  if (lost?.failure) ending = { ...ending, status: "failed", error: reporter.error(lost.failure, lost.step) };
+  const steps = plan.steps.flatMap(({ id }) => reports.get(id) ?? storedStepReport(context, id) ?? []);
+  return { ...ending, steps };
+}
+
+/**
+ * Starts each step once those that it depends on have completed, in the order of the plan. After a step fails or waits,
+ * none is started, and those under way run to their end.
+ */
+async function runInOrder(
+  context: RunContext,
+  plan: WorkflowPlan,
+  results: StepResults,
+  reports: Map<string, StepReport<string>>,
+): Promise<Halt | undefined> {
+  const { hooks, journal, reporter } = context;
+  const queue = new ReadySteps(plan.steps);
+  const running = new Set<Promise<void>>();
+  const stateOf = ({ id }: PlannedStep) => journal.state.steps.get(id);
+  const mayAsk = (step: PlannedStep): boolean =>
+    step.kind !== "source" && !stateOf(step)?.decision && stateOf(step)?.payload === undefined;
+  let halt: Halt | undefined;
+  let position = 0;
+
+  const run = async (step: PlannedStep): Promise<void> => {
+    hooks.onStepStart?.({ step: step.id, position, total: plan.steps.length });
     const { report, failure } = await executeStep(context, step, results);
-    const error = failure && reporter.error(failure, step.id);
-    steps.push(report);
-    hooks.onStepEnd?.(report, error);
-    if (error) return end("failed", error);
-    if (report.status === "completed") continue;
-    return hooks.signal?.aborted ? end("failed", reporter.error(cancellationOf(hooks.signal))) : end("paused");
+    reports.set(step.id, report);
+    hooks.onStepEnd?.(report, failure && reporter.error(failure, step.id));
+    if (failure) halt = halt?.failure ? halt : { status: "failed", failure, step: step.id };
+    else if (report.status === "completed") queue.complete(step);
+    else if (hooks.signal?.aborted) halt ??= { status: "failed", failure: cancellationOf(hooks.signal) };
+    else halt ??= { status: "paused" };
+  };
+
+  try {
+    for (;;) {
+      // A question gets the terminal or the editor to itself.
+      const hasRoom = !halt && running.size < (hooks.concurrency ?? 1);
+      const step = hasRoom ? queue.take((each) => running.size === 0 || !mayAsk(each)) : undefined;
+      if (!step && running.size === 0) return halt;
+      if (!step) {
+        await Promise.race(running);
+        continue;
+      }
+      position += 1;
+      if (stateOf(step)?.end?.status === "completed") {
+        results.release(step);
+        queue.complete(step);
+        continue;
+      }
+      // A signal is only seen on a turn of the event loop, which steps without a waiting call never take.
+      if (hooks.isResponsive) await new Promise(setImmediate);
+      const failure = interruptionOf(context, step);
+      if (failure) halt ??= { status: "failed", failure };
+      if (halt) continue;
+      const isAsking = mayAsk(step);
+      const task: Promise<void> = run(step).finally(() => running.delete(task));
+      running.add(task);
+      if (isAsking) await task;
+    }
+  } finally {
+    // If a hook has thrown, the other steps must still end before their handlers and journal are closed.
+    await Promise.allSettled(running);
   }
-  return end("completed");
 }
 
 function executeStep(context: RunContext, step: PlannedStep, results: StepResults): Promise<StepEnding> {
@@ -48,98 +119,55 @@ function executeStep(context: RunContext, step: PlannedStep, results: StepResult
   return step.kind === "approval_gate" ? executeGate(context, step, results) : executeTrigger(context, step, results);
 }
 
-async function executeSourceStep(
-  context: RunContext,
-  step: PlannedSourceStep,
-  results: StepResults,
-): Promise<StepEnding> {
-  const { id, program, location } = step;
-  // One gateway for all attempts, so that a retry resets no budget.
-  const gateway = context.gateway.forStep(step);
-  const run = new ProgramRun(context, {
-    program,
-    gateway,
-    step,
-    input: results.readerFor(step),
-    argument: argumentReader(context, step, results),
-  });
-  const inputHash = results.inputHash(step);
-  context.hooks.onProgramStart?.(id, inputHash);
-  const end = (ending: Parameters<ProgramRun["finish"]>[0], failure?: Failure): StepEnding => {
-    const ran = run.finish(ending);
-    const calls = ran.calls.map(({ capability, allowed }) => ({ capability, allowed }));
-    const report = stepReport(id, failure ? "failed" : "completed", {
-      output_hash: results.hashOf(id) ?? null,
-      duration_ms: Math.round(run.durationMs),
-      capabilities_used: failure ? [] : step.capabilities,
-      error: failure ? context.reporter.error(failure).message : null,
-      attempt_count: run.attempts,
-      input_hash: inputHash,
-      ...(calls.length > 0 && { capability_calls: calls }),
-      ...ran,
-    });
-    return { report, failure };
-  };
+/** The steps whose dependencies have all completed. */
+class ReadySteps {
+  private readonly ready: PlannedStep[] = [];
+  private readonly positions = new Map<PlannedStep, number>();
+  private readonly missing = new Map<PlannedStep, number>();
+  private readonly dependents = new Map<string, PlannedStep[]>();
 
-  const attempt = async (): Promise<Outcome> => {
-    const outcome = await run.attempt();
-    const isFailure = outcome.status === "completed" && isErr(outcome.value) && !step.isErrTaken;
-    return isFailure ? { ...outcome, status: "failed", error: errReturnedBy(step, outcome.value) } : outcome;
-  };
-
-  const earlierErr = errTakenBy(step, (source) => results.valueOf(source));
-  if (earlierErr) return end(undefined, earlierErr);
-  let outcome = await attempt();
-  while (outcome.status === "failed") {
-    if (!isRetried(step.retry, outcome.error, run.attempts)) return end(outcome.error, run.explain(outcome.error));
-    await sleep(Math.min(FIRST_WAIT_MS * 2 ** (run.attempts - 1), LONGEST_WAIT_MS), context.hooks.signal);
-    const interruption = interruptionOf(context.hooks, step);
-    if (interruption) return end(outcome.error, interruption);
-    outcome = await attempt();
+  constructor(steps: readonly PlannedStep[]) {
+    for (const [position, step] of steps.entries()) {
+      // A step that is given its inputs has dependencies outside the plan.
+      const awaited = step.dependencies.flatMap((id) => this.dependents.get(id)?.push(step) ?? []);
+      this.dependents.set(step.id, []);
+      this.positions.set(step, position);
+      this.missing.set(step, awaited.length);
+      if (awaited.length === 0) this.ready.push(step);
+    }
   }
-  try {
-    results.set(step, outcome.value);
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    const message = `the step's result cannot be passed on: ${error.message}`;
-    return end(undefined, { kind: "SizeLimitExceeded", message, location });
+
+  /** The first in the order of the plan that is wanted. */
+  take(isWanted: (step: PlannedStep) => boolean): PlannedStep | undefined {
+    const index = this.ready.findIndex(isWanted);
+    return index < 0 ? undefined : this.ready.splice(index, 1)[0];
   }
-  return end(outcome.value);
+
+  complete({ id }: PlannedStep): void {
+    const { ready, positions, missing } = this;
+    for (const step of this.dependents.get(id) ?? []) {
+      missing.set(step, (missing.get(step) as number) - 1);
+      if (missing.get(step) !== 0) continue;
+      const before = ready.findLastIndex((each) => (positions.get(each) as number) < (positions.get(step) as number));
+      ready.splice(before + 1, 0, step);
+    }
+  }
 }
 
-function argumentReader({ plan, state }: RunContext, step: PlannedSourceStep, results: StepResults) {
-  return (name: string, type: ValueType): TypedValue | undefined => {
-    const given = plan.kind === "workflow" ? plan.given?.get(name) : undefined;
-    if (given) return fromPlain(given.plain, type);
-    const parameter = step.parameters.get(name) as PlannedParameter;
-    // A demo run of one step passes a trigger that has no payload.
-    const isMadeUp = parameter.takes === "payload" && state.steps.get(parameter.source)?.payload === undefined;
-    if (isMadeUp && type.kind !== "string") return undefined;
-    return argumentFrom(results.valueOf(parameter.source) as TypedValue, parameter, type);
-  };
-}
-
-function isRetried(retry: Retry | undefined, error: RunError, attempts: number): boolean {
-  if (!retry || attempts >= retry.maxAttempts || error.denial || error.kind === "Interrupted") return false;
-  return retry.retryOn.length > 0 ? retry.retryOn.includes(error.retryClass) : retry.onTransient;
-}
-
-/** Why the run must stop, at a moment when no program runs. */
-function interruptionOf({ signal, interruption }: LocalHooks, { location }: PlannedStep): Failure | undefined {
-  if (signal?.aborted) return { ...cancellationOf(signal), location };
-  const message = interruption?.();
-  return message === undefined ? undefined : { kind: "Interrupted", message, location };
-}
-
-/** Ends early when the signal aborts. */
-function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, signal?.aborted ? 0 : milliseconds);
-    signal?.addEventListener("abort", wake);
-  });
+/** A step that fails as it did before is no difference. Only a replay of that one step ends with its error. */
+async function replaySteps(context: RunContext, plan: WorkflowPlan, results: StepResults): Promise<Ending> {
+  const { hooks, reporter } = context;
+  const replayed = plan.steps.filter(({ id }) => plan.replayed?.has(id));
+  const steps: StepReport<string>[] = [];
+  let error: RunError | undefined;
+  for (const step of replayed) {
+    if (step.kind !== "source" || error) continue;
+    hooks.onStepStart?.({ step: step.id, position: steps.length + 1, total: replayed.length });
+    const { report, failure, isSame } = await replaySourceStep(context, step, results);
+    steps.push(report);
+    hooks.onStepEnd?.(report, failure && reporter.error(failure, step.id));
+    if (failure && (!isSame || plan.basis.workflow?.step === step.id)) error = reporter.error(failure, step.id);
+  }
+  const durationMs = steps.reduce((sum, step) => sum + step.duration_ms, 0);
+  return { status: error ? "failed" : "completed", error, steps, durationMs };
 }

@@ -1,48 +1,93 @@
 import { compareUtf8 } from "../../language/lists";
 import { closestName } from "../../language/suggest";
-import type { StepReport, StepStatus } from "../../protocol/run-report";
+import type { StepReport } from "../../protocol/run-report";
 import { toTaggedJson } from "../../vm/convert/tagged";
 import type { TypedValue } from "../../vm/values/value";
-import type { Machine } from "../hooks";
 import type { PlannedStep, WorkflowPlan } from "../plan";
-import { type Failure, NOTHING_RAN } from "../reporter";
+import type { RunContext } from "../program-run";
+import type { Failure } from "../reporter";
+import type { StoredResult } from "../state";
+import { storeType, toStoredJson } from "../stored-values";
+import { restoreResult } from "./stored-report";
 
 export interface StepEnding {
   readonly report: StepReport<string>;
   readonly failure?: Failure | undefined;
 }
 
-/** Without `more`, that of a step that ran no program. */
-export function stepReport(id: string, status: StepStatus, more?: Partial<StepReport<string>>): StepReport<string> {
-  const unused = { output_hash: null, duration_ms: 0, capabilities_used: [], error: null, attempt_count: 1 };
-  return { step_id: id, status, ...unused, ...NOTHING_RAN, ...more };
-}
+/** A stored run holds this many long results in memory, and reads any other from its store. */
+const MAX_LONG_RESULTS = 3;
 
 /** The results of the steps that have completed, and which steps may read them. */
 export class StepResults {
   private readonly steps: ReadonlyMap<string, PlannedStep>;
-  private readonly results = new Map<string, { readonly value: TypedValue; readonly hash: string }>();
+  private readonly values = new Map<string, TypedValue>();
+  private readonly long: string[] = [];
+  /** How many steps that have not completed may read each result. Under `undefined`, those that may read any. */
+  private readonly readers = new Map<string | undefined, number>();
   /** For each step that was read by its id, the last one that read it. Whatever depends on that one may read it too. */
   private readonly lastReaders = new Map<string, string>();
 
   constructor(
-    private readonly machine: Machine,
+    private readonly context: Pick<RunContext, "machine" | "journal">,
     private readonly plan: WorkflowPlan,
   ) {
     this.steps = new Map(plan.steps.map((step) => [step.id, step]));
+    for (const step of plan.steps) this.countReads(step, 1);
   }
 
-  /** Throws a `ValueError` for a value that is too large to pass on. */
-  set({ id }: PlannedStep, value: TypedValue): void {
-    this.results.set(id, { value, hash: this.machine.sha256(toTaggedJson(value)) });
+  /** Answers with the result as the journal takes it. Throws a `ValueError` for a value that is too large to pass on. */
+  complete(step: PlannedStep, value: TypedValue): StoredResult {
+    const { journal, machine } = this.context;
+    const tagged = toTaggedJson(value);
+    const type = journal.isStored ? storeType(value.type) : [];
+    const json = journal.isStored ? journal.keep(toStoredJson(value)) : "";
+    this.values.set(step.id, value);
+    if (typeof json !== "string" && this.long.push(step.id) > MAX_LONG_RESULTS)
+      this.values.delete(this.long.shift() as string);
+    this.release(step);
+    const holdsFunction = type.some(({ kind }) => kind === "function");
+    return { hash: machine.sha256(tagged), type, json, tagged: holdsFunction ? journal.keep(tagged) : undefined };
+  }
+
+  /** Lets go of the results that no step will read any more, so that a long chain needs no more memory than a short one. */
+  release(step: PlannedStep): void {
+    this.countReads(step, -1);
+    if (this.readers.get(undefined)) return;
+    for (const id of step.reads ? [step.id, ...step.reads] : this.values.keys())
+      if (!this.readers.get(id)) this.values.delete(id);
+  }
+
+  hash(value: TypedValue): string {
+    return this.context.machine.sha256(toTaggedJson(value));
   }
 
   valueOf(id: string): TypedValue | undefined {
-    return this.results.get(id)?.value;
+    const stored = this.storedOf(id);
+    return (
+      this.values.get(id) ??
+      (stored && this.context.journal.isStored ? restoreResult(this.context.journal, stored) : undefined)
+    );
   }
 
   hashOf(id: string): string | undefined {
-    return this.results.get(id)?.hash;
+    return this.storedOf(id)?.hash;
+  }
+
+  /** The other results that a step behind the gate may read, which whoever approves should know of. */
+  alsoReadBehind(gate: PlannedStep, shown: readonly PlannedStep[]): string[] {
+    const behind = new Set([gate.id]);
+    for (const { id, dependencies } of this.plan.steps)
+      if (dependencies.some((each) => behind.has(each))) behind.add(id);
+    const readers = this.plan.steps.filter(({ id, kind }) => kind === "source" && behind.has(id));
+    const read = new Set(readers.flatMap(({ reads }) => reads ?? []));
+    // A step that works out the name of its input may read any step before it.
+    const dependencies = readers.flatMap((step) => (step.reads ? [] : step.dependencies));
+    for (const { id } of this.stepsBefore({ ...gate, dependencies })) read.add(id);
+    for (const { id } of shown) read.delete(id);
+    return this.plan.steps.flatMap(({ id, kind }) =>
+      read.has(id) && !behind.has(id) && kind !== "approval_gate" ? id : [],
+    );
   }
 
   /** The steps that it depends on, directly or not, in the order of the run. */
@@ -56,7 +101,7 @@ export class StepResults {
     const members = [...inputs]
       .sort(([left], [right]) => compareUtf8(left, right))
       .map(([name, source]) => `${JSON.stringify(name)}:${this.tagged(name, source) ?? ""}`);
-    return this.machine.sha256(`{"Map":{${members.join(",")}}}`);
+    return this.context.machine.sha256(`{"Map":{${members.join(",")}}}`);
   }
 
   /** Answers `step_input` for a step: by a key of its `inputs`, else by the id of a step that it depends on. */
@@ -87,7 +132,16 @@ export class StepResults {
 
   private tagged(name: string, source: string | undefined): string | undefined {
     if (this.plan.given) return this.plan.given.get(name)?.tagged;
-    const value = source === undefined ? undefined : this.valueOf(source);
-    return value && toTaggedJson(value);
+    const tagged = source === undefined ? undefined : this.storedOf(source)?.tagged;
+    const value = source === undefined || tagged ? undefined : this.valueOf(source);
+    return tagged ? this.context.journal.fetch(tagged) : value && toTaggedJson(value);
+  }
+
+  private storedOf(id: string): StoredResult | undefined {
+    return this.context.journal.state.steps.get(id)?.end?.result;
+  }
+
+  private countReads({ reads }: PlannedStep, change: number): void {
+    for (const id of reads ?? [undefined]) this.readers.set(id, (this.readers.get(id) ?? 0) + change);
   }
 }

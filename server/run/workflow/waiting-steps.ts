@@ -1,55 +1,64 @@
 // Gates and triggers: the steps that wait for a person or an event.
 import type { Calibration } from "../../project/workflows/calibration";
-import type { Approval, ConfidenceRecord, StepReport } from "../../protocol/run-report";
+import type { ConfidenceRecord } from "../../protocol/run-report";
 import { fromPlain, toPlain } from "../../vm/convert/plain";
 import { showValue } from "../../vm/convert/show";
 import { STRING } from "../../vm/value-type";
 import type { TypedValue } from "../../vm/values/value";
-import type { GateQuestion } from "../hooks";
 import type { PlannedConfidence, PlannedGate, PlannedStep, PlannedTrigger } from "../plan";
 import type { RunContext } from "../program-run";
-import { stepState } from "../state";
+import { type StepEndEntry, stepState } from "../state";
 import { payloadProblem } from "../step-arguments";
-import { type StepEnding, type StepResults, stepReport } from "./step-results";
+import type { StepEnding, StepResults } from "./step-results";
+import { waitingStepReport } from "./stored-report";
 
 const TOP_SCORE = 1000;
 
 export async function executeGate(context: RunContext, gate: PlannedGate, results: StepResults): Promise<StepEnding> {
-  const { id, location } = gate;
-  const { notes } = context.reporter;
+  const { id, location, role, condition } = gate;
+  const { journal, hooks, machine, reporter } = context;
+  const state = stepState(journal.state, id);
   const confidence = gate.confidence && judgeConfidence(context, id, gate.confidence, results);
-  const pass = (approval?: Approval): StepEnding =>
-    completed(context, gate, results, fromPlain({}, { kind: "map", value: STRING }), { confidence, approval });
-  if (confidence) notes.add(describeConfidence(confidence));
+  const pass = (): StepEnding =>
+    ended(context, gate, results, { status: "completed", confidence }, fromPlain({}, { kind: "map", value: STRING }));
+  if (confidence) reporter.notes.add(describeConfidence(confidence));
   if (confidence?.decision === "auto_approved") return pass();
-
-  const state = stepState(context.state, id);
   if (!state.decision && gate.isPassed) {
-    notes.add(`The gate \`${id}\` was passed without approval, as this is a demo run of one step.`);
+    reporter.notes.add(`The gate \`${id}\` was passed without approval, as this is a demo run of one step.`);
     return pass();
   }
   if (!state.decision) {
-    const answer = (await context.hooks.askGate?.(gateQuestion(context, gate, results))) ?? "pause";
-    if (answer === "pause") return { report: stepReport(id, "awaiting_approval", { confidence }) };
-    state.decision = { granted: answer === "approve", approver: "prompt" };
+    const before = results.stepsBefore(gate).filter(({ kind }) => kind !== "approval_gate");
+    const hash = machine.sha256(JSON.stringify(before.map((step) => [step.id, results.hashOf(step.id)])));
+    const question = {
+      role,
+      condition,
+      before: before.map((step) => step.id),
+      hash,
+      also_read: results.alsoReadBehind(gate, before),
+    };
+    const show = (step: string) => ({ step, value: showValue(results.valueOf(step) as TypedValue) });
+    const answer = await hooks.askGate?.({
+      step: id,
+      role,
+      condition,
+      results: question.before.map(show),
+      hash,
+      alsoRead: question.also_read,
+    });
+    if (answer !== "approve" && answer !== "reject")
+      return ended(context, gate, results, { status: "awaiting_approval", confidence, question });
+    const at = new Date(machine.now()).toISOString();
+    journal.add({
+      kind: "decision",
+      step: id,
+      approval: { granted: answer === "approve", approver: hooks.approver ?? "prompt", at, hash },
+    });
   }
-  const approval = state.decision;
-  if (approval.granted) return pass(approval);
+  if (state.decision?.granted) return pass();
   const failure = { kind: "GateRejected", message: `the gate \`${id}\` was rejected`, location };
-  return { report: stepReport(id, "failed", { error: failure.message, confidence, approval }), failure };
-}
-
-function gateQuestion({ machine, reporter }: RunContext, gate: PlannedGate, results: StepResults): GateQuestion {
-  const { id: step, role, condition } = gate;
-  const before = results.stepsBefore(gate).filter(({ kind }) => kind !== "approval_gate");
-  const show = (id: string): string => showValue(results.valueOf(id) as TypedValue, reporter.detail.maxCharacters);
-  return {
-    step,
-    role,
-    condition,
-    results: before.map(({ id }) => ({ step: id, value: show(id) })),
-    hash: machine.sha256(JSON.stringify(before.map(({ id }) => [id, results.hashOf(id)]))),
-  };
+  const error = context.storedReporter.error(failure, id);
+  return { ...ended(context, gate, results, { status: "failed", confidence, error }), failure };
 }
 
 export async function executeTrigger(
@@ -58,31 +67,30 @@ export async function executeTrigger(
   results: StepResults,
 ): Promise<StepEnding> {
   const { id, description, isPassed } = trigger;
-  const state = stepState(context.state, id);
+  const { journal, hooks, plan, reporter } = context;
+  const state = stepState(journal.state, id);
   for (let problem: string | undefined; state.payload === undefined; ) {
-    const payload = await context.hooks.askTrigger?.({ step: id, description, problem });
+    const payload = await hooks.askTrigger?.({ step: id, description, problem });
     if (payload === undefined) break;
-    problem = payloadProblem(context.plan.kind === "workflow" ? context.plan.steps : [], id, payload);
-    if (!problem) state.payload = payload;
+    problem = payloadProblem(plan.kind === "workflow" ? plan.steps : [], id, payload);
+    if (!problem) journal.add({ kind: "payload", step: id, payload });
   }
   if (state.payload === undefined) {
-    if (!isPassed) return { report: stepReport(id, "awaiting_external_event") };
-    const note = `The trigger \`${id}\` was passed with the payload \`{}\`, as this is a demo run of one step.`;
-    context.reporter.notes.add(note);
+    if (!isPassed) return ended(context, trigger, results, { status: "awaiting_external_event" });
+    reporter.notes.add(`The trigger \`${id}\` was passed with the payload \`{}\`, as this is a demo run of one step.`);
   }
-  return completed(context, trigger, results, fromPlain(state.payload ?? "{}", STRING));
+  return ended(context, trigger, results, { status: "completed" }, fromPlain(state.payload ?? "{}", STRING));
 }
 
-function completed(
-  { reporter }: RunContext,
+function ended(
+  context: RunContext,
   step: PlannedStep,
   results: StepResults,
-  value: TypedValue,
-  more?: Partial<StepReport<string>>,
+  end: Omit<StepEndEntry, "kind" | "step">,
+  value?: TypedValue,
 ): StepEnding {
-  results.set(step, value);
-  const result = { output_hash: results.hashOf(step.id), ...reporter.result(value) };
-  return { report: stepReport(step.id, "completed", { ...result, ...more }) };
+  context.journal.add({ kind: "step-end", step: step.id, ...end, result: value && results.complete(step, value) });
+  return { report: waitingStepReport(context, step.id, value) };
 }
 
 /** The least score at which wrong answers are rare enough for `alphaPermille`, or 1001 if there is none. */

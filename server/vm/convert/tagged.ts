@@ -38,7 +38,8 @@ export async function loadJsonParser(): Promise<(text: string) => unknown> {
   };
 }
 
-function toJson(value: TypedValue, writer: ValueWriter): string {
+/** Throws a `ValueError` for a value that is too large. */
+export function toJson(value: TypedValue, writer: ValueWriter): string {
   try {
     const text = writer.write(value, MAX_JSON_LENGTH);
     if (text.length <= MAX_JSON_LENGTH) return text;

@@ -26,6 +26,7 @@ export interface Callers {
 export const NO_CALLERS: Callers = { held: ALL_CAPABILITIES, site: -1, caller: undefined };
 
 export interface Actors {
+  readonly current: { readonly id: number };
   spawn(target: FunctionValue, callers: Callers): number;
   send(target: number, message: TypedValue): void;
 }
@@ -70,13 +71,14 @@ export class CapabilityInstruction {
     const location = this.locationFor(callers);
     counter.spend(this.work);
     const undeclaredIn = callers.held & this.declared & (1 << id) ? undefined : this.firstLacking(callers);
-    const refusal = options.gateway.admit({ id, site, values, undeclaredIn });
+    const call = new Call(site, location, this.run.scheduler.current.id, values, this.run.watchdog);
+    const refusal = options.gateway.admit({ id, site, values, undeclaredIn }, options.isPaidFor?.(call));
     options.log.beginCall(site, location, values);
     if (refusal) throw this.fail(refusal, location);
     if (site.origin === "keyword" && site.name !== "emit") return this.succeed(this.performActorCall(callers, values));
     let result: Value;
     try {
-      const answer = options.handlers.handle(new Call(site, location, values, this.run.watchdog));
+      const answer = options.handlers.handle(call);
       if (this.mayWait && answer instanceof Promise) return new Wait(this.awaitAnswer(answer, location, values));
       result = this.accept(answer, values);
     } catch (error) {
@@ -86,7 +88,7 @@ export class CapabilityInstruction {
   }
 
   describe(callers: Callers, values: Value[]): CapabilityCall {
-    return new Call(this.site, this.locationFor(callers), values, this.run.watchdog);
+    return new Call(this.site, this.locationFor(callers), this.run.scheduler.current.id, values, this.run.watchdog);
   }
 
   private locationFor(callers: Callers): Location {
@@ -131,7 +133,8 @@ export class CapabilityInstruction {
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       const summary = `the answer does not fit \`${name}\``;
-      throw new HandlerFailure("CapabilityFailed", `${summary}: ${error.message}`, { summary });
+      // The handler has done its work, so a write must not simply be made again.
+      throw new HandlerFailure("CapabilityFailed", `${summary}: ${error.message}`, { summary, isInDoubt: true });
     }
   }
 
@@ -164,13 +167,15 @@ function handlerFault(error: unknown, { capability, name }: CapabilitySite): Fau
 class Call implements CapabilityCall {
   declare readonly site: CapabilitySite;
   declare readonly location: Location;
+  declare readonly actor: number;
   declare private readonly raw: readonly Value[];
   declare private readonly watchdog: Watchdog;
   declare private plain: unknown[] | undefined;
 
-  constructor(site: CapabilitySite, location: Location, raw: readonly Value[], watchdog: Watchdog) {
+  constructor(site: CapabilitySite, location: Location, actor: number, raw: readonly Value[], watchdog: Watchdog) {
     this.site = site;
     this.location = location;
+    this.actor = actor;
     this.raw = raw;
     this.watchdog = watchdog;
     this.plain = undefined;
