@@ -21,6 +21,10 @@ test.each([
   ["quote(first().email)\nask(quote(first().plan))", "plan"],
   ["ask(swap(Pair { left: first().email, right: first().plan }).left)", "plan"],
   ["apply(email)\nask(apply(plan))", "plan"],
+  [
+    'let got: Result<Customer, String> = json_decode(json_encode(first()))\nmatch got { Ok(c) => ask(c.plan), _ => "" }',
+    "plan",
+  ],
   ['ask(json_encode(Customer { ..first(), email: "" }))', "name plan"],
   ['let mut text = first().email\ntext = "x"\nask(text)', ""],
   ['if first().email == "" { emit 1 }\nask("x")', ""],

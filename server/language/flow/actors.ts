@@ -1,6 +1,7 @@
 import { isDeclared, type Type } from "../types";
 import type { Dependences, Node, Stop } from "./dependences";
 import type { GatewayCall, Instance } from "./program";
+import { SUCCESS } from "./sources";
 import { ITSELF, type Message, type Path, Strength, WHOLE } from "./values";
 
 /** What passes between the actors of one program. Any message may arrive at any `receive` that takes its type. */
@@ -8,7 +9,7 @@ export class Actors {
   /** Whether some `receive` can take an actor's failure. Otherwise a failure ends the run, which is no flow. */
   readonly catchesFailures: boolean;
   private readonly calls: readonly GatewayCall[];
-  private readonly nodes = new Map<string, Node>();
+  private readonly nodes = new Map<string | Instance, Node>();
 
   constructor(private readonly graph: Dependences) {
     const { calls, instances } = graph.program;
@@ -54,20 +55,21 @@ export class Actors {
       for (const instance of graph.program.instances) {
         for (const { control } of instance.graph.messages) graph.connectControl(node, instance, control, "shared");
       }
-      graph.connect(node, this.failure(), Strength.control, "shared");
+      // A failure wakes its parent sooner or later, which matters only if another actor sends or spawns meanwhile.
+      const spawned = runBy(this.spawned());
+      if (this.calls.some(({ instance }) => spawned.has(instance)))
+        graph.connect(node, this.failure(), Strength.control, "shared");
     });
   }
 
-  /** All that a spawned actor reads. Any of it may make the actor fail, and its message may quote that. */
-  failure(): Node | undefined {
+  /** All that the actor, or else any actor, reads. Any of it may make it fail, and its message may quote that. */
+  failure(actor?: Instance): Node | undefined {
     if (!this.catchesFailures) return undefined;
-    const { instances } = this.graph.program;
-    return this.node("failure", (node) => {
-      const spawned = new Set(instances.filter(({ callers }) => callers.some(({ call }) => call.isSpawned)));
-      for (const each of spawned)
-        for (const callees of each.callees.values()) for (const callee of callees) spawned.add(callee);
-      this.connectAllRead(node, spawned);
-    });
+    return this.node(actor ?? "failure", (node) => this.connectAllRead(node, runBy(actor ? [actor] : this.spawned())));
+  }
+
+  private spawned(): Instance[] {
+    return this.graph.program.instances.filter(({ callers }) => callers.some(({ call }) => call.isSpawned));
   }
 
   /** All that the program reads, for a step that is tried again after any failure. */
@@ -89,11 +91,12 @@ export class Actors {
       for (const read of [...calls.filter(({ gateway }) => gateway), ...messages]) {
         const stop: Stop = { what: "failure", owner: instance.function, at: read.at };
         this.graph.link(node, instance, read, WHOLE, Strength.text, "shared", stop);
+        if (read.kind === "call") this.graph.link(node, instance, read, SUCCESS, Strength.data, "shared", stop);
       }
     }
   }
 
-  private node(key: string, connect: (node: Node) => void): Node {
+  private node(key: string | Instance, connect: (node: Node) => void): Node {
     const known = this.nodes.get(key);
     if (known) return known;
     const node: Node = { inputs: [] };
@@ -101,6 +104,13 @@ export class Actors {
     connect(node);
     return node;
   }
+}
+
+/** The instances and all that they call or spawn. */
+function runBy(starts: readonly Instance[]): Set<Instance> {
+  const all = new Set(starts);
+  for (const { callees } of all) for (const callee of [...callees.values()].flat()) all.add(callee);
+  return all;
 }
 
 function isHost(instance: Instance): boolean {

@@ -73,6 +73,12 @@ const MODELS: ReadonlyMap<string, Model> = new Map(
     try_parse_int: (_, text) =>
       either([holding("Ok", computed([text], INT)), holding("Err", computed([text], STRING))], [text]),
     url_encode: (_, text) => ({ kind: "computed", from: [text], strength: Strength.encoded }),
+    json_encode: ({ types: [encodes] }, value) => ({
+      kind: "computed",
+      from: [value],
+      strength: Strength.text,
+      encodes,
+    }),
     json_decode: decoded,
     json_get: decoded,
   }),

@@ -2,8 +2,9 @@ import type { Span } from "../../../grammar/ast";
 import type { CapabilityName } from "../../capabilities/capabilities";
 import type { PlacedFunction } from "../call-graph";
 import type { Signature } from "../module";
+import { UNKNOWN } from "../types";
 import { Actors } from "./actors";
-import { ANY_FIELD, AS_HOST, type Field, fieldsAt, jsonPathOf, keysOfPointer } from "./fields";
+import { AS_HOST, type Field, fieldsAt, fitOf, jsonPathOf, keysOfPointer, pathsEncodedAt, SHAPE } from "./fields";
 import { knownText, withZeros } from "./known-values";
 import type { GatewayCall, Instance, Program } from "./program";
 import { answerFields, unwrapped } from "./sources";
@@ -151,7 +152,7 @@ export class Dependences {
     if (value.kind === "constant" || value.kind === "text" || value.kind === "function") return undefined;
     const byValue = this.facts.get(instance) ?? new Map<Value, Map<Path, Fact>>();
     const byPath = byValue.get(value) ?? new Map<Path, Fact>();
-    const isFlat = value.kind === "computed" || (value.kind === "joined" && wanted !== AS_HOST);
+    const isFlat = (value.kind === "computed" && !value.encodes) || (value.kind === "joined" && wanted !== AS_HOST);
     const path = isFlat ? ITSELF : byPath.size < MAX_PATHS || byPath.has(wanted) ? wanted : shortened(wanted, 2);
     let fact = byPath.get(path);
     if (fact) return fact;
@@ -210,7 +211,9 @@ export class Dependences {
         for (const each of value.by) from(each, ITSELF, value.strength, stopAt("condition", value.at));
         break;
       case "computed":
-        for (const each of value.from) from(each, WHOLE, value.strength);
+        for (const inner of value.encodes ? pathsEncodedAt(value.encodes, path) : [WHOLE]) {
+          for (const each of value.from) from(each, inner, value.strength);
+        }
         break;
       case "joined":
         for (const part of value.parts) {
@@ -220,13 +223,8 @@ export class Dependences {
         break;
       case "decoded":
         if (value.pointer) from(value.pointer, WHOLE, Strength.data);
-        for (const field of this.decodedFields(instance, value, path)) {
-          from(
-            value.text,
-            jsonPathOf(field),
-            field.isText ? Strength.text : Strength.data,
-            stopAt("decoded", value.at),
-          );
+        for (const [inner, strength] of this.pathsDecoded(instance, value, path)) {
+          from(value.text, inner, strength, stopAt("decoded", value.at));
         }
         break;
       case "parameter":
@@ -250,14 +248,17 @@ export class Dependences {
     return texts.every((text) => /[/?#]/.test(text.replace(/^\w*:?\/\/|^\w+:\/$/, "")));
   }
 
-  private decodedFields(instance: Instance, { pointer, type }: Decoded, path: Path): Field[] {
+  /** The paths into the JSON text that a path into the decoded `Result` stands for. */
+  private pathsDecoded(instance: Instance, { pointer, type }: Decoded, path: Path): [Path, Strength][] {
     const pointers = pointer ? this.program.known.of(instance, pointer).map(withZeros) : [{ text: "", isWhole: true }];
-    return unwrapped(type, path, (wanted, inner) =>
-      pointers.flatMap(({ text, isWhole }) => {
-        const fields = fieldsAt(wanted, inner, keysOfPointer(text));
-        return isWhole ? fields : fields.map(({ isText }) => ({ ...ANY_FIELD, isText }));
-      }),
-    );
+    return pointers.flatMap(({ text, isWhole }) => {
+      const keys = keysOfPointer(text);
+      const fields = unwrapped(type, path, (wanted, inner) => fieldsAt(wanted, inner, keys));
+      return fields.map((field): [Path, Strength] => {
+        if (field === SHAPE) return [fitOf(isWhole && type.kind === "result" ? type.ok : UNKNOWN, keys), Strength.data];
+        return [isWhole ? jsonPathOf(field) : ITSELF, field.isText ? Strength.text : Strength.data];
+      });
+    });
   }
 
   /** Without an index, it is the fact that the function is called at all. */
@@ -273,7 +274,7 @@ export class Dependences {
       if (index !== undefined) continue;
       this.connectControl(fact, caller, call.control, "argument");
       if (call.callee) this.link(fact, caller, call.callee, ITSELF, Strength.control, "argument");
-      if (call.isSpawned) this.connect(fact, this.actors.failure(), Strength.control, "shared");
+      if (call.isSpawned) this.connect(fact, this.actors.failure(instance), Strength.control, "shared");
     }
     const port: Port = index === undefined ? { kind: "start" } : { kind: "parameter", index, path };
     if (instance.isEntry) this.connect(fact, { inputs: [], port }, Strength.text, "argument");

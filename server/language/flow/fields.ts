@@ -19,6 +19,8 @@ export const ANY_FIELD: Field = { name: "*", keys: [], isText: true };
 
 /** As JSON. The keys of the JSON follow. */
 const AS_JSON: Path = "{}/";
+/** Only for whether it fits a type. What that type asks for follows, as one key. */
+const AS_FIT: Path = "{?}";
 /** As the start of a URL, up to the end of its host. */
 export const AS_HOST: Path = "[host]/";
 
@@ -27,14 +29,61 @@ const MAX_JSON_KEYS = 10;
 /** The path into a JSON text that stands for the field. */
 export function jsonPathOf({ name, keys }: Field): Path {
   if (name === "*") return ITSELF;
-  const spelled = keys.map((key) => `${key.replace(/[%/*]/g, (each) => `%${each.charCodeAt(0)};`)}/`);
-  return shortened(AS_JSON + spelled.join(""), MAX_JSON_KEYS);
+  return shortened(AS_JSON + keys.map((key) => `${spelled(key)}/`).join(""), MAX_JSON_KEYS);
 }
 
 function jsonKeysIn(path: Path): string[] | undefined {
-  if (!path.startsWith(AS_JSON) || path.endsWith(WHOLE)) return undefined;
-  const spelled = path.split("/").slice(1, -1);
-  return spelled.map((key) => key.replace(/%(\d+);/g, (_, code) => String.fromCharCode(Number(code))));
+  if (path.startsWith(AS_FIT)) return [];
+  return path.startsWith(AS_JSON) && !path.endsWith(WHOLE) ? path.split("/").slice(1, -1).map(unspelled) : undefined;
+}
+
+function spelled(key: string): string {
+  return key.replace(/[%/*]/g, (each) => `%${each.charCodeAt(0)};`);
+}
+
+function unspelled(key: string): string {
+  return key.replace(/%(\d+);/g, (_, code) => String.fromCharCode(Number(code)));
+}
+
+/** The keys and the kind of each value that a type asks of a JSON text. Null where they cannot be listed. */
+type Fit = readonly (readonly [readonly string[], Type["kind"]])[] | null;
+
+/** The path into a JSON text that stands for whether it has a value of that type below those keys. */
+export function fitOf(type: Type, outer: readonly string[]): Path {
+  const places = placesAt(type, WHOLE);
+  const isListed = places.every(({ isOpaque, isRepeated, isInMap }) => !isOpaque && !isRepeated && !isInMap);
+  const fit: Fit = isListed ? places.map((place) => [[...outer, ...place.keys], place.type.kind]) : null;
+  return `${AS_FIT}${spelled(JSON.stringify(fit))}/`;
+}
+
+/** The paths into a value of that type that a path into its JSON stands for. */
+export function pathsEncodedAt(type: Type, path: Path): Path[] {
+  if (!path.startsWith(AS_FIT)) {
+    const keys = jsonKeysIn(path);
+    return keys ? pathsUnder(type, keys, undefined) : [WHOLE];
+  }
+  const fit: Fit = JSON.parse(unspelled(path.slice(AS_FIT.length, -1)));
+  return fit ? [...new Set(fit.flatMap(([keys, kind]) => pathsUnder(type, keys, kind)))] : [WHOLE];
+}
+
+/** The lists and options on the way to the keys, and what is there, unless it is of the kind that surely fits. */
+function pathsUnder(root: Type, keys: readonly string[], fitting: Type["kind"] | undefined): Path[] {
+  const paths: Path[] = [];
+  let [type, path, depth] = [root, ITSELF, 0];
+  for (;;) {
+    if (type.kind === "record") {
+      const key = keys[depth++];
+      const field = type.fields.find(({ name }) => jsonKeyOf(name) === key);
+      if (!field) return paths;
+      [type, path] = [field.type, `${path}${field.name}/`];
+    } else if (type.kind === "list" || type.kind === "option") {
+      paths.push(path);
+      [type, path] = type.kind === "list" ? [type.item, `${path}${ITEM}/`] : [type.value, `${path}Some/`];
+    } else {
+      const surelyFits = type.kind === fitting && membersOf(type).length === 0 && !isDeclared(type);
+      return surelyFits ? paths : [...paths, path + WHOLE];
+    }
+  }
 }
 
 /** The keys of an RFC 6901 pointer, less those that may be indexes. */
@@ -102,7 +151,7 @@ function placesAt(type: Type, path: Path): Place[] {
           type: member,
           path: `${place.path}${name}/`,
           rest: inner,
-          keys: isDeclared(place.type) ? [...place.keys, jsonKeyOf(name)] : place.keys,
+          keys: isDeclared(place.type) || place.type.kind === "result" ? [...place.keys, jsonKeyOf(name)] : place.keys,
           isInMap: place.isInMap || place.type.kind === "map",
           around: isDeclared(place.type) && rest === WHOLE ? [...around, place.type] : around,
         });

@@ -6,8 +6,12 @@ import { withZeros } from "./known-values";
 import type { GatewayCall, Program } from "./program";
 import { ITSELF, type Path, splitPath, WHOLE } from "./values";
 
+/** A path that stands for whether a call succeeds at all. */
+export const SUCCESS: Path = "[success]/";
+
 /** The fields of the outside world's answer that the call's result has at the path. */
 export function answerFields(program: Program, call: GatewayCall, path: Path): Field[] {
+  if (path === SUCCESS) return [SHAPE];
   return unwrapped(call.call.type, path, (type, inner) => {
     if (call.capability === "db.query") return columnsOf(statementsOf(program, call), type, inner);
     if (type !== NET_REPLY) return fieldsAt(type, inner);

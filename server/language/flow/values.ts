@@ -45,6 +45,8 @@ export interface Computed {
   readonly strength: Strength;
   /** Whether it is the text of a number. */
   readonly isNumeral?: boolean;
+  /** Set if it is the JSON of a value of this type, whose fields a later decoding takes apart again. */
+  readonly encodes?: Type | undefined;
 }
 
 /** The `Result` of reading a JSON text, or the part of it at a pointer. */
