@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 
 boruna("A workflow that checks clean", ["check", "examples/ticket-triage", "--deny-warnings"], 0);
 boruna("One with three mistakes, on purpose", ["check", "examples/three-mistakes"], 1);
-boruna("The clean one, run in demo mode", ["workflow", "run", "examples/ticket-triage"], 0);
+boruna("The clean one, run in demo mode", ["workflow", "run", "examples/ticket-triage", "--approve", "review"], 0);
 console.log("\nTo install the extension: code --install-extension boruna-ax.vsix");
 
 function boruna(heading, commandLine, expectedStatus) {

@@ -13,9 +13,9 @@ test("the graph shows steps and verdicts, runs the workflow, leads to the source
 
   const graph = vscode.webview;
   await graph.getByLabel("db.query: allowed").waitFor();
-  expect(await graph.locator(".step").count()).toBe(5);
-  // The five edges, and one for the input that `draft` takes from `fetch`.
-  expect(await graph.locator("polyline").count()).toBe(6);
+  expect(await graph.locator(".step").count()).toBe(6);
+  // The six edges, and one for each input that `draft` and `save` take from further back.
+  expect(await graph.locator("polyline").count()).toBe(8);
 
   await graph.getByRole("button", { name: "Run workflow" }).click();
   await graph.locator('.step[data-status="completed"]', { hasText: '"urgent"' }).waitFor();

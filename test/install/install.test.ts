@@ -22,7 +22,7 @@ function projectWith(name, dependency, flags = "") {
 }
 
 function expectWorkflowToRun(folder) {
-  const report = JSON.parse(shell("npm exec --no -- boruna workflow run triage --json", folder));
+  const report = JSON.parse(shell("npm exec --no -- boruna workflow run triage --approve review --json", folder));
   expect(report.status).toBe("completed");
   expect(report.step_results.classify.value).toBe('"urgent"');
 }
