@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** These replace a module with `vi.mock`, which works only where nothing has loaded that module yet. */
-const MOCKING = ["test/run/evidence.test.ts", "test/run/run-process.test.ts"];
+const MOCKING = ["test/run/evidence.test.ts", "test/run/run-process.test.ts", "test/run/stop-everywhere.test.ts"];
 
 const QUICK = { testTimeout: 60_000, hookTimeout: 120_000 };
 const SLOW = { testTimeout: 240_000, hookTimeout: 240_000, fileParallelism: false };

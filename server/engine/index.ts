@@ -30,7 +30,7 @@ export type * from "./host";
 export type * from "./revision-diff";
 export type * from "./rewriting";
 export type * from "./runs";
-export type { DecisionRequest, ResumeRequest, StoredRuns } from "./stored-runs";
+export type { StoredRuns } from "./stored-runs";
 export type { OpenOptions } from "./workspace";
 
 /**

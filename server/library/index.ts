@@ -61,11 +61,11 @@ export async function openProject(folder: string): Promise<Project> {
       const inputs = options.inputs && new Map(Object.entries(options.inputs));
       return runs.runStep({ ...workflowRequestOf(runs, options), step, inputs }, runOptionsOf(options));
     },
-    storedRuns: (dataDir) => storedRuns(host, dataDir),
+    storedRuns: (dataDir) => storedRuns(host, folder, dataDir),
   };
 }
 
-function storedRuns(host: engine.Host, dataDir: string | undefined): StoredRuns {
+function storedRuns(host: engine.Host, within: string, dataDir: string | undefined): StoredRuns {
   validate({ dataDir }, WORKFLOW_OPTIONS);
   const open = (policy?: string): Promise<engine.StoredRuns> =>
     engine.openProject(host, [], { policy }).storedRuns(dataDir);
@@ -96,7 +96,7 @@ function storedRuns(host: engine.Host, dataDir: string | undefined): StoredRuns 
       };
       return (await open(isNamed ? policy : undefined)).resume(
         run,
-        { ...request, mode: live ? "live" : "demo" },
+        { ...request, within, mode: live ? "live" : "demo" },
         runOptionsOf(options),
       );
     },

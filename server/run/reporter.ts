@@ -120,14 +120,14 @@ export class Reporter {
     return null;
   }
 
-  call(record: ReportedCall, facts: CallCircumstances): CallReport<string> {
+  call(record: ReportedCall, facts: CallCircumstances, maxLength = MAX_SHOWN_IN_CALL): CallReport<string> {
     const { hidesValues } = this.detail;
     const { site, fault } = record;
     const { values = [], result } = hidesValues ? {} : record;
     const cause = fault?.cause instanceof Error ? fault.cause : fault;
     const summary = cause instanceof HandlerFailure ? cause.details.summary : cause === fault && fault?.summary;
     if (hidesValues) this.notes.add(HIDDEN_NOTE);
-    const shown = values.map((value) => this.show(value, MAX_SHOWN_IN_CALL));
+    const shown = values.map((value) => this.show(value, maxLength));
     return {
       capability: site.capability,
       name: site.name,

@@ -6,12 +6,14 @@ import { benchJson } from "./json.mjs";
 import { benchLanguageServer } from "./language-server.mjs";
 import { benchLive } from "./live.mjs";
 import { benchMcp } from "./mcp.mjs";
+import { benchStoredRuns } from "./stored-runs.mjs";
 import { benchVm } from "./vm.mjs";
 
 const PARTS = {
   vm: benchVm,
   json: benchJson,
   live: benchLive,
+  stored: benchStoredRuns,
   commands: benchCommands,
   lsp: benchLanguageServer,
   mcp: benchMcp,

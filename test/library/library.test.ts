@@ -189,3 +189,23 @@ test("a signal ends the wait for a gate's answer, and leaves the gate undecided"
   const report = await project.runWorkflow("flow", { policy: "allow-all", askGate, signal: stopping.signal });
   expect([report.error.kind, report.step_results.review.status]).toEqual(["Interrupted", "awaiting_approval"]);
 });
+
+test("a live run is stored, approved later and resumed, and makes each call once", async () => {
+  const { project } = await projectWith(GATED);
+  const handlers = { "db.query": vi.fn(() => 3), "net.fetch": vi.fn(() => "sent") };
+  const { run_id: id, step_results } = await project.runWorkflow("flow", { ...LIVE, handlers, record: true });
+  const runs = project.storedRuns();
+  expect(await runs.list()).toMatchObject([{ run_id: id, status: "paused", mode: "live" }]);
+  expect((await runs.show(id)).step_results.count.plain_result).toBe(3);
+  await expect(runs.resume(id, { handlers, live: true })).rejects.toThrow(UsageProblem);
+  await runs.approve(id, "review", { approver: "ann", expect: step_results.review.question.hash });
+  await expect(runs.reject(id, "review")).rejects.toThrow("approved already, by ann");
+  const report = await runs.resume(id, { ...LIVE, handlers });
+  expect(report).toMatchObject({
+    step_results: { send: { plain_result: "sent" } },
+    evidence: { folder: `flow/evidence/${id}` },
+  });
+  expect((await runs.replay(id)).status).toBe("completed");
+  expect(Object.values(handlers).map(({ mock }) => mock.calls.length)).toEqual([1, 1]);
+  expect(await runs.prune(0)).toEqual([id]);
+});

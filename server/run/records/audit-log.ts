@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { littleEndian, sha256 } from "./bytes";
 import { type GrowingList, growingList } from "./growing-list";
-import { littleEndian, sha256 } from "./sha256";
 
 export const FIRST_HASH: string = "0".repeat(64);
 

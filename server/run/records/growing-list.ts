@@ -1,4 +1,5 @@
-import { ftruncateSync, writeSync } from "node:fs";
+import { ftruncateSync } from "node:fs";
+import { writeAt } from "./bytes";
 
 export interface GrowingList {
   /** Takes the JSON of each item. If it throws, the file is as it was. */
@@ -42,11 +43,4 @@ export function growingList(descriptor: number, { opening, indent, closing }: Fr
       closeAtEnd();
     },
   };
-}
-
-/** One write may take only a part, as on a disk that is filling up. */
-export function writeAt(descriptor: number, content: string | Buffer, position: number): void {
-  const bytes = typeof content === "string" ? Buffer.from(content) : content;
-  for (let done = 0; done < bytes.length; )
-    done += writeSync(descriptor, bytes, done, bytes.length - done, position + done);
 }

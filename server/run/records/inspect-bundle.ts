@@ -6,7 +6,7 @@ import { WORKFLOW_FORMAT } from "../../project/workflows/workflow-format";
 import type { Evidence, EvidenceApproval } from "../../protocol/run-report";
 import { valueAt } from "../json-text";
 import type { BundleFiles } from "./bundle-files";
-import { sha256 } from "./sha256";
+import { sha256 } from "./bytes";
 
 /** What a bundle says of its run. Any part of it may be missing or altered, so each is read with care. */
 export function inspectBundle(files: BundleFiles): Evidence {

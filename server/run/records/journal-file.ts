@@ -19,8 +19,7 @@ import { systemReason } from "../../host/system-error";
 import { UsageProblem } from "../../project/usage-problem";
 import type { JournalSink, TextKeeper } from "../journal";
 import { type Entry, JOURNAL_VERSION, type Kept, type StartEntry, type StopEntry } from "../state";
-import { writeAt } from "./growing-list";
-import { sha256 } from "./sha256";
+import { sha256, syncFolder, writeAt } from "./bytes";
 
 const PREFIX_LENGTH = 9;
 const LINE_FEED = 10;
@@ -175,16 +174,5 @@ export function readEnds(folder: string): { readonly start?: StartEntry; readonl
     return {};
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
-  }
-}
-
-/** Makes the names in a folder last. Windows cannot open a folder, and needs no such step. */
-export function syncFolder(folder: string): void {
-  if (process.platform === "win32") return;
-  const descriptor = openSync(folder, "r");
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
   }
 }

@@ -7,8 +7,9 @@ import type { FileId } from "../../language/location";
 import { UsageProblem } from "../../project/usage-problem";
 import type { StoredRunStatus } from "../../protocol/run-report";
 import type { Entry, StartEntry, StopEntry } from "../state";
+import { syncFolder } from "./bytes";
 import { claim, isClaimed } from "./claim";
-import { JournalFile, readEnds, syncFolder } from "./journal-file";
+import { JournalFile, readEnds } from "./journal-file";
 
 /** The reference keeps its own files in the same data folder, so ours stay in this one. */
 const RUNS = "ax-runs";

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { systemReason } from "../../host/system-error";
+import type { Calibration } from "../../project/workflows/calibration";
 import type { Evidence } from "../../protocol/run-report";
 import { jsonText, valueAt } from "../json-text";
+import { thresholdOf } from "../workflow/waiting-steps";
 import { entryHash, FIRST_HASH } from "./audit-log";
-import { type BundleFiles, RESERVE_NAME, readBundleFiles } from "./bundle-files";
+import { type BundleFiles, calibrationName, RESERVE_NAME, readBundleFiles } from "./bundle-files";
+import { sha256 } from "./bytes";
 import { inspectBundle } from "./inspect-bundle";
-import { sha256 } from "./sha256";
-import { confidenceProblems } from "./verify-confidence";
 
 const CHECKSUMMED = ["workflow.json", "policy.json", "audit_log.json", "env_fingerprint.json"];
 const REQUIRED = ["bundle.json", "manifest.json", ...CHECKSUMMED];
@@ -135,4 +136,26 @@ function* chainProblems(files: BundleFiles, manifest: Manifest, notes: string[])
     previous = hash;
   }
   if (previous !== manifest.audit_log_hash) yield "`audit_log.json` does not end with the manifest's `audit_log_hash`";
+}
+
+/** Works each confidence gate's decision out again, from the calibration in the bundle. */
+function* confidenceProblems(files: BundleFiles): Generator<string> {
+  if (!files.names.has("confidence_gates.json")) return;
+  const records = files.json("confidence_gates.json");
+  if (!Array.isArray(records)) throw new Error("`confidence_gates.json` is not a list of decisions");
+  for (const record of records) {
+    const gate = String(valueAt(record, "step_id"));
+    const name = calibrationName(gate);
+    const examples = valueAt(files.json(name), "examples");
+    if (!Array.isArray(examples) || sha256(files.bytes(name)) !== valueAt(record, "calibration_sha256")) {
+      yield `\`${name}\` is not the calibration that the gate \`${gate}\` used`;
+      continue;
+    }
+    const threshold = thresholdOf(examples as Calibration["examples"], Number(valueAt(record, "alpha_permille")));
+    const score = valueAt(record, "score_permille");
+    const decision = typeof score === "number" && score >= threshold ? "auto_approved" : "escalated";
+    if (threshold !== valueAt(record, "threshold_permille") || decision !== valueAt(record, "decision")) {
+      yield `the decision at the gate \`${gate}\` does not follow from its calibration`;
+    }
+  }
 }

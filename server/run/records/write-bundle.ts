@@ -16,7 +16,7 @@ import type { Entry, Kept, SessionEntry, SourcesEntry, StartEntry, StopEntry } f
 import { AuditLog } from "./audit-log";
 import { Auditor } from "./auditor";
 import { calibrationName, RESERVE_NAME } from "./bundle-files";
-import { sha256 } from "./sha256";
+import { sha256 } from "./bytes";
 
 const RESERVE_BYTES = 1024 * 1024;
 const PRODUCER = `boruna-ax ${version}`;

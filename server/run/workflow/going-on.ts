@@ -67,7 +67,7 @@ export function prepareToGoOn(context: RunContext, plan: WorkflowPlan): Obstacle
     if (way.kind === "in-doubt") {
       const { name } = state.sites[way.call.call.site] as SiteEntry;
       const message = `the step \`${id}\` began a write with \`${name}\` and got no answer, so nobody knows whether it happened`;
-      const call = storedCallReport(context, state, way.call);
+      const call = storedCallReport(context, state, way.call, Number.POSITIVE_INFINITY);
       return { status: "paused", step: id, failure: { kind: "CallInDoubt", message, call } };
     }
     for (const entry of way.entries) journal.add(entry);

@@ -94,7 +94,12 @@ export function restoreResult(journal: Journal, { json, type }: StoredResult): T
 
 const callSites = new WeakMap<SiteEntry, Omit<CapabilitySite, "location">>();
 
-export function storedCallReport(context: StoredContext, step: StepState, state: CallState): CallReport<string> {
+export function storedCallReport(
+  context: StoredContext,
+  step: StepState,
+  state: CallState,
+  maxLength?: number,
+): CallReport<string> {
   const { journal, reporter, nameStored } = context;
   const { call, answer, attempt } = state;
   const entry = step.sites[call.site] as SiteEntry;
@@ -119,6 +124,7 @@ export function storedCallReport(context: StoredContext, step: StepState, state:
   return reporter.call(
     { ...record, site },
     { ...facts, location: { ...entry.place, file: nameStored(entry.place.file) } },
+    maxLength,
   );
 }
 
@@ -149,6 +155,7 @@ export function restoreError(context: StoredContext, error: RunError): RunError 
     location: location && rename(location),
     stack: stack.map((frame) => ({ ...frame, location: rename(frame.location) })),
     ...(denial?.location && { denial: { ...denial, location: rename(denial.location) } }),
-    ...(step && culprit && { call: { ...storedCallReport(context, step, culprit), args: [] } }),
+    ...(step &&
+      culprit && { call: { ...storedCallReport(context, step, culprit, Number.POSITIVE_INFINITY), args: [] } }),
   };
 }
