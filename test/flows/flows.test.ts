@@ -118,8 +118,9 @@ describe("between steps", () => {
   });
 
   test.each([
-    [{ on_transient: true }, ""],
-    [{ retry_on: ["runtime_error"] }, "~* ~email ~name ~null ~plan"],
+    [{ retry_on: ["transient_network"] }, ""],
+    [{ on_transient: true }, "~email ~null"],
+    [{ retry_on: ["runtime_error"] }, "~email ~null"],
   ])("a step that is tried again with %j is steered by %j", (retry, fields) => {
     const steps = [step("ask", { retry: { max_attempts: 2, ...retry } })];
     const source = program('ask("x")\n1 / string_len(first().email)');

@@ -23,6 +23,7 @@ fn judge(prompt: String, model: String) -> Row !{llm.call} {}
 fn try_get(url: String) -> Result<String, String> !{net.fetch} {}
 fn try_write(path: String, text: String) -> Result<Bool, String> !{fs.write} {}
 fn post(host: String, body: String) -> String !{net.fetch} { net_request("https://" ++ host ++ "/", "POST", body) }
+fn insist(holds: Bool) -> Int requires holds { 0 }
 fn column_a(row: Row) -> String { row.a }
 fn column_b(row: Row) -> String { row.b }`;
 
@@ -112,9 +113,7 @@ class Generator {
         .filter(() => !this.oneIn(3))
         .map(([name, type]) => ({ name, type: this.reading(name, type) }));
       files[`${id}.ax`] = file(parameters, result, [...results.keys()]);
-      const retry = this.scope.isRetried
-        ? { retry: { max_attempts: 2, retry_on: ["runtime_error", "contract_violation"] } }
-        : {};
+      const retry = this.scope.isRetried ? { retry: { max_attempts: 2, on_transient: true } } : {};
       steps.push({ id, source: `${id}.ax`, capabilities: ALL.slice(2, -1).split(", "), ...retry });
       results.set(id, result);
       const confidence_gate = { source_step: id, calibration: "scores.json", alpha_permille: 500 };
@@ -160,12 +159,12 @@ class Generator {
 
   main(parameters, result, inputs) {
     const workers = this.oneIn(4) ? [this.worker(), ...this.times(1, () => this.worker())] : [];
-    const isRetried = result !== "Unit" && this.oneIn(50);
+    const isRetried = result !== "Unit" && this.oneIn(30);
     const list = this.enter(parameters, result, true, { inputs, isRetried });
     const lines = [this.source(), ...this.times(1, () => this.source())];
     // The clock tells the attempt, so that only the first one fails.
     if (isRetried)
-      lines.push(`let _ = net_fetch("https://${this.fresh("h")}.test/")`, this.failure("time_now() > 0 || "));
+      lines.push(`let _ = net_fetch("https://${this.fresh("h")}.test/")`, `if time_now() == 0 { ${this.failure()} }`);
     lines.push(...this.times(3, () => this.statement(2)), ...this.actors(workers));
     lines.push(`let _ = ${this.sink(this.value("String", 2))}`, result === "Unit" ? "" : this.value(result, 2));
     return [...workers.map(({ text }) => text), `fn main(${list}) -> ${result} ${ALL} {\n${lines.join("\n")}\n}`].join(
@@ -173,8 +172,16 @@ class Generator {
     );
   }
 
-  failure(unless = "") {
-    return `let _ = __builtin_guard(0, ${unless}(${this.value("Bool", 1)}), ${this.value("String", 1)})`;
+  /** A statement that fails for some answers. */
+  failure() {
+    const condition = this.condition(1);
+    return this.pick([
+      () => `let _ = __builtin_guard(0, ${condition}, ${this.value("String", 1)})`,
+      () => `let _ = 1 / (if ${condition} { 1 } else { 0 })`,
+      () => `if ${condition} { let _ = list_get([1], 1) }`,
+      () => `let _ = insist(${condition})`,
+      () => `let _ = match (${this.leaf("String")}) { "a" => 1, "b" => 2, "ab" => 3, "" => 4 }`,
+    ])();
   }
 
   /** One that `fails` always does so in the end, as its parent waits for that. */

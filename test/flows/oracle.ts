@@ -5,6 +5,7 @@ import { nodeHost } from "../../server/host/index";
 import { flowsOf } from "../../server/project/flows/flows";
 import { createChecker } from "../../server/rules/checker";
 import { executePlan } from "../../server/run/execute-plan";
+import { Journal } from "../../server/run/journal";
 import { fixture } from "../support/fixture";
 import { generate, randomFrom, WORDS } from "./generate";
 
@@ -100,14 +101,18 @@ class World {
   async run({ plan, state, times, hasActors }) {
     const openStep = (step) => {
       this.attempt = 0;
-      return { handle: (call) => this.handle(step?.id, call), settle: async () => void this.attempt++ };
+      return {
+        describe: () => ({ isWrite: false }),
+        handle: (call) => this.handle(step?.id, call),
+        settle: async () => void this.attempt++,
+      };
     };
     const hooks = {
       effects: { waiting: 0, openStep },
       askTrigger: async () => this.answers("trigger", "hook", "").text(),
     };
     for (let left = times; left > 0; left--) {
-      const { status } = await executePlan(HOST, { ...plan, mode: "live" }, structuredClone(state), hooks);
+      const { status } = await executePlan(HOST, { ...plan, mode: "live" }, new Journal(structuredClone(state)), hooks);
       if (status === "failed") return undefined;
     }
     // The order in which several actors get to one call is timing.

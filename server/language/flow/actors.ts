@@ -1,8 +1,7 @@
 import { isDeclared, type Type } from "../types";
 import type { Dependences, Node, Stop } from "./dependences";
 import type { GatewayCall, Instance } from "./program";
-import { SUCCESS } from "./sources";
-import { ITSELF, type Message, type Path, Strength, WHOLE } from "./values";
+import { ITSELF, type Message, type Path, Strength, SUCCESS, WHOLE } from "./values";
 
 /** What passes between the actors of one program. Any message may arrive at any `receive` that takes its type. */
 export class Actors {
@@ -72,15 +71,19 @@ export class Actors {
     return this.graph.program.instances.filter(({ callers }) => callers.some(({ call }) => call.isSpawned));
   }
 
-  /** All that the program reads, for a step that is tried again after any failure. */
-  allRead(): Node {
-    const { instances, entries } = this.graph.program;
-    return this.node("all", (node) => {
-      this.connectAllRead(node, new Set(instances));
+  /** Whatever can make the program fail by itself, for a step that is then tried again from its start. */
+  ownFailure(): Node {
+    const { graph } = this;
+    const { entries } = graph.program;
+    return this.node("own failure", (node) => {
+      if (this.calls.length > 0) this.connectAllRead(node, runBy(this.spawned()));
+      graph.connect(node, this.order(), Strength.control, "shared");
       for (const main of entries) {
-        for (const index of main.function.checked.signature.parameters.keys()) {
-          this.graph.link(node, main, { kind: "parameter", index }, WHOLE, Strength.text, "shared");
-        }
+        const { item, signature } = main.function.checked;
+        const stop: Stop = { what: "failure", owner: main.function, at: item.name ?? item };
+        graph.link(node, main, main.graph.success, ITSELF, Strength.control, "shared", stop);
+        if (signature.result.kind === "result")
+          graph.link(node, main, main.graph.result, ITSELF, Strength.control, "shared", stop);
       }
     });
   }

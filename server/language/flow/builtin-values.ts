@@ -29,6 +29,12 @@ export function builtinValue(call: BuiltinCall): Value {
   return all;
 }
 
+/** What decides whether a builtin that can fail does so. */
+export function builtinSuccess({ builtin: { name }, values }: BuiltinCall): Value {
+  if (name === "list_get") return either([CONSTANT], values);
+  return computed(name === "__builtin_guard" ? values.slice(1, 2) : values, BOOL);
+}
+
 type Model = (call: BuiltinCall, first: Value, second: Value, third: Value) => Value;
 
 const keysOf = (map: Value): Value => partOf(map, MAP_KEY);

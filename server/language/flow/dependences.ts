@@ -16,6 +16,7 @@ import {
   ITSELF,
   type Path,
   Strength,
+  SUCCESS,
   shortened,
   type Value,
   WHOLE,
@@ -308,7 +309,8 @@ export class Dependences {
     for (const callee of callees ?? []) {
       const { signature } = callee.function.checked;
       const { name, isHost } = signature;
-      const result = this.tracing.isTrusted(signature) ? undefined : this.node(callee, callee.graph.result, path);
+      const [value, inner] = path === SUCCESS ? [callee.graph.success, ITSELF] : [callee.graph.result, path];
+      const result = this.tracing.isTrusted(signature) ? undefined : this.node(callee, value, inner);
       if (!result) continue;
       const stop: Stop | undefined = isHost
         ? undefined

@@ -4,10 +4,7 @@ import { NET_REPLY, type Type } from "../types";
 import { ANY_FIELD, type Field, fieldsAt, SHAPE } from "./fields";
 import { withZeros } from "./known-values";
 import type { GatewayCall, Program } from "./program";
-import { ITSELF, type Path, splitPath, WHOLE } from "./values";
-
-/** A path that stands for whether a call succeeds at all. */
-export const SUCCESS: Path = "[success]/";
+import { ITSELF, type Path, SUCCESS, splitPath, WHOLE } from "./values";
 
 /** The fields of the outside world's answer that the call's result has at the path. */
 export function answerFields(program: Program, call: GatewayCall, path: Path): Field[] {

@@ -5,7 +5,7 @@ import { CAPABILITIES, type Capability } from "../../capabilities/capabilities";
 import { namesIn } from "../../capabilities/capability-set";
 import type { CheckedFunction, Local } from "../module";
 import { ACTOR, type Type, UNIT, UNKNOWN } from "../types";
-import { type BuiltinCall, builtinValue } from "./builtin-values";
+import { type BuiltinCall, builtinSuccess, builtinValue } from "./builtin-values";
 import { type Branch, ControlFlow, type SureCalls } from "./control";
 import {
   type Call,
@@ -18,12 +18,16 @@ import {
   MAP_KEY,
   type Message,
   partOf,
+  Strength,
+  SUCCESS_KEY,
   type Value,
 } from "./values";
 
 /** One function, as what each of its values may come from. This is the only reading of statements that the analyses have. */
 export interface ValueGraph {
   readonly result: Value;
+  /** Whether it gets to its end, the limits on a run and failed calls of the gateway aside. */
+  readonly success: Value;
   /** In the order in which they are made. Code that follows a jump is left out. */
   readonly calls: readonly Call[];
   readonly messages: readonly Message[];
@@ -52,6 +56,7 @@ class GraphBuilder {
   private readonly calls: Call[] = [];
   private readonly messages: Message[] = [];
   private readonly builtinCalls: BuiltinCall[] = [];
+  private readonly checks: Value[] = [];
   private readonly results: Value[] = [];
 
   constructor(private readonly checked: CheckedFunction) {
@@ -77,11 +82,24 @@ class GraphBuilder {
       flow.define(named, result);
       this.contracts("ensures");
     }
-    return { result, calls, messages, sureCalls, builtinCalls };
+    return {
+      result,
+      success: either([CONSTANT], this.checks, Strength.control),
+      calls,
+      messages,
+      sureCalls,
+      builtinCalls,
+    };
   }
 
   private contracts(kind: "requires" | "ensures"): void {
-    for (const clause of this.checked.item.clauses) if (clause.kind === kind) this.value(clause.condition);
+    for (const clause of this.checked.item.clauses) if (clause.kind === kind) this.check(this.value(clause.condition));
+  }
+
+  /** Notes that the function may fail here, depending on the value. */
+  private check(value: Value): Value {
+    if (value !== CONSTANT || this.flow.control !== CONSTANT) this.checks.push(value, this.flow.control);
+    return value;
   }
 
   private block({ statements }: Syntax.Block): Value {
@@ -151,7 +169,7 @@ class GraphBuilder {
       case "chain":
         return this.chain(node);
       case "unary":
-        return computed([this.value(node.operand)], UNIT);
+        return this.calculated([this.value(node.operand)], this.checked.typeOf(node));
       case "parenthesized":
         return this.value(node.inner);
       case "field":
@@ -190,6 +208,8 @@ class GraphBuilder {
           run: () => this.value(body),
           at: node.subject,
         });
+        const last = node.arms.at(-1)?.pattern.kind;
+        if (last === "int" || last === "float" || last === "string") this.check(subject);
         return node.arms.length > 0 ? this.flow.branch(node.arms.map(arm)) : UNCLEAR;
       }
       case "spawn":
@@ -236,7 +256,13 @@ class GraphBuilder {
       return left;
     }
     const parts = [this.value(first), ...links.map(({ operand }) => this.value(operand))];
-    return type.kind === "string" ? { kind: "joined", parts } : computed(parts, type);
+    return type.kind === "string" ? { kind: "joined", parts } : this.calculated(parts, type);
+  }
+
+  /** An Int may overflow, or be divided by zero. */
+  private calculated(operands: readonly Value[], type: Type): Value {
+    const value = computed(operands, type);
+    return type.kind === "int" || type.kind === "float" ? this.check(value) : value;
   }
 
   /** Binds the pattern's names, and gives the values that it looks at. */
@@ -284,6 +310,7 @@ class GraphBuilder {
     };
     const builtinCall = { builtin, values, types: written.map((each) => checked.typeOf(each)), result, call, at: node };
     this.builtinCalls.push(builtinCall);
+    if (builtin.canFail) this.check(builtinSuccess(builtinCall));
     return builtinValue(builtinCall);
   }
 
@@ -305,6 +332,7 @@ class GraphBuilder {
     const call: Call = { kind: "call", callee, gateway, isSpawned, arguments: values, written, type, control, at };
     this.calls.push(call);
     sureCalls.push(call);
+    if (callee) this.check(partOf(call, SUCCESS_KEY));
     return call;
   }
 

@@ -109,6 +109,10 @@ export type Path = string;
 export const ITSELF: Path = "";
 export const WHOLE: Path = "*";
 
+/** For a call, it stands for whether the call succeeds at all. */
+export const SUCCESS_KEY: Key = "[success]";
+export const SUCCESS: Path = `${SUCCESS_KEY}/`;
+
 /** Recursive types have endless paths. */
 const MAX_PATH_KEYS = 10;
 

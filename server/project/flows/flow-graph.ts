@@ -47,9 +47,6 @@ interface Part {
 
 const STORING: CapabilitySet = setOf("db.query", "fs.write");
 
-/** A retry after any other failure goes on at the call that failed. */
-const SAME_CALL_RETRIES: ReadonlySet<string> = new Set(["transient_network", "wall_time_exceeded"]);
-
 const dependencesOf = perProject((project, key: string) => {
   const [source, least, trusted] = JSON.parse(key) as [FileId, Strength, string[]];
   const program = programOfMain(project, source);
@@ -172,9 +169,7 @@ export class FlowGraph {
     if (!workflow || !step) return;
     if (port.kind === "start") {
       this.connect(vertex, this.gatesBefore(workflow, step), Strength.control);
-      const { maxAttempts = 1, retryOn = [] } = step.retry ?? {};
-      const startsAfresh = maxAttempts > 1 && retryOn.some((each) => !SAME_CALL_RETRIES.has(each));
-      if (startsAfresh) this.connect(vertex, this.vertexOf(part, graph.actors.allRead()), Strength.control);
+      if (startsAfresh(step)) this.connect(vertex, this.vertexOf(part, graph.actors.ownFailure()), Strength.control);
     } else if (port.kind === "input") {
       const { name, call } = port;
       const from =
@@ -279,6 +274,13 @@ export class FlowGraph {
     this.writes = { byCell, origins: [...byCell.keys()].filter(isOriginCell) };
     return this.writes;
   }
+}
+
+/** Whether a failure of the step's own code makes it repeat its calls. After a failed call, it goes on at that call. */
+function startsAfresh({ retry }: Step): boolean {
+  if (!retry || retry.maxAttempts < 2) return false;
+  const isOwn = (failure: string): boolean => failure !== "transient_network" && failure !== "wall_time_exceeded";
+  return retry.retryOn.length > 0 ? retry.retryOn.some(isOwn) : retry.onTransient;
 }
 
 /** One for each target that the call may have. */
