@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { benchCommands } from "./commands.mjs";
 import { benchDebugger } from "./debugger.mjs";
+import { benchFlows } from "./flows.mjs";
 import { benchJson } from "./json.mjs";
 import { benchLanguageServer } from "./language-server.mjs";
 import { benchLive } from "./live.mjs";
@@ -15,6 +16,7 @@ const PARTS = {
   live: benchLive,
   stored: benchStoredRuns,
   commands: benchCommands,
+  flows: benchFlows,
   lsp: benchLanguageServer,
   mcp: benchMcp,
   dap: benchDebugger,

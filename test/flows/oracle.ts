@@ -6,6 +6,7 @@ import { flowsOf } from "../../server/project/flows/flows";
 import { createChecker } from "../../server/rules/checker";
 import { executePlan } from "../../server/run/execute-plan";
 import { Journal } from "../../server/run/journal";
+import { newState } from "../../server/run/state";
 import { fixture } from "../support/fixture";
 import { generate, randomFrom, WORDS } from "./generate";
 
@@ -98,7 +99,7 @@ class World {
   }
 
   /** Undefined unless the run completes or waits at a gate. What it stores, a second run may read. */
-  async run({ plan, state, times, hasActors }) {
+  async run({ plan, times, hasActors }) {
     const openStep = (step) => {
       this.attempt = 0;
       return {
@@ -112,7 +113,7 @@ class World {
       askTrigger: async () => this.answers("trigger", "hook", "").text(),
     };
     for (let left = times; left > 0; left--) {
-      const { status } = await executePlan(HOST, { ...plan, mode: "live" }, new Journal(structuredClone(state)), hooks);
+      const { status } = await executePlan(HOST, { ...plan, mode: "live" }, new Journal(newState("")), hooks);
       if (status === "failed") return undefined;
     }
     // The order in which several actors get to one call is timing.
