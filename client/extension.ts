@@ -4,34 +4,29 @@ import { registerEditingCommands } from "./editing-commands";
 import { registerGraphView } from "./graph/graph-view";
 import { registerNewWorkflow } from "./new-workflow";
 import { registerPolicyCommands, registerPolicyStatus } from "./policy";
-import { trackLastRun } from "./runs/last-run";
-import { registerOfferLenses } from "./runs/offer-lenses";
-import { registerRunCommands } from "./runs/run-commands";
-import { registerRunLog } from "./runs/run-log";
-import { registerRunMarks } from "./runs/run-marks";
+import { trackCurrentRun } from "./runs/current-run";
 import { registerRunNotices } from "./runs/run-notices";
-import { registerRunProgress } from "./runs/run-progress";
+import { createRunLog, registerRunMarks } from "./runs/run-output";
 import { createServer, type Server, startWhenNeeded } from "./server";
+import { payloadAsker } from "./targets";
 import { registerWhy } from "./why";
 
 let server: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   server = createServer(context);
-  const lastRun = trackLastRun(server);
+  const askPayload = payloadAsker(context.workspaceState);
+  const run = trackCurrentRun(server, askPayload);
   context.subscriptions.push(
-    lastRun,
-    registerRunCommands(server),
-    registerRunProgress(server),
-    registerRunLog(server),
-    registerRunMarks(lastRun),
-    registerRunNotices(server),
-    registerOfferLenses(server, lastRun),
+    run,
+    createRunLog(run),
+    registerRunMarks(run),
+    registerRunNotices(server, run),
     registerPolicyStatus(server),
     registerPolicyCommands(server),
-    registerGraphView(server, lastRun, context.extensionUri),
+    registerGraphView(server, run, context.extensionUri),
     registerWhy(server),
-    registerDebugger(server, context.extensionUri),
+    registerDebugger(server, askPayload, context.extensionUri),
     registerNewWorkflow(),
     commands.registerCommand("boruna.restart", server.restart),
     registerEditingCommands(server, context.extensionUri),

@@ -12,28 +12,38 @@ import {
   window,
 } from "vscode";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
+import { forLabel } from "../server/protocol/notifications";
 import type { FileParameters } from "../server/protocol/options";
 import { POLICY_CHOICES, POLICY_STATUS, type PolicyChoice, type PolicyStatus } from "../server/protocol/policies";
+import { shorten } from "../server/protocol/text";
 import { reveal } from "./files";
-import { shorten, withoutIcons } from "./plain-text";
 import type { Server } from "./server";
-import { currentEditor, pickWorkflow } from "./targets";
+import { allWorkflows, currentEditor, pickWorkflow } from "./targets";
 
 /** The status bar item that names the policy in force for the current file. */
 export function registerPolicyStatus(server: Server): Disposable {
   const item = window.createStatusBarItem("boruna.policy", StatusBarAlignment.Left);
   item.name = "Boruna Policy";
-  item.command = CLIENT_COMMANDS.pickPolicy;
+  let lastFile: string | undefined;
+
+  /** While no text is in view, as beside the walkthrough or the graph, the item is about the last file or a workflow. */
+  async function fileInView(): Promise<string | undefined> {
+    const isTextInView = window.visibleTextEditors.some(({ viewColumn }) => viewColumn !== undefined);
+    if (isTextInView) return currentEditor()?.document.uri.toString();
+    return lastFile ?? (await allWorkflows(server))[0]?.workflow;
+  }
 
   // One request at a time, and one more after the last change.
   const refresh = pDebounce.promise(
     async () => {
-      const file = server.isRunning() ? currentEditor()?.document.uri.toString() : undefined;
+      const file = server.isRunning() ? await fileInView() : undefined;
       const status = file ? await server.request<PolicyStatus | null>(POLICY_STATUS, { file }) : null;
       // Other products have a workflow.json too, and theirs get none of our buttons.
       await commands.executeCommand("setContext", "boruna.isProjectFile", status !== null);
+      lastFile = status ? file : undefined;
       if (!status) return item.hide();
-      item.text = `$(${status.isValid ? "shield" : "error"}) Policy: ${withoutIcons(shorten(status.name, 40))}`;
+      item.command = { title: "Choose a policy", command: CLIENT_COMMANDS.pickPolicy, arguments: [{ file }] };
+      item.text = `$(${status.isValid ? "shield" : "error"}) Policy: ${forLabel(shorten(status.name, 40))}`;
       item.tooltip = `${status.detail}\nClick to choose another.`;
       item.backgroundColor = status.isValid ? undefined : new ThemeColor("statusBarItem.errorBackground");
       item.show();
@@ -44,6 +54,7 @@ export function registerPolicyStatus(server: Server): Disposable {
   return Disposable.from(
     item,
     window.onDidChangeActiveTextEditor(refresh),
+    window.onDidChangeVisibleTextEditors(refresh),
     server.onProjectChanged(refresh),
     server.onPolicyChosen(refresh),
     server.onStopped(refresh),
@@ -73,8 +84,8 @@ async function pickPolicy(server: Server, givenFile: string | undefined): Promis
   const choose = (policy: string | undefined) => server.execute(SERVER_COMMANDS.choosePolicy, { policy });
 
   const actions: Action[] = choices.map(({ label, description, policy, isCurrent }) => ({
-    label: `$(${isCurrent ? "check" : "blank"}) ${withoutIcons(label)}`,
-    description: withoutIcons(description),
+    label: `$(${isCurrent ? "check" : "blank"}) ${forLabel(label)}`,
+    description: forLabel(description),
     perform: () => choose(policy),
   }));
   actions.push(
@@ -90,7 +101,7 @@ async function pickPolicy(server: Server, givenFile: string | undefined): Promis
   );
   if (status?.file) {
     const policyFile = Uri.parse(status.file);
-    const label = `$(go-to-file) Open ${withoutIcons(status.name)}`;
+    const label = `$(go-to-file) Open ${forLabel(status.name)}`;
     actions.push({ label, perform: () => reveal({ uri: policyFile }) });
   }
   const action = await window.showQuickPick(actions, {

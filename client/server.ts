@@ -7,6 +7,7 @@ import {
   type ExtensionContext,
   Location,
   type Memento,
+  Range,
   type TextDocument,
   Uri,
   window,
@@ -27,7 +28,15 @@ import {
   PROJECT_CHANGED,
   TRUST_GRANTED,
 } from "../server/protocol/options";
-import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../server/protocol/runs";
+import {
+  RUN_FINISHED,
+  RUN_QUESTION,
+  RUN_STARTED,
+  type RunAnswer,
+  type RunFinished,
+  type RunQuestion,
+  type RunStarted,
+} from "../server/protocol/runs";
 import { FOREIGN_FOLDERS, looksLikeProjectFile, reveal } from "./files";
 
 /** The language server, as the rest of the extension sees it. `request` and `execute` start it if need be. */
@@ -41,6 +50,7 @@ export interface Server {
   /** A built-in name or a file's URI, unless the project's files decide. */
   chosenPolicy(): string | undefined;
   toLocation(location: ProtocolLocation): Location;
+  answerQuestions(answer: (question: RunQuestion) => Promise<RunAnswer>): Disposable;
   /** Also fires when the server has started. */
   readonly onProjectChanged: Event<void>;
   readonly onPolicyChosen: Event<void>;
@@ -49,6 +59,7 @@ export interface Server {
   readonly onStopped: Event<void>;
 }
 
+const DOUBLE_CLICK_MILLISECONDS = 700;
 const POLICY_KEY = "policy";
 export const RUN_COMMANDS: readonly string[] = [
   SERVER_COMMANDS.runFile,
@@ -105,6 +116,7 @@ export function createServer(context: ExtensionContext): Server {
     },
     chosenPolicy: () => context.workspaceState.get(POLICY_KEY),
     toLocation: ({ uri, range }) => new Location(Uri.parse(uri), client.protocol2CodeConverter.asRange(range)),
+    answerQuestions: (answer) => client.onRequest(RUN_QUESTION, answer),
     onProjectChanged: projectChanged.event,
     onPolicyChosen: policyChosen.event,
     onRunStarted: runStarted.event,
@@ -114,6 +126,7 @@ export function createServer(context: ExtensionContext): Server {
 }
 
 function createClient(context: ExtensionContext, remember: (policy?: string) => Promise<void>): LanguageClient {
+  const once = oncePerDoubleClick();
   return new LanguageClient(
     "boruna",
     "Boruna Language Server",
@@ -135,11 +148,21 @@ function createClient(context: ExtensionContext, remember: (policy?: string) => 
       synchronize: { configurationSection: "boruna" },
       initializationOptions: () => initializationOptions(context.workspaceState),
       middleware: {
-        // The server shows only files that it has made, and by default they would cover the graph.
-        window: { showDocument: ({ uri }) => reveal({ uri: Uri.parse(uri) }).then(() => ({ success: true })) },
+        // By default, a file that the server shows would cover the graph.
+        window: {
+          async showDocument({ uri, selection }) {
+            await reveal({
+              uri: Uri.parse(uri),
+              range:
+                selection &&
+                new Range(selection.start.line, selection.start.character, selection.end.line, selection.end.character),
+            });
+            return { success: true };
+          },
+        },
         async executeCommand(command, commandArguments, next) {
           if (RUN_COMMANDS.includes(command) && !hasTrust()) return undefined;
-          const result = await next(command, commandArguments);
+          const result = await once([command, commandArguments], async () => next(command, commandArguments));
           if (command === SERVER_COMMANDS.choosePolicy) await remember(commandArguments[0]?.policy);
           return result;
         },
@@ -194,4 +217,15 @@ async function explain(): Promise<void> {
   if (await window.showWarningMessage(NOT_TRUSTED, "Manage Workspace Trust")) {
     await commands.executeCommand("workbench.trust.manage");
   }
+}
+
+/** A lens or a button takes a double click for two. An action with the key of the one just before shares its result. */
+export function oncePerDoubleClick(): (key: unknown, action: () => Promise<unknown>) => Promise<unknown> {
+  let last: { readonly key: string; readonly time: number; readonly result: Promise<unknown> } | undefined;
+  return (given, action) => {
+    const [key, time] = [JSON.stringify(given), performance.now()];
+    if (!last || last.key !== key || time - last.time > DOUBLE_CLICK_MILLISECONDS)
+      last = { key, time, result: action() };
+    return last.result;
+  };
 }

@@ -1,8 +1,8 @@
 import { commands, type Disposable, type Location, type QuickPickItem, QuickPickItemKind, window } from "vscode";
+import { forLabel } from "../server/protocol/notifications";
 import { type CapabilityRoute, WHY } from "../server/protocol/routes";
 import { splitAtNames } from "../server/protocol/text";
 import { reveal, shortPlace } from "./files";
-import { withoutIcons } from "./plain-text";
 import type { Server } from "./server";
 import { currentEditor } from "./targets";
 
@@ -39,8 +39,8 @@ function itemsOf(server: Server, { capability, hops }: CapabilityRoute): HopItem
   return [
     { label: capability, kind: QuickPickItemKind.Separator },
     ...hops.map((hop, index) => ({
-      label: `${index === 0 ? "" : "$(arrow-small-right) "}${withoutIcons(splitAtNames(hop.label).join(""))}`,
-      description: withoutIcons(shortPlace(hop.location)),
+      label: `${index === 0 ? "" : "$(arrow-small-right) "}${forLabel(splitAtNames(hop.label).join(""))}`,
+      description: forLabel(shortPlace(hop.location)),
       location: server.toLocation(hop.location),
     })),
   ];

@@ -13,28 +13,27 @@ import {
 } from "vscode";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../../server/protocol/commands";
 import type { WorkflowGraph } from "../../server/protocol/graph";
-import type { RunFinished } from "../../server/protocol/runs";
+import { shorten } from "../../server/protocol/text";
 import { isSameFile, reveal } from "../files";
-import { shorten } from "../plain-text";
-import type { LastRun } from "../runs/last-run";
+import { ANSWER_COMMAND, type CurrentRun } from "../runs/current-run";
 import type { Server } from "../server";
 import { allWorkflows, graphOf, pickWorkflow } from "../targets";
-import type { PageRequest, PageState, SavedPage, StepOutcome } from "./messages";
+import type { PageRequest, PageState, SavedPage } from "./messages";
 
 const VIEW_TYPE = "boruna.graph";
 
 interface Setting {
   readonly server: Server;
-  readonly lastRun: LastRun;
+  readonly run: CurrentRun;
   readonly extensionUri: Uri;
 }
 
 /** "Show Workflow Graph": one panel for each workflow. A lens passes `{ workflow }`, and an editor's title its URI. */
-export function registerGraphView(server: Server, lastRun: LastRun, extensionUri: Uri): Disposable {
+export function registerGraphView(server: Server, run: CurrentRun, extensionUri: Uri): Disposable {
   const views = new Set<GraphView>();
 
   function adopt(panel: WebviewPanel, workflow: string): void {
-    const view = new GraphView({ server, lastRun, extensionUri }, panel, workflow);
+    const view = new GraphView({ server, run, extensionUri }, panel, workflow);
     views.add(view);
     panel.onDidDispose(() => views.delete(view));
   }
@@ -67,12 +66,12 @@ class GraphView {
     readonly panel: WebviewPanel,
     public workflow: string,
   ) {
-    const { server, lastRun, extensionUri } = setting;
+    const { server, run, extensionUri } = setting;
     const dist = Uri.joinPath(extensionUri, "dist");
     const subscriptions = Disposable.from(
       panel.webview.onDidReceiveMessage((request) => this.serve(request)),
       server.onProjectChanged(this.refresh),
-      lastRun.onChanged(this.refresh),
+      run.onChanged(this.refresh),
       workspace.onDidGrantWorkspaceTrust(this.refresh),
       workspace.onDidRenameFiles((event) => this.followRename(event)),
     );
@@ -89,8 +88,8 @@ class GraphView {
     const graph = (await this.findMoved()) ?? (await graphOf(setting.server, this.workflow));
     if (graph) [this.graph, this.workflow, panel.title] = [graph, graph.workflow, titleOf(graph)];
     const { workflow } = this;
-    const outcomes = outcomesOf(setting.lastRun.current(), workflow);
-    await panel.webview.postMessage({ workflow, graph, outcomes, canRun: workspace.isTrusted } satisfies PageState);
+    const state: PageState = { workflow, graph, ...partOf(setting.run, workflow), canRun: workspace.isTrusted };
+    await panel.webview.postMessage(state);
   }
 
   private followRename({ files }: FileRenameEvent): void {
@@ -126,6 +125,8 @@ class GraphView {
         return server.execute(SERVER_COMMANDS.runWorkflow, { workflow });
       case "runStep":
         return server.execute(SERVER_COMMANDS.runStep, { workflow, step: request.step });
+      case "answer":
+        return server.execute(ANSWER_COMMAND, request.question, request.decision);
       case "openStep": {
         const step = this.graph?.steps.find(({ id }) => id === request.step);
         return step && reveal(server.toLocation(step.source ?? step.location));
@@ -154,10 +155,13 @@ function pageFor(webview: Webview, dist: Uri): string {
 </html>`;
 }
 
-function outcomesOf(run: RunFinished | undefined, workflow: string): StepOutcome[] {
-  if (!run || "file" in run.target || !isSameFile(run.target.workflow, workflow)) return [];
-  return run.steps.flatMap(({ id, status, value }) => {
-    const detail = status === "failed" ? run.error?.message : value;
-    return id === undefined ? [] : { id, status, detail: detail && shorten(detail, 500) };
-  });
+/** What the graph of this workflow shows of the run. */
+function partOf({ question, finished }: CurrentRun, workflow: string): Pick<PageState, "outcomes" | "question"> {
+  if (question && isSameFile(question.workflow, workflow)) {
+    const results = question.results.map(({ step, value }) => ({ step, value: shorten(value, 500) }));
+    const outcomes = results.map(({ step, value }) => ({ id: step, status: "completed", detail: value }));
+    return { outcomes, question: { ...question, results } };
+  }
+  const isOwn = finished && "workflow" in finished.target && isSameFile(finished.target.workflow, workflow);
+  return { outcomes: isOwn ? finished.steps : [] };
 }

@@ -1,4 +1,5 @@
-import type { GraphStep, WorkflowGraph } from "../../server/protocol/graph";
+import type { WorkflowGraph } from "../../server/protocol/graph";
+import type { RunQuestion, StepOutcome } from "../../server/protocol/runs";
 
 /** From the extension to the page: all that it shows. Every string is plain text. */
 export interface PageState {
@@ -6,15 +7,8 @@ export interface PageState {
   /** Absent once the workflow is gone or cannot be read. */
   readonly graph?: WorkflowGraph;
   readonly outcomes: readonly StepOutcome[];
+  readonly question?: RunQuestion & { readonly id: number };
   readonly canRun: boolean;
-}
-
-/** How a step fared in the last run. */
-export interface StepOutcome {
-  readonly id: GraphStep["id"];
-  readonly status: string;
-  /** Its value, or why it failed. */
-  readonly detail?: string;
 }
 
 /** What VS Code keeps of the page while it is hidden, and across a reload of the window. */
@@ -37,4 +31,5 @@ export interface Camera {
 /** From the page to the extension. The page names a step, and never a file or a command. */
 export type PageRequest =
   | { readonly kind: "ready" | "runWorkflow" | "pickPolicy" }
-  | { readonly kind: "openStep" | "runStep"; readonly step: string };
+  | { readonly kind: "openStep" | "runStep"; readonly step: string }
+  | { readonly kind: "answer"; readonly question: number; readonly decision?: "approve" | "reject" };

@@ -1,6 +1,7 @@
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { UsageProblem } from "../engine";
+import { DEBUG_ANSWER } from "../protocol/runs";
 import { Session } from "./session";
 
 /** Where another argument is missing, its use says so. */
@@ -46,6 +47,8 @@ export class Adapter extends DebugSession {
         return { breakpoints: session.setBreakpoints(given) };
       case "setExceptionBreakpoints":
         return { breakpoints: session.setFilters(given) };
+      case DEBUG_ANSWER:
+        return session.takeAnswer(given.answer);
       case "threads":
         return { threads: session.threads() };
       case "stackTrace":

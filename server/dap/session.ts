@@ -1,4 +1,5 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
+import { URI } from "vscode-uri";
 import {
   type BreakpointRequest,
   type BreakpointState,
@@ -11,8 +12,10 @@ import {
   type Stepping,
   type Stop,
   UsageProblem,
+  type WorkflowPlan,
 } from "../engine";
-import { memoryExcess, nodeHost } from "../host";
+import { memoryExcess, nodeHost, toNativePath } from "../host";
+import { DEBUG_QUESTION, type DebugQuestion, triggerQuestion } from "../protocol/runs";
 import { findingLine, RunConsole } from "./console";
 import { Dialect } from "./dialect";
 import { Inspector, ROOT_THREAD } from "./inspector";
@@ -61,6 +64,8 @@ export class Session {
   private run: DebugRun | undefined;
   /** Set while the run is held. */
   private held: { readonly inspector: Inspector; readonly release: (stepping?: Stepping) => void } | undefined;
+  /** Takes the answer to the last question. */
+  takeAnswer: (answer: unknown) => void = () => undefined;
   private isConfigured = false;
   private hasBegun = false;
   private patience: NodeJS.Timeout | undefined;
@@ -73,10 +78,12 @@ export class Session {
     return FEATURES;
   }
 
-  launch(given: Readonly<Record<string, unknown>>): void {
+  async launch(given: Readonly<Record<string, unknown>>): Promise<void> {
+    const asksEditor = given.asksEditor === true;
+    const state = asksEditor ? ((await this.ask({ kind: "state" })) as object) : {};
     if (this.run) throw new UsageProblem("This session has launched its program already.");
     const { output } = this;
-    const request = readLaunch(given);
+    const request = readLaunch({ ...state, ...given });
     this.dialect.host = nodeHost({ workingFolder: request.cwd });
     const run: DebugRun = openDebugRun(this.dialect.host, request, {
       filters: this.filters,
@@ -86,6 +93,11 @@ export class Session {
       detail: { json: "none", maxCalls: 0, maxShownLength: 100_000, maxCharacters: 10_000_000 },
       onStepStart: ({ step, position, total }) => output.write("stdout", `Step ${step} (${position} of ${total})`),
       onCall: (call) => output.call(call),
+      askTrigger: async (trigger) => {
+        const workflow = URI.file(toNativePath((run.prepared.plan as WorkflowPlan).file)).toString();
+        const answer = asksEditor && (await this.ask({ workflow, ...triggerQuestion(trigger) }));
+        return typeof answer === "string" ? answer : undefined;
+      },
       onDebugLine: (line) => output.line("stdout", line),
       log: (text, location) => output.line("stdout", text, run.locate(location)),
       warn: (text, location) => output.line("stderr", text, run.locate(location)),
@@ -160,9 +172,17 @@ export class Session {
 
   terminate(): void {
     this.ending.abort();
+    this.takeAnswer(undefined);
     if (this.hasBegun) return;
     this.hasBegun = true;
     setImmediate(() => this.sendEvent("terminated"));
+  }
+
+  private ask(question: DebugQuestion): Promise<unknown> {
+    return new Promise((resolve) => {
+      this.takeAnswer = resolve;
+      this.sendEvent(DEBUG_QUESTION, question);
+    });
   }
 
   private describe(state: BreakpointState): DebugProtocol.Breakpoint {

@@ -5,7 +5,7 @@ import * as anyFile from "../ide/any-file";
 import { definitions, typeDefinitions } from "../ide/definition";
 import { filesToFix, findFix, fixesAt, type OfferedFix, type SafeFixes, safeFixesIn } from "../ide/fixes";
 import { formattingEdits } from "../ide/formatting";
-import { type Lens, lenses } from "../ide/lenses";
+import { type Lens, lenses, type RunSubject, type RunTarget, runSubject } from "../ide/lenses";
 import { createOpenDocuments, isVirtual } from "../ide/open-documents";
 import { type LeastPolicy, leastPolicyFor, policyChoices, policyStatus } from "../ide/policies";
 import { type GraphView, graphView, type RouteView, routeViews } from "../ide/project-views";
@@ -33,14 +33,14 @@ import { openWorkspace, rootOfLoneFile, type Workspace } from "./workspace";
 
 export type { FileSpan } from "../../grammar/ast";
 export { COMPLETION_TRIGGERS } from "../ide/any-file";
-export type { Lens } from "../ide/lenses";
+export type { Lens, RunTarget } from "../ide/lenses";
 export { type Markup, toMarkdown, toPlainText } from "../ide/markup";
 export { isVirtual, VIRTUAL_FOLDER } from "../ide/open-documents";
 export * from "../ide/results";
 export { DEMO_FILE } from "../project/file-names";
 export { childOf, folderOf, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 export type { ClosedFolder } from "../project/project";
-export type { TextEdit } from "../project/text-edit";
+export { narrowEdit, type TextEdit } from "../project/text-edit";
 export { CLOSED_FOLDER_ADVICE } from "../project/wording";
 export type { Fix } from "../rules/finding";
 
@@ -54,8 +54,6 @@ export interface EditorHost extends Host {
 /** Holds what the user has open and chosen. Every change goes in here, and every answer comes from `analysis`. */
 export interface Editor {
   readonly analysis: Analysis;
-  readonly project: Project;
-  readonly checker: Checker;
   /** The files in these show findings, open or not. */
   readonly folders: readonly FileId[];
   setFolders(folders: readonly FileId[]): void;
@@ -117,6 +115,7 @@ export interface Analysis {
   inlayHints(file: FileId, span: FileSpan, kinds: result.InlayHintKinds): readonly result.InlayHint[];
   folds(file: FileId): readonly result.Fold[] | undefined;
   lenses(file: FileId): readonly Lens[];
+  runSubject(target: RunTarget): RunSubject;
 
   renameTarget: AtCursor<result.RenameTarget | undefined>;
   rename(file: FileId, offset: number, newName: string): result.Renaming | undefined;
@@ -191,8 +190,6 @@ export function createEditor(
 
   const editor: Editor = {
     analysis: createAnalysis(project, checker, () => folders),
-    project,
-    checker,
     get folders() {
       return folders;
     },
@@ -283,6 +280,7 @@ function createAnalysis(project: Project, checker: Checker, folders: () => reado
     inlayHints: inAnyFile(anyFile.inlayHintsIn),
     folds: inSource(folds),
     lenses: inAnyFile(lenses),
+    runSubject: (target) => runSubject(project, target),
     renameTarget: inAnyFile(anyFile.renameTargetAt),
     rename: inAnyFile(anyFile.renameAt),
     editsForMoves: (moves) => editsForMoves(project, moves),

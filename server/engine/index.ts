@@ -12,8 +12,9 @@ import type { Runs } from "./runs";
 import type { StoredRuns } from "./stored-runs";
 import { nameInRepository, type OpenOptions, openWorkspace, type Workspace } from "./workspace";
 
-export { CAPABILITIES, findCapability } from "../capabilities/capabilities";
+export { CAPABILITIES, type CapabilityName, findCapability } from "../capabilities/capabilities";
 export { capabilityReport } from "../capabilities/capability-report";
+export { hasCapability } from "../capabilities/capability-set";
 export { BUILT_IN_POLICIES } from "../capabilities/policy";
 export { paragraph, prose } from "../ide/markup";
 export type { FileId, Location } from "../language/location";

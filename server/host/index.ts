@@ -45,9 +45,21 @@ export const liveEffects: Host["liveEffects"] = async (plan, options) =>
 
 export const records: Host["records"] = async () => (await import("../run/records/index")).RECORDS;
 
-export function editorHost(options?: NodeHostOptions): EditorHost {
+/** Its runs are in child processes, whose code is loaded for the first run so that it does not slow the start. */
+export function editorHost(options?: NodeHostOptions): EditorHost & { stopRuns(): Promise<void> } {
+  let runProcess: ReturnType<typeof startRunProcess> | undefined;
+  async function startRunProcess() {
+    const started = (await import("../run/process/run-process")).createRunProcess();
+    process.on("exit", started.dispose);
+    return started;
+  }
   return {
     ...nodeHost(options),
+    async execute(...run) {
+      runProcess ??= startRunProcess();
+      return (await runProcess).execute(...run);
+    },
+    stopRuns: async () => (await runProcess)?.dispose(),
     watchFiles: (onChange) => watchDisk(DISK, onChange),
     async createFile(file, text) {
       const path = toNativePath(file);

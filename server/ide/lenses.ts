@@ -1,6 +1,9 @@
 import type { FileSpan } from "../../grammar/ast";
 import { locateName, mainOf } from "../language/call-graph";
-import type { FileId } from "../language/location";
+import type { FileId, Location } from "../language/location";
+import { sourceOf } from "../project/analysis/needs";
+import { WORKFLOW_FILE } from "../project/file-names";
+import { childOf, nameOf } from "../project/paths";
 import type { Project } from "../project/project";
 
 export interface Lens {
@@ -11,6 +14,45 @@ export interface Lens {
 }
 
 export type RunTarget = { readonly file: FileId } | { readonly workflow: FileId; readonly step?: string | undefined };
+
+/** What is run, and where an editor shows its results. */
+export interface RunSubject {
+  /** With the workflow's file in place of its folder. */
+  readonly target: RunTarget;
+  /** The source file or the workflow. */
+  readonly subject: FileId;
+  /** Such as `step analyze`, `workflow triage` or `main.ax`. */
+  readonly title: string;
+  /** Where its lenses are. */
+  readonly places: readonly Location[];
+  /** A program's `main`, and its id in `workflow.json`. A file's program has no step. */
+  placesOf(step: string | undefined): { readonly main?: Location; readonly definition?: Location };
+}
+
+export function runSubject(project: Project, named: RunTarget): RunSubject {
+  const path = "file" in named ? named.file : named.workflow;
+  const subject = "workflow" in named && project.files.kindOf(path) === "folder" ? childOf(path, WORKFLOW_FILE) : path;
+  function placesOf(id: string | undefined): ReturnType<RunSubject["placesOf"]> {
+    const step = id === undefined ? undefined : project.workflow(subject)?.stepNamed(id);
+    const source = "file" in named ? subject : step && sourceOf(step);
+    const main = source && mainOf(project.module(source));
+    return { main: main && locateName(main), definition: step?.idLocation };
+  }
+  const placesOfLenses = (id?: string) => Object.values(placesOf(id)).filter((place) => place !== undefined);
+  const common = { subject, placesOf };
+  if ("file" in named) return { ...common, target: named, title: nameOf(path), places: placesOfLenses() };
+  const target = { ...named, workflow: subject };
+  if (named.step !== undefined)
+    return { ...common, target, title: `step ${named.step}`, places: placesOfLenses(named.step) };
+  const workflow = project.workflow(subject);
+  const start = workflow?.json.tree?.offset ?? 0;
+  return {
+    ...common,
+    target,
+    title: `workflow ${workflow?.name ?? ""}`,
+    places: [{ file: subject, start, end: start }],
+  };
+}
 
 export function lenses(project: Project, file: FileId): Lens[] {
   const role = project.roleOf(file);

@@ -1,12 +1,19 @@
-import { childOf, DEMO_FILE, type FileId, folderOf, type TextEdit } from "../engine";
+import { type FileId, narrowEdit, type TextEdit } from "../engine";
 import { type RunWorkflowArguments, SERVER_COMMANDS } from "../protocol/commands";
-import { CancellationToken, ErrorCodes, ExecuteCommandRequest, MessageType, ResponseError } from "./library";
+import {
+  CancellationToken,
+  ErrorCodes,
+  ExecuteCommandRequest,
+  MessageType,
+  type Range,
+  ResponseError,
+} from "./library";
 import { ask, tell } from "./messages";
 import { askForPolicy, toProjectPolicy } from "./policies";
-import { createRuns } from "./runs/runs";
+import { createRuns, type DemoAnswers } from "./runs/runs";
 import { answer, refusal, type Session, sendAndForget } from "./session";
 
-export function serveCommands(session: Session, isTrusted: boolean): { stop(): Promise<void> } {
+export function serveCommands(session: Session, isTrusted: boolean): void {
   const runs = createRuns(session, isTrusted, ({ command, arguments: [given] = [] }) => {
     execute(command, given, CancellationToken.None).catch((error) => tell(session, MessageType.Error, error.message));
   });
@@ -32,7 +39,12 @@ export function serveCommands(session: Session, isTrusted: boolean): { stop(): P
       case SERVER_COMMANDS.createPolicy:
         return createPolicy(session, file());
       case SERVER_COMMANDS.createDemoAnswers:
-        return createDemoAnswers(session, runs.demoStarter(optionalNumber("run")));
+        return createDemoAnswers(session, runs.demoAnswers(optionalNumber("run")));
+      case SERVER_COMMANDS.showStep: {
+        const workflow = session.uris.fileOf(text("workflow"));
+        const { definition } = session.analysis.runSubject({ workflow }).placesOf(text("step"));
+        return show(session, workflow, definition && session.convert.location(definition).range);
+      }
       case SERVER_COMMANDS.applyFix:
         return applyFix(session, file(), text("rule"), text("title"), optionalNumber("offset") ?? 0);
       case SERVER_COMMANDS.fixProject:
@@ -45,7 +57,6 @@ export function serveCommands(session: Session, isTrusted: boolean): { stop(): P
   answer(session, ExecuteCommandRequest.type, ({ command, arguments: given }, token) =>
     execute(command, given?.[0], token),
   );
-  return { stop: runs.stop };
 }
 
 /** A command's one argument. People write these by hand in their editor's settings, so each part is checked. */
@@ -122,13 +133,13 @@ async function offerToRemoveListings(session: Session, from: FileId, sentences: 
   if (!("reason" in now)) await applyEdits(session, "Remove unused capabilities", now.unreached.edits);
 }
 
-async function createDemoAnswers(
-  session: Session,
-  starter: { readonly beside: FileId; readonly text: string } | undefined,
-): Promise<string> {
-  if (!starter) throw refusal("Run something that calls a capability first, in a folder that has no demo.json yet.");
-  const file = childOf(folderOf(starter.beside), DEMO_FILE);
-  await session.editor.createFile(file, starter.text);
+async function createDemoAnswers(session: Session, answers: DemoAnswers | undefined): Promise<string> {
+  if (!answers) throw refusal("Run something first that makes a call for which demo.json has no answer yet.");
+  const { file, text, before } = answers;
+  if (before === undefined) await session.editor.createFile(file, text);
+  else if (before !== session.analysis.text(file).text)
+    throw refusal("demo.json has changed since that run. Run it again.");
+  else await applyEdits(session, "Add calls to demo.json", narrowEdit(file, before, text));
   return show(session, file);
 }
 
@@ -167,8 +178,8 @@ async function applyEdits(
   if (!applied) throw refusal(`The editor did not apply the edit${failureReason ? `: ${failureReason}` : ""}.`);
 }
 
-function show({ connection, client, uris }: Session, file: FileId): string {
+function show({ connection, client, uris }: Session, file: FileId, selection?: Range): string {
   const uri = uris.uriOf(file);
-  if (client.showsDocuments) sendAndForget(connection.window.showDocument({ uri, takeFocus: true }));
+  if (client.showsDocuments) sendAndForget(connection.window.showDocument({ uri, takeFocus: true, selection }));
   return uri;
 }

@@ -25,7 +25,8 @@ export function serve(connection: Connection): void {
 function initialize(connection: Connection, parameters: InitializeParams): InitializeResult {
   // Setting the session up is a change too, but the client must be sent nothing before it has its answer.
   let onChange: ((edited?: FileId) => void) | undefined;
-  const session = createSession(connection, parameters, editorHost(), (edited) => onChange?.(edited));
+  const host = editorHost();
+  const session = createSession(connection, parameters, host, (edited) => onChange?.(edited));
   const publisher = createPublisher(session);
   const refresh = createRefresher(session);
   const registerFolders = followFolders(session, parameters);
@@ -47,10 +48,10 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
     session.settings = settings.boruna;
     refresh();
   });
-  const commands = serveCommands(session, isTrusted !== false);
+  serveCommands(session, isTrusted !== false);
   connection.onShutdown(() => {
     publisher.stop();
-    return commands.stop();
+    return host.stopRuns();
   });
   answer(session, WHEN_CHECKED, publisher.whenChecked);
   serveProjectViews(session);

@@ -33,8 +33,6 @@ export interface Session {
   readonly engine: Engine;
   readonly editor: Editor;
   readonly analysis: Analysis;
-  readonly project: Editor["project"];
-  readonly checker: Editor["checker"];
   readonly convert: Converter;
   settings: EditorSettings;
 }
@@ -50,7 +48,7 @@ export function createSession(
   const documents = new Map<FileId, TextDocument>();
   const engine = openEditor(host, { nameFile: uris.uriOf, onChange, reloadsDocuments: client.reloadsDocuments });
   const { editor } = engine;
-  const { analysis, project, checker } = editor;
+  const { analysis } = editor;
   return {
     connection,
     client,
@@ -59,8 +57,6 @@ export function createSession(
     engine,
     editor,
     analysis,
-    project,
-    checker,
     convert: createConverter(analysis, documents, uris, client),
     settings: parameters.initializationOptions?.settings ?? {},
   };

@@ -14,8 +14,10 @@ export const SERVER_COMMANDS = {
   askForPolicy: "boruna.askForPolicy",
   /** `{ file }`, a workflow or a step's source. Writes the least policy as `policy.json`, shows it, and answers its URI. */
   createPolicy: "boruna.createPolicy",
-  /** `{ run }`, or nothing for the last run. Starts a `demo.json` from its calls, shows it, and answers its URI. */
+  /** `{ run }`, or nothing for the last run. Adds its calls to `demo.json`, shows it, and answers its URI. */
   createDemoAnswers: "boruna.createDemoAnswers",
+  /** `{ workflow, step }`. Shows the step in `workflow.json`. */
+  showStep: "boruna.showStep",
   /** `{ file, rule, title, offset }`. Applies the quick fix of that title nearest to the offset, as it is now. */
   applyFix: "boruna.applyFix",
   /** `{ file }`, or nothing for every folder. Applies every safe fix in the file's project, as one edit. */

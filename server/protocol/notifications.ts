@@ -4,3 +4,8 @@ export const NOT_TRUSTED = "Nothing runs in a workspace that is not trusted. Fin
 export function forNotification(text: string): string {
   return text.replaceAll("](", "]\u200b(");
 }
+
+/** For the status bar, pick lists and lenses, which have one line and draw `$(name)` as an icon. */
+export function forLabel(text: string): string {
+  return text.replaceAll("$(", "$\u200b(").replace(/[\r\n\t]/g, " ");
+}

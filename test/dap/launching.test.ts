@@ -176,6 +176,35 @@ describe("a program", () => {
   });
 });
 
+describe("an editor", () => {
+  it("is asked for its policy and texts at the launch, and for a trigger's payload", async () => {
+    const session = await debuggerFor({
+      "workflow.json": {
+        steps: [
+          { id: "hook", kind: "external_trigger" },
+          { id: "a", source: "a.ax", inputs: { event: "hook.result" } },
+        ],
+      },
+      "a.ax": "broken on the disk",
+    });
+    const buffers = { "a.ax": 'fn main() -> String !{step.input} { step_input("event") }' };
+    session.client.on("boruna/question", ({ body }) =>
+      session.send("boruna/answer", { answer: body.kind === "state" ? { policy: "allow-all", buffers } : "[42]" }),
+    );
+    expect(await session.launch({ workflow: ".", step: "a", asksEditor: true })).toBe("exit 0");
+    expect(session.console()).toMatch(/Result: .*\[42\]/);
+  });
+
+  it("whose folders do not hold the file gets the policy of the file's repository, as a run does", async () => {
+    const session = await debuggerFor({
+      ".git/HEAD": "",
+      "policy.json": allowing(["time.now"]),
+      "tools/main.ax": "fn main() -> Int !{time.now} { time_now() }",
+    });
+    expect(await session.launch({ program: "tools/main.ax", policy: undefined, folders: [] })).toBe("exit 0");
+  });
+});
+
 it("a launch that cannot work says why, and leaves the adapter ready for another", async () => {
   const session = await debuggerFor({ ...WORKFLOW, "main.ax": "fn main() {}", "library.ax": "fn f() {}" });
   for (const [given, reason] of [

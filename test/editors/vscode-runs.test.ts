@@ -11,8 +11,9 @@ test("an allowed step shows its value and calls, until an edit makes them stale"
   await vscode.lens("Run step classify").click();
 
   await expect.poll(vscode.marks).toContain('demo: returned \\"urgent\\"');
-  await expect.poll(vscode.marks).toContain('demo: llm.call → \\"Outage\\"');
-  await expect.poll(vscode.runLog).toMatch(/allowed +llm\.call/);
+  await expect.poll(vscode.marks).toContain('demo: llm.call -> \\"Outage\\" (from demo.json)');
+  await expect.poll(vscode.runLog).toMatch(/\[llm\.call\] -> "Outage"/);
+  await vscode.screenshot("run-completed");
 
   await vscode.goTo(2, 1);
   await vscode.page.keyboard.type("// A remark.");
@@ -24,16 +25,17 @@ test("a denied step goes to the call, names the policy, and runs again with allo
   await vscode.open("steps/forecast.ax");
   await vscode.lens("Run step forecast").click();
 
-  const denial = vscode.notification("capability denied: net.fetch");
-  expect(await denial.innerText()).toContain("policy");
   await expect.poll(vscode.text).toContain("weather.example.com");
-  await expect.poll(vscode.marks).toContain("demo: capability denied: net.fetch");
-
+  await expect.poll(vscode.marks).toMatch(/demo: capability denied: net.fetch.*policy/);
   await vscode.lens("Run again with allow-all (demo)").waitFor();
+  await vscode.screenshot("run-denied");
 
-  await denial.getByRole("button", { name: "Run again with allow-all (demo)" }).click();
-  await expect.poll(vscode.marks).toContain("demo: net.fetch →");
+  await vscode.runStatus.filter({ hasText: "failed" }).click();
+  await vscode.pick("Run again with allow-all (demo)");
+  await expect.poll(vscode.marks).toContain("demo: net.fetch ->");
   await vscode.lens("Run again").waitFor({ state: "detached" });
+  await vscode.runStatus.filter({ hasText: "completed" }).waitFor();
+  expect(await vscode.notification("denied").count()).toBe(0);
 });
 
 test("the chosen policy decides findings and runs, and outlasts a restart", async () => {
@@ -47,7 +49,7 @@ test("the chosen policy decides findings and runs, and outlasts a restart", asyn
   await vscode.command("Boruna: Restart Language Server");
   await vscode.open("steps/fetch.ax");
   await vscode.command("Boruna: Run Step, File or Workflow");
-  await vscode.notification("capability denied: net.fetch").waitFor();
+  await expect.poll(vscode.runLog).toContain("capability denied: net.fetch");
 
   await vscode.policyStatus.filter({ hasText: "deny-all" }).click();
   await vscode.pick("allow-all");
@@ -68,6 +70,7 @@ test("a long run shows progress and can be cancelled", async () => {
   await vscode.lens("Run file").click();
   await vscode.notification("Running slow.ax").getByRole("button", { name: "Cancel" }).click();
   await expect.poll(vscode.runLog).toContain("cancelled");
+  expect(await vscode.runLog()).not.toContain("error");
 });
 
 test("a new workflow runs, and its calls start a demo.json", async () => {
@@ -81,10 +84,45 @@ test("a new workflow runs, and its calls start a demo.json", async () => {
   await createWorkflow();
   await vscode.lens("Run workflow").click();
 
-  await vscode.page.locator(".notification-toast").getByRole("button", { name: "demo.json" }).click();
+  await vscode.lens("Start a demo.json").click();
   await expect.poll(vscode.text).toContain('"result"');
   await expect.poll(() => readFileSync(join(vscode.folder, "my-workflow/demo.json"), "utf8")).toContain("llm.call");
 
   await createWorkflow();
   await vscode.quickInput.getByText("my-workflow exists already").waitFor();
+});
+
+test("a one-line main shows its call and its value, and failures say what really happened", async () => {
+  const vscode = await openWindow({
+    files: {
+      "line.ax": "fn main() -> Int !{time.now} { time_now() }\n",
+      "deep.ax": "fn down(n: Int) -> Int { 1 + down(n + 1) }\nfn main() -> Int { down(0) }\n",
+      "ask.ax": 'fn main() -> String !{llm.call} {\n    llm_call("Hello", "box/small")\n}\n',
+      "demo.json": JSON.stringify({ "llm.call": [{ error: "overloaded" }] }),
+      "boruna.json": '{ "policy": "allow-all" }',
+    },
+  });
+  for (const [name, shown, expected] of [
+    ["line", vscode.marks, /time.now -> \d+ \(stock answer\) · returned \d+/],
+    ["deep", vscode.runLog, /and 9\d{3} more frames/],
+    ["ask", vscode.runLog, /\[llm.call\] failed: overloaded/],
+  ]) {
+    await vscode.open(`${name}.ax`);
+    await vscode.lens("Run file").click();
+    await expect.poll(shown).toMatch(expected);
+    await vscode.screenshot(`run-${name}`);
+  }
+});
+
+test("the walkthrough leaves the policy's status item in view", async () => {
+  const vscode = await openWindow({ example: "ticket-triage" });
+  await vscode.until(vscode.page.getByText("Keep the policy small"), async () => {
+    await vscode.command("Welcome: Open Walkthrough");
+    await vscode.pick("Get started with Boruna");
+  });
+  await vscode.page.getByText("Keep the policy small").click();
+  await vscode.policyStatus.click();
+  await vscode.pick("deny-all");
+  await vscode.policyStatus.filter({ hasText: "deny-all" }).waitFor();
+  await vscode.screenshot("walkthrough");
 });

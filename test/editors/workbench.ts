@@ -1,5 +1,5 @@
 import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 
 const PATIENCE_MILLISECONDS = 60_000;
 const ONE_ATTEMPT = { timeout: 8000 };
@@ -49,6 +49,8 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
     notification: (text) => page.locator(".notification-toast").filter({ hasText: text }),
     lens: (title) => editor.locator(".codelens-decoration a").filter({ hasText: title }).first(),
     webview: page.frameLocator("iframe.webview.ready").frameLocator("#active-frame"),
+    runStatus: page.locator(".statusbar-item").filter({ hasText: "Demo run" }),
+    debugConsole: async () => (await page.locator(".repl .monaco-list-row").allTextContents()).join("\n"),
     policyStatus: page.locator(".statusbar-item").filter({ hasText: "Policy:" }),
 
     /** Saves the window as NAME.png in the folder that `BORUNA_SCREENSHOTS` names, for a person to look at. */
@@ -59,7 +61,9 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
 
     async open(path) {
       await search(path, quickRows.filter({ hasText: basename(path) }));
-      await editor.locator(`.monaco-editor.focused[data-uri$="/${path}"]`).waitFor();
+      await editor
+        .locator(`.monaco-editor.focused[data-uri$="/${isAbsolute(path) ? basename(path) : path}"]`)
+        .waitFor();
     },
 
     async reload() {

@@ -54,14 +54,14 @@ test("a step runs from the buffers, and our client hears of its value and calls"
   });
   const target = { workflow: editor.uri("workflow.json"), step: "stamp" };
   expect(editor.received("boruna/runStarted")).toEqual([{ run: 1, title: "step stamp", target }]);
-  const { status, steps } = lastRun(editor);
-  expect([status, steps[0].calls[0].result, editor.textAt(steps[0].location)]).toEqual([
-    "completed",
-    "1700000000000",
-    "main",
+  const { status, steps, marks, offerPlaces } = lastRun(editor);
+  expect([status, steps]).toEqual(["completed", [{ id: "stamp", status: "completed", detail: "1700000000002" }]]);
+  expect(marks.map(({ uri, kind }) => `${editor.pathOf(uri)} ${kind}`)).toEqual([
+    "libs/clock/src/core.ax call",
+    "steps/stamp.ax value",
+    "workflow.json value",
   ]);
-  expect(editor.textAt(steps[0].calls[0].location)).toContain("time_now");
-  expect(editor.textAt(steps[0].definition)).toBe("stamp");
+  expect(offerPlaces.map(editor.textAt)).toEqual(["main", "stamp"]);
   expect(editor.received("window/showMessage")).toEqual([]);
 });
 
@@ -74,9 +74,9 @@ test("a first click without a policy has ways out, and each of them works", asyn
     expect((await run()).status).toBe("failed");
     expect(offered(editor)).toEqual([ALLOW_ALL, "Create least-privilege policy", "Choose a policy…"]);
   }
-  const { error, offers } = lastRun(editor);
-  expect(editor.textAt(error.location)).toContain("time_now");
-  expect(error.stack.map((frame) => frame.function)).toEqual(["now", "main"]);
+  const { failedAt, log, offers } = lastRun(editor);
+  expect(editor.textAt(failedAt)).toContain("time_now");
+  expect(log.slice(-3, -1).map(({ text }) => text)).toEqual(["  in now", "  in main"]);
   expect((await editor.perform(offers[0])).status).toBe("completed");
   await editor.perform(offers[1]);
   expect((await runStep(editor)).status).toBe("completed");
@@ -94,15 +94,36 @@ test.each([
   expect((await runStep(editor)).status).toBe("completed");
 });
 
+test("a spent max_calls offers to raise it, or else leads to it", async () => {
+  const step = { source: "a.ax", capabilities: ["time.now"], budget: { max_calls: 1 } };
+  const source = "fn main() -> Int !{time.now} { time_now() + time_now() }";
+  const editor = await startEditor({ ...CLEAN, "workflow.json": workflowOf({ stamp: step }), "a.ax": source }, OURS);
+  await runStep(editor);
+  await editor.perform(lastRun(editor).offers[0]);
+  expect((await runStep(editor)).status).toBe("completed");
+
+  await editor.open("a.ax");
+  await editor.replace("a.ax", "time_now() + time_now()", "while time_now() > 0 {} 1");
+  await runStep(editor);
+  expect(offered(editor)).toEqual(["Go to the max_calls of step stamp"]);
+  await editor.perform(lastRun(editor).offers[0]);
+  await eventually(() => editor.received("window/showDocument")).toHaveLength(1);
+  const [{ uri, selection }] = editor.received("window/showDocument");
+  expect(editor.textAt({ uri, range: selection })).toBe("stamp");
+});
+
 test("another client gets a message, a log, and the ways out as a question", async () => {
   const answers = { "window/showMessageRequest": ({ actions }) => actions[0] };
   const editor = await startEditor(WITHOUT_POLICY, { answers });
   await runStep(editor);
   await eventually(() => editor.received("window/showMessage")).toMatchObject([
     { type: 1, message: expect.stringContaining("capability denied: time.now") },
-    { type: 3, message: "The demo run of step stamp gave 1700000000001\n  time.now() allowed (demo) → 1700000000000" },
+    {
+      type: 3,
+      message: "The demo run of step stamp gave 1700000000001\n  time_now() [time.now] -> 1700000000000 (stock answer)",
+    },
   ]);
-  expect(editor.received("window/logMessage")[0].message).toContain("time.now() denied");
+  expect(editor.received("window/logMessage")[0].message).toContain("time_now() [time.now] denied");
 });
 
 test("a demo.json started from a run answers the next, and is never overwritten", async () => {
@@ -114,28 +135,73 @@ test("a demo.json started from a run answers the next, and is never overwritten"
   await editor.open("demo.json");
   await editor.replace("demo.json", "1700000000000", "41");
   expect((await runStep(editor)).step_results.stamp.value).toBe("42");
-  expect(lastRun(editor)).toMatchObject({ offers: [], notes: [expect.stringContaining("demo.json")] });
+  expect(lastRun(editor)).toMatchObject({
+    offers: [],
+    marks: [{ text: expect.stringContaining("from demo.json") }, {}, {}],
+  });
 });
 
-test("a gate asks, and a paused run can go on", async () => {
-  const steps = {
-    "[ok](command:x)": { kind: "approval_gate", required_role: "editor" },
+test("later calls are added to demo.json, unless it was edited since, and an unused answer is marked", async () => {
+  const demo = '{\n  "random": [{ "result": 0.5 }]\n}\n';
+  const editor = await startEditor({ ...CLEAN, "demo.json": demo }, OURS);
+  await editor.open("demo.json");
+  await runStep(editor);
+  const [stale] = lastRun(editor).offers;
+  await editor.replace("demo.json", "0.5", "0.25");
+  await expect(editor.perform(stale)).rejects.toThrow("has changed");
+  await runStep(editor);
+  expect(offered(editor)).toEqual(["Add these calls to demo.json"]);
+  await editor.perform(lastRun(editor).offers[0]);
+  expect((await runStep(editor)).step_results.stamp.calls[0].answered_by).toBe("demo.json");
+  expect(offered(editor)).toEqual([]);
+
+  await editor.replace("demo.json", "0.25", "0.75");
+  await runWorkflow(editor);
+  expect(lastRun(editor).marks.at(-1)).toMatchObject({
+    uri: editor.uri("demo.json"),
+    text: "demo: no call got this answer",
+  });
+});
+
+const WAITING = {
+  "workflow.json": workflowOf({
+    draft: { source: "a.ax" },
+    "[ok](command:x)": { kind: "approval_gate", required_role: "editor", depends_on: ["draft"] },
     hook: { kind: "external_trigger", depends_on: ["[ok](command:x)"] },
-    last: { source: "a.ax", depends_on: ["hook"] },
-  };
-  const picks = [{ title: "Reject" }, { title: "Approve" }, null];
-  const editor = await startEditor(
-    { "workflow.json": workflowOf(steps), "a.ax": "fn main() -> Int { 1 }" },
-    { ...OURS, answers: { "window/showMessageRequest": () => picks.shift() } },
-  );
-  const run = () => editor.execute("boruna.runWorkflow", { workflow: editor.uri("workflow.json") });
-  expect((await run()).status).toBe("failed");
-  expect((await run()).step_order.at(-1)).toBe("hook");
-  expect((await editor.perform(lastRun(editor).offers[0])).status).toBe("completed");
-  expect((await run()).step_order).toHaveLength(1);
-  expect(editor.received("window/showMessageRequest")[0].message).not.toContain("](");
-  expect((await editor.perform(lastRun(editor).offers[0])).status).toBe("paused");
-  expect((await editor.perform(lastRun(editor).offers[0])).status).toBe("completed");
+    last: { source: "b.ax", capabilities: ["step.input"], depends_on: ["hook"] },
+  }),
+  "a.ax": "fn main() -> Int { 100 }",
+  "b.ax": 'fn main() -> String !{step.input} { step_input("hook") }',
+  "policy.json": allowing("step.input"),
+};
+const runWorkflow = (editor) => editor.execute("boruna.runWorkflow", { workflow: editor.uri("workflow.json") });
+
+test("our client is asked at a gate and a trigger, and no offer carries an answer into another run", async () => {
+  const picks = ["reject", null, "approve", null, "approve", "{oops", '{"n": 7}'];
+  const editor = await startEditor(WAITING, { ...OURS, answers: { "boruna/runQuestion": () => picks.shift() } });
+  for (const status of ["failed", "paused", "paused"]) {
+    expect((await runWorkflow(editor)).status).toBe(status);
+    expect(offered(editor)).toEqual([]);
+  }
+  expect((await runWorkflow(editor)).step_results.last.value).toContain("7");
+  expect(editor.received("boruna/runQuestion").slice(-3)).toMatchObject([
+    {
+      run: 4,
+      kind: "approval",
+      text: expect.stringContaining("by editor"),
+      results: [{ step: "draft", value: "100" }],
+    },
+    { kind: "payload", step: "hook", text: "Step hook waits for a payload." },
+    { kind: "payload", text: expect.stringContaining("JSON") },
+  ]);
+});
+
+test("another client is asked at a gate in a message, which shows what is being approved", async () => {
+  const editor = await startEditor(WAITING, { answers: { "window/showMessageRequest": ({ actions }) => actions[0] } });
+  expect((await runWorkflow(editor)).step_order.at(-1)).toBe("hook");
+  const [{ message }] = editor.received("window/showMessageRequest");
+  expect(message).toContain("draft gave 100");
+  expect(message).not.toContain("](");
 });
 
 test("endless loops, recursion and output end with a named limit at a place", async () => {
@@ -151,7 +217,7 @@ test("endless loops, recursion and output end with a named limit at a place", as
   for (const path of ["loop.ax", "deep.ax"]) {
     const report = await runFile(editor, path);
     expect(report.error.message).toMatch(/steps exceeded|overflow/);
-    expect(editor.pathOf(lastRun(editor).error.location.uri)).toBe(path);
+    expect(editor.pathOf(lastRun(editor).failedAt.uri)).toBe(path);
     expect(JSON.stringify(report).length).toBeLessThan(1_000_000);
   }
 });
@@ -170,6 +236,7 @@ test.each(["the command", "the request", "the progress"])(
     if (way === "the progress") await editor.notify("window/workDoneProgress/cancel", { token: begun().token });
     expect((await running).error.kind).toBe("Interrupted");
     expect(editor.received("window/showMessage")[0].message).toContain("was cancelled");
+    expect(editor.received("window/logMessage")[0].message).not.toMatch(/error|in main/);
     expect((await runFile(editor, "quick.ax")).value).toBe("1");
     expect(editor.received("$/progress").findLast(({ token }) => token === begun().token).value.kind).toBe("end");
   },

@@ -1,5 +1,6 @@
 import type { GraphCapability, GraphEdge, GraphStep } from "../../../server/protocol/graph";
-import type { StepOutcome } from "../messages";
+import type { StepOutcome } from "../../../server/protocol/runs";
+import type { PageState } from "../messages";
 import { button, element, type Send, titled, wrapping } from "./elements";
 
 const VERDICT_SIGNS = { allowed: "✓", denied: "✕", unknown: "?" };
@@ -29,6 +30,21 @@ export function stepCard(step: GraphStep, outcome: StepOutcome | undefined, canR
   }
   card.addEventListener("click", open);
   return card;
+}
+
+/** What a waiting step's card ends with: the question, what it is about, and the answers. */
+export function questionPart({ id, kind, text, results }: NonNullable<PageState["question"]>, send: Send): HTMLElement {
+  const answer = (className: string, label: string, decision?: "approve" | "reject") =>
+    button(className, label, `${label} ${id}`, () => send({ kind: "answer", question: id, decision }));
+  const answers =
+    kind === "payload"
+      ? [answer("primary", "Give the payload…")]
+      : [answer("primary", "Approve", "approve"), answer("link", "Reject", "reject")];
+  // Earlier results are on their own cards.
+  const shown = results
+    .slice(-1)
+    .map(({ step, value }) => titled(element("div", "detail", `${step}: ${value}`), value));
+  return element("div", "outcome question", prose("status", text), ...shown, element("div", "answers", ...answers));
 }
 
 /** Undefined for an edge along which nothing is known to pass. */

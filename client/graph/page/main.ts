@@ -1,6 +1,6 @@
 import type { WorkflowGraph } from "../../../server/protocol/graph";
 import type { PageState, SavedPage, Shape } from "../messages";
-import { edgeLabel, stepCard } from "./cards";
+import { edgeLabel, questionPart, stepCard } from "./cards";
 import { button, element, type Send, titled } from "./elements";
 import { layOut, type Pieces } from "./layout";
 import { createViewport, ZOOM_STEP } from "./viewport";
@@ -44,7 +44,7 @@ window.addEventListener("message", ({ data }: MessageEvent<PageState>) => {
 });
 send({ kind: "ready" });
 
-function draw({ graph, outcomes, canRun }: PageState): void {
+function draw({ graph, outcomes, question, canRun }: PageState): void {
   zoomButtons.hidden = !graph?.steps.length;
   if (!graph || graph.steps.length === 0) {
     const text = "This workflow has no steps that can be read. The graph returns when it has.";
@@ -54,6 +54,7 @@ function draw({ graph, outcomes, canRun }: PageState): void {
   }
   const outcomeOf = new Map(outcomes.map((outcome) => [outcome.id, outcome]));
   const cards = new Map(graph.steps.map((step) => [step.id, stepCard(step, outcomeOf.get(step.id), canRun, send)]));
+  if (question) cards.get(question.step)?.append(questionPart(question, send));
   const edges = graph.edges.map((edge) => ({ ...edge, label: edgeLabel(edge) }));
   header.replaceChildren(...toolbar(graph, canRun));
   canvas.replaceChildren(...cards.values(), ...edges.flatMap(({ label }) => label ?? []));

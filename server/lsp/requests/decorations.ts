@@ -14,7 +14,7 @@ import {
   type ServerCapabilities,
 } from "../library";
 import { chosenPolicy, pickPolicyCommand } from "../policies";
-import { runArguments, runCommand } from "../runs/run-target";
+import { runArguments, runCommand } from "../runs/offers";
 import { answer, type Session } from "../session";
 import { isEditable } from "../uris";
 
@@ -83,7 +83,7 @@ export function serveLenses(session: Session): ServerCapabilities {
       client.commands.has(command) ? { title, command, arguments: [argument] } : undefined;
     switch (action) {
       case "run":
-        return runCommand(session, title, target);
+        return runCommand(title, runArguments(session, target));
       case "debug":
         // The debugger reads files, and an untitled document is none.
         if (!uri.startsWith("file:")) return undefined;

@@ -1,85 +1,92 @@
-import { namesIn } from "../../capabilities/capability-set";
-import { isVirtual } from "../../engine";
-import type { RunTarget } from "../../ide/lenses";
-import { SERVER_COMMANDS } from "../../protocol/commands";
-import type { Denial, FileRunReport, RunFinding, WorkflowRunReport } from "../../protocol/run-report";
+// What the user can do after a run, as commands. A run must never be a dead end.
+import {
+  type CapabilityName,
+  type FileId,
+  type Finding,
+  hasCapability,
+  isVirtual,
+  type PreparedRun,
+  type RunTarget,
+} from "../../engine";
+import { type RunArguments, SERVER_COMMANDS } from "../../protocol/commands";
+import type { Denial, RunReport } from "../../protocol/run-report";
 import type { RunStarted } from "../../protocol/runs";
-import type { Finding } from "../../rules/finding";
 import type { Command } from "../library";
 import { pickPolicyCommand } from "../policies";
 import { fixCommand } from "../requests/code-actions";
 import type { Session } from "../session";
-import { runCommand, subjectOf } from "./run-target";
 
 /** The rule that foresees each kind of denial. */
-const RULES: Partial<Record<Denial["refused_by"], string>> = {
+const RULES: Record<Denial["refused_by"], string> = {
   function: "undeclared-capability",
   step: "step-capability-missing",
   policy: "policy-denies",
+  "step-budget": "budget-exceeded",
+  "policy-budget": "budget-exceeded",
 };
 
-/** What the user can do next, best first: a run must never be a dead end. */
+export function runCommand(title: string, target: RunArguments): Command {
+  const { runFile, runStep, runWorkflow } = SERVER_COMMANDS;
+  const isStep = "step" in target && target.step !== undefined;
+  return { title, command: "file" in target ? runFile : isStep ? runStep : runWorkflow, arguments: [target] };
+}
+
+export function runArguments({ uris }: Session, target: RunTarget, policy?: string): RunArguments {
+  if ("file" in target) return { file: uris.uriOf(target.file), policy };
+  return { workflow: uris.uriOf(target.workflow), step: target.step, policy };
+}
+
+/** Best first. None carries an approval, which holds only for the run that asked for it. */
 export function offersAfter(
   session: Session,
-  started: RunStarted,
-  target: RunTarget,
-  report: FileRunReport | WorkflowRunReport,
+  { run, target }: RunStarted,
+  subject: FileId,
+  prepared: PreparedRun,
+  report: RunReport,
 ): Command[] {
-  const again = (title: string, changes: object): Command => ({
-    ...runCommand(session, title, target),
-    arguments: [{ ...started.target, ...changes }],
-  });
-  const subject = subjectOf(target);
-  const file = session.uris.uriOf(subject);
+  const { error } = report;
+  const { demo_starter, demo_update } = report;
+  const title = demo_update ? "Add these calls to demo.json" : "Start a demo.json from these calls";
+  const hasAnswers = (demo_starter ?? demo_update) !== undefined && !isVirtual(subject);
+  const answers = hasAnswers ? [{ title, command: SERVER_COMMANDS.createDemoAnswers, arguments: [{ run }] }] : [];
 
-  if (report.status === "completed") {
-    const title = "Start a demo.json from these calls";
-    const offer = { title, command: SERVER_COMMANDS.createDemoAnswers, arguments: [{ run: started.run }] };
-    return report.demo_starter && !isVirtual(subject) ? [offer] : [];
+  const denial = error?.denial;
+  // A spent budget is foreseen by a warning, and a run has only the errors.
+  const atCall =
+    denial && error.location ? session.analysis.findings(session.uris.fileOf(error.location.file)) : undefined;
+  const cause = [...prepared.findings, ...(atCall ?? [])].find((finding) =>
+    denial ? foresees(finding, denial) : error?.kind === "CheckFailed",
+  );
+  const [fix] = cause?.fixes?.() ?? [];
+  // Under a policy that holds only for this run, the run has findings that the editor has not.
+  const isAtHand =
+    cause && fix && session.analysis.findFix(cause.location.file, cause.location.start, cause.rule, fix.title);
+  const fixes = isAtHand ? [fixCommand(session, cause, fix)] : [];
+  // A program may well fail on a stock answer, so the offer of better ones stands after a failure too.
+  if (!denial && !cause) return answers;
+  if (denial?.refused_by === "step-budget" && fixes.length === 0) {
+    const step = { workflow: session.uris.uriOf(subject), step: error?.step };
+    return [
+      { title: `Go to the max_calls of step ${step.step}`, command: SERVER_COMMANDS.showStep, arguments: [step] },
+    ];
   }
-  if (report.status === "paused" && "workflow" in started.target) {
-    const workflow = session.project.workflow(subject);
-    const step = report.step_order.at(-1) ?? "";
-    // The gates that were passed on the way do not ask again.
-    const approve = report.step_order.filter((id) => workflow?.stepNamed(id)?.kind === "approval_gate");
-    const triggers = { ...started.target.triggers, [step]: "{}" };
-    return approve.includes(step)
-      ? [again(`Run again and approve ${step}`, { approve })]
-      : [again(`Run again with {} for ${step}`, { approve, triggers })];
-  }
-
-  const denial = report.error?.denial;
-  const cause = denial
-    ? report.findings.find(
-        (each) =>
-          each.rule === RULES[denial.refused_by] &&
-          namesIn(findingOf(session, each)?.denied ?? 0).some((name) => name === denial.capability),
-      )
-    : report.error?.kind === "CheckFailed"
-      ? report.findings[0]
-      : undefined;
-  const fixes = cause ? fixesFor(session, cause) : [];
   const isPolicyAtFault = denial ? denial.refused_by.startsWith("policy") : cause?.rule.includes("policy") === true;
   if (!isPolicyAtFault || cause?.rule === "package-policy-denies") return fixes;
 
-  const offers = [again("Run again with allow-all (demo)", { policy: "allow-all" }), ...fixes];
-  if ("workflow" in target && session.project.policyFor(subject).chosenBy === "nothing") {
-    offers.push({
-      title: "Create least-privilege policy",
-      command: SERVER_COMMANDS.createPolicy,
-      arguments: [{ file }],
-    });
-  }
-  return [...offers, pickPolicyCommand(session, "Choose a policy…", file)];
+  const file = session.uris.uriOf(subject);
+  const leastPolicy = {
+    title: "Create least-privilege policy",
+    command: SERVER_COMMANDS.createPolicy,
+    arguments: [{ file }],
+  };
+  return [
+    runCommand("Run again with allow-all (demo)", { ...target, approve: undefined, policy: "allow-all" }),
+    ...fixes,
+    ...("workflow" in target && prepared.policy.chosenBy === "nothing" ? [leastPolicy] : []),
+    pickPolicyCommand(session, "Choose a policy…", file),
+  ];
 }
 
-function findingOf(session: Session, { rule, message, location }: RunFinding): Finding | undefined {
-  const findings = session.checker.findingsIn(session.uris.fileOf(location.file));
-  return findings.find((each) => each.rule === rule && each.message === message);
-}
-
-function fixesFor(session: Session, cause: RunFinding): Command[] {
-  const finding = findingOf(session, cause);
-  const [fix] = finding?.fixes?.() ?? [];
-  return finding && fix ? [fixCommand(session, finding, fix)] : [];
+function foresees({ rule, denied = 0 }: Finding, { refused_by, capability }: Denial): boolean {
+  return rule === RULES[refused_by] && hasCapability(denied, capability as CapabilityName);
 }

@@ -1,52 +1,82 @@
-import { workflowFileAt } from "../../host/workflow-file";
-import type { RunTarget } from "../../ide/lenses";
-import type { FileId } from "../../language/location";
+// Demo runs of the text in the buffers, from the command to the last word about them.
+import { once } from "node:events";
+import {
+  childOf,
+  DEMO_FILE,
+  type FileId,
+  folderOf,
+  type PreparedRun,
+  type RunHooks,
+  type RunTarget,
+  UsageProblem,
+} from "../../engine";
 import type { RunArguments, RunStepArguments } from "../../protocol/commands";
 import { forNotification, NOT_TRUSTED } from "../../protocol/notifications";
 import { TRUST_GRANTED } from "../../protocol/options";
-import { RUN_FINISHED, RUN_STARTED, type RunFinished, type RunStarted } from "../../protocol/runs";
-import { type CancellationToken, type Command, ResponseError } from "../library";
-import { delayedProgress } from "../messages";
+import type { RunReport } from "../../protocol/run-report";
+import { callLine } from "../../protocol/run-text";
+import {
+  gateQuestion,
+  RUN_FINISHED,
+  RUN_QUESTION,
+  RUN_STARTED,
+  type RunAnswer,
+  type RunFinished,
+  type RunQuestion,
+  type RunStarted,
+  triggerQuestion,
+} from "../../protocol/runs";
+import { shorten } from "../../protocol/text";
+import { type CancellationToken, type Command, MessageType } from "../library";
+import { ask, delayedProgress, tell } from "../messages";
+import { toProjectPolicy } from "../policies";
 import { logFailure, refusal, type Session, sendAndForget } from "../session";
-import { type Report, runFinished, runNeverStarted } from "./run-finished";
-import { subjectOf, titleOf } from "./run-target";
-import { showRun } from "./show-run";
-import type { RunStarter } from "./start-run";
+import { offersAfter, runArguments } from "./offers";
+import { programsIn, runView } from "./run-view";
 
 /** How many runs' offers of a `demo.json` stay good. */
-const MAX_STARTERS = 8;
+const MAX_DEMO_OFFERS = 8;
+const MAX_CALLS_IN_MESSAGE = 5;
+const MAX_VALUE_IN_MESSAGE = 60;
 
 interface Runs {
-  run(request: RunArguments, token: CancellationToken): Promise<Report>;
+  run(request: RunArguments, token: CancellationToken): Promise<RunReport>;
   /** Without a number, every run. */
   cancel(run: number | undefined): void;
   /** Without a number, the last run's. */
-  demoStarter(run: number | undefined): { readonly beside: FileId; readonly text: string } | undefined;
-  stop(): Promise<void>;
+  demoAnswers(run: number | undefined): DemoAnswers | undefined;
+}
+
+/** A `demo.json` that answers a run's calls. */
+export interface DemoAnswers {
+  readonly file: FileId;
+  readonly text: string;
+  /** What the file held when the run began, if it existed. */
+  readonly before: string | undefined;
 }
 
 /** `onOffer` carries out what the user picks after a run, for a client that does not show runs itself. */
 export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer: (offer: Command) => void): Runs {
-  const { connection, client } = session;
+  const { connection, client, uris, analysis, convert } = session;
   const active = new Map<number, AbortController>();
-  const demoStarters = new Map<number, { beside: FileId; text: string }>();
+  const demoAnswers = new Map<number, DemoAnswers>();
   let isTrusted = isTrustedAtFirst;
   let lastRun = 0;
-  let starter: Promise<RunStarter> | undefined;
 
   connection.onNotification(TRUST_GRANTED, () => {
     isTrusted = true;
   });
 
-  async function run(request: RunArguments, token: CancellationToken): Promise<Report> {
+  async function run(request: RunArguments, token: CancellationToken): Promise<RunReport> {
     if (!isTrusted) throw refusal(NOT_TRUSTED);
-    const target = targetOf(session, request);
-    const subject = subjectOf(target);
-    const uri = session.uris.uriOf(subject);
+    const { step, approve, triggers = {} } = request as Partial<RunStepArguments>;
+    const named: RunTarget =
+      "file" in request ? { file: uris.fileOf(request.file) } : { workflow: uris.fileOf(request.workflow), step };
+    const { target, subject, title, places, placesOf } = analysis.runSubject(named);
     const started: RunStarted = {
       run: ++lastRun,
-      title: titleOf(session, target),
-      target: "file" in target ? { ...request, file: uri } : { ...request, workflow: uri },
+      title,
+      target: { ...request, ...runArguments(session, target, request.policy) },
     };
     const controller = new AbortController();
     const cancel = (): void => controller.abort();
@@ -54,19 +84,46 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
     token.onCancellationRequested(cancel);
     const progress = client.showsRuns
       ? undefined
-      : delayedProgress(connection, forNotification(`Running ${started.title}`), cancel);
+      : delayedProgress(connection, forNotification(`Running ${title}`), cancel);
     if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_STARTED, started));
+
     try {
-      // The compiler is loaded for the first run, so that it does not slow the start.
-      starter ??= import("./start-run").then(({ createRunStarter }) => createRunStarter(session));
-      const report = await (await starter).start(target, request, controller.signal, progress);
-      demoStarters.delete(started.run - MAX_STARTERS);
-      if (report.demo_starter) demoStarters.set(started.run, { beside: subject, text: report.demo_starter });
-      finish(runFinished(session, started, target, report, controller.signal.aborted));
+      const runs = await session.engine.runs();
+      const policy = toProjectPolicy(session, request.policy);
+      const prepared: PreparedRun =
+        "file" in target
+          ? runs.planFile({ ...target, policy })
+          : runs.planWorkflow({ ...target, policy, approved: approve, triggers: new Map(Object.entries(triggers)) });
+      const report = await runs.execute(prepared, {
+        ...questionHooks(session, started.run, uris.uriOf(subject), controller.signal),
+        signal: controller.signal,
+        detail: { hasDemoStarter: true },
+        onStepStart: ({ step, position, total }) =>
+          progress?.report(forNotification(`${step} (${position} of ${total})`)),
+      });
+      const text = report.demo_starter ?? report.demo_update;
+      demoAnswers.delete(started.run - MAX_DEMO_OFFERS);
+      const demo = prepared.plan?.demo;
+      const file = demo ? uris.fileOf(demo.name) : childOf(folderOf(subject), DEMO_FILE);
+      if (text) demoAnswers.set(started.run, { file, text, before: demo?.text });
+
+      const view = runView(report, {
+        subject: `The demo run of ${title}`,
+        wasCancelled: controller.signal.aborted,
+        placesOf(id) {
+          const { main, definition } = placesOf(id);
+          return { main: main && convert.location(main), definition: definition && convert.location(definition) };
+        },
+      });
+      const offers = offersAfter(session, started, subject, prepared, report);
+      const offerPlaces = view.failedAt ? [view.failedAt] : places.map((place) => convert.location(place));
+      const finished: RunFinished = { ...started, ...view, offers, offerPlaces, report };
+      if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished));
+      else showInMessages(session, finished, report, onOffer);
       return report;
     } catch (error) {
-      const reason = error instanceof ResponseError ? error.message : logFailure(connection, "The run", error);
-      if (client.showsRuns) finish(runNeverStarted(started, reason));
+      const reason = error instanceof UsageProblem ? error.message : logFailure(connection, "The run", error);
+      if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, neverRan(started, reason)));
       throw refusal(reason);
     } finally {
       active.delete(started.run);
@@ -74,23 +131,85 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
     }
   }
 
-  function finish(finished: RunFinished): void {
-    if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished));
-    else showRun(session, finished, onOffer);
-  }
-
   return {
     run,
     cancel(wanted) {
       for (const [number, controller] of active) if (wanted === undefined || wanted === number) controller.abort();
     },
-    demoStarter: (wanted) => demoStarters.get(wanted ?? lastRun),
-    stop: async () => (await starter)?.dispose(),
+    demoAnswers: (wanted) => demoAnswers.get(wanted ?? lastRun),
   };
 }
 
-function targetOf({ uris, project }: Session, request: RunArguments): RunTarget {
-  if ("file" in request) return { file: uris.fileOf(request.file) };
-  const workflow = workflowFileAt(project.files, uris.fileOf(request.workflow));
-  return { workflow, step: (request as Partial<RunStepArguments>).step };
+function neverRan(started: RunStarted, summary: string): RunFinished {
+  const log = [{ text: `error: ${summary}` }];
+  return {
+    ...started,
+    status: "failed",
+    summary,
+    log,
+    marks: [],
+    steps: [],
+    offers: [],
+    offerPlaces: [],
+    report: null,
+  };
+}
+
+function questionHooks(session: Session, run: number, workflow: string, signal: AbortSignal): RunHooks {
+  // An editor may never answer.
+  const cancelled = once(signal, "abort").then(() => null);
+  function put(question: RunQuestion): Promise<RunAnswer> {
+    const plainly = () => askInMessage(session, question);
+    const answer = session.client.showsRuns
+      ? session.connection.sendRequest<RunAnswer>(RUN_QUESTION, question).catch(plainly)
+      : plainly();
+    return Promise.race([answer, cancelled]);
+  }
+  return {
+    async askGate(gate) {
+      const answer = await put({ run, workflow, ...gateQuestion(gate) });
+      return answer === "approve" || answer === "reject" ? answer : "pause";
+    },
+    async askTrigger(trigger) {
+      const answer = await put({ run, workflow, ...triggerQuestion(trigger) });
+      return typeof answer === "string" ? answer : undefined;
+    },
+  };
+}
+
+/** The standard protocol has buttons but no box for a text, so there a payload comes with the command. */
+async function askInMessage(session: Session, { kind, text, results }: RunQuestion): Promise<RunAnswer> {
+  if (kind === "payload") return null;
+  const shown = results.slice(-MAX_CALLS_IN_MESSAGE).map(({ step, value }) => `  ${step} gave ${shorten(value, 500)}`);
+  const picked = await ask(session, MessageType.Info, [text, ...shown].join("\n"), ["Approve", "Reject"]);
+  return picked?.toLowerCase() ?? null;
+}
+
+/** For a client that knows only the standard protocol: the gist as a message, all of it in the log, then the ways out. */
+function showInMessages(
+  session: Session,
+  run: RunFinished,
+  report: RunReport,
+  onOffer: (offer: Command) => void,
+): void {
+  const placeOf = ({ uri, range: { start } }: NonNullable<RunFinished["failedAt"]>) =>
+    `  at ${uri}:${start.line + 1}:${start.character + 1}`;
+  const calls = programsIn(report).flatMap((program) => program.calls);
+  const shown = calls.slice(-MAX_CALLS_IN_MESSAGE).map((call) => `  ${callLine(call, MAX_VALUE_IN_MESSAGE)}`);
+  if (calls.length > shown.length) shown.unshift(`  (${calls.length - shown.length} earlier calls are in the log)`);
+  const type = run.status === "failed" ? MessageType.Error : MessageType.Info;
+  tell(session, type, [run.summary, ...(run.failedAt ? [placeOf(run.failedAt)] : []), ...shown].join("\n"));
+  session.connection.console.info(
+    run.log.map(({ text, location }) => text + (location ? placeOf(location) : "")).join("\n"),
+  );
+
+  // A run that went well asks nothing, since in some editors a question blocks typing.
+  if (run.status !== "failed" || run.offers.length === 0) return;
+  const titles = run.offers.map(({ title }) => title);
+  sendAndForget(
+    ask(session, MessageType.Info, "How do you want to go on?", titles).then((picked) => {
+      const offer = run.offers.find(({ title }) => title === picked);
+      if (offer) onOffer(offer);
+    }),
+  );
 }
