@@ -59,7 +59,7 @@ export interface Server {
   readonly onStopped: Event<void>;
 }
 
-const DOUBLE_CLICK_MILLISECONDS = 700;
+const DOUBLE_CLICK_MILLISECONDS = 500;
 const POLICY_KEY = "policy";
 export const RUN_COMMANDS: readonly string[] = [
   SERVER_COMMANDS.runFile,

@@ -104,7 +104,9 @@ export function trackCurrentRun(server: Server, askPayload: AskPayload): Current
       ended.fire(finished);
     }),
     // The second click may find the next gate's button under the pointer.
-    commands.registerCommand(ANSWER_COMMAND, (id: number, decision?: string) => once("", () => answer(id, decision))),
+    commands.registerCommand(ANSWER_COMMAND, (id: number, decision?: string) =>
+      once([decision], () => answer(id, decision)),
+    ),
     commands.registerCommand("boruna.clearRun", forgetResults),
     commands.registerCommand("boruna.startDemoAnswers", () => server.execute(SERVER_COMMANDS.createDemoAnswers, {})),
     commands.registerCommand("boruna.runHere", async () => {

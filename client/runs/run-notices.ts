@@ -5,6 +5,7 @@ import {
   type Command,
   commands,
   Disposable,
+  EventEmitter,
   languages,
   type Progress,
   ProgressLocation,
@@ -29,11 +30,20 @@ const OFFERS_COMMAND = "boruna.showRunOffers";
 const STATUS_ICONS = { completed: "check", failed: "error", paused: "debug-pause", cancelled: "circle-slash" };
 
 export function registerRunNotices(server: Server, run: CurrentRun): Disposable {
+  const lensesChanged = new EventEmitter<void>();
+  let again: NodeJS.Timeout | undefined;
   return Disposable.from(
     registerProgress(server, run),
     registerStatus(run),
+    lensesChanged,
+    run.onChanged(() => {
+      lensesChanged.fire();
+      // VS Code drops a pending refresh of the lenses when their editor loses the focus, as it does to a payload's box.
+      clearTimeout(again);
+      again = setTimeout(() => lensesChanged.fire(), 1000);
+    }),
     languages.registerCodeLensProvider(["ax", "json"], {
-      onDidChangeCodeLenses: run.onChanged,
+      onDidChangeCodeLenses: lensesChanged.event,
       provideCodeLenses: (document) => lensesIn(document, server, run),
     }),
     run.onFinished(({ failedAt }) => failedAt && reveal(server.toLocation(failedAt))),
