@@ -1,4 +1,4 @@
-import { type CapabilitySet, hasCapability, setOf } from "../../capabilities/capability-set";
+import { type CapabilitySet, hasCapability } from "../../capabilities/capability-set";
 import { UNKNOWN_TEXT } from "../../capabilities/target";
 import { locateIn } from "../../language/call-graph";
 import { Dependences, type Node, type Port, type Stop } from "../../language/flow/dependences";
@@ -6,20 +6,18 @@ import { ANY_FIELD, type Field, fieldsAt, pathsAt } from "../../language/flow/fi
 import type { GatewayCall } from "../../language/flow/program";
 import { copiesColumns } from "../../language/flow/sources";
 import { type Path, pathInto, Strength, WHOLE } from "../../language/flow/values";
-import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { inBackticks } from "../../protocol/text";
-import { needsOfMain } from "../analysis/needs";
+import { needsOfMain, sourceOf } from "../analysis/needs";
 import { perProject } from "../analysis/per-project";
 import { programOfMain } from "../analysis/programs";
 import { showTarget, touchesOf } from "../analysis/reach";
-import { type Runner, runnersOf } from "../analysis/source-users";
 import { parametersOf } from "../analysis/step-parameters";
 import type { Hop } from "../analysis/why";
 import type { Project } from "../project";
 import type { Step, Workflow } from "../workflows/workflow";
 import type { Sink, Source } from "./flow";
-import { cellsRead, cellsWritten, isFileCell, isOriginCell } from "./stores";
+import { cellsRead, isFileCell, writersIn, writesOf } from "./stores";
 
 /** Something in a workflow that a sink depends on, with the things that depend on it in turn. */
 export interface Vertex {
@@ -45,7 +43,29 @@ interface Part {
   readonly inCall: Map<Node, Vertex>;
 }
 
-const STORING: CapabilitySet = setOf("db.query", "fs.write");
+/** Which flows to look for. */
+export interface FlowQuery {
+  /** Weaker ones are left out. */
+  readonly least: Strength;
+  /** Functions whose result carries nothing, each as `REAL_PATH#NAME`. */
+  readonly trusted: readonly string[];
+  readonly sinks: CapabilitySet;
+  /** What to follow of such a call, if anything. */
+  follow(graph: Dependences, call: GatewayCall, sink: Sink): Node | undefined;
+  isSource(source: Source): boolean;
+}
+
+/** A place where the programs of a workflow meet. The id of a file that runs alone is empty. */
+type Junction =
+  | readonly [kind: "sinks" | "gates before" | "results before", step: string]
+  | readonly [kind: "result", step: string, path: Path]
+  | readonly [kind: "writes", step: string, cell: string]
+  | readonly [kind: "cell", step: "", cell: string];
+
+/** The junction, as a key, at which all the step's sinks begin. */
+export function sinksOf(step: Step | undefined): string {
+  return JSON.stringify(["sinks", step?.id ?? ""] satisfies Junction);
+}
 
 const dependencesOf = perProject((project, key: string) => {
   const [source, least, trusted] = JSON.parse(key) as [FileId, Strength, string[]];
@@ -60,63 +80,41 @@ const dependencesOf = perProject((project, key: string) => {
 /** All that some sinks of a workflow, or of a file that runs alone, depend on: the programs joined by inputs, gates and stores. */
 export class FlowGraph {
   readonly sources: { readonly source: Source; readonly vertex: Vertex }[] = [];
+  readonly junctions = new Map<string, Vertex>();
   size = 0;
   sinkCount = 0;
   private readonly workflow: Workflow | undefined;
-  private readonly runners: ReadonlyMap<Step | undefined, Runner>;
   private readonly parts = new Map<Step | undefined, Part>();
-  private readonly named = new Map<string, Vertex>();
   private readonly pending: (() => void)[] = [];
-  private writes: { byCell: Map<string, [Part, GatewayCall][]>; origins: string[] } | undefined;
+  private readonly least: Strength;
 
-  /** `trusted` names functions as `REAL_PATH#NAME`. */
+  /** It begins at the sinks of all steps. Given one junction, it has only what lies between that and the next ones. */
   constructor(
     private readonly project: Project,
-    file: FileId,
-    private readonly least: Strength,
-    private readonly trusted: readonly string[],
+    private readonly file: FileId,
+    private readonly query: FlowQuery,
+    private readonly only?: string,
   ) {
     this.workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
-    this.runners = new Map(runnersOf(project, file).map((runner) => [runner.use?.step, runner]));
-  }
-
-  /** The programs that were too large to follow. */
-  get givenUp(): FileId[] {
-    return [...this.parts].flatMap(([step, { graph }]) => (graph.hasGivenUp && this.runners.get(step)?.source) || []);
-  }
-
-  /** Adds the calls of these capabilities for which `nodeOf` gives what to follow, and all that they depend on. */
-  addSinks(
-    capabilities: CapabilitySet,
-    nodeOf: (graph: Dependences, call: GatewayCall, sink: Sink) => Node | undefined,
-  ): void {
-    for (const [part, call] of this.callsOf(capabilities)) {
-      for (const sink of endsOf(part, call)) {
-        const node = nodeOf(part.graph, call, sink);
-        if (!node) continue;
-        const vertex = this.vertex(sink);
-        this.connect(vertex, this.vertexOf(part, node), Strength.text);
-        this.sinkCount++;
-      }
-    }
+    this.least = query.least;
+    if (only !== undefined) this.connectJunction(this.vertex(), JSON.parse(only));
+    else for (const step of this.workflow?.steps ?? [undefined]) this.junction(["sinks", step?.id ?? ""]);
     for (const connect of this.pending) connect();
     this.pending.length = 0;
   }
 
-  private *callsOf(capabilities: CapabilitySet): Iterable<[Part, GatewayCall]> {
-    for (const [step, { source }] of this.runners) {
-      const part = needsOfMain(this.project, source) & capabilities ? this.partOf(step) : undefined;
-      for (const call of part?.graph.program.calls ?? []) {
-        if (part && hasCapability(capabilities, call.capability)) yield [part, call];
-      }
-    }
+  /** Whether some program was too large to follow. */
+  get hasGivenUp(): boolean {
+    return [...this.parts.values()].some(({ graph }) => graph.hasGivenUp);
   }
 
-  private partOf(step: Step | undefined): Part | undefined {
+  /** Undefined for a step that runs no code, or that needs none of the capabilities. */
+  private partOf(step: Step | undefined, needed?: CapabilitySet): Part | undefined {
+    const source = this.workflow ? step && sourceOf(step) : this.file;
+    if (!source || (needed !== undefined && !(needsOfMain(this.project, source) & needed))) return undefined;
     const known = this.parts.get(step);
-    const source = known ? undefined : this.runners.get(step)?.source;
-    if (!source) return known;
-    const graph = dependencesOf(this.project, JSON.stringify([source, this.least, this.trusted]));
+    if (known) return known;
+    const graph = dependencesOf(this.project, JSON.stringify([source, this.least, this.query.trusted]));
     this.parts.set(step, { step, graph, open: new Map(), inCall: new Map() });
     return this.parts.get(step);
   }
@@ -151,14 +149,63 @@ export class FlowGraph {
     return vertex;
   }
 
-  /** A vertex that belongs to the workflow, and to none of its programs. */
-  private shared(key: string, connect: (vertex: Vertex) => void): Vertex {
-    const known = this.named.get(key);
+  private junction(junction: Junction): Vertex {
+    const key = JSON.stringify(junction);
+    const known = this.junctions.get(key);
     if (known) return known;
     const vertex = this.vertex();
-    this.named.set(key, vertex);
-    this.pending.push(() => connect(vertex));
+    this.junctions.set(key, vertex);
+    if (this.only === undefined) this.pending.push(() => this.connectJunction(vertex, junction));
     return vertex;
+  }
+
+  private connectJunction(vertex: Vertex, [kind, id, detail = ""]: Junction): void {
+    const step = this.workflow?.stepNamed(id);
+    const earlier = (step && this.workflow?.dependenciesOf(step)) || [];
+    switch (kind) {
+      case "sinks":
+        this.addSinks(this.partOf(step, this.query.sinks));
+        break;
+      case "result": {
+        const part = this.partOf(step);
+        const hop = step && { label: `step ${inBackticks(id)} gives it as its result`, location: step.idLocation };
+        this.connect(vertex, part && this.vertexOf(part, part.graph.result(detail)), Strength.text, hop);
+        break;
+      }
+      case "results before":
+        for (const each of earlier) {
+          this.connect(vertex, this.resultOf(each, WHOLE), Strength.text);
+          this.connect(vertex, this.junction([kind, each.id]), Strength.text);
+        }
+        break;
+      case "gates before":
+        for (const each of earlier) this.connect(vertex, this.junction([kind, each.id]), Strength.control);
+        this.connectScore(vertex, step);
+        break;
+      case "cell":
+        for (const writer of writersIn(this.project, this.file).byCell.get(detail) ?? []) {
+          this.connect(vertex, this.junction(["writes", writer, detail]), Strength.text);
+        }
+        break;
+      case "writes": {
+        const part = this.partOf(step);
+        for (const call of (part && writesOf(part.graph.program).get(detail)) ?? [])
+          this.connectWrite(vertex, part as Part, call);
+        break;
+      }
+    }
+  }
+
+  private addSinks(part: Part | undefined): void {
+    for (const call of part?.graph.program.calls ?? []) {
+      if (!part || !hasCapability(this.query.sinks, call.capability)) continue;
+      for (const sink of endsOf(part, call)) {
+        const node = this.query.follow(part.graph, call, sink);
+        if (!node) continue;
+        this.connect(this.vertex(sink), this.vertexOf(part, node), Strength.text);
+        this.sinkCount++;
+      }
+    }
   }
 
   private connectPort(vertex: Vertex, part: Part, port: Port): void {
@@ -168,13 +215,14 @@ export class FlowGraph {
     else if (port.kind === "stored") this.connectStores(vertex, part, port.call);
     if (!workflow || !step) return;
     if (port.kind === "start") {
-      this.connect(vertex, this.gatesBefore(workflow, step), Strength.control);
+      if (hasScores(project, this.file))
+        this.connect(vertex, this.junction(["gates before", step.id]), Strength.control);
       if (startsAfresh(step)) this.connect(vertex, this.vertexOf(part, graph.actors.ownFailure()), Strength.control);
     } else if (port.kind === "input") {
       const { name, call } = port;
       const from =
         name === undefined
-          ? this.resultsBefore(workflow, step)
+          ? this.junction(["results before", step.id])
           : this.resultOf(workflow.inputSource(step, name), WHOLE);
       const label = `step ${inBackticks(step.id)} reads it as an input`;
       this.connect(vertex, from, Strength.text, { label, location: locateIn(call.owner, call.at) });
@@ -195,61 +243,42 @@ export class FlowGraph {
     }
   }
 
+  private addSource(vertex: Vertex, source: Source): Vertex {
+    if (this.query.isSource(source)) this.sources.push({ source, vertex });
+    return vertex;
+  }
+
   private addAnswer(vertex: Vertex, part: Part, call: GatewayCall, field: Field): void {
-    for (const end of endsOf(part, call)) this.sources.push({ source: { ...end, field }, vertex });
+    for (const end of endsOf(part, call)) this.addSource(vertex, { ...end, field });
   }
 
   private payloadOf(step: Step, field: Field): Vertex {
-    const { id, idLocation: location } = step;
-    const target = { text: id, isWhole: true };
-    return this.shared(JSON.stringify([id, field]), (vertex) => {
-      this.sources.push({ source: { capability: "trigger", target, step, name: id, location, field }, vertex });
-    });
+    const { id: name, idLocation: location } = step;
+    const target = { text: name, isWhole: true };
+    return this.addSource(this.vertex(), { capability: "trigger", target, step, name, location, field });
   }
 
   private resultOf(step: Step | undefined, path: Path): Vertex | undefined {
     if (step?.kind === "external_trigger") return this.payloadOf(step, ANY_FIELD);
-    const part = step && this.partOf(step);
-    if (!step || !part) return undefined;
-    return this.shared(`result ${path} ${step.id}`, (vertex) => {
-      const hop = { label: `step ${inBackticks(step.id)} gives it as its result`, location: step.idLocation };
-      this.connect(vertex, this.vertexOf(part, part.graph.result(path)), Strength.text, hop);
-    });
-  }
-
-  private resultsBefore(workflow: Workflow, step: Step): Vertex {
-    return this.shared(`results ${step.id}`, (vertex) => {
-      for (const earlier of workflow.dependenciesOf(step)) {
-        this.connect(vertex, this.resultOf(earlier, WHOLE), Strength.text);
-        this.connect(vertex, this.resultsBefore(workflow, earlier), Strength.text);
-      }
-    });
+    return step && this.junction(["result", step.id, path]);
   }
 
   /** A confidence score decides whether the steps behind its gate run unasked. */
-  private gatesBefore(workflow: Workflow, step: Step): Vertex {
-    return this.shared(`gates ${step.id}`, (vertex) => {
-      for (const earlier of workflow.dependenciesOf(step)) {
-        this.connect(vertex, this.gatesBefore(workflow, earlier), Strength.control);
-      }
-      const score = step.kind === "approval_gate" ? step.confidenceGate?.sourceStep : undefined;
-      if (!score) return;
-      const hop = { label: `it is the score of gate ${inBackticks(step.id)}`, location: score.location };
-      this.connect(vertex, this.resultOf(workflow.stepNamed(score.text), WHOLE), Strength.control, hop);
-    });
+  private connectScore(vertex: Vertex, step: Step | undefined): void {
+    const score = step?.kind === "approval_gate" ? step.confidenceGate?.sourceStep : undefined;
+    if (!score) return;
+    const hop = { label: `it is the score of gate ${inBackticks(step?.id ?? "")}`, location: score.location };
+    this.connect(vertex, this.resultOf(this.workflow?.stepNamed(score.text), WHOLE), Strength.control, hop);
   }
 
   private connectStores(vertex: Vertex, { graph }: Part, read: GatewayCall): void {
-    const { byCell, origins } = this.allWrites();
+    const { byCell, origins } = writersIn(this.project, this.file);
     const cells = new Set(touchesOf(graph.program, read).flatMap((touch) => cellsRead(touch, origins)));
     const hop = { label: `\`${read.name}\` may read it back`, location: locateIn(read.owner, read.at) };
     for (const cell of cells) {
       const strength = isFileCell(cell) ? Strength.text : Strength.data;
-      if (!byCell.has(cell) || strength < this.least) continue;
-      const written = this.shared(`cell ${cell}`, (stored) => {
-        for (const [part, call] of byCell.get(cell) ?? []) this.connectWrite(stored, part, call);
-      });
-      this.connect(vertex, written, strength, hop);
+      if (byCell.has(cell) && strength >= this.least)
+        this.connect(vertex, this.junction(["cell", "", cell]), strength, hop);
     }
   }
 
@@ -263,18 +292,11 @@ export class FlowGraph {
     if (call.capability === "db.query" && copiesColumns(graph.program, call))
       this.addAnswer(stored, part, call, ANY_FIELD);
   }
-
-  private allWrites(): NonNullable<FlowGraph["writes"]> {
-    if (this.writes) return this.writes;
-    const byCell = new Map<string, [Part, GatewayCall][]>();
-    for (const [part, call] of this.callsOf(STORING)) {
-      for (const cell of new Set(touchesOf(part.graph.program, call).flatMap(cellsWritten)))
-        addTo(byCell, cell, [part, call]);
-    }
-    this.writes = { byCell, origins: [...byCell.keys()].filter(isOriginCell) };
-    return this.writes;
-  }
 }
+
+const hasScores = perProject((project, file: FileId) =>
+  project.workflow(file)?.steps.some((step) => step.kind === "approval_gate" && step.confidenceGate),
+);
 
 /** Whether a failure of the step's own code makes it repeat its calls. After a failed call, it goes on at that call. */
 function startsAfresh({ retry }: Step): boolean {

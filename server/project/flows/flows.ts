@@ -1,5 +1,4 @@
-import type { CapabilityName } from "../../capabilities/capabilities";
-import { type CapabilitySet, setOf } from "../../capabilities/capability-set";
+import { setOf } from "../../capabilities/capability-set";
 import {
   type FlowRule,
   isRuleSink,
@@ -12,10 +11,13 @@ import { Strength } from "../../language/flow/values";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { perProject } from "../analysis/per-project";
+import { runnersOf } from "../analysis/source-users";
+import { keepList, keepObject } from "../memo";
 import { resolvePath } from "../paths";
 import type { Project } from "../project";
+import type { Step } from "../workflows/workflow";
 import { type Flow, type Source, showEnd } from "./flow";
-import { FlowGraph } from "./flow-graph";
+import { FlowGraph, type FlowQuery, sinksOf } from "./flow-graph";
 import { FlowSearch, type Start } from "./search";
 
 // Each function takes a workflow, or a source file whose `main` runs alone. Errors in the files may hide flows.
@@ -30,12 +32,17 @@ export interface Flows {
   readonly extent: "all" | "nearest" | "some";
 }
 
-const ALL_SINKS: CapabilitySet = setOf(...SINK_NAMES);
+const ALL_FLOWS: FlowQuery = {
+  least: Strength.control,
+  trusted: [],
+  sinks: setOf(...SINK_NAMES),
+  follow: (graph, call) => graph.useBy(call),
+  isSource: () => true,
+};
 
 /** Every flow. A chain of steps that each pass everything on has quadratically many, so their number is limited. */
 export const flowsOf: (project: Project, file: FileId) => Flows = perProject((project, file) => {
-  const graph = new FlowGraph(project, file, Strength.control, []);
-  graph.addSinks(ALL_SINKS, (dependences, call) => dependences.useBy(call));
+  const graph = new FlowGraph(project, file, ALL_FLOWS);
   const byField = new Map<string, Start[]>();
   for (const start of graph.sources)
     addTo(byField, JSON.stringify([showEnd(start.source), start.source.field.name]), start);
@@ -51,47 +58,81 @@ export const flowsOf: (project: Project, file: FileId) => Flows = perProject((pr
   };
   const all = attempt(({ step }) => step, 5);
   const { flows, isWhole } = all.isWhole ? all : attempt(() => undefined, 20);
-  const extent = graph.givenUp.length > 0 || !isWhole ? "some" : all.isWhole ? "all" : "nearest";
+  const extent = graph.hasGivenUp || !isWhole ? "some" : all.isWhole ? "all" : "nearest";
   return { flows: distinct(flows), extent };
 });
 
 /** The flows of the sources that `isWanted` picks, each on its own: for the hover on one call, whose answer another may share. */
 export function flowsFrom(project: Project, file: FileId, isWanted: (source: Source) => boolean): Flow[] {
-  const graph = new FlowGraph(project, file, Strength.control, []);
-  graph.addSinks(ALL_SINKS, (dependences, call) => dependences.useBy(call));
-  const starts = graph.sources.filter(({ source }) => isWanted(source));
-  return distinct(new FlowSearch().from(starts, Strength.control, keyOf));
+  const { sources } = new FlowGraph(project, file, { ...ALL_FLOWS, isSource: isWanted });
+  return distinct(new FlowSearch().from(sources, Strength.control, keyOf));
 }
 
-export interface DeniedFlows {
-  /** For each rule and each call that it forbids, the flow from the nearest source. */
-  readonly denied: readonly { readonly flow: Flow; readonly rule: number }[];
-  /** The programs that are too large to follow, so that a rule cannot be held. */
-  readonly givenUp: readonly FileId[];
+/** For each sink of a query, the flow from the nearest source. */
+export interface NearestFlows {
+  readonly flows: readonly Flow[];
+  /** Whether a program on the way is too large to follow, so that there may be others. */
+  readonly hasGivenUp: boolean;
 }
 
-/** It takes time in proportion to the code that the rules' sinks depend on, however many flows there are. */
-export function deniedFlows(project: Project, file: FileId, rules: readonly FlowRule[]): DeniedFlows {
-  const byTrust = new Map<string, FlowRule[]>();
-  for (const rule of rules) addTo(byTrust, JSON.stringify(trustedBy(project, file, rule)), rule);
-  const denied: DeniedFlows["denied"][number][] = [];
-  const givenUp: FileId[] = [];
-  for (const [trusted, group] of byTrust) {
-    const graph = new FlowGraph(project, file, Strength.control, JSON.parse(trusted));
-    const isNamed = (name: CapabilityName): boolean => group.some(({ to }) => matchesWildcard(splitEnd(to)[0], name));
-    graph.addSinks(setOf(...SINK_NAMES.filter(isNamed)), (dependences, call, sink) =>
-      group.some((rule) => isRuleSink(rule, sink)) ? dependences.useBy(call) : undefined,
-    );
-    const search = new FlowSearch();
-    for (const rule of group) {
-      const starts = graph.sources.filter(({ source }) => isRuleSource(rule, source, source.field));
-      for (const flow of search.from(starts, Strength.control)) {
-        if (isRuleSink(rule, flow.to)) denied.push({ flow, rule: rules.indexOf(rule) });
-      }
-    }
-    givenUp.push(...graph.givenUp);
-  }
-  return { denied, givenUp: [...new Set(givenUp)] };
+const NO_FLOWS: NearestFlows = { flows: [], hasGivenUp: false };
+
+/**
+ * Answers a query for one step at a time, in time in proportion to the code that its sinks depend on, however many flows
+ * there are. Whether any source gets to a junction is remembered, so an edit has only its own step looked at again, and
+ * routes are searched for only where there is a flow.
+ */
+export function watchFlows(project: Project, file: FileId, query: FlowQuery): (step: Step | undefined) => NearestFlows {
+  const surroundings = project.memoize((junction: string, previous: Surroundings | undefined) => {
+    const graph = new FlowGraph(project, file, query, junction);
+    const next = keepList(previous?.next, [...graph.junctions.keys()]);
+    return keepObject(previous, { next, hasSource: graph.sources.length > 0 || graph.hasGivenUp });
+  });
+  const isReached = project.memoizeGraph<string, boolean>(
+    (junction) => surroundings(junction).next,
+    (group, below) => below.includes(true) || group.some((junction) => surroundings(junction).hasSource),
+  );
+  const search = project.memoize(() => {
+    const graph = new FlowGraph(project, file, query);
+    const byStep = new Map<Step | undefined, Flow[]>();
+    for (const flow of new FlowSearch().from(graph.sources, query.least)) addTo(byStep, flow.to.step, flow);
+    return { byStep, hasGivenUp: graph.hasGivenUp };
+  });
+  return (step) => {
+    const { next, hasSource } = surroundings(sinksOf(step));
+    if (!hasSource && !next.some(isReached)) return NO_FLOWS;
+    const { byStep, hasGivenUp } = search(undefined);
+    return { flows: byStep.get(step) ?? [], hasGivenUp };
+  };
+}
+
+interface Surroundings {
+  readonly next: readonly string[];
+  readonly hasSource: boolean;
+}
+
+/** The flows into a step, or into a file that runs alone, that the rule denies. */
+export function deniedBy(project: Project, file: FileId, rule: FlowRule, step: Step | undefined): NearestFlows {
+  return watchesOf(project, rule)(file)(step);
+}
+
+const watchesOf = perProject((project, rule: FlowRule) =>
+  project.memoize((file: FileId) =>
+    watchFlows(project, file, {
+      least: Strength.control,
+      trusted: trustedBy(project, file, rule),
+      sinks: setOf(...SINK_NAMES.filter((name) => matchesWildcard(splitEnd(rule.to)[0], name))),
+      follow: (graph, call, sink) => (isRuleSink(rule, sink) ? graph.useBy(call) : undefined),
+      isSource: (source) => isRuleSource(rule, source, source.field),
+    }),
+  ),
+);
+
+/** The same for all the steps, and several rules. */
+export function deniedFlows(project: Project, file: FileId, rules: readonly FlowRule[]): { denied: { flow: Flow }[] } {
+  const steps = runnersOf(project, file).map(({ use }) => use?.step);
+  const flows = rules.flatMap((rule) => steps.flatMap((step) => deniedBy(project, file, rule, step).flows));
+  return { denied: flows.map((flow) => ({ flow })) };
 }
 
 /** The functions of a rule's `unless_through`, as `REAL_PATH#NAME`. */

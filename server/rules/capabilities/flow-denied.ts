@@ -1,17 +1,14 @@
 import { locateName, mainOf } from "../../language/call-graph";
-import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import type { Runner } from "../../project/analysis/source-users";
 import { locateKey } from "../../project/analysis/verdict";
 import { describeFlow, type Flow } from "../../project/flows/flow";
-import { deniedFlows } from "../../project/flows/flows";
+import { deniedBy } from "../../project/flows/flows";
 import { anchorOf, itemsOf, valueAt } from "../../project/json/nodes";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Project } from "../../project/project";
-import type { Step } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
 import { asRelated } from "./origins";
-import { runHooks, wholeRun } from "./run-rule";
+import { runHooks } from "./run-rule";
 
 export const flowDenied: Rule = {
   name: "flow-denied",
@@ -19,21 +16,18 @@ export const flowDenied: Rule = {
   isFatal: true,
   ...runHooks({
     appliesTo: (_project, _file, { policy }) => Boolean(policy?.denyFlows?.length),
-    reports: wholeRun((project, file, inForce) => {
-      const { denied, givenUp } = deniedFlows(project, file, inForce.policy?.denyFlows ?? []);
-      const byStep = new Map<Step | undefined, Report[]>();
-      const reported = new Set<string>();
-      for (const { flow, rule } of denied) {
-        const { step, location } = flow.to;
-        const key = JSON.stringify([step?.id, location]);
-        if (!reported.has(key)) addTo(byStep, step, deniedReport(flow, inForce, rule));
-        reported.add(key);
+    reports(project, { file, use, source }, inForce) {
+      const byCall = new Map<string, Report>();
+      for (const [index, rule] of (inForce.policy?.denyFlows ?? []).entries()) {
+        const { flows, hasGivenUp } = deniedBy(project, file, rule, use?.step);
+        if (hasGivenUp) byCall.set("", givenUpReport(project, source, inForce));
+        for (const flow of flows) {
+          const call = JSON.stringify(flow.to.location);
+          if (!byCall.has(call)) byCall.set(call, deniedReport(flow, inForce, index));
+        }
       }
-      return ({ use, source }: Runner) => [
-        ...(byStep.get(use?.step) ?? []),
-        ...(givenUp.includes(source) ? [givenUpReport(project, source, inForce)] : []),
-      ];
-    }),
+      return [...byCall.values()];
+    },
   }),
 };
 
@@ -66,8 +60,8 @@ function givenUpReport(project: Project, source: FileId, inForce: PolicyInForce)
   return {
     severity: "error",
     location: main ? locateName(main) : { file: source, start: 0, end: 0 },
-    fact: `This program is too large to follow its flows, so it cannot be held to the \`deny_flows\` of \`${inForce.name}\`.`,
-    wayOut: "Split it into several steps.",
+    fact: `This program, or a step that it reads, is too large to follow its flows, so it cannot be held to the \`deny_flows\` of \`${inForce.name}\`.`,
+    wayOut: "Split the large program into several steps.",
     related: rules ? [{ location: rules, message: "the policy's rules on flows" }] : [],
   };
 }

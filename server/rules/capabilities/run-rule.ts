@@ -1,5 +1,6 @@
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
+import type { Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
 import { mayFeedGateway } from "../../project/analysis/programs";
 import { type Runner, runnersOf, runnersReaching } from "../../project/analysis/source-users";
@@ -11,6 +12,8 @@ import type { Report, Rule } from "../rule";
 export interface RunCheck {
   /** A quick look at a workflow, or a file that runs alone, which spares all work if there is nothing to hold it to. */
   appliesTo(project: Project, file: FileId, inForce: PolicyInForce): boolean;
+  /** A quick look at whether a report could lie in the module. By default it may at any call or literal. */
+  mayReportIn?(module: Module): boolean;
   reports(project: Project, runner: Runner, inForce: PolicyInForce): readonly Report[];
 }
 
@@ -36,23 +39,15 @@ export function runHooks(check: RunCheck): Required<Pick<Rule, "source" | "under
   });
   return {
     source(module, project, users) {
-      const runners = mayFeedGateway(module) ? runnersReaching(project, users, module, applies) : [];
+      const runners = (check.mayReportIn ?? mayFeedGateway)(module)
+        ? runnersReaching(project, users, module, applies)
+        : [];
       return merged(runners, ({ file, source, use }) => {
         return reportsByFile(project, JSON.stringify([file, source, use?.step.id])).get(module.file) ?? [];
       });
     },
     underPolicy: (file, project, inForce) => reportsOfRun(check, project, file, inForce),
   };
-}
-
-/** For a check that looks at a whole workflow at once, and then hands each step its share. */
-export function wholeRun(
-  check: (project: Project, file: FileId, inForce: PolicyInForce) => (runner: Runner) => readonly Report[],
-): RunCheck["reports"] {
-  const underPolicy = perProject((project, inForce: PolicyInForce) =>
-    project.memoize((file: FileId) => check(project, file, inForce)),
-  );
-  return (project, runner, inForce) => underPolicy(project, inForce)(runner.file)(runner);
 }
 
 export function reportsOfRun(check: RunCheck, project: Project, file: FileId, inForce: PolicyInForce): Report[] {

@@ -1,19 +1,20 @@
-import { setOf } from "../../capabilities/capability-set";
+import { hasCapability, setOf } from "../../capabilities/capability-set";
+import { isHostKnown } from "../../capabilities/target";
 import { AS_HOST } from "../../language/flow/fields";
 import type { GatewayCall, Program } from "../../language/flow/program";
 import { ITSELF, Strength, type Value } from "../../language/flow/values";
-import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
+import type { Use } from "../../language/module";
 import { needsOfMain } from "../../project/analysis/needs";
+import { perProject } from "../../project/analysis/per-project";
 import { runnersOf } from "../../project/analysis/source-users";
 import type { Flow } from "../../project/flows/flow";
-import { FlowGraph } from "../../project/flows/flow-graph";
-import { FlowSearch } from "../../project/flows/search";
+import type { FlowQuery } from "../../project/flows/flow-graph";
+import { watchFlows } from "../../project/flows/flows";
 import type { Project } from "../../project/project";
-import type { Step } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
 import { asRelated } from "./origins";
-import { runHooks, wholeRun } from "./run-rule";
+import { runHooks } from "./run-rule";
 
 const OUTSIDERS: Readonly<Record<string, string>> = {
   "net.fetch": "a request",
@@ -26,29 +27,42 @@ export const untrustedText: Rule = {
   summary: "Text from a request, a model or a trigger becomes part of an SQL statement, a file's path or a URL's host.",
   ...runHooks({
     appliesTo: (project, file) => hasOutsideText(project, file),
-    reports: wholeRun((project, file, { policy }) => {
-      const sinks =
-        setOf("db.query", "fs.read", "fs.write") | (policy?.net?.allowedDomains.length ? 0 : setOf("net.fetch"));
-      const graph = new FlowGraph(project, file, Strength.encoded, []);
-      graph.addSinks(sinks, (dependences, gatewayCall, { target }) => {
-        const { instance, call, capability } = gatewayCall;
-        const [text] = call.arguments;
-        if (!text || target.isWhole || !isOpen(dependences.program, gatewayCall, text)) return undefined;
-        return dependences.node(instance, text, capability === "net.fetch" ? AS_HOST : ITSELF);
-      });
-      const starts = graph.sources.filter(({ source }) => source.capability in OUTSIDERS);
-      const search = new FlowSearch();
-      // Percent-encoding leaves no `/` for a path, but it leaves a host as it is.
-      const flows = [
-        ...search.from(starts, Strength.text).filter(({ to }) => to.capability.startsWith("fs.")),
-        ...search.from(starts, Strength.encoded).filter(({ to }) => !to.capability.startsWith("fs.")),
-      ];
-      const byStep = new Map<Step | undefined, Report[]>();
-      for (const flow of flows) addTo(byStep, flow.to.step, report(flow));
-      return ({ use }) => byStep.get(use?.step) ?? [];
-    }),
+    mayReportIn: ({ functions }) => functions.some(({ uses, callsValues }) => callsValues || uses.some(mayBeOpen)),
+    reports(project, { file, use }, { policy }) {
+      const queries = [IN_PATHS, policy?.net?.allowedDomains.length ? IN_SQL : IN_SQL_OR_HOSTS];
+      return queries.flatMap((query) => watchesOf(project, query)(file)(use?.step).flows).map(report);
+    },
   }),
 };
+
+const IN_PATHS: FlowQuery = {
+  least: Strength.text,
+  trusted: [],
+  sinks: setOf("fs.read", "fs.write"),
+  follow(graph, gatewayCall, { target }) {
+    const { instance, call, capability } = gatewayCall;
+    const [text] = call.arguments;
+    if (!text || target.isWhole || !isOpen(graph.program, gatewayCall, text)) return undefined;
+    return graph.node(instance, text, capability === "net.fetch" ? AS_HOST : ITSELF);
+  },
+  isSource: ({ capability }) => capability in OUTSIDERS,
+};
+// Percent-encoding leaves no `/` for a path, but it leaves a host as it is.
+const IN_SQL: FlowQuery = { ...IN_PATHS, least: Strength.encoded, sinks: setOf("db.query") };
+const IN_SQL_OR_HOSTS: FlowQuery = { ...IN_SQL, sinks: setOf("db.query", "net.fetch") };
+
+const watchesOf = perProject((project, query: FlowQuery) =>
+  project.memoize((file: FileId) => watchFlows(project, file, query)),
+);
+
+/** Most calls show their whole SQL, path or host where they are made, which spares a look at the program. */
+function mayBeOpen(use: Use): boolean {
+  const isDirect = use.kind === "builtin" || (use.kind !== "keyword" && use.callee.isHost);
+  if (!isDirect || !(use.needs & (IN_PATHS.sinks | IN_SQL_OR_HOSTS.sinks))) return false;
+  const [text] = use.call?.arguments ?? [];
+  const start = text?.kind === "chain" && hasCapability(use.needs, "net.fetch") ? text.first : text;
+  return start?.kind !== "string" || !isHostKnown({ text: start.value, isWhole: start === text });
+}
 
 const SQL_NAME = /^.$|sql|quer|statement|stmt|command|cmd|text|code|script|select/i;
 
