@@ -3,7 +3,7 @@ import { hasCapability, namesIn } from "../../capabilities/capability-set";
 import { type Policy, ruleFor } from "../../capabilities/policy";
 import { type KnownText, type TargetPart, targetLayout, UNKNOWN_TEXT } from "../../capabilities/target";
 import { judgeTarget, limitsTarget, type PolicyKey, type Refusal, refusalOf } from "../../capabilities/verdict";
-import { locateIn, locateName, type PlacedFunction } from "../../language/call-graph";
+import { locateIn, locateName, mainOf, type PlacedFunction } from "../../language/call-graph";
 import { CallCounts } from "../../language/flow/call-counts";
 import { type Known, knownText } from "../../language/flow/known-values";
 import type { GatewayCall, Instance, Program } from "../../language/flow/program";
@@ -96,7 +96,9 @@ export function judgeTargets(program: Program, policy: Policy, call: GatewayCall
 
 /** The first call that every run makes with no budget left. */
 export interface Overdraft {
-  readonly call: GatewayCall;
+  /** Undefined for the reading of a parameter of `main`. */
+  readonly call: GatewayCall | undefined;
+  readonly location: Location;
   readonly earlierInStep: number;
   readonly earlierInRun: number;
   /** How many calls every run of the step makes. */
@@ -120,8 +122,18 @@ export function overdraftOf(
   const counts = countsOf(project, `${name} ${source}`);
   const first =
     maxCalls === 0 ? programOfMain(project, source).calls.find((each) => each.capability === name) : undefined;
-  const call = counts.total > left ? counts.after(left) : first;
-  return call && { call, earlierInStep: left, earlierInRun: before + left, total: counts.total };
+  const parameters = parameterReads(project, source, name);
+  const total = parameters.length + counts.total;
+  const parameter = parameters[left];
+  const call = parameter ? undefined : total > left ? counts.after(left - parameters.length) : first;
+  const location = call ? locateIn(call.owner, call.at) : parameter;
+  return location && { call, location, earlierInStep: left, earlierInRun: before + left, total };
+}
+
+/** Each parameter of `main` is one call of `step.input`, made before any other. */
+function parameterReads(project: Project, source: FileId, name: CapabilityName): Location[] {
+  const main = name === "step.input" ? mainOf(project.module(source)) : undefined;
+  return main?.checked.item.parameters.map((parameter) => locateIn(main, parameter.name)) ?? [];
 }
 
 const countsOf = perProject((project, key: string) => {
@@ -136,7 +148,7 @@ const callsBeforeSteps = perProject((project, key: string, previous: ReadonlyMap
   for (const step of project.workflow(file)?.order ?? []) {
     before.set(step, total);
     const source = hasCapability(needsOfStep(project, step), name) && sourceOf(step);
-    if (source) total += countsOf(project, `${name} ${source}`).total;
+    if (source) total += parameterReads(project, source, name).length + countsOf(project, `${name} ${source}`).total;
   }
   return previous && [...before].every(([step, count]) => previous.get(step) === count) ? previous : before;
 });
@@ -192,7 +204,8 @@ export class RunVerdicts {
         marked.add(caller);
       }
     }
-    const found = { whole: verdicts[0]?.verdict ?? this.judge(name), byPlace };
+    const ofParameter = overdraft && !overdraft.call ? this.judge(name, undefined, undefined, overdraft) : undefined;
+    const found = { whole: ofParameter ?? verdicts[0]?.verdict ?? this.judge(name), byPlace };
     this.found.set(name, found);
     return found;
   }
@@ -203,11 +216,11 @@ export class RunVerdicts {
     const step = this.runner.use?.step;
     const targets = policy && call ? judgeTargets(this.program, policy, call) : [];
     const refused = targets.find(({ refusal, isSure }) => refusal && isSure);
-    const isOverdrawn = call !== undefined && overdraft?.call === call;
+    const isOverdrawn = overdraft !== undefined && overdraft.call === call;
     const refusal = refusalOf(policy, {
       capability,
       undeclaredIn: undeclaredIn?.checked.signature.name,
-      step: step && (call ? step : { ...step, maxCalls: undefined }),
+      step: step && (call || isOverdrawn ? step : { ...step, maxCalls: undefined }),
       target: refused ? [[refused.part, refused.text]] : [],
       earlierInStep: isOverdrawn ? overdraft.earlierInStep : 0,
       earlierInRun: isOverdrawn ? overdraft.earlierInRun : 0,

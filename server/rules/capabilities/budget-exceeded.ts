@@ -1,6 +1,5 @@
 import { setOf } from "../../capabilities/capability-set";
 import { refusalOf } from "../../capabilities/verdict";
-import { locateIn } from "../../language/call-graph";
 import { capabilitiesOf, locateKey, overdraftOf } from "../../project/analysis/verdict";
 import { setProperty } from "../../project/json/edits";
 import { keyLocation, valueAt } from "../../project/json/nodes";
@@ -31,9 +30,9 @@ export const budgetExceeded: Rule = {
         const { total } = call;
         return {
           severity: "warning",
-          location: locateIn(call.call.owner, call.call.at),
+          location: call.location,
           denied: setOf(capability),
-          fact: `The budget for \`${capability}\` is spent before this call: ${refusal.reason}.`,
+          fact: `The budget for \`${capability}\` is spent before ${call.call ? "this call" : "this parameter is read"}: ${refusal.reason}.`,
           ...(refusal.by === "step" && use
             ? raiseMaxCalls(use, Math.max(1, total))
             : raiseBudget(inForce, capability, call.earlierInRun - call.earlierInStep + total)),

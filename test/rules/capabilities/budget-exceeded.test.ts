@@ -53,3 +53,22 @@ test("a recursion with no way out is counted to an end", () => {
   const source = "fn main() -> Int !{random} { random_int(1, 6) + main() }";
   expect(checkedFixture({ "policy.json": budget(1000), "main.ax": source }).problems()).toEqual([]);
 });
+
+test.each([
+  [{ max_calls: 1 }, 0, "Raise `max_calls` of step `b` to 3"],
+  [{}, 1, "Raise the budget of `step.input` in policy.json to 3"],
+])("each parameter of `main` is a call, under %j and a policy's budget of %i", (stepBudget, calls, title) => {
+  const inputs = { x: "a.result", y: "a.result" };
+  const { fix, problems } = checkFindings({
+    "boruna.json": { rules: { "reference-differs": "off" } },
+    "policy.json": { rules: { "step.input": { allow: true, budget: calls } } },
+    "workflow.json": {
+      steps: [step("a", { capabilities: [] }), step("b", { capabilities: [], inputs, budget: stepBudget })],
+    },
+    "a.ax": "fn main() -> Int { 1 }",
+    "b.ax": `fn main(x: Int, y: Int) -> Int !{step.input} { x + y + string_len(step_input("x")) }
+//              ^ warning budget-exceeded`,
+  });
+  expect(fix("budget-exceeded").title).toBe(title);
+  expect(problems()).toEqual([]);
+});
