@@ -22,7 +22,13 @@ export type DemoAnswer = {
   /** The `result` or the `error`. */
   readonly location: Location;
 } & (
-  | { readonly kind: "result"; readonly result: PlainJson; readonly reply?: DemoReply }
+  | {
+      readonly kind: "result";
+      readonly result: PlainJson;
+      /** A request's `result` that is an object or an array, as JSON text. It is the body for a call that gives text. */
+      readonly jsonBody?: string;
+      readonly reply?: DemoReply;
+    }
   | { readonly kind: "error"; readonly error: string }
 );
 
@@ -63,12 +69,22 @@ export function readDemo(json: JsonDocument): Demo {
         const args = itemsOf(valueAt(entry, "args")).map((argument) => plainJson(json, argument));
         const answer = { capability, args, location: anchorOf(json, outcome) };
         const body = result ? plainJson(json, result) : "";
+        const isJsonBody = result && capability === "net.fetch" && typeof body === "object" && body !== null;
+        const extras = {
+          ...(isJsonBody && { jsonBody: withoutLayout(writtenText(json, result)) }),
+          ...(ofReply && { reply: replyOf(entry) }),
+        };
         if (error) answers.push({ ...answer, kind: "error", error: stringOf(error) ?? "" });
-        else answers.push({ ...answer, kind: "result", result: body, ...(ofReply && { reply: replyOf(entry) }) });
+        else answers.push({ ...answer, kind: "result", result: body, ...extras });
       }
     }
   }
   return { file: json.file, json, answers, problems };
+}
+
+/** Numbers and escapes stay as they are written, and the file's line ends and indentation make no difference. */
+function withoutLayout(text: string): string {
+  return text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1");
 }
 
 function replyOf(entry: Node): DemoReply {
@@ -105,7 +121,10 @@ export const DEMO_FORMAT: Format = {
           shape: arrayOf({ type: "any" }),
           doc: "What the call's first arguments must be, as plain JSON. Without it the answer fits every call.",
         },
-        result: { shape: { type: "any" }, doc: "What the call returns, as plain JSON." },
+        result: {
+          shape: { type: "any" },
+          doc: "What the call returns, as plain JSON. For `net.fetch`, an object or an array stands for a body of that JSON.",
+        },
         status: {
           shape: { type: "integer", least: 200, most: 599 },
           doc: "For `net.fetch`: the status of the reply, whose body is `result`. Without it, 200.",

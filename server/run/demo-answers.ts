@@ -16,7 +16,7 @@ import { Fault, type RunError, type StackFrame } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import { type TypedValue, ValueError } from "../vm/values/value";
 import { DemoStarter } from "./demo-starter";
-import { catchesFailures, errOf, isResultForm, statusFailure, takesWholeReply } from "./failures";
+import { catchesFailures, errOf, isResultForm, statusFailure, successTypeOf, takesWholeReply } from "./failures";
 import type { RunPlan } from "./plan";
 import type { Failure, Reporter } from "./reporter";
 
@@ -159,12 +159,13 @@ function giveAnswer(answer: DemoAnswer, site: CapabilitySite, given: readonly un
   const failed = failureIn(answer, site, given);
   if (failed && catchesFailures(site)) return errOf(failed);
   if (failed) throw failed;
-  const { result, reply } = answer as DemoAnswer & { kind: "result" };
-  const value = takesWholeReply(site) ? { status: 200, headers: {}, ...reply, body: result } : result;
+  const { result, jsonBody, reply } = answer as DemoAnswer & { kind: "result" };
+  const body = takesWholeReply(site) || successTypeOf(site).kind === "string" ? (jsonBody ?? result) : result;
+  const value = takesWholeReply(site) ? { status: 200, headers: {}, ...reply, body } : body;
   // A call that gives its failure as `Err` may be answered with a whole Result, or with what its `Ok` holds.
-  const isWhole = !catchesFailures(site) || isResultForm(result instanceof Map ? Object.fromEntries(result) : result);
+  const isWhole = isResultForm(result instanceof Map ? Object.fromEntries(result) : result);
   try {
-    return fromPlain(isWhole ? result : { Ok: value }, site.result);
+    return fromPlain(catchesFailures(site) ? (isWhole ? result : { Ok: value }) : value, site.result);
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const expectation = `\`${site.name}\` returns \`${showType(site.result)}\``;
@@ -180,7 +181,7 @@ function failureIn(answer: DemoAnswer, site: CapabilitySite, [url]: readonly unk
       : new Error(answer.error);
   }
   if (!answer.reply || answer.reply.status < 400 || takesWholeReply(site)) return undefined;
-  const body = typeof answer.result === "string" ? answer.result : "";
+  const body = typeof answer.result === "string" ? answer.result : (answer.jsonBody ?? "");
   return statusFailure(hostOf(String(url)) ?? "the server", { ...answer.reply, body });
 }
 

@@ -43,6 +43,7 @@ function* wronglyTyped(project: Project, file: FileId): Generator<Report> {
         capability === answer.capability && (!isParameter || (answer.args[0] ?? name) === name),
     );
     const misfits = own.map((taker) => whyUnfit(answer.result, taker));
+    if (answer.jsonBody && own.some((taker) => !whyUnfit("", taker))) continue;
     if (!own[0] || misfits.includes(undefined)) continue;
     yield {
       severity: "error",
