@@ -9,6 +9,7 @@ export async function scaffoldWorkflow(parent: string, name: string): Promise<vo
   const files = {
     "workflow.json": workflowNamed(name),
     "policy.json": POLICY,
+    "demo.json": DEMO_ANSWERS,
     "steps/fetch.ax": FETCH_STEP,
     "steps/summarize.ax": SUMMARIZE_STEP,
   };
@@ -30,7 +31,7 @@ function workflowNamed(name: string): string {
       "kind": "source",
       "source": "steps/summarize.ax",
       "capabilities": ["llm.call"],
-      "inputs": { "page": "fetch.result" }
+      "inputs": { "article": "fetch.result" }
     }
   },
   "edges": [["fetch", "summarize"]]
@@ -50,14 +51,40 @@ const POLICY = `{
 }
 `;
 
-const FETCH_STEP = `// A call needs its capability three times: here, in the step's list, and in the policy.
-fn main() -> String !{net.fetch} {
-    net_fetch("https://example.com/")
+const DEMO_ANSWERS = `{
+  "net.fetch": [{ "result": { "title": "Bees can count", "text": "In a trial, bees told four shapes from five." } }],
+  "llm.call": [{ "result": { "headline": "Bees know their numbers", "keywords": ["bees", "counting"] } }]
 }
 `;
 
-const SUMMARIZE_STEP = `fn main() -> String !{llm.call, step.input} {
-    let page = step_input("page")
-    llm_call("Summarize this page: " ++ page, "ollama/llama3")
+const FETCH_STEP = `type Article {
+    title: String,
+    text: String,
+}
+
+// A call needs its capability three times: here, in the step's list, and in the policy.
+// In a demo run, demo.json answers it. The result's type says what to read from the JSON.
+fn main() -> Result<Article, String> !{net.fetch} {
+    json_decode(net_fetch("https://example.com/articles/1"))
+}
+`;
+
+const SUMMARIZE_STEP = `// The fields that this step takes from the result of \`fetch\`. They are checked as you type.
+type Article {
+    text: String,
+}
+
+type Summary {
+    headline: String,
+    keywords: List<String>,
+}
+
+// The empty body stands for one call of the model, which is held to the result's type.
+fn summarize(prompt: String, model: String) -> Summary !{llm.call} {
+}
+
+// The parameters of \`main\` are the step's \`inputs\` in workflow.json.
+fn main(article: Article) -> Summary !{llm.call} {
+    summarize("Summarize this article: " ++ article.text, "ollama/llama3")
 }
 `;

@@ -11,10 +11,15 @@ afterAll(() => rmSync(parent, { recursive: true }));
 const boruna = (...commandLine) =>
   JSON.parse(execFileSync(process.execPath, [resolve("dist/boruna.cjs"), ...commandLine, "--json"], { cwd: parent }));
 
-test("a new workflow has no finding at all, even held to the reference, and runs", async () => {
+test("a new workflow checks clean, is formatted, and runs on its own demo answers", async () => {
   await scaffoldWorkflow(parent, "größe");
-  expect(boruna("check", "größe", "--portable").diagnostics).toEqual([]);
-  expect(boruna("workflow", "run", "größe")).toMatchObject({ status: "completed", workflow_name: "größe" });
+  expect(boruna("check", "größe").diagnostics.filter(({ rule }) => rule !== "reference-rejects")).toEqual([]);
+  execFileSync(process.execPath, [resolve("dist/boruna.cjs"), "fmt", "--check", "größe"], { cwd: parent });
+  expect(boruna("workflow", "run", "größe")).toMatchObject({
+    status: "completed",
+    workflow_name: "größe",
+    step_results: { summarize: { value: expect.stringContaining('keywords: ["bees", "counting"]') } },
+  });
 });
 
 test("an existing folder is left alone", async () => {

@@ -19,14 +19,14 @@ test("the Debug lens stops at a breakpoint, with the step's variables in view", 
   const vscode = await openWindow({ example: "ticket-triage" });
   await vscode.open("steps/classify.ax");
   await vscode.lens("Debug").waitFor();
-  await breakAt(vscode, 20);
+  await breakAt(vscode, 16);
   await vscode.lens("Debug").click();
 
   await vscode.editor.locator(".debug-top-stack-frame-line").waitFor({ state: "attached" });
-  await expect.poll(variablesIn(vscode)).toMatch(/topic.*"Outage"/);
+  await expect.poll(variablesIn(vscode)).toMatch(/ticket.*Checkout.*topic.*Topic::Outage/s);
 
   await vscode.page.locator(".debug-toolbar .codicon-debug-continue").click();
-  await vscode.page.locator(".repl .monaco-list-row", { hasText: '"urgent"' }).waitFor();
+  await vscode.page.locator(".repl .monaco-list-row", { hasText: "Urgency::Urgent" }).waitFor();
 });
 
 test("F5 debugs the open file without a launch.json", async () => {
@@ -88,10 +88,10 @@ test("an earlier step stops at its denial, and Restart takes the policy and the 
   await vscode.pick("allow-all");
   await vscode.policyStatus.filter({ hasText: "allow-all" }).waitFor();
   await vscode.open("steps/classify.ax");
-  await vscode.goTo(18, 100);
+  await vscode.goTo(15, 100);
   await vscode.page.keyboard.insertText('\nlet fresh = __builtin_debug("edited since")');
   await vscode.page.locator(".debug-toolbar .codicon-debug-restart").click();
-  await expect.poll(vscode.debugConsole).toMatch(/edited since.*Result: "urgent"/s);
+  await expect.poll(vscode.debugConsole).toMatch(/edited since.*Result: Urgency::Urgent/s);
   await vscode.screenshot("debug-restart");
 });
 
@@ -114,7 +114,7 @@ test("F5 debugs what Run would run, in a step, a library, the workflow and a fil
   await vscode.page.locator(".statusbar-item", { hasText: configuration.name }).waitFor();
   await vscode.open("steps/classify.ax");
   await keyboard.press("F5");
-  await expect.poll(vscode.debugConsole).toContain('Result: "urgent"');
+  await expect.poll(vscode.debugConsole).toContain("Result: Urgency::Urgent");
   await ended(vscode);
 
   await vscode.open("src/core.ax");

@@ -99,7 +99,7 @@ test("Fix All mends every file that a new capability reaches, and one undo takes
   await expect.poll(vscode.problems).toContain("undeclared-capability");
   await expect.poll(vscode.problems).toContain("manifest-capability-missing");
   await vscode.open("steps/fetch.ax");
-  await expect.poll(vscode.text).toContain("fn main() -> String !{net.fetch} {");
+  await expect.poll(vscode.text).toContain("fn main() -> Result<Ticket, String> !{net.fetch} {");
 });
 
 test("imports and dependencies follow a library that is renamed, by F2 or in the Explorer", async () => {

@@ -66,12 +66,12 @@ test("a capability explains itself in source and in JSON, and its route leads to
 
   await vscode.open("steps/fetch.ax");
   await vscode.lens("Run step fetch").waitFor();
-  await vscode.goTo(3, 25);
-  expect(await vscode.hover()).toMatch(/net\.fetch.*HTTP.*download_ticket/s);
+  await vscode.goTo(5, 42);
+  expect(await vscode.hover()).toMatch(/net\.fetch.*HTTP.*newest_ticket/s);
 
   await vscode.command("Boruna: Why Is This Capability Needed?");
-  await vscode.pick("core.ax:5:16");
-  await expect.poll(vscode.text).toContain("helpdesk.example.com");
+  await vscode.pick("core.ax:19:14");
+  await expect.poll(vscode.text).toContain("/tickets/newest");
 });
 
 test("completion, go to definition and rename work across files", async () => {
@@ -80,7 +80,7 @@ test("completion, go to definition and rename work across files", async () => {
   await vscode.open("steps/classify.ax");
   await vscode.lens("Run step classify").waitFor();
 
-  await vscode.goTo(18, 100);
+  await vscode.goTo(15, 100);
   await keyboard.type("\nlet sender = ticket.acc");
   await vscode.until(vscode.page.locator(".suggest-widget .monaco-list-row.focused", { hasText: "account" }), () =>
     keyboard.press("Control+Space"),
@@ -88,14 +88,14 @@ test("completion, go to definition and rename work across files", async () => {
   await keyboard.press("Tab");
   await expect.poll(vscode.text).toContain("= ticket.account");
 
-  await vscode.goTo(18, 22);
+  await vscode.goTo(14, 19);
   await keyboard.press("F12");
-  await expect.poll(vscode.text).toContain("fn parse_ticket(text: String)");
+  await expect.poll(vscode.text).toContain("type Ticket {");
 
   await vscode.until(vscode.page.locator(".rename-box input:focus"), () => keyboard.press("F2"));
-  await vscode.page.locator(".rename-box input").fill("read_ticket");
+  await vscode.page.locator(".rename-box input").fill("Case");
   await keyboard.press("Enter");
-  await expect.poll(vscode.text).toContain("fn read_ticket(");
+  await expect.poll(vscode.text).toContain("type Case {");
   await vscode.open("steps/draft.ax");
-  await expect.poll(vscode.text).toContain("= read_ticket(");
+  await expect.poll(vscode.text).toContain("fn main(ticket: Case,");
 });

@@ -14,11 +14,11 @@ test("the graph shows steps and verdicts, runs the workflow, leads to the source
   const graph = vscode.webview;
   await graph.getByLabel("db.query: allowed").waitFor();
   expect(await graph.locator(".step").count()).toBe(6);
-  // The six edges, and one for each input that `draft` and `save` take from further back.
-  expect(await graph.locator("polyline").count()).toBe(8);
+  // The six edges, and one for each input that `draft` and `reply` take from further back.
+  expect(await graph.locator("polyline").count()).toBe(10);
 
   await graph.getByRole("button", { name: "Run workflow" }).click();
-  await graph.locator('.step[data-status="completed"]', { hasText: '"urgent"' }).waitFor();
+  await graph.locator('.step[data-status="completed"]', { hasText: "Urgency::Urgent" }).waitFor();
 
   await graph.getByRole("button", { name: "classify", exact: true }).click();
   await expect.poll(vscode.text).toContain("fn ask_topic");

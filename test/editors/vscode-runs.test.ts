@@ -10,9 +10,9 @@ test("an allowed step shows its value and calls, until an edit makes them stale"
   await vscode.open("steps/classify.ax");
   await vscode.lens("Run step classify").click();
 
-  await expect.poll(vscode.marks).toContain('demo: returned \\"urgent\\"');
-  await expect.poll(vscode.marks).toContain('demo: llm.call -> \\"Outage\\" (from demo.json)');
-  await expect.poll(vscode.runLog).toMatch(/\[llm\.call\] -> "Outage"/);
+  await expect.poll(vscode.marks).toContain("demo: returned Urgency::Urgent");
+  await expect.poll(vscode.marks).toContain("demo: llm.call -> Topic::Outage (from demo.json)");
+  await expect.poll(vscode.runLog).toMatch(/\[llm\.call\] -> Topic::Outage/);
   await vscode.screenshot("run-completed");
 
   await vscode.goTo(2, 1);
@@ -73,7 +73,7 @@ test("a long run shows progress and can be cancelled", async () => {
   expect(await vscode.runLog()).not.toContain("error");
 });
 
-test("a new workflow runs, and its calls start a demo.json", async () => {
+test("a new workflow runs", async () => {
   const vscode = await openWindow({ files: { "notes.txt": "" } });
   async function createWorkflow() {
     await vscode.command("Boruna: New Workflow");
@@ -83,13 +83,24 @@ test("a new workflow runs, and its calls start a demo.json", async () => {
 
   await createWorkflow();
   await vscode.lens("Run workflow").click();
-
-  await vscode.lens("Start a demo.json").click();
-  await expect.poll(vscode.text).toContain('"result"');
-  await expect.poll(() => readFileSync(join(vscode.folder, "my-workflow/demo.json"), "utf8")).toContain("llm.call");
+  await expect.poll(vscode.runLog).toContain("Bees know their numbers");
 
   await createWorkflow();
   await vscode.quickInput.getByText("my-workflow exists already").waitFor();
+});
+
+test("a run's calls start a demo.json", async () => {
+  const vscode = await openWindow({
+    files: {
+      "ask.ax": 'fn main() -> String !{llm.call} { llm_call("Hello", "box/small") }\n',
+      "policy.json": '{ "default_allow": true }',
+    },
+  });
+  await vscode.open("ask.ax");
+  await vscode.lens("Run file").click();
+  await vscode.lens("Start a demo.json").click();
+  await expect.poll(vscode.text).toContain('"result"');
+  await expect.poll(() => readFileSync(join(vscode.folder, "demo.json"), "utf8")).toContain("llm.call");
 });
 
 test("a one-line main shows its call and its value, and failures say what really happened", async () => {

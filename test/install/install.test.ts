@@ -24,7 +24,7 @@ function projectWith(name, dependency, flags = "") {
 function expectWorkflowToRun(folder) {
   const report = JSON.parse(shell("npm exec --no -- boruna workflow run triage --approve review --json", folder));
   expect(report.status).toBe("completed");
-  expect(report.step_results.classify.value).toBe('"urgent"');
+  expect(report.step_results.classify.value).toBe("Urgency::Urgent");
 }
 
 function queryIn(folder) {
@@ -70,7 +70,7 @@ test("the packed library can be imported and required, and its types hold a cons
   shell(`${tsc} imports.mts requires.cts`, folder);
   expect(() => shell(`${tsc} --noEmit wrong.mts 1>&2`, folder)).toThrow("db.qeury");
   for (const name of ["imports.mjs", "requires.cjs"])
-    expect(shell(`node ${name}`, folder)).toMatch(/^\w+ "urgent" true\n$/);
+    expect(shell(`node ${name}`, folder)).toMatch(/^\w+ Urgency::Urgent true\n$/);
 });
 
 test("a git URL builds itself and runs a workflow", () => {

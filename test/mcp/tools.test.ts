@@ -121,7 +121,9 @@ test("policy_validate tells by ok", async () => {
 test("why takes a source, or a path that stays inside the working folder", async () => {
   const labels = async (input) => (await call("capability_why", input)).routes.map((route) => route.at(-1).label);
   expect(await labels({ capability: "time", source: STAMP })).toEqual(["calls `time_now`"]);
-  expect(await labels({ capability: "fs.write", path: "workflow.json" })).toEqual(["calls `fs_write`"]);
+  expect(await labels({ capability: "db.query", path: "workflow.json" })).toEqual([
+    "is a host function for `db.query`",
+  ]);
   expect(await call("capability_why", { capability: "random", path: ".." })).toMatchObject({
     error_kind: "invalid_path",
   });
