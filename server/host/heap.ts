@@ -1,3 +1,5 @@
+import { HEAP_GROWTH_FLAG } from "../protocol/options";
+
 const MIB = 1024 * 1024;
 /** The rest is room for the largest single operation, and for the report. */
 const USABLE_SHARE = 0.75;
@@ -16,4 +18,9 @@ export function watchHeap(): () => string | undefined {
     const larger = `NODE_OPTIONS=--max-old-space-size=${Math.round((2 * limit) / MIB)}`;
     return `the run was stopped at ${Math.round(used / MIB)} MiB, as Node is nearly out of memory; \`${larger}\` gives it more`;
   };
+}
+
+/** V8 lets garbage grow to several times what is in use, which a long chain of large results would fill. */
+export function limitHeapGrowth(): void {
+  (require("node:v8") as typeof import("node:v8")).setFlagsFromString(HEAP_GROWTH_FLAG);
 }

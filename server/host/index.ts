@@ -12,7 +12,7 @@ import { watchDisk } from "./watched-disk";
 export { memoryExcess, PROCESS_LIMITS } from "../run/process/messages";
 export { createRunProcess } from "../run/process/run-process";
 export { toNativePath } from "./disk";
-export { watchHeap } from "./heap";
+export { limitHeapGrowth, watchHeap } from "./heap";
 export { errorCode, systemReason } from "./system-error";
 
 interface NodeHostOptions {

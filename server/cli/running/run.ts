@@ -7,6 +7,7 @@ import {
   type RunOptions,
   UsageProblem,
 } from "../../engine/index";
+import { limitHeapGrowth } from "../../host/index";
 import type { FileRunReport, WorkflowRunReport } from "../../protocol/run-report";
 import { counted } from "../../protocol/text";
 import { printFindings } from "../print-findings";
@@ -25,6 +26,8 @@ import type { Progress } from "./progress";
 import { inSession, modeOf, openEngine } from "./session";
 import { describeWayOn } from "./way-on";
 
+/** Only from this step on, as collecting more often would slow a program that computes. */
+const LONG_CHAIN = 200;
 const MAX_STEP_VALUE_SHOWN = 2000;
 
 /** With `replayed`, the event log that answers the calls. */
@@ -116,7 +119,10 @@ function showingSteps(
       const name = view.colors.bold(printable(view.run?.basis.workflow?.workflow_name ?? ""));
       print([`${name}: ${describeMode(view)}${id ? `, id ${id}` : ""}`]);
     },
-    onStepStart: ({ step, position, total }) => progress.describe(`step ${position} of ${total}: ${step}`),
+    onStepStart({ step, position, total }) {
+      progress.describe(`step ${position} of ${total}: ${step}`);
+      if (position === LONG_CHAIN) limitHeapGrowth();
+    },
     onStepEnd: (step) => print(describeStep(view, step)),
     askGate: progress.canAsk ? (question) => progress.askGate(question, options.signal) : undefined,
   };

@@ -21,7 +21,7 @@ const MAX_LONG_RESULTS = 3;
 /** The results of the steps that have completed, and which steps may read them. */
 export class StepResults {
   private readonly steps: ReadonlyMap<string, PlannedStep>;
-  private readonly values = new Map<string, TypedValue>();
+  private readonly values = new Map<string, { readonly value: TypedValue; readonly tagged: string }>();
   private readonly long: string[] = [];
   /** How many steps that have not completed may read each result. Under `undefined`, those that may read any. */
   private readonly readers = new Map<string | undefined, number>();
@@ -41,8 +41,11 @@ export class StepResults {
     const { journal, machine } = this.context;
     const tagged = toTaggedJson(value);
     const type = journal.isStored ? storeType(value.type) : [];
-    const json = journal.isStored ? journal.keep(toStoredJson(value)) : "";
-    this.values.set(step.id, value);
+    // Long results are nearly always Strings, whose JSON stands in the tagged form already.
+    const write = (): string =>
+      value.type.kind === "string" ? tagged.slice('{"String":'.length, -1) : toStoredJson(value);
+    const json = journal.isStored ? journal.keep(write()) : "";
+    this.values.set(step.id, { value, tagged });
     if (typeof json !== "string" && this.long.push(step.id) > MAX_LONG_RESULTS)
       this.values.delete(this.long.shift() as string);
     this.release(step);
@@ -65,7 +68,7 @@ export class StepResults {
   valueOf(id: string): TypedValue | undefined {
     const stored = this.storedOf(id);
     return (
-      this.values.get(id) ??
+      this.values.get(id)?.value ??
       (stored && this.context.journal.isStored ? restoreResult(this.context.journal, stored) : undefined)
     );
   }
@@ -132,7 +135,8 @@ export class StepResults {
 
   private tagged(name: string, source: string | undefined): string | undefined {
     if (this.plan.given) return this.plan.given.get(name)?.tagged;
-    const tagged = source === undefined ? undefined : this.storedOf(source)?.tagged;
+    const tagged =
+      source === undefined ? undefined : (this.values.get(source)?.tagged ?? this.storedOf(source)?.tagged);
     const value = source === undefined || tagged ? undefined : this.valueOf(source);
     return tagged ? this.context.journal.fetch(tagged) : value && toTaggedJson(value);
   }
