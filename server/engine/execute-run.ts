@@ -56,7 +56,13 @@ export async function recordsOf({ records }: Host): Promise<Records> {
 export function executeRun(workspace: Workspace, run: PreparedRun, options: RunOptions): Promise<RunReport<string>> {
   const { plan, basis, refusal } = run;
   if (refusal) return Promise.resolve(failedReport(basis, refusal));
-  return withEffects(workspace, run, plan, options, (hooks) => executeOnRecord(workspace, run, plan, hooks));
+  const { host } = workspace;
+  // A plain demo run has no use for an id, and is over before Node has loaded what makes one.
+  const id = plan.mode === "live" || options.evidence || options.dataDir !== undefined ? host.randomId() : "";
+  const evidence = plan.kind === "workflow" ? evidenceFolderOf(host, plan, options) : undefined;
+  return withEffects(workspace, run, plan, options, evidence && childOf(evidence, id), (hooks) =>
+    executeOnRecord(workspace, run, plan, id, hooks),
+  );
 }
 
 /** Sets up the handlers of a live run, and takes them down however it ends. */
@@ -65,6 +71,7 @@ export async function withEffects<Report extends RunReport<string>>(
   { policy, basis, unrooted }: PreparedRun,
   plan: RunPlan,
   options: RunOptions,
+  bundle: FileId | undefined,
   execute: (hooks: RunOptions & EngineHooks) => Promise<Report>,
 ): Promise<Report> {
   // Even a run that is not stored must not reach the runs that are.
@@ -72,9 +79,7 @@ export async function withEffects<Report extends RunReport<string>>(
   const hiddenPaths = stores.map((folder) =>
     isInside(host.workingFolder, folder) ? childOf(folder, "ax-runs") : folder,
   );
-  const protectedPaths = [policy.file, plan.kind === "workflow" && evidenceFolderOf(host, plan, options)].flatMap(
-    (each) => each || [],
-  );
+  const protectedPaths = [policy.file, bundle].flatMap((each) => each || []);
   const live =
     plan.mode === "live" ? host.liveEffects?.(plan, { ...options.live, hiddenPaths, protectedPaths }) : undefined;
   const effects = await live?.catch((error) => {
@@ -83,7 +88,9 @@ export async function withEffects<Report extends RunReport<string>>(
   });
   const isResponsive = options.isResponsive ?? (effects !== undefined || options.signal !== undefined);
   const close = async (): Promise<string[]> =>
-    (await effects?.close?.().catch((error) => [`The handlers did not close: ${error}`])) ?? [];
+    (await effects
+      ?.close?.()
+      .catch((error) => [`The handlers did not close${options.detail?.hidesValues ? "." : `: ${error}`}`])) ?? [];
   const refusing = unrooted.filter(({ denied }) => denied & ~(effects?.own ?? 0));
   if (refusing[0]) {
     await close();
@@ -101,6 +108,7 @@ async function executeOnRecord(
   workspace: Workspace,
   run: PreparedRun,
   plan: RunPlan,
+  id: string,
   options: RunOptions & EngineHooks,
 ): Promise<RunReport<string>> {
   const { host } = workspace;
@@ -108,9 +116,9 @@ async function executeOnRecord(
   if (plan.kind === "workflow" && plan.mode !== "replay") {
     // Whoever hands one step its inputs keeps the state of the run as well.
     const isStored = !ephemeral && !plan.given && (plan.mode === "live" || dataDir !== undefined);
-    if (isStored || evidence) return startOnRecord(workspace, run, plan, options, isStored);
+    if (isStored || evidence) return startOnRecord(workspace, run, plan, id, options, isStored);
   }
-  const state = run.journal?.state ?? newState(plan.mode === "live" ? host.randomId() : "", run.decisions);
+  const state = run.journal?.state ?? newState(id, run.decisions);
   const execute = (hooks: EngineHooks): Promise<RunReport<string>> => {
     options.onStart?.();
     return executePlan(host, plan, run.journal ?? new Journal(state), hooks);
@@ -139,12 +147,12 @@ async function startOnRecord(
   workspace: Workspace,
   run: PreparedRun,
   plan: WorkflowPlan,
+  id: string,
   options: RunOptions & EngineHooks,
   isStored: boolean,
 ): Promise<WorkflowRunReport<string>> {
   const { host, nameFile } = workspace;
   const records = await recordsOf(host);
-  const id = host.randomId();
   const data = dataDirOf(host, options.dataDir);
   const stored = (folder: FileId): StoredPath => ({ absolute: folder, relative: relativePath(data.folder, folder) });
   const parent = evidenceFolderOf(host, plan, options);

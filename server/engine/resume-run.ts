@@ -7,7 +7,7 @@ import { Journal } from "../run/journal";
 import type { RunMode, WorkflowPlan } from "../run/plan";
 import { planWorkflow } from "../run/planning/plan-workflow";
 import type { PreparedRun } from "../run/planning/prepare-run";
-import { changedSources, keepSources, sourcesOfRun } from "../run/planning/run-sources";
+import { changedSources, keepSources, requireUnchanged, sourcesOfRun } from "../run/planning/run-sources";
 import { failedReport } from "../run/reporter";
 import { restoreType, toStoredJson } from "../run/stored-values";
 import { firstInDoubt } from "../run/workflow/going-on";
@@ -58,7 +58,7 @@ export async function resume(
     throw new UsageProblem("This is a live run, so it goes on only with `--live` and an explicit `--policy`.");
   if (isEnded(stored.journal)) {
     // The process that ended it may have been killed before it had finished.
-    if (!stored.journal.state.stop) record(outer, stored, []);
+    if ((stored.journal.state.stop?.status ?? "paused") === "paused") record(outer, stored, []);
     const folder = bundleFolderOf(outer, stored);
     const bundle = folder && !records.isSealed(folder) ? reopenBundle(outer, stored, open.entries) : undefined;
     return sealed(reportOf(outer, stored, options.detail), bundle);
@@ -86,13 +86,19 @@ export async function resume(
     step: start.only ?? undefined,
   });
   const { plan } = run;
+  // Code that no longer checks has changed too, and that is the first thing to know.
+  if (!request.acceptChanges && !plan) requireUnchanged(workspace, stored.journal, folder);
   const changed = plan && changedSources(stored.journal, sourcesOfRun(workspace, plan), request.acceptChanges === true);
   options.onPlanned?.(run);
   if (!plan) return { ...(failedReport(run.basis, run.refusal) as WorkflowRunReport<string>), run_id: start.id };
 
   const resolution = resolutionOf(stored.journal, plan, request);
-  const evidence = bundleFolderOf(outer, stored);
-  const report = await withEffects(workspace, run, plan, { ...options, evidence }, (hooks) => {
+  // A step that has completed needs no handler, and so no key or database.
+  const unfinished = {
+    ...plan,
+    steps: plan.steps.filter(({ id }) => state.steps.get(id)?.end?.status !== "completed"),
+  };
+  const report = await withEffects(workspace, run, unfinished, options, bundleFolderOf(outer, stored), (hooks) => {
     const earlierNotes = readEnding(stored.journal, state.stop?.ending).notes;
     const bundle = reopenBundle(outer, stored, open.entries);
     const journal = new Journal(state, [open.file, bundle ?? []].flat(), open.file);

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { JournalFile } from "../../server/run/records/journal-file";
 import { verifyBundle } from "../../server/run/records/verify-bundle";
 import { HandlerFailure } from "../../server/vm/handlers";
 import { storedProject, valuesOf } from "./stored-support";
@@ -120,6 +121,8 @@ describe("changed code", () => {
   test("is refused, and once it is accepted the gate asks again", async () => {
     const { id, stored, resume, write, made, folder } = await paused(GATED, { evidence: true });
     await stored.decide(id, "review", { granted: true, approver: "ann" });
+    write("pay.ax", "broken");
+    await expect(resume(id)).rejects.toThrow("`pay.ax` has changed");
     write("pay.ax", calling(post('draft ++ "!"'), "draft: String"));
     await expect(resume(id)).rejects.toThrow("`pay.ax` has changed");
     expect((await resume(id, { acceptChanges: true })).status).toBe("paused");
@@ -348,7 +351,49 @@ describe("the store", () => {
   });
 });
 
+test("a journal of version 1 still opens, replays and goes on", async () => {
+  const files = JSON.parse(readFileSync("test/run/stored/journal-1.json", "utf8"));
+  const { folder, store, resume, made } = withOutside(files);
+  for (const name of ["", ...readdirSync(folder, { recursive: true })]) chmodSync(join(folder, name), 0o700);
+  const stored = await store();
+  const [{ run_id: id, status }] = await stored.list();
+  expect([status, (await stored.replay(id)).error]).toEqual(["failed", null]);
+  expect((await stored.show(id)).step_results).toMatchObject({
+    draft: { value: 'Draft { cents: 9007199254740993, note: Some("r3") }', attempt_count: 2 },
+    review: { approval: { approver: "finance-lead" } },
+  });
+  expect((await resume(id)).error.kind).toBe("CallInDoubt");
+  expect([(await resume(id, { repeatCall: true })).step_results.pay.value, made]).toEqual(['"r1"', ["ok"]]);
+});
+
+test("a rejection holds even if its process was killed at once", async () => {
+  const { id, stored, resume, lines, journalPath } = await paused();
+  await stored.decide(id, "review", { granted: false });
+  writeFileSync(journalPath(id), lines(id).slice(0, -2).join(""));
+  expect(await resume(id)).toMatchObject({ status: "failed", error: { kind: "GateRejected" } });
+});
+
 describe("a replay", () => {
+  test.each([
+    [
+      "an answer",
+      (entry) => entry.kind === "answer" && entry.call === 0 && { result: '"other"' },
+      "now calls `net_request`",
+    ],
+    ["a result", (entry) => entry.result?.hash && { result: { ...entry.result, hash: "0" } }, "gives another result"],
+  ])("fails where %s is not what the code gives", async (_, change, message) => {
+    const { run, store, lines, journalPath } = withOutside(oneStep(post(GET)));
+    const { run_id: id } = await run();
+    const entries = lines(id).map((line) => JSON.parse(line.slice(9)));
+    const file = new JournalFile(join(journalPath(id), ".."));
+    for (const entry of entries) file.append({ ...entry, ...change(entry) });
+    file.close();
+    expect((await (await store()).replay(id)).error).toMatchObject({
+      kind: "ReplayMismatch",
+      message: expect.stringContaining(message),
+    });
+  });
+
   test("needs neither the sources nor the outside, and ends a failed step as it ended", async () => {
     const { run, store, write, made } = withOutside(oneStep(`${GET}\n${post('"x"')}`), { 1: refused });
     const { run_id: id } = await run();

@@ -47,9 +47,9 @@ export async function inSession<Report extends RunReport<RawJson>>(
 ): Promise<Report> {
   const progress = new Progress(process.stderr);
   const isResponsive = flags.live === true || isRecorded;
-  const stopping = isResponsive ? stopOnSignals(flags.handlers !== undefined) : stopOnCtrlC();
+  const hidesValues = flags.live === true && !flags.showValues && !flags.json;
+  const stopping = isResponsive ? stopOnSignals(flags.handlers !== undefined, hidesValues) : stopOnCtrlC();
   const whyOutOfMemory = watchHeap();
-  const hidesValues = flags.live === true && !flags.showValues;
   const options: RunOptions<RawJson> = {
     live: Object.fromEntries(LIVE_FLAGS.map((flag) => [flag, flags[flag]])),
     isResponsive,

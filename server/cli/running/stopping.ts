@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type { Worker } from "node:worker_threads";
+import { printError } from "../terminal";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const CTRL_C = "the run was interrupted (Ctrl-C)";
@@ -23,12 +24,16 @@ interface Stopping {
 }
 
 /** For a run that gives the event loop turns: it ends in order, whatever ends it. */
-export function stopOnSignals(hasOwnHandlers: boolean): Stopping {
+export function stopOnSignals(hasOwnHandlers: boolean, hidesValues: boolean): Stopping {
   const controller = new AbortController();
   const onSignal = (name: string): void =>
     controller.abort(name === "SIGINT" ? CTRL_C : `the run was interrupted (${name})`);
   const onIdle = (): void => controller.abort("the handler's promise can never settle, as nothing is left to wait for");
-  const onStrayError = (error: unknown): void => controller.abort(`the handlers failed outside a call: ${error}`);
+  const onStrayError = (error: unknown): void => {
+    // The run's own error goes into its bundle, and the handlers' words may quote a value.
+    if (!hidesValues) printError(`The handlers failed outside a call: ${error}`);
+    controller.abort("the handlers failed outside a call");
+  };
   for (const name of STOP_SIGNALS) process.once(name, onSignal);
   process.once("beforeExit", onIdle);
   if (hasOwnHandlers) process.on("uncaughtException", onStrayError);

@@ -1,7 +1,7 @@
 // What a stored or recorded run rests on, and whether it may go on once that has changed.
 import { policyToJson } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
-import { folderOf, relativePath } from "../../project/paths";
+import { folderOf, relativePath, resolvePath } from "../../project/paths";
 import type { FileRole } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
 import { quotedList } from "../../project/wording";
@@ -13,6 +13,8 @@ import { savedText } from "./plan-workflow";
 import type { Planner } from "./prepare-run";
 
 const MAX_NAMED_FILES = 10;
+const ACCEPT_OR_UNDO =
+  "Undo the change, or pass `--accept-changes` to go on with the new code and ask for approval again";
 /** These may change while a run waits. Whatever a manifest or the settings do to an import shows in the sources. */
 const NO_CODE: readonly (FileRole | undefined)[] = ["policy", "package-policy", "manifest", "settings", "demo"];
 
@@ -67,8 +69,7 @@ export function changedSources(journal: Journal, now: SourcesEntry, isAccepted: 
   const paths = new Set([...Object.keys(before), ...Object.keys(now.hashes)]);
   const changed = [...paths].filter((path) => before[path] !== now.hashes[path]);
   if (changed.length === 0) return undefined;
-  const named = changed.length > MAX_NAMED_FILES ? [...changed.slice(0, MAX_NAMED_FILES), "…"] : changed;
-  const fact = `${quotedList(named, "and")} ${changed.length === 1 ? "has" : "have"} changed since the run began`;
+  const fact = changeOf(changed);
 
   const outline = outlineOf(journal);
   const textsOf = (steps: readonly StepOutline[]) => new Map(steps.map((step) => [step.id, JSON.stringify(step)]));
@@ -78,10 +79,7 @@ export function changedSources(journal: Journal, now: SourcesEntry, isAccepted: 
     const rule = "A run keeps its steps, their gates and their dependencies";
     throw new UsageProblem(`${fact}, and with it the step \`${other}\`. ${rule}: undo the change, or start a new run.`);
   }
-  if (!isAccepted) {
-    const wayOut = "Undo the change, or pass `--accept-changes` to go on with the new code and ask for approval again";
-    throw new UsageProblem(`${fact}. ${wayOut}.`);
-  }
+  if (!isAccepted) throw new UsageProblem(`${fact}. ${ACCEPT_OR_UNDO}.`);
   // The outline is in the order of the run, so going backwards meets each step after all that wait behind it.
   const awaited = new Set<string>();
   for (const { id, dependencies } of outline.toReversed()) {
@@ -90,6 +88,19 @@ export function changedSources(journal: Journal, now: SourcesEntry, isAccepted: 
   }
   const isVoided = ({ id, kind }: StepOutline): boolean => kind === "approval_gate" && awaited.has(id);
   return { ...now, voided: outline.filter(isVoided).map(({ id }) => id) };
+}
+
+/** For a run that can no longer be planned. */
+export function requireUnchanged({ project, host }: Planner, journal: Journal, folder: FileId): void {
+  const changed = Object.entries(journal.state.sources.at(-1)?.hashes ?? {}).flatMap(([path, hash]) =>
+    host.sha256(savedText(project, resolvePath(folder, path))) === hash ? [] : path,
+  );
+  if (changed.length > 0) throw new UsageProblem(`${changeOf(changed)}. ${ACCEPT_OR_UNDO}.`);
+}
+
+function changeOf(paths: readonly string[]): string {
+  const named = paths.length > MAX_NAMED_FILES ? [...paths.slice(0, MAX_NAMED_FILES), "…"] : paths;
+  return `${quotedList(named, "and")} ${paths.length === 1 ? "has" : "have"} changed since the run began`;
 }
 
 /** `handlers` is the file of the user's own handlers, if they come from one. */
@@ -103,7 +114,7 @@ export function sessionOf({ host, project }: Planner, plan: WorkflowPlan, handle
     policyHash: host.sha256(policy),
     handlers: handlers && {
       file: relativePath(folderOf(plan.file), handlers),
-      hash: host.sha256(savedText(project, handlers)),
+      hash: project.content(handlers).kind === "text" ? host.sha256(savedText(project, handlers)) : "unknown",
     },
     maxSteps: plan.maxSteps,
   };

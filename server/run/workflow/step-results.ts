@@ -17,6 +17,7 @@ export interface StepEnding {
 
 /** A stored run holds this many long results in memory, and reads any other from its store. */
 const MAX_LONG_RESULTS = 3;
+const LONGEST_ALWAYS_HELD = 4096;
 
 /** The results of the steps that have completed, and which steps may read them. */
 export class StepResults {
@@ -53,12 +54,13 @@ export class StepResults {
     return { hash: machine.sha256(tagged), type, json, tagged: holdsFunction ? journal.keep(tagged) : undefined };
   }
 
-  /** Lets go of the results that no step will read any more, so that a long chain needs no more memory than a short one. */
+  /** Lets go of the long results that no step will read any more, so that a long chain needs no more memory than a short one. */
   release(step: PlannedStep): void {
     this.countReads(step, -1);
     if (this.readers.get(undefined)) return;
     for (const id of step.reads ? [step.id, ...step.reads] : this.values.keys())
-      if (!this.readers.get(id)) this.values.delete(id);
+      if (!this.readers.get(id) && (this.values.get(id)?.tagged.length ?? 0) > LONGEST_ALWAYS_HELD)
+        this.values.delete(id);
   }
 
   hash(value: TypedValue): string {
