@@ -79,9 +79,15 @@ export async function withEffects<Report extends RunReport<string>>(
   const hiddenPaths = stores.map((folder) =>
     isInside(host.workingFolder, folder) ? childOf(folder, "ax-runs") : folder,
   );
-  const protectedPaths = [policy.file, bundle].flatMap((each) => each || []);
+  const protectedPaths = [policy.file, bundle, options.live?.protectedPaths].flatMap((each) => each || []);
   const live =
-    plan.mode === "live" ? host.liveEffects?.(plan, { ...options.live, hiddenPaths, protectedPaths }) : undefined;
+    plan.mode === "live"
+      ? host.liveEffects?.(plan, {
+          ...options.live,
+          hiddenPaths: [...hiddenPaths, ...(options.live?.hiddenPaths ?? [])],
+          protectedPaths,
+        })
+      : undefined;
   const effects = await live?.catch((error) => {
     if (!(error instanceof UsageProblem) || !error.location) throw error;
     throw new UsageProblem(`${placeText(new Reporter(plan.basis).location(error.location))}: ${error.message}`);
