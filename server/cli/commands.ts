@@ -63,6 +63,7 @@ export function addExplainingCommands(program: Command, workflow: Command): void
     .argument("<revision>", "such as origin/main")
     .argument("[path]", "a file or a folder", ".")
     .addOption(policyOption())
+    .option("--accept <fingerprint>", "pass exactly the gains that an earlier diff printed this fingerprint for")
     .addOption(jsonOption().conflicts("format"))
     .addOption(new Option("--format <format>", "how to print it").choices(["text", "json", "markdown"]))
     .action(async (revision, path, flags) => (await import("./diff")).diff(revision, path, flags));

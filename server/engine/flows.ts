@@ -1,10 +1,6 @@
-import { mainOf } from "../language/call-graph";
-import type { FileId } from "../language/location";
 import { showTarget } from "../project/analysis/reach";
-import { usersAmong } from "../project/analysis/source-users";
 import { describeFlow, type Flow, type Sink, type Source } from "../project/flows/flow";
-import { type Flows, flowsOf } from "../project/flows/flows";
-import type { Project } from "../project/project";
+import { type Flows, flowSubjects, flowsOf } from "../project/flows/flows";
 import { type RouteJson, routesJson } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
 import { hidingErrors } from "../rules/findings-behind";
@@ -49,30 +45,19 @@ export function reportFlows(workspace: Workspace): FlowReport {
     extent === "all" ? [] : `\`${nameFile(file)}\` ${LEFT_OUT[extent]}`,
   );
   const errors = hidingErrors(project, files, "flows");
-  const routes = routesJson(
-    project,
-    flows.map((flow) => flow.route()),
-    nameFile,
-  );
   return {
     complete: notes.length + errors.length === 0,
-    flows: flows.map(({ from, to, kind }, index) => {
-      const { step, ...source } = endJson(from);
-      return { from: { ...source, field: from.field.name, step }, to: endJson(to), kind, route: routes[index] ?? [] };
-    }),
+    flows: flows.map((flow) => flowJson(workspace, flow)),
     summaries: flows.map((flow) => `${describeFlow(flow)}${flow.to.step ? ` in step \`${flow.to.step.id}\`` : ""}`),
     notes,
     errors,
   };
 }
 
-/** The workflows among the files, and the programs that are not their steps. */
-export function flowSubjects(project: Project, files: readonly FileId[]): FileId[] {
-  const users = usersAmong(project, files);
-  const isProgram = (file: FileId): boolean => users.runsAlone(file) && mainOf(project.module(file)) !== undefined;
-  return files.filter(
-    (file) => project.roleOf(file) === "workflow" || (project.roleOf(file) === "source" && isProgram(file)),
-  );
+export function flowJson({ project, nameFile }: Workspace, flow: Flow): FlowJson {
+  const { step, ...source } = endJson(flow.from);
+  const [route = []] = routesJson(project, [flow.route()], nameFile);
+  return { from: { ...source, field: flow.from.field.name, step }, to: endJson(flow.to), kind: flow.kind, route };
 }
 
 function endJson({ capability, target, step }: Source | Sink): EndJson {

@@ -16,7 +16,7 @@ export { CAPABILITIES, type CapabilityName, findCapability } from "../capabiliti
 export { capabilityReport } from "../capabilities/capability-report";
 export { hasCapability } from "../capabilities/capability-set";
 export { BUILT_IN_POLICIES } from "../capabilities/policy";
-export { paragraph, prose } from "../ide/markup";
+export { code, paragraph, prose } from "../ide/markup";
 export type { FileId, Location } from "../language/location";
 export { UsageProblem } from "../project/usage-problem";
 export type { RouteJson } from "../rules/diagnostics-json";

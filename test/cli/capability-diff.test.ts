@@ -169,3 +169,23 @@ test("a partial clone fetches the folder's files at once, a library's when it is
   const absent = git(clone.path, "rev-list", "--objects", "--missing=print", "HEAD~1^{tree}").match(/^\?/gm);
   expect([packs() - before, absent.length]).toEqual([2, 2]);
 });
+
+test("reach and flows are shown in each format, and `--accept` passes exactly them", () => {
+  const folder = repository();
+  const asking = (prompt) => `fn main() -> String !{net.fetch, llm.call} { llm_call(${prompt}, "box/<b>") }`;
+  folder.write("ask.ax", asking('net_fetch("https://a.test/")'));
+  expect(folder.boruna("capability diff HEAD").stdout).toMatch(
+    /can touch: GET a.test +ask.ax:1:55\n {2}\+ the answer from `net.fetch:a.test` reaches `llm.call:box\/<b>`\n +`net_fetch` gives/,
+  );
+  const { fingerprint, changes } = folder.boruna("capability diff HEAD --json").json();
+  expect(changes[0]).toMatchObject({ reach: [{ target: "box/<b>" }, { target: "a.test" }], flows: [{ kind: "data" }] });
+  const { stdout } = folder.boruna("capability diff HEAD --format markdown");
+  expect(stdout).toContain("- **New reach** of `llm.call`: `box/<b>` (`ask.ax:1:46`)");
+  expect(stdout).toContain(`\`--accept ${fingerprint}\``);
+
+  const accepting = () =>
+    folder.boruna(`capability diff HEAD .. --accept ${fingerprint}`, { cwd: join(folder.path, "flow") });
+  expect(accepting()).toMatchObject({ status: 0, stdout: expect.stringContaining("are accepted") });
+  folder.write("ask.ax", asking('net_fetch("https://b.test/")'));
+  expect(accepting()).toMatchObject({ status: 1, stdout: expect.stringContaining("not the ones") });
+});

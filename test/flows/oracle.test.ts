@@ -28,7 +28,7 @@ test("a rule denies just the listed flows that it names, also after edits", () =
     for (const path of Object.keys(texts).filter((each) => each.endsWith(".ax"))) {
       const { flows } = flowsOf(project, file);
       const named = flows.filter(({ from, to }) => isRuleSource(rule, from, from.field) && isRuleSink(rule, to));
-      expect(places(deniedFlows(project, file, [rule]).denied.map(({ flow }) => flow))).toEqual(places(named));
+      expect(places(deniedFlows(project, file, [rule]))).toEqual(places(named));
       denials += named.length;
       write(path, texts[path].replaceAll(/\.a\b/g, ".b"));
     }

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { thresholdOf } from "../../server/run/workflow/waiting-steps";
+import { thresholdOf } from "../../server/project/workflows/calibration";
 import { id } from "../support/fixture";
 import { ENDLESS, NO_STEP_LIMIT, runFlow, runsOver } from "./support";
 

@@ -7,11 +7,12 @@ import {
   SINK_NAMES,
   splitEnd,
 } from "../../capabilities/flow-rules";
+import { mainOf } from "../../language/call-graph";
 import { Strength } from "../../language/flow/values";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { perProject } from "../analysis/per-project";
-import { runnersOf } from "../analysis/source-users";
+import { runnersOf, usersAmong } from "../analysis/source-users";
 import { keepList, keepObject } from "../memo";
 import { resolvePath } from "../paths";
 import type { Project } from "../project";
@@ -129,10 +130,18 @@ const watchesOf = perProject((project, rule: FlowRule) =>
 );
 
 /** The same for all the steps, and several rules. */
-export function deniedFlows(project: Project, file: FileId, rules: readonly FlowRule[]): { denied: { flow: Flow }[] } {
+export function deniedFlows(project: Project, file: FileId, rules: readonly FlowRule[]): Flow[] {
   const steps = runnersOf(project, file).map(({ use }) => use?.step);
-  const flows = rules.flatMap((rule) => steps.flatMap((step) => deniedBy(project, file, rule, step).flows));
-  return { denied: flows.map((flow) => ({ flow })) };
+  return rules.flatMap((rule) => steps.flatMap((step) => deniedBy(project, file, rule, step).flows));
+}
+
+/** The workflows among the files, and the programs that are not their steps. */
+export function flowSubjects(project: Project, files: readonly FileId[]): FileId[] {
+  const users = usersAmong(project, files);
+  const isProgram = (file: FileId): boolean => users.runsAlone(file) && mainOf(project.module(file)) !== undefined;
+  return files.filter(
+    (file) => project.roleOf(file) === "workflow" || (project.roleOf(file) === "source" && isProgram(file)),
+  );
 }
 
 /** The functions of a rule's `unless_through`, as `REAL_PATH#NAME`. */

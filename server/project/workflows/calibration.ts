@@ -9,6 +9,7 @@ export interface Calibration {
   readonly problems: readonly FileProblem[];
 }
 
+export const TOP_SCORE = 1000;
 const MAX_CALIBRATION_BYTES = 4 * 1024 * 1024;
 
 export function readCalibration(json: JsonDocument): Calibration {
@@ -32,6 +33,17 @@ export function readCalibration(json: JsonDocument): Calibration {
       },
     ],
   };
+}
+
+/** The least score at which wrong answers are rare enough for `alphaPermille`, or 1001 if there is none. */
+export function thresholdOf(examples: Calibration["examples"], alphaPermille: number): number {
+  const wrong = examples.filter(({ correct }) => !correct).map(({ score }) => score);
+  const candidates = [...new Set([0, ...examples.map(({ score }) => score)])].sort((left, right) => left - right);
+  const isSafe = (threshold: number): boolean => {
+    const passing = wrong.reduce((count, score) => (score >= threshold ? count + 1 : count), 0);
+    return (passing + 1) * 1000 <= alphaPermille * (wrong.length + 1);
+  };
+  return candidates.find(isSafe) ?? TOP_SCORE + 1;
 }
 
 export const CALIBRATION_FORMAT: Format = {

@@ -7,6 +7,7 @@ import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
 import { quotedList } from "../../project/wording";
+import { thresholdOf } from "../../project/workflows/calibration";
 import { canonicalDefinition } from "../../project/workflows/canonical";
 import type { ConfidenceGate, PathName, Step, Workflow } from "../../project/workflows/workflow";
 import { entryTypeOf, inputLocation } from "../../vm/link";
@@ -14,7 +15,6 @@ import { STRING, type ValueType } from "../../vm/value-type";
 import type { PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";
 import type { Entry } from "../state";
 import { payloadProblem } from "../step-arguments";
-import { thresholdOf } from "../workflow/waiting-steps";
 import { givenInput, sourcesOf } from "./given-inputs";
 import { type Planner, type PreparedRun, prepareRun, programOf, type RunRequest, requireReadable } from "./prepare-run";
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { systemReason } from "../../host/system-error";
-import type { Calibration } from "../../project/workflows/calibration";
+import { type Calibration, thresholdOf } from "../../project/workflows/calibration";
 import type { Evidence } from "../../protocol/run-report";
 import { jsonText, valueAt } from "../json-text";
-import { thresholdOf } from "../workflow/waiting-steps";
+
 import { entryHash, FIRST_HASH } from "./audit-log";
 import { type BundleFiles, calibrationName, RESERVE_NAME, readBundleFiles } from "./bundle-files";
 import { sha256 } from "./bytes";

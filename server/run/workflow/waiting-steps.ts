@@ -1,5 +1,5 @@
 // Gates and triggers: the steps that wait for a person or an event.
-import type { Calibration } from "../../project/workflows/calibration";
+import { TOP_SCORE } from "../../project/workflows/calibration";
 import type { ConfidenceRecord } from "../../protocol/run-report";
 import { fromPlain, toPlain } from "../../vm/convert/plain";
 import { showValue } from "../../vm/convert/show";
@@ -11,8 +11,6 @@ import { type StepEndEntry, stepState } from "../state";
 import { payloadProblem } from "../step-arguments";
 import type { StepEnding, StepResults } from "./step-results";
 import { waitingStepReport } from "./stored-report";
-
-const TOP_SCORE = 1000;
 
 export async function executeGate(context: RunContext, gate: PlannedGate, results: StepResults): Promise<StepEnding> {
   const { id, location, role, condition } = gate;
@@ -91,17 +89,6 @@ function ended(
 ): StepEnding {
   context.journal.add({ kind: "step-end", step: step.id, ...end, result: value && results.complete(step, value) });
   return { report: waitingStepReport(context, step.id, value) };
-}
-
-/** The least score at which wrong answers are rare enough for `alphaPermille`, or 1001 if there is none. */
-export function thresholdOf(examples: Calibration["examples"], alphaPermille: number): number {
-  const wrong = examples.filter(({ correct }) => !correct).map(({ score }) => score);
-  const candidates = [...new Set([0, ...examples.map(({ score }) => score)])].sort((left, right) => left - right);
-  const isSafe = (threshold: number): boolean => {
-    const passing = wrong.reduce((count, score) => (score >= threshold ? count + 1 : count), 0);
-    return (passing + 1) * 1000 <= alphaPermille * (wrong.length + 1);
-  };
-  return candidates.find(isSafe) ?? TOP_SCORE + 1;
 }
 
 /** Only an Int from 0 to 1000 is a score. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { capabilityDiff, hasGains } from "../../server/project/analysis/capability-diff";
+import { capabilityDiff } from "../../server/project/diff/capability-diff";
 import { filesBehind } from "../../server/rules/findings-behind";
 import { fixture, id, ROOT } from "../support/fixture";
 import { allowing, manifest, stepsListing } from "../support/workflows";
@@ -21,6 +21,7 @@ function diffTo(changes, base = BASE) {
   return capabilityDiff(before, before.filesIn(ROOT), after, { all: after.filesIn(ROOT), hidden: [] });
 }
 
+const hasGains = ({ fingerprint }) => fingerprint !== undefined;
 const summary = ({ changes }) =>
   changes.flatMap(({ kind, name, gained, lost }) => [
     ...gained.map(({ capability }) => `${kind} ${name} +${capability}`),
@@ -97,14 +98,12 @@ test.each([
 
 const SCORE = { id: "score", source: "a.ax" };
 const GATE = { id: "gate", kind: "approval_gate", required_role: "editor" };
-const BY_CONFIDENCE = { confidence_gate: { source_step: "score", calibration: "past.json", alpha_permille: 50 } };
 const sending = (max_calls) => ({ id: "send", source: "a.ax", capabilities: ["net"], budget: { max_calls } });
 
 test.each([
   [[SCORE, GATE, sending(3)], "make 3 calls of each capability (was 2)"],
   [[SCORE, GATE, sending(undefined)], "make any number of calls of each capability (was 2)"],
-  [[SCORE, sending(2), GATE], "run with no gate before it"],
-  [[SCORE, { ...GATE, ...BY_CONFIDENCE }, sending(2)], "run on a confidence score alone"],
+  [[SCORE, sending(2), GATE], "run without waiting for gate `gate` (`editor`)"],
   [[{ ...GATE, id: "renamed" }, SCORE, sending(1)], undefined],
 ])("a step that is held less tightly fails the diff: %#", (steps, phrase) => {
   const base = { ...BASE, "flow/workflow.json": { steps: [SCORE, GATE, sending(2)] } };
