@@ -24,6 +24,7 @@ fn try_get(url: String) -> Result<String, String> !{net.fetch} {}
 fn try_write(path: String, text: String) -> Result<Bool, String> !{fs.write} {}
 fn post(host: String, body: String) -> String !{net.fetch} { net_request("https://" ++ host ++ "/", "POST", body) }
 fn insist(holds: Bool) -> Int requires holds { 0 }
+fn either_word(holds: Bool) -> String { if holds { return "a" } else { return "b" } }
 fn column_a(row: Row) -> String { row.a }
 fn column_b(row: Row) -> String { row.b }`;
 
@@ -378,6 +379,8 @@ class Generator {
       `${text} = list_get(list_concat(${rows}, [${this.built("Row", 0)}]), 1).a`,
       `${text} = list_get(list_sort_by([Row { a: "a", b: ${secret}, n: 0 }, Row { a: "b", b: "aa", n: 0 }], column_b), 0).a`,
       `${text} = json_encode(map_get({ "a": 1, "b": 2, "": 3 }, ${secret}))`,
+      `${text} = int_to_string(map_len({ (${secret}): 1, "a": 2, "b": 3, "": 4 }))`,
+      `${text} = either_word(${condition})`,
       `${text} = json_encode(map_values({ (${secret}): 1, "aa": 2 }))`,
       `${text} = (if ${condition} { ${this.built(PICKER, 0)} } else { ${this.built(PICKER, 0)} })(${this.built("Row", 0)})`,
       `${text} = ${this.decoded("Brief", `json_get(json_encode(${this.leaf("Doc")}), "/inner")`)}.b`,
@@ -389,6 +392,8 @@ class Generator {
         this.oneIn(3) ? 'json_encode(fs_list("store"))' : `fs_read(${this.path()})`,
       ];
       shapes.push(
+        `${text} = emit (${secret})`,
+        `${text} = list_get(list_concat(select("select a, b, n from t"), [${this.built("Row", 0)}]), 1).a`,
         `let _ = fs_write(${written}, ${secret})\n${text} = ${read}`,
         `if ${condition} { let _ = fs_write(${written}, "") }\n${text} = ${this.oneIn(2) ? read : `json_encode(try_write(${written}, ""))`}`,
         `let _ = execute("update t set a = b where n = ?", "")\n${text} = list_get(select("select a, b, n from t"), 0).a`,

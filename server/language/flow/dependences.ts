@@ -93,7 +93,7 @@ const SOURCES: ReadonlySet<CapabilityName> = new Set(["net.fetch", "llm.call", "
 
 /** Past this many places in one value, deeper ones are taken together. Only recursive types have so many. */
 const MAX_PATHS = 64;
-const MAX_FACTS = 1_000_000;
+const MAX_FACTS = 400_000;
 
 /** What the values of a program depend on, worked out backwards from those that are asked for. */
 export class Dependences {

@@ -1,4 +1,4 @@
-import { setOf } from "../../capabilities/capability-set";
+import { type CapabilitySet, setOf } from "../../capabilities/capability-set";
 import {
   type FlowRule,
   isRuleSink,
@@ -53,12 +53,12 @@ export const flowsOf: (project: Project, file: FileId) => Flows = perProject((pr
     const flows: Flow[] = [];
     for (const starts of byField.values()) {
       for (const flow of search.from(starts, Strength.control, identify, limit)) flows.push(flow);
-      if (search.work > limit || flows.length > room * (1000 + graph.sinkCount)) return { flows, isWhole: false };
+      if (search.work > limit || flows.length > room * (300 + graph.sinkCount)) return { flows, isWhole: false };
     }
     return { flows, isWhole: true };
   };
   const all = attempt(({ step }) => step, 5);
-  const { flows, isWhole } = all.isWhole ? all : attempt(() => undefined, 20);
+  const { flows, isWhole } = all.isWhole ? all : attempt(() => undefined, 50);
   const extent = graph.hasGivenUp || !isWhole ? "some" : all.isWhole ? "all" : "nearest";
   return { flows: distinct(flows), extent };
 });
@@ -122,14 +122,18 @@ const watchesOf = perProject((project, rule: FlowRule) =>
     watchFlows(project, file, {
       least: Strength.control,
       trusted: trustedBy(project, file, rule),
-      sinks: setOf(...SINK_NAMES.filter((name) => matchesWildcard(splitEnd(rule.to)[0], name))),
+      sinks: sinksNamedBy(rule),
       follow: (graph, call, sink) => (isRuleSink(rule, sink) ? graph.useBy(call) : undefined),
       isSource: (source) => isRuleSource(rule, source, source.field),
     }),
   ),
 );
 
-/** The same for all the steps, and several rules. */
+export function sinksNamedBy({ to }: FlowRule): CapabilitySet {
+  return setOf(...SINK_NAMES.filter((name) => matchesWildcard(splitEnd(to)[0], name)));
+}
+
+/** The flows that any of the rules denies, in all the steps. */
 export function deniedFlows(project: Project, file: FileId, rules: readonly FlowRule[]): Flow[] {
   const steps = runnersOf(project, file).map(({ use }) => use?.step);
   return rules.flatMap((rule) => steps.flatMap((step) => deniedBy(project, file, rule, step).flows));

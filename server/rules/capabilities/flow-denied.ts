@@ -1,11 +1,13 @@
-import { locateName, mainOf } from "../../language/call-graph";
-import type { FileId } from "../../language/location";
+import { hasCapability } from "../../capabilities/capability-set";
+import { isFunctionUse, locateIn } from "../../language/call-graph";
+import type { Location } from "../../language/location";
+import type { Use } from "../../language/module";
+import { programOfMain } from "../../project/analysis/programs";
 import { locateKey } from "../../project/analysis/verdict";
 import { describeFlow, type Flow } from "../../project/flows/flow";
-import { deniedBy } from "../../project/flows/flows";
+import { deniedBy, sinksNamedBy } from "../../project/flows/flows";
 import { anchorOf, itemsOf, valueAt } from "../../project/json/nodes";
 import type { PolicyInForce } from "../../project/policies/policy-file";
-import type { Project } from "../../project/project";
 import type { Report, Rule } from "../rule";
 import { asRelated } from "./origins";
 import { runHooks } from "./run-rule";
@@ -16,11 +18,21 @@ export const flowDenied: Rule = {
   isFatal: true,
   ...runHooks({
     appliesTo: (_project, _file, { policy }) => Boolean(policy?.denyFlows?.length),
+    mayReportUnder({ functions }, { policy }) {
+      const sinks = (policy?.denyFlows ?? []).reduce((set, rule) => set | sinksNamedBy(rule), 0);
+      const isSink = (use: Use): boolean => (use.needs & sinks) !== 0 && (!isFunctionUse(use) || use.callee.isHost);
+      return functions.some(
+        ({ callsValues, signature, uses }) =>
+          callsValues || (signature.isHost && signature.declared & sinks) || uses.some(isSink),
+      );
+    },
     reports(project, { file, use, source }, inForce) {
       const byCall = new Map<string, Report>();
       for (const [index, rule] of (inForce.policy?.denyFlows ?? []).entries()) {
         const { flows, hasGivenUp } = deniedBy(project, file, rule, use?.step);
-        if (hasGivenUp) byCall.set("", givenUpReport(project, source, inForce));
+        const calls = hasGivenUp ? programOfMain(project, source).calls : [];
+        const sink = calls.find(({ capability }) => hasCapability(sinksNamedBy(rule), capability));
+        if (sink) byCall.set("", givenUpReport(locateIn(sink.owner, sink.at), inForce));
         for (const flow of flows) {
           const call = JSON.stringify(flow.to.location);
           if (!byCall.has(call)) byCall.set(call, deniedReport(flow, inForce, index));
@@ -54,14 +66,13 @@ function deniedReport(flow: Flow, { name, source }: PolicyInForce, rule: number)
   };
 }
 
-function givenUpReport(project: Project, source: FileId, inForce: PolicyInForce): Report {
-  const main = mainOf(project.module(source));
+function givenUpReport(location: Location, inForce: PolicyInForce): Report {
   const rules = locateKey(inForce, ["deny_flows"]);
   return {
     severity: "error",
-    location: main ? locateName(main) : { file: source, start: 0, end: 0 },
-    fact: `This program, or a step that it reads, is too large to follow its flows, so it cannot be held to the \`deny_flows\` of \`${inForce.name}\`.`,
-    wayOut: "Split the large program into several steps.",
+    location,
+    fact: `The code behind this call is too large to follow its flows, so it cannot be held to the \`deny_flows\` of \`${inForce.name}\`.`,
+    wayOut: "Split that code into several steps.",
     related: rules ? [{ location: rules, message: "the policy's rules on flows" }] : [],
   };
 }

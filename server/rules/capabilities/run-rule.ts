@@ -14,6 +14,8 @@ export interface RunCheck {
   appliesTo(project: Project, file: FileId, inForce: PolicyInForce): boolean;
   /** A quick look at whether a report could lie in the module. By default it may at any call or literal. */
   mayReportIn?(module: Module): boolean;
+  /** The same, once the policy is known. It spares a file that holds none of the calls in question the wait for the whole program. */
+  mayReportUnder?(module: Module, inForce: PolicyInForce): boolean;
   reports(project: Project, runner: Runner, inForce: PolicyInForce): readonly Report[];
 }
 
@@ -42,7 +44,11 @@ export function runHooks(check: RunCheck): Required<Pick<Rule, "source" | "under
       const runners = (check.mayReportIn ?? mayFeedGateway)(module)
         ? runnersReaching(project, users, module, applies)
         : [];
+      const isOpen = new Map<PolicyInForce, boolean>();
       return merged(runners, ({ file, source, use }) => {
+        const inForce = project.policyFor(file);
+        if (!isOpen.has(inForce)) isOpen.set(inForce, check.mayReportUnder?.(module, inForce) ?? true);
+        if (!isOpen.get(inForce)) return [];
         return reportsByFile(project, JSON.stringify([file, source, use?.step.id])).get(module.file) ?? [];
       });
     },

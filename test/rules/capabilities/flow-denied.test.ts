@@ -113,3 +113,18 @@ test.each([
   expect(fix("invalid-policy").title).toBe(title);
   expect(problems()).not.toContain("invalid-policy");
 });
+
+test("where the code is too large to follow, a rule refuses the run", () => {
+  // Each of a thousand fields is followed through each of the functions.
+  const fields = Array.from({ length: 1000 }, (_, index) => `k${index}`);
+  const chain = Array.from(
+    { length: 220 },
+    (_, n) => `fn f${n}(wide: Wide) -> Wide { ${n ? `f${n - 1}(wide)` : "wide"} }`,
+  );
+  const items = `type Wide { ${fields.map((name) => `${name}: String`)} }\nfn load() -> Wide !{net.fetch} {}\n${chain.join("\n")}`;
+  const body = `let wide = f219(load())\nllm_call(${fields.map((name) => `wide.${name}`).join(" ++ ")}, "box")`;
+  const [finding, ...others] = checkedFixture(under(undefined, { "main.ax": program(body, items) }))
+    .findings()
+    .filter(({ severity }) => severity === "error");
+  expect([finding.rule, finding.fact, others]).toEqual(["flow-denied", expect.stringContaining("too large"), []]);
+});
