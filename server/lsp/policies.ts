@@ -44,6 +44,12 @@ export function pickPolicyCommand({ client }: Session, title: string, uri: strin
   return { title, command, arguments: [{ file: uri }] };
 }
 
+/** The way out when the policy in force is gone or broken, as after its file was renamed. */
+export function policyOffers(session: Session, file: FileId): Command[] {
+  const isUsable = session.analysis.policyStatus(file)?.isValid ?? true;
+  return isUsable ? [] : [pickPolicyCommand(session, "Choose a policy…", session.uris.uriOf(file))];
+}
+
 /** For an editor without a picker of its own. One that cannot ask is told which policy is in force. */
 export async function askForPolicy(session: Session, file: FileId): Promise<void> {
   const inForce = session.analysis.policyStatus(file);

@@ -37,7 +37,7 @@ async function missed(count, first = 1) {
   const { tryProject } = await loadOracle();
   const totals = { projects: 0, pairs: 0, differences: 0, missed: 0 };
   for (let seed = Number(first); totals.projects < Number(count); seed++) {
-    const found = await tryProject(seed);
+    const found = await tryProject(seed, { changes: 2 });
     for (const line of found.missed) console.log(`Missed in ${line}`);
     totals.pairs += found.pairs;
     totals.differences += found.differences;

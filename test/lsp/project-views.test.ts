@@ -83,7 +83,12 @@ test("choosing a policy changes the findings, the status and the choices", async
     isValid: false,
     detail: expect.stringContaining("does not exist"),
   });
-  expect(await editor.findings()).toHaveLength(1);
+  const diagnostics = (await editor.diagnostics())["workflow.json"];
+  const actions = await editor.askOf("codeAction", "workflow.json", {
+    range: diagnostics[0].range,
+    context: { diagnostics },
+  });
+  expect([diagnostics.length, actions.map(({ title }) => title)]).toEqual([1, ["Choose a policy…"]]);
   await editor.execute("boruna.choosePolicy", {});
   expect(await editor.findings()).toEqual([]);
 });

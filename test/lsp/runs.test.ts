@@ -275,6 +275,13 @@ test("an untrusted workspace gets findings and hovers, and runs only once it is 
   expect((await runStep(editor)).status).toBe("completed");
 });
 
+test("a run whose chosen policy is gone offers to choose another", async () => {
+  const editor = await startEditor(CLEAN, OURS);
+  await editor.execute("boruna.choosePolicy", { policy: "gone.json" });
+  await expect(runStep(editor)).rejects.toThrow("does not exist");
+  expect(editor.received("boruna/runFinished")[0].offers.map(({ title }) => title)).toEqual(["Choose a policy…"]);
+});
+
 test("wrong arguments get a message that names the cause", async () => {
   const editor = await startEditor(CLEAN, OURS);
   await expect(editor.execute("boruna.runStep", undefined)).rejects.toThrow("`workflow` is a string");

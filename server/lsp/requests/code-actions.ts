@@ -7,8 +7,10 @@ import {
   CodeActionRequest,
   CodeActionTriggerKind,
   type Command,
+  type Diagnostic,
   type ServerCapabilities,
 } from "../library";
+import { policyOffers } from "../policies";
 import { answer, type Session } from "../session";
 import { isEditable } from "../uris";
 
@@ -39,25 +41,34 @@ export function serveCodeActions(session: Session): ServerCapabilities {
       : [];
   }
 
-  answer(session, CodeActionRequest.type, ({ textDocument: { uri }, range, context: { only, triggerKind } }) => {
-    if (!isEditable(uri)) return [];
-    const file = uris.fileOf(uri);
-    const isAskedFor = (kind: string): boolean => only?.some((each) => `${kind}.`.startsWith(`${each}.`)) === true;
-    // Fix-all analyses the file again, so it is left out of the requests that follow the cursor.
-    const wantsFixAll = only ? isAskedFor(FIX_ALL) : triggerKind === CodeActionTriggerKind.Invoked;
-    const wantsQuickFixes = !only || isAskedFor(CodeActionKind.QuickFix);
-    const offered = wantsQuickFixes ? analysis.fixes(file, convert.linesOf(file).span(range)) : [];
-    const fixAll = wantsFixAll && client.codeActionLiterals ? fixAllIn(file) : [];
-    const offersProject = fixAll.length > 0 && (!only || isAskedFor(FIX_PROJECT));
-    return [
-      ...offered.map(({ finding, fix }) => quickFix(finding, fix)),
-      ...fixAll,
-      ...(offersProject ? [fixProjectAction(uri)] : []),
-    ];
-  });
+  answer(
+    session,
+    CodeActionRequest.type,
+    ({ textDocument: { uri }, range, context: { only, triggerKind, diagnostics } }) => {
+      if (!isEditable(uri)) return [];
+      const file = uris.fileOf(uri);
+      const isAskedFor = (kind: string): boolean => only?.some((each) => `${kind}.`.startsWith(`${each}.`)) === true;
+      // Fix-all analyses the file again, so it is left out of the requests that follow the cursor.
+      const wantsFixAll = only ? isAskedFor(FIX_ALL) : triggerKind === CodeActionTriggerKind.Invoked;
+      const wantsQuickFixes = !only || isAskedFor(CodeActionKind.QuickFix);
+      const offered = wantsQuickFixes ? analysis.fixes(file, convert.linesOf(file).span(range)) : [];
+      const fixAll = wantsFixAll && client.codeActionLiterals ? fixAllIn(file) : [];
+      const offersProject = fixAll.length > 0 && (!only || isAskedFor(FIX_PROJECT));
+      return [
+        ...offered.map(({ finding, fix }) => quickFix(finding, fix)),
+        ...(wantsQuickFixes && diagnostics.some(isAboutPolicy) ? policyOffers(session, file) : []),
+        ...fixAll,
+        ...(offersProject ? [fixProjectAction(uri)] : []),
+      ];
+    },
+  );
 
   const codeActionKinds = [CodeActionKind.QuickFix, FIX_ALL, FIX_PROJECT];
   return { codeActionProvider: client.codeActionLiterals ? { codeActionKinds } : true };
+}
+
+function isAboutPolicy({ code }: Diagnostic): boolean {
+  return code === "invalid-policy" || code === "invalid-settings";
 }
 
 function fixProjectAction(file: string): CodeAction {

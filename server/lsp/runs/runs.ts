@@ -29,7 +29,7 @@ import {
 import { shorten } from "../../protocol/text";
 import { type CancellationToken, type Command, MessageType } from "../library";
 import { ask, delayedProgress, tell } from "../messages";
-import { toProjectPolicy } from "../policies";
+import { policyOffers, toProjectPolicy } from "../policies";
 import { logFailure, refusal, type Session, sendAndForget } from "../session";
 import { offersAfter, runArguments } from "./offers";
 import { programsIn, runView } from "./run-view";
@@ -123,7 +123,8 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
       return report;
     } catch (error) {
       const reason = error instanceof UsageProblem ? error.message : logFailure(connection, "The run", error);
-      if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, neverRan(started, reason)));
+      const finished = { ...neverRan(started, reason), offers: policyOffers(session, subject) };
+      if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished));
       throw refusal(reason);
     } finally {
       active.delete(started.run);
