@@ -12,6 +12,7 @@ import { type RunError, retryClassOf } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import type { TypedValue } from "../vm/values/value";
 import { factsOf } from "./call-facts";
+import { CallList, type EndedCall } from "./call-list";
 import type { DemoAnswers } from "./demo-answers";
 import type { EngineHooks, Machine, StepEffects } from "./hooks";
 import type { Journal } from "./journal";
@@ -50,13 +51,6 @@ interface ProgramSetting {
   readonly input: ((name: string) => string | undefined) | undefined;
 }
 
-interface EndedCall extends Pick<CallReport, "attempt" | "answered_by" | "destination" | "tokens"> {
-  readonly record: CallRecord;
-  /** In the journal, if the step has its calls there. */
-  readonly number: number | undefined;
-  readonly retryAfterMs: number | undefined;
-}
-
 type Answerer = (call: CapabilityCall) => unknown;
 
 /** A file's or a step's program, over all its attempts. */
@@ -68,7 +62,7 @@ export class ProgramRun {
   private readonly answerers = new Map<CapabilitySite, Answerer>();
   private readonly debugOutput: string[] = [];
   private readonly uiOutput: string[] = [];
-  private readonly calls: EndedCall[] = [];
+  private readonly calls = new CallList();
   /** The latest failure at each place in the source, in this attempt. */
   private readonly failedCalls = new Map<CallRecord["location"], EndedCall>();
   private answeredBy: AnsweredBy | undefined;
@@ -176,7 +170,8 @@ export class ProgramRun {
     const head = reporter.result(value, this.setting.step ? undefined : false);
     const failed = ending && "kind" in ending ? this.callBehind(ending) : undefined;
     const calls: CallReport<string>[] = [];
-    for (const call of failed && !this.calls.includes(failed) ? [...this.calls, failed] : this.calls) {
+    const listed = [...this.calls];
+    for (const call of failed && !listed.includes(failed) ? [...listed, failed] : listed) {
       demo?.remember(call.record);
       if (call === failed || !reporter.isFull) calls.push(this.describe(call));
     }
@@ -267,19 +262,20 @@ export class ProgramRun {
     const by = record.allowed ? (this.answeredBy ?? "run") : undefined;
     const isListed = this.attempts === 1 || !callJournal?.earlierAnswer;
     const cause = record.fault?.cause;
-    const facts = {
-      record,
-      attempt: this.attempts,
-      destination: this.destination,
-      answered_by: by,
-      tokens: tokens ?? undefined,
-    };
+    const { attempts: attempt, destination } = this;
     this.answeredBy = this.destination = this.tokens = undefined;
     callJournal?.end(record, { by, tokens, inTransaction: this.effects?.inTransaction });
-    const retryAfterMs = cause instanceof HandlerFailure ? cause.details.retryAfterMs : undefined;
-    const call = { ...facts, number: callJournal?.number, retryAfterMs };
+    const call: EndedCall = {
+      record,
+      attempt,
+      destination,
+      answered_by: by,
+      tokens: tokens ?? undefined,
+      number: callJournal?.number,
+      retryAfterMs: cause instanceof HandlerFailure ? cause.details.retryAfterMs : undefined,
+    };
     if (!isListed) this.unlisted += 1;
-    else if (this.calls.length < reporter.detail.maxCalls) this.calls.push(call);
+    else if (this.calls.length < reporter.detail.maxCalls) this.calls.add(call);
     if (record.fault) this.failedCalls.set(record.location, call);
     // A debugger looks up the types of messages here.
     if (hooks.executeProgram && record.site.name === "send") this.log.calls.push(record);
