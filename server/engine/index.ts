@@ -3,6 +3,7 @@ import type { FileId, Location } from "../language/location";
 import type { SourceText } from "../project/source-text";
 import type { LocationJson } from "../protocol/diagnostics";
 import { locationJson } from "../rules/diagnostics-json";
+import type { Apps } from "./apps";
 import { type Checking, createChecking } from "./checking";
 import { createEditor, type Editor, type EditorHost, type EditorOptions } from "./editor";
 import type { Explaining } from "./explaining";
@@ -23,6 +24,7 @@ export type { RouteJson } from "../rules/diagnostics-json";
 export type { Finding } from "../rules/finding";
 export { isCapabilityRule, RULES } from "../rules/registry";
 export { jsonText, RawJson, writeJson } from "../run/json-text";
+export type * from "./apps";
 export type * from "./checking";
 export * from "./debugging";
 export * from "./editor";
@@ -58,6 +60,8 @@ export interface Engine extends Checking {
   explaining(): Promise<Explaining>;
   /** Planning and running. */
   runs(): Promise<Runs>;
+  /** Framework apps. */
+  apps(): Promise<Apps>;
   /** The runs in a store, which is by default the one that a live run would use. */
   storedRuns(dataDir?: string): Promise<StoredRuns>;
 }
@@ -98,6 +102,7 @@ function engineOver(workspace: Workspace): Engine {
     rewriting: async () => (await import("./rewriting")).createRewriting(workspace),
     explaining: async () => (await import("./explaining")).createExplaining(workspace),
     runs: async () => (await import("./runs")).createRuns(workspace),
+    apps: async () => (await import("./apps")).createApps(workspace),
     storedRuns: async (dataDir) => (await import("./stored-runs")).createStoredRuns(workspace, dataDir),
   };
 }

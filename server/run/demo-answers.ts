@@ -57,6 +57,14 @@ export class DemoAnswers {
     };
   }
 
+  /** If the call has only its capability's stock answer, and that has another type than the call takes: that type. */
+  misfitOfStock(site: CapabilitySite, given: readonly unknown[]): string | undefined {
+    const kinds = Object.keys(STOCK_ANSWERS[site.capability] ?? {}) as ValueType["kind"][];
+    const [first] = kinds;
+    const isMisfit = first && !kinds.includes(successTypeOf(site).kind) && !findAnswer(this.answersFor(site), given);
+    return isMisfit ? showType({ kind: first } as ValueType) : undefined;
+  }
+
   remember(call: CallRecord): void {
     this.starter?.add(call, () => findAnswer(this.answersFor(call.site), call.values.map(toPlain)));
   }

@@ -43,6 +43,7 @@ export async function executePlan(
 }
 
 async function executeFile(context: RunContext, plan: FilePlan): Promise<Ending> {
+  if (plan.app) return (await import("./apps/execute-app")).executeApp(context, plan, plan.app);
   const { reporter, gateway } = context;
   const { program, inputs } = plan;
   const input = (name: string): string | undefined =>

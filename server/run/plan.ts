@@ -22,6 +22,15 @@ export interface PlanBase {
   readonly basis: ReportBasis;
 }
 
+/** One program holds all of an app's functions, so that a state may hold function values. */
+export interface PlannedApp {
+  readonly entries: { readonly update: number; readonly view: number; readonly policies: number | undefined };
+  readonly messages: readonly string[];
+  /** Only if effects are performed: a program that makes the call for each kind of effect, and one for a view. */
+  readonly calls: { readonly byKind: ReadonlyMap<string, Program>; readonly render: Program } | undefined;
+  readonly hasTrees: boolean | undefined;
+}
+
 /** A `demo.json`. */
 export interface PlannedDemo {
   readonly name: string;
@@ -43,6 +52,8 @@ export interface FilePlan extends PlanBase {
   readonly inputs: ReadonlyMap<string, string>;
   /** For the parameters of the program's entry, as plain values. */
   readonly arguments: readonly unknown[] | undefined;
+  /** For a framework app, whose program starts at `init`. */
+  readonly app?: PlannedApp;
 }
 
 export interface WorkflowPlan extends PlanBase {

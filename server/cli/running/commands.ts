@@ -19,6 +19,11 @@ export interface RunFlags extends CommonFlags {
   readonly record?: string;
 }
 
+export interface AppFlags extends Pick<CommonFlags, "policy" | "maxSteps" | "json"> {
+  readonly messages?: readonly string[];
+  readonly effects?: boolean;
+}
+
 export interface StoreFlags {
   readonly dataDir?: string;
   readonly json?: boolean;
@@ -93,6 +98,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .action(async (folder: string, flags: WorkflowRunFlags) => (await import("./run")).runWorkflow(folder, flags));
   addCommonOptions(addSessionOptions(workflowRun));
   addStoredRunCommands(workflow);
+  addFrameworkCommands(program);
 
   const evidence = program.command("evidence").description("work with the evidence bundles of recorded workflow runs");
   const bundleCommand = (name: string, description: string): Command =>
@@ -108,6 +114,28 @@ export function addRunningCommands(program: Command, workflow: Command): void {
   bundleCommand("inspect", "show a bundle's code, destinations and approvers").action(
     async (folder: string, flags: VerifyFlags) => (await import("./evidence")).inspectEvidence(folder, flags),
   );
+}
+
+function addFrameworkCommands(program: Command): void {
+  const framework = program.command("framework").description("validate or run an app made of init, update and view");
+  framework
+    .command("validate")
+    .description("check that a file is a framework app")
+    .argument("<file>", "an .ax file")
+    .addOption(jsonOption())
+    .action(async (file: string, flags: AppFlags) => (await import("./framework")).validateApp(file, flags));
+  const test = framework
+    .command("test")
+    .description("send messages to an app, and print its states, its effects and its last view")
+    .argument("<file>", "an .ax file")
+    .option("-m, --messages <TAG:PAYLOAD,...>", "the messages to send (repeatable)", (list, earlier: string[] = []) => [
+      ...earlier,
+      list,
+    ])
+    .option("--effects", "pass effects and views through the gateway, and send the demo answers back as messages")
+    .addOption(policyOption())
+    .action(async (file: string, flags: AppFlags) => (await import("./framework")).testApp(file, flags));
+  addCommonOptions(test);
 }
 
 function addStoredRunCommands(workflow: Command): void {

@@ -69,7 +69,8 @@ export class ProgramBuilder {
 
 /** Gives each distinct type one index. Types can be thousands of levels deep, so nothing here recurses. */
 export class TypeTable {
-  private readonly entries: TypeEntry[] = SIMPLE_TYPES.map((kind) => ({ kind, parts: [] }));
+  /** Whole once `finish` has been called. */
+  readonly entries: TypeEntry[] = SIMPLE_TYPES.map((kind) => ({ kind, parts: [] }));
   private readonly byObject = new Map<Type, TypeIndex>();
   private readonly byKey = new Map<string, TypeIndex>(SIMPLE_TYPES.map((kind, index) => [`${kind} `, index]));
   private readonly unfilled: { readonly type: DeclaredType; readonly parts: TypeIndex[] }[] = [];

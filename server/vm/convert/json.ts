@@ -6,7 +6,7 @@ import { Fault } from "../run-error";
 import type { ValueType } from "../value-type";
 import { floatLiteral, floatToJson } from "../values/float";
 import { type Bytes, decode, flatten, type Text } from "../values/text";
-import { NONE, TypedValue, ValueError } from "../values/value";
+import { type FunctionValue, NONE, TypedValue, ValueError } from "../values/value";
 import { atPointer, build, SourceError } from "./build";
 import { JsonSource } from "./json-source";
 import { ValueWriter } from "./write";
@@ -75,6 +75,7 @@ const JSON_TEXT = new ValueWriter({
   separator: ",",
   simple(value, kind) {
     if (kind === "string") return quote(flatten(value as Text));
+    if (kind === "function") return JSON.stringify((value as FunctionValue).name);
     if (kind !== "float") return `${value}`;
     if (Number.isFinite(value)) return floatToJson(value as number);
     throw new Fault("InvalidArgument", `JSON cannot hold the Float ${floatLiteral(value as number)}`);
