@@ -1,4 +1,5 @@
 import { commands, type ExtensionContext } from "vscode";
+import { registerAppView } from "./app/app-view";
 import { registerDebugger } from "./debugger";
 import { registerEditingCommands } from "./editing-commands";
 import { registerGraphView } from "./graph/graph-view";
@@ -25,6 +26,7 @@ export function activate(context: ExtensionContext): void {
     registerPolicyStatus(server),
     registerPolicyCommands(server),
     registerGraphView(server, run, context.extensionUri),
+    registerAppView(server, context.extensionUri),
     registerWhy(server),
     registerDebugger(server, askPayload, context.extensionUri),
     registerNewWorkflow(),

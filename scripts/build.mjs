@@ -49,11 +49,12 @@ const PROGRAMS = {
     Object.entries(LIVE_LIBRARIES).map(([name, { entry }]) => [name, { ...ON_NODE, entry, external: ["pg-native"] }]),
   ),
   extension: { ...ON_NODE, entry: "client/extension.ts" },
+  "app-page": { platform: "browser", target: "es2022", entry: "client/app/page/main.ts" },
   "graph-page": { platform: "browser", target: "es2022", entry: "client/graph/page/main.ts" },
 };
 
 /** The editor never runs live, and starts its servers without the launcher. */
-const IN_VSIX = ["extension", "graph-page", "lsp", "dap", "runner"];
+const IN_VSIX = ["extension", "app-page", "graph-page", "lsp", "dap", "runner"];
 
 const chosen = new Set(process.argv.slice(2));
 const isForVsix = chosen.delete("--vsix");

@@ -6,7 +6,6 @@ import {
   type FileRenameEvent,
   Uri,
   ViewColumn,
-  type Webview,
   type WebviewPanel,
   window,
   workspace,
@@ -18,6 +17,7 @@ import { isSameFile, reveal } from "../files";
 import { ANSWER_COMMAND, type CurrentRun } from "../runs/current-run";
 import type { Server } from "../server";
 import { allWorkflows, graphOf, pickWorkflow } from "../targets";
+import { loadPage } from "../webview";
 import type { PageRequest, PageState, SavedPage } from "./messages";
 
 const VIEW_TYPE = "boruna.graph";
@@ -67,7 +67,6 @@ class GraphView {
     public workflow: string,
   ) {
     const { server, run, extensionUri } = setting;
-    const dist = Uri.joinPath(extensionUri, "dist");
     const subscriptions = Disposable.from(
       panel.webview.onDidReceiveMessage((request) => this.serve(request)),
       server.onProjectChanged(this.refresh),
@@ -76,9 +75,7 @@ class GraphView {
       workspace.onDidRenameFiles((event) => this.followRename(event)),
     );
     panel.onDidDispose(() => subscriptions.dispose());
-    panel.iconPath = Uri.joinPath(extensionUri, "client", "media", "file-icon.svg");
-    panel.webview.options = { enableScripts: true, localResourceRoots: [dist] };
-    panel.webview.html = pageFor(panel.webview, dist);
+    loadPage(panel, extensionUri, "graph-page", "Workflow graph");
   }
 
   private async update(): Promise<void> {
@@ -137,22 +134,6 @@ class GraphView {
 
 function titleOf({ name }: WorkflowGraph): string {
   return `Graph: ${shorten(name, 40)}`;
-}
-
-/** The page holds no text of the user's. That arrives in messages, and is only ever set as an element's text. */
-function pageFor(webview: Webview, dist: Uri): string {
-  const asset = (name: string) => webview.asWebviewUri(Uri.joinPath(dist, name));
-  const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<title>Workflow graph</title>
-<link rel="stylesheet" href="${asset("graph-page.css")}">
-</head>
-<body><script src="${asset("graph-page.js")}"></script></body>
-</html>`;
 }
 
 /** What the graph of this workflow shows of the run. */

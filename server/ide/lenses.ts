@@ -9,7 +9,7 @@ import type { Project } from "../project/project";
 export interface Lens {
   readonly span: FileSpan;
   readonly title: string;
-  readonly action: "run" | "debug" | "pick-policy" | "show-graph";
+  readonly action: "run" | "debug" | "pick-policy" | "show-graph" | "run-app";
   readonly target: RunTarget;
 }
 
@@ -56,8 +56,15 @@ export function runSubject(project: Project, named: RunTarget): RunSubject {
 
 export function lenses(project: Project, file: FileId): Lens[] {
   const role = project.roleOf(file);
-  if (role === "source") return sourceLenses(project, file);
+  if (role === "source") return [...appLenses(project, file), ...sourceLenses(project, file)];
   return role === "workflow" ? workflowLenses(project, file) : [];
+}
+
+function appLenses(project: Project, file: FileId): Lens[] {
+  const module = project.module(file);
+  const checked = module?.functionNamed("init");
+  if (!checked || !module?.functionNamed("update") || !module.functionNamed("view")) return [];
+  return [{ span: locateName({ module, checked }), title: "Run app", action: "run-app", target: { file } }];
 }
 
 function sourceLenses(project: Project, file: FileId): Lens[] {

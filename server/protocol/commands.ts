@@ -30,6 +30,8 @@ export const CLIENT_COMMANDS = {
   pickPolicy: "boruna.pickPolicy",
   /** `{ workflow }`. */
   showGraph: "boruna.showGraph",
+  /** `{ file }`, a framework app. */
+  runApp: "boruna.runApp",
   /** `RunStepArguments` or `RunFileArguments`, with `policy` set to the editor's choice, if there is one. */
   debug: "boruna.debug",
   /** These two are VS Code's own, and take no argument. They follow a completion that leaves something to fill in. */

@@ -69,7 +69,9 @@ describe("messages", () => {
   test("each gives a state and its effects, which stay data", async () => {
     const report = await send(app(), ["add:+02", "random", "add", " add: -5 "]);
     expect(report.cycles.map(({ state }) => state)).toEqual([2, 2, 2, -3]);
-    expect(report.cycles[1].effects).toEqual([{ kind: "random", payload: "https://a.example.com/", callback_tag: "add" }]);
+    expect(report.cycles[1].effects).toEqual([
+      { kind: "random", payload: "https://a.example.com/", callback_tag: "add" },
+    ]);
     expect(report).toMatchObject({ status: "completed", initial: { state: 0 }, state: -3, view: [-3], calls: [] });
   });
 
@@ -87,7 +89,12 @@ describe("messages", () => {
 
   test("a state may hold a function", async () => {
     const more = "fn first(n: Int) -> Int { 1 }\nfn second(n: Int) -> Int { 2 }";
-    const source = app({ state: "Fn(Int) -> Int", start: "first", add: "if state(0) == 1 { second } else { first }", more });
+    const source = app({
+      state: "Fn(Int) -> Int",
+      start: "first",
+      add: "if state(0) == 1 { second } else { first }",
+      more,
+    });
     expect((await send(source, ["add", "add"])).cycles.map(({ state }) => state)).toEqual(["second", "first"]);
   });
 

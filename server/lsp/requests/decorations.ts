@@ -90,6 +90,8 @@ export function serveLenses(session: Session): ServerCapabilities {
         return ifOffered(CLIENT_COMMANDS.debug, runArguments(session, target, chosenPolicy(session)));
       case "pick-policy":
         return pickPolicyCommand(session, title, uri);
+      case "run-app":
+        return ifOffered(CLIENT_COMMANDS.runApp, { file: uri });
       case "show-graph":
         return ifOffered(CLIENT_COMMANDS.showGraph, { workflow: uri });
     }

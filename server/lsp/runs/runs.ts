@@ -31,6 +31,7 @@ import { type CancellationToken, type Command, MessageType } from "../library";
 import { ask, delayedProgress, tell } from "../messages";
 import { policyOffers, toProjectPolicy } from "../policies";
 import { logFailure, refusal, type Session, sendAndForget } from "../session";
+import { serveApps } from "./apps";
 import { offersAfter, runArguments } from "./offers";
 import { programsIn, runView } from "./run-view";
 
@@ -67,8 +68,13 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
     isTrusted = true;
   });
 
-  async function run(request: RunArguments, token: CancellationToken): Promise<RunReport> {
+  function requireTrust(): void {
     if (!isTrusted) throw refusal(NOT_TRUSTED);
+  }
+  serveApps(session, requireTrust);
+
+  async function run(request: RunArguments, token: CancellationToken): Promise<RunReport> {
+    requireTrust();
     const { step, approve, triggers = {} } = request as Partial<RunStepArguments>;
     const named: RunTarget =
       "file" in request ? { file: uris.fileOf(request.file) } : { workflow: uris.fileOf(request.workflow), step };

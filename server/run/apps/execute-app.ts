@@ -3,7 +3,7 @@ import { CAPABILITIES } from "../../capabilities/capabilities";
 import { showType } from "../../language/show";
 import type { AppMessage } from "../../protocol/app-report";
 import type { CallReport } from "../../protocol/run-report";
-import { counted, shorten } from "../../protocol/text";
+import { shorten } from "../../protocol/text";
 import type { FunctionCode, Program } from "../../vm/bytecode";
 import { emptyValue } from "../../vm/convert/empty-value";
 import { Parts } from "../../vm/convert/parts";
@@ -169,9 +169,7 @@ class AppRun {
     const { capabilities, maxEffects } = this.permissions;
     const refuse = (message: string): never => this.fail("AppPolicyViolation", message, this.app.entries.policies);
     if (maxEffects > 0 && effects.length > maxEffects)
-      refuse(
-        `\`update\` returned ${counted(effects.length, "effect")}, and \`policies()\` allows ${maxEffects} in a cycle`,
-      );
+      refuse(`too many effects: \`update\` returned ${effects.length}, and \`policies()\` allows ${maxEffects}`);
     for (const { kind } of effects) {
       const needed = CAPABILITY_OF_KIND.get(kind);
       if (!capabilities.includes(needed))
