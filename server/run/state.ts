@@ -221,6 +221,8 @@ export interface StepState {
 export interface CallState {
   readonly call: CallEntry;
   readonly attempt: number;
+  /** The index of the sources that made it. */
+  readonly sources: number;
   answer: AnswerEntry | undefined;
   /** Whether it is to be made again. */
   isDue: boolean;
@@ -268,7 +270,7 @@ function applyToStep(step: StepState, entry: Extract<Entry, { step: string }>, s
       const { capability } = step.sites[entry.site] as SiteEntry;
       if (!entry.isDenied) step.spent.set(capability, (step.spent.get(capability) ?? 0) + 1);
       if (entry.repeats !== undefined) step.calls.delete(entry.repeats);
-      step.calls.set(entry.number, { call: entry, attempt: step.attempts, answer: undefined, isDue: false });
+      step.calls.set(entry.number, { call: entry, attempt: step.attempts, sources, answer: undefined, isDue: false });
       step.callCount = entry.number + 1;
       return;
     }

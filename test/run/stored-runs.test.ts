@@ -189,6 +189,32 @@ describe("changed code", () => {
   });
 });
 
+describe("actors that go on", () => {
+  const acting = (worker, main) => ({
+    "workflow.json": { steps: [step("a", { capabilities: ["net.fetch", "actor.spawn"] })] },
+    "a.ax": `fn first() -> String !{net.fetch} {\n${worker}\n}\nfn second() -> String !{net.fetch} {\n${main}\n}
+      fn main() !{net.fetch, actor.spawn} {\n spawn first\n spawn second\n}`,
+  });
+
+  test("may get ahead of one whose write is made already, also after a kill", async () => {
+    const { run, resume, made, lines, journalPath } = withOutside(acting(`${GET}\n${post('"x"')}`, post('"x"')), {
+      0: refused,
+    });
+    const { run_id: id } = await run();
+    expect([(await resume(id)).status, made]).toEqual(["completed", ["get", "x", "get", "x"]]);
+    const lastWrite = lines(id).findLastIndex((line) => line.includes('"isWrite"'));
+    writeFileSync(journalPath(id), lines(id).slice(0, lastWrite).join(""));
+    expect([(await resume(id)).status, made.slice(4)]).toEqual(["completed", ["x"]]);
+  });
+
+  test("do not make a write again that changed code has moved to another", async () => {
+    const { run, resume, made, write } = withOutside(acting('""', `${post('"x"')}\n${GET}`), { 1: refused });
+    const { run_id: id } = await run();
+    write("a.ax", acting(post('"x"'), GET)["a.ax"]);
+    expect([(await resume(id, { acceptChanges: true })).error.kind, made]).toEqual(["ReplayMismatch", ["x", "get"]]);
+  });
+});
+
 describe("going on", () => {
   const retry = { retry: { max_attempts: 3, on_transient: true } };
   const TWO_WRITES = `${post('"x"')} ++ ${post('"y"')}`;
@@ -233,6 +259,7 @@ describe("going on", () => {
     expect(await (await store()).prune(0)).toEqual([]);
     await expect(resume(id, { assumeResult: "7" })).rejects.toThrow("not the JSON of the `String`");
     expect([valuesOf(await resume(id, { assumeResult: '"seen"' })), made]).toEqual([['"r1seen"'], ["x", "y", "y"]]);
+    expect((await (await store()).show(id)).notes).toEqual([expect.stringContaining("a person gave its result")]);
     expect(await (await store()).prune(1)).toEqual([]);
     expect(await (await store()).prune(0)).toEqual([id]);
   });

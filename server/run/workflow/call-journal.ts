@@ -41,8 +41,6 @@ export class CallJournal {
   private readonly made = new Map<number, number>();
   private readonly sites = new Map<CapabilitySite, Map<Location, number>>();
   private underway!: Underway;
-  /** Once a failed call has been made again, its actor may go further than before while others are still behind. */
-  private hasRepeated = false;
   private isInTransaction = false;
 
   constructor(
@@ -87,7 +85,6 @@ export class CallJournal {
     if (next && !earlier) this.dropPending(`calls \`${call.site.name}\``, next);
     if (earlier) waiting?.pop();
     if (waiting?.length === 0) this.pending.delete(call.actor);
-    this.hasRepeated ||= earlier?.isDue === true;
     this.made.set(call.actor, (this.made.get(call.actor) ?? 0) + 1);
     this.underway = { call, args, earlier };
     return this.earlierAnswer !== undefined;
@@ -109,9 +106,11 @@ export class CallJournal {
   start({ isWrite, destination }: Partial<CallFacts>, isDenied = false): void {
     const { call, args, earlier } = this.underway;
     if (isWrite && !earlier && this.pending.size > 0) {
-      // Changed code may have moved a write to another actor.
-      const isMoved = (each: CallState): boolean => !this.hasRepeated || this.isSame(each, call, args);
-      const made = [...this.pending.values()].flat().find((each) => isWritten(each) && isMoved(each));
+      // An actor whose call failed may go further than before while others are behind. But where the code has changed,
+      // this may be a write of theirs that has moved here.
+      const made = [...this.pending.values()]
+        .flat()
+        .find((each) => isWritten(each) && each.sources < this.step.sources);
       if (made) throw this.difference(`calls \`${call.site.name}\` in another actor`, made);
     }
     this.requireSound();

@@ -36,7 +36,7 @@ interface Obstacle {
 
 /** Readies each step that an earlier process left unfinished. A person's answer settles one call in doubt. */
 export function prepareToGoOn(context: RunContext, plan: WorkflowPlan): Obstacle | undefined {
-  const { journal } = context;
+  const { journal, reporter } = context;
   let resolution = context.hooks.resolution;
   for (const { id, location } of plan.steps) {
     const state = journal.state.steps.get(id);
@@ -52,9 +52,11 @@ export function prepareToGoOn(context: RunContext, plan: WorkflowPlan): Obstacle
         result: journal.keep(resolution.assumed.json),
       });
       way = wayOn(journal, id, undefined, false);
+      reporter.notes.add(`A write of step \`${id}\` was in doubt, and a person gave its result.`);
       resolution = undefined;
     } else if (way.kind === "in-doubt" && resolution?.repeatsCall) {
       way = wayOn(journal, id, error && { kind: error.kind, failedCall }, true);
+      reporter.notes.add(`A write of step \`${id}\` was in doubt, and a person said to make it again.`);
       resolution = undefined;
     }
     if (way.kind === "blocked") {
