@@ -1,6 +1,6 @@
 /** Comments, quoted text and names, parameters and words as SQLite reads them, then any other character. */
 const PIECE =
-  /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?|\?\d*|[:@#]?[\w$\u0080-\uffff]+|[\s\S]/g;
+  /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|(?:"[^"]*"?)+|`[^`]*`?|\[[^\]]*\]?|\?\d*|[:@#]?[\w$\u0080-\uffff]+|[\s\S]/g;
 const BLANK = /^(?:--|\/\*|[ \t\n\f\r])/;
 
 export function piecesOf(sql: string): string[] {

@@ -60,6 +60,23 @@ test.each([
   expect(direct("select id from items")).toHaveLength(1);
 });
 
+test.each(["select 7", "with n as (select 7) select * from n", "pragma user_version"])(
+  "`%s` is no count of changes",
+  async (sql) => {
+    const { error } = await runLive(program("Int", `change("${sql}", [])`), { db: setUp().db });
+    expect(error.message).toContain("an Int result is the number of rows changed");
+  },
+);
+
+test("a write to a full-text table waits for another program's lock", async () => {
+  const { db, direct } = setUp("wal");
+  direct("create virtual table notes using fts5(v)");
+  const other = new Database(db).exec("begin immediate");
+  setTimeout(() => other.exec("commit").close(), 700);
+  const { value } = await runLive(program("Int", `change("insert into notes values ('ink')", [])`), { db });
+  expect(value).toBe("1");
+});
+
 test("a transaction spans calls, and one that is left open fails the run", async () => {
   const { db, direct } = setUp();
   const control = (word) => `change("${word}", [])`;
@@ -210,7 +227,33 @@ describe("as the `sqlite3` program", () => {
     direct(`create view inner_view as select "open" as v from (select 'column' as open)
       union all select "name" from items where name = "open" and price >= 1.5 -- "open"`);
     expect(await texts(db, "select v from outer_view")).toBe('[Row { v: "column!" }, Row { v: "open!" }]');
-    expect(await texts(db, 'select "nmae" as v from outer_view')).toContain('no such column: "nmae"');
+    expect(await texts(db, "select nmae as v from outer_view")).toContain("no such column: nmae");
+  });
+
+  test("so may a statement", async () => {
+    const { db, direct } = setUp();
+    await texts(db, 'create table states (name check (name in ("open", "it""s")))');
+    await texts(db, 'insert into states ("name") values ("open"), ("it""s")');
+    expect(await texts(db, 'select "name" || "!" as v from states where name = "open"')).toBe('[Row { v: "open!" }]');
+    expect(direct("select name from states")).toEqual([{ name: "open" }, { name: 'it"s' }]);
+  });
+
+  test.each(["delete", "wal"])("so may a trigger, which stays as it is stored, in journal mode %s", async (mode) => {
+    const { db, direct } = setUp(mode);
+    direct("create table log (what)");
+    direct('create view marks as select "!" as mark');
+    direct(`create trigger noted after insert on items when new."name" <> "quiet"
+      begin insert into log select "added " || new.name || mark from marks; end`);
+    const schemaOf = () => [direct("select rowid, * from sqlite_schema"), direct("pragma schema_version")];
+    const schema = schemaOf();
+    const changes = (...statements) =>
+      runLive(program("List<Int>", `[${statements.map((sql) => `change(${quoted(sql)}, [])`)}]`), { db });
+    const add = (name) => `insert into items (name) values (${name})`;
+    const undone = ["begin", "create table draft (a)", add("'undone'"), "rollback"];
+    const { value } = await changes(add("'a'"), ...undone, add('"quiet"'), add('"b"'));
+    expect(value).toBe("[1, 0, 0, 1, 0, 1, 1]");
+    expect(direct("select what from log")).toEqual([{ what: "added a!" }, { what: "added b!" }]);
+    expect(schemaOf()).toEqual(schema);
   });
 });
 

@@ -2,18 +2,18 @@
 import { Worker } from "node:worker_threads";
 import type Sqlite from "better-sqlite3";
 import { errorCode, systemReason } from "../../../host/system-error";
-import { MAX_ROWS, NO_ANSWER, type QueryAnswer, type SqlValue, TOO_MANY_ROWS } from "./database";
-import { withLegacyViews } from "./sqlite-views";
+import { MAX_ROWS, NO_ANSWER, NOT_A_CHANGE, type Query, type QueryAnswer, TOO_MANY_ROWS } from "./database";
+import { withStatement } from "./sqlite-strings";
+
+interface RunRequest extends Pick<Query<unknown>, "sql" | "values" | "wants"> {
+  readonly kind: "run";
+  /** For a statement that may change something. One that is held waits for `keep` or `undo`. */
+  readonly change: "keep" | "hold" | undefined;
+}
 
 export type SqliteRequest =
   | { readonly kind: "open"; readonly file: string; readonly isReadOnly: boolean }
-  | {
-      readonly kind: "run";
-      readonly sql: string;
-      readonly values: readonly SqlValue[];
-      /** For a statement that may change something. One that is held waits for `keep` or `undo`. */
-      readonly change: "keep" | "hold" | undefined;
-    }
+  | RunRequest
   | { readonly kind: "keep" | "undo" | "close" };
 
 export type SqliteAnswer = QueryAnswer & { readonly inTransaction: boolean };
@@ -29,6 +29,7 @@ const ORPHAN_WATCH = `
   setInterval(() => process.ppid === parent || process.kill(process.pid, "SIGKILL"), 250);`;
 
 let database: Sqlite.Database;
+let keep = "";
 let undo = "";
 
 new Worker(ORPHAN_WATCH, { eval: true, workerData: process.ppid }).unref();
@@ -45,16 +46,19 @@ process.on("message", (request: SqliteRequest) => {
 });
 
 function serve(request: SqliteRequest): QueryAnswer | undefined {
-  if (request.kind === "run" && !request.change) return run(request.sql, request.values);
+  if (request.kind === "run" && !request.change) return run(request);
   if (request.kind === "run") {
-    undo = database.inTransaction ? `ROLLBACK TO ${SAVEPOINT}; RELEASE ${SAVEPOINT}` : "ROLLBACK";
-    database.exec(`SAVEPOINT ${SAVEPOINT}`);
-    const answer = undoOnFailure(() => run(request.sql, request.values));
+    const isNested = database.inTransaction;
+    keep = isNested ? `RELEASE ${SAVEPOINT}` : "COMMIT";
+    undo = isNested ? `ROLLBACK TO ${SAVEPOINT}; RELEASE ${SAVEPOINT}` : "ROLLBACK";
+    // SQLite does not wait for the write lock once a transaction has read, as one on a full-text table does first.
+    database.exec(isNested ? `SAVEPOINT ${SAVEPOINT}` : "BEGIN IMMEDIATE");
+    const answer = undoOnFailure(() => run(request));
     if (request.change === "keep") serve({ kind: "keep" });
     return answer;
   }
   if (request.kind === "open") open(request.file, request.isReadOnly);
-  else if (request.kind === "keep") undoOnFailure(() => database.exec(`RELEASE ${SAVEPOINT}`));
+  else if (request.kind === "keep") undoOnFailure(() => database.exec(keep));
   else if (request.kind === "undo") database.exec(undo);
   else database.close();
   return undefined;
@@ -93,10 +97,11 @@ function undoOnFailure<Result>(work: () => Result): Result {
   }
 }
 
-function run(sql: string, values: readonly SqlValue[]): QueryAnswer {
+function run({ sql, values, wants, change }: RunRequest): QueryAnswer {
   const bound = values.map((value) => (typeof value === "boolean" ? BigInt(value) : value));
-  return withLegacyViews(database, sql, (statement) => {
+  return withStatement(database, sql, change !== undefined, (statement) => {
     if (!statement.reader) return { ...NO_ANSWER, changes: statement.run(bound).changes };
+    if (statement.readonly && wants === "changes") throw new Error(NOT_A_CHANGE);
     const rows: unknown[][] = [];
     for (const row of statement.raw().iterate(bound)) {
       if (rows.push(row as unknown[]) > MAX_ROWS) throw new Error(TOO_MANY_ROWS);

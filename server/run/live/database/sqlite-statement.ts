@@ -31,9 +31,8 @@ interface Statement {
 
 /** A statement is a write unless it is sure to be none. A `COMMIT` is one, as it is what makes the changes last. */
 export function describeStatement(sql: string): Omit<CallFacts, "destination"> {
-  const [first, pragma = "", setting] = tokensOf(sql.toUpperCase());
-  if (first !== "PRAGMA")
-    return { isWrite: !(KINDS.get(first ?? "") === "read" || (first === "WITH" && onlyReads(sql, true))) };
+  const [first = "", pragma = "", setting] = tokensOf(sql.toUpperCase());
+  if (first !== "PRAGMA") return { isWrite: kindOf(first, sql) !== "read" };
   return {
     isWrite: setting !== undefined && ["USER_VERSION", "APPLICATION_ID"].includes(pragma),
     isConnectionSetting: setting !== undefined && pragma === "FOREIGN_KEYS",
@@ -48,7 +47,7 @@ export function admitStatement(sql: string, values: readonly SqlValue[]): Statem
   const [first, second] = words;
   if (first === undefined) throw failure("the query is empty");
 
-  const kind = KINDS.get(first);
+  const kind = kindOf(first, sql);
   if (first === "ATTACH" || (first === "VACUUM" && words.includes("INTO"))) {
     throw refusal("a query cannot reach any file but the one named by `--db`");
   }
@@ -66,6 +65,10 @@ export function admitStatement(sql: string, values: readonly SqlValue[]): Statem
       .join(""),
     values: valuesInOrder(tokens, values),
   };
+}
+
+function kindOf(firstWord: string, sql: string): StatementKind | undefined {
+  return firstWord === "WITH" && onlyReads(sql, true) ? "read" : KINDS.get(firstWord);
 }
 
 /** A trigger's body has statements of its own, and ends at `; END`. */

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { systemReason } from "../../../host/system-error";
 import { failure, refusal } from "../../failures";
-import { type Connection, type Database, NOT_A_CHANGE, type Query, READ_ONLY } from "./database";
+import { type Connection, type Database, type Query, READ_ONLY } from "./database";
 import type { SqliteAnswer, SqliteFailure, SqliteReply, SqliteRequest } from "./sqlite-process";
 import { admitStatement, describeStatement } from "./sqlite-statement";
 
@@ -55,11 +55,10 @@ export function sqliteDatabase(path: string, bundle: string, isReadOnly: boolean
 
 async function perform<Result>(sqlite: SqliteProcess, query: Query<Result>): Promise<Result> {
   const { kind, sql, values } = admitStatement(query.sql, query.values);
-  if (kind === "read" && query.wants === "changes") throw failure(NOT_A_CHANGE);
   // A count of changes always fits, and in a transaction nothing is final yet, so there is no need to ask twice.
   const isSure = query.wants === "changes" && sqlite.inTransaction;
   const change = kind !== "change" ? undefined : isSure ? "keep" : "hold";
-  const answer = await sqlite.ask({ kind: "run", sql, values, change }, query.signal);
+  const answer = await sqlite.ask({ kind: "run", sql, values, wants: query.wants, change }, query.signal);
   if (change !== "hold") return query.convert(answer);
   let result: Result;
   try {
