@@ -5,6 +5,7 @@ import {
   fsyncSync,
   mkdirSync,
   openSync,
+  readdirSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -34,6 +35,14 @@ export async function writeText(file: FileId, text: string): Promise<void> {
 /** On Windows a virus scanner or an indexer may hold a new file for a moment. */
 const RENAME_PATIENCE_MS = 1000;
 
+/** No write takes this long, so an older draft is one that a killed process left. */
+const DRAFT_LIFETIME_MS = 10 * 60_000;
+const sweptFolders = new Set<string>();
+
+export function isDraft(name: string): boolean {
+  return /^\.boruna-[\da-f-]{36}\.tmp$/.test(name);
+}
+
 /**
  * Writes a draft beside the file and renames it over the file. Throws the system's error. The libraries that do this
  * all install signal handlers, which a program that embeds us must not get.
@@ -45,8 +54,9 @@ export function replaceFile(nativePath: string, text: string): void {
   if (old) accessSync(target, constants.W_OK);
   if (old && (old.mode & 0o222) === 0) throw Object.assign(new Error("the file is read-only"), { code: "EACCES" });
   if (!old) mkdirSync(dirname(target), { recursive: true });
+  sweepDrafts(dirname(target));
   // The draft is not named after the file, whose name may be as long as a name can be.
-  const draft = join(dirname(target), `.${crypto.randomUUID()}.tmp`);
+  const draft = join(dirname(target), `.boruna-${crypto.randomUUID()}.tmp`);
   const descriptor = openSync(draft, "wx", old?.mode);
   try {
     try {
@@ -62,5 +72,19 @@ export function replaceFile(nativePath: string, text: string): void {
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+/** Once for each folder, since listing it for every file would take quadratic time. */
+function sweepDrafts(folder: string): void {
+  if (sweptFolders.has(folder)) return;
+  sweptFolders.add(folder);
+  try {
+    for (const name of readdirSync(folder).filter(isDraft)) {
+      const draft = join(folder, name);
+      if (statSync(draft).mtimeMs < Date.now() - DRAFT_LIFETIME_MS) rmSync(draft);
+    }
+  } catch {
+    // The folder may not be listed, or another process was quicker. The write does not depend on it.
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Files } from "../../server/run/live/files";
@@ -159,4 +159,14 @@ describe("what the run rests on", () => {
       expect(error).toMatchObject({ kind: "CapabilityDenied", message: expect.stringContaining("rests on") });
     },
   );
+});
+
+test("the draft of a killed write is in no listing, and a later write removes it", () => {
+  const [left, underWay] = [1, 2].map(() => `.boruna-${crypto.randomUUID()}.tmp`);
+  const folder = folderWith({ [left]: "half", [underWay]: "half", ".mine.tmp": "whole" });
+  for (const name of [left, ".mine.tmp"]) utimesSync(join(folder, name), 0, 0);
+  const policy = { allowedRoots: [folder], maxListEntries: 100 };
+  expect(listFolder(policy, folder)).toEqual([".mine.tmp"]);
+  writeText(policy, join(folder, "a.txt"), "a");
+  expect(readdirSync(folder).sort()).toEqual([underWay, ".mine.tmp", "a.txt"]);
 });

@@ -13,7 +13,7 @@ import {
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import type { FsPolicy } from "../../capabilities/policy";
 import { decodeData } from "../../host/decode-text";
-import { replaceFile } from "../../host/replace-file";
+import { isDraft, replaceFile } from "../../host/replace-file";
 import { errorCode, systemReason } from "../../host/system-error";
 import { quotedList } from "../../project/wording";
 import { HandlerFailure } from "../../vm/handlers";
@@ -62,7 +62,8 @@ export class Files {
 
   list(path: string): string[] {
     return this.confined(path, "list", (real, { maxListEntries }) => {
-      const names = readdirSync(real, { encoding: "buffer" });
+      // A draft is half a file, of a write that is under way or was killed.
+      const names = readdirSync(real, { encoding: "buffer" }).filter((name) => !isDraft(name.toString()));
       if (names.length > maxListEntries) {
         throw failure(`\`${path}\` has more than ${maxListEntries} entries (\`fs_policy.max_list_entries\`)`);
       }
