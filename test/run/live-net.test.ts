@@ -157,6 +157,7 @@ describe("a reply", () => {
     ["deflate", deflateSync],
     ["deflate", deflateRawSync],
     ["br", brotliCompressSync],
+    ["UTF-8", (text) => text],
     ["gzip, BR", (text) => brotliCompressSync(gzipSync(text))],
   ])("in %s is decoded, within the limit on its decoded size", async (encoding, compress) => {
     const text = "é".repeat(500);
@@ -172,7 +173,9 @@ describe("a reply", () => {
     ["text/plain; charset=ISO-8859-1", [0xe9, 0x80], "é€"],
     ['text/plain;charset="shift_jis"', [0x82, 0xa0], "あ"],
     ["text/plain; charset=utf-16le", [0xff, 0xfe, 0xe9, 0], "é"],
+    ["text/plain; charset='latin1'", [0xe9], "é"],
     ["text/plain", [0xc3, 0xa9], "é"],
+    ["text/plain; charset=utf8mb4", [0xc3, 0xa9], "é"],
   ])("of type %s is read by its charset", async (type, bytes, text) => {
     expect((await request(await replying(200, { "content-type": type }, Buffer.from(bytes)))).value).toBe(quoted(text));
   });
@@ -208,6 +211,15 @@ describe("services", () => {
     expect([report.value, requests.length]).toEqual([expect.stringMatching(/^"Err .*holds the credential/), 1]);
     expect(JSON.stringify(report)).not.toContain(TOKEN);
   });
+
+  test.each(["ab\\/cd+e=", "ab/cd\\u002Be\\u003d", "ab%2Fcd%2be%3D"])(
+    "so is one that spells it %s",
+    async (spelling) => {
+      const { url } = await replying(400, {}, `{"error": "bad token ${spelling}"}`);
+      const options = { services: servicesFile({ [url]: BEARER }), environment: { SHOP_TOKEN: "ab/cd+e=" } };
+      expect((await runLive(sending(url), options)).value).toContain("holds the credential");
+    },
+  );
 
   test.each([
     [
@@ -364,13 +376,7 @@ describe("failures", () => {
     ],
     ["larger than 20 bytes", "CapabilityFailed", true, (response) => response.end("x".repeat(21))],
     ["failed", "TransientNetwork", true, status(101, { connection: "upgrade", upgrade: "other" })],
-    ["not text in its charset: utf-8", "CapabilityFailed", true, (response) => response.end(Buffer.from([0xff]))],
-    [
-      "unknown charset: klingon",
-      "CapabilityFailed",
-      true,
-      status(200, { "content-type": "text/plain; charset=klingon" }),
-    ],
+    ["not text in utf-8", "CapabilityFailed", true, (response) => response.end(Buffer.from([0xff]))],
     ["cannot be decompressed", "CapabilityFailed", true, status(200, { "content-encoding": "gzip" })],
     ["other than gzip", "CapabilityFailed", true, status(200, { "content-encoding": "zstd" })],
     ["not an http or https URL", "CapabilityFailed", true, status(303, { location: "notes:a" })],

@@ -133,9 +133,11 @@ async function decompress({ headers, bytes }: RawReply, request: HttpRequest): P
     failure(`the reply from ${request.url.host} ${why}`, { detail: headers["content-encoding"] });
   if (encodings.length > MAX_ENCODINGS) throw unreadable("is compressed too many times");
   let data = bytes;
-  for (const encoding of encodings.reverse().filter((name) => name !== "identity")) {
+  for (const encoding of encodings.reverse()) {
     const undo = decompressorFor(encoding, data);
-    if (!undo) throw unreadable("has an encoding other than gzip, deflate and br");
+    if (/zstd|compress/.test(encoding)) throw unreadable("has an encoding other than gzip, deflate and br");
+    // Some servers put a charset or `none` there, which browsers pass over.
+    if (!undo) continue;
     // zlib takes no limit below 1 or above the size of a buffer.
     const maxOutputLength = Math.min(request.maxBytes.value + 1, 2 ** 31);
     data = await promisify(undo)(data, { maxOutputLength }).catch((error: unknown) => {
@@ -156,17 +158,24 @@ function decompressorFor(encoding: string, data: Buffer): Decompressor | undefin
 }
 
 function textOf({ status, headers, bytes }: RawReply, url: URL): string {
-  const charset = /;\s*charset="?([^\s";]+)/i.exec(headers["content-type"] ?? "")?.[1] ?? "utf-8";
+  const decoder = decoderFor(/;\s*charset=["']?([^\s"';,]+)/i.exec(headers["content-type"] ?? "")?.[1]);
   try {
-    if (bytes.length === 0 || /^utf-?8$/i.test(charset)) return UTF8.decode(bytes);
-    const decoder = new TextDecoder(charset, { fatal: true });
+    if (decoder === UTF8) return UTF8.decode(bytes);
     // Unless it streams, Node 20 reads windows-1252 as Latin-1, and loses `€` and the curly quotes.
     return decoder.decode(bytes, { stream: true }) + decoder.decode();
-  } catch (error) {
+  } catch {
     // The status says more than the bad bytes of an error page do.
     if (status >= 300) return bytes.toString();
-    const isUnknown = errorCode(error) === "ERR_ENCODING_NOT_SUPPORTED";
-    const problem = isUnknown ? "declares an unknown charset" : "is not text in its charset";
-    throw failure(`the reply from ${url.host} ${problem}`, { detail: charset });
+    throw failure(`the reply from ${url.host} is not text in ${decoder.encoding}`);
+  }
+}
+
+/** A name that no standard knows, such as `utf8mb4` or `binary`, counts as none. */
+function decoderFor(charset: string | undefined): typeof UTF8 {
+  try {
+    const decoder = charset === undefined ? UTF8 : new TextDecoder(charset, { fatal: true });
+    return decoder.encoding === UTF8.encoding ? UTF8 : decoder;
+  } catch {
+    return UTF8;
   }
 }

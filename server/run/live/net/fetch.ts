@@ -101,8 +101,8 @@ async function sendHop({ policy, services, routes }: Network, hop: Hop, signal: 
     timeout: { value: timeoutMs, name: "`net_policy.timeout_ms`" },
     maxBytes: { value: maxResponseBytes, name: "`net_policy.max_response_bytes`" },
   });
-  const leaked = services.credentials.find(({ secret }) =>
-    [reply.body, ...Object.entries(reply.headers).flat()].some((text) => text.includes(secret)),
+  const leaked = services.credentials.find(({ pattern }) =>
+    [reply.body, ...Object.entries(reply.headers).flat()].some((text) => pattern.test(text)),
   );
   if (!leaked) return reply;
   const summary = `the reply from ${url.host}, of status ${reply.status}, holds the credential for ${leaked.origin}, so it was dropped`;

@@ -8,7 +8,7 @@ import { addressesOf } from "./routes";
 
 export interface Services {
   readonly byOrigin: ReadonlyMap<string, Service>;
-  readonly credentials: readonly { readonly origin: string; readonly secret: string }[];
+  readonly credentials: readonly { readonly origin: string; readonly pattern: RegExp }[];
 }
 
 interface Service {
@@ -91,7 +91,7 @@ export async function readServices(path: string, environment: Environment): Prom
           throw wrong("needs the name of a variable in `env`, never the credential itself");
         const secret = secretIn(environment, variable);
         if (secret === undefined) throw wrong(`comes from ${unsetVariable(variable, "env")}`);
-        credentials.push({ origin, secret });
+        credentials.push({ origin, pattern: patternOf(secret) });
         text = (stringOf(valueAt(header.value, "prefix")) ?? "") + secret;
         if (url.protocol === "http:") reach = "private";
       }
@@ -106,4 +106,13 @@ export async function readServices(path: string, environment: Environment): Prom
     byOrigin.set(origin, { headers, reach });
   }
   return { byOrigin, credentials };
+}
+
+/** Finds the secret also where a server has escaped its punctuation for JSON or for a URL, as many do with `/` and `+`. */
+function patternOf(secret: string): RegExp {
+  const spellings = (character: string): string => {
+    const hex = character.charCodeAt(0).toString(16).padStart(2, "0");
+    return String.raw`(?:\\?\x${hex}|(?:%|\\u00)(?:${hex}|${hex.toUpperCase()}))`;
+  };
+  return new RegExp(secret.replace(/[^a-z\d]/gi, spellings));
 }
