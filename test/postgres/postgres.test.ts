@@ -197,3 +197,7 @@ describe("on the command line", () => {
     expect(ended.stdout + ended.stderr).not.toContain("made-up");
   });
 });
+
+test.each(["show max_connections", "explain select 1"])("`%s` is no count of changes", async (sql) => {
+  expect((await run(trying(sql))).value).toContain("an Int result is the number of rows changed");
+});

@@ -342,13 +342,16 @@ test.each([
   ["postgres://ada:p@ss/w:rd@db.example:5432/shop", "postgres://ada@db.example:5432/shop"],
   ["postgres://db.example:5432/shop?password=a@b&sslmode=require", "postgres://db.example:5432/shop?sslmode=require"],
   ["postgres://ada@db.example/shop?sslpassword=x", "postgres://ada@db.example/shop"],
-  ["data/a:b@c.db", "data/a:b@c.db"],
 ])("%s is shown without its password", (db, shown) => expect(withoutPassword(db)).toBe(shown));
 
-test("another kind of URL is refused, and not quoted", async () => {
-  await expect(runLive(program("Int", INSERT), { db: "mysql://ada:made-up@db/shop" })).rejects.toThrow(
-    /^(?!.*made-up).*`postgres:/,
-  );
+test.each([
+  "mysql://ada:made-up@db/shop",
+  "jdbc:postgresql://db/shop?password=made-up",
+  "postgres:ada:made-up@db/shop",
+  "host=db user=ada password=made-up",
+  "",
+])("the database `%s` is refused, and not quoted", async (db) => {
+  await expect(runLive(program("Int", INSERT), { db })).rejects.toThrow(/^(?!.*made-up).*`postgres:/);
 });
 
 test("a file that is no database is named as such", async () => {

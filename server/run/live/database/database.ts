@@ -51,12 +51,9 @@ export const TOO_MANY_ROWS = `the query gives more than ${MAX_ROWS} rows`;
 export const NOT_A_CHANGE = "an Int result is the number of rows changed; read a query into a List of records";
 export const READ_ONLY = "the statement would change the database, and `db_policy.read_only` is set";
 
-export const URL_START = /^[a-z][\w+.-]+:\/\//i;
-
-/** The value of `--db` as it may be shown. A password may hold any character, so all up to the last `@` goes. */
-export function withoutPassword(db: string): string {
-  if (!URL_START.test(db)) return db;
-  return db
+/** A URL as it may be shown. A password may hold any character, so all up to the last `@` goes. */
+export function withoutPassword(url: string): string {
+  return url
     .replace(/([?&])\w*password=[^&]*&?/gi, "$1")
     .replace(/[?&]$/, "")
     .replace(/^([^:]+:\/\/[^:/?]*):.*@/s, "$1@");

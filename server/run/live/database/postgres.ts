@@ -22,6 +22,7 @@ const CANCEL_REQUEST = 80_877_102;
 const SAVEPOINT = '"boruna call"';
 /** These steer the transaction that they stand in, so none of ours may be around them. */
 const CONTROL_WORDS = ["BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SAVEPOINT", "RELEASE", "SET"];
+const READING_COMMANDS = ["SELECT", "SHOW", "FETCH", "EXPLAIN"];
 
 const OID = {
   bool: 16,
@@ -194,7 +195,8 @@ class PostgresConnection implements Connection {
       });
       pending.on("end", ({ command, fields, rowCount }: QueryResult) => {
         if (command === null) reject(failure("the query is empty"));
-        else if (wants === "changes" && command === "SELECT" && fields.length > 0) reject(failure(NOT_A_CHANGE));
+        else if (wants === "changes" && READING_COMMANDS.includes(command) && fields.length > 0)
+          reject(failure(NOT_A_CHANGE));
         else if (command === "ROLLBACK" && ["COMMIT", "END"].includes(firstWordOf(sql))) {
           reject(failure("the transaction had failed, so it was rolled back"));
         } else resolve({ columns: fields.map(({ name }) => name), rows, changes: rowCount ?? 0 });

@@ -3,12 +3,17 @@ import { dirname, join } from "node:path";
 import type { Location } from "../../../language/location";
 import { UsageProblem } from "../../../project/usage-problem";
 import { failure } from "../../failures";
-import { type Connection, type Database, firstWordOf, NO_ANSWER, type Query, URL_START } from "./database";
+import { type Connection, type Database, firstWordOf, NO_ANSWER, type Query } from "./database";
+
+/** Another kind of URL, or settings as in `host=db password=…`. Taken for a path, its password would be shown. */
+const CONNECTION_STRING = /^[a-z][\w+.:-]+:\/\/|^postgres(ql)?:|(^|[\s;?&])(host|dbname|password|pwd)\s*=/i;
 
 /** `db` is the value of `--db`. Nothing is opened until `prepare`. */
 export async function openDatabase(db: string, bundles: string, isReadOnly: boolean): Promise<Database> {
   if (/^postgres(ql)?:\/\//i.test(db)) return (await import("./postgres")).postgresDatabase(db, isReadOnly);
-  if (URL_START.test(db)) throw new UsageProblem("`--db` takes the path of a SQLite file, or a `postgres://` URL.");
+  if (db === "" || CONNECTION_STRING.test(db)) {
+    throw new UsageProblem("`--db` takes the path of a SQLite file, or a `postgres://` URL.");
+  }
   if (!existsSync(dirname(db))) throw new UsageProblem(`The folder of the database \`${db}\` does not exist.`);
   return (await import("./sqlite")).sqliteDatabase(db, join(bundles, "sqlite.cjs"), isReadOnly);
 }
