@@ -388,6 +388,15 @@ describe("a command", () => {
     await expect(runLive(source, { providers })).rejects.toThrow("--model");
     await expect(runLive(source, { providers, model: "tiny" })).rejects.toThrow("PROVIDER/MODEL");
   });
+
+  test("a prompt in the model's place is a value, and no destination", async () => {
+    const providers = join(folderWith({ "p.json": { providers: { box: node("") } } }), "p.json");
+    const source = 'fn main() -> String !{llm.call} { llm_call("box/tiny", "Ada owes 12") }';
+    const { calls, error } = await runLive(source, { providers });
+    expect(error.message).toContain("Ada owes 12");
+    expect(error.summary).toMatch(/^(?!.*Ada).*PROVIDER\/MODEL/);
+    expect(calls.map(({ destination }) => destination ?? "none")).toEqual(["none"]);
+  });
 });
 
 test.each([

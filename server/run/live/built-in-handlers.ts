@@ -85,7 +85,8 @@ async function modelHandler({ options, sites, routes, unserved }: Setup): Promis
   const connections = await routes();
   const modelOf = (call: CapabilityCall): string => (call.arguments[1] as string | undefined) ?? usual ?? "";
   return {
-    describe: (call) => ({ destination: modelOf(call) }),
+    // What names no provider may be any text, such as a prompt in the wrong place.
+    describe: (call) => ({ destination: modelProblem(providers, modelOf(call)) ? undefined : modelOf(call) }),
     handle: (call, { onTokens = () => undefined }) =>
       askModel(connections, providers, {
         prompt: call.arguments[0] as string,

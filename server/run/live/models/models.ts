@@ -27,7 +27,7 @@ export async function askModel(routes: Routes, providers: Providers, call: Model
   const [name = ""] = call.model.split("/", 1);
   const provider = providers.byName.get(name);
   const problem = modelProblem(providers, call.model);
-  if (problem || !provider) throw failure(problem ?? "");
+  if (problem || !provider) throw failure(problem ?? "", { detail: call.model });
 
   const hideKeys = (text: string): string => providers.keys.reduce((rest, key) => rest.replaceAll(key, "[key]"), text);
   const output = call.wanted.kind === "string" ? undefined : structuredOutputFor(call.wanted);
@@ -62,5 +62,5 @@ export function modelProblem({ byName }: Providers, model: string): string | und
   const name = /^([^/]+)\/./s.exec(model)?.[1];
   if (name !== undefined && byName.has(name)) return undefined;
   const known = quotedList([...byName.keys()], "and");
-  return `the model \`${model}\` is not PROVIDER/MODEL with a provider of the \`--providers\` file, which has ${known}`;
+  return `the model is not PROVIDER/MODEL with a provider of the \`--providers\` file, which has ${known}`;
 }
