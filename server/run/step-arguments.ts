@@ -1,6 +1,6 @@
 // What the parameters of `main` get: an earlier step's result, a trigger's payload, or an input that was given.
 import type { FunctionCode } from "../vm/bytecode";
-import { decodeJson } from "../vm/convert/json";
+import { decodeJson, jsonProblem } from "../vm/convert/json";
 import { Parts } from "../vm/convert/parts";
 import { showValue } from "../vm/convert/show";
 import { declarationOf, parameterTypesOf } from "../vm/link";
@@ -63,11 +63,8 @@ function errFailure(lead: string, result: TypedValue, location: RunError["locati
 /** Why a trigger cannot take the payload: it is no JSON, or does not fit a parameter that reads it. */
 export function payloadProblem(steps: readonly PlannedStep[], trigger: string, payload: string): string | undefined {
   const subject = `The payload for the trigger \`${trigger}\``;
-  try {
-    JSON.parse(payload);
-  } catch (error) {
-    return `${subject} is not JSON: ${(error as Error).message}`;
-  }
+  const malformed = jsonProblem(encode(payload));
+  if (malformed) return `${subject} is ${malformed}.`;
   for (const step of steps) {
     if (step.kind !== "source") continue;
     for (const [name, { source }] of step.parameters) {

@@ -96,7 +96,7 @@ describe("refusal", () => {
     [{ step: "reveiw" }, "no step `reveiw`. Did you mean `review`?"],
     [{ approved: ["a"] }, "no gate `a`. Its gates are `review`."],
     [{ triggers: new Map([["review", "{}"]]) }, "no trigger `review`. Its triggers are `hook`."],
-    [{ triggers: new Map([["hook", "{"]]) }, "is not JSON"],
+    [{ triggers: new Map([["hook", "{"]]) }, "is invalid JSON (line 1, column 2)"],
     [{ approved: ["review"], mode: "live" }, "takes no approval in advance"],
     [{ step: "review", mode: "live" }, "cannot run live alone"],
   ])("%o is wrong usage", async (request, message) => {
@@ -232,8 +232,14 @@ describe("what a run asks", () => {
     expect(askGate.mock.calls[0][0].results).toEqual(["a", "b"].map((step) => ({ step, value: "1" })));
   });
 
+  test("a payload may start with a byte order mark", async () => {
+    const askTrigger = async ({ problem }) => (problem ? "0" : "\uFEFF[1]");
+    const report = await runFlow(flow([{ id: "hook", kind: "external_trigger" }]), { hooks: { askTrigger } });
+    expect(report.step_results.hook.value).toContain("[1]");
+  });
+
   test("a trigger asks until its payload is JSON", async () => {
-    const askTrigger = async ({ problem }) => (problem?.includes("is not JSON") ? "[1]" : "[");
+    const askTrigger = async ({ problem }) => (problem?.includes("is invalid JSON") ? "[1]" : "[");
     const report = await runFlow(flow([{ id: "hook", kind: "external_trigger" }]), { hooks: { askTrigger } });
     expect(report.step_results.hook.value).toBe('"[1]"');
   });

@@ -64,6 +64,19 @@ export function decodeJson(text: Text, type: ValueType, pointer: Text = "" as By
   }
 }
 
+/** Why the text is no JSON, by line and column. Unlike `JSON.parse`, it quotes one character at most. */
+export function jsonProblem(text: Bytes): string | undefined {
+  const source = new JsonSource(text);
+  try {
+    source.skip();
+    source.finish();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof SourceError)) throw error;
+    return error.message;
+  }
+}
+
 /** Compact JSON of the plain value. It throws a `Fault` for a Float that JSON lacks, and past the largest String. */
 export function encodeJson(value: TypedValue): Bytes {
   const text = JSON_TEXT.write(value, MAX_STRING_BYTES);
