@@ -29,8 +29,8 @@ export function callText(call: CallReport, maxLength = Number.POSITIVE_INFINITY)
   const { name, capability, allowed, source_args, shown_result, attempt, answered_by } = call;
   const { destination, bytes } = call;
   const shown = source_args.map((value) => shorten(value, maxLength));
-  const given = bytes ? [destination ?? [], bytes.sent > 0 ? `${bytes.sent} bytes` : []].flat() : shown;
-  const answer = bytes ? bytes.received !== null && `${bytes.received} bytes` : shown_result;
+  const given = bytes ? [destination ?? [], bytes.sent > 0 ? counted(bytes.sent, "byte") : []].flat() : shown;
+  const answer = bytes ? bytes.received !== null && counted(bytes.received, "byte") : shown_result;
   const ending = call.error === undefined ? `-> ${shorten(answer || "…", maxLength)}` : allowed ? "failed" : "denied";
   return {
     call: `${name}(${given.join(", ")})`,
