@@ -15,7 +15,7 @@ const ARGUMENTS = z.object({
   workflow: PATH,
   step: z.optional(z.string()),
   policy: PATH,
-  inputs: TEXTS,
+  inputs: z.optional(z.record(z.string(), z.unknown())),
   stopOnEntry: z.optional(z.boolean()),
   noDebug: z.optional(z.boolean()),
   portable: z.optional(z.boolean()),
@@ -40,9 +40,14 @@ export function readLaunch(
   return {
     ...result.data,
     // The checked copy would lose an input named `__proto__`.
-    inputs: inputs && (given.inputs as typeof inputs),
+    inputs: inputs && Object.fromEntries(Object.entries(given.inputs as object).map(asText)),
     buffers: Object.fromEntries(Object.entries(buffers).map(([path, text]) => [nativePathOf(path), text])),
   };
+}
+
+/** A value that is no string stands for its JSON, so that `launch.json` needs no escaped quotes. */
+function asText([name, value]: [string, unknown]): [string, string] {
+  return [name, typeof value === "string" ? value : JSON.stringify(value)];
 }
 
 export function explainRefusal({ findings, refusal, basis }: PreparedRun): string {

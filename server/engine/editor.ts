@@ -11,6 +11,7 @@ import { type LeastPolicy, leastPolicyFor, policyChoices, policyStatus } from ".
 import { type GraphView, graphView, type RouteView, routeViews } from "../ide/project-views";
 import { editsForMoves } from "../ide/rename-package";
 import type * as result from "../ide/results";
+import { sampleActions } from "../ide/sample-types";
 import { callHierarchyRoot, incomingCalls, outgoingCalls } from "../ide/source/call-hierarchy";
 import { folds } from "../ide/source/folding";
 import { semanticTokens } from "../ide/source/semantic-tokens";
@@ -91,6 +92,7 @@ export interface Analysis {
   fixes(file: FileId, span: FileSpan): readonly OfferedFix[];
   /** A fix that was offered earlier, as it is now: the nearest one to the offset with that rule and title. */
   findFix(file: FileId, offset: number, rule: string, title: string): Fix | undefined;
+  refactorings(file: FileId, span: FileSpan): readonly result.Refactoring[];
   /** Every safe fix that stays within the file. */
   fixFile(file: FileId): SafeFixes;
   /** Every safe fix in the file's project, or else in the editor's folders, as `check --fix` makes them. */
@@ -262,6 +264,7 @@ function createAnalysis(project: Project, checker: Checker, folders: () => reado
     findings: (file) => project.roleOf(file) && checker.findingsIn(file),
     fixes: (file, span) => fixesAt(checker.findingsIn(file), span),
     findFix: (file, ...wanted) => findFix(checker.findingsIn(file), ...wanted),
+    refactorings: (file, span) => sampleActions(project, file, span),
     fixFile: (file) => safeFixesIn(project, checker, [file]),
     fixProject: (file) => safeFixesIn(project, checker, filesToFix(project, file, folders())),
     hover: inAnyFile(anyFile.hoverAt),

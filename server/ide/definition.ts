@@ -3,6 +3,7 @@ import { locate, locateName, mainOf } from "../language/call-graph";
 import { type FileId, inFile, type Location } from "../language/location";
 import type { Referent } from "../language/module";
 import { declaredTypesIn, type Type } from "../language/types";
+import { sourceOf } from "../project/analysis/needs";
 import type { Project } from "../project/project";
 import { dependencyNamedBy, meaningfulNameAt, pathNamedBy } from "./json/names";
 import { stepNamesAt } from "./json/step-names";
@@ -10,7 +11,7 @@ import { importAt } from "./packages";
 import type { Definition } from "./results";
 import { type Declaration, declarationOf, topLevelDeclarationOf } from "./source/declarations";
 import { locationIn, nameAt } from "./source/names";
-import { stepInputAt } from "./source/step-inputs";
+import { parameterInputs, stepInputAt } from "./source/step-inputs";
 
 export function definitions(project: Project, file: FileId, offset: number): Definition[] {
   const inSource = project.roleOf(file) === "source" ? sourceDefinitions(project, file, offset) : [];
@@ -32,6 +33,12 @@ function sourceDefinitions(project: Project, file: FileId, offset: number): Defi
   }
 
   const at = nameAt(module, offset);
+  // From its declaration, a parameter of `main` leads on to the step that gives it.
+  const givers = new Set(at?.role === "declaration" ? parameterInputs(project, at).map(({ source }) => source) : []);
+  if (at && givers.size > 0) {
+    const origin = inFile(at.name, at.base);
+    return [...givers].map((step) => atMain(project, origin, sourceOf(step)) ?? atLocation(origin, step.idLocation));
+  }
   return at?.referent ? atDeclaration(inFile(at.name, at.base), declarationOf(project, at.referent, at)) : [];
 }
 
@@ -83,8 +90,12 @@ function jsonDefinitions(project: Project, file: FileId, offset: number): Defini
   if (manifest) return [atLocation(name.location, manifest.nameLocation)];
   const target = pathNamedBy(name);
   if (!target || project.files.kindOf(target) !== "file") return [];
-  const main = name.meaning === "source-path" ? mainOf(project.module(target)) : undefined;
-  if (!main) return [atLocation(name.location, { file: target, start: 0, end: 0 })];
-  const { item } = main.checked;
-  return [{ origin: name.location, location: locate(main.module, item, item), name: locateName(main) }];
+  const main = name.meaning === "source-path" ? atMain(project, name.location, target) : undefined;
+  return [main ?? atLocation(name.location, { file: target, start: 0, end: 0 })];
+}
+
+function atMain(project: Project, origin: FileSpan, file: FileId | undefined): Definition | undefined {
+  const main = mainOf(file && project.module(file));
+  const item = main?.checked.item;
+  return main && item && { origin, location: locate(main.module, item, item), name: locateName(main) };
 }

@@ -11,6 +11,7 @@ import type { GraphStep, WorkflowGraph } from "../protocol/graph";
 import { routesFrom } from "./capability-hover-why";
 import { capabilityMentionAt } from "./capability-names";
 import { placedFunctionAt } from "./source/names";
+import { typeLabels } from "./source/step-inputs";
 
 export interface GraphView extends Omit<WorkflowGraph, "steps"> {
   readonly workflow: FileId;
@@ -30,7 +31,10 @@ export function graphView(project: Project, file: FileId): GraphView | undefined
     workflow: workflow.file,
     name: workflow.name,
     policy: project.policyFor(workflow.file).name,
-    edges,
+    edges: edges.map((edge) => {
+      const labels = typeLabels(project, workflow, edge);
+      return labels.length > 0 ? { ...edge, labels } : edge;
+    }),
     steps: steps.map(({ step, capabilities, problem }) => {
       const source = sourceOf(step);
       const module = source && project.module(source);

@@ -35,6 +35,8 @@ export interface Completion {
   readonly text?: string | undefined;
   /** Inserted instead of `text` by editors that take snippets. */
   readonly snippet?: string | undefined;
+  /** Made along with it, elsewhere in the file. */
+  readonly edits?: readonly TextEdit[] | undefined;
   /** What typing is matched against, if not the label. A space in it would keep the list open into the next word. */
   readonly filterText?: string | undefined;
   /** What helps with the first thing to fill in. The editor opens it once the snippet is inserted. */
@@ -91,6 +93,12 @@ export type RenameTarget = { readonly kind: "name"; readonly span: FileSpan; rea
 /** The moves come after the edits. */
 export type Renaming =
   { readonly kind: "edits"; readonly edits: readonly TextEdit[]; readonly moves?: readonly Move[] } | Refusal;
+
+/** A change that is offered at a place, and answers no finding. */
+export interface Refactoring {
+  readonly title: string;
+  readonly edits: readonly TextEdit[];
+}
 
 /** Of a file or a folder. */
 export interface Move {

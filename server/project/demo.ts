@@ -3,7 +3,7 @@ import { type CapabilityName, findCapability } from "../capabilities/capabilitie
 import type { FileId, Location } from "../language/location";
 import type { FileProblem, JsonDocument } from "./json/document";
 import { anchorOf, itemsOf, numberOf, propertiesOf, stringOf, valueAt, writtenText } from "./json/nodes";
-import { arrayOf, CAPABILITY, type Format, recordOf, TEXT } from "./json/shape";
+import { arrayOf, CAPABILITY, type Field, type Format, recordOf, type Shape, TEXT } from "./json/shape";
 
 /** A `demo.json`: the user's own answers for demo runs. */
 export interface Demo {
@@ -108,33 +108,33 @@ function plainJson(json: JsonDocument, node: Node): PlainJson {
   }
 }
 
+export const ANSWER_FIELDS = {
+  args: {
+    shape: arrayOf({ type: "any" }),
+    doc: "What the call's first arguments must be, as plain JSON. Without it the answer fits every call.",
+  },
+  result: {
+    shape: { type: "any" },
+    doc: "What the call returns, as plain JSON. For `net.fetch`, an object or an array stands for a body of that JSON.",
+  },
+  status: {
+    shape: { type: "integer", least: 200, most: 599 },
+    doc: "For `net.fetch`: the status of the reply, whose body is `result`. Without it, 200.",
+  },
+  headers: {
+    shape: { type: "map", keys: TEXT, values: TEXT },
+    doc: "For `net.fetch`: the headers of the reply.",
+  },
+  error: { shape: TEXT, doc: "Makes the call fail with this message." },
+} as const satisfies Record<string, Field>;
+
+export function demoShape(answer: Shape): Shape {
+  return { type: "map", keys: CAPABILITY, values: arrayOf(answer) };
+}
+
 export const DEMO_FORMAT: Format = {
   title: "file of demo answers",
   // A misspelt `args` would make an answer match every call.
   isStrict: true,
-  shape: {
-    type: "map",
-    keys: CAPABILITY,
-    values: arrayOf(
-      recordOf({
-        args: {
-          shape: arrayOf({ type: "any" }),
-          doc: "What the call's first arguments must be, as plain JSON. Without it the answer fits every call.",
-        },
-        result: {
-          shape: { type: "any" },
-          doc: "What the call returns, as plain JSON. For `net.fetch`, an object or an array stands for a body of that JSON.",
-        },
-        status: {
-          shape: { type: "integer", least: 200, most: 599 },
-          doc: "For `net.fetch`: the status of the reply, whose body is `result`. Without it, 200.",
-        },
-        headers: {
-          shape: { type: "map", keys: TEXT, values: TEXT },
-          doc: "For `net.fetch`: the headers of the reply.",
-        },
-        error: { shape: TEXT, doc: "Makes the call fail with this message." },
-      }),
-    ),
-  },
+  shape: demoShape(recordOf(ANSWER_FIELDS)),
 };

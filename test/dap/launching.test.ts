@@ -138,6 +138,15 @@ describe("a program", () => {
     expect(session.console()).toContain('Result: "{\\"String\\":\\"b\\"}"');
   });
 
+  it("takes a JSON value or its text for a parameter", async () => {
+    const session = await debuggerFor(
+      "type Row { id: Int }\nfn main(rows: List<Row>, more: Int) -> Int {\n    more // break\n}",
+    );
+    const inputs = { rows: [{ id: 7 }], more: "2" };
+    expect(await session.launch({ inputs, policy: "allow-all" })).toBe("breakpoint main: more");
+    expect(await session.values("Locals")).toEqual(["rows = [Row { id: 7 }]", "more = 2"]);
+  });
+
   it("is denied everything when no policy was chosen", async () => {
     const session = await debuggerFor("fn main() -> Int !{time.now} { time_now() }");
     expect(await session.launch({ policy: undefined })).toMatch(/^exception/);
@@ -212,7 +221,7 @@ it("a launch that cannot work says why, and leaves the adapter ready for another
     [{ workflow: "flow" }, "Give either"],
     [{ program: "main.ax", step: "shape" }, "Give either"],
     [{ program: 1 }, "`program` must be a JSON string"],
-    [{ program: "main.ax", inputs: { a: 1 } }, "`inputs.a` must be a JSON string"],
+    [{ program: "main.ax", inputs: "a" }, "`inputs` must be a JSON object"],
     [{ program: "gone.ax" }, "gone.ax"],
     [{ program: "library.ax" }, "has no `main`"],
     [{ program: "flow/demo.json" }, "is not an `.ax` file"],

@@ -7,6 +7,7 @@ import type { Project } from "../../project/project";
 import { paragraph, prose } from "../markup";
 import { createShortlist } from "../matching";
 import { type Completion, type CompletionList, NO_COMPLETIONS } from "../results";
+import { withAnswerTypes } from "./demo-answers";
 import { skeletonOf, unclaimedJson } from "./new-files";
 import { type Suggestion, suggestStrings } from "./suggestions";
 
@@ -16,7 +17,11 @@ export const JSON_TRIGGER_CHARACTERS: readonly string[] = ['"', "/"];
 export function completeJson(project: Project, file: FileId, offset: number): CompletionList {
   const json = project.json(file) ?? unclaimedJson(project, file, offset);
   if (!json) return NO_COMPLETIONS;
-  const { items, isIncomplete } = keysAndValues(project, withForgottenComma(json, offset), offset);
+  const { items, isIncomplete } = keysAndValues(
+    project,
+    withAnswerTypes(project, withForgottenComma(json, offset)),
+    offset,
+  );
   return { items: [...skeletonOf(json, offset), ...items], isIncomplete };
 }
 

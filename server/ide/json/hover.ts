@@ -12,6 +12,7 @@ import { RULES } from "../../rules/registry";
 import { code, codeBlock, type Inline, joined, link, list, type Markup, paragraph, prose, strong } from "../markup";
 import { describePackage } from "../packages";
 import type { Hover } from "../results";
+import { withAnswerTypes } from "./demo-answers";
 import { dependencyNamedBy, meaningfulNameAt, pathNamedBy, stepNameIn } from "./names";
 
 const MAX_STEPS_NAMED = 10;
@@ -23,7 +24,7 @@ export function jsonHover(project: Project, file: FileId, offset: number): Hover
   const name = meaningfulNameAt(project, file, offset);
   const contents = name && describeName(project, json, name);
   if (name && contents) return { span: name.location, contents };
-  const place = placeAt(json, offset);
+  const place = placeAt(withAnswerTypes(project, json), offset);
   return (
     place?.token && place.field && { span: place.token.location, contents: [paragraph(...prose(place.field.doc))] }
   );

@@ -3,6 +3,8 @@ import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { type Renaming, refuse } from "../results";
 import { filesAround } from "../search";
+import { rename } from "../source/rename";
+import { renameParameterInAnswers } from "./demo-answers";
 import { inQuotes, placeKey } from "./names";
 import { inputReadsIn, isReadOf, occurrencesOfStepName, possibleReadOf, type StepName } from "./step-names";
 
@@ -11,10 +13,20 @@ export function renameStepName(project: Project, name: StepName, newName: string
   if (newName === name.declaration.text) return { kind: "edits", edits: [] };
   const reason = whyInvalid(name, newName) ?? whyMeaningChanges(project, name, newName) ?? whyUncertain(project, name);
   if (reason) return refuse(reason);
+  const parameters = inputReadsIn(project, name.workflow).filter((read) => read.isParameter && isReadOf(read, name));
+  for (const { location, step, text } of parameters) {
+    const renaming = rename(project, location.file, location.start, newName);
+    if (renaming.kind === "refused")
+      return refuse(`Step \`${step.id}\` has \`${text}\` as a parameter. ${renaming.reason}`);
+  }
+  const files = parameters.map(({ location }) => location.file);
   // The two formats escape quotes and backslashes alike, and a name has no control character.
   const text = inQuotes(newName);
   const edits = occurrencesOfStepName(project, name).map(({ file, start, end }) => ({ file, start, end, text }));
-  return { kind: "edits", edits };
+  return {
+    kind: "edits",
+    edits: [...edits, ...renameParameterInAnswers(project, files, name.declaration.text, newName)],
+  };
 }
 
 function whyInvalid({ kind, workflow, declaration }: StepName, newName: string): string | undefined {
@@ -54,7 +66,7 @@ function whyMeaningChanges(project: Project, name: StepName, newName: string): s
             meaning &&
             step.inputs.some((input) => input.name.location.start === name.declaration.location.start),
         )?.step;
-  if (captured) return `In step \`${captured.id}\`, \`step_input("${newName}")\` already means something else.`;
+  if (captured) return `In step \`${captured.id}\`, the input \`${newName}\` already means something else.`;
 
   const places = new Set(renamed.map(({ location }) => placeKey(location)));
   for (const file of places.size > 0 ? filesAround(project, name.workflow.file) : []) {
@@ -63,8 +75,10 @@ function whyMeaningChanges(project: Project, name: StepName, newName: string): s
       (read) => read.meaning && places.has(placeKey(read.location)) && !isReadOf(read, name),
     );
     if (!shared) continue;
-    const call = `\`step_input("${shared.text}")\``;
-    return `Step \`${shared.step.id}\` of \`${workflow?.name}\` runs the same ${call} call, and would lose its input.`;
+    const read = shared.isParameter
+      ? `has the same parameter \`${shared.text}\``
+      : `runs the same \`step_input("${shared.text}")\` call`;
+    return `Step \`${shared.step.id}\` of \`${workflow?.name}\` ${read}, and would lose its input.`;
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { locateIn } from "../../language/call-graph";
+import { locateIn, mainOf } from "../../language/call-graph";
 import type { PlacedLiteral } from "../../language/flow/known-values";
 import { type FileId, type Location, touches } from "../../language/location";
 import { inputNamesIn, programOfFile } from "../../project/analysis/programs";
@@ -6,11 +6,12 @@ import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";
 import type { SourceStep, Workflow } from "../../project/workflows/workflow";
 import type { Occurrence } from "../results";
-import { placedFunctionAt } from "../source/names";
-import { literalsSpelling, mayBeInputArgument } from "../source/step-inputs";
+import { locationIn, nameAt, placedFunctionAt } from "../source/names";
+import { highlights } from "../source/references";
+import { isParameterOfMain, literalsSpelling, mayBeInputArgument } from "../source/step-inputs";
 import { meaningfulNameAt, placeKey, stepDeclaration, stepNameIn } from "./names";
 
-/** A step's id or a key of its `inputs`: the two things that `step_input` can name. */
+/** A step's id or a key of its `inputs`: the two things that a parameter of `main` or `step_input` can name. */
 export interface StepName {
   readonly kind: "step" | "input";
   readonly workflow: Workflow;
@@ -19,9 +20,10 @@ export interface StepName {
   readonly origin: Location;
 }
 
-/** A literal name for `step_input`, as one step reads it. */
+/** A parameter of `main` or a literal name for `step_input`, as one step reads it. */
 interface InputRead extends JsonName {
   readonly step: SourceStep;
+  readonly isParameter?: boolean;
   /** Undefined if the step can read nothing of that name. */
   readonly meaning: Pick<StepName, "kind" | "declaration"> | undefined;
 }
@@ -31,6 +33,13 @@ export function stepNamesAt(project: Project, file: FileId, offset: number): Ste
   if (project.roleOf(file) === "source") {
     const module = project.module(file);
     const placed = module && placedFunctionAt(module, offset);
+    const at = module && nameAt(module, offset);
+    if (at && isParameterOfMain(at)) {
+      return project.stepsUsing(file).flatMap(({ workflow, step }) => {
+        const meaning = meaningOf(workflow, step, at.name.text);
+        return meaning ? { ...meaning, workflow, origin: locationIn(at, at.name) } : [];
+      });
+    }
     // Editors ask at each move of the cursor, so a quick test comes before the walk over every step.
     if (!placed || !mayBeInputArgument(placed.checked, offset - placed.base)) return [];
     return project
@@ -52,7 +61,7 @@ export function stepNamesAt(project: Project, file: FileId, offset: number): Ste
   return step && declaration ? [{ kind: "step", workflow, declaration, origin: step.location }] : [];
 }
 
-/** Edges, `depends_on`, inputs, confidence gates and `step_input` calls. With `only`, just those in that file, which is much quicker. */
+/** Edges, `depends_on`, inputs, confidence gates, parameters and `step_input` calls. With `only`, just those in that file, which is much quicker. */
 export function occurrencesOfStepName(project: Project, name: StepName, only?: FileId): Occurrence[] {
   const { kind, workflow, declaration } = name;
   const inWorkflow = (kind === "step" ? workflow.json.names : [])
@@ -63,8 +72,14 @@ export function occurrencesOfStepName(project: Project, name: StepName, only?: F
         .stepsUsing(only)
         .flatMap((use) => (use.workflow === workflow ? inputReadsOf(project, workflow, use.step) : []))
     : inputReadsIn(project, workflow);
-  const inSource = reads.filter((read) => isReadOf(read, name));
-  const uses = new Map([...inWorkflow, ...inSource].map(({ location }) => [placeKey(location), location]));
+  const inSource = reads
+    .filter((read) => isReadOf(read, name))
+    .flatMap(({ location, isParameter }) =>
+      isParameter ? highlights(project, location.file, location.start) : location,
+    );
+  const uses = new Map(
+    [...inWorkflow.map(({ location }) => location), ...inSource].map((each) => [placeKey(each), each]),
+  );
   const all: Occurrence[] = [
     { ...declaration.location, role: "declaration" },
     ...[...uses.values()].map((location): Occurrence => ({ ...location, role: "read" })),
@@ -98,7 +113,12 @@ export function possibleReadOf(project: Project, name: StepName): InputRead | un
 
 function inputReadsOf(project: Project, workflow: Workflow, step: SourceStep): InputRead[] {
   const names = step.source ? inputNamesIn(programOfFile(project, step.source.file)).names : [];
-  return names.map((each) => toRead(workflow, step, each));
+  const main = mainOf(step.source && project.module(step.source.file));
+  const parameters = main?.checked.item.parameters.map(({ name }) => {
+    const meaning = meaningOf(workflow, step, name.text);
+    return { text: name.text, location: locateIn(main, name), step, meaning, isParameter: true };
+  });
+  return [...(parameters ?? []), ...names.map((each) => toRead(workflow, step, each))];
 }
 
 function toRead(workflow: Workflow, step: SourceStep, { owner, literal }: PlacedLiteral): InputRead {

@@ -6,7 +6,7 @@ import { describeLibrary, importAt } from "../packages";
 import type { Hover } from "../results";
 import { describe, describeWord } from "./describe";
 import { nameAt, placedItemAt } from "./names";
-import { describeInput, stepInputAt } from "./step-inputs";
+import { describeInput, parameterInputs, stepInputAt } from "./step-inputs";
 import { tokensAround } from "./tokens";
 
 export function hover(project: Project, file: FileId, offset: number): Hover | undefined {
@@ -18,7 +18,7 @@ export function hover(project: Project, file: FileId, offset: number): Hover | u
 
   const input = stepInputAt(project, module, offset);
   if (input?.inputs.length) {
-    const contents = input.inputs.map((each) => paragraph(...describeInput(project, each)));
+    const contents = input.inputs.map((each) => paragraph(...describeInput(project, each, "step_input")));
     return { span: input.span, contents };
   }
 
@@ -26,7 +26,10 @@ export function hover(project: Project, file: FileId, offset: number): Hover | u
   if (!at?.referent) return at && at.node.kind !== "named-type" ? undefined : hoverOnWord(module, offset);
   return {
     span: inFile(at.name, at.base),
-    contents: describe(project, at.referent, at, at.name.text),
+    contents: [
+      ...describe(project, at.referent, at, at.name.text),
+      ...parameterInputs(project, at).map((each) => paragraph(...describeInput(project, each, "parameter"))),
+    ],
   };
 }
 

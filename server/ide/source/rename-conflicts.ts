@@ -19,8 +19,8 @@ import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { applyEdits, type TextEdit } from "../../project/text-edit";
 import { modulesMentioning } from "../search";
+import type { Mention } from "./mentions";
 import { isFunction, type NameAtCursor, namesWrittenIn, type PlacedItem, placedFunctionAt } from "./names";
-import type { Mention } from "./references";
 
 interface Proposal {
   readonly project: Project;

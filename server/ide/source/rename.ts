@@ -3,19 +3,21 @@ import { type FileId, inFile } from "../../language/location";
 import type { Referent } from "../../language/module";
 import { isInside, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
+import { renameMemberInAnswers, renameParameterInAnswers } from "../json/demo-answers";
 import { type Refusal, type RenameTarget, type Renaming, refuse } from "../results";
 import { searchedFolders, searchedPathOf } from "../search";
 import { declarationOf } from "./declarations";
+import { type Mention, ownersIn, withCounterparts } from "./mentions";
 import { locationIn, type NameAtCursor, nameAt } from "./names";
-import { mentionsInProject } from "./references";
 import { findConflict } from "./rename-conflicts";
+import { isParameterOfMain } from "./step-inputs";
 
 export function prepareRename(project: Project, file: FileId, offset: number): RenameTarget {
   const target = targetAt(project, file, offset);
   return "reason" in target ? target : { kind: "name", span: inFile(target.name, target.base), text: target.name.text };
 }
 
-/** Either the program means the same afterwards, or the rename is refused. */
+/** Either the program means the same afterwards, its JSON keys and columns aside, or the rename is refused. */
 export function rename(project: Project, opened: FileId, offset: number, newName: string): Renaming {
   const file = searchedPathOf(project, opened);
   const target = targetAt(project, file, offset);
@@ -26,14 +28,28 @@ export function rename(project: Project, opened: FileId, offset: number, newName
     return refuse(`\`${newName}\` is not a name. Use ASCII letters, digits and \`_\`, and do not start with a digit.`);
   }
 
-  const mentions = mentionsInProject(project, target.referent, target);
+  const renamed = withCounterparts(project, target.referent, target);
+  const owners = renamed.flatMap(ownersIn);
+  const builtIn = owners.find((owner) => owner.file === undefined);
+  if (builtIn)
+    return refuse(`\`${target.name.text}\` is taken from the built-in type \`${builtIn.name}\` in another step.`);
+  const mentions = renamed.flatMap((each) => each.mentions);
   const files = new Set(mentions.map(({ module }) => module.file));
   const foreign = [...files].find((each) => !mayEdit(project, file, each));
   if (foreign) return refuseForeign(project, target, foreign);
 
-  const edits = mentions.map((mention) => ({ ...locationIn(mention, mention.name), text: newName }));
-  const conflict = findConflict({ project, target, referent: target.referent, newName, mentions, edits });
-  if (conflict) return refuse(conflict);
+  const inSource = mentions.map((mention) => ({ ...locationIn(mention, mention.name), text: newName }));
+  for (const [index, each] of renamed.entries()) {
+    const own = index === 0 ? target : { ...(each.mentions[0] as Mention), referent: each.referent };
+    const conflict = findConflict({ project, target: own, newName, edits: inSource, ...each });
+    if (conflict) return refuse(conflict);
+  }
+  const { text } = target.name;
+  const edits = [
+    ...inSource,
+    ...(owners.length > 0 ? renameMemberInAnswers(project, file, owners, text, newName) : []),
+    ...(isParameterOfMain(target) ? renameParameterInAnswers(project, [file], text, newName) : []),
+  ];
   return { kind: "edits", edits: edits.map((edit) => (edit.file === file ? { ...edit, file: opened } : edit)) };
 }
 

@@ -6,12 +6,14 @@ import type { PlacedLiteral } from "../../language/flow/known-values";
 import { type FileId, inFile, touches } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { showType } from "../../language/show";
+import { parametersOf, resultTypeOf } from "../../project/analysis/step-parameters";
 import type { Project, StepUse } from "../../project/project";
-import type { Step } from "../../project/workflows/workflow";
+import type { Step, Workflow } from "../../project/workflows/workflow";
+import type { GraphEdge } from "../../protocol/graph";
 import { code, type Inline, link } from "../markup";
-import { placedFunctionAt } from "./names";
+import { type NameAtCursor, placedFunctionAt } from "./names";
 
-/** What `step_input(name)` gives to one of the steps that run a file. */
+/** What a parameter of `main` or `step_input(name)` gives to one of the steps that run a file. */
 export interface ReadableInput extends StepUse {
   readonly name: string;
   readonly source: Step;
@@ -43,19 +45,50 @@ export function readableInputs(project: Project, file: FileId): ReadableInput[] 
   });
 }
 
-export function describeInput(project: Project, { workflow, step, source }: ReadableInput): Inline[] {
-  const file = source.kind === "source" ? source.source?.file : undefined;
-  const result = file && project.module(file)?.functionNamed("main")?.signature.result;
+export function isParameterOfMain({ module, checked, referent }: NameAtCursor): boolean {
+  return referent?.kind === "local" && referent.origin === "parameter" && checked === module.functionNamed("main");
+}
+
+/** What the name gives to each step that runs its file, if it is a parameter of `main`. */
+export function parameterInputs(project: Project, at: NameAtCursor): ReadableInput[] {
+  const readers = isParameterOfMain(at) ? project.stepsUsing(at.module.file) : [];
+  return readers.flatMap((reader) => readable(reader, [at.name.text]));
+}
+
+export function describeInput(project: Project, input: ReadableInput, by: "parameter" | "step_input"): Inline[] {
+  const { workflow, step, source, name } = input;
+  const result = resultTypeOf(project, source);
+  const takes = parametersOf(project, workflow, step).find((each) => each.name === name)?.takes;
+  const part = by === "parameter" && takes === "ok" ? "the value in the Ok" : "the result";
   return [
     "Step ",
     code(step.id),
     " of ",
     code(workflow.name),
-    " gets the result of step ",
+    source.kind === "external_trigger" ? " gets the payload of the trigger " : ` gets ${part} of step `,
     link(source.id, source.idLocation),
-    ...(result ? [" (", code(showType(result)), ")"] : []),
-    ", as tagged JSON.",
+    ...(source.kind === "source" && result.kind !== "unknown" ? [" (", code(showType(result)), ")"] : []),
+    by === "parameter" ? "." : ", as tagged JSON.",
   ];
+}
+
+/** The types in which a step's parameters take the result of another. */
+export function typeLabels(
+  project: Project,
+  workflow: Workflow,
+  { from, to }: GraphEdge,
+): NonNullable<GraphEdge["labels"]> {
+  const step = workflow.stepNamed(to);
+  return (step ? parametersOf(project, workflow, step) : []).flatMap(({ name, type, source, misfit }) => {
+    if (source?.id !== from) return [];
+    const [text, given] = [showType(type), showType(resultTypeOf(project, source))];
+    const taking = `${to} ${misfit ? "cannot take" : "takes"} it as ${name}: ${text}.`;
+    const detail =
+      source.kind === "source"
+        ? `${from} returns ${given}. Step ${taking}`
+        : `${from} waits for its result. Step ${taking}`;
+    return { kind: "type", text: misfit ? `${text} does not fit` : text, detail: `Step ${detail}` };
+  });
 }
 
 function readable(reader: StepUse, names: readonly string[]): ReadableInput[] {

@@ -1,4 +1,4 @@
-import type { FileId, Finding, Fix } from "../../engine";
+import type { FileId, Finding, Fix, Refactoring } from "../../engine";
 import { SERVER_COMMANDS } from "../../protocol/commands";
 import { toDiagnostic } from "../diagnostics";
 import {
@@ -34,6 +34,10 @@ export function serveCodeActions(session: Session): ServerCapabilities {
     };
   }
 
+  function rewrite({ title, edits }: Refactoring): CodeAction {
+    return { title, kind: CodeActionKind.RefactorRewrite, edit: convert.workspaceEdit(edits) };
+  }
+
   function fixAllIn(file: FileId): CodeAction[] {
     const { edits } = analysis.fixFile(file);
     return edits.length > 0
@@ -51,19 +55,22 @@ export function serveCodeActions(session: Session): ServerCapabilities {
       // Fix-all analyses the file again, so it is left out of the requests that follow the cursor.
       const wantsFixAll = only ? isAskedFor(FIX_ALL) : triggerKind === CodeActionTriggerKind.Invoked;
       const wantsQuickFixes = !only || isAskedFor(CodeActionKind.QuickFix);
-      const offered = wantsQuickFixes ? analysis.fixes(file, convert.linesOf(file).span(range)) : [];
+      const span = convert.linesOf(file).span(range);
+      const offered = wantsQuickFixes ? analysis.fixes(file, span) : [];
+      const wantsRefactorings = client.codeActionLiterals && (!only || isAskedFor(CodeActionKind.RefactorRewrite));
       const fixAll = wantsFixAll && client.codeActionLiterals ? fixAllIn(file) : [];
       const offersProject = fixAll.length > 0 && (!only || isAskedFor(FIX_PROJECT));
       return [
         ...offered.map(({ finding, fix }) => quickFix(finding, fix)),
         ...(wantsQuickFixes && diagnostics.some(isAboutPolicy) ? policyOffers(session, file) : []),
+        ...(wantsRefactorings ? analysis.refactorings(file, span).map(rewrite) : []),
         ...fixAll,
         ...(offersProject ? [fixProjectAction(uri)] : []),
       ];
     },
   );
 
-  const codeActionKinds = [CodeActionKind.QuickFix, FIX_ALL, FIX_PROJECT];
+  const codeActionKinds = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL, FIX_PROJECT];
   return { codeActionProvider: client.codeActionLiterals ? { codeActionKinds } : true };
 }
 

@@ -50,6 +50,7 @@ export function serveCompletion(session: Session): ServerCapabilities {
       filterText,
       sortText: String(index).padStart(6, "0"),
       textEdit: { range: lines.range(replaces), newText: snippet ?? completion.text ?? label },
+      additionalTextEdits: completion.edits?.map(convert.textEdit),
       insertTextFormat: snippet === undefined ? undefined : InsertTextFormat.Snippet,
       labelDetails: note && client.labelDetails ? { description: note } : undefined,
       documentation: client.resolvesDocumentation ? undefined : documentationOf(completion),

@@ -77,7 +77,7 @@ function parseJson(json: JsonText): {
 }
 
 /** The parser recurses, so it is stopped from inside before it goes too deep. */
-function offsetPastMaxDepth(text: string): number | undefined {
+export function offsetPastMaxDepth(text: string): number | undefined {
   let depth = 0;
   const enter = (offset: number): void => {
     if (++depth > MAX_DEPTH) throw offset;

@@ -10,8 +10,6 @@ import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import type { Fix } from "../finding";
 
-const LONGEST_ONE_LINE_DECLARATION = 100;
-
 /** For a name that `main` uses without declaring it, if that is an input of a step that runs the file. */
 export function addParameterFix(project: Project, module: Module, main: FunctionItem, name: string): Fix | undefined {
   const sources = project
@@ -62,7 +60,5 @@ function declarationOf(type: DeclaredType): string {
     if (!part) return name;
     return type.kind === "record" ? `${name}: ${showType(part)}` : `${name}(${showType(part)})`;
   });
-  const line = members.length > 0 ? `${head} { ${members.join(", ")} }` : `${head} {}`;
-  if (line.length <= LONGEST_ONE_LINE_DECLARATION) return line;
   return `${head} {\n${members.map((member) => `    ${member},\n`).join("")}}`;
 }

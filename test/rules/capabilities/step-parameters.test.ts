@@ -136,7 +136,8 @@ test("a fix writes the parameter for an input that `main` uses, with the types t
   const checked = check(flow(load, "type Why {}\r\n\r\n// Counts.\r\nfn main() -> Int { list_len(order) }"));
   checked.fix("unknown-name");
   expect(checked.read("use.ax").split("\r\n")).toEqual([
-    ...["type Why {}", "", "type Order { id: Int, state: State }", "", "enum State { Open, Held(Why) }", ""],
+    ...["type Why {}", "", "type Order {", "    id: Int,", "    state: State,", "}", ""],
+    ...["enum State {", "    Open,", "    Held(Why),", "}", ""],
     ...["// Counts.", "fn main(order: List<Order>) -> Int { list_len(order) }"],
   ]);
   expect(checked.problems()).toEqual([]);

@@ -13,7 +13,7 @@ import {
   snippetCandidates,
   typeNames,
 } from "./keywords";
-import { capabilities, inputNames, packages } from "./listed-names";
+import { capabilities, inputNames, packages, parameters, typeOfParameter } from "./listed-names";
 import { fieldsAfterDot, missingFields, patterns, variantsAfterColons } from "./members";
 
 /** Each of these characters is also typed where nobody wants a list. */
@@ -22,6 +22,7 @@ const OPENED_BY: ReadonlyMap<string, readonly Context["kind"][]> = new Map([
   [":", ["variant"]],
   ["{", ["capability"]],
   [",", ["capability"]],
+  ["(", ["parameter"]],
   ['"', ["package", "input"]],
 ]);
 
@@ -57,7 +58,9 @@ function candidatesFor(context: Context, request: Request): Candidate[] {
       // Before `=` or `:`, the word is the variable's name.
       return request.following === "=" || request.following === ":" ? [] : plainKeywords([context.word]);
     case "type":
-      return typeNames(request);
+      return [...typeOfParameter(request, context.parameter), ...typeNames(request)];
+    case "parameter":
+      return parameters(request);
     case "capability":
       return capabilities(context.placed, context.written);
     case "package":

@@ -27,7 +27,9 @@ export type Context =
   | { readonly kind: "declaration"; readonly isExported: boolean }
   | { readonly kind: "header"; readonly item: FunctionItem }
   | { readonly kind: "keyword"; readonly word: "mut" | "in" }
-  | { readonly kind: "type" }
+  /** `parameter` is the name of the parameter of `main` whose whole type starts here. */
+  | { readonly kind: "type"; readonly parameter?: string | undefined }
+  | { readonly kind: "parameter" }
   | { readonly kind: "capability"; readonly placed: PlacedItem<CheckedFunction>; readonly written: readonly Name[] }
   | { readonly kind: "package"; readonly item: ImportItem; readonly quotes: Quotes }
   | { readonly kind: "input"; readonly quotes: Quotes }
@@ -119,6 +121,10 @@ function atWord(module: Module, word: FileSpan, offset: number, earlier: readonl
     return isExported || startsLine || previous.text === "}" ? { kind: "declaration", isExported } : undefined;
   }
 
+  const inMain = item.kind === "function" && item.name?.text === "main" && isInParameters(earlier);
+  if (inMain && (previous?.text === "(" || previous?.text === ",")) return { kind: "parameter" };
+  if (inMain && previous?.text === ":") return { kind: "type", parameter: earlier.at(-2)?.text };
+
   if (previous?.text === "let") return { kind: "keyword", word: "mut" };
   if (earlier.at(-2)?.text === "for") return { kind: "keyword", word: "in" };
   const path = pathAt(item, cursor);
@@ -132,6 +138,18 @@ function atWord(module: Module, word: FileSpan, offset: number, earlier: readonl
 
   const placed = placedFunctionAt(isName ? module : checkModule(file, draft, imports, module), word.start);
   return placed && inFunction({ ...placed, path, cursor });
+}
+
+/** Whether the tokens end directly in the parameter list of a function, and not in a type's brackets there. */
+function isInParameters(earlier: readonly Token[]): boolean {
+  const start = earlier.findLastIndex(({ text }) => text === "fn");
+  if (start < 0 || earlier[start + 2]?.text !== "(") return false;
+  let depth = 0;
+  for (const { text } of earlier.slice(start + 3)) {
+    depth += text === "(" || text === "<" ? 1 : text === ")" || text === ">" ? -1 : 0;
+    if (depth < 0 || text === "{") return false;
+  }
+  return depth === 0;
 }
 
 function inFunction(at: FunctionCursor): Context | undefined {

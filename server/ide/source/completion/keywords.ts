@@ -65,7 +65,7 @@ export const DECLARATION_SNIPPETS: readonly Snippet[] = [
   [
     "step",
     "A workflow step that reads the result of an earlier one",
-    'fn main() -> String !{step.input} {\n\tlet «1:input» = step_input("«2:name»")\n\t«0:$1»\n}',
+    "fn main(«1:input»: «2:String») -> «3:String» {\n\t«0:$1»\n}",
   ],
   [
     "fncontract",

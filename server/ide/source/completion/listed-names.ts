@@ -1,11 +1,15 @@
 import type { ImportItem, Name } from "../../../../grammar/ast";
+import { KEYWORDS } from "../../../../grammar/notation";
 import { CAPABILITIES, findCapability } from "../../../capabilities/capabilities";
 import { hasCapability } from "../../../capabilities/capability-set";
 import { nameOfUse } from "../../../language/call-graph";
 import { addTo } from "../../../language/lists";
-import type { CheckedFunction } from "../../../language/module";
-import { showNeeds } from "../../../language/show";
+import type { CheckedFunction, Module } from "../../../language/module";
+import { showNeeds, showType } from "../../../language/show";
+import { offeredTypeOf } from "../../../project/analysis/step-parameters";
 import { packageKey } from "../../../project/packages/manifest";
+import type { Project } from "../../../project/project";
+import { declarationEdits } from "../../../rules/capabilities/parameter-edits";
 import { describeCapability } from "../../capability-hover";
 import { paragraph } from "../../markup";
 import { describeLibrary, needsOfLibrary } from "../../packages";
@@ -48,15 +52,71 @@ export function packages({ project, module }: Request, current: ImportItem, quot
 }
 
 export function inputNames({ project, module }: Request, quotes: Quotes): Candidate[] {
-  const byName = new Map<string, ReadableInput[]>();
-  for (const input of readableInputs(project, module.file)) addTo(byName, input.name, input);
-  return [...byName].map(([name, inputs]) => ({
+  return [...inputsByName(project, module)].map(([name, inputs]) => ({
+    ...aboutInputs(project, inputs, "step_input"),
     label: name,
     kind: "value",
     text: quoted(name, quotes),
-    detail: `result of ${[...new Set(inputs.map(({ source }) => source.id))].join(", ")}`,
-    documentation: () => inputs.map((input) => paragraph(...describeInput(project, input))),
   }));
+}
+
+/** For `main`: each input that it does not take yet, with its type. The reference passes no arguments to `main`. */
+export function parameters(request: Request): Candidate[] {
+  const { project, module, typed, following, shortlist } = request;
+  if (project.settingsFor(module.file).portable) return [];
+  const written = new Set(module.functionNamed("main")?.item.parameters.map(({ name }) => name.text));
+  const open = [...inputsByName(project, module)].filter(
+    ([name, [input]]) =>
+      input?.source.kind !== "approval_gate" &&
+      /^[A-Za-z_]\w*$/.test(name) &&
+      !KEYWORDS.has(name) &&
+      (name === typed || !written.has(name)),
+  );
+  return shortlist
+    .of(open, ([name]) => name)
+    .map(([name, inputs]) => {
+      const type = following === ":" ? undefined : offeredType(request, inputs);
+      return {
+        ...aboutInputs(project, inputs, "parameter"),
+        label: name,
+        kind: "variable",
+        text: type && `${name}: ${type.text}`,
+        note: type?.text,
+        edits: type?.edits,
+      };
+    });
+}
+
+/** The type of the input with that name. */
+export function typeOfParameter(request: Request, name: string | undefined): Candidate[] {
+  const { project, module } = request;
+  const inputs = name === undefined ? undefined : inputsByName(project, module).get(name);
+  const type = inputs && offeredType(request, inputs);
+  if (!inputs || !type) return [];
+  const about = aboutInputs(project, inputs, "parameter");
+  return [{ ...about, label: type.text, kind: "type", note: about.detail, edits: type.edits }];
+}
+
+/** It comes with the declarations that the file lacks. One that differs is the user's, and is left to a finding and its fix. */
+function offeredType({ project, module }: Request, [input]: readonly ReadableInput[]) {
+  const type = input && offeredTypeOf(project, input.source);
+  const main = module.functionNamed("main")?.item;
+  if (!type || type.kind === "unknown" || !main) return undefined;
+  const edits = declarationEdits(project, module, main, type).filter(({ start, end }) => start === end);
+  return { text: showType(type), edits };
+}
+
+function inputsByName(project: Project, { file }: Module): Map<string, ReadableInput[]> {
+  const byName = new Map<string, ReadableInput[]>();
+  for (const input of readableInputs(project, file)) addTo(byName, input.name, input);
+  return byName;
+}
+
+function aboutInputs(project: Project, inputs: readonly ReadableInput[], by: "parameter" | "step_input") {
+  return {
+    detail: `result of ${[...new Set(inputs.map(({ source }) => source.id))].join(", ")}`,
+    documentation: () => inputs.map((input) => paragraph(...describeInput(project, input, by))),
+  };
 }
 
 function quoted(name: string, quotes: Quotes): string {
