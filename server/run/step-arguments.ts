@@ -7,7 +7,7 @@ import { declarationOf, parameterTypesOf } from "../vm/link";
 import { type RunError, retryClassOf } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import { encode, type Text } from "../vm/values/text";
-import { TypedValue, ValueError, type Variant, WRAPPER_TAGS } from "../vm/values/value";
+import { ExplainedErr, TypedValue, ValueError, type Variant, WRAPPER_TAGS } from "../vm/values/value";
 import type { PlannedParameter, PlannedSourceStep, PlannedStep } from "./plan";
 
 const MAX_SHOWN_ERR = 2000;
@@ -52,7 +52,7 @@ function errFailure(lead: string, result: TypedValue, location: RunError["locati
   return {
     kind,
     message,
-    summary: `${lead} an Err`,
+    summary: `${lead} an Err${result.value instanceof ExplainedErr ? `: ${result.value.summary}` : ""}`,
     location,
     stack: [],
     retryClass: retryClassOf(kind),

@@ -48,7 +48,6 @@ async function run({ db, orders = JSON.stringify({ orders: ORDERS }), judge = ve
   );
   const lines = sources.flatMap(([, text]) => text.trimEnd().split("\n")).length;
   const posts = shop.requests.filter(({ method }) => method === "POST");
-  console.log(lines, stdout + stderr);
   return { status, output: stdout + stderr, lines, posts, prompts: model.requests.map(({ body }) => body) };
 }
 
@@ -75,14 +74,14 @@ test.each(["SQLite", "PostgreSQL"])(
 );
 
 test.each([
-  ["bad JSON", { orders: '{"orders": [{"id": 1,]}' }, 1, /orders\.ax/],
+  ["bad JSON", { orders: '{"orders": [{"id": 1,]}' }, 1, /no JSON \(line 1, column 22\).*orders\.ax/s],
   [
     "orders of another shape",
     { orders: '{"orders": [{"id": "1"}]}' },
     1,
-    /expected Int at `\/orders\/0\/id`.*orders\.ax/s,
+    /does not fit `List<Order>` at `…\/0\/id`.*orders\.ax/s,
   ],
-  ["a verdict of another shape", { judge: () => '{"value": "Maybe"}' }, 1, /\/value.*judge\.ax/s],
+  ["a verdict of another shape", { judge: () => '{"value": "Maybe"}' }, 1, /reply does not fit `Verdict`.*judge\.ax/s],
   ["a missing credential", { token: "" }, 2, /SHOP_TOKEN/],
 ])("%s is told with its place and its cause, and nothing is paid", async (_, options, expected, message) => {
   const { status, output, posts } = await run(options);

@@ -106,6 +106,18 @@ describe("a step's Result", () => {
     const { error } = await runFlow(flow({ load: FAILS }), { live: {}, hooks: { detail: { hidesValues: true } } });
     expect(error.message).toMatch(/^the step `load` returned an Err/);
   });
+
+  test.each([
+    ['{"private": {"private": ["private"]}}', " at `…/*/0`"],
+    ['{"private": private}', ", as it is no JSON (line 1, column 13)"],
+    ["{}", ", as the pointer leads to nothing"],
+  ])("from decoding %s is explained without the data", async (text, place) => {
+    const load = `fn main() -> Result<Map<String, List<Int>>, String> { json_get(${JSON.stringify(text)}, "/private") }`;
+    const { error } = await runFlow(flow({ load }), { live: {}, hooks: { detail: { hidesValues: true } } });
+    expect(error.message).toBe(
+      `the step \`load\` returned an Err: the decoded text does not fit \`Map<String, List<Int>>\`${place}`,
+    );
+  });
 });
 
 describe("a trigger's payload", () => {

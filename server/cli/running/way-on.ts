@@ -23,7 +23,8 @@ export function describeWayOn(report: WorkflowRunReport | StoredRunReport, flags
       resume("--assume-result", "JSON"),
     ];
   }
-  if (status !== "paused") return ["To go on from where it stopped:", resume()];
+  const seeErr = error?.kind === "StepReturnedErr" ? ["To read the Err:", command("show")] : [];
+  if (status !== "paused") return [...seeErr, "To go on from where it stopped:", resume()];
   const decisions = Object.values(report.step_results).flatMap(({ step_id, status, question, approval }) => {
     const step = step_id.startsWith("-")
       ? [...option("data-dir", flags.dataDir), "--", word(step_id)]

@@ -38,7 +38,11 @@ export interface Source {
 
 /** A source's own complaint, such as a syntax error. The converter adds the place. */
 export class SourceError extends Error {
-  constructor(readonly wordedAt: (place: string) => string) {
+  constructor(
+    readonly wordedAt: (place: string) => string,
+    /** As that of a `ValueError`. */
+    readonly place: string,
+  ) {
     super(wordedAt(""));
   }
 }
@@ -91,7 +95,7 @@ class Builder {
     try {
       return this.read(root);
     } catch (error) {
-      if (error instanceof SourceError) throw new ValueError(error.wordedAt(this.place()));
+      if (error instanceof SourceError) throw new ValueError(error.wordedAt(this.place()), error.place);
       throw error instanceof Fault ? new ValueError(`${error.message}${this.place()}`) : error;
     }
   }
@@ -251,16 +255,17 @@ class Builder {
     return new ValueError(`expected ${showType(type)}${forms}${this.place()}, got ${got}`, this.place(true));
   }
 
-  /** A Map's keys are data, and so can be hidden. */
-  private place(hidesMapKeys = false): string {
+  /** A Map's keys are data, and so may be a pointer that the program made. Both can be hidden. */
+  private place(hidesData = false): string {
     const steps = this.stack
       .slice(Math.max(0, this.depth - MOST_STEPS_SHOWN), this.depth)
       .map(({ layout, key, position, isInPart }) => {
         if (!isInPart) return "";
-        if (hidesMapKeys && layout.kind === "map") return "/*";
+        if (hidesData && layout.kind === "map") return "/*";
         const name = key === undefined ? String(position) : shorten(decode(key), LONGEST_STEP_SHOWN);
         return `/${name.replaceAll("~", "~0").replaceAll("/", "~1")}`;
       });
-    return atPointer(`${this.prefix}${this.depth > MOST_STEPS_SHOWN ? "/…" : ""}${steps.join("")}`);
+    const prefix = hidesData && this.prefix ? (steps.some(Boolean) ? "…" : "") : this.prefix;
+    return atPointer(`${prefix}${this.depth > MOST_STEPS_SHOWN ? "/…" : ""}${steps.join("")}`);
   }
 }

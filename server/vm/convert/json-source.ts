@@ -274,7 +274,11 @@ export class JsonSource implements Source {
       if (code === LINE_FEED) [line, column] = [line + 1, 1];
       else if ((code & 0xc0) !== 0x80) column++;
     }
-    return new SourceError((place) => `invalid JSON${place} (line ${line}, column ${column}): ${problem}`);
+    const position = `line ${line}, column ${column}`;
+    return new SourceError(
+      (place) => `invalid JSON${place} (${position}): ${problem}`,
+      `, as it is no JSON (${position})`,
+    );
   }
 }
 

@@ -57,10 +57,10 @@ export function decodeJson(text: Text, type: ValueType, pointer: Text = "" as By
   try {
     const found = find();
     source.finish();
-    if (typeof found === "string") throw new ValueError(found);
+    if (typeof found === "string") throw new ValueError(found, ", as the pointer leads to nothing");
     return found;
   } catch (error) {
-    throw error instanceof SourceError ? new ValueError(error.wordedAt(atPointer(shown(level)))) : error;
+    throw error instanceof SourceError ? new ValueError(error.wordedAt(atPointer(shown(level))), error.place) : error;
   }
 }
 

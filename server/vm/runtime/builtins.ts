@@ -1,4 +1,5 @@
 import type { PureBuiltinName } from "../../language/builtins";
+import { showType } from "../../language/show";
 import { replaceEach } from "../../protocol/text";
 import { decodeJson, encodeJson } from "../convert/json";
 import type { ExecutionOptions } from "../execution";
@@ -13,7 +14,16 @@ import { type MapValue, withEntry } from "../values/map";
 import { concatTexts, decode, encode, flatten, sliceText, type Text } from "../values/text";
 import { characters, hasPartAt, join, replace, split, trim } from "../values/text-operations";
 import { formatTime, parseTime } from "../values/time";
-import { NONE, optional, TypedValue, type Value, ValueError, Variant, WRAPPER_TAGS } from "../values/value";
+import {
+  ExplainedErr,
+  NONE,
+  optional,
+  TypedValue,
+  type Value,
+  ValueError,
+  Variant,
+  WRAPPER_TAGS,
+} from "../values/value";
 import { type ReportingBuiltin, reportingBuiltin } from "./checks-and-debug";
 
 /** The translator writes the lengths in place, and the compiler writes a function for the sort. */
@@ -68,7 +78,10 @@ function jsonDecoder({ result }: Signature, meter: Meter): Implementation {
       return new Variant(WRAPPER_TAGS.Ok, decodeJson(text, type, pointer).value);
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
-      return new Variant(WRAPPER_TAGS.Err, encode(error.message));
+      return new ExplainedErr(
+        encode(error.message),
+        `the decoded text does not fit \`${showType(type)}\`${error.place}`,
+      );
     }
   };
 }

@@ -61,6 +61,16 @@ export class Variant {
 
 export const WRAPPER_TAGS = { None: 0, Some: 1, Ok: 0, Err: 1 } as const;
 
+/** The `Err` of a builtin, with a cause that can be told where a run shows no values. */
+export class ExplainedErr extends Variant {
+  constructor(
+    message: Value,
+    readonly summary: string,
+  ) {
+    super(WRAPPER_TAGS.Err, message);
+  }
+}
+
 export const NONE = new Variant(WRAPPER_TAGS.None, null);
 
 export function optional(value: Value | undefined): Variant {
