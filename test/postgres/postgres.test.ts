@@ -199,5 +199,5 @@ describe("on the command line", () => {
 });
 
 test.each(["show max_connections", "explain select 1"])("`%s` is no count of changes", async (sql) => {
-  expect((await run(trying(sql))).value).toContain("an Int result is the number of rows changed");
+  expect(await run(trying(sql))).toContain("an Int result is the number of rows changed");
 });

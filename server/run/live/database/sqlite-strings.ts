@@ -28,16 +28,20 @@ export function withStatement<Result>(
     .all()
     .filter(({ type }) => isWrite || type === "view");
   const texts = [sql, ...stored.map((each) => each.sql)].map(piecesOf);
+  let inForce: readonly Definition[] = stored;
   const prepare = (): Sqlite.Statement | Error => {
     const [statement = "", ...rest] = texts.map((pieces) => pieces.join(""));
     const mended = stored.map((each, index) => ({ ...each, sql: rest[index] as string }));
-    (isWrite ? loadInPlaceOfStored : createStandIns)(database, mended);
+    if (mended.some((each, index) => each.sql !== inForce[index]?.sql)) {
+      inForce = mended;
+      (isWrite ? loadInPlaceOfStored : createStandIns)(database, mended);
+    }
     return attempt(database, statement);
   };
   try {
     return use(requote(texts, prepare));
   } finally {
-    if (!isWrite) dropStandIns(database, stored);
+    if (!isWrite && inForce !== stored) dropStandIns(database, stored);
   }
 }
 
