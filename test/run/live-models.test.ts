@@ -255,6 +255,8 @@ describe("structured output", () => {
     ["List<Action>", '{"value": ["Hold"]}', "[Action::Hold]"],
     ["List<Action>", '["Hold"]', "[Action::Hold]"],
     ["Option<Int>", '```\n{ "value": null }\n```', "None"],
+    ["Bool", "```true```", "true"],
+    ["Int", "```json 7```", "7"],
     ["Result<Bool, String>", '{"value": true}', "Ok(true)"],
     ["Map<String, Int>", '{"value": 1}', '{"value": 1}'],
   ])("%s is asked for as an object, and read from %s", async (type, text, value) => {

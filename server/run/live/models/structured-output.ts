@@ -76,7 +76,7 @@ export function structuredOutputFor(type: ValueType): StructuredOutput {
 
 /** Decodes the reply, less one code fence around it, or its part at `pointer`. */
 export function readStructured({ type, isWrapped }: StructuredOutput, reply: string, pointer = ""): TypedValue {
-  const json = encode(/^\s*```[\w-]*[ \t]*\r?\n?([\s\S]*)```\s*$/.exec(reply)?.[1] ?? reply);
+  const json = encode(/^\s*```(?:[\w-]*[ \t]*\r?\n|json)?([\s\S]*)```\s*$/.exec(reply)?.[1] ?? reply);
   // A server that pays no heed to the schema may give the value as it is.
   const hasWrapper = isWrapped && (pointer !== "" || /^[^{["]*\{\s*"value"\s*:/.test(reply));
   try {
