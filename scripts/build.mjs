@@ -5,19 +5,20 @@ import { writeDeclarations } from "./declarations.mjs";
 import { licensesOf } from "./licenses.mjs";
 
 /**
- * Only some live runs need these. Each is a bundle of its own, which the others load in place of that import.
+ * Only some live runs and tests need these. Each is a bundle of its own, which the others load in place of that import.
  * The import must be a static one in a module that is itself loaded late, since cached code cannot `import()` a file.
  */
-const LIVE_LIBRARIES = {
+const LATE_LIBRARIES = {
   undici: { imported: "undici", entry: "node_modules/undici/index.js" },
   pg: { imported: "pg", entry: "node_modules/pg/lib/index.js" },
+  "fast-check": { imported: "fast-check", entry: "node_modules/fast-check/lib/fast-check.js" },
   "ai-sdk": { imported: "./ai-sdk", entry: "server/run/live/models/ai-sdk.ts" },
 };
 
-const liveLibrariesApart = {
-  name: "live-libraries-apart",
+const lateLibrariesApart = {
+  name: "late-libraries-apart",
   setup(bundler) {
-    for (const [name, { imported }] of Object.entries(LIVE_LIBRARIES)) {
+    for (const [name, { imported }] of Object.entries(LATE_LIBRARIES)) {
       const filter = new RegExp(`^${imported.replace(".", "\\.")}$`);
       bundler.onResolve({ filter }, () => ({ path: `./${name}.cjs`, external: true }));
     }
@@ -32,7 +33,7 @@ const ON_NODE = {
   external: ["vscode"],
   // jsonc-parser's CommonJS entry cannot be bundled.
   mainFields: ["module", "main"],
-  plugins: [liveLibrariesApart],
+  plugins: [lateLibrariesApart],
 };
 
 const PROGRAMS = {
@@ -46,7 +47,7 @@ const PROGRAMS = {
   // A native module cannot be bundled, so this one is an optional dependency.
   sqlite: { ...ON_NODE, entry: "server/run/live/database/sqlite-process.ts", external: ["better-sqlite3"] },
   ...Object.fromEntries(
-    Object.entries(LIVE_LIBRARIES).map(([name, { entry }]) => [name, { ...ON_NODE, entry, external: ["pg-native"] }]),
+    Object.entries(LATE_LIBRARIES).map(([name, { entry }]) => [name, { ...ON_NODE, entry, external: ["pg-native"] }]),
   ),
   extension: { ...ON_NODE, entry: "client/extension.ts" },
   "app-page": { platform: "browser", target: "es2022", entry: "client/app/page/main.ts" },
@@ -54,7 +55,7 @@ const PROGRAMS = {
 };
 
 /** The editor never runs live, and starts its servers without the launcher. */
-const IN_VSIX = ["extension", "app-page", "graph-page", "lsp", "dap", "runner"];
+const IN_VSIX = ["extension", "app-page", "graph-page", "lsp", "dap", "runner", "fast-check"];
 
 const chosen = new Set(process.argv.slice(2));
 const isForVsix = chosen.delete("--vsix");

@@ -37,6 +37,21 @@ function withReportOptions(command: Command): Command {
     .addOption(new Option("--format <format>", "how to print findings").choices(["text", "json", "sarif", "github"]));
 }
 
+export function addTestCommand(program: Command): void {
+  program
+    .command("test")
+    .description("run the tests in NAME_test.ax files and the scenarios in NAME.test.json files; never live")
+    .argument("[paths...]", "files or folders (default: the working folder)")
+    .option("--filter <text>", "run only the tests whose name holds this text")
+    .option("--seed <n>", "generate the same values for properties as the run that showed this seed")
+    .option("--watch", "run again whenever a file changes")
+    .option("--coverage", "show the lines with a statement that no test ran")
+    .option("--lcov <file>", "write the coverage to a file, in the lcov format")
+    .addOption(jsonOption().conflicts("format"))
+    .addOption(new Option("--format <format>", "how to print the results").choices(["text", "json", "junit"]))
+    .action(async (paths, flags) => (await import("./test")).test(paths, flags));
+}
+
 export function addExplainingCommands(program: Command, workflow: Command): void {
   const capability = program.command("capability").description("list, explain and compare capabilities");
   capability

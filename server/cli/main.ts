@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
 import { errorCode, systemReason } from "../host/index";
-import { addCheckingCommands, addExplainingCommands, addServerCommands } from "./commands";
+import { addCheckingCommands, addExplainingCommands, addServerCommands, addTestCommand } from "./commands";
 import { addRunningCommands } from "./running/commands";
 import { EXIT, printError } from "./terminal";
 
@@ -21,6 +21,7 @@ const program = new Command("boruna")
 const workflow = program.command("workflow").description("validate, run or draw a workflow");
 addCheckingCommands(program, workflow);
 addRunningCommands(program, workflow);
+addTestCommand(program);
 addExplainingCommands(program, workflow);
 addServerCommands(program);
 

@@ -11,6 +11,7 @@ import { type Host, hostOfTexts } from "./host";
 import type { Rewriting } from "./rewriting";
 import type { Runs } from "./runs";
 import type { StoredRuns } from "./stored-runs";
+import type { Tests } from "./tests";
 import { nameInRepository, type OpenOptions, openWorkspace, type Workspace } from "./workspace";
 
 export { CAPABILITIES, type CapabilityName, findCapability } from "../capabilities/capabilities";
@@ -34,6 +35,7 @@ export type * from "./revision-diff";
 export type * from "./rewriting";
 export type * from "./runs";
 export type { StoredRuns } from "./stored-runs";
+export type * from "./tests";
 export type { OpenOptions } from "./workspace";
 
 /**
@@ -62,6 +64,8 @@ export interface Engine extends Checking {
   runs(): Promise<Runs>;
   /** Framework apps. */
   apps(): Promise<Apps>;
+  /** Finding and running tests. */
+  tests(): Promise<Tests>;
   /** The runs in a store, which is by default the one that a live run would use. */
   storedRuns(dataDir?: string): Promise<StoredRuns>;
 }
@@ -103,6 +107,7 @@ function engineOver(workspace: Workspace): Engine {
     explaining: async () => (await import("./explaining")).createExplaining(workspace),
     runs: async () => (await import("./runs")).createRuns(workspace),
     apps: async () => (await import("./apps")).createApps(workspace),
+    tests: async () => (await import("./tests")).createTests(workspace),
     storedRuns: async (dataDir) => (await import("./stored-runs")).createStoredRuns(workspace, dataDir),
   };
 }

@@ -1,5 +1,6 @@
 import { CAPABILITIES, type CapabilityName } from "../capabilities/capabilities";
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../capabilities/capability-set";
+import { type FileId, isTestFile } from "./location";
 import {
   BOOL,
   FLOAT,
@@ -12,14 +13,19 @@ import {
   STRING,
   type Type,
   type TypedSlot,
+  UNIT,
 } from "./types";
 
-type BuiltinName = keyof typeof TABLE;
+export type TestBuiltinName = keyof typeof TEST_ROWS;
+
+type BuiltinName = keyof typeof TABLE | TestBuiltinName;
 
 /** The builtins that need no capability, and so do not pass the gateway. */
-export type PureBuiltinName = {
-  [Name in BuiltinName]: (typeof TABLE)[Name] extends { capability: string } ? never : Name;
-}[BuiltinName];
+export type PureBuiltinName =
+  | {
+      [Name in keyof typeof TABLE]: (typeof TABLE)[Name] extends { capability: string } ? never : Name;
+    }[keyof typeof TABLE]
+  | TestBuiltinName;
 
 export interface Builtin {
   /** What the toolchain knows it by: the reference's first spelling, if it has one. */
@@ -367,9 +373,37 @@ const OWN_ROWS = {
   },
 } satisfies Record<string, Row>;
 
+/** The builtins that only test files have. */
+const TEST_ROWS = {
+  assert: {
+    takes: { holds: BOOL, message: STRING },
+    gives: UNIT,
+    doc: "Fails the test with the message, unless the condition holds.",
+    canFail: true,
+  },
+  assert_eq: {
+    takes: { actual: T, expected: T },
+    gives: UNIT,
+    doc: "Fails the test unless the values are equal, and shows where they differ.",
+    canFail: true,
+  },
+  demo_answer: {
+    takes: { capability: STRING, value: T },
+    gives: UNIT,
+    doc: "Queues the answer to the capability's next call. The test fails if no call takes it.",
+    canFail: true,
+  },
+  demo_failure: {
+    takes: { capability: STRING, message: STRING },
+    gives: UNIT,
+    doc: "Makes the capability's next call fail with the message. The test fails if there is no such call.",
+    canFail: true,
+  },
+} satisfies Record<string, Row>;
+
 const TABLE = { ...REFERENCE_ROWS, ...OWN_ROWS };
 
-export const BUILTINS: readonly Builtin[] = Object.entries<Row>(TABLE).map(([name, row]) => ({
+const builtinOf = ([name, row]: [string, Row]): Builtin => ({
   name: name as BuiltinName,
   ...spellingsOf(name, row),
   bound: row.bound,
@@ -382,7 +416,16 @@ export const BUILTINS: readonly Builtin[] = Object.entries<Row>(TABLE).map(([nam
   canFail: row.canFail ?? row.capability !== undefined,
   writesOutput: row.writesOutput ?? false,
   beatsFunctions: name in REFERENCE_ROWS && (row.capability === undefined || row.capability === "step.input"),
-}));
+});
+
+/** Those that every file has. */
+export const BUILTINS: readonly Builtin[] = Object.entries<Row>(TABLE).map(builtinOf);
+
+const TEST_BUILTINS = new Map(Object.entries<Row>(TEST_ROWS).map((entry) => [entry[0], builtinOf(entry)]));
+
+export function builtinsIn(file: FileId): readonly Builtin[] {
+  return isTestFile(file) ? [...BUILTINS, ...TEST_BUILTINS.values()] : BUILTINS;
+}
 
 function spellingsOf(name: string, { alias }: Row): Pick<Builtin, "shortName" | "names" | "referenceNames"> {
   const written = alias ? [name, alias] : [name];
@@ -396,8 +439,13 @@ function spellingsOf(name: string, { alias }: Row): Pick<Builtin, "shortName" | 
 
 const BY_SPELLING = new Map(BUILTINS.flatMap((builtin) => builtin.names.map((name) => [name, builtin] as const)));
 
-export function findBuiltin(spelling: string): Builtin | undefined {
-  return BY_SPELLING.get(spelling);
+/** With a test file, the builtins of tests count too. */
+export function findBuiltin(spelling: string, file?: FileId): Builtin | undefined {
+  return BY_SPELLING.get(spelling) ?? (file && isTestFile(file) ? findTestBuiltin(spelling) : undefined);
+}
+
+export function findTestBuiltin(name: string): Builtin | undefined {
+  return TEST_BUILTINS.get(name);
 }
 
 /** How a suggestion writes the builtin: short, unless the file is to stay portable or has that name for something else. */

@@ -38,9 +38,10 @@ export function reachableFrom(
   return reached;
 }
 
+/** A test file counts as importing the file that it tests. */
 export function importedModules(module: Module): Module[] {
   // Searches ask this of every module, and `flatMap` costs several times as much.
-  const all: Module[] = [];
+  const all: Module[] = module.subject ? [module.subject] : [];
   for (const { modules } of module.imports) if (modules) all.push(...modules);
   return all;
 }

@@ -12,18 +12,21 @@ import { sameType } from "./types";
 
 /**
  * Checks the names and types of one file. With `previous`, an earlier check of the same file, only what an edit touched
- * is checked again. `previous` itself is left as it was.
+ * is checked again. `previous` itself is left as it was. `subject` is the file that a test file tests.
  */
 export function checkModule(
   file: FileId,
   tree: SourceTree,
   imports: readonly ResolvedImport[],
   previous?: Module,
+  subject?: Module,
 ): Module {
   const before = previous?.file === file ? (previous as CheckedModule) : undefined;
   const { functionItems, typeItems, brokenItems } = sortItems(tree);
-  const hidden = hiddenNames(tree, brokenItems, imports);
-  const importedScopes = [...new Set(imports.flatMap(({ modules }) => modules ?? []))].map(
+  const hiddenInSubject = subject ? hiddenNames(subject.tree, sortItems(subject.tree).brokenItems, []) : [];
+  const hiddenHere = hiddenNames(tree, brokenItems, imports);
+  const hidden = hiddenHere === "all" || hiddenInSubject === "all" ? "all" : [...hiddenHere, ...hiddenInSubject];
+  const importedScopes = [...new Set([subject ?? [], ...imports.map(({ modules }) => modules ?? [])].flat())].map(
     (module) => (module as CheckedModule).scope,
   );
   const importedTypes = importedScopes.map(({ typeNames }) => typeNames.own);
@@ -35,11 +38,18 @@ export function checkModule(
   const keepsScope =
     before?.scope.typeNames === types.names &&
     before.functionDeclarations === declared &&
+    !before.subject === !subject &&
     before.scope.functionNames.hasSurroundings(importedFunctions, hidden);
   const scope = keepsScope
     ? before.scope
     : new FileScope(
-        new FunctionNamespace(declared.byName, importedFunctions, hidden, declared.overloaded),
+        new FunctionNamespace(
+          declared.byName,
+          importedFunctions,
+          hidden,
+          declared.overloaded,
+          subject && importedFunctions[0],
+        ),
         types.names,
       );
 
@@ -49,7 +59,7 @@ export function checkModule(
     const holds = result?.signature === signature && (keepsScope || result.holdsIn(scope));
     return holds ? result : checkFunction(item, signature, scope);
   });
-  return new CheckedModule(file, tree, imports, scope, functions, declared, types);
+  return new CheckedModule(file, tree, imports, subject, scope, functions, declared, types);
 }
 
 function sortItems(tree: SourceTree): { functionItems: FunctionItem[]; typeItems: TypeItem[]; brokenItems: Item[] } {
@@ -127,6 +137,7 @@ class CheckedModule implements Module {
     readonly file: FileId,
     readonly tree: SourceTree,
     readonly imports: readonly ResolvedImport[],
+    readonly subject: Module | undefined,
     readonly scope: FileScope,
     readonly functions: readonly FunctionResult[],
     readonly functionDeclarations: FunctionDeclarations,

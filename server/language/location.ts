@@ -27,3 +27,18 @@ export function overlaps(one: FileSpan, other: FileSpan): boolean;
 export function overlaps(one: Span | FileSpan, other: Span | FileSpan): boolean {
   return one.start <= other.end && other.start <= one.end;
 }
+
+const TEST_ENDING = "_test.ax";
+
+export function isTestFile(file: string): boolean {
+  return file.endsWith(TEST_ENDING);
+}
+
+/** The `NAME.ax` beside a `NAME_test.ax`, whether or not there is one. */
+export function subjectOf(file: FileId): FileId | undefined {
+  return isTestFile(file) ? (`${file.slice(0, -TEST_ENDING.length)}.ax` as FileId) : undefined;
+}
+
+export function testFileOf(source: FileId): FileId {
+  return source.replace(/\.ax$/, TEST_ENDING) as FileId;
+}

@@ -23,6 +23,8 @@ export interface Module {
   readonly file: FileId;
   readonly tree: SourceTree;
   readonly imports: readonly ResolvedImport[];
+  /** For a test file: the file that it tests, whose items it sees. */
+  readonly subject: Module | undefined;
   /** In source order, with nameless and repeated ones. */
   readonly functions: readonly CheckedFunction[];
   readonly types: readonly CheckedType[];

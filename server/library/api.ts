@@ -1,4 +1,5 @@
 // The types of the package. Its declarations are made from this file, so it may import only the protocol's.
+
 import type { DiagnosticJson } from "../protocol/diagnostics";
 import type {
   Approval,
@@ -7,6 +8,7 @@ import type {
   StoredRunReport,
   WorkflowRunReport,
 } from "../protocol/run-report";
+import type { TestReport } from "../protocol/test-report";
 
 /**
  * The workflows and files in one folder. Paths count from the working folder, as on the command line, and must lie in
@@ -24,6 +26,8 @@ export interface Project {
   runWorkflow(workflow: string, options?: WorkflowOptions): Promise<WorkflowRunReport>;
   /** As `boruna workflow run --step --json`. */
   runStep(workflow: string, step: string, options?: StepOptions): Promise<WorkflowRunReport>;
+  /** As `boruna test --json`. It rejects if there is no test. */
+  test(options?: TestOptions): Promise<TestReport>;
   /** The stored runs in that folder, by default `$BORUNA_DATA_DIR` or else `.boruna/data`. */
   storedRuns(dataDir?: string): StoredRuns;
 }
@@ -54,6 +58,17 @@ export interface CheckOptions {
   /** A built-in name or a path, in place of the project's own choice. */
   readonly policy?: string | undefined;
   readonly portable?: boolean | undefined;
+}
+
+export interface TestOptions {
+  /** Files or folders. By default, the project's folder. */
+  readonly paths?: readonly string[] | undefined;
+  /** Only the tests whose name holds this text. */
+  readonly filter?: string | undefined;
+  readonly seed?: number | undefined;
+  readonly coverage?: boolean | undefined;
+  /** Ends the test that is running, and starts no other. The report's status is then `failed`. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface CheckReport {

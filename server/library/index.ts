@@ -1,7 +1,9 @@
 // The package's export: the engine on a Node host, with the command line's defaults and its JSON as values.
+
 import { stringify } from "lossless-json";
 import * as engine from "../engine/index";
 import { liveEffects, nodeHost, records, watchHeap } from "../host/index";
+import { noTestsMessage } from "../protocol/test-report";
 import type { Handlers, Project, RunOptions, StoredRuns, WorkflowOptions } from "./api";
 import {
   CHECK_OPTIONS,
@@ -10,12 +12,14 @@ import {
   LIVE_OPTIONS,
   RESUME_OPTIONS,
   STEP_OPTIONS,
+  TEST_OPTIONS,
   validate,
   WORKFLOW_OPTIONS,
 } from "./options";
 
 export type * from "../protocol/diagnostics";
 export type * from "../protocol/run-report";
+export type * from "../protocol/test-report";
 export type * from "./api";
 
 /** What a call rejects with when it was asked for in a way that cannot work. Its message is for people. */
@@ -60,6 +64,14 @@ export async function openProject(folder: string): Promise<Project> {
       const { runs } = await open(path, options);
       const inputs = options.inputs && new Map(Object.entries(options.inputs));
       return runs.runStep({ ...workflowRequestOf(runs, options), step, inputs }, runOptionsOf(options));
+    },
+    async test(options = {}) {
+      validate(options, TEST_OPTIONS);
+      const { paths = [folder], ...rest } = options;
+      const tests = await engine.openProject(host, paths, { within: folder }).tests();
+      const { report } = await tests.run({ ...rest, interruption: watchHeap() });
+      if (report.tests.length === 0 && report.status === "passed") throw new UsageProblem(noTestsMessage(rest.filter));
+      return report;
     },
     storedRuns: (dataDir) => storedRuns(host, folder, dataDir),
   };

@@ -6,6 +6,7 @@ import type {
   ResumeOptions,
   RunOptions,
   StepOptions,
+  TestOptions,
   WorkflowOptions,
 } from "./api";
 
@@ -55,6 +56,13 @@ export const WORKFLOW_OPTIONS: Expectations<WorkflowOptions> = {
   triggers: OBJECT,
 };
 export const STEP_OPTIONS: Expectations<StepOptions> = { ...WORKFLOW_OPTIONS, inputs: OBJECT };
+export const TEST_OPTIONS: Expectations<TestOptions> = {
+  paths: ["an array of paths", (value) => Array.isArray(value) && value.every(TEXT[1])],
+  filter: TEXT,
+  seed: ["a whole number", Number.isInteger],
+  coverage: FLAG,
+  signal: RUN_OPTIONS.signal,
+};
 
 /** Callers in JavaScript have no types, and a misspelt `handlers` or a `live: "false"` would have real effects. */
 export function validate(options: object, expectations: Record<string, Expectation>): void {

@@ -8,6 +8,7 @@ import type { Memo } from "./memo";
 import { MANIFEST_FORMAT, PACKAGE_POLICY_FORMAT, readManifest, readPackagePolicy } from "./packages/manifest";
 import { POLICY_FORMAT } from "./policies/policy-format";
 import { readPolicy } from "./policies/read-policy";
+import { readScenario, SCENARIO_FORMAT } from "./scenario";
 import { readSettings, SETTINGS_FORMAT } from "./settings";
 import { CALIBRATION_FORMAT, readCalibration } from "./workflows/calibration";
 import { readWorkflow } from "./workflows/read-workflow";
@@ -41,6 +42,7 @@ export function createModels({ memo, files }: Context) {
     "package-policy": reader(PACKAGE_POLICY_FORMAT, readPackagePolicy),
     settings: reader(SETTINGS_FORMAT, (json) => ({ json, problems: json.problems, settings: readSettings(json) })),
     demo: reader(DEMO_FORMAT, readDemo),
+    scenario: reader(SCENARIO_FORMAT, readScenario),
     calibration: reader(CALIBRATION_FORMAT, readCalibration),
   };
 }

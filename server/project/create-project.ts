@@ -1,4 +1,4 @@
-import type { FileId } from "../language/location";
+import { type FileId, isTestFile } from "../language/location";
 import { type Context, createModels } from "./context";
 import { DEMO_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE } from "./file-names";
 import type { FileSystem } from "./file-system";
@@ -76,6 +76,8 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
     packagePolicy: models["package-policy"],
     calibration: models.calibration,
     demo: models.demo,
+    scenario: models.scenario,
+    workflowTestedBy: roles.workflowTestedBy,
     json: (file) => jsonModel(file)?.json,
     problemsIn: (file) => jsonModel(file)?.problems ?? [],
     capabilityNamesIn(file) {
@@ -100,8 +102,11 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
       // A module that is exposed can be run, even under a name that the search takes for no source.
       const exposed = exposedModules
         .map(({ file }) => file)
-        .filter((file) => files.kindOf(file) === "file" && isMacMetadata(nameOf(file)));
-      return [...search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).files, ...exposed];
+        .filter((file) => files.kindOf(file) === "file" && (isMacMetadata(nameOf(file)) || isTestFile(file)));
+      return [
+        ...search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).files.filter((file) => !isTestFile(file)),
+        ...exposed,
+      ];
     },
     closedSourceFoldersOf: ({ folder }) => search.allSourcesIn(childOf(folder, SOURCE_FOLDER)).closed,
     packagePolicyOf: ({ folder }) => models["package-policy"](childOf(folder, PACKAGE_POLICY_FILE)),

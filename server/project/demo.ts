@@ -42,10 +42,11 @@ interface DemoReply {
 /** A number written without a fraction or an exponent is a bigint. An object is a Map. */
 export type PlainJson = null | boolean | bigint | number | string | PlainJson[] | Map<string, PlainJson>;
 
-export function readDemo(json: JsonDocument): Demo {
+/** `root` is the object that holds the answers, which in a scenario is not the whole file. */
+export function readDemo(json: JsonDocument, root: Node | null | undefined = json.root): Demo {
   const answers: DemoAnswer[] = [];
   const problems = [...json.problems];
-  for (const { key, value } of propertiesOf(json.root)) {
+  for (const { key, value } of propertiesOf(root ?? undefined)) {
     const capability = findCapability(key.value)?.name;
     for (const entry of itemsOf(value)) {
       const result = valueAt(entry, "result");
@@ -95,7 +96,7 @@ function replyOf(entry: Node): DemoReply {
   return { status: numberOf(valueAt(entry, "status")) ?? 200, headers: Object.fromEntries(headers) };
 }
 
-function plainJson(json: JsonDocument, node: Node): PlainJson {
+export function plainJson(json: JsonDocument, node: Node): PlainJson {
   switch (node.type) {
     case "array":
       return itemsOf(node).map((item) => plainJson(json, item));

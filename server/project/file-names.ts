@@ -10,6 +10,7 @@ export const SETTINGS_FILE = "boruna.json";
 export const DEMO_FILE = "demo.json";
 export const IGNORE_FILE = ".gitignore";
 export const SOURCE_EXTENSION = ".ax";
+export const SCENARIO_ENDING = ".test.json";
 
 export const JSON_FILES: readonly string[] = [
   WORKFLOW_FILE,
@@ -20,6 +21,7 @@ export const JSON_FILES: readonly string[] = [
   DEMO_FILE,
 ];
 
+export const TESTS_FOLDER = "tests";
 export const LIBS_FOLDER = "libs";
 export const REGISTRY_FOLDER = "packages/registry";
 

@@ -2,7 +2,7 @@ import type { ImportItem, SourceTree } from "../../grammar/ast";
 import type { Explanation } from "../../grammar/explanation";
 import { parse } from "../../grammar/parse";
 import { checkModule } from "../language/check-module";
-import type { FileId } from "../language/location";
+import { type FileId, subjectOf } from "../language/location";
 import type { Module, ResolvedImport } from "../language/module";
 import { closestName } from "../language/suggest";
 import type { Context } from "./context";
@@ -30,7 +30,10 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
   const importedFiles = memo.memoize<FileId, readonly FileId[]>((file, previous) =>
     keepList(
       previous,
-      importsOf(file).flatMap(({ name }) => (name && libraries.find(folderOf(file), name.text)?.modules) || []),
+      [
+        subjectOf(file) ?? [],
+        ...importsOf(file).map(({ name }) => (name && libraries.find(folderOf(file), name.text)?.modules) || []),
+      ].flat(),
     ),
   );
 
@@ -101,7 +104,7 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
     return { fact: `The imports form a cycle: ${showPath(path)}.`, wayOut };
   }
 
-  const moduleOf = memo.memoize<FileId, Module | undefined>((file, previous) => {
+  const moduleOf: (file: FileId) => Module | undefined = memo.memoize<FileId, Module | undefined>((file, previous) => {
     const tree = treeOf(file);
     if (!tree) return undefined;
     const imports = keepList(
@@ -109,9 +112,11 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
       importsOf(file).map((item) => resolve(file, item)),
       isSameImport,
     );
-    return previous?.tree === tree && previous.imports === imports
+    const tested = subjectOf(file);
+    const subject = tested && moduleOf(tested);
+    return previous?.tree === tree && previous.imports === imports && previous.subject === subject
       ? previous
-      : checkModule(file, tree, imports, previous);
+      : checkModule(file, tree, imports, previous, subject);
   });
 
   return moduleOf;

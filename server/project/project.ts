@@ -5,6 +5,7 @@ import type { FileContent, FileSystem } from "./file-system";
 import type { CapabilityEntry, FileProblem, JsonDocument } from "./json/document";
 import type { Manifest, PackagePolicy, ResolvedDependency } from "./packages/manifest";
 import type { PolicyFile, PolicyInForce } from "./policies/policy-file";
+import type { Scenario } from "./scenario";
 import type { Settings } from "./settings";
 import type { SourceText } from "./source-text";
 import type { Calibration } from "./workflows/calibration";
@@ -21,7 +22,7 @@ export interface ProjectOptions {
 }
 
 export type FileRole =
-  "source" | "workflow" | "policy" | "manifest" | "package-policy" | "settings" | "demo" | "calibration";
+  "source" | "workflow" | "policy" | "manifest" | "package-policy" | "settings" | "demo" | "calibration" | "scenario";
 
 /**
  * Everything known about the files, worked out on demand and kept until a file that it read changes. Every answer
@@ -69,6 +70,9 @@ export interface Project {
   packagePolicy(file: FileId): PackagePolicy | undefined;
   calibration(file: FileId): Calibration | undefined;
   demo(file: FileId): Demo | undefined;
+  scenario(file: FileId): Scenario | undefined;
+  /** The workflow in whose folder, or in whose `tests/`, the file lies. */
+  workflowTestedBy(scenario: FileId): FileId | undefined;
   /** Any JSON file of ours, under the format of its role. */
   json(file: FileId): JsonDocument | undefined;
   /** What is wrong in a JSON file of ours, judged by its role. */
@@ -88,7 +92,7 @@ export interface Project {
   /** The package whose `src/` holds the file. */
   packageOf(source: FileId): Manifest | undefined;
   dependenciesOf(manifest: Manifest): readonly ResolvedDependency[];
-  /** Every `.ax` file under the package's `src/`. */
+  /** Every `.ax` file under the package's `src/`, less the tests. */
   sourcesOf(manifest: Manifest): readonly FileId[];
   /** The folders under its `src/` that may hold more. */
   closedSourceFoldersOf(manifest: Manifest): readonly ClosedFolder[];

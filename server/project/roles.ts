@@ -2,12 +2,22 @@ import { CAPABILITIES, findCapability } from "../capabilities/capabilities";
 import type { FileId } from "../language/location";
 import { closestName } from "../language/suggest";
 import type { Context, Models } from "./context";
-import { DEMO_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE, POLICY_FILE, SETTINGS_FILE, WORKFLOW_FILE } from "./file-names";
+import {
+  DEMO_FILE,
+  MANIFEST_FILE,
+  PACKAGE_POLICY_FILE,
+  POLICY_FILE,
+  SCENARIO_ENDING,
+  SETTINGS_FILE,
+  TESTS_FOLDER,
+  WORKFLOW_FILE,
+} from "./file-names";
 import { itemsOf, type Property, propertiesOf, valueAt } from "./json/nodes";
 import { keepList } from "./memo";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf } from "./paths";
 import type { Policies } from "./policies/choose-policy";
 import type { FileRole } from "./project";
+import { isScenarioKey } from "./scenario";
 import { isSourceName, type Search } from "./search/search";
 import type { Roots } from "./settings";
 
@@ -18,6 +28,7 @@ export interface Roles {
   workflowsIn(folder: FileId): readonly FileId[];
   /** Our workflows in the folder and in each one above it, even those that searches skip. */
   workflowsAbove(folder: FileId): readonly FileId[];
+  workflowTestedBy(scenario: FileId): FileId | undefined;
   calibrationsOf(workflow: FileId): readonly FileId[];
   /** The sources of its steps whose names do not end in `.ax`. A search would miss them. */
   sourcesWithOtherExtensions(workflow: FileId): readonly FileId[];
@@ -46,6 +57,7 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     if (role) return role;
     if (name === DEMO_FILE && isOurDemo(file)) return "demo";
     if (isPolicyChosenNearby(file)) return "policy";
+    if (name.endsWith(SCENARIO_ENDING) && isOurScenario(file)) return "scenario";
     if (workflowsAbove(folderOf(file)).some((workflow) => calibrationsOf(workflow).includes(file)))
       return "calibration";
     if (workflowsAbove(folderOf(file)).some((workflow) => sourcesWithOtherExtensions(workflow).includes(file)))
@@ -79,6 +91,21 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     // Bad JSON has no keys to go by, and the fault may be in the very quotes around them.
     if (!json.root && KEY_OF_DEMO.test(json.text)) return true;
     return propertiesOf(json.tree).some(isAnswerList);
+  }
+
+  function workflowTestedBy(scenario: FileId): FileId | undefined {
+    const folder = folderOf(scenario);
+    return (nameOf(folder) === TESTS_FOLDER ? [folder, folderOf(folder)] : [folder])
+      .map((each) => childOf(each, WORKFLOW_FILE))
+      .find((workflow) => exists(workflow) && roleOf(workflow));
+  }
+
+  /** Other tools keep files such as `tsconfig.test.json` at the top of a project, where a workflow may lie too. */
+  function isOurScenario(file: FileId): boolean {
+    const workflow = workflowTestedBy(file);
+    if (!workflow || folderOf(workflow) !== folderOf(file)) return workflow !== undefined;
+    const keys = propertiesOf(models.scenario(file)?.json.tree).filter(({ key }) => key.value !== "$schema");
+    return keys.length === 0 || keys.some(({ key }) => isScenarioKey(key.value));
   }
 
   const policiesOf = (workflows: readonly FileId[]): (FileId | undefined)[] =>
@@ -140,7 +167,7 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     return keepList(previous, sources?.filter((source) => !isSourceName(source) && !source.endsWith(".json")) ?? []);
   });
 
-  return { sourcesWithOtherExtensions, roleOf, workflowsIn, workflowsAbove, calibrationsOf };
+  return { sourcesWithOtherExtensions, roleOf, workflowsIn, workflowsAbove, workflowTestedBy, calibrationsOf };
 }
 
 /** Keys such as `time` and `random` are common words, so a key without a dot counts only if its value looks like answers. */

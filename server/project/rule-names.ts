@@ -21,6 +21,7 @@ export const RULE_NAMES = [
   "invalid-manifest",
   "invalid-settings",
   "invalid-demo",
+  "invalid-scenario",
   "step-capability-missing",
   "policy-denies",
   "budget-exceeded",

@@ -134,7 +134,7 @@ export interface Approval {
 
 /** `run` is the run itself, which answers `step_input`, `spawn` and `send`. `journal` gives again what an earlier
  * attempt got, and `person` is `--assume-result`. */
-export type AnsweredBy = "handler" | "demo.json" | "stock" | "run" | "journal" | "person";
+export type AnsweredBy = "handler" | "demo.json" | "test" | "stock" | "run" | "journal" | "person";
 
 export interface CallReport<Tagged = unknown> {
   readonly capability: string;

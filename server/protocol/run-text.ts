@@ -17,6 +17,7 @@ export interface CallText {
 
 const SOURCES = {
   "demo.json": "from demo.json",
+  test: "from the test",
   stock: "stock answer",
   handler: undefined,
   run: undefined,

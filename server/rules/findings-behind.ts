@@ -1,4 +1,4 @@
-import type { FileId } from "../language/location";
+import { type FileId, subjectOf } from "../language/location";
 import { sourceOf } from "../project/analysis/needs";
 import { usersAmong } from "../project/analysis/source-users";
 import { MANIFEST_FILE } from "../project/file-names";
@@ -68,14 +68,18 @@ function restsOn(project: Project, file: FileId, steps: ReadonlySet<string> | un
       return (
         project.workflow(file)?.steps.flatMap((step) => (steps?.has(step.id) !== false && sourceOf(step)) || []) ?? []
       );
-    case "source":
-      return (project.module(file)?.imports ?? []).flatMap(({ item }) => {
+    case "source": {
+      const subject = subjectOf(file);
+      const tested = subject && project.files.kindOf(subject) === "file" ? [subject] : [];
+      const imported = (project.module(file)?.imports ?? []).flatMap(({ item }) => {
         const library = item.name && project.findLibrary(file, item.name.text);
         if (!library) return [];
         // A manifest that cannot be read has no model, but its error counts all the more.
         const manifest = childOf(library.folder, MANIFEST_FILE);
         return project.files.kindOf(manifest) === "file" ? [...library.modules, manifest] : library.modules;
       });
+      return [...tested, ...imported];
+    }
     case "manifest": {
       const manifest = project.manifest(file);
       return manifest ? project.dependenciesOf(manifest).flatMap((each) => each.manifest?.file ?? []) : [];

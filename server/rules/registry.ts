@@ -2,6 +2,7 @@ import type { RuleName } from "../project/rule-names";
 import { CAPABILITY_RULES } from "./capabilities/rules";
 import { invalidDemo } from "./files/invalid-demo";
 import { invalidManifest, invalidPolicy, invalidSettings } from "./files/invalid-files";
+import { invalidScenario } from "./files/invalid-scenario";
 import { invalidWorkflow } from "./files/invalid-workflow";
 import { unresolvedDependency } from "./files/unresolved-dependency";
 import { referenceDiffers, referenceRejects } from "./portability/portability";
@@ -15,6 +16,7 @@ export const RULES: readonly Rule[] = [
   invalidManifest,
   invalidSettings,
   invalidDemo,
+  invalidScenario,
   unresolvedDependency,
   ...CAPABILITY_RULES,
   referenceDiffers,

@@ -108,9 +108,9 @@ export class DemoAnswers {
   }
 
   /** One without `args` is meant for the calls whose type it has. */
-  private answersFor(site: CapabilitySite): DemoAnswer[] {
+  protected answersFor(site: CapabilitySite, answers = this.plan.demo?.answers ?? []): DemoAnswer[] {
     const isMeant = (answer: DemoAnswer): boolean => answer.args.length > 0 || fits(answer, site);
-    return this.plan.demo?.answers.filter((each) => each.capability === site.capability && isMeant(each)) ?? [];
+    return answers.filter((each) => each.capability === site.capability && isMeant(each));
   }
 }
 
@@ -148,7 +148,7 @@ function whileLoopAround(program: Program, stack: readonly StackFrame[]): Locati
 }
 
 /** The first of a capability's answers in `demo.json` whose `args` are the call's first arguments. */
-function findAnswer(answers: readonly DemoAnswer[], given: readonly unknown[]): DemoAnswer | undefined {
+export function findAnswer(answers: readonly DemoAnswer[], given: readonly unknown[]): DemoAnswer | undefined {
   return answers.find(
     ({ args }) => args.length <= given.length && args.every((expected, index) => isSame(expected, given[index])),
   );
@@ -163,7 +163,12 @@ function fits(answer: DemoAnswer, site: CapabilitySite): boolean {
   }
 }
 
-function giveAnswer(answer: DemoAnswer, site: CapabilitySite, given: readonly unknown[] = []): unknown {
+export function giveAnswer(
+  answer: DemoAnswer,
+  site: CapabilitySite,
+  given: readonly unknown[] = [],
+  subject = "the answer in demo.json",
+): unknown {
   const failed = failureIn(answer, site, given);
   if (failed && catchesFailures(site)) return errOf(failed);
   if (failed) throw failed;
@@ -177,7 +182,7 @@ function giveAnswer(answer: DemoAnswer, site: CapabilitySite, given: readonly un
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const expectation = `\`${site.name}\` returns \`${showType(site.result)}\``;
-    throw new ValueError(`the answer in demo.json does not fit, as ${expectation}: ${error.message}`);
+    throw new ValueError(`${subject} does not fit, as ${expectation}: ${error.message}`);
   }
 }
 
@@ -193,7 +198,7 @@ function failureIn(answer: DemoAnswer, site: CapabilitySite, [url]: readonly unk
   return statusFailure(hostOf(String(url)) ?? "the server", { ...answer.reply, body });
 }
 
-function isSame(expected: PlainJson, actual: unknown): boolean {
+export function isSame(expected: PlainJson, actual: unknown): boolean {
   if (typeof expected === "bigint" && typeof actual === "number") return Number(expected) === actual;
   if (Array.isArray(expected)) {
     return (

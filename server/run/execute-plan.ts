@@ -12,6 +12,7 @@ import type { FilePlan, ReportBasis, RunPlan } from "./plan";
 import { ProgramRun, type RunContext } from "./program-run";
 import { type Ending, Reporter } from "./reporter";
 import { argumentFromText } from "./step-arguments";
+import { executeTest } from "./testing/execute-test";
 import { executeSteps } from "./workflow/execute-steps";
 
 /** Runs a plan in this process, from where its state has come. */
@@ -21,8 +22,13 @@ export async function executePlan(
   journal: Journal,
   hooks: EngineHooks = {},
 ): Promise<RunReport<string>> {
+  if (plan.test) {
+    const execute = (added: EngineHooks) => executePlan(machine, { ...plan, test: undefined }, journal, added);
+    return executeTest(plan, plan.test, execute, hooks);
+  }
   const reporter = new Reporter(plan.basis, hooks.detail);
-  const demo = plan.mode === "demo" ? new DemoAnswers(plan, reporter) : undefined;
+  const demo =
+    plan.mode === "demo" ? (hooks.testAnswers?.(plan, reporter) ?? new DemoAnswers(plan, reporter)) : undefined;
   const spent = new Map<CapabilityName, number>();
   for (const step of journal.state.steps.values())
     for (const [name, count] of step.spent) spent.set(name, (spent.get(name) ?? 0) + count);

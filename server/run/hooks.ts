@@ -1,4 +1,5 @@
 // What a run takes from outside: the hooks of whoever started it, and the handlers and services of the machine.
+
 import type { CapabilitySet } from "../capabilities/capability-set";
 import type { Location } from "../language/location";
 import type { CallReport, RunError, RunReport, StepReport } from "../protocol/run-report";
@@ -6,7 +7,9 @@ import type { Program } from "../vm/bytecode";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityCall } from "../vm/handlers";
 import type { CallFacts } from "./call-facts";
+import type { DemoAnswers } from "./demo-answers";
 import type { PlannedSourceStep, RunPlan } from "./plan";
+import type { Reporter } from "./reporter";
 import type { RunState } from "./state";
 
 /** Runs a demo plan elsewhere, such as in a run process. The report's JSON is text. */
@@ -46,6 +49,8 @@ export interface LocalHooks extends RunHooks {
 /** What the engine itself adds for a run that is live, replayed or recorded. */
 export interface EngineHooks extends LocalHooks {
   readonly effects?: Effects | undefined;
+  /** For a test, in place of the answers of a demo run. */
+  testAnswers?(plan: RunPlan, reporter: Reporter): DemoAnswers;
   /** What a person said about the first call in doubt, for a run that goes on. */
   readonly resolution?: Resolution | undefined;
   /** Those of the session before. */

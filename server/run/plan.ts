@@ -6,6 +6,7 @@ import type { DemoAnswer } from "../project/demo";
 import type { Retry } from "../project/workflows/workflow";
 import type { RunSummary, WorkflowRunReport } from "../protocol/run-report";
 import type { Program } from "../vm/bytecode";
+import type { PlannedTest } from "./testing/plan-tests";
 
 /** All that a run needs, as plain data: it can be sent to the run process, and no later edit changes it. */
 export type RunPlan = FilePlan | WorkflowPlan;
@@ -20,6 +21,8 @@ export interface PlanBase {
   /** For each program. */
   readonly maxSteps: number | undefined;
   readonly basis: ReportBasis;
+  /** Makes the run a test, whose report has a verdict. */
+  readonly test?: PlannedTest | undefined;
 }
 
 /** One program holds all of an app's functions, so that a state may hold function values. */

@@ -1,8 +1,11 @@
+import type { TestBuiltinName } from "../language/builtins";
+import type { Location } from "../language/location";
 import type { Debugger } from "./debug/debugger";
 import type { EventLog } from "./event-log";
 import type { CapabilityGateway } from "./gateway";
 import type { CapabilityCall, Handlers } from "./handlers";
 import type { RunError } from "./run-error";
+import type { Meter } from "./values/equal";
 import type { TypedValue } from "./values/value";
 
 export const DEFAULT_MAX_STEPS = 10_000_000;
@@ -18,6 +21,10 @@ export interface ExecutionOptions {
   readonly output?: Output;
   /** For a program that was compiled with `debug`. */
   readonly debugger?: Debugger;
+  /** For a program that was compiled with `debug`: counts how often each statement runs, by its site. */
+  readonly statementCounts?: Float64Array | undefined;
+  /** Does what `assert` and the other builtins of test files ask for. */
+  testBuiltin?(name: TestBuiltinName, values: readonly TypedValue[], location: Location, meter: Meter): void;
   /** For the parameters of the entry function. Without them, each is read as a `step.input` call. */
   readonly arguments?: readonly TypedValue[];
 }

@@ -53,6 +53,7 @@ const RETRY_CLASSES = {
   MatchExhausted: "runtime_error",
   TypeError: "runtime_error",
   StepReturnedErr: "runtime_error",
+  TestFailed: "runtime_error",
   Deadlock: "runtime_error",
   MaxRoundsExceeded: "runtime_error",
 } as const;

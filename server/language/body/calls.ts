@@ -58,7 +58,7 @@ function checkNamedCall(context: BodyContext, call: Call, name: Reference): Type
     if (isFound(meaning)) {
       return apply(context, call, useFunction(context, name, meaning, "call", call), meaning);
     }
-    const builtin = findBuiltin(name.text);
+    const builtin = findBuiltin(name.text, context.signature.file);
     // By one of our own names, or with another argument count, the call may be meant for the import that was not found.
     const fitsBuiltin =
       builtin?.referenceNames.includes(name.text) && builtin.parameters.length === call.arguments.length;

@@ -27,13 +27,20 @@ abstract class Namespace<Entry extends { readonly file: FileId | undefined }> {
     readonly own: ReadonlyMap<string, Entry>,
     private readonly imported: readonly ReadonlyMap<string, Entry>[],
     private readonly hidden: HiddenNames,
+    /** In a test file, the items of the file that it tests. They win over imports, as they do there. */
+    private readonly tested?: ReadonlyMap<string, Entry>,
   ) {}
 
   protected abstract isImportable(name: string): boolean;
   protected abstract areSame(left: Entry, right: Entry): boolean;
 
   meaningOf(name: string): Meaning<Entry> {
-    return this.own.get(name) ?? this.importedMeaningOf(name) ?? (this.hides(name) ? "hidden" : undefined);
+    return (
+      this.own.get(name) ??
+      this.tested?.get(name) ??
+      this.importedMeaningOf(name) ??
+      (this.hides(name) ? "hidden" : undefined)
+    );
   }
 
   /** An ambiguous name has its first meaning here. */
@@ -43,7 +50,8 @@ abstract class Namespace<Entry extends { readonly file: FileId | undefined }> {
     this.merged = new Map(this.own);
     for (const entries of this.imported) {
       for (const [name, entry] of entries) {
-        if (this.isImportable(name) && !this.merged.has(name)) this.merged.set(name, entry);
+        if ((entries === this.tested || this.isImportable(name)) && !this.merged.has(name))
+          this.merged.set(name, entry);
       }
     }
     return this.merged;
@@ -78,8 +86,9 @@ export class FunctionNamespace extends Namespace<Signature> {
     imported: readonly ReadonlyMap<string, Signature>[],
     hidden: HiddenNames,
     private readonly overloaded: ReadonlySet<string>,
+    tested: ReadonlyMap<string, Signature> | undefined,
   ) {
-    super(own, imported, hidden);
+    super(own, imported, hidden, tested);
   }
 
   /** There is no telling which of two unlike namesakes a call means, and the repeat has its finding already. */

@@ -1,6 +1,6 @@
 import { importedModules } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
-import type { FileId } from "../../language/location";
+import { type FileId, isTestFile } from "../../language/location";
 import type { Module } from "../../language/module";
 import { keepList } from "../memo";
 import { moduleFile } from "../packages/manifest";
@@ -68,7 +68,7 @@ export function usersInProject(project: Project): SourceUsers {
 const projectUsers = perProject<undefined, SourceUsers>(searchForUsers);
 
 function searchForUsers(project: Project): SourceUsers {
-  const runsAlone = (source: FileId): boolean => project.stepsUsing(source).length === 0;
+  const runsAlone = (source: FileId): boolean => !isTestFile(source) && project.stepsUsing(source).length === 0;
   const importersBy = memoizeByFilter((isWanted) => {
     const indexIn = project.memoize((folder: FileId) =>
       indexImporters(project, project.filesIn(folder), runsAlone, isWanted),
@@ -100,7 +100,8 @@ export function usersAmong(project: Project, files: readonly FileId[]): SourceUs
     return bySource.get(project.files.realPath(source)) ?? [];
   }
 
-  const runsAlone = (source: FileId): boolean => given.has(source) && stepsUsing(source).length === 0;
+  const runsAlone = (source: FileId): boolean =>
+    given.has(source) && !isTestFile(source) && stepsUsing(source).length === 0;
   const indexBy = memoizeByFilter((isWanted) => indexImporters(project, files, runsAlone, isWanted));
   return { stepsUsing, runsAlone, importersOf: (source, isWanted) => indexBy(isWanted).get(source) ?? [] };
 }

@@ -4,6 +4,7 @@ import {
   DEMO_FILE,
   MANIFEST_FILE,
   PACKAGE_POLICY_FILE,
+  SCENARIO_ENDING,
   SETTINGS_FILE,
   SOURCE_EXTENSION,
   WORKFLOW_FILE,
@@ -50,7 +51,10 @@ export function createSearch(context: Context, roots: Roots): Search {
     const filter = filterIn(folder);
     const entries = files
       .list(folder)
-      .filter(({ name, kind }) => kind === "folder" || isSourceName(name) || NAMES.has(name))
+      .filter(
+        ({ name, kind }) =>
+          kind === "folder" || isSourceName(name) || NAMES.has(name) || name.endsWith(SCENARIO_ENDING),
+      )
       .filter(({ name, kind }) => !skips(filter, childOf(folder, name), kind === "folder"));
     return keepList(previous, entries, haveSameFields);
   });

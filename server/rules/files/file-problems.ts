@@ -2,7 +2,7 @@ import { explanationOf, joinSentences } from "../../../grammar/explanation";
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import { type FileContent, whyUnreadable } from "../../project/file-system";
-import type { FileProblem, JsonDocument } from "../../project/json/document";
+import type { FileProblem, JsonDocument, JsonName } from "../../project/json/document";
 import { propertiesOf } from "../../project/json/nodes";
 import { nameOf } from "../../project/paths";
 import type { FileRole, Project } from "../../project/project";
@@ -26,6 +26,16 @@ export function reportNoText(file: FileId, content: Exclude<FileContent, { kind:
     severity: "error",
     location: { file, start: 0, end: 0 },
     fact: `\`${nameOf(file)}\` ${whyUnreadable(content)}.`,
+  };
+}
+
+export function reportTestFile({ text, location }: Pick<JsonName, "text" | "location">, use: string): Report {
+  return {
+    severity: "error",
+    location,
+    fact: `\`${text}\` is a test file, so it cannot ${use}.`,
+    cause: "What a test file does counts towards nobody's capabilities.",
+    wayOut: "Give it a name that does not end in `_test.ax`.",
   };
 }
 

@@ -1,6 +1,6 @@
 import { didYouMean, explanationOf, joinSentences } from "../../../grammar/explanation";
 import { BUILT_IN_POLICIES } from "../../capabilities/policy";
-import type { FileId } from "../../language/location";
+import { type FileId, isTestFile } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import { changeName } from "../../project/json/edits";
 import { relativePath } from "../../project/paths";
@@ -9,7 +9,7 @@ import type { Project } from "../../project/project";
 import type { Settings } from "../../project/settings";
 import type { Finding } from "../finding";
 import { type Report, type Rule, toFinding } from "../rule";
-import { plainReport, reportFileProblems, withMixUpAdvice } from "./file-problems";
+import { plainReport, reportFileProblems, reportTestFile, withMixUpAdvice } from "./file-problems";
 import { reportBackslash, reportMissingFile } from "./missing-file";
 
 const MIX_UP =
@@ -66,7 +66,7 @@ export const invalidSettings: Rule = {
   },
 };
 
-function checkPolicy(project: Project, policy: NonNullable<Settings["policy"]>): Report[] {
+export function checkPolicy(project: Project, policy: NonNullable<Settings["policy"]>): Report[] {
   const { text, location } = policy;
   const file = policy.choice as FileId;
   if (project.files.kindOf(file) === "file") {
@@ -97,6 +97,7 @@ export const invalidManifest: Rule = {
     for (const module of manifest.exposedModules ?? []) {
       const subject = "In `src/`, the module";
       yield* reportMissingFile(project, { subject, written: module, file: module.file, template: "" });
+      if (isTestFile(module.file)) yield reportTestFile(module, "be an exposed module");
     }
     for (const { folder, reason } of project.closedSourceFoldersOf(manifest)) {
       const fact = `The folder \`${relativePath(manifest.folder, folder)}\` cannot be listed: ${reason}.`;

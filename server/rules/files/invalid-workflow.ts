@@ -1,4 +1,4 @@
-import type { FileId } from "../../language/location";
+import { type FileId, isTestFile } from "../../language/location";
 import { perProject } from "../../project/analysis/per-project";
 import { hasErrors } from "../../project/json/document";
 import { isInside } from "../../project/paths";
@@ -6,7 +6,7 @@ import type { Project } from "../../project/project";
 import type { PathName, Workflow } from "../../project/workflows/workflow";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
-import { reportFileProblems, withMixUpAdvice } from "./file-problems";
+import { reportFileProblems, reportTestFile, withMixUpAdvice } from "./file-problems";
 import { reportMissingFile } from "./missing-file";
 
 const MIX_UP = "If this is another product's workflow, add it to `exclude` in `boruna.json`.";
@@ -42,6 +42,7 @@ function checkSource(project: Project, source: PathName): Report[] {
   if (project.roleOf(file) !== "source") {
     return [{ severity: "error", location, fact: `\`${text}\` is no source file.`, wayOut: "Name an `.ax` file." }];
   }
+  if (isTestFile(file)) return [reportTestFile(source, "be a step's source")];
   if (!lacksMain(project, file)) return [];
   return [
     {

@@ -1,6 +1,6 @@
 import type { Span } from "../../../grammar/ast";
 import { locate } from "../../language/call-graph";
-import type { FileId, Location } from "../../language/location";
+import { type FileId, isTestFile, type Location } from "../../language/location";
 import type { CheckedFunction, Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
 import type { Project } from "../../project/project";
@@ -59,7 +59,8 @@ interface Portability {
 const portabilityOf: (project: Project, file: FileId) => Portability = perProject((project, file, previous) => {
   const facts = previous?.facts ?? new FunctionFacts();
   const module = project.module(file);
-  if (!module) return { differs: [], rejects: [], isOursAlone: false, facts, clashes: undefined };
+  // The reference never runs a test file.
+  if (!module || isTestFile(file)) return { differs: [], rejects: [], isOursAlone: false, facts, clashes: undefined };
   const { portable } = project.settingsFor(file);
   const additions = reportAdditions(module, portable);
   if (additions && !portable)

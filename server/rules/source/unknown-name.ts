@@ -1,5 +1,5 @@
 import type { Explanation } from "../../../grammar/explanation";
-import { BUILTINS, findBuiltin } from "../../language/builtins";
+import { builtinsIn, findBuiltin, findTestBuiltin } from "../../language/builtins";
 import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { BUILTIN_RECORDS, GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
@@ -58,10 +58,17 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: ProblemSite): W
   const habit = foreignHabit(problem, site);
   if (habit) return habit;
   const fact = `There is no ${role === "called" ? "function" : "variable"} named \`${name}\` here.`;
-  if (role !== "assigned" && findBuiltin(name)) {
+  if (role !== "assigned" && findBuiltin(name, site.module.file)) {
     return {
       fact: `The builtin \`${name}\` can only be called.`,
       wayOut: "To use it as a value, wrap it in a function of your own.",
+    };
+  }
+  if (role === "called" && findTestBuiltin(name)) {
+    return {
+      fact,
+      cause: "Only test files have that builtin.",
+      wayOut: "Move the test to a file named `NAME_test.ax`.",
     };
   }
   const fallback = role === "called" ? "Declare it, or import the package that has it." : "Declare it with `let`.";
@@ -100,7 +107,7 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: ProblemSite): W
     role === "called"
       ? [
           ...functions,
-          ...BUILTINS.flatMap(({ name, names }) => [site.spell(name), ...names]),
+          ...builtinsIn(site.module.file).flatMap(({ name, names }) => [site.spell(name), ...names]),
           "Some",
           "Ok",
           "Err",

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../grammar/explanation";
 import type { CapabilitySet } from "../../capabilities/capability-set";
-import type { FileId } from "../../language/location";
+import { type FileId, isTestFile } from "../../language/location";
 import type { Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
 import { whyUnreadable } from "../../project/file-system";
@@ -42,6 +42,8 @@ export interface RunRequest {
   readonly maxSteps?: number | undefined;
   /** Compiles every program with the debugger's hooks. */
   readonly debug?: boolean;
+  /** For a test that expects a denial: a whole workflow goes ahead until the gateway refuses a call. */
+  readonly expectsFailure?: boolean;
 }
 
 export interface FileRunRequest extends RunRequest {
@@ -55,7 +57,7 @@ export interface FileRunRequest extends RunRequest {
 }
 
 /** A plan or a refusal, with what its report needs. It holds nothing that a later edit changes. */
-export type PreparedRun<Plan extends RunPlan = RunPlan> = {
+export type PreparedRun<Plan extends PlanBase = RunPlan> = {
   readonly basis: ReportBasis;
   readonly policy: PolicyInForce;
   /** The errors that refuse the run, or those that it goes ahead despite. */
@@ -70,13 +72,15 @@ export type PreparedRun<Plan extends RunPlan = RunPlan> = {
   readonly journal?: Journal;
 } & ({ readonly plan: Plan; readonly refusal: undefined } | { readonly plan: undefined; readonly refusal: Failure });
 
-interface RunSubject<Plan extends RunPlan> {
+interface RunSubject<Plan extends PlanBase> {
   /** A source file or a workflow. */
   readonly file: FileId;
   /** The ids of the steps that run, if not all do. */
   readonly steps?: readonly string[] | undefined;
   readonly workflow?: ReportBasis["workflow"];
   readonly decisions?: readonly Entry[];
+  /** The `demo.json` that answers, if not the one beside the file. */
+  readonly demoFile?: FileId | undefined;
   /** Called only when no error refuses the run. */
   plan(base: PlanBase): Plan | { readonly refusal: Failure };
 }
@@ -89,6 +93,7 @@ export function planFile(planner: Planner, request: FileRunRequest): PreparedRun
   if (project.roleOf(file) !== "source") {
     throw new UsageProblem(`\`${nameOf(file)}\` is not an \`.ax\` file. A workflow runs with \`boruna workflow run\`.`);
   }
+  if (isTestFile(file)) throw new UsageProblem(`\`${nameOf(file)}\` is a test file. Run it with \`boruna test\`.`);
   return prepareRun<FilePlan>(planner, request, {
     file,
     plan(base) {
@@ -104,7 +109,7 @@ export function planFile(planner: Planner, request: FileRunRequest): PreparedRun
 }
 
 /** Decides whether a run may start, and if so plans it. */
-export function prepareRun<Plan extends RunPlan>(
+export function prepareRun<Plan extends PlanBase>(
   { host, project, checker, nameFile }: Planner,
   request: RunRequest,
   subject: RunSubject<Plan>,
@@ -112,11 +117,12 @@ export function prepareRun<Plan extends RunPlan>(
   const { file, steps, workflow, decisions = [] } = subject;
   const { mode = "demo", maxSteps } = request;
   const policy = policyOf(project, file, request);
-  const demoFile = project.demoFileFor(file);
+  const demoFile = subject.demoFile ?? project.demoFileFor(file);
   // A store holds the code that ran, and not all that a check looks at.
   const isStoredReplay = mode === "replay" && workflow !== undefined;
   const isCode = (each: FileId): boolean => each === file || project.roleOf(each) === "source";
-  const all = findingsBehind(project, checker, file, { steps, policy }).filter(
+  const ofDemo = subject.demoFile ? checker.findingsIn(subject.demoFile) : [];
+  const all = [...findingsBehind(project, checker, file, { steps, policy }), ...ofDemo].filter(
     ({ location }) => mode === "demo" || (isStoredReplay ? isCode(location.file) : location.file !== demoFile),
   );
   const findings = all.filter(({ severity }) => severity === "error");
@@ -127,6 +133,7 @@ export function prepareRun<Plan extends RunPlan>(
   const files = [
     ...filesBehind(project, [file], steps && new Set(steps)),
     ...findings.map(({ location }) => location.file),
+    ...(subject.demoFile ? [subject.demoFile] : []),
   ];
   const basis: ReportBasis = {
     files: new Map(files.map((each) => [each, { name: nameFile(each), text: project.text(each).text }])),
@@ -146,7 +153,10 @@ export function prepareRun<Plan extends RunPlan>(
   const refused = (refusal: Failure): PreparedRun<Plan> => ({ ...common, plan: undefined, refusal });
 
   // A demo run of one program goes ahead, so that the user sees the gateway refuse the very call.
-  const meetsGateway = isStoredReplay || (mode !== "live" && (!workflow || workflow.step !== null));
+  const meetsGateway =
+    isStoredReplay ||
+    (mode !== "live" && (!workflow || workflow.step !== null)) ||
+    (mode === "demo" && request.expectsFailure);
   const stopping = findings.filter(({ rule, isFatal }) => !meetsGateway || isFatal || !isCapabilityRule(rule));
   const [first] = stopping;
   if (first) return refused(refusalFor(stopping, first));

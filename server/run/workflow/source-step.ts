@@ -73,7 +73,8 @@ export async function executeSourceStep(
     }
     for (const entry of way.entries) journal.add(entry);
     const backOffMs = Math.min(FIRST_WAIT_MS * 2 ** (run.attempts - 1), LONGEST_WAIT_MS);
-    await sleep(Math.max(backOffMs, failed?.retryAfterMs ?? 0), context.hooks.signal);
+    // A test has no server to spare.
+    if (!context.hooks.testAnswers) await sleep(Math.max(backOffMs, failed?.retryAfterMs ?? 0), context.hooks.signal);
     const interruption = interruptionOf(context, step);
     if (interruption) return end(error, interruption);
   }

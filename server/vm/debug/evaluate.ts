@@ -102,7 +102,7 @@ function withFunction(module: Module, afterName: string): Module {
   const tree = parse(`${module.tree.text}\nfn ${name}${afterName}`, module.tree);
   const items = tree.items.filter((item) => item.kind === "import");
   const imports = module.imports.map((resolved, index) => ({ ...resolved, item: items[index] as ImportItem }));
-  return checkModule(module.file, tree, imports, module);
+  return checkModule(module.file, tree, imports, module, module.subject);
 }
 
 /**

@@ -1,4 +1,5 @@
-import type { PureBuiltinName } from "../../language/builtins";
+import { findTestBuiltin, type PureBuiltinName, type TestBuiltinName } from "../../language/builtins";
+import type { Location } from "../../language/location";
 import { showType } from "../../language/show";
 import { replaceEach } from "../../protocol/text";
 import { decodeJson, encodeJson } from "../convert/json";
@@ -29,7 +30,10 @@ import { type ReportingBuiltin, reportingBuiltin } from "./checks-and-debug";
 /** The translator writes the lengths in place, and the compiler writes a function for the sort. */
 type WrittenInPlace = "list_len" | "__builtin_string_len" | "list_sort_by";
 
-type PlainBuiltin = Exclude<PureBuiltinName, WrittenInPlace | ReportingBuiltin | keyof typeof TYPED_BUILTINS>;
+type PlainBuiltin = Exclude<
+  PureBuiltinName,
+  WrittenInPlace | ReportingBuiltin | TestBuiltinName | keyof typeof TYPED_BUILTINS
+>;
 
 type Implementation = (...values: never[]) => Value;
 
@@ -41,7 +45,16 @@ export function implementationOf(
   signature: Signature,
   options: ExecutionOptions,
   meter: Meter,
+  location: Location,
 ): Implementation {
+  if (findTestBuiltin(name)) {
+    return (...values: Value[]) => {
+      if (!options.testBuiltin) throw new Fault("TestFailed", `\`${name}\` works only while a test runs`);
+      const typed = signature.parameters.map((type, index) => new TypedValue(values[index] as Value, type));
+      options.testBuiltin(name as TestBuiltinName, typed, location, meter);
+      return null;
+    };
+  }
   if (name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard") {
     return reportingBuiltin(name, signature.parameters, options, meter);
   }

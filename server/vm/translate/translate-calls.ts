@@ -1,4 +1,5 @@
 import { hasCapability } from "../../capabilities/capability-set";
+import type { Location } from "../../language/location";
 import type { Effect, FunctionCode, Instruction, TypeEntry, TypeIndex } from "../bytecode";
 import { MAX_STRING_BYTES } from "../limits";
 import { implementationOf, LINEAR_BUILTINS } from "../runtime/builtins";
@@ -81,7 +82,7 @@ export function translateBuiltin(writer: FunctionWriter, { name, parameters, res
   }
   const types = parameters.map((type) => linked.types[type] as ValueType);
   const signature = { parameters: types, result: linked.types[result] as ValueType };
-  const builtin = writer.name(implementationOf(name, signature, options, counter));
+  const builtin = writer.name(implementationOf(name, signature, options, counter, linked.locations[site] as Location));
   const operands = parameters.map(() => writer.popAtom()).reverse();
   writer.compute(operands, (target) => {
     const call = `at=${site};${target}=${builtin}(${listed(operands)});`;

@@ -131,8 +131,9 @@ export function translateOperation(
       writer.write(`at=${instruction.site};throw ${writer.name(noMatch)}();`);
       break;
     case "statement": {
-      const { debugSession } = writer.runtime;
+      const { debugSession, options } = writer.runtime;
       const { site } = instruction;
+      if (options.statementCounts) writer.write(`${writer.name(options.statementCounts)}[${site}]++;`);
       if (debugSession) writer.write(`at=${site};${waitFor(`${writer.name(debugSession)}.beforeStatement(${site})`)}`);
     }
   }

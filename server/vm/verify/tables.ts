@@ -1,5 +1,5 @@
 import { findCapability } from "../../capabilities/capabilities";
-import { type Builtin, findBuiltin } from "../../language/builtins";
+import { type Builtin, findBuiltin, findTestBuiltin } from "../../language/builtins";
 import { partsOf, STRING, type Type } from "../../language/types";
 import { type Effect, type Program, TYPE, type TypeEntry, type TypeIndex } from "../bytecode";
 
@@ -59,7 +59,7 @@ export function verifyBuiltin(
   parameters: readonly TypeIndex[],
   result: TypeIndex,
 ): Builtin {
-  const builtin = findBuiltin(name);
+  const builtin = findBuiltin(name) ?? findTestBuiltin(name);
   ensure(builtin?.name === name, `there is no builtin ${name}`);
   const variables = new Map<string | undefined, TypeIndex>();
   const allFit = (patterns: readonly Type[], types: readonly TypeIndex[]): boolean =>

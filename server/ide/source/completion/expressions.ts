@@ -1,6 +1,6 @@
 import type { Node } from "../../../../grammar/walk";
-import { BUILTIN_PREFIX, BUILTINS, type Builtin, spellingOf } from "../../../language/builtins";
-import { touches } from "../../../language/location";
+import { BUILTIN_PREFIX, type Builtin, builtinsIn, spellingOf } from "../../../language/builtins";
+import { isTestFile, touches } from "../../../language/location";
 import type { Local, Referent, Signature } from "../../../language/module";
 import { showNeeds, showSignature, showType } from "../../../language/show";
 import { type DeclaredType, sameDeclaration, type Type, UNKNOWN } from "../../../language/types";
@@ -84,21 +84,23 @@ function functionCandidate(
 
 /** Builtins have their short names, unless the project is to stay portable or the user types the prefix. */
 function builtins(request: Request, at: FunctionCursor, hidden: ReadonlySet<string>): TypedCandidate[] {
-  const { portable } = request.project.settingsFor(at.module.file);
+  const portable = request.project.settingsFor(at.module.file).portable && !isTestFile(at.module.file);
   const isTaken = (name: string): boolean => hidden.has(name) || at.module.scope.functions.has(name);
   const spellsPrefix = request.typed.startsWith("_");
-  return BUILTINS.filter(({ referenceNames }) => !portable || referenceNames.length > 0).flatMap((builtin) => {
-    const usual = spellingOf(builtin, portable, isTaken);
-    const aliases = builtin.names.filter((name) => name.startsWith(BUILTIN_PREFIX) === (portable || spellsPrefix));
-    return [...new Set([usual, ...aliases])].flatMap((name) => {
-      const short = name.replace(BUILTIN_PREFIX, "");
-      const isRepeat = name !== usual && short === usual && !spellsPrefix;
-      if (isRepeat || isTaken(name)) return [];
-      const filterText = short === name || spellsPrefix ? undefined : short;
-      const candidate = withArguments(request, { ...callable(request, at, builtin, name), filterText }, builtin);
-      return [{ candidate, type: builtin.result }];
+  return builtinsIn(at.module.file)
+    .filter(({ referenceNames }) => !portable || referenceNames.length > 0)
+    .flatMap((builtin) => {
+      const usual = spellingOf(builtin, portable, isTaken);
+      const aliases = builtin.names.filter((name) => name.startsWith(BUILTIN_PREFIX) === (portable || spellsPrefix));
+      return [...new Set([usual, ...aliases])].flatMap((name) => {
+        const short = name.replace(BUILTIN_PREFIX, "");
+        const isRepeat = name !== usual && short === usual && !spellsPrefix;
+        if (isRepeat || isTaken(name)) return [];
+        const filterText = short === name || spellsPrefix ? undefined : short;
+        const candidate = withArguments(request, { ...callable(request, at, builtin, name), filterText }, builtin);
+        return [{ candidate, type: builtin.result }];
+      });
     });
-  });
 }
 
 function callable(request: Request, at: FunctionCursor, callee: Signature | Builtin, label: string): Candidate {
