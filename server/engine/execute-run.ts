@@ -3,7 +3,6 @@ import type { FileId } from "../language/location";
 import { childOf, folderOf, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { RunReport, WorkflowRunReport } from "../protocol/run-report";
-import { placeText } from "../protocol/run-text";
 import { executePlan } from "../run/execute-plan";
 import type { EngineHooks, LocalHooks } from "../run/hooks";
 import { Journal } from "../run/journal";
@@ -90,7 +89,7 @@ export async function withEffects<Report extends RunReport<string>>(
       : undefined;
   const effects = await live?.catch((error) => {
     if (!(error instanceof UsageProblem) || !error.location) throw error;
-    throw new UsageProblem(`${placeText(new Reporter(plan.basis).location(error.location))}: ${error.message}`);
+    throw new Reporter(plan.basis).usageProblem(error.message, error.location);
   });
   const isResponsive = options.isResponsive ?? (effects !== undefined || options.signal !== undefined);
   const close = async (): Promise<string[]> =>

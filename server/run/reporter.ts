@@ -1,8 +1,10 @@
 import { findBuiltin } from "../language/builtins";
 import type { FileId, Location } from "../language/location";
 import { lineRange, type SourceText, sourceText } from "../project/source-text";
+import { UsageProblem } from "../project/usage-problem";
 import type { LocationJson } from "../protocol/diagnostics";
 import type { CallReport, Denial, ProgramReport, RunError, RunReport, StepReport } from "../protocol/run-report";
+import { placeText } from "../protocol/run-text";
 import { toPlain } from "../vm/convert/plain";
 import { showValue } from "../vm/convert/show";
 import { toMcpJson, toTaggedJson } from "../vm/convert/tagged";
@@ -170,6 +172,11 @@ export class Reporter {
     const text = this.texts.get(file) ?? sourceText(known?.text ?? "");
     this.texts.set(file, text);
     return { file: known?.name ?? file, ...lineRange(text, { start, end }) };
+  }
+
+  /** Starts the message with its place, since a front end shows nothing else of such a problem. */
+  usageProblem(message: string, location: Location): UsageProblem {
+    return new UsageProblem(`${placeText(this.location(location))}: ${message}`);
   }
 
   report({ status, error, program = NOTHING_RAN, steps = [], durationMs = 0 }: Ending): RunReport<string> {

@@ -160,10 +160,10 @@ describe("a file's parameters", () => {
     [{ name: "a" }, "`main` needs the input `event: Event`. Pass `--input event=JSON`"],
     [{ name: "a", event: '{"id":"x"}' }, "The input does not fit `event: Event`: expected Int at `/id`, got a string."],
   ])("refuse the run at the parameter if %j is given", async (given, message) => {
+    const lines = MAIN.slice(0, MAIN.indexOf("event")).split("\n");
     await expect(async () => runMain(MAIN, inputs(given))).rejects.toMatchObject({
       name: "UsageProblem",
-      message: expect.stringContaining(message),
-      location: { start: MAIN.indexOf("event") },
+      message: expect.stringContaining(`.ax:${lines.length}:${lines.at(-1).length + 1}: ${message}`),
     });
   });
 });

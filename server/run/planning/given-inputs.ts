@@ -12,26 +12,28 @@ import type { ValueType } from "../../vm/value-type";
 import { type TypedValue, ValueError } from "../../vm/values/value";
 import { jsonText } from "../json-text";
 import type { GivenInput, PlanBase, PlannedParameter, PlannedStep } from "../plan";
+import { Reporter } from "../reporter";
 import { argumentFrom, isErr, textProblem } from "../step-arguments";
 
 /** Each parameter of a file's `main` needs an input that fits, or in a demo run an answer in `demo.json`. */
 export function requireFileInputs(
   program: Program,
   inputs: ReadonlyMap<string, string>,
-  { mode, demo }: PlanBase,
+  { mode, demo, basis }: PlanBase,
 ): void {
   for (const [index, [name, type]] of [...parameterTypesOf(program)].entries()) {
     const text = inputs.get(name);
     const slot = `\`${name}: ${showType(type)}\``;
+    const wrong = (message: string): Error => new Reporter(basis).usageProblem(message, inputLocation(program, index));
     const problem = text === undefined ? undefined : textProblem(text, type);
-    if (problem) throw new UsageProblem(`The input does not fit ${slot}: ${problem}.`, inputLocation(program, index));
+    if (problem) throw wrong(`The input does not fit ${slot}: ${problem}.`);
     const isAnswered = demo?.answers.some(
       ({ capability, args }) => capability === "step.input" && (args[0] ?? name) === name,
     );
     if (text !== undefined || isAnswered || mode === "replay") continue;
     const flag = `\`--input ${name}=${type.kind === "string" ? "TEXT" : "JSON"}\``;
     const other = mode === "demo" ? ", or answer `step.input` in `demo.json`" : "";
-    throw new UsageProblem(`\`main\` needs the input ${slot}. Pass ${flag}${other}.`, inputLocation(program, index));
+    throw wrong(`\`main\` needs the input ${slot}. Pass ${flag}${other}.`);
   }
 }
 
