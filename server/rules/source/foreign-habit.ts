@@ -1,5 +1,5 @@
 import type { Explanation } from "../../../grammar/explanation";
-import { BUILTINS } from "../../language/builtins";
+import { BUILTINS, findBuiltin } from "../../language/builtins";
 import { closestName } from "../../language/suggest";
 import { sameType, type Type } from "../../language/types";
 import { choice, type ProblemOf, type ProblemSite, type Wording } from "./site";
@@ -20,6 +20,32 @@ const FOREIGN_FEATURES: ReadonlyMap<string, string> = new Map([
   ["await", "A call gives its result directly."],
   ["new", "Write a record as `Point { x: 1 }`."],
   ["as", "Convert with a builtin, such as `int_to_string`."],
+]);
+
+/** What people guess a builtin is called. `closestName` finds the guesses that are near its real name. */
+const GUESSED_NAMES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    net_fetch: ["fetch", "http_get", "net_get", "http_fetch", "get_url"],
+    net_request: ["http_post", "http_put", "http_delete", "net_post", "post", "request", "http_request"],
+    llm_call: ["llm", "ask_llm", "call_llm", "llm_complete", "complete", "chat", "prompt"],
+    fs_read: ["read_file", "file_read", "read_to_string"],
+    fs_write: ["write_file", "file_write"],
+    time_now: ["now", "time", "timestamp", "current_time"],
+    random_int: ["rand", "randint", "random"],
+    json_decode: ["json_parse", "parse_json", "from_json"],
+    json_encode: ["json_stringify", "to_json", "stringify"],
+    list_range: ["range"],
+    debug: ["print", "println", "printf", "log", "console_log", "puts"],
+  }).flatMap(([builtin, guesses]) => guesses.map((guess) => [guess, builtin] as const)),
+);
+
+const GUESSED_QUERIES: ReadonlySet<string> = new Set([
+  "db_query",
+  "db_execute",
+  "db_exec",
+  "sql_query",
+  "sql",
+  "query",
 ]);
 
 /** Statements need no separator, so much of other languages' syntax parses here, and shows only as an unknown name. */
@@ -46,6 +72,14 @@ export function foreignHabit(problem: ProblemOf<"unknown-value">, site: ProblemS
   if (advice && /^ [\w{"]/.test(site.textOf({ start: end, end: end + 2 }))) {
     return { fact: `There is no \`${name}\` in this language.`, wayOut: advice };
   }
+  if (role === "called" && GUESSED_QUERIES.has(name)) {
+    return {
+      fact: `There is no function named \`${name}\` here.`,
+      cause:
+        "No builtin reaches a database: you declare a function with an empty body, whose result type is your rows.",
+      wayOut: `Write \`fn ${name}(sql: String) -> List<Row> !{db.query} {}\`, with a record \`Row\` of the columns.`,
+    };
+  }
   const next = site.textOf({ start: end, end: end + 1 });
   if (next === ":") {
     return changeTo(`"${name}"`, {
@@ -57,6 +91,11 @@ export function foreignHabit(problem: ProblemOf<"unknown-value">, site: ProblemS
     return { fact: `\`${name}\` is a package, not a value.`, wayOut: "Use its functions by their names alone." };
   }
   return undefined;
+}
+
+export function builtinGuessedAs(name: string, site: ProblemSite): string | undefined {
+  const builtin = findBuiltin(GUESSED_NAMES.get(name) ?? "");
+  return builtin && site.spell(builtin.name);
 }
 
 /** What other languages call the builtins' last words. */

@@ -6,7 +6,7 @@ import { BUILTIN_RECORDS, GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf }
 import { addParameterFix } from "../capabilities/parameter-edits";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
-import { foreignHabit, functionFor } from "./foreign-habit";
+import { builtinGuessedAs, foreignHabit, functionFor } from "./foreign-habit";
 import {
   choice,
   listed,
@@ -36,8 +36,6 @@ const WORDINGS: Wordings = {
 const FOREIGN_VALUES: ReadonlyMap<string, string> = new Map([
   ["null", "None"],
   ["nil", "None"],
-  ["print", "debug"],
-  ["println", "debug"],
 ]);
 
 const FOREIGN_TYPES: ReadonlyMap<string, string> = new Map([
@@ -119,7 +117,8 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: ProblemSite): W
   const foreign = FOREIGN_VALUES.get(name);
   const suggestion =
     closestName(name, candidates) ??
-    (foreign && site.spell(foreign)) ??
+    foreign ??
+    builtinGuessedAs(name, site) ??
     (argument && site.checked && functionFor(name, site.checked.typeOf(argument), site));
   const wording = suggesting(site.locate(problem), fact, suggestion, wayOut);
   const main = role === "read" && site.checked?.signature.name === "main" ? site.checked.item : undefined;

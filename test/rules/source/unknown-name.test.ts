@@ -128,3 +128,20 @@ test.each([
 ])("a keyword of another language is told from a variable: %s", (body, advice) => {
   expect(onlyFinding(`fn main() { ${body} }`).message).toContain(advice);
 });
+
+test.each([
+  ['http_get("https://example.com")', "`net_fetch`"],
+  ['fetch("https://example.com")', "`net_fetch`"],
+  ['http_post("https://example.com", "{}")', "`net_request`"],
+  ['db_query("select 1")', "`fn db_query(sql: String) -> List<Row> !{db.query} {}`"],
+  ['print("hello")', "`debug`"],
+  ["len([1])", "`list_len`"],
+  ['len("a")', "`string_len`"],
+  ['len({"a": 1})', "`map_len`"],
+  ['read_file("a.txt")', "`fs_read`"],
+  ['json_parse("1")', "`json_decode`"],
+  ["range(0, 3)", "`list_range`"],
+  ["now()", "`time_now`"],
+])("the guessed call %s points to %s", (call, advice) => {
+  expect(onlyFinding(`fn main() { ${call} }`).message).toContain(advice);
+});
