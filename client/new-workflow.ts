@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { commands, type Disposable, Uri, window, workspace } from "vscode";
 import { forNotification } from "../server/protocol/notifications";
-import { scaffoldWorkflow } from "./scaffold";
+import { scaffoldFiles } from "../server/protocol/scaffold";
 
 /** The explorer's menu passes the folder that was clicked. */
 export function registerNewWorkflow(): Disposable {
@@ -18,7 +19,11 @@ export function registerNewWorkflow(): Disposable {
     if (name === undefined) return;
 
     try {
-      await scaffoldWorkflow(parent.fsPath, name);
+      for (const [path, text] of Object.entries(scaffoldFiles(name))) {
+        const file = join(parent.fsPath, name, path);
+        await mkdir(dirname(file), { recursive: true });
+        await writeFile(file, text, { flag: "wx" });
+      }
     } catch (error) {
       const cause = error instanceof Error ? error.message : String(error);
       void window.showErrorMessage(forNotification(`The workflow could not be created. ${cause}`));

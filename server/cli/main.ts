@@ -12,12 +12,21 @@ Exit status:
   2  wrong usage, or input that cannot be read or written
   3  paused at a gate`;
 
+/** What commander says of wrong usage waits here, as there may be better advice. */
+let complaint = "";
+
 const program = new Command("boruna")
   .description(description)
   .version(version)
   .showHelpAfterError("(add --help to see the usage)")
   .addHelpText("after", EXIT_STATUSES)
+  .configureOutput({ writeErr: (text) => (complaint += text) })
   .exitOverride();
+program
+  .command("new")
+  .description("write a small workflow with a policy and tests, to start from")
+  .argument("<folder>", "where it goes; the workflow takes the folder's name")
+  .action(async (folder) => (await import("./new")).newWorkflow(folder));
 const workflow = program.command("workflow").description("validate, run or draw a workflow");
 addCheckingCommands(program, workflow);
 addRunningCommands(program, workflow);
@@ -35,9 +44,13 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 program.parseAsync().catch(fail);
 
-function fail(error: unknown): void {
+async function fail(error: unknown): Promise<void> {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.usage;
+    if (complaint === "") return;
+    const advice = (await import("./reference-usage")).referenceUsageIn(process.argv.slice(2));
+    if (advice) printError(advice);
+    else process.stderr.write(complaint);
     return;
   }
   // Importing the class would load the engine for `--help` too.

@@ -1,12 +1,13 @@
 // The command `test`.
-import { type Engine, type FileId, openProject, type TestRun, type Tests, UsageProblem } from "../engine/index";
-import { editorHost, nodeHost, watchHeap } from "../host/index";
+import { type Engine, openProject, type TestRun, type Tests, UsageProblem } from "../engine/index";
+import { nodeHost, watchHeap } from "../host/index";
 import { placeText } from "../protocol/run-text";
 import { type FileCoverage, NOT_RUN, noTestsMessage, type TestResult } from "../protocol/test-report";
 import { counted } from "../protocol/text";
 import { excerpt, printFindings } from "./print-findings";
-import { type Colors, colorsFor, EXIT, printable, printError, printJson, printLines } from "./terminal";
+import { type Colors, colorsFor, EXIT, printable, printJson, printLines } from "./terminal";
 import { junitXml, lcovText } from "./test-formats";
+import { onceOrWatching } from "./watch";
 
 const MAX_FRAMES_SHOWN = 8;
 const MAX_OUTPUT_SHOWN = 12;
@@ -23,36 +24,16 @@ interface TestFlags {
 
 export async function test(written: string[], flags: TestFlags): Promise<void> {
   const host = nodeHost();
-  const changes = new Set<FileId>();
-  let wake = (): void => undefined;
-  const onChange = (paths: readonly FileId[]): void => {
-    for (const path of paths) changes.add(path);
-    wake();
-  };
-  const files = flags.watch ? editorHost().watchFiles(onChange) : host.files;
-  const engine = openProject({ ...host, files }, written.length > 0 ? written : ["."]);
-  const tests = await engine.tests();
-  const runOnce = async (): Promise<void> => {
+  const open = (watched = {}): Engine => openProject({ ...host, ...watched }, written.length > 0 ? written : ["."]);
+  let tests: Tests | undefined;
+  await onceOrWatching(flags.watch, open, async (engine) => {
+    tests ??= await engine.tests();
     const { coverage } = await runAndPrint(engine, tests, flags);
     if (flags.lcov === undefined || !coverage) return;
     await host.writeText(host.resolve(flags.lcov), lcovText(coverage.files)).catch((error) => {
       throw new UsageProblem(error.message);
     });
-  };
-  if (!flags.watch) return runOnce();
-
-  // The watchers alone do not keep the process alive.
-  setInterval(() => undefined, 2 ** 30);
-  for (;;) {
-    await runOnce().catch((error) => printError(error instanceof Error ? error.message : String(error)));
-    printLines(["", "Waiting for a change. Ctrl-C ends it."], process.stderr);
-    for (let isChanged = false; !isChanged; changes.clear()) {
-      if (changes.size === 0) await new Promise<void>((resolve) => (wake = resolve));
-      changes.delete(host.resolve(flags.lcov ?? "\0"));
-      isChanged = [...changes].map(tests.changed).includes(true);
-    }
-    if (process.stdout.isTTY) console.clear();
-  }
+  });
 }
 
 async function runAndPrint(engine: Engine, tests: Tests, flags: TestFlags): Promise<TestRun["report"]> {

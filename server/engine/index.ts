@@ -49,6 +49,8 @@ export interface Engine extends Checking {
   readonly paths: readonly FileId[];
   /** The text that the answers are about. It is empty for a file that cannot be read. */
   text(file: FileId): SourceText;
+  /** Takes in that the path has changed on the disk, and tells whether an answer given so far may change with it. */
+  changed(path: FileId): boolean;
   /** The file's name in results. */
   nameOf(file: FileId): string;
   /** Turns offsets into a name, lines and columns. */
@@ -100,6 +102,7 @@ function engineOver(workspace: Workspace): Engine {
     ...createChecking(workspace),
     paths,
     text: project.text,
+    changed: project.changed,
     nameOf: nameFile,
     locate: (location) => locationJson(project, location, nameFile),
     locateInRepository: (location) => locationJson(project, location, (file) => nameInRepository(workspace, file)),

@@ -49,8 +49,6 @@ export interface Tests {
   list(paths?: readonly FileId[]): TestListing[];
   /** A failed test is a result. Only a request that cannot work throws, with a `UsageProblem`. */
   run(options?: TestOptions): Promise<TestRun>;
-  /** For watching: takes in that the path has changed on the disk, and answers whether a result may change with it. */
-  changed(path: FileId): boolean;
 }
 
 export function createTests(workspace: Workspace): Tests {
@@ -61,7 +59,6 @@ export function createTests(workspace: Workspace): Tests {
         testsIn(project, file).map((test) => listingOf(workspace, test)),
       ),
     run: (options = {}) => runTests(workspace, options),
-    changed: project.changed,
   };
 }
 

@@ -6,6 +6,7 @@ export interface CommonFlags {
   readonly maxSteps?: number;
   readonly json?: boolean;
   readonly live?: boolean;
+  readonly watch?: boolean;
   readonly showValues?: boolean;
   readonly services?: string;
   readonly providers?: string;
@@ -71,6 +72,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .argument("<file>", "an .ax file")
     .option("--input <NAME=TEXT>", "what step_input(NAME) reads, as a String (repeatable)", addPair)
     .option("--record <log>", "write the calls and their answers to an event log")
+    .addOption(watchOption())
     .action(async (file: string, flags: RunFlags) => (await import("./run")).runFile(file, flags));
   addCommonOptions(addPolicyOptions(run));
 
@@ -95,6 +97,7 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .option("--record", "write an evidence bundle")
     .option("--evidence-dir <dir>", "where bundles go, in place of DIR/evidence; implies --record")
     .option("--ephemeral", "do not store the run, so that it cannot go on later")
+    .addOption(watchOption())
     .action(async (folder: string, flags: WorkflowRunFlags) => (await import("./run")).runWorkflow(folder, flags));
   addCommonOptions(addSessionOptions(workflowRun));
   addStoredRunCommands(workflow);
@@ -177,6 +180,12 @@ function addStoredRunCommands(workflow: Command): void {
   command("prune", "remove stored runs that have ended")
     .requiredOption("--older-than <days>", "how long ago they must have ended", toDays)
     .action(async (flags: StoreFlags & { olderThan: number }) => (await stored()).pruneRuns(flags));
+}
+
+/** Saving a file must never repeat a real effect, nor pile up records. */
+function watchOption(): Option {
+  const lasting = ["live", "record", "evidenceDir", "dataDir"];
+  return new Option("--watch", "in demo mode: run again whenever a file changes").conflicts(lasting);
 }
 
 function dataDirOption(): Option {

@@ -4,6 +4,7 @@ import {
   type FileId,
   type PreparedRun,
   type RawJson,
+  type RunMode,
   type RunOptions,
   UsageProblem,
 } from "../../engine/index";
@@ -12,6 +13,7 @@ import type { FileRunReport, WorkflowRunReport } from "../../protocol/run-report
 import { counted } from "../../protocol/text";
 import { printFindings } from "../print-findings";
 import { colorsFor, printable, printLines } from "../terminal";
+import { onceOrWatching } from "../watch";
 import type { ResumeFlags, RunFlags, StoreFlags, WorkflowRunFlags } from "./commands";
 import {
   describeCalls,
@@ -33,7 +35,11 @@ const MAX_STEP_VALUE_SHOWN = 2000;
 /** With `replayed`, the event log that answers the calls. */
 export async function runFile(path: string, flags: RunFlags, replayed?: string): Promise<void> {
   const mode = replayed === undefined ? modeOf(flags) : "replay";
-  const engine = openEngine([path], flags.policy);
+  const open = (watched = {}): Engine => openEngine([path], flags.policy, watched);
+  await onceOrWatching(flags.watch, open, (engine) => runFileOnce(engine, mode, flags, replayed));
+}
+
+async function runFileOnce(engine: Engine, mode: RunMode, flags: RunFlags, replayed?: string): Promise<void> {
   const runs = await engine.runs();
   const run = runs.planFile({ file: engine.paths[0] as FileId, mode, inputs: flags.input, maxSteps: flags.maxSteps });
   printPlanned(engine, run);
@@ -45,7 +51,11 @@ export async function runFile(path: string, flags: RunFlags, replayed?: string):
 
 export async function runWorkflow(path: string, flags: WorkflowRunFlags): Promise<void> {
   const mode = modeOf(flags);
-  const engine = openEngine([path], flags.policy);
+  const open = (watched = {}): Engine => openEngine([path], flags.policy, watched);
+  await onceOrWatching(flags.watch, open, (engine) => runWorkflowOnce(engine, mode, flags));
+}
+
+async function runWorkflowOnce(engine: Engine, mode: RunMode, flags: WorkflowRunFlags): Promise<void> {
   const runs = await engine.runs();
   const { step, approve: approved, trigger: triggers, maxSteps, dataDir, ephemeral } = flags;
   const evidence = flags.evidenceDir ?? flags.record;

@@ -19,8 +19,8 @@ import { stopOnCtrlC, stopOnSignals } from "./stopping";
 const EXIT_STATUSES = { completed: EXIT.fine, failed: EXIT.failed, paused: EXIT.paused };
 export const LIVE_FLAGS = ["services", "providers", "model", "db", "handlers"] as const;
 
-export function openEngine(paths: readonly string[], policy?: string): Engine {
-  return openProject({ ...nodeHost(), liveEffects, records }, paths, { policy });
+export function openEngine(paths: readonly string[], policy?: string, watched = {}): Engine {
+  return openProject({ ...nodeHost(), ...watched, liveEffects, records }, paths, { policy });
 }
 
 /** A flag for live runs is refused without `--live`, lest demo answers be taken for its effect. */

@@ -63,5 +63,11 @@ export function stopOnCtrlC(): Stopping {
   };
   // Between a step's attempts no program computes.
   const timer = setInterval(poll, 50).unref();
-  return { signal: controller.signal, poll, dispose: () => clearInterval(timer) };
+  const dispose = (): void => {
+    clearInterval(timer);
+    // The thread would take the next Ctrl-C too, which is meant for the process.
+    Atomics.store(flag, 0, 1);
+    Atomics.notify(flag, 0);
+  };
+  return { signal: controller.signal, poll, dispose };
 }

@@ -1,19 +1,12 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-
-/** Creates the folder `name` in `parent`, with a workflow that checks clean and runs. Fails if the folder exists. */
-export async function scaffoldWorkflow(parent: string, name: string): Promise<void> {
-  const folder = join(parent, name);
-  await mkdir(folder);
-  await mkdir(join(folder, "steps"));
-  const files = {
+/** The files of a new workflow that checks clean and runs, by their paths. The editor and `boruna new` both write them. */
+export function scaffoldFiles(name: string): Readonly<Record<string, string>> {
+  return {
     "workflow.json": workflowNamed(name),
     "policy.json": POLICY,
     "demo.json": DEMO_ANSWERS,
     "steps/fetch.ax": FETCH_STEP,
     "steps/summarize.ax": SUMMARIZE_STEP,
   };
-  await Promise.all(Object.entries(files).map(([path, text]) => writeFile(join(folder, path), text, { flag: "wx" })));
 }
 
 function workflowNamed(name: string): string {
