@@ -1,5 +1,5 @@
 // Bundles each program into dist/. Names on the command line pick some of them, and --vsix those of the extension.
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
 import { licensesOf } from "./licenses.mjs";
@@ -72,6 +72,10 @@ if (chosen.size > 0) {
 }
 // Editors' Markdown previews know no `.ax`, and their colours for Rust fit it.
 writeFileSync("dist/rules.md", readFileSync("docs/rules.md", "utf8").replace(/^```ax\b/gm, "```rust"));
+// The MCP server gives agents the manual, less its pictures and the pages on how the product is built.
+if (chosen.has("mcp") || (chosen.size === 0 && !isForVsix)) {
+  cpSync("docs", "dist/manual", { recursive: true, filter: (path) => !/images|architecture|performance/.test(path) });
+}
 
 /** Answers the source files that went into the bundle. */
 async function bundle(name) {

@@ -22,7 +22,7 @@ import { notACapability } from "../rules/capabilities/wording";
 import { type RouteJson, routesJson } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
 import { hidingErrors } from "../rules/findings-behind";
-import { type FlowReport, reportFlows } from "./flows";
+import { type FlowReport, type ReachReport, reportFlows, reportReach } from "./flows";
 import { compareWithRevision, type RevisionDiff } from "./revision-diff";
 import { openedFiles, openedWorkflow, type Workspace } from "./workspace";
 
@@ -33,6 +33,8 @@ import { openedFiles, openedWorkflow, type Workspace } from "./workspace";
 export interface Explaining {
   /** Every route from a step, a package or a program to the calls that need the capability. */
   why(capability: string): Reasons;
+  /** What each step and program can touch. */
+  reach(): ReachReport;
   /** Whose data can get to which call. */
   flows(): FlowReport;
   /** The opened workflow's steps, with the verdict on each of their capabilities. */
@@ -118,6 +120,7 @@ export type PolicyReading =
 export function createExplaining(workspace: Workspace): Explaining {
   return {
     why: (capability) => why(workspace, capability),
+    reach: () => reportReach(workspace),
     flows: () => reportFlows(workspace),
     graph: () => graph(workspace),
     leastPolicy: () => leastPolicyOf(workspace),

@@ -1,6 +1,6 @@
 import type { FileId } from "../language/location";
 import type { FileSystem, FolderEntry } from "../project/file-system";
-import { childOf, fileId, folderOf, foldersUpFrom, nameOf, resolvePath } from "../project/paths";
+import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../project/paths";
 import type { Effects, Executor } from "../run/hooks";
 import type { LiveOptions } from "../run/live/live-effects";
 import type { RunPlan } from "../run/plan";
@@ -39,6 +39,30 @@ export interface History {
   filesAt(folder: FileId, revision: string): FileSystem;
   /** The files in or below the folder that a commit of everything would hold. */
   workingFiles(folder: FileId): FileId[];
+}
+
+/**
+ * The host without any file outside its working folder, however a path gets there. A link to a file outside stays in view
+ * and cannot be read, since another policy would otherwise silently take a linked one's place.
+ */
+export function confinedHost(host: Host): Host {
+  const { files, workingFolder } = host;
+  const home = files.realPath(workingFolder);
+  const isOurs = (path: FileId): boolean => isInside(files.realPath(path), home);
+  const isLinkToFile = (path: FileId): boolean => isOurs(folderOf(path)) && files.kindOf(path) === "file";
+  const confined: FileSystem = {
+    read: (file) =>
+      isOurs(file) ? files.read(file) : { kind: "unreadable", reason: "it lies outside the server's working folder" },
+    list: (folder) =>
+      isOurs(folder)
+        ? files
+            .list(folder)
+            .filter(({ name, kind, isLink }) => !isLink || kind === "file" || isOurs(childOf(folder, name)))
+        : [],
+    kindOf: (path) => (isOurs(path) || isLinkToFile(path) ? files.kindOf(path) : undefined),
+    realPath: (path) => (isOurs(path) ? files.realPath(path) : path),
+  };
+  return { ...host, files: confined };
 }
 
 /** The host with one folder of given texts in place of its files. */

@@ -4,15 +4,20 @@ import { parse } from "../../grammar/parse";
 import type { FileId } from "../language/location";
 import { isPublished, isRewritable, SOURCE_EXTENSION } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
+import type { TextEdit } from "../project/text-edit";
 import { UsageProblem } from "../project/usage-problem";
+import type { LineEdit } from "../protocol/diagnostics";
+import { lineEdits } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
 import { fixAll } from "../rules/fix-all";
 import { openedFiles, type Workspace } from "./workspace";
 
-/** Both methods write only inside the opened paths, and go on to the other files when one cannot be written. */
+/** The methods write only inside the opened paths, and go on to the other files when one cannot be written. */
 export interface Rewriting {
   /** Applies and saves every safe fix. It never widens a step's list or a policy. */
   fix(): Promise<Rewrite[]>;
+  /** What `fix` would change, as one edit for each file. It writes nothing. */
+  safeEdits(): LineEdit[];
   /** Formats the `.ax` files. With `save: false` it only tells which would change. */
   format(options?: { readonly save?: boolean }): Promise<{ files: readonly FileId[]; rewrites: Rewrite[] }>;
 }
@@ -73,6 +78,11 @@ export function createRewriting(workspace: Workspace): Rewriting {
       for (const { file, text, fixes } of fixAll(project, own)) rewrites.push(await write(file, text, fixes));
       return rewrites;
     },
+    safeEdits() {
+      const files = openedFiles(workspace).filter((file) => !isPublished(file) && !leave(file));
+      const edits = fixAll(project, files).map(({ file, text }) => editBetween(file, project.text(file).text, text));
+      return lineEdits(project, { edits }, nameFile);
+    },
     async format({ save = true } = {}) {
       const other = paths.find((path) => project.files.kindOf(path) === "file" && !path.endsWith(SOURCE_EXTENSION));
       if (other) throw new UsageProblem(`\`${nameFile(other)}\` is not an .ax file, and only those are formatted.`);
@@ -87,4 +97,13 @@ export function createRewriting(workspace: Workspace): Rewriting {
       return { files, rewrites };
     },
   };
+}
+
+/** From the first character that differs to the last. */
+function editBetween(file: FileId, before: string, after: string): TextEdit {
+  const shortest = Math.min(before.length, after.length);
+  let [start, tail] = [0, 0];
+  while (start < shortest && before[start] === after[start]) start++;
+  while (start + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { file, start, end: before.length - tail, text: after.slice(start, after.length - tail) };
 }

@@ -9,7 +9,7 @@ import { UsageProblem } from "../project/usage-problem";
 import { closedFolderMessage } from "../project/wording";
 import type { Workflow } from "../project/workflows/workflow";
 import { type Checker, createChecker } from "../rules/checker";
-import type { Host } from "./host";
+import { confinedHost, type Host } from "./host";
 
 export interface OpenOptions {
   /** A built-in name or the path of a policy file, in place of the project's own choice. */
@@ -21,8 +21,8 @@ export interface OpenOptions {
   /** A folder that must hold the paths. It, and not each path, then decides the default root. */
   readonly within?: string | undefined;
   /**
-   * For paths that an agent chose. They must lie inside the working folder, and naming a file does not make it ours:
-   * errors quote the text, so a `.env` must never be read as source.
+   * For paths that an agent chose. They must lie inside the working folder, and nothing outside it is read. Naming a
+   * file does not make it ours: errors quote the text, so a `.env` must never be read as source.
    */
   readonly isConfined?: boolean | undefined;
   /** How results name a file. By default, by its path from the working folder. */
@@ -39,9 +39,10 @@ export interface Workspace {
   nameFile(file: FileId): string;
 }
 
-export function openWorkspace(host: Host, written: readonly string[], options: OpenOptions = {}): Workspace {
+export function openWorkspace(given: Host, written: readonly string[], options: OpenOptions = {}): Workspace {
   const { policy, portable, folders, within, isConfined } = options;
-  const paths = written.map((path) => (isConfined ? confine(host, path) : host.resolve(path)));
+  const host = isConfined ? confinedHost(given) : given;
+  const paths = written.map((path) => (isConfined ? confine(given, path) : host.resolve(path)));
   const outside =
     within === undefined ? undefined : written.find((path) => !isInside(host.resolve(path), host.resolve(within)));
   if (outside !== undefined) {

@@ -8,6 +8,7 @@ import {
   type StepGraph,
   UsageProblem,
 } from "../engine/index";
+import { type Answer, failure } from "./tool";
 
 function openText(host: Host, file: string, text: string, shownAs = "<source>"): Engine {
   return openTexts(host, new Map([[file, text]]), [file], { nameFile: () => shownAs });
@@ -83,14 +84,4 @@ export async function why(host: Host, { capability: written, source, path }: Why
     if (!(error instanceof UsageProblem)) throw error;
     return failure(findCapability(written) ? "invalid_path" : "unknown_capability", error.message);
   }
-}
-
-/** As in the reference, a failure of the user's input is an ordinary answer with `success: false`. */
-export interface Answer {
-  readonly success: boolean;
-  readonly [key: string]: unknown;
-}
-
-export function failure(kind: string, message: string, details: object = {}): Answer {
-  return { success: false, error_kind: kind, message, ...details };
 }

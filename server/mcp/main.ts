@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { createRunProcess, nodeHost } from "../host/index";
 import { createServer } from "./server";
@@ -5,4 +6,5 @@ import { createServer } from "./server";
 const processes = createRunProcess();
 process.stdin.on("end", () => processes.dispose());
 process.stdout.on("error", () => process.exit());
-void createServer(nodeHost({ execute: processes.execute })).connect(new StdioServerTransport());
+const server = createServer(nodeHost({ execute: processes.execute }), join(__dirname, "manual"));
+void server.connect(new StdioServerTransport());

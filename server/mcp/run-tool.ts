@@ -14,7 +14,7 @@ import {
 } from "../engine/index";
 import { PROCESS_LIMITS } from "../host/index";
 import type { FileRunReport } from "../protocol/run-report";
-import { type Answer, failure } from "./checking-tools";
+import { type Answer, failure } from "./tool";
 
 interface RunInput {
   readonly source: string;

@@ -1,10 +1,12 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { name, version } from "../../package.json";
-import { capabilityReport, type Host, jsonText } from "../engine/index";
-import { type Answer, checkSource, validatePolicy, validateWorkflow, why } from "./checking-tools";
+import { capabilityReport, type Host } from "../engine/index";
+import { checkSource, validatePolicy, validateWorkflow, why } from "./checking-tools";
+import { addManual, INSTRUCTIONS } from "./manual";
+import { addProjectTools } from "./project-tools";
 import { runSource } from "./run-tool";
+import { annotations, count, json, reply } from "./tool";
 
 const MAX_TEXT_BYTES = 1_048_576;
 
@@ -13,24 +15,10 @@ const text = (description: string): z.ZodString =>
     .string()
     .refine((given) => Buffer.byteLength(given) <= MAX_TEXT_BYTES, `The limit is ${MAX_TEXT_BYTES} bytes.`)
     .describe(description);
-// Agents write `null` for what they leave out, which the reference takes too.
-const count = (description: string): z.ZodOptional<z.ZodNullable<z.ZodNumber>> =>
-  z.number().int().positive().nullish().describe(description);
-/**
- * An argument whose mistakes get an answer of our own, so its types are published but not enforced. Some clients send
- * an object as its JSON text.
- */
-const json = (types: readonly string[], description: string): z.ZodType =>
-  z
-    .preprocess(parseIfObject, z.unknown())
-    .optional()
-    .meta({ description, anyOf: [...types, "null"].map((type) => ({ type })) });
 const SOURCE = "The text of an .ax file";
-/** Runs are demo runs, so no tool changes or reaches anything. */
-const annotations = { readOnlyHint: true, openWorldHint: false };
 
-export function createServer(host: Host): McpServer {
-  const server = new McpServer({ name, version });
+export function createServer(host: Host, manualFolder: string): McpServer {
+  const server = new McpServer({ name, version }, { instructions: INSTRUCTIONS });
   server.registerTool(
     "boruna_capability_list",
     { description: "List the eleven capabilities with their versions and the capability_set_hash.", annotations },
@@ -40,7 +28,7 @@ export function createServer(host: Host): McpServer {
     "boruna_check",
     {
       description:
-        "Check .ax source: syntax, names, types and capabilities. `success` is true even when it has errors.",
+        "Check a text of .ax alone, without imports: syntax, names, types and capabilities. `success` is true even when it has errors.",
       inputSchema: { source: text(SOURCE), file_name: z.string().nullish().describe("The name to show in findings") },
       annotations,
     },
@@ -49,7 +37,8 @@ export function createServer(host: Host): McpServer {
   server.registerTool(
     "boruna_run",
     {
-      description: "Run the `main` of .ax source in demo mode: capability calls are judged, then answered by stubs.",
+      description:
+        "Run the `main` of a text of .ax alone, in demo mode: capability calls are judged, then answered by stubs.",
       inputSchema: {
         source: text(SOURCE),
         policy: json(
@@ -102,17 +91,7 @@ export function createServer(host: Host): McpServer {
     },
     async (input) => reply(await why(host, input)),
   );
+  addProjectTools(server, host);
+  addManual(server, manualFolder);
   return server;
-}
-
-function reply(answer: Answer): CallToolResult {
-  return { content: [{ type: "text", text: jsonText({ ...answer, protocol_version: 1 }) }] };
-}
-
-function parseIfObject(given: unknown): unknown {
-  try {
-    return typeof given === "string" && given.trimStart().startsWith("{") ? JSON.parse(given) : given;
-  } catch {
-    return given;
-  }
 }

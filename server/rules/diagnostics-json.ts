@@ -44,7 +44,11 @@ export function locationJson(project: Project, location: Location, nameFile: Nam
   return { file: nameFile(location.file), ...lineRange(project.text(location.file), location) };
 }
 
-function lineEdits(project: Project, { edits, newFiles = [] }: Fix, nameFile: NameFile): LineEdit[] {
+export function lineEdits(
+  project: Project,
+  { edits, newFiles = [] }: Pick<Fix, "edits" | "newFiles">,
+  nameFile: NameFile,
+): LineEdit[] {
   const groups: { file: FileId; first: number; last: number; edits: TextEdit[] }[] = [];
   for (const edit of edits.toSorted((left, right) => left.file.localeCompare(right.file) || left.start - right.start)) {
     const text = project.text(edit.file);

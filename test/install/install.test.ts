@@ -98,6 +98,7 @@ test("the .vsix holds every file that the manifest names, and the licences of wh
   const wanted = [
     ...named,
     ...started,
+    "dist/app-page.js",
     "dist/graph-page.js",
     "LICENSE",
     "dist/rules.md",
