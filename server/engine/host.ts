@@ -1,4 +1,5 @@
 import type { FileId } from "../language/location";
+import { SOURCE_EXTENSION } from "../project/file-names";
 import type { FileSystem, FolderEntry } from "../project/file-system";
 import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../project/paths";
 import type { Effects, Executor } from "../run/hooks";
@@ -59,7 +60,11 @@ export function confinedHost(host: Host): Host {
             .list(folder)
             .filter(({ name, kind, isLink }) => !isLink || kind === "file" || isOurs(childOf(folder, name)))
         : [],
-    kindOf: (path) => (isOurs(path) || isLinkToFile(path) ? files.kindOf(path) : undefined),
+    kindOf(path) {
+      if (isOurs(path) || isLinkToFile(path)) return files.kindOf(path);
+      // A source outside must not be called missing, whether it is or not: reading it tells the cause.
+      return path.endsWith(SOURCE_EXTENSION) ? "file" : undefined;
+    },
     realPath: (path) => (isOurs(path) ? files.realPath(path) : path),
   };
   return { ...host, files: confined };

@@ -11,10 +11,13 @@ import {
   openProject,
   RawJson,
   type RunOptions,
+  type TestOptions,
   UsageProblem,
 } from "../engine/index";
 import type { Severity } from "../protocol/diagnostics";
 import type { RunReport } from "../protocol/run-report";
+import { placeText } from "../protocol/run-text";
+import { noTestsMessage } from "../protocol/test-report";
 import { type Answer, annotations, count, failure, json, optional, reply } from "./tool";
 
 /** An answer goes into a model's context, so it holds less than the command line's. */
@@ -55,8 +58,12 @@ export function addProjectTools(server: McpServer, host: Host): void {
     "boruna_project_check",
     "Check the project's sources, workflows, policies and tests. Each finding has its fixes as edits, and `safe_edits` " +
       "makes all the fixes that need no decision. An edit replaces `old_text`, which starts at `start_line`, with `new_text`.",
-    { path: PATH, policy: POLICY },
-    check,
+    {
+      path: PATH,
+      policy: POLICY,
+      hints: optional(z.boolean(), "Also give hints, such as on what Boruna's reference implementation lacks"),
+    },
+    (engine, { hints }) => check(engine, hints === true),
   );
   add(
     "boruna_capability_reach",
@@ -73,7 +80,8 @@ export function addProjectTools(server: McpServer, host: Host): void {
     { path: PATH },
     async (engine) => {
       const { complete, flows, summaries, notes, errors } = (await engine.explaining()).flows();
-      const listed = flows.slice(0, MAX_LISTED).map((flow, index) => ({ summary: summaries[index], ...flow }));
+      const listed = flows.slice(0, MAX_LISTED).map((flow, index) => ({
+summary: summaries[index], ...flow, route: flow.route.map(({ label, location }) => `${placeText(location)}: ${label}`) }));
       const counts = { complete: complete && listed.length === flows.length, flows_count: flows.length };
       return { success: true, ...counts, flows: listed, notes, errors: placed(engine, errors) };
     },
@@ -134,6 +142,18 @@ export function addProjectTools(server: McpServer, host: Host): void {
     },
   );
   add(
+    "boruna_test",
+    "Run the unit tests and properties in NAME_test.ax files and the workflow scenarios in NAME.test.json files. The manual's testing.md tells how to write them.",
+    {
+      path: PATH,
+      filter: optional(z.string(), "Only the tests whose name holds this text"),
+      seed: optional(z.number().int().nonnegative(), "That of an earlier answer, to give properties the same values"),
+      coverage: optional(z.boolean(), "Also list the lines that no test runs"),
+    },
+    (engine, { filter, seed, coverage }, signal) =>
+      test(engine, { filter: filter ?? undefined, seed: seed ?? undefined, coverage: coverage === true, signal }),
+  );
+  add(
     "boruna_framework_test",
     "Send messages to a framework app (a file with `init`, `update` and `view`), and give each cycle's state and effects.",
     {
@@ -169,8 +189,9 @@ async function inProject(
   }
 }
 
-async function check(engine: Engine): Promise<Answer> {
-  const { files, findings } = engine.check();
+async function check(engine: Engine, hints: boolean): Promise<Answer> {
+  const { files, findings: all } = engine.check({ hints });
+  const findings = all.filter(({ severity }) => hints || severity !== "hint");
   const bySeverity = SEVERITIES.map((wanted) => findings.filter(({ severity }) => severity === wanted));
   return {
     success: true,
@@ -179,6 +200,21 @@ async function check(engine: Engine): Promise<Answer> {
     diagnostics_count: findings.length,
     diagnostics: engine.diagnostics(bySeverity.flat().slice(0, MAX_LISTED)),
     safe_edits: findings.length > 0 ? (await engine.rewriting()).safeEdits() : [],
+  };
+}
+
+async function test(engine: Engine, options: TestOptions): Promise<Answer> {
+  const { report } = await (await engine.tests()).run(options);
+  const { status, tests, errors, coverage } = report;
+  if (tests.length + errors.length === 0) return failure("no_tests", noTestsMessage(options.filter));
+  const failed = tests.filter((each) => each.status === "failed");
+  const passed = tests.flatMap(({ name, file, status }) => (status === "passed" ? { name, file, status } : []));
+  return {
+    success: status === "passed",
+    ...report,
+    tests: [...failed, ...passed].slice(0, MAX_LISTED),
+    errors: errors.slice(0, MAX_LISTED),
+    coverage: coverage && { files: coverage.files.map(({ file, uncovered }) => ({ file, uncovered })) },
   };
 }
 

@@ -20,8 +20,11 @@ const PATCH_KINDS: Record<Fix["kind"], Pick<PatchJson, "confidence" | "rationale
 /** The findings in the shape of the reference's `lang check --json`. */
 export function diagnosticsJson(project: Project, findings: readonly Finding[], nameFile: NameFile): DiagnosticJson[] {
   let room = MAX_PATCH_CHARACTERS;
+  // A file that is out of sight may exist all the same.
+  const overwritesNothing = ({ newFiles = [] }: Fix): boolean =>
+    newFiles.every(({ file }) => project.files.read(file).kind === "missing");
   return findings.map(({ code, rule, severity, message, location, related = [], fixes }) => {
-    const patches = ((room > 0 && fixes?.()) || []).map((fix, index) => ({
+    const patches = ((room > 0 && fixes?.()) || []).filter(overwritesNothing).map((fix, index) => ({
       id: `${rule}-${index + 1}`,
       description: fix.title,
       ...PATCH_KINDS[fix.kind],

@@ -11,11 +11,30 @@ import { verify } from "./verify/verify";
 
 /** Verifies, translates and runs a program. It rejects for invalid bytecode; any other failure is an outcome. */
 export async function execute(program: Program, options: ExecutionOptions): Promise<Outcome> {
+  return runEntry(machineFor(program, options), program, options);
+}
+
+/**
+ * An `execute` for many short calls, one after another, into programs that differ only in their entry. It translates each
+ * once. All calls must have the same limits, and none may follow a failed one.
+ */
+export function repeatedExecute(): typeof execute {
+  const machines = new Map<Program["functions"], Machine>();
+  return async (program, options) => {
+    const machine = machines.get(program.functions)?.restart(options) ?? machineFor(program, options);
+    machines.set(program.functions, machine);
+    return runEntry(machine, program, options);
+  };
+}
+
+function machineFor(program: Program, options: ExecutionOptions): Machine {
   verify(program);
-  const linked = link(program);
+  return new Machine(link(program), options);
+}
+
+async function runEntry(machine: Machine, program: Program, options: ExecutionOptions): Promise<Outcome> {
+  const { linked, scheduler } = machine;
   const { result } = linked.types[(program.functions[program.entry] as FunctionCode).type] as FunctionValueType;
-  const machine = new Machine(linked, options);
-  const { scheduler } = machine;
   const describe = (fault: Fault, actorFunction: number): RunError =>
     describeFault(fault, fault.sites, actorFunction, linked);
   const start = performance.now();

@@ -48,6 +48,7 @@ test("without its optional package the tarball installs alone, runs a workflow a
   const folder = projectWith("from tarball", tarball, "--omit=optional");
   expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["boruna-ax"]);
   expectWorkflowToRun(folder);
+  expect(readdirSync(join(folder, "node_modules/boruna-ax/dist/manual"))).toContain("language.md");
   expect(() => queryIn(folder)).toThrow("npm install better-sqlite3");
 });
 

@@ -28,6 +28,15 @@ test("it lists its tools and the capabilities", async () => {
     "workflow_validate",
     "policy_validate",
     "capability_why",
+    "project_check",
+    "capability_reach",
+    "capability_flows",
+    "policy_generate",
+    "workflow_run",
+    "file_run",
+    "test",
+    "framework_test",
+    "manual",
   ]);
   expect(await call("capability_list")).toMatchObject({
     success: true,

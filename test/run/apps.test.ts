@@ -169,6 +169,15 @@ describe("effects", () => {
   });
 });
 
+test("each call has the whole limit on steps, also after an `init` with actors", async () => {
+  const more = "fn idle() -> Int { 1 }\nfn slow() -> Int { let mut n = 0\nwhile n < 60 { n = n + 1 }\nn }";
+  const source = app({ add: "state + slow()", more }).replace(
+    "Int { 0 }",
+    "Int !{actor.spawn} { let _ = spawn idle\n0 }",
+  );
+  expect(await send(source, ["add", "add", "add"], { maxSteps: 100 })).toMatchObject({ error: null, state: 180 });
+});
+
 test("an endless update meets the limit on steps, and can be cancelled in the run process", async () => {
   const source = app({ add: "spin()", more: "fn spin() -> Int { while true { }\n0 }" });
   expect((await send(source, ["add"])).error.kind).toBe("ExecutionLimitExceeded");

@@ -9,6 +9,7 @@ import { emptyValue } from "../../vm/convert/empty-value";
 import { Parts } from "../../vm/convert/parts";
 import { toPlain } from "../../vm/convert/plain";
 import { showValue } from "../../vm/convert/show";
+import { repeatedExecute } from "../../vm/execute";
 import { capabilitySitesOf, declarationOf, entryTypeOf } from "../../vm/link";
 import type { RunError } from "../../vm/run-error";
 import type { RecordValueType, ValueType } from "../../vm/value-type";
@@ -28,7 +29,8 @@ const CAPABILITY_OF_KIND = new Map(
 );
 
 export async function executeApp(context: RunContext, plan: FilePlan, app: PlannedApp): Promise<Ending> {
-  const run = new AppRun(context, plan.program, app);
+  const hooks = { ...context.hooks, executeProgram: repeatedExecute() };
+  const run = new AppRun({ ...context, hooks }, plan.program, app);
   const failure = await run.sendAll().catch((error) => {
     if (!(error instanceof Stop)) throw error;
     return error.failure;

@@ -21,7 +21,7 @@ export class Machine implements Runtime {
   declare room: number;
   passedReferenceDepth = false;
   readonly linked: LinkedProgram;
-  readonly options: ExecutionOptions;
+  options: ExecutionOptions;
   readonly watchdog: Watchdog;
   readonly counter: StepCounter;
   readonly scheduler: Scheduler;
@@ -42,6 +42,14 @@ export class Machine implements Runtime {
     this.debugSession = options.debugger && new DebugSession(options.debugger, this);
     this.conventions = callingConventions(linked.program, handlers.waiting, isResponsive);
     this.functions = translate(this, this.conventions);
+  }
+
+  /** For another call, after one that completed. It gets the whole limit on steps. */
+  restart(options: ExecutionOptions): this {
+    this.options = options;
+    this.counter.reset();
+    this.scheduler.reset();
+    return this;
   }
 
   capabilityInstruction(effect: number): CapabilityInstruction {

@@ -65,6 +65,12 @@ export class Scheduler implements Actors {
     return this.running as Actor;
   }
 
+  /** Forgets the actors of a run that has completed. */
+  reset(): void {
+    this.actors.length = 0;
+    this.failures.length = 0;
+  }
+
   /** The root's value, once all actors have ended. */
   async run(entry: number, callers: Callers, values: readonly Value[] | undefined): Promise<Value> {
     const root = this.add(entry, callers, values);

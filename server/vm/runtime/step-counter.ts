@@ -29,6 +29,11 @@ export class StepCounter implements Meter {
     return this.granted - this.fuel;
   }
 
+  reset(): void {
+    this.fuel = 0;
+    this.granted = 0;
+  }
+
   refuel(): Wait | undefined {
     this.fuel = 0;
     if (this.granted >= this.maxSteps) {
