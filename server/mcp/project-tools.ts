@@ -81,7 +81,10 @@ export function addProjectTools(server: McpServer, host: Host): void {
     async (engine) => {
       const { complete, flows, summaries, notes, errors } = (await engine.explaining()).flows();
       const listed = flows.slice(0, MAX_LISTED).map((flow, index) => ({
-summary: summaries[index], ...flow, route: flow.route.map(({ label, location }) => `${placeText(location)}: ${label}`) }));
+        summary: summaries[index],
+        ...flow,
+        route: flow.route.map(({ label, location }) => `${placeText(location)}: ${label}`),
+      }));
       const counts = { complete: complete && listed.length === flows.length, flows_count: flows.length };
       return { success: true, ...counts, flows: listed, notes, errors: placed(engine, errors) };
     },
