@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "../support/command";
@@ -28,6 +28,17 @@ test.each(sessions)("$page: $first", ({ commands }) => {
     expect(program).toBe("boruna");
     expect((stdout + stderr).trimEnd()).toMatch(new RegExp(`^${pieces.join("[^]*")}$`));
   }
+});
+
+test("the README shows the error that an address in the example's prompt gives", () => {
+  const folder = folderWith();
+  cpSync("examples/ticket-triage", folder.path, { recursive: true });
+  const draft = join(folder.path, "steps/draft.ax");
+  const edited = readFileSync(draft, "utf8").replace("    plan: String,", "    email: String,\n$&");
+  writeFileSync(draft, edited.replace("customer.name", "customer.email"));
+  const [, shown] = /^```text\r?\n(error\[flow-denied[^]*?)^```/m.exec(readFileSync("README.md", "utf8"));
+  const { stdout, stderr } = folder.boruna(["check"]);
+  expect(stdout + stderr).toContain(shown.replaceAll("\r", ""));
 });
 
 test.each(PAGES)("%s links only to files that exist", (page) => {
