@@ -36,7 +36,7 @@ test("the README shows the error that an address in the example's prompt gives",
   const draft = join(folder.path, "steps/draft.ax");
   const edited = readFileSync(draft, "utf8").replace("    plan: String,", "    email: String,\n$&");
   writeFileSync(draft, edited.replace("customer.name", "customer.email"));
-  const [, shown] = /^```text\r?\n(error\[flow-denied[^]*?)^```/m.exec(readFileSync("README.md", "utf8"));
+  const [, shown] = /^```text\r?\n(error\[flow-denied.*?)^```/ms.exec(readFileSync("README.md", "utf8"));
   const { stdout, stderr } = folder.boruna(["check"]);
   expect(stdout + stderr).toContain(shown.replaceAll("\r", ""));
 });

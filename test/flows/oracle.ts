@@ -8,7 +8,8 @@ import { executePlan } from "../../server/run/execute-plan";
 import { Journal } from "../../server/run/journal";
 import { newState } from "../../server/run/state";
 import { fixture } from "../support/fixture";
-import { generate, randomFrom, WORDS } from "./generate";
+import { WORDS } from "./bodies";
+import { generate, randomFrom } from "./generate";
 
 const HOST = nodeHost();
 const ROW = ["a", "b", "n"];

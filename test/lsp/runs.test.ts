@@ -279,7 +279,9 @@ test("a run whose chosen policy is gone offers to choose another", async () => {
   const editor = await startEditor(CLEAN, OURS);
   await editor.execute("boruna.choosePolicy", { policy: "gone.json" });
   await expect(runStep(editor)).rejects.toThrow("does not exist");
-  expect(editor.received("boruna/runFinished")[0].offers.map(({ title }) => title)).toEqual(["Choose a policy…"]);
+  const [{ offers, offerPlaces }] = editor.received("boruna/runFinished");
+  expect(offers.map(({ title }) => title)).toEqual(["Choose a policy…"]);
+  expect(offerPlaces).not.toEqual([]);
 });
 
 test("wrong arguments get a message that names the cause", async () => {

@@ -84,6 +84,7 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
       title,
       target: { ...request, ...runArguments(session, target, request.policy) },
     };
+    const runPlaces = places.map((place) => convert.location(place));
     const controller = new AbortController();
     const cancel = (): void => controller.abort();
     active.set(started.run, controller);
@@ -122,14 +123,14 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
         },
       });
       const offers = offersAfter(session, started, subject, prepared, report);
-      const offerPlaces = view.failedAt ? [view.failedAt] : places.map((place) => convert.location(place));
+      const offerPlaces = view.failedAt ? [view.failedAt] : runPlaces;
       const finished: RunFinished = { ...started, ...view, offers, offerPlaces, report };
       if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished));
       else showInMessages(session, finished, report, onOffer);
       return report;
     } catch (error) {
       const reason = error instanceof UsageProblem ? error.message : logFailure(connection, "The run", error);
-      const finished = { ...neverRan(started, reason), offers: policyOffers(session, subject) };
+      const finished = { ...neverRan(started, reason), offers: policyOffers(session, subject), offerPlaces: runPlaces };
       if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished));
       throw refusal(reason);
     } finally {
