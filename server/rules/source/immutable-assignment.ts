@@ -1,6 +1,8 @@
 import type { Span } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import type { Local } from "../../language/module";
+import { LIBS_FOLDER } from "../../project/file-names";
+import { folderOf, nameOf } from "../../project/paths";
 import type { Fix } from "../finding";
 import type { Rule } from "../rule";
 import { insertBefore } from "./member-edits";
@@ -26,9 +28,13 @@ function explain({ name, local, others }: ProblemOf<"immutable">, site: ProblemS
     ...others.map((span) => site.related(span, "It is assigned here too.")),
   ];
   if (local.origin === "let") {
+    // Whoever imports a library did not write it, and would rather not mend it line by line.
+    const isInLibrary = nameOf(folderOf(folderOf(folderOf(site.module.file)))) === LIBS_FOLDER;
     return {
       fact: `\`${name}\` cannot be assigned, because it is not mutable.`,
-      wayOut: "Declare it with `let mut`.",
+      wayOut: isInLibrary
+        ? "Declare it with `let mut`. To mend the whole library, run `boruna check --fix` in its folder."
+        : "Declare it with `let mut`.",
       related,
       fixes: () => [
         { title: `Make \`${name}\` mutable`, kind: "safe", edits: [site.insert(local.name.start, "mut ")] },

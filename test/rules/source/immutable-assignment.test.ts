@@ -30,3 +30,9 @@ test("only adding mut is safe", () => {
   expect(onlyFinding("fn main() { let n = 1 n = 2 }").fixes()[0].kind).toBe("safe");
   expect(onlyFinding("fn main(n: Int) { n = 2 }").fixes()[0].kind).toBe("choice");
 });
+
+test("in a library, it says which command mends them all", () => {
+  const text = "fn count() { let n = 1 n = 2 }";
+  expect(onlyFinding({ "libs/std-json/src/core.ax": text }).message).toContain("`boruna check --fix`");
+  expect(onlyFinding(text).message).not.toContain("--fix");
+});
