@@ -34,10 +34,17 @@ function queryIn(folder) {
   return shell("npm exec --no -- boruna run query.ax --live --policy allow-all --db t.db", folder);
 }
 
+// A repository of its own holds the files as they are now, committed or not.
+const repository = join(scratch, "repository.git");
 let tarball = "";
 beforeAll(() => {
-  const [{ filename }] = JSON.parse(shell(`npm pack --json --pack-destination "${scratch}"`));
-  tarball = `file:../${filename}`;
+  const git = `git --git-dir "${repository}" --work-tree . -c user.name=test -c user.email=test@example.com`;
+  shell(`git init --bare "${repository}"`);
+  shell(`${git} add --all`);
+  shell(`${git} commit --no-gpg-sign --message snapshot`);
+  shell(`git clone "${repository}" "fresh clone"`, scratch);
+  shell(`npm pack --pack-destination "${scratch}"`, join(scratch, "fresh clone"));
+  tarball = `file:../${readdirSync(scratch).find((name) => name.endsWith(".tgz"))}`;
 });
 
 test("the tarball brings SQLite with it", () => {
@@ -75,12 +82,6 @@ test("the packed library can be imported and required, and its types hold a cons
 });
 
 test("a git URL builds itself and runs a workflow", () => {
-  // A repository of its own holds the files as they are now, committed or not.
-  const repository = join(scratch, "repository.git");
-  const git = `git --git-dir "${repository}" --work-tree . -c user.name=test -c user.email=test@example.com`;
-  shell(`git init --bare "${repository}"`);
-  shell(`${git} add --all`);
-  shell(`${git} commit --no-gpg-sign --message snapshot`);
   expectWorkflowToRun(projectWith("from git", `git+${pathToFileURL(repository)}`, "--omit=optional"));
 });
 
