@@ -16,6 +16,10 @@ export function sarifLog(engine: Engine, findings: readonly Finding[]): Log {
       region: { startLine: line, startColumn: col, endLine: end_line, endColumn: end_col },
     };
   };
+  const stop = ({ location, message }: Pick<Finding, "location" | "message">) => ({
+    physicalLocation: place(location),
+    message: plainMessage(message),
+  });
   const rules = describeRules();
   return {
     $schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
@@ -24,17 +28,14 @@ export function sarifLog(engine: Engine, findings: readonly Finding[]): Log {
       {
         tool: { driver: { name, version, rules } },
         columnKind: "utf16CodeUnits",
-        results: findings.map(({ rule, severity, message, location, related = [] }) => ({
+        results: findings.map(({ rule, severity, message, location, related = [], route }) => ({
           ruleId: rule,
           ruleIndex: rules.findIndex(({ id }) => id === rule),
           level: severity === "error" || severity === "warning" ? severity : "note",
           message: plainMessage(message),
           locations: [{ physicalLocation: place(location) }],
-          relatedLocations: related.map((each, id) => ({
-            id,
-            physicalLocation: place(each.location),
-            message: plainMessage(each.message),
-          })),
+          relatedLocations: related.map((each, id) => ({ id, ...stop(each) })),
+          codeFlows: route && [{ threadFlows: [{ locations: route.map((each) => ({ location: stop(each) })) }] }],
         })),
       },
     ],

@@ -47,7 +47,7 @@ function diffText(diff: Review): string[] {
     ...change.gained.flatMap((each) => [colors.red(`  + ${describe(each, "now")}`), ...routeLines(each, "      ")]),
     ...change.reach.map(({ capability, summary, location }) => {
       const place = colors.dim(printable(placeText(location)));
-      return `${colors.red(printable(`  + \`${capability}\` can touch: ${summary}`))}  ${place}`;
+      return `${colors.red(printable(`  + \`${capability}\`, new reach: ${summary}`))}  ${place}`;
     }),
     ...change.flows.flatMap(({ summary, route }) => [
       colors.red(printable(`  + ${summary}`)),

@@ -2,6 +2,7 @@
 import type { FileSpan } from "../../grammar/ast";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import * as anyFile from "../ide/any-file";
+import { denyFlowFixes } from "../ide/call-flows";
 import { definitions, typeDefinitions } from "../ide/definition";
 import { filesToFix, findFix, fixesAt, type OfferedFix, type SafeFixes, safeFixesIn } from "../ide/fixes";
 import { formattingEdits } from "../ide/formatting";
@@ -93,6 +94,8 @@ export interface Analysis {
   /** A fix that was offered earlier, as it is now: the nearest one to the offset with that rule and title. */
   findFix(file: FileId, offset: number, rule: string, title: string): Fix | undefined;
   refactorings(file: FileId, span: FileSpan): readonly result.Refactoring[];
+  /** For each flow of the call at the offset, the edit that has the policy deny it. */
+  flowRules(file: FileId, offset: number): readonly Fix[];
   /** Every safe fix that stays within the file. */
   fixFile(file: FileId): SafeFixes;
   /** Every safe fix in the file's project, or else in the editor's folders, as `check --fix` makes them. */
@@ -265,6 +268,7 @@ function createAnalysis(project: Project, checker: Checker, folders: () => reado
     fixes: (file, span) => fixesAt(checker.findingsIn(file), span),
     findFix: (file, ...wanted) => findFix(checker.findingsIn(file), ...wanted),
     refactorings: (file, span) => sampleActions(project, file, span),
+    flowRules: (file, offset) => denyFlowFixes(project, file, offset),
     fixFile: (file) => safeFixesIn(project, checker, [file]),
     fixProject: (file) => safeFixesIn(project, checker, filesToFix(project, file, folders())),
     hover: inAnyFile(anyFile.hoverAt),

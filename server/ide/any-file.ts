@@ -2,6 +2,7 @@
 import type { FileSpan } from "../../grammar/ast";
 import type { FileId } from "../language/location";
 import type { Project } from "../project/project";
+import { flowHover } from "./call-flows";
 import { callHover, capabilityHover } from "./capability-hover";
 import { capabilityMentionAt, mentionsOf } from "./capability-names";
 import { completeJson, JSON_TRIGGER_CHARACTERS } from "./json/complete";
@@ -35,7 +36,12 @@ export function hoverAt(project: Project, file: FileId, offset: number): Hover |
   if (!mention && !isSource(project, file)) return jsonHover(project, file, offset);
   if (!mention) {
     const found = hover(project, file, offset);
-    return found && { ...found, contents: [...found.contents, ...callHover(project, file, offset)] };
+    return (
+      found && {
+        ...found,
+        contents: [...found.contents, ...callHover(project, file, offset), ...flowHover(project, file, offset)],
+      }
+    );
   }
   const own = mention.isName ? undefined : hover(project, file, offset);
   return {

@@ -79,7 +79,7 @@ function routesUnderPolicy(
   return found;
 }
 
-function showRoute(route: Route): Inline[] {
+export function showRoute(route: Route): Inline[] {
   const hops = abridged(route, MAX_HOPS).map(({ label, location }) => link(splitAtNames(label).join(""), location));
   return joined(hops, " → ");
 }

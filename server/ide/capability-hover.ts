@@ -8,6 +8,7 @@ import { anyRunner, runnersReaching, usersInProject } from "../project/analysis/
 import { judgePolicy, RunVerdicts, type Verdict, worstOf } from "../project/analysis/verdict";
 import { judgeStep } from "../project/analysis/workflow-graph";
 import type { Project } from "../project/project";
+import { flowHover } from "./call-flows";
 import { explainNeed } from "./capability-hover-why";
 import { type CapabilityMention, stepAround } from "./capability-names";
 import { code, DIVIDER, type Inline, link, list, type Markup, paragraph, prose, strong } from "./markup";
@@ -26,13 +27,13 @@ const VERDICT_WORDS: Record<Verdict["kind"], string> = {
 /** What the capability is, what the policy says to it, and why this place needs it. */
 export function capabilityHover(project: Project, mention: CapabilityMention): Markup {
   const { file, capability: name } = mention;
-  return [
-    ...describeCapability(name),
-    ...ownAnswers(project, file, name),
-    DIVIDER,
-    ...showVerdicts(verdictsFor(project, mention)),
-    ...explainNeed(project, mention),
-  ];
+  const general = [...describeCapability(name), ...ownAnswers(project, file, name)];
+  const verdicts = showVerdicts(verdictsFor(project, mention));
+  // A hover shows only a few lines unscrolled, and at a call those belong to that call.
+  const [first, second] = mention.use
+    ? [[...verdicts, ...flowHover(project, file, mention.start)], general]
+    : [general, verdicts];
+  return [...first, DIVIDER, ...second, ...explainNeed(project, mention)];
 }
 
 /** The verdicts on what a call of a function leads to. Empty anywhere else. */

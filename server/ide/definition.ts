@@ -1,11 +1,11 @@
 import type { FileSpan } from "../../grammar/ast";
-import { locate, locateName, mainOf } from "../language/call-graph";
+import { locateIn, locateName, mainOf, type PlacedFunction } from "../language/call-graph";
 import { type FileId, inFile, type Location } from "../language/location";
 import type { Referent } from "../language/module";
 import { declaredTypesIn, type Type } from "../language/types";
 import { sourceOf } from "../project/analysis/needs";
 import type { Project } from "../project/project";
-import { dependencyNamedBy, meaningfulNameAt, pathNamedBy } from "./json/names";
+import { dependencyNamedBy, functionNamedBy, meaningfulNameAt, pathNamedBy } from "./json/names";
 import { stepNamesAt } from "./json/step-names";
 import { importAt } from "./packages";
 import type { Definition } from "./results";
@@ -88,6 +88,8 @@ function jsonDefinitions(project: Project, file: FileId, offset: number): Defini
 
   const manifest = dependencyNamedBy(project, name)?.manifest;
   if (manifest) return [atLocation(name.location, manifest.nameLocation)];
+  const trusted = functionNamedBy(project, name);
+  if (trusted) return [atFunction(name.location, trusted)];
   const target = pathNamedBy(name);
   if (!target || project.files.kindOf(target) !== "file") return [];
   const main = name.meaning === "source-path" ? atMain(project, name.location, target) : undefined;
@@ -96,6 +98,9 @@ function jsonDefinitions(project: Project, file: FileId, offset: number): Defini
 
 function atMain(project: Project, origin: FileSpan, file: FileId | undefined): Definition | undefined {
   const main = mainOf(file && project.module(file));
-  const item = main?.checked.item;
-  return main && item && { origin, location: locate(main.module, item, item), name: locateName(main) };
+  return main && atFunction(origin, main);
+}
+
+function atFunction(origin: FileSpan, placed: PlacedFunction): Definition {
+  return { origin, location: locateIn(placed, placed.checked.item), name: locateName(placed) };
 }

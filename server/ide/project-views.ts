@@ -10,6 +10,7 @@ import type { Workflow } from "../project/workflows/workflow";
 import type { GraphStep, WorkflowGraph } from "../protocol/graph";
 import { routesFrom } from "./capability-hover-why";
 import { capabilityMentionAt } from "./capability-names";
+import { withFlowLabels } from "./flow-labels";
 import { placedFunctionAt } from "./source/names";
 import { typeLabels } from "./source/step-inputs";
 
@@ -27,14 +28,15 @@ export function graphView(project: Project, file: FileId): GraphView | undefined
   const workflow = workflowOf(project, file);
   if (!workflow) return undefined;
   const { steps, edges } = workflowGraph(project, workflow);
+  const typedEdges = edges.map((edge) => {
+    const labels = typeLabels(project, workflow, edge);
+    return labels.length > 0 ? { ...edge, labels } : edge;
+  });
   return {
     workflow: workflow.file,
     name: workflow.name,
     policy: project.policyFor(workflow.file).name,
-    edges: edges.map((edge) => {
-      const labels = typeLabels(project, workflow, edge);
-      return labels.length > 0 ? { ...edge, labels } : edge;
-    }),
+    edges: withFlowLabels(project, workflow.file, typedEdges),
     steps: steps.map(({ step, capabilities, problem }) => {
       const source = sourceOf(step);
       const module = source && project.module(source);

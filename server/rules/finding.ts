@@ -14,6 +14,8 @@ export interface Finding extends Explanation {
   /** The fact, the cause and the way out as one text. It is only ever shown. */
   readonly message: string;
   readonly related?: readonly Related[];
+  /** For a flow, the way from its source to its call. It is among the related places too. */
+  readonly route?: readonly Related[];
   /** The steps that it holds for. A source or a library may serve others, for which it does not. */
   readonly concerns?: readonly { readonly workflow: FileId; readonly step: string }[];
   /** The capabilities that it is about, where it foresees that the gateway will deny them. */

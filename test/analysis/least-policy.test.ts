@@ -93,3 +93,9 @@ fn main() !{llm.call, db.query} {\nlet text = string_trim(" x ")\n${body} }`,
   });
   expect([policy.allowedModels, policy.isDatabaseReadOnly, notes.length]).toEqual([models, isReadOnly, noteCount]);
 });
+
+test("a portable project gets no limit that the reference rejects", () => {
+  const files = { ...SAVING, "a.ax": 'fn main() -> String !{llm.call} { llm_call("", "box/a") }' };
+  const texts = [false, true].map((portable) => leastOf({ ...files, "boruna.json": { portable } }).text);
+  expect(texts.map((text) => text.includes("llm_policy"))).toEqual([true, false]);
+});

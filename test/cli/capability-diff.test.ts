@@ -175,7 +175,7 @@ test("reach and flows are shown in each format, and `--accept` passes exactly th
   const asking = (prompt) => `fn main() -> String !{net.fetch, llm.call} { llm_call(${prompt}, "box/<b>") }`;
   folder.write("ask.ax", asking('net_fetch("https://a.test/")'));
   expect(folder.boruna("capability diff HEAD").stdout).toMatch(
-    /can touch: GET a.test +ask.ax:1:55\n {2}\+ the answer from `net.fetch:a.test` reaches `llm.call:box\/<b>`\n +`net_fetch` gives/,
+    /new reach: GET a.test +ask.ax:1:55\n {2}\+ the answer from `net.fetch:a.test` reaches `llm.call:box\/<b>`\n +`net_fetch` gives/,
   );
   const { fingerprint, changes } = folder.boruna("capability diff HEAD --json").json();
   expect(changes[0]).toMatchObject({ reach: [{ target: "box/<b>" }, { target: "a.test" }], flows: [{ kind: "data" }] });

@@ -13,14 +13,34 @@ const PROJECT = {
   "other/workflow.json": stepsListing({}),
 };
 
-test("SARIF follows the 2.1.0 schema, with paths from the repository's root and users' text escaped", () => {
-  const folder = folderWith(PROJECT);
-  const log = folder.boruna("check --format sarif", { cwd: join(folder.path, "my flow") }).json();
+function expectValidSarif(log) {
   const { id, $schema, ...schema } = JSON.parse(
     readFileSync("node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json", "utf8"),
   );
   const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
   expect([validate(log), validate.errors]).toEqual([true, null]);
+}
+
+test("SARIF has a denied flow's route as a code flow, from the source to the call", () => {
+  const folder = folderWith({
+    "policy.json": { default_allow: true, deny_flows: [{ from: "fs.read", to: "llm.call" }] },
+    "ask.ax":
+      'fn key() -> String !{fs.read} { fs_read("key") }\nfn main() -> String !{fs.read, llm.call} { llm_call(key(), "box/a") }',
+  });
+  const log = folder.boruna("check --format sarif").json();
+  expectValidSarif(log);
+  const stops = log.runs[0].results[0].codeFlows[0].threadFlows[0].locations.map(({ location }) => location);
+  expect(stops.map(({ physicalLocation, message }) => `${physicalLocation.region.startLine} ${message.text}`)).toEqual([
+    "1 `fs_read` gives the answer from `fs.read:key`",
+    "2 `key` returns it",
+    "2 `llm_call` gets it",
+  ]);
+});
+
+test("SARIF follows the 2.1.0 schema, with paths from the repository's root and users' text escaped", () => {
+  const folder = folderWith(PROJECT);
+  const log = folder.boruna("check --format sarif", { cwd: join(folder.path, "my flow") }).json();
+  expectValidSarif(log);
   const [{ results, tool }] = log.runs;
   expect(results.map(({ level, ruleIndex }) => `${level} ${tool.driver.rules[ruleIndex].id}`)).toEqual([
     "error undeclared-capability",

@@ -43,7 +43,7 @@ test.each([
 test("a builtin or a keyword has its own hover first", () => {
   expect(shown("libs/clock/src/core.ax", "time_now")).toMatch(/time_now\(\) -> Int.*permits reading the clock/s);
   expect(shown("a.ax", "emit", { "a.ax": "fn main() { emit 1 }" })).toMatch(
-    /ui\.render.*Needed by: emit.*Denied.*main does not declare it/s,
+    /Denied.*main does not declare it.*ui\.render.*Needed by: emit/s,
   );
 });
 

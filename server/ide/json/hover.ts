@@ -13,7 +13,7 @@ import { code, codeBlock, type Inline, joined, link, list, type Markup, paragrap
 import { describePackage } from "../packages";
 import type { Hover } from "../results";
 import { withAnswerTypes } from "./demo-answers";
-import { dependencyNamedBy, meaningfulNameAt, pathNamedBy, stepNameIn } from "./names";
+import { dependencyNamedBy, functionNamedBy, meaningfulNameAt, pathNamedBy, stepNameIn } from "./names";
 
 const MAX_STEPS_NAMED = 10;
 
@@ -54,6 +54,11 @@ function describeName(project: Project, json: JsonDocument, name: MeaningfulName
       const isOwn = name.meaning === "package-name";
       const manifest = isOwn ? project.manifest(json.file) : dependencyNamedBy(project, name)?.manifest;
       return manifest && describePackage(project, manifest);
+    }
+    case "trusted-function": {
+      const trusted = functionNamedBy(project, name);
+      if (!trusted) return [paragraph("There is no such function, so this entry lets nothing through.")];
+      return [codeBlock(showSignature(trusted.checked.signature)), paragraph("The rule trusts its result.")];
     }
     case "rule-name": {
       const rule = RULES.find((each) => each.name === name.text);

@@ -1,5 +1,7 @@
 import { BUILT_IN_POLICIES } from "../../capabilities/policy";
+import type { PlacedFunction } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
+import { trustedFunction } from "../../project/flows/flows";
 import type { JsonDocument, JsonName, MeaningfulName } from "../../project/json/document";
 import type { ResolvedDependency } from "../../project/packages/manifest";
 import { moduleFile } from "../../project/packages/manifest";
@@ -28,6 +30,14 @@ export function pathNamedBy({ meaning, text, location }: MeaningfulName): FileId
   if (meaning === "module-name") return moduleFile(folder, text);
   const isPath = meaning.endsWith("-path") || (meaning === "policy" && !BUILT_IN_POLICIES.has(text));
   return isPath ? resolvePath(folder, text) : undefined;
+}
+
+/** The function that an entry of `unless_through` stands for. */
+export function functionNamedBy(
+  project: Project,
+  { meaning, text, location }: MeaningfulName,
+): PlacedFunction | undefined {
+  return meaning === "trusted-function" ? trustedFunction(project, location.file, text) : undefined;
 }
 
 export function dependencyNamedBy(

@@ -13,6 +13,7 @@ import { RULES } from "../../rules/registry";
 import { describeCapability } from "../capability-hover";
 import { paragraph, prose } from "../markup";
 import type { Completion } from "../results";
+import { suggestEnds, suggestFields, suggestTargets, suggestTrusted } from "./policy-suggestions";
 
 /** A string that may stand at a place. `value` is what follows it, if it is a key. */
 export type Suggestion = Pick<Completion, "label" | "kind" | "detail" | "documentation"> & { readonly value?: string };
@@ -51,6 +52,22 @@ export function suggestStrings(
           version && packageKey(name) === packageKey(String(place.path.at(-1))) ? version : [],
         ),
       );
+    case "host":
+    case "model":
+      return withoutSiblings(
+        place,
+        suggestTargets(project, json.file, shape.meaning === "host" ? "net.fetch" : "llm.call"),
+      );
+    case "flow-source":
+    case "flow-sink":
+      return withoutSiblings(
+        place,
+        suggestEnds(project, json.file, shape.meaning === "flow-source" ? "source" : "sink"),
+      );
+    case "flow-field":
+      return suggestFields(project, json.file, place);
+    case "trusted-function":
+      return withoutSiblings(place, suggestTrusted(project, json.file));
     case "rule-name":
       return RULES.map(({ name, summary }) => ({
         label: name,

@@ -58,12 +58,21 @@ export function serveCodeActions(session: Session): ServerCapabilities {
       const span = convert.linesOf(file).span(range);
       const offered = wantsQuickFixes ? analysis.fixes(file, span) : [];
       const wantsRefactorings = client.codeActionLiterals && (!only || isAskedFor(CodeActionKind.RefactorRewrite));
+      // These mend no finding, so they light no bulb as the cursor passes.
+      const wantsRules =
+        wantsQuickFixes && client.codeActionLiterals && triggerKind !== CodeActionTriggerKind.Automatic;
+      const rules = wantsRules ? analysis.flowRules(file, span.start) : [];
       const fixAll = wantsFixAll && client.codeActionLiterals ? fixAllIn(file) : [];
       const offersProject = fixAll.length > 0 && (!only || isAskedFor(FIX_PROJECT));
       return [
         ...offered.map(({ finding, fix }) => quickFix(finding, fix)),
         ...(wantsQuickFixes && diagnostics.some(isAboutPolicy) ? policyOffers(session, file) : []),
         ...(wantsRefactorings ? analysis.refactorings(file, span).map(rewrite) : []),
+        ...rules.map(({ title, edits }) => ({
+          title,
+          kind: CodeActionKind.QuickFix,
+          edit: convert.workspaceEdit(edits),
+        })),
         ...fixAll,
         ...(offersProject ? [fixProjectAction(uri)] : []),
       ];

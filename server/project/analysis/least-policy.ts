@@ -52,14 +52,14 @@ export function leastPolicy(project: Project, workflow: Workflow, old: Policy = 
     old.fs,
     unknown,
   );
-  const allowedModels = leastModels(
-    touches.filter(({ capability }) => capability === "llm.call"),
-    old.allowedModels,
-    unknown,
-  );
+  const asked = touches.filter(({ capability }) => capability === "llm.call");
   const queries = touches.filter(({ capability }) => capability === "db.query");
-  const isDatabaseReadOnly = queries.length > 0 && leastReadOnly(queries, old, unknown);
-  const policy = { ...old, defaultAllow: false, rules, net, fs, allowedModels, isDatabaseReadOnly };
+  // The reference rejects a policy that has these limits.
+  const ownLimits = !project.settingsFor(workflow.file).portable && {
+    allowedModels: leastModels(asked, old.allowedModels, unknown),
+    isDatabaseReadOnly: queries.length > 0 && leastReadOnly(queries, old, unknown),
+  };
+  const policy = { ...old, defaultAllow: false, rules, net, fs, ...ownLimits };
   const unreached = workflow.steps.flatMap((step) =>
     step.listed & ~reached ? { step, set: step.listed & ~reached } : [],
   );

@@ -9,6 +9,8 @@ import { type Known, knownText } from "../../language/flow/known-values";
 import type { GatewayCall, Instance, Program } from "../../language/flow/program";
 import type { FileId, Location } from "../../language/location";
 import { counted } from "../../protocol/text";
+import { describeFlow, type Flow } from "../flows/flow";
+import { deniedBy, sinksNamedBy } from "../flows/flows";
 import { keyLocation, valueAt } from "../json/nodes";
 import type { PolicyInForce } from "../policies/policy-file";
 import type { Project } from "../project";
@@ -16,6 +18,7 @@ import type { Step } from "../workflows/workflow";
 import { needsOfMain, needsOfStep, sourceOf } from "./needs";
 import { perProject } from "./per-project";
 import { programOfMain } from "./programs";
+import { showTarget, touchesOf } from "./reach";
 import type { Runner } from "./source-users";
 
 // The gateway's verdict, applied to what is known of a call before it is made. Findings, hovers and the graph all show this.
@@ -163,6 +166,7 @@ export class RunVerdicts {
   private readonly program: Program;
   private readonly policy: Policy | undefined;
   private readonly found = new Map<CapabilityName, { whole: Verdict; byPlace: Map<string, Verdict> }>();
+  private deniedFlows: ReadonlyMap<string, Flow> | undefined;
 
   constructor(
     private readonly project: Project,
@@ -232,12 +236,33 @@ export class RunVerdicts {
       const location = undeclaredIn ? locateName(undeclaredIn) : refusal.by === "step" ? step?.idLocation : inPolicy;
       return { kind: "denied", reason: refusalSentence(capability, refusal), location };
     }
+    const flow = call && this.deniedFlowTo(call);
+    if (flow) {
+      const reason = `The policy \`${inForce.name}\` denies this flow: ${describeFlow(flow)}.`;
+      return { kind: "denied", reason, location: locateKey(inForce, ["deny_flows"]) };
+    }
     const [open] = targets;
     if (!open) return byPolicy;
     const reason = open.refusal
       ? `${byPolicy.reason} But the call may be refused, since ${open.refusal}.`
       : `${byPolicy.reason} Only a run will tell whether the call keeps to \`${open.key?.join(".")}\`.`;
     return { kind: "unknown", reason, location: open.key && locateKey(inForce, open.key) };
+  }
+
+  /** The gateway does not hold these rules, but a run that breaks one is refused before it starts. */
+  private deniedFlowTo(call: GatewayCall): Flow | undefined {
+    const { project, runner, policy } = this;
+    const rules = (policy?.denyFlows ?? []).filter((rule) => hasCapability(sinksNamedBy(rule), call.capability));
+    if (rules.length === 0) return undefined;
+    const keyOf = ({ file, start }: Location, target: KnownText): string => `${start} ${file} ${showTarget(target)}`;
+    this.deniedFlows ??= new Map(
+      (policy?.denyFlows ?? [])
+        .flatMap((rule) => deniedBy(project, runner.file, rule, runner.use?.step).flows)
+        .map((flow) => [keyOf(flow.to.location, flow.to.target), flow]),
+    );
+    return touchesOf(this.program, call)
+      .map(({ location, target }) => this.deniedFlows?.get(keyOf(location, target)))
+      .find(Boolean);
   }
 }
 

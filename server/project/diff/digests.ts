@@ -1,7 +1,7 @@
 // Hashes that tell whether code is the same at two revisions.
 import { sha256 } from "@noble/hashes/sha2";
 import { bytesToHex } from "@noble/hashes/utils";
-import { importedModules, reachableFrom } from "../../language/call-graph";
+import { importedModules, type PlacedFunction, reachableFrom } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import { declaredTypesIn } from "../../language/types";
 import { perProject } from "../analysis/per-project";
@@ -40,18 +40,15 @@ const LAYOUT_KEYS: ReadonlySet<string> = new Set([
 /** Of a function, all that it calls and their types, whatever their layout and comments. Undefined if there is none. */
 export function digestOfFunction(
   project: Project,
-  file: FileId,
-  name: string,
+  start: PlacedFunction | undefined,
   strings: "with strings" | "without strings",
 ): string | undefined {
-  const module = project.module(file);
-  const checked = module?.functionNamed(name);
-  if (!module || !checked) return undefined;
+  if (!start) return undefined;
   const meaning = (key: string, value: unknown): unknown => {
     if (LAYOUT_KEYS.has(key) || (key === "value" && typeof value === "string" && strings === "without strings")) return;
     return typeof value === "bigint" ? `${value}` : value;
   };
-  const functions = reachableFrom([{ module, checked }], (each) => project.module(each));
+  const functions = reachableFrom([start], (each) => project.module(each));
   return digestOf(
     functions.map(({ checked: { item, locals, signature } }) => [
       JSON.stringify(item, meaning),

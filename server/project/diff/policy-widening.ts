@@ -12,7 +12,8 @@ import {
 } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { inBackticks } from "../../protocol/text";
-import { isAbsolutePath, relativePath, resolvePath } from "../paths";
+import { trustedFunction } from "../flows/flows";
+import { isAbsolutePath, relativePath } from "../paths";
 import type { Project } from "../project";
 import { digestOfFunction } from "./digests";
 import type { Pairing } from "./holders";
@@ -91,11 +92,8 @@ function packageAllowance(project: Project, file: FileId): CapabilitySet {
 /** The old rules that no rule of today upholds whole. A trusted function is known by its code, wherever it stands. */
 function newlyAllowedFlows(was: Side, is: Side): Pick<PolicyChange, "allows" | "detail"> {
   const policy = is.policy ?? DENY_ALL;
-  const codeOf = ({ project, file }: Side, written: string): string | undefined => {
-    const mark = written.lastIndexOf("#");
-    const source = resolvePath(project.rootOf(file), written.slice(0, mark));
-    return digestOfFunction(project, source, written.slice(mark + 1), "with strings");
-  };
+  const codeOf = ({ project, file }: Side, written: string): string | undefined =>
+    digestOfFunction(project, trustedFunction(project, file, written), "with strings");
   const rules = (was.policy?.denyFlows?.length ? (policy.denyFlows ?? []) : []).map((rule) => ({
     rule,
     codes: rule.unlessThrough.map((written) => codeOf(is, written)),

@@ -1,4 +1,5 @@
 // What gates and triggers hold back, and how easily they open. One gate gives one entry, however many steps it concerns.
+import { mainOf } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { inBackticks } from "../../protocol/text";
@@ -155,5 +156,5 @@ function thresholdAt(project: Project, { calibration, alphaPermille }: Confidenc
 /** Without its strings, so that a prompt can be reworded. */
 function scoringCode(project: Project, step: Step | undefined): string | undefined {
   const source = step?.kind === "source" ? step.source?.file : undefined;
-  return source && digestOfFunction(project, source, "main", "without strings");
+  return source && digestOfFunction(project, mainOf(project.module(source)), "without strings");
 }

@@ -80,6 +80,8 @@ const dependencesOf = perProject((project, key: string) => {
 /** All that some sinks of a workflow, or of a file that runs alone, depend on: the programs joined by inputs, gates and stores. */
 export class FlowGraph {
   readonly sources: { readonly source: Source; readonly vertex: Vertex }[] = [];
+  /** Where a step takes in the result of another. */
+  readonly crossings: { readonly from: Step; readonly to: Step; readonly vertex: Vertex }[] = [];
   readonly junctions = new Map<string, Vertex>();
   size = 0;
   sinkCount = 0;
@@ -220,10 +222,9 @@ export class FlowGraph {
       if (startsAfresh(step)) this.connect(vertex, this.vertexOf(part, graph.actors.ownFailure()), Strength.control);
     } else if (port.kind === "input") {
       const { name, call } = port;
-      const from =
-        name === undefined
-          ? this.junction(["results before", step.id])
-          : this.resultOf(workflow.inputSource(step, name), WHOLE);
+      const giver = name === undefined ? undefined : workflow.inputSource(step, name);
+      const from = name === undefined ? this.junction(["results before", step.id]) : this.resultOf(giver, WHOLE);
+      if (giver) this.crossings.push({ from: giver, to: step, vertex });
       const label = `step ${inBackticks(step.id)} reads it as an input`;
       this.connect(vertex, from, Strength.text, { label, location: locateIn(call.owner, call.at) });
     } else if (port.kind === "parameter") {
@@ -232,6 +233,7 @@ export class FlowGraph {
       const written = main?.checked.item.parameters[port.index]?.name;
       if (!parameter?.source || !main || !written) return;
       const { name, type, source, takes } = parameter;
+      this.crossings.push({ from: source, to: step, vertex });
       const hop = { label: `step ${inBackticks(step.id)} takes it as \`${name}\``, location: locateIn(main, written) };
       for (const field of takes === "payload" ? fieldsAt(type, port.path) : []) {
         this.connect(vertex, this.payloadOf(source, field), field.isText ? Strength.text : Strength.data, hop);

@@ -7,7 +7,7 @@ import {
   SINK_NAMES,
   splitEnd,
 } from "../../capabilities/flow-rules";
-import { mainOf } from "../../language/call-graph";
+import { mainOf, type PlacedFunction } from "../../language/call-graph";
 import { Strength } from "../../language/flow/values";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
@@ -33,7 +33,7 @@ export interface Flows {
   readonly extent: "all" | "nearest" | "some";
 }
 
-const ALL_FLOWS: FlowQuery = {
+export const ALL_FLOWS: FlowQuery = {
   least: Strength.control,
   trusted: [],
   sinks: setOf(...SINK_NAMES),
@@ -63,10 +63,18 @@ export const flowsOf: (project: Project, file: FileId) => Flows = perProject((pr
   return { flows: distinct(flows), extent };
 });
 
-/** The flows of the sources that `isWanted` picks, each on its own: for the hover on one call, whose answer another may share. */
-export function flowsFrom(project: Project, file: FileId, isWanted: (source: Source) => boolean): Flow[] {
-  const { sources } = new FlowGraph(project, file, { ...ALL_FLOWS, isSource: isWanted });
-  return distinct(new FlowSearch().from(sources, Strength.control, keyOf));
+/** The flows from some sources or to some sinks, for one place in the editor. If there are very many, the shortest. */
+export function shortestFlows(
+  project: Project,
+  file: FileId,
+  narrowing: Partial<Pick<FlowQuery, "follow" | "isSource">>,
+): { flows: Flow[]; isWhole: boolean } {
+  const graph = new FlowGraph(project, file, { ...ALL_FLOWS, ...narrowing });
+  const limit = 20_000 + 2 * graph.size;
+  const keys = new Map(graph.sources.map(({ source }) => [source, keyOf(source)]));
+  const search = new FlowSearch();
+  const flows = distinct(search.from(graph.sources, Strength.control, (source) => keys.get(source), limit));
+  return { flows, isWhole: search.work <= limit && !graph.hasGivenUp };
 }
 
 /** For each sink of a query, the flow from the nearest source. */
@@ -118,16 +126,19 @@ export function deniedBy(project: Project, file: FileId, rule: FlowRule, step: S
 }
 
 const watchesOf = perProject((project, rule: FlowRule) =>
-  project.memoize((file: FileId) =>
-    watchFlows(project, file, {
-      least: Strength.control,
-      trusted: trustedBy(project, file, rule),
-      sinks: sinksNamedBy(rule),
-      follow: (graph, call, sink) => (isRuleSink(rule, sink) ? graph.useBy(call) : undefined),
-      isSource: (source) => isRuleSource(rule, source, source.field),
-    }),
-  ),
+  project.memoize((file: FileId) => watchFlows(project, file, queryOf(project, file, rule))),
 );
+
+/** Asks for the flows that the rule denies. */
+export function queryOf(project: Project, file: FileId, rule: FlowRule): FlowQuery {
+  return {
+    least: Strength.control,
+    trusted: trustedBy(project, file, rule),
+    sinks: sinksNamedBy(rule),
+    follow: (graph, call, sink) => (isRuleSink(rule, sink) ? graph.useBy(call) : undefined),
+    isSource: (source) => isRuleSource(rule, source, source.field),
+  };
+}
 
 export function sinksNamedBy({ to }: FlowRule): CapabilitySet {
   return setOf(...SINK_NAMES.filter((name) => matchesWildcard(splitEnd(to)[0], name)));
@@ -155,6 +166,14 @@ export function trustedBy(project: Project, file: FileId, { unlessThrough }: Flo
     return project.files.realPath(resolvePath(project.rootOf(file), written.slice(0, mark))) + written.slice(mark);
   });
   return trusted.sort();
+}
+
+/** The function that an entry of `unless_through` names, from the root of the file's project. */
+export function trustedFunction(project: Project, file: FileId, written: string): PlacedFunction | undefined {
+  const mark = written.lastIndexOf("#");
+  const module = mark > 0 ? project.module(resolvePath(project.rootOf(file), written.slice(0, mark))) : undefined;
+  const checked = module?.functionNamed(written.slice(mark + 1));
+  return module && checked && { module, checked };
 }
 
 function keyOf(source: Source): string {

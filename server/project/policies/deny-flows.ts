@@ -5,30 +5,37 @@ import { type FlowRule, matchesWildcard, SINK_NAMES, SOURCE_NAMES, splitEnd } fr
 import { closestName } from "../../language/suggest";
 import type { FileProblem, JsonDocument } from "../json/document";
 import { anchorOf, itemsOf, stringOf, stringsOf, valueAt } from "../json/nodes";
-import { arrayOf, type Field, NON_EMPTY_TEXT, recordOf } from "../json/shape";
+import { arrayOf, type Field, NON_EMPTY_TEXT, recordOf, type StringShape } from "../json/shape";
 import { changeTo } from "../json/validate";
 import { quotedList } from "../wording";
 
 const END =
   "`CAPABILITY` or `CAPABILITY:TARGET`, where the target is a host, a model or a path and `*` stands for any text";
 
+const SINK: StringShape = { ...NON_EMPTY_TEXT, meaning: "flow-sink" };
+
 export const DENY_FLOWS: Field = {
   doc: "Data that must not get from a source to a call. A run that could break one of these rules is refused.",
   shape: arrayOf(
     recordOf({
-      from: { shape: NON_EMPTY_TEXT, required: "always", doc: `The source: ${END}. A payload is \`trigger:STEP\`.` },
+      from: {
+        shape: { ...NON_EMPTY_TEXT, meaning: "flow-source" },
+        required: "always",
+        doc: `The source: ${END}. A payload is \`trigger:STEP\`.`,
+      },
       field: {
-        shape: NON_EMPTY_TEXT,
+        shape: { ...NON_EMPTY_TEXT, meaning: "flow-field" },
         doc: "A column or a JSON key. Without it, the rule holds for all of the answer.",
       },
-      to: { shape: NON_EMPTY_TEXT, required: "always", doc: `The calls that it must not reach: ${END}.` },
+      to: { shape: SINK, required: "always", doc: `The calls that it must not reach: ${END}.` },
       except_to: {
-        shape: arrayOf(NON_EMPTY_TEXT),
+        shape: arrayOf(SINK),
         doc: "The calls that it may reach all the same, written like `to`.",
       },
       unless_through: {
         shape: arrayOf({
           type: "string",
+          meaning: "trusted-function",
           pattern: {
             test: /^.+\.ax#[A-Za-z_]\w*$/,
             expected: "a file from the project's root and a function, as in `libs/mask/src/core.ax#mask`",

@@ -53,14 +53,16 @@ function deniedReport(flow: Flow, { name, source }: PolicyInForce, rule: number)
       flow.to.capability !== "ui.render" &&
       "Where the call goes is not known, so no exception holds for it.",
   ];
+  const route = asRelated(flow.route());
   return {
     severity: "error",
     location: flow.to.location,
     fact: `The policy \`${name}\` denies this flow: ${describeFlow(flow)}.`,
     cause: causes.filter(Boolean).join(" ") || undefined,
     wayOut: "Keep that data from this call, or pass it through a function that the rule trusts in `unless_through`.",
+    route,
     related: [
-      ...asRelated(flow.route()),
+      ...route,
       ...(source && entry ? [{ location: anchorOf(source.json, entry), message: "this rule denies it" }] : []),
     ],
   };
