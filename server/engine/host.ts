@@ -1,5 +1,5 @@
 import type { FileId } from "../language/location";
-import { SOURCE_EXTENSION } from "../project/file-names";
+import { MANIFEST_FILE, PACKAGE_POLICY_FILE, SETTINGS_FILE, WORKFLOW_FILE } from "../project/file-names";
 import type { FileSystem, FolderEntry } from "../project/file-system";
 import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../project/paths";
 import type { Effects, Executor } from "../run/hooks";
@@ -42,6 +42,9 @@ export interface History {
   workingFiles(folder: FileId): FileId[];
 }
 
+/** A project looks for these above its root too, so outside they have to count as absent. */
+const SOUGHT_UPWARD = [SETTINGS_FILE, MANIFEST_FILE, PACKAGE_POLICY_FILE, WORKFLOW_FILE];
+
 /**
  * The host without any file outside its working folder, however a path gets there. A link to a file outside stays in view
  * and cannot be read, since another policy would otherwise silently take a linked one's place.
@@ -62,8 +65,8 @@ export function confinedHost(host: Host): Host {
         : [],
     kindOf(path) {
       if (isOurs(path) || isLinkToFile(path)) return files.kindOf(path);
-      // A source outside must not be called missing, whether it is or not: reading it tells the cause.
-      return path.endsWith(SOURCE_EXTENSION) ? "file" : undefined;
+      // A source or a policy outside must not be called missing, whether it is or not: reading it tells the cause.
+      return /\.(ax|json)$/.test(path) && !SOUGHT_UPWARD.includes(nameOf(path)) ? "file" : undefined;
     },
     realPath: (path) => (isOurs(path) ? files.realPath(path) : path),
   };

@@ -21,6 +21,10 @@ async function measure(cwd, { "main.ax": source, "workflow.txt": workflow_json }
     boruna_workflow_validate: { workflow_json },
     boruna_policy_validate: { policy_json: POLICY },
     boruna_capability_why: { capability: "net.fetch", source },
+    boruna_project_check: {},
+    boruna_capability_reach: {},
+    boruna_capability_flows: {},
+    boruna_file_run: { path: "main.ax", policy: "allow-all" },
   };
   for (const [name, input] of Object.entries(tools)) {
     const call = async () => {

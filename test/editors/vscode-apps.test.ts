@@ -31,9 +31,11 @@ test("an app takes messages, performs effects, steps back and follows edits, and
   await history.getByRole("option", { name: "3 clear" }).waitFor();
   expect(await history.getByRole("option").count()).toBe(4);
 
-  await vscode.open("app.ax");
+  await vscode.page.locator(".view-line", { hasText: "State { city" }).first().click();
   await vscode.goTo(16, 1);
   await vscode.page.keyboard.insertText("while true { }\n");
   await panel.getByRole("alert").getByText("“look_up:Oslo” failed").waitFor();
   await vscode.screenshot("app-endless");
+  await vscode.page.keyboard.press("Control+z");
+  await history.getByRole("option", { name: "3 clear" }).waitFor();
 });

@@ -149,6 +149,7 @@ test("nothing outside the folder is read, however a path gets there", async () =
     "shelf/set/package.ax.json": { name: "set" },
     "shelf/set/src/core.ax": SOURCE,
     "in/steps/link_test.ax": 'fn test_it() { assert_eq(outer(), "") }',
+    "in/plain/a.ax": "fn main() -> Int { 1 }",
     "in/now.ax": "fn main() -> Int !{time.now} { time_now() }",
     "in/imports.ax": uses("above"),
     "in/steps/workflow.json": {
@@ -174,10 +175,13 @@ test("nothing outside the folder is read, however a path gets there", async () =
   for (const file of ["imports.ax", "set/a.ax", "linked/a.ax"]) expect(rulesIn(file)).toContain("unresolved-import");
   for (const file of ["../outside.ax", "steps/link.ax"])
     expect(checked.diagnostics.find(({ location }) => location.file === file).message).toContain("lies outside");
+  expect(JSON.stringify(checked)).not.toContain("does not exist");
   // A patch that made such a file would overwrite it.
   const patched = checked.diagnostics.flatMap((each) => each.suggested_patches).flatMap(({ edits }) => edits);
   expect(patched.filter(({ file }) => file.startsWith(".."))).toEqual([]);
   expect(await call("file_run", { path: "now.ax" })).toMatchObject({ policy: "default", status: "failed" });
+
+  expect(await call("project_check", { path: "plain" })).toMatchObject({ files_count: 1, diagnostics: [] });
 
   const answers = [checked];
   for (const each of [".", "steps", "set", "linked"])

@@ -84,18 +84,16 @@ function receive({ file, report, refusal }: PageState): void {
     ...[...(report?.notes ?? []), ...(report?.debug_output ?? [])].map((line) => element("p", "", line)),
   );
   if (!history) return;
-  cycles.replaceChildren(
-    new Option("0  start"),
-    ...history.cycles.map((cycle, index) => new Option(lineOf(cycle, index))),
-  );
+  cycles.replaceChildren(new Option("0  start"), ...history.cycles.map((cycle, index) => optionOf(cycle, index)));
   if (chosen !== undefined && chosen >= history.cycles.length) chosen = undefined;
   cycles.selectedIndex = chosen ?? history.cycles.length;
   showScreen();
 }
 
-function lineOf({ message, shown_effects }: AppCycle, index: number): string {
+function optionOf({ message, shown_effects }: AppCycle, index: number): HTMLElement {
   const asked = shown_effects.map(({ kind, payload }) => `  →  ${kind}(${payload})`).join("");
-  return `${index + 1}  ${message.is_answer ? "answer " : ""}${message.text}${asked}`;
+  const line = `${index + 1}  ${message.is_answer ? "answer " : ""}${message.text}${asked}`;
+  return titled(new Option(line), line);
 }
 
 function showScreen(): void {
