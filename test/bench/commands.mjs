@@ -1,6 +1,6 @@
 // Each command as a whole process, on a small input, a large one and one ten times larger.
 import { execFileSync, spawnSync } from "node:child_process";
-import { callChain, diamonds, longWorkflow, manyWorkflows, oneFile, writeFiles } from "./inputs.mjs";
+import { callChain, countdownApp, diamonds, longWorkflow, manyWorkflows, oneFile, writeFiles } from "./inputs.mjs";
 import { BORUNA, ENVIRONMENT, median, milliseconds } from "./measure.mjs";
 import { timeAtSizes } from "./sizes.mjs";
 
@@ -59,6 +59,12 @@ const SHAPES = [
     make: (depth) => callChain(depth, ""),
     sizes: [5, 500, 5000],
     commands: ["check --fix"],
+  },
+  {
+    title: "An app that asks for N effects, one after another",
+    make: countdownApp,
+    sizes: [1, 100, 999],
+    commands: ["framework validate app.ax", "framework test app.ax -m tick --effects -p allow-all"],
   },
 ];
 

@@ -106,3 +106,18 @@ export async function inFolder(files, use) {
     rmSync(folder, { recursive: true, force: true });
   }
 }
+
+export function countdownApp(count) {
+  return {
+    "app.ax": `type Msg { tag: String, payload: Int }
+type Effect { kind: String, payload: String, callback_tag: String }
+type Next { state: Int, effects: List<Effect> }
+fn init() -> Int { ${count} }
+fn update(left: Int, msg: Msg) -> Next {
+    let again = Effect { kind: "timer", payload: "", callback_tag: "tick" }
+    Next { state: left - 1, effects: if left > 0 { [again] } else { [] } }
+}
+fn view(left: Int) -> String { int_to_string(left) }
+`,
+  };
+}

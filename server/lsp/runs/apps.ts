@@ -3,7 +3,7 @@ import { RUN_APP, type RunAppParameters } from "../../protocol/app-report";
 import { answer, refusal, type Session } from "../session";
 
 /** The panel shows trees, so the values in source syntax need little room. */
-const DETAIL = { json: "none", maxShownLength: 2000 } as const;
+const DETAIL = { json: "none", maxShownLength: 2000, maxCharacters: 1_000_000 } as const;
 
 /**
  * The server keeps nothing of an app between requests. Demo runs repeat exactly, so each request sends all messages again,
