@@ -2,12 +2,13 @@ import { commands, type ExtensionContext } from "vscode";
 import { registerAppView } from "./app/app-view";
 import { registerDebugger } from "./debugger";
 import { registerEditingCommands } from "./editing-commands";
-import { registerGraphView } from "./graph/graph-view";
+import { registerWorkflowGraph } from "./graph/workflow-graph";
 import { registerNewWorkflow } from "./new-workflow";
 import { registerPolicyCommands, registerPolicyStatus } from "./policy";
 import { trackCurrentRun } from "./runs/current-run";
 import { registerRunNotices } from "./runs/run-notices";
 import { createRunLog, registerRunMarks } from "./runs/run-output";
+import { registerStoredRuns } from "./runs/stored-run";
 import { createServer, type Server, startWhenNeeded } from "./server";
 import { payloadAsker } from "./targets";
 import { registerWhy } from "./why";
@@ -18,15 +19,17 @@ export function activate(context: ExtensionContext): void {
   server = createServer(context);
   const askPayload = payloadAsker(context.workspaceState);
   const run = trackCurrentRun(server, askPayload);
+  const log = createRunLog(run);
   context.subscriptions.push(
     run,
-    createRunLog(run),
+    log,
+    registerStoredRuns(server, log, context.extensionUri),
     registerRunMarks(run),
     registerRunNotices(server, run),
     registerPolicyStatus(server),
     registerPolicyCommands(server),
-    registerGraphView(server, run, context.extensionUri),
     registerAppView(server, context.extensionUri),
+    registerWorkflowGraph(server, run, context.extensionUri),
     registerWhy(server),
     registerDebugger(server, askPayload, context.extensionUri),
     registerNewWorkflow(),

@@ -1,5 +1,5 @@
 // Which files are ours, and how a place in one is named and shown.
-import { languages, Range, type TextDocument, Uri, ViewColumn, window, workspace } from "vscode";
+import { type FileRenameEvent, languages, Range, type TextDocument, Uri, ViewColumn, window, workspace } from "vscode";
 import type { Location } from "vscode-languageclient";
 
 /** The files that a project is made of, by their usual names. */
@@ -15,6 +15,13 @@ export function looksLikeProjectFile(document: TextDocument): boolean {
 /** One file has several spellings as a URI. */
 export function isSameFile(one: string | Uri, other: string | Uri): boolean {
   return Uri.parse(String(one)).toString() === Uri.parse(String(other)).toString();
+}
+
+/** The file's new URI, if it or a folder above it was renamed. */
+export function renamed(file: string, { files }: FileRenameEvent): string | undefined {
+  const { path } = Uri.parse(file);
+  const move = files.find(({ oldUri }) => `${path}/`.startsWith(`${oldUri.path}/`));
+  return move?.newUri.with({ path: move.newUri.path + path.slice(move.oldUri.path.length) }).toString();
 }
 
 /** Whether the server reads this document. */

@@ -10,13 +10,14 @@ import {
   ThemeColor,
   Uri,
   window,
+  workspace,
 } from "vscode";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
 import { forLabel } from "../server/protocol/notifications";
 import type { FileParameters } from "../server/protocol/options";
 import { POLICY_CHOICES, POLICY_STATUS, type PolicyChoice, type PolicyStatus } from "../server/protocol/policies";
 import { shorten } from "../server/protocol/text";
-import { reveal } from "./files";
+import { renamed, reveal } from "./files";
 import type { Server } from "./server";
 import { allWorkflows, currentEditor, pickWorkflow } from "./targets";
 
@@ -66,6 +67,11 @@ export function registerPolicyCommands(server: Server): Disposable {
     commands.registerCommand(CLIENT_COMMANDS.pickPolicy, (parameters?: FileParameters) =>
       pickPolicy(server, parameters?.file),
     ),
+    workspace.onDidRenameFiles(async (event) => {
+      const chosen = server.chosenPolicy();
+      const policy = chosen?.startsWith("file:") && renamed(chosen, event);
+      if (policy) await server.execute(SERVER_COMMANDS.choosePolicy, { policy });
+    }),
     commands.registerCommand("boruna.createLeastPolicy", () => createLeastPolicy(server)),
   );
 }

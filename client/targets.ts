@@ -80,7 +80,11 @@ interface Choice<Value> {
   readonly value: Value;
 }
 
-async function pickOne<Value>(choices: Choice<Value>[], question: string, ifNone: string): Promise<Value | undefined> {
+export async function pickOne<Value>(
+  choices: Choice<Value>[],
+  question: string,
+  ifNone: string,
+): Promise<Value | undefined> {
   if (choices.length === 0) void window.showInformationMessage(ifNone);
   if (choices.length <= 1) return choices[0]?.value;
   const items = choices.map((choice) => ({ ...choice, label: forLabel(choice.label) }));

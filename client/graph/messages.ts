@@ -1,19 +1,26 @@
 import type { WorkflowGraph } from "../../server/protocol/graph";
 import type { RunQuestion, StepOutcome } from "../../server/protocol/runs";
 
-/** From the extension to the page: all that it shows. Every string is plain text. */
-export interface PageState {
-  readonly workflow: string;
-  /** Absent once the workflow is gone or cannot be read. */
+/** Every string is plain text. */
+export interface PageContent {
   readonly graph?: WorkflowGraph;
+  /** Stands in for a graph that cannot be had or has no steps. */
+  readonly remark: string;
   readonly outcomes: readonly StepOutcome[];
   readonly question?: RunQuestion & { readonly id: number };
+  /** Set if the outcomes are a stored run's. Its `programs` are the steps that can be debugged. */
+  readonly stored?: { readonly label: string; readonly programs: readonly string[] };
+}
+
+/** From the extension to the page: all that it shows. */
+export interface PageState extends PageContent {
+  readonly subject: string;
   readonly canRun: boolean;
 }
 
 /** What VS Code keeps of the page while it is hidden, and across a reload of the window. */
 export interface SavedPage {
-  readonly workflow?: string;
+  readonly subject?: string;
   readonly shape?: Shape;
   /** Absent while the graph is fitted to the page. */
   readonly camera?: Camera;
@@ -31,5 +38,7 @@ export interface Camera {
 /** From the page to the extension. The page names a step, and never a file or a command. */
 export type PageRequest =
   | { readonly kind: "ready" | "runWorkflow" | "pickPolicy" }
-  | { readonly kind: "openStep" | "runStep"; readonly step: string }
+  | { readonly kind: "openStep"; readonly step: string }
+  | { readonly kind: "runStep"; readonly step: string }
+  | { readonly kind: "debug"; readonly step?: string }
   | { readonly kind: "answer"; readonly question: number; readonly decision?: "approve" | "reject" };

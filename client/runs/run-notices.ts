@@ -16,7 +16,7 @@ import {
 } from "vscode";
 import { SERVER_COMMANDS } from "../../server/protocol/commands";
 import { forLabel, forNotification } from "../../server/protocol/notifications";
-import type { RunStarted } from "../../server/protocol/runs";
+import type { RunStarted, RunView } from "../../server/protocol/runs";
 import { shorten } from "../../server/protocol/text";
 import { isSameFile, reveal } from "../files";
 import type { Server } from "../server";
@@ -27,7 +27,11 @@ import { SHOW_LOG_COMMAND } from "./run-output";
 /** Most runs end sooner, and a notification for them would only flash. */
 const QUIET_MILLISECONDS = 300;
 const OFFERS_COMMAND = "boruna.showRunOffers";
-const STATUS_ICONS = { completed: "check", failed: "error", paused: "debug-pause", cancelled: "circle-slash" };
+const STATUS_ICONS: Partial<Record<RunView["status"], string>> = {
+  completed: "check",
+  failed: "error",
+  paused: "debug-pause",
+};
 
 export function registerRunNotices(server: Server, run: CurrentRun): Disposable {
   const lensesChanged = new EventEmitter<void>();
@@ -140,7 +144,7 @@ function registerStatus(run: CurrentRun): Disposable {
       item.hide();
       return;
     }
-    item.text = `$(${STATUS_ICONS[finished.status]}) Demo run ${finished.status}`;
+    item.text = `$(${STATUS_ICONS[finished.status] ?? "circle-slash"}) Demo run ${finished.status}`;
     item.tooltip = finished.summary;
     item.backgroundColor = finished.status === "failed" ? new ThemeColor("statusBarItem.errorBackground") : undefined;
     item.show();

@@ -49,6 +49,8 @@ export class Adapter extends DebugSession {
         return { breakpoints: session.setFilters(given) };
       case DEBUG_ANSWER:
         return session.takeAnswer(given.answer);
+      case "source":
+        return { content: session.storedText(given) };
       case "threads":
         return { threads: session.threads() };
       case "stackTrace":

@@ -40,7 +40,11 @@ export class RunConsole {
     this.room = MOST_LINES;
   }
 
-  begin({ policy }: PreparedRun): void {
+  begin({ policy, plan }: PreparedRun): void {
+    if (plan?.mode === "replay") {
+      this.write("stdout", "Replay of a stored run, on its own sources and answers. No call has a real effect.");
+      return;
+    }
     const unchosen = policy.chosenBy === "nothing" ? ", which denies everything, since none was chosen" : "";
     this.write(
       unchosen ? "console" : "stdout",

@@ -1,7 +1,7 @@
 import { isAbsolute, posix } from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { URI } from "vscode-uri";
-import type { FileId, Host } from "../engine";
+import type { ChangedSource, FileId, Host } from "../engine";
 import { nodeHost, toNativePath } from "../host";
 import type { LocationJson } from "../protocol/diagnostics";
 
@@ -17,6 +17,8 @@ export class Dialect {
   firstColumn = 1;
   /** A run names its files from this one's working folder, which the launch sets. */
   host: Host = nodeHost();
+  /** The client cannot read these from the disk, so it gets a reference, which is the index from 1. */
+  changedSources: readonly (readonly [FileId, ChangedSource])[] = [];
   private usesUris = false;
   /** By real path. Under another spelling, an editor would open the file a second time, without its breakpoints. */
   private readonly spellings = new Map<FileId, string>();
@@ -35,13 +37,19 @@ export class Dialect {
     return file;
   }
 
+  storedFile(reference = 0): FileId | undefined {
+    return this.changedSources[reference - 1]?.[0];
+  }
+
   placeOf({ file: name, line, col }: LocationJson): Place {
     const file = this.host.resolve(name);
     const native = toNativePath(file);
-    const path =
-      this.spellings.get(this.host.files.realPath(file)) ?? (this.usesUris ? URI.file(native).toString() : native);
+    const realPath = this.host.files.realPath(file);
+    const sourceReference = this.changedSources.findIndex(([each]) => each === realPath) + 1;
+    const stored = sourceReference > 0 && { sourceReference, origin: "as the run stored it" };
+    const path = this.spellings.get(realPath) ?? (this.usesUris ? URI.file(native).toString() : native);
     return {
-      source: { name: posix.basename(file), path },
+      source: { name: posix.basename(file), path, ...stored },
       line: line - 1 + this.firstLine,
       column: col - 1 + this.firstColumn,
     };

@@ -13,6 +13,8 @@ const TEXTS = z.optional(z.record(z.string(), z.string()));
 const ARGUMENTS = z.object({
   program: PATH,
   workflow: PATH,
+  run: z.optional(z.string()),
+  dataDir: PATH,
   step: z.optional(z.string()),
   policy: PATH,
   inputs: z.optional(z.record(z.string(), z.unknown())),

@@ -1,21 +1,18 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { URI } from "vscode-uri";
 import {
-  type BreakpointRequest,
-  type BreakpointState,
   CAPABILITIES,
   type DebugRun,
   FAILURES,
-  type FileId,
-  functionLinesOf,
   openDebugRun,
   type Stepping,
   type Stop,
   UsageProblem,
   type WorkflowPlan,
 } from "../engine";
-import { memoryExcess, nodeHost, toNativePath } from "../host";
+import { memoryExcess, nodeHost, records, toNativePath } from "../host";
 import { DEBUG_QUESTION, type DebugQuestion, triggerQuestion } from "../protocol/runs";
+import { ClientBreakpoints } from "./breakpoints";
 import { findingLine, RunConsole } from "./console";
 import { Dialect } from "./dialect";
 import { Inspector, ROOT_THREAD } from "./inspector";
@@ -57,9 +54,7 @@ export class Session {
   private readonly dialect = new Dialect();
   private readonly output = new RunConsole(this.dialect, (body) => this.sendEvent("output", body));
   private readonly filters = new Set([FAILURES]);
-  /** By real path. They are kept because the client may set them before the launch. */
-  private readonly breakpoints = new Map<FileId, readonly BreakpointRequest[]>();
-  private breakpointCount = 0;
+  private readonly breakpoints = new ClientBreakpoints(this.dialect);
   private readonly ending = new AbortController();
   private run: DebugRun | undefined;
   /** Set while the run is held. */
@@ -84,8 +79,8 @@ export class Session {
     if (this.run) throw new UsageProblem("This session has launched its program already.");
     const { output } = this;
     const request = readLaunch({ ...state, ...given });
-    this.dialect.host = nodeHost({ workingFolder: request.cwd });
-    const run: DebugRun = openDebugRun(this.dialect.host, request, {
+    this.dialect.host = { ...nodeHost({ workingFolder: request.cwd }), records };
+    const run: DebugRun = await openDebugRun(this.dialect.host, request, {
       filters: this.filters,
       signal: this.ending.signal,
       interruption: memoryExcess,
@@ -107,9 +102,9 @@ export class Session {
       output.write("stderr", findingLine(finding), finding.location);
     if (run.prepared.refusal) throw new UsageProblem(explainRefusal(run.prepared));
     this.run = run;
-    for (const state of [...this.breakpoints].flatMap(([file, own]) => run.breakpoints.set(file, own))) {
-      this.sendEvent("breakpoint", { reason: "changed", breakpoint: this.describe(state) });
-    }
+    this.dialect.changedSources = [...run.changedSources];
+    for (const breakpoint of this.breakpoints.attach(run))
+      this.sendEvent("breakpoint", { reason: "changed", breakpoint });
     this.patience = setTimeout(() => this.finishConfiguration(), PATIENCE_MS).unref();
     this.beginWhenReady();
   }
@@ -119,27 +114,15 @@ export class Session {
     this.beginWhenReady();
   }
 
-  setBreakpoints({
-    source,
-    breakpoints,
-    lines = [],
-  }: DebugProtocol.SetBreakpointsArguments): DebugProtocol.Breakpoint[] {
+  setBreakpoints(request: DebugProtocol.SetBreakpointsArguments): DebugProtocol.Breakpoint[] {
     this.patience?.refresh();
-    const { dialect } = this;
-    const file = dialect.learnFile(source.path ?? "");
-    const asked: DebugProtocol.SourceBreakpoint[] = breakpoints ?? lines.map((line) => ({ line }));
-    const own = asked.map(({ line, column, ...options }) => ({
-      ...options,
-      id: ++this.breakpointCount,
-      line: line - dialect.firstLine,
-      column: column && column - dialect.firstColumn,
-    }));
-    this.breakpoints.set(file, own);
-    if (this.run) return this.run.breakpoints.set(file, own).map((state) => this.describe(state));
-    // Before the launch, any line of a function will do.
-    const isInFunction = functionLinesOf(dialect.host, file);
-    const pending = { verified: false, reason: "pending", message: "No program is being debugged yet." } as const;
-    return own.map(({ id, line }) => (isInFunction(line) ? this.describe({ id, line }) : { id, ...pending }));
+    return this.breakpoints.set(request);
+  }
+
+  storedText({ source, sourceReference }: DebugProtocol.SourceArguments): string {
+    const [, changed] = this.dialect.changedSources[(source?.sourceReference ?? sourceReference) - 1] ?? [];
+    if (!changed) throw new UsageProblem("This session has no such stored text.");
+    return changed.text;
   }
 
   setFilters({ filters }: DebugProtocol.SetExceptionBreakpointsArguments): DebugProtocol.Breakpoint[] {
@@ -183,11 +166,6 @@ export class Session {
       this.takeAnswer = resolve;
       this.sendEvent(DEBUG_QUESTION, question);
     });
-  }
-
-  private describe(state: BreakpointState): DebugProtocol.Breakpoint {
-    if ("problem" in state) return { id: state.id, verified: false, reason: "failed", message: state.problem };
-    return { id: state.id, verified: true, line: state.line + this.dialect.firstLine };
   }
 
   private hold(run: DebugRun, stop: Stop): Promise<Stepping | undefined> {

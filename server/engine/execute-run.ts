@@ -3,6 +3,7 @@ import type { FileId } from "../language/location";
 import { childOf, folderOf, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { RunReport, WorkflowRunReport } from "../protocol/run-report";
+import { DEFAULT_DATA_DIR, RUNS_FOLDER } from "../protocol/stored-runs";
 import { executePlan } from "../run/execute-plan";
 import type { EngineHooks, LocalHooks } from "../run/hooks";
 import { Journal } from "../run/journal";
@@ -17,8 +18,6 @@ import { failedReport, Reporter, runError } from "../run/reporter";
 import { JOURNAL_VERSION, newState, type StartEntry, type StoredPath } from "../run/state";
 import type { Host } from "./host";
 import type { Workspace } from "./workspace";
-
-const DEFAULT_DATA_DIR = ".boruna/data";
 
 export interface RunOptions<Json = unknown> extends LocalHooks {
   /** Turns each tagged value of the report from text into what the caller wants. By default `JSON.parse`. */
@@ -76,7 +75,7 @@ export async function withEffects<Report extends RunReport<string>>(
   // Even a run that is not stored must not reach the runs that are.
   const stores = [options.dataDir, undefined, DEFAULT_DATA_DIR].map((each) => dataDirOf(host, each).folder);
   const hiddenPaths = stores.map((folder) =>
-    isInside(host.workingFolder, folder) ? childOf(folder, "ax-runs") : folder,
+    isInside(host.workingFolder, folder) ? childOf(folder, RUNS_FOLDER) : folder,
   );
   const protectedPaths = [policy.file, bundle, options.live?.protectedPaths].flatMap((each) => each || []);
   const live =

@@ -34,7 +34,7 @@ export type * from "./host";
 export type * from "./revision-diff";
 export type * from "./rewriting";
 export type * from "./runs";
-export type { StoredRuns } from "./stored-runs";
+export type { StepOutline, StoredRuns } from "./stored-runs";
 export type * from "./tests";
 export type { OpenOptions } from "./workspace";
 

@@ -8,7 +8,7 @@ import type { Detail } from "../run/hooks";
 import type { WorkflowPlan } from "../run/plan";
 import { planWorkflow } from "../run/planning/plan-workflow";
 import type { PreparedRun } from "../run/planning/prepare-run";
-import { outlineOf } from "../run/planning/run-sources";
+import { outlineOf, type StepOutline } from "../run/planning/run-sources";
 import { readReportJson } from "../run/reporter";
 import type { SourcesEntry, StopEntry } from "../run/state";
 import { payloadProblem } from "../run/step-arguments";
@@ -17,6 +17,8 @@ import { filesOfTexts } from "./host";
 import { isEnded, load, readStored, record, reportOf, type Stored } from "./open-stored-run";
 import { type ResumeOptions, type ResumeRequest, resume } from "./resume-run";
 import { openWorkspace, type Workspace } from "./workspace";
+
+export type { StepOutline };
 
 const DAY_MS = 86_400_000;
 
@@ -43,7 +45,11 @@ export interface StoredRuns {
   sources(
     run: string,
     step?: string,
-  ): Promise<{ readonly workflow: FileId; readonly texts: ReadonlyMap<FileId, string> }>;
+  ): Promise<{
+    readonly workflow: FileId;
+    readonly texts: ReadonlyMap<FileId, string>;
+    readonly outline: readonly StepOutline[];
+  }>;
   decide(run: string, gate: string, request: DecisionRequest): Promise<Approval>;
   /** The payload is JSON text. */
   trigger(run: string, trigger: string, payload: string): Promise<void>;
@@ -105,7 +111,11 @@ export function createStoredRuns(workspace: Workspace, dataDir: string | undefin
       const stored = await read(id);
       const version = step === undefined ? undefined : stored.journal.state.steps.get(step);
       const sources = stored.journal.state.sources.at(version?.attempts ? version.sources : -1) as SourcesEntry;
-      return { workflow: childOf(stored.folder, stored.start.file), texts: textsOf(stored, sources) };
+      return {
+        workflow: childOf(stored.folder, stored.start.file),
+        texts: textsOf(stored, sources),
+        outline: outlineOf(stored.journal, sources),
+      };
     },
     decide: (id, gate, request) => holding(id, (stored) => decide(workspace, stored, gate, request)),
     trigger: (id, trigger, payload) => holding(id, (stored) => giveTrigger(workspace, stored, trigger, payload)),

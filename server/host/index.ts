@@ -59,6 +59,7 @@ export function editorHost(options?: NodeHostOptions): EditorHost & { stopRuns()
       runProcess ??= startRunProcess();
       return (await runProcess).execute(...run);
     },
+    records,
     stopRuns: async () => (await runProcess)?.dispose(),
     watchFiles: (onChange) => watchDisk(DISK, onChange),
     async createFile(file, text) {

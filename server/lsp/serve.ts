@@ -14,6 +14,7 @@ import { serveHelp, serveNavigation } from "./requests/navigation";
 import { serveProjectViews } from "./requests/project-views";
 import { registerFormatting, serveFormatting, serveRewrites } from "./requests/rewrites";
 import { serveSymbols } from "./requests/symbols";
+import { serveStoredRuns } from "./runs/stored-runs";
 import { answer, createSession } from "./session";
 import { createRefresher, followDocuments, followFolders } from "./synchronize";
 
@@ -56,6 +57,7 @@ function initialize(connection: Connection, parameters: InitializeParams): Initi
   answer(session, WHEN_CHECKED, publisher.whenChecked);
   serveProjectViews(session);
   servePolicies(session);
+  serveStoredRuns(session);
 
   const rewrites = serveRewrites(session);
   return {

@@ -1,6 +1,7 @@
 // How a run reaches a client that shows runs itself. Every string is plain text.
 import type { Command, Location } from "vscode-languageserver";
 import type { RunArguments } from "./commands";
+import type { StoredRunStatus } from "./run-report";
 
 /** Notification from the server: `RunStarted`. */
 export const RUN_STARTED = "boruna/runStarted";
@@ -49,7 +50,7 @@ export type RunAnswer = string | null;
 
 /** A run in the words and places in which an editor shows it. */
 export interface RunView {
-  readonly status: "completed" | "failed" | "paused" | "cancelled";
+  readonly status: StoredRunStatus | "cancelled";
   /** One line that says how it went. */
   readonly summary: string;
   /** All of it, for an output view. */

@@ -217,7 +217,7 @@ describe("an editor", () => {
 it("a launch that cannot work says why, and leaves the adapter ready for another", async () => {
   const session = await debuggerFor({ ...WORKFLOW, "main.ax": "fn main() {}", "library.ax": "fn f() {}" });
   for (const [given, reason] of [
-    [undefined, "Give either `program`, or `workflow` and `step`."],
+    [undefined, "Give either `program`, or `workflow` and `step`, or `run` and `step`."],
     [{ workflow: "flow" }, "Give either"],
     [{ program: "main.ax", step: "shape" }, "Give either"],
     [{ program: 1 }, "`program` must be a JSON string"],

@@ -43,7 +43,7 @@ const ended = (vscode) => vscode.page.locator(".debug-toolbar").waitFor({ state:
 async function addAt(vscode, line, command, text) {
   await vscode.goTo(line, 9);
   await vscode.command(command);
-  await vscode.page.locator(".breakpoint-widget").waitFor();
+  await vscode.page.locator(".breakpoint-widget .monaco-editor.focused").waitFor();
   await vscode.page.keyboard.insertText(text);
   await vscode.page.keyboard.press("Enter");
   await vscode.page.locator(".breakpoint-widget").waitFor({ state: "detached" });
@@ -58,7 +58,8 @@ test("a logpoint prints without stopping, a hit count stops once, a double click
   await addAt(vscode, 3, "Debug: Add Logpoint", "n is {n}");
   await vscode.goTo(4, 9);
   await vscode.command("Debug: Add Conditional Breakpoint");
-  await vscode.page.locator(".breakpoint-widget select").selectOption("Hit Count");
+  await vscode.page.locator(".breakpoint-widget .monaco-editor.focused").waitFor();
+  await vscode.page.getByLabel("Breakpoint Type").selectOption("Hit Count");
   await vscode.page.locator(".breakpoint-widget .inputContainer").click();
   await vscode.page.keyboard.type("3\n");
 
@@ -81,7 +82,8 @@ test("an earlier step stops at its denial, and Restart takes the policy and the 
   await vscode.pick("deny-all");
   await vscode.policyStatus.filter({ hasText: "deny-all" }).waitFor();
   await vscode.lens("Debug").click();
-  await vscode.page.locator(".exception-widget", { hasText: "capability denied: net.fetch" }).waitFor();
+  await vscode.page.getByText("Paused on CapabilityDenied").first().waitFor();
+  await vscode.page.locator(".debug-call-stack .stack-frame", { hasText: "fetch.ax" }).waitFor();
   await vscode.screenshot("debug-earlier-step");
 
   await vscode.policyStatus.click();

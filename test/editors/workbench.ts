@@ -45,7 +45,8 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
     until,
     close: () => context.close(),
     command: (title) => search(`>${title}`, quickRows.filter({ hasText: title })),
-    pick: (label) => quickRows.filter({ hasText: label }).first().click(),
+    // A closed list keeps its rows, and uses them again for other items.
+    pick: (label) => quickRows.filter({ hasText: label, visible: true }).first().click(),
     notification: (text) => page.locator(".notification-toast").filter({ hasText: text }),
     lens: (title) => editor.locator(".codelens-decoration a").filter({ hasText: title }).first(),
     webview: page.frameLocator("iframe.webview.ready").frameLocator("#active-frame"),

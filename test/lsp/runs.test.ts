@@ -94,6 +94,16 @@ test.each([
   expect((await runStep(editor)).status).toBe("completed");
 });
 
+test.each([
+  ["the editor's choice", {}, "gone.json"],
+  ["boruna.json", { "boruna.json": '{ "policy": "gone.json" }' }, undefined],
+])("a policy file that %s names and that is gone offers to choose another", async (_, files, policy) => {
+  const editor = await startEditor({ ...CLEAN, ...files }, { options: { ...OURS.options, policy } });
+  await runStep(editor).catch(() => undefined);
+  expect(offered(editor).at(-1)).toBe("Choose a policy…");
+  expect(lastRun(editor).offerPlaces).not.toEqual([]);
+});
+
 test("a spent max_calls offers to raise it, or else leads to it", async () => {
   const step = { source: "a.ax", capabilities: ["time.now"], budget: { max_calls: 1 } };
   const source = "fn main() -> Int !{time.now} { time_now() + time_now() }";
@@ -273,15 +283,6 @@ test("an untrusted workspace gets findings and hovers, and runs only once it is 
   await expect(runFile(editor, "a.ax")).rejects.toThrow("not trusted");
   await editor.notify("boruna/trustGranted");
   expect((await runStep(editor)).status).toBe("completed");
-});
-
-test("a run whose chosen policy is gone offers to choose another", async () => {
-  const editor = await startEditor(CLEAN, OURS);
-  await editor.execute("boruna.choosePolicy", { policy: "gone.json" });
-  await expect(runStep(editor)).rejects.toThrow("does not exist");
-  const [{ offers, offerPlaces }] = editor.received("boruna/runFinished");
-  expect(offers.map(({ title }) => title)).toEqual(["Choose a policy…"]);
-  expect(offerPlaces).not.toEqual([]);
 });
 
 test("wrong arguments get a message that names the cause", async () => {

@@ -6,17 +6,26 @@ import { button, element, type Send, titled, wrapping } from "./elements";
 const VERDICT_SIGNS = { allowed: "✓", denied: "✕", unknown: "?" };
 const WITHOUT_CAPABILITIES = { source: "pure", approval_gate: "approval gate", external_trigger: "external trigger" };
 
-export function stepCard(step: GraphStep, outcome: StepOutcome | undefined, canRun: boolean, send: Send): HTMLElement {
+export function stepCard(
+  step: GraphStep,
+  outcome: StepOutcome | undefined,
+  { canRun, stored }: PageState,
+  send: Send,
+): HTMLElement {
   const open = () => send({ kind: "openStep", step: step.id });
   const heading = element("div", "heading", wrapping(button("name", step.id, `open ${step.id}`, open)));
-  if (canRun && step.kind === "source") {
-    const run = button("link", "Run", `run ${step.id}`, () => send({ kind: "runStep", step: step.id }));
-    run.ariaLabel = `Run step ${step.id}`;
-    heading.append(run);
+  if (canRun && (stored ? stored.programs.includes(step.id) : step.kind === "source")) {
+    const [label, kind] = stored ? (["Debug", "debug"] as const) : (["Run", "runStep"] as const);
+    const start = button("link", label, `start ${step.id}`, () => send({ kind, step: step.id }));
+    start.ariaLabel = `${label} step ${step.id}`;
+    heading.append(start);
   }
 
   const chips = step.capabilities.map(chip);
-  if (chips.length === 0 && !step.problem) chips.push(element("span", "remark", WITHOUT_CAPABILITIES[step.kind]));
+  // A stored run has the calls that were made, which do not tell whether a step is pure.
+  const remark =
+    stored && step.kind === "source" ? (outcome ? "no calls" : "not reached") : WITHOUT_CAPABILITIES[step.kind];
+  if (chips.length === 0 && !step.problem) chips.push(element("span", "remark", remark));
   const card = element("section", `step ${step.kind}`, heading, element("div", "capabilities", ...chips));
   if (step.problem) card.append(prose("problem", step.problem));
   // A denial is spelled out, since a tooltip is easily missed and cannot be reached by keyboard.
@@ -24,7 +33,7 @@ export function stepCard(step: GraphStep, outcome: StepOutcome | undefined, canR
   for (const reason of new Set(denials.map(({ reason }) => reason))) card.append(prose("reason", reason));
   if (outcome) {
     card.dataset.status = outcome.status;
-    const status = element("div", "status", `${outcome.status.replaceAll("_", " ")} (demo)`);
+    const status = element("div", "status", `${outcome.status.replaceAll("_", " ")}${stored ? "" : " (demo)"}`);
     const detail = titled(element("div", "detail", outcome.detail ?? ""), outcome.detail ?? "");
     card.append(element("div", "outcome", status, detail));
   }

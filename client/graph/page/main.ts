@@ -35,7 +35,7 @@ document.body.append(zoomButtons);
 let drawn = "";
 
 window.addEventListener("message", ({ data }: MessageEvent<PageState>) => {
-  save({ workflow: data.workflow });
+  save({ subject: data.subject });
   // Most edits move a step's position and nothing that is shown, and a large layout is slow.
   const shown = JSON.stringify(data, (key, value) => (key === "range" ? undefined : value));
   if (shown === drawn) return;
@@ -44,19 +44,19 @@ window.addEventListener("message", ({ data }: MessageEvent<PageState>) => {
 });
 send({ kind: "ready" });
 
-function draw({ graph, outcomes, question, canRun }: PageState): void {
+function draw(state: PageState): void {
+  const { graph, remark, outcomes, question } = state;
   zoomButtons.hidden = !graph?.steps.length;
   if (!graph || graph.steps.length === 0) {
-    const text = "This workflow has no steps that can be read. The graph returns when it has.";
-    header.replaceChildren(element("p", "remark", text));
+    header.replaceChildren(element("p", "remark", remark));
     canvas.replaceChildren();
     return;
   }
   const outcomeOf = new Map(outcomes.map((outcome) => [outcome.id, outcome]));
-  const cards = new Map(graph.steps.map((step) => [step.id, stepCard(step, outcomeOf.get(step.id), canRun, send)]));
+  const cards = new Map(graph.steps.map((step) => [step.id, stepCard(step, outcomeOf.get(step.id), state, send)]));
   if (question) cards.get(question.step)?.append(questionPart(question, send));
   const edges = graph.edges.map((edge) => ({ ...edge, label: edgeLabel(edge) }));
-  header.replaceChildren(...toolbar(graph, canRun));
+  header.replaceChildren(...toolbar(graph, state));
   canvas.replaceChildren(...cards.values(), ...edges.flatMap(({ label }) => label ?? []));
   const pieces = { canvas, cards, edges };
   // The shape is chosen once, so that the graph does not turn while the user types.
@@ -77,9 +77,15 @@ function bestShape(pieces: Pieces): Shape {
   return best.shape;
 }
 
-function toolbar({ name, policy }: WorkflowGraph, canRun: boolean): HTMLElement[] {
+function toolbar({ name, policy }: WorkflowGraph, { canRun, stored }: PageState): HTMLElement[] {
+  const heading = titled(element("h1", "", name), name);
+  if (stored) {
+    const debug = button("primary", "Debug this run", "debug", () => send({ kind: "debug" }));
+    const label = titled(element("span", "remark", stored.label), `Policy: ${policy}`);
+    return [heading, label, ...(canRun && stored.programs.length > 0 ? [debug] : [])];
+  }
   return [
-    titled(element("h1", "", name), name),
+    heading,
     button("link", `Policy: ${policy}`, "policy", () => send({ kind: "pickPolicy" })),
     ...(canRun ? [button("primary", "Run workflow", "run", () => send({ kind: "runWorkflow" }))] : []),
   ];

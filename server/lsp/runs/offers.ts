@@ -12,7 +12,7 @@ import { type RunArguments, SERVER_COMMANDS } from "../../protocol/commands";
 import type { Denial, RunReport } from "../../protocol/run-report";
 import type { RunStarted } from "../../protocol/runs";
 import type { Command } from "../library";
-import { pickPolicyCommand } from "../policies";
+import { pickPolicyCommand, policyOffers } from "../policies";
 import { fixCommand } from "../requests/code-actions";
 import type { Session } from "../session";
 
@@ -62,6 +62,7 @@ export function offersAfter(
   const isAtHand =
     cause && fix && session.analysis.findFix(cause.location.file, cause.location.start, cause.rule, fix.title);
   const fixes = isAtHand ? [fixCommand(session, cause, fix)] : [];
+  if (prepared.policy.kind !== "valid") return [...fixes, ...policyOffers(session, subject)];
   // A program may well fail on a stock answer, so the offer of better ones stands after a failure too.
   if (!denial && !cause) return answers;
   if (denial?.refused_by === "step-budget" && fixes.length === 0) {

@@ -1,7 +1,15 @@
 // Lays a report out for an editor: a log, marks at the ends of lines, and each step's outcome. The words for calls and
 // errors are the presenter's.
 import type { LocationJson } from "../../protocol/diagnostics";
-import type { CallReport, ProgramReport, RunError, RunReport } from "../../protocol/run-report";
+import type {
+  Approval,
+  CallReport,
+  ProgramReport,
+  RunError,
+  RunReport,
+  StepReport,
+  StoredRunReport,
+} from "../../protocol/run-report";
 import { callLine, callText, errorText, stackLines } from "../../protocol/run-text";
 import type { LogLine, Mark, RunView } from "../../protocol/runs";
 import { counted, shorten } from "../../protocol/text";
@@ -23,9 +31,10 @@ export interface ViewSetting {
   placesOf(step: string | undefined): { readonly main?: Location; readonly definition?: Location };
 }
 
-type Program = ProgramReport & { readonly step_id?: string; readonly status: string };
+type Shown = RunReport | StoredRunReport;
+type Program = ProgramReport & Partial<Pick<StepReport, "step_id" | "approval">> & { readonly status: string };
 
-export function runView(report: RunReport, setting: ViewSetting): RunView {
+export function runView(report: Shown, setting: ViewSetting): RunView {
   const status = setting.wasCancelled && report.error ? "cancelled" : report.status;
   // A run that the user stopped has not failed, wherever it was.
   const error = status === "cancelled" ? null : report.error;
@@ -45,8 +54,8 @@ export function runView(report: RunReport, setting: ViewSetting): RunView {
       { text: `${setting.subject} under ${report.policy}: ${status}.${effects}` },
     ],
     marks: [...marksOf(programs, error, setting), ...(report.unused_answers ?? []).map(unusedMark)],
-    steps: programs.flatMap(({ step_id: id, status, value }) => {
-      const detail = error && id === error.step ? errorText(error) : value;
+    steps: programs.flatMap(({ step_id: id, status, value, approval }) => {
+      const detail = error && id === error.step ? errorText(error) : approval ? decisionOf(approval) : value;
       return id === undefined
         ? []
         : { id, status, detail: detail === null ? undefined : shorten(detail, LONGEST_DETAIL) };
@@ -55,7 +64,7 @@ export function runView(report: RunReport, setting: ViewSetting): RunView {
   };
 }
 
-export function programsIn(report: RunReport): Program[] {
+export function programsIn(report: Shown): Program[] {
   return "step_order" in report ? report.step_order.flatMap((id) => report.step_results[id] ?? []) : [report];
 }
 
@@ -63,13 +72,14 @@ function endingOf(status: RunView["status"], last: Program | undefined, error: R
   if (error)
     return `${status}${error.step === undefined ? "" : ` in step ${error.step}`}: ${shorten(errorText(error), LONGEST_DETAIL)}`;
   if (status === "completed") return `gave ${shorten(last?.value ?? "no value", LONGEST_LOGGED_ARGUMENT)}`;
-  if (status !== "paused") return `was ${status}.`;
+  if (status !== "paused") return `${status === "running" ? "is" : "was"} ${status}.`;
   return `paused: step ${last?.step_id} waits for ${last?.status === "awaiting_approval" ? "approval" : "a payload"}.`;
 }
 
 function programLines(program: Program, main: Location | undefined): LogLine[] {
   const { step_id: id, status, calls, calls_omitted, debug_output, ui_output, value } = program;
   const rest = [
+    ...(program.approval ? [decisionOf(program.approval)] : []),
     ...(calls_omitted > 0 ? [`${counted(calls_omitted, "more call")} not shown`] : []),
     ...debug_output.map((line) => `debug  ${line}`),
     ...ui_output.map((line) => `ui     ${line}`),
@@ -86,7 +96,11 @@ function programLines(program: Program, main: Location | undefined): LogLine[] {
   ];
 }
 
-function errorLines(error: RunError, { findings }: RunReport): LogLine[] {
+function decisionOf({ granted, approver, reason }: Approval): string {
+  return `${granted ? "approved" : "rejected"} by ${approver}${reason ? ` (${reason})` : ""}`;
+}
+
+function errorLines(error: RunError, { findings }: Shown): LogLine[] {
   const others = error.kind === "CheckFailed" ? findings.slice(1, MOST_FINDINGS) : [];
   return [
     { text: `error: ${errorText(error)}`, location: toLocation(error.location) },

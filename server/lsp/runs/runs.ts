@@ -24,6 +24,7 @@ import {
   type RunFinished,
   type RunQuestion,
   type RunStarted,
+  type RunView,
   triggerQuestion,
 } from "../../protocol/runs";
 import { shorten } from "../../protocol/text";
@@ -84,7 +85,7 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
       title,
       target: { ...request, ...runArguments(session, target, request.policy) },
     };
-    const runPlaces = places.map((place) => convert.location(place));
+    const lensPlaces = places.map((place) => convert.location(place));
     const controller = new AbortController();
     const cancel = (): void => controller.abort();
     active.set(started.run, controller);
@@ -123,15 +124,16 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
         },
       });
       const offers = offersAfter(session, started, subject, prepared, report);
-      const offerPlaces = view.failedAt ? [view.failedAt] : runPlaces;
+      const offerPlaces = view.failedAt ? [view.failedAt] : lensPlaces;
       const finished: RunFinished = { ...started, ...view, offers, offerPlaces, report };
       if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished));
       else showInMessages(session, finished, report, onOffer);
       return report;
     } catch (error) {
       const reason = error instanceof UsageProblem ? error.message : logFailure(connection, "The run", error);
-      const finished = { ...neverRan(started, reason), offers: policyOffers(session, subject), offerPlaces: runPlaces };
-      if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished));
+      const offers = policyOffers(session, subject);
+      const finished = { ...started, ...neverRan(reason), offers, offerPlaces: lensPlaces, report: null };
+      if (client.showsRuns) sendAndForget(connection.sendNotification(RUN_FINISHED, finished satisfies RunFinished));
       throw refusal(reason);
     } finally {
       active.delete(started.run);
@@ -148,19 +150,8 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
   };
 }
 
-function neverRan(started: RunStarted, summary: string): RunFinished {
-  const log = [{ text: `error: ${summary}` }];
-  return {
-    ...started,
-    status: "failed",
-    summary,
-    log,
-    marks: [],
-    steps: [],
-    offers: [],
-    offerPlaces: [],
-    report: null,
-  };
+function neverRan(summary: string): RunView {
+  return { status: "failed", summary, log: [{ text: `error: ${summary}` }], marks: [], steps: [] };
 }
 
 function questionHooks(session: Session, run: number, workflow: string, signal: AbortSignal): RunHooks {

@@ -38,8 +38,9 @@ export class Breakpoints {
   constructor(
     private readonly project: Project,
     debuggees: readonly Debuggee[],
+    realPathOf: (file: FileId) => FileId,
   ) {
-    const realPath = project.memoize(project.files.realPath);
+    const realPath = project.memoize(realPathOf);
     for (const { statements } of debuggees) {
       for (const statement of statements.values()) addTo(this.statementsIn, realPath(statement.file), statement);
     }

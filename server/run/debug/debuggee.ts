@@ -54,7 +54,8 @@ export function debuggeesOf(project: Project, plan: RunPlan, interruption: Limit
     };
   }
   if (plan.kind === "file") return [debuggeeOf(plan.program)];
-  return plan.steps.flatMap((step) => (step.kind === "source" ? debuggeeOf(step.program, step) : []));
+  const running = plan.steps.filter(({ id }) => plan.replayed?.has(id) ?? true);
+  return running.flatMap((step) => (step.kind === "source" ? debuggeeOf(step.program, step) : []));
 }
 
 function statementsOf(project: Project, program: Program): Map<number, Statement> {

@@ -97,6 +97,7 @@ export class Stop {
   /** What the step and the policy say of a capability that the frame holds. */
   private standingOf(capability: CapabilityName): string {
     const { plan, step } = this.debuggee;
+    if (plan.mode === "replay") return "answered from the stored run";
     const call = { capability, undeclaredIn: undefined, step, target: [], earlierInStep: 0, earlierInRun: 0 };
     const refusal = refusalOf(plan.policy, call);
     if (refusal) return `denied: ${refusal.reason}`;

@@ -17,6 +17,7 @@ import { join } from "node:path";
 import { buf as crc32 } from "crc-32";
 import { systemReason } from "../../host/system-error";
 import { UsageProblem } from "../../project/usage-problem";
+import { JOURNAL_FILE } from "../../protocol/stored-runs";
 import type { JournalSink, TextKeeper } from "../journal";
 import { type Entry, JOURNAL_VERSION, type Kept, type StartEntry, type StopEntry } from "../state";
 import { sha256, syncFolder, writeAt } from "./bytes";
@@ -39,7 +40,7 @@ export class JournalFile implements JournalSink, TextKeeper {
   constructor(private folder: string) {}
 
   private get path(): string {
-    return join(this.folder, "journal");
+    return join(this.folder, JOURNAL_FILE);
   }
 
   create(): void {

@@ -6,13 +6,12 @@ import { errorCode, systemReason } from "../../host/system-error";
 import type { FileId } from "../../language/location";
 import { UsageProblem } from "../../project/usage-problem";
 import type { StoredRunStatus } from "../../protocol/run-report";
+import { JOURNAL_FILE, RUNS_FOLDER } from "../../protocol/stored-runs";
 import type { Entry, StartEntry, StopEntry } from "../state";
 import { syncFolder } from "./bytes";
 import { claim, isClaimed } from "./claim";
 import { JournalFile, readEnds } from "./journal-file";
 
-/** The reference keeps its own files in the same data folder, so ours stay in this one. */
-const RUNS = "ax-runs";
 const IGNORE_ALL = "# Stored runs hold real data.\n*\n";
 const RUN_ID = /^[0-9a-f]{16}$/;
 
@@ -44,7 +43,7 @@ export class Store {
     private readonly name: string,
   ) {
     this.folder = toNativePath(folder);
-    this.runs = join(this.folder, RUNS);
+    this.runs = join(this.folder, RUNS_FOLDER);
   }
 
   /** The run appears whole or not at all. `begin` writes its first entries. */
@@ -133,7 +132,7 @@ export class Store {
   /** Whoever can change a store can forge an approval, and whoever can read it has the run's data. */
   requirePrivate(id?: string): void {
     const isOurs = existsSync(join(this.folder, ".gitignore")) && readdirSync(this.folder).length === 2;
-    const run = id === undefined ? [] : [this.folderOf(id), join(this.folderOf(id), "journal")];
+    const run = id === undefined ? [] : [this.folderOf(id), join(this.folderOf(id), JOURNAL_FILE)];
     for (const path of [this.folder, this.runs, ...run]) {
       const status = lstatSync(path);
       const name = path === this.folder ? this.name : join(this.name, path.slice(this.folder.length));
