@@ -149,10 +149,9 @@ test("a connection that is lost in a commit leaves the call in doubt, and one lo
 
 describe("read-only", () => {
   test.each([
-    [[insert(1)]],
     [["select add_one()"]],
-    [["commit", "set default_transaction_read_only = off", "begin read write", insert(1)]],
-    [["set transaction read write", insert(1)]],
+    [["commit", "set default_transaction_read_only = off", "begin read write", "select add_one()"]],
+    [["set transaction read write", "select add_one()"]],
   ])("the server refuses %j", async (statements) => {
     await direct(`create function add_one() returns int language sql as '${insert(1)} returning id'`);
     expect(await run(trying(...statements), { policy: { db_policy: { read_only: true } } })).toMatch(
