@@ -36,6 +36,6 @@ test("an app takes messages, performs effects, steps back and follows edits, and
   await vscode.page.keyboard.insertText("while true { }\n");
   await panel.getByRole("alert").getByText("“look_up:Oslo” failed").waitFor();
   await vscode.screenshot("app-endless");
-  await vscode.page.keyboard.press("Control+z");
+  await vscode.command("File: Revert File");
   await history.getByRole("option", { name: "3 clear" }).waitFor();
 });

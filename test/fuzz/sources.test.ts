@@ -34,9 +34,12 @@ const WORDS = [
   ],
 ];
 
-/** A change may make a loop endless. */
+/** A change may make a loop endless, and a step's `main` is refused for lack of its inputs. */
 const outcomeOf = async (source) => {
-  const { value, error } = await runMain(source, { maxSteps: 1000 });
+  const { value, error } = await runMain(source, { maxSteps: 1000 }).catch((problem) => {
+    if (problem.name !== "UsageProblem") throw problem;
+    return { error: { kind: problem.name } };
+  });
   return { value, error: error?.kind };
 };
 
