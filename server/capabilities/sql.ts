@@ -55,7 +55,8 @@ export function changesIn(sql: string, isWhole: boolean): string[] {
   return changes.length === 0 && isWhole ? [words.slice(0, 2).join(" ")] : [...changes, ...upserts];
 }
 
-function wordsOf(sql: string): string[] {
+/** The tokens in lower case. */
+export function wordsOf(sql: string): string[] {
   return tokensOf(sql).map((token) => token.toLowerCase());
 }
 

@@ -10,10 +10,11 @@ import type { Records } from "../run/records/index";
 import type { OpenRun } from "../run/records/store";
 import type { Bundle } from "../run/records/write-bundle";
 import { Reporter } from "../run/reporter";
-import { type Entry, newState, type StartEntry, type StoredPath } from "../run/state";
+import { type Entry, newState, type SourcesEntry, type StartEntry, type StoredPath } from "../run/state";
 import { endingOf, readEnding, restoreError, storedStepReport } from "../run/workflow/stored-report";
 import { type DataDir, dataDirOf, recordsOf } from "./execute-run";
-import type { Workspace } from "./workspace";
+import { filesOfTexts } from "./host";
+import { openWorkspace, type Workspace } from "./workspace";
 
 /** A run that has been read from its store. */
 export interface Stored {
@@ -43,6 +44,20 @@ export async function load({ host }: Workspace, data: DataDir, open: OpenRun): P
 function find(data: DataDir, { absolute, relative }: StoredPath, isThere: (folder: FileId) => boolean): FileId {
   const beside = resolvePath(data.folder, relative);
   return isThere(beside) || !isThere(absolute as FileId) ? beside : (absolute as FileId);
+}
+
+export function textsOf({ journal, folder }: Stored, sources: SourcesEntry): Map<FileId, string> {
+  const texts: Record<string, string> = JSON.parse(journal.fetch(sources.texts));
+  return new Map(Object.entries(texts).map(([path, text]) => [resolvePath(folder, path), text]));
+}
+
+/** Holds one version of the run's sources, under the names of the real files. */
+export function storedWorkspace({ host, nameFile }: Workspace, stored: Stored, version: number): Workspace {
+  const { start, journal, folder } = stored;
+  const sources = journal.state.sources.at(version) as SourcesEntry;
+  const files = filesOfTexts(textsOf(stored, sources));
+  const folders = [resolvePath(folder, sources.root)];
+  return openWorkspace({ ...host, files }, [childOf(folder, start.file)], { nameFile, folders });
 }
 
 export function reportOf({ nameFile }: Workspace, stored: Stored, detail?: Partial<Detail>): WorkflowRunReport<string> {
@@ -94,7 +109,14 @@ export function record(workspace: Workspace, stored: Stored, added: readonly Ent
     });
   }
   if (journal.trouble) throw new UsageProblem(`The run may not have taken it: ${journal.trouble}.`);
-  if (step !== undefined) reopenBundle(workspace, stored, all)?.seal();
+  try {
+    if (step !== undefined) reopenBundle(workspace, stored, all)?.seal();
+  } catch (error) {
+    const advice = "`boruna workflow resume` finishes the bundle, and runs nothing";
+    throw new UsageProblem(
+      `The run is rejected, but its evidence is not sealed: ${advice}. ${(error as Error).message}`,
+    );
+  }
 }
 
 export function bundleFolderOf({ host }: Workspace, { start, data }: Stored): FileId | undefined {

@@ -1,10 +1,15 @@
+import type { CapabilityName } from "../capabilities/capabilities";
+import { describeFlowRule, splitEnd } from "../capabilities/flow-rules";
+import type { FileId } from "../language/location";
 import { showType } from "../language/show";
+import { sourceOf } from "../project/analysis/needs";
 import { childOf, isInside, resolvePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { WorkflowRunReport } from "../protocol/run-report";
+import { filesBehind } from "../rules/findings-behind";
 import type { Resolution } from "../run/hooks";
 import { Journal } from "../run/journal";
-import type { RunMode, WorkflowPlan } from "../run/plan";
+import type { PlannedStep, RunMode, WorkflowPlan } from "../run/plan";
 import { planWorkflow } from "../run/planning/plan-workflow";
 import type { PreparedRun } from "../run/planning/prepare-run";
 import { changedSources, keepSources, requireUnchanged, sourcesOfRun } from "../run/planning/run-sources";
@@ -17,7 +22,15 @@ import type { FunctionValueType } from "../vm/value-type";
 import { encode } from "../vm/values/text";
 import { ValueError } from "../vm/values/value";
 import { beginSession, executeSession, type RunOptions, sealed, withEffects } from "./execute-run";
-import { bundleFolderOf, isEnded, record, reopenBundle, reportOf, type Stored } from "./open-stored-run";
+import {
+  bundleFolderOf,
+  isEnded,
+  record,
+  reopenBundle,
+  reportOf,
+  type Stored,
+  storedWorkspace,
+} from "./open-stored-run";
 import { openWorkspace, type Workspace } from "./workspace";
 
 export interface ResumeRequest {
@@ -92,6 +105,7 @@ export async function resume(
   options.onPlanned?.(run);
   if (!plan) return { ...(failedReport(run.basis, run.refusal) as WorkflowRunReport<string>), run_id: start.id };
 
+  requireCheckedFlows(workspace, { ...stored, folder }, plan, changed !== undefined);
   const resolution = resolutionOf(stored.journal, plan, request);
   // A step that has completed needs no handler, and so no key or database.
   const unfinished = {
@@ -108,6 +122,43 @@ export async function resume(
     return executeSession(workspace, plan, journal, more, { bundle, data });
   });
   return { ...report, run_id: start.id };
+}
+
+/**
+ * `deny_flows` is checked on the code as it is now. A result that other code gave may hold what a rule forbids, where the
+ * new code's would not.
+ */
+function requireCheckedFlows(workspace: Workspace, stored: Stored, plan: WorkflowPlan, hasChanged: boolean): void {
+  const { steps, sources } = stored.journal.state;
+  const isDone = ({ id }: PlannedStep): boolean => steps.get(id)?.end?.status === "completed";
+  const done = plan.steps.filter(isDone);
+  const hasTaken = (source: string): boolean =>
+    done.some(({ id, kind }) =>
+      source === "trigger" ? kind === "external_trigger" : steps.get(id)?.spent.has(source as CapabilityName),
+    );
+  const mayReach = (sink: string): boolean =>
+    plan.steps.some((step) => step.kind === "source" && !isDone(step) && step.capabilities.includes(sink));
+  const rule = plan.policy.denyFlows?.find(({ from, to }) => hasTaken(splitEnd(from)[0]) && mayReach(splitEnd(to)[0]));
+  if (!rule) return;
+  for (const version of [...sources.keys()].slice(0, hasChanged ? undefined : -1)) {
+    const before = storedWorkspace(workspace, stored, version);
+    const other = done.find(({ id, kind }) => {
+      const ranOnIt = kind === "source" && steps.get(id)?.sources === version;
+      return ranOnIt && codeOf(before, plan.file, id) !== codeOf(workspace, plan.file, id);
+    });
+    if (!other) continue;
+    const fact = `The step \`${other.id}\` completed on code that has changed since`;
+    const harm = `so its result cannot be checked against the policy's rule that denies ${describeFlowRule(rule)}`;
+    throw new UsageProblem(`${fact}, ${harm}. Undo the change to that step's code, or start a new run.`);
+  }
+}
+
+/** All that decides what a step makes of its inputs, as one text. */
+function codeOf({ project }: Workspace, workflow: FileId, id: string): string {
+  const step = project.workflow(workflow)?.stepNamed(id);
+  const files = filesBehind(project, [(step && sourceOf(step)) || []].flat());
+  const texts = files.flatMap((file) => (project.roleOf(file) === "source" ? project.text(file).text : []));
+  return JSON.stringify([step?.inputs.map((input) => [input.name.text, input.step.text]), texts]);
 }
 
 function resolutionOf(journal: Journal, plan: WorkflowPlan, { repeatCall, assumeResult }: ResumeRequest): Resolution {

@@ -1,7 +1,7 @@
 // What can be done with the runs in a store. Nothing that a store holds is ever taken as a permission, a provider or a
 // handler, since it may have arrived with a download.
 import type { FileId } from "../language/location";
-import { childOf, resolvePath } from "../project/paths";
+import { childOf } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { Approval, StoredRunListing, StoredRunReport, WorkflowRunReport } from "../protocol/run-report";
 import type { Detail } from "../run/hooks";
@@ -13,10 +13,9 @@ import { readReportJson } from "../run/reporter";
 import type { SourcesEntry, StopEntry } from "../run/state";
 import { payloadProblem } from "../run/step-arguments";
 import { dataDirOf, executeRun, type RunOptions, recordsOf } from "./execute-run";
-import { filesOfTexts } from "./host";
-import { isEnded, load, readStored, record, reportOf, type Stored } from "./open-stored-run";
+import { isEnded, load, readStored, record, reportOf, type Stored, storedWorkspace, textsOf } from "./open-stored-run";
 import { type ResumeOptions, type ResumeRequest, resume } from "./resume-run";
-import { openWorkspace, type Workspace } from "./workspace";
+import type { Workspace } from "./workspace";
 
 export type { StepOutline };
 
@@ -215,13 +214,8 @@ async function replay(workspace: Workspace, stored: Stored, options: RunOptions)
   };
 }
 
-function textsOf({ journal, folder }: Stored, sources: SourcesEntry): Map<FileId, string> {
-  const texts: Record<string, string> = JSON.parse(journal.fetch(sources.texts));
-  return new Map(Object.entries(texts).map(([path, text]) => [resolvePath(folder, path), text]));
-}
-
 function planOnStored(
-  { host, nameFile }: Workspace,
+  outer: Workspace,
   stored: Stored,
   version: number,
   {
@@ -231,13 +225,8 @@ function planOnStored(
   }: { readonly replayed?: ReadonlySet<string>; readonly step?: string; readonly debug?: boolean },
 ): { readonly workspace: Workspace; readonly prepared: PreparedRun<WorkflowPlan> } {
   const { start, journal, folder } = stored;
-  const sources = journal.state.sources.at(version) as SourcesEntry;
   const workflow = childOf(folder, start.file);
-  const files = filesOfTexts(textsOf(stored, sources));
-  const workspace = openWorkspace({ ...host, files }, [workflow], {
-    nameFile,
-    folders: [resolvePath(folder, sources.root)],
-  });
+  const workspace = storedWorkspace(outer, stored, version);
   const { maxSteps } = journal.state.session ?? {};
   const run = planWorkflow(workspace, {
     workflow,

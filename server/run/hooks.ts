@@ -101,6 +101,10 @@ export interface CallContext {
   readonly idempotencyKey?: string | undefined;
   /** Told of each reply of a model. The count is undefined if the reply gave none. */
   onTokens?(count: number | undefined): void;
+  /** Told of each origin that replies to a request, which a redirect may send on to others. */
+  onReply?(origin: string): void;
+  /** Told of a failure that the program is to get as an `Err`. */
+  onCaught?(error: unknown): void;
 }
 
 export interface StepProgress {

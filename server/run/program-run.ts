@@ -19,7 +19,7 @@ import type { Journal } from "./journal";
 import type { PlannedSourceStep, RunPlan } from "./plan";
 import { type Failure, HIDDEN_NOTE, type Reporter } from "./reporter";
 import type { StoredProgram } from "./state";
-import type { CallJournal } from "./workflow/call-journal";
+import type { CallEnding, CallJournal } from "./workflow/call-journal";
 
 const MAX_ACTOR_NOTES = 10;
 const MAX_STORED_LINES = 1000;
@@ -57,6 +57,8 @@ type Answerer = (call: CapabilityCall) => unknown;
 export class ProgramRun {
   attempts = 0;
   durationMs = 0;
+  /** How long the answer to the last call asks a retry to wait. */
+  retryAfterMs: number | undefined;
   private readonly log: EventLog;
   private readonly effects: StepEffects | undefined;
   private readonly answerers = new Map<CapabilitySite, Answerer>();
@@ -67,7 +69,8 @@ export class ProgramRun {
   private readonly failedCalls = new Map<CallRecord["location"], EndedCall>();
   private answeredBy: AnsweredBy | undefined;
   private destination: string | undefined;
-  private tokens: number | null | undefined;
+  /** What the handler has told of the call under way. */
+  private told: Pick<CallEnding, "tokens" | "caught" | "origins"> | undefined;
   private steps = 0;
   private callJournal: CallJournal | undefined;
   /** Calls that an earlier attempt in this process has listed already. */
@@ -246,36 +249,44 @@ export class ProgramRun {
     this.destination = facts.destination;
     const identity = (): string =>
       JSON.stringify([journal.state.id, this.setting.step?.id, callJournal?.identity ?? this.log.callCount]);
-    const onTokens = (count: number | undefined): void => {
-      this.tokens = count ?? null;
-      this.setting.gateway.spendTokens(count);
-    };
+    const told: typeof this.told = {};
+    this.told = told;
     return effects.handle(call, {
-      onTokens,
+      onTokens: (count) => {
+        told.tokens = count ?? null;
+        this.setting.gateway.spendTokens(count);
+      },
+      onReply(origin) {
+        told.origins = [...(told.origins ?? []), origin];
+      },
+      onCaught(error) {
+        told.caught = { error };
+      },
       idempotencyKey: facts.isWrite ? machine.sha256(identity()).slice(0, 32) : undefined,
     });
   }
 
   private callEnded(record: CallRecord): void {
     const { hooks, reporter } = this.context;
-    const { callJournal, tokens } = this;
+    const { callJournal, told } = this;
     const by = record.allowed ? (this.answeredBy ?? "run") : undefined;
     const isListed = this.attempts === 1 || !callJournal?.earlierAnswer;
-    const cause = record.fault?.cause;
+    const cause = record.fault?.cause ?? told?.caught?.error;
     const { attempts: attempt, destination } = this;
-    this.answeredBy = this.destination = this.tokens = undefined;
-    callJournal?.end(record, { by, tokens, inTransaction: this.effects?.inTransaction });
+    this.answeredBy = this.destination = this.told = undefined;
+    callJournal?.end(record, { ...told, by, inTransaction: this.effects?.inTransaction });
     const call: EndedCall = {
       record,
       attempt,
       destination,
       answered_by: by,
-      tokens: tokens ?? undefined,
+      tokens: told?.tokens ?? undefined,
       number: callJournal?.number,
       retryAfterMs: cause instanceof HandlerFailure ? cause.details.retryAfterMs : undefined,
     };
     if (!isListed) this.unlisted += 1;
     else if (this.calls.length < reporter.detail.maxCalls) this.calls.add(call);
+    this.retryAfterMs = call.retryAfterMs;
     if (record.fault) this.failedCalls.set(record.location, call);
     // A debugger looks up the types of messages here.
     if (hooks.executeProgram && record.site.name === "send") this.log.calls.push(record);

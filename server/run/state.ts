@@ -132,6 +132,10 @@ export interface AnswerEntry {
   /** Absent where the run itself answered, as it does so again. */
   readonly result?: Kept | undefined;
   readonly fault?: StoredFault | undefined;
+  /** Set if the call failed, and the program got that as an `Err`. */
+  readonly caught?: "failed" | "in-doubt" | undefined;
+  /** The origins that replied to a request, if it was redirected. */
+  readonly origins?: readonly string[] | undefined;
   /** Set if a transaction is open after it. The run cannot tell what becomes of one in a handler of the user's. */
   readonly transaction?: "open" | "unknown" | undefined;
   /** Null for a model's reply that gave no count. */
@@ -241,6 +245,11 @@ export function stepState({ steps }: RunState, id: string): StepState {
     steps.set(id, step);
   }
   return step;
+}
+
+/** Whether the call is a write of which nobody knows whether it happened. */
+export function isInDoubt({ call, answer }: CallState): boolean {
+  return call.isWrite === true && (!answer || answer.fault?.isInDoubt === true || answer.caught === "in-doubt");
 }
 
 export function apply(state: RunState, entry: Entry): void {

@@ -68,6 +68,13 @@ test.each(["select 7", "with n as (select 7) select * from n", "pragma user_vers
   },
 );
 
+test("`last_insert_rowid()` is never the 0 of a new connection, as a step that goes on has", async () => {
+  const { db } = setUp();
+  const last = 'select("select * from items where id = last_insert_rowid()")';
+  expect((await runLive(program("List<Item>", INSERT, last), { db })).value).toContain("id: 1");
+  expect((await runLive(program("List<Item>", last), { db })).error.message).toContain("has inserted nothing");
+});
+
 test("a write to a full-text table waits for another program's lock", async () => {
   const { db, direct } = setUp("wal");
   direct("create virtual table notes using fts5(v)");

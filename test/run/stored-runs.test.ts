@@ -15,7 +15,7 @@ import { JournalFile } from "../../server/run/records/journal-file";
 import { verifyBundle } from "../../server/run/records/verify-bundle";
 import { HandlerFailure } from "../../server/vm/handlers";
 import { storedProject, valuesOf } from "./stored-support";
-import { boruna, folderWith } from "./support";
+import { boruna, folderWith, loopbackServer } from "./support";
 
 const GATE = { id: "review", kind: "approval_gate", required_role: "lead" };
 const post = (body) => `net_request("https://a.example", "POST", ${body})`;
@@ -150,6 +150,22 @@ describe("changed code", () => {
     const { id, resume, write } = await paused();
     write("workflow.json", { steps });
     await expect(resume(id, { acceptChanges: true })).rejects.toThrow("A run keeps its steps");
+  });
+
+  test("cannot carry a result of the old code past `deny_flows`", async () => {
+    const policy = { default_allow: true, deny_flows: [{ from: "db.query", to: "net.fetch" }] };
+    const draft = calling('__builtin_int_to_string(sql("select"))');
+    const files = { ...GATED, "draft.ax": draft, "pay.ax": calling(post('"x"'), "draft: String") };
+    const { run, resume, write } = withOutside(files);
+    const { run_id: id } = await run({}, { policy });
+    write("draft.ax", calling('"harmless"'));
+    write("pay.ax", GATED["pay.ax"]);
+    await expect(resume(id, { policy, acceptChanges: true })).rejects.toThrow("`draft` completed on code");
+    expect((await resume(id, { acceptChanges: true })).status).toBe("paused");
+    await expect(resume(id, { policy })).rejects.toThrow("`draft` completed on code");
+    write("draft.ax", draft);
+    write("pay.ax", calling(post('"y"')));
+    expect((await resume(id, { policy, acceptChanges: true })).status).toBe("paused");
   });
 
   test("reads a stored result by the names of its fields, with every number exact", async () => {
@@ -303,7 +319,115 @@ describe("going on", () => {
   });
 });
 
+describe("a failure that the program gets as an Err", () => {
+  const retry = { retry: { max_attempts: 3, on_transient: true } };
+  const lost = () => Object.assign(new Error("lost"), { code: "ECONNRESET" });
+  const declined = () => new Error("declined");
+
+  function passingOn(failure, more) {
+    const made = [];
+    const handlers = { "net.fetch": ([what]) => (made.push(what) === 2 ? Promise.reject(failure()) : what) };
+    const source = `fn call(what: String) -> Result<String, String> !{net.fetch} {}
+      fn main() -> Result<String, String> !{net.fetch} {\n let _ = call("charge")\n call("receipt")\n}`;
+    return { ...storedProject({ ...oneStep("", more), "a.ax": source }, { live: { handlers } }), made };
+  }
+
+  test("and passes on is made again by a resume or a retry, and the write before it is not", async () => {
+    const resumed = passingOn(declined);
+    const retried = passingOn(declined, retry);
+    const reports = [await resumed.resume((await resumed.run()).run_id), await retried.run()];
+    expect(reports.flatMap(valuesOf)).toEqual(['Ok("receipt")', 'Ok("receipt")']);
+    for (const { made } of [resumed, retried]) expect(made).toEqual(["charge", "receipt", "receipt"]);
+  });
+
+  test("waits for a person if no reply came, even in a step with a retry", async () => {
+    const { run, resume, made, store } = passingOn(lost, retry);
+    const { run_id: id, error } = await run();
+    expect([error.message, await (await store()).prune(0)]).toEqual([expect.stringContaining("nobody knows"), []]);
+    expect((await resume(id)).error.kind).toBe("CallInDoubt");
+    expect(JSON.stringify((await (await store()).show(id)).error.call)).toContain("receipt");
+    expect(valuesOf(await resume(id, { assumeResult: '{"Ok":"seen"}' }))).toEqual(['Ok("seen")']);
+    expect([made, (await (await store()).replay(id)).error]).toEqual([["charge", "receipt"], null]);
+  });
+});
+
+describe("a transaction that may have been committed", () => {
+  /** `last` gets no reply. The stand-in keeps the transaction open until then. */
+  function stoppedAt(statements, last) {
+    const made = [];
+    const effects = () => ({
+      inTransaction: true,
+      handle({ arguments: [sql] }) {
+        if (made.push(sql) && sql === last) throw dropped();
+        return 1;
+      },
+    });
+    const body = [...statements, last].map((sql) => `sql("${sql}")\n`).join("");
+    return { ...storedProject(oneStep(`${body}""`), { effects }), made };
+  }
+
+  test.each([
+    [["savepoint a", "insert"], "release savepoint A", "CallInDoubt"],
+    [["begin", "insert"], "; commit", "CallInDoubt"],
+    [["begin", "insert", "commit and chain"], "update", "CannotResume"],
+  ])("is not made again after %j and `%s`", async (statements, last, kind) => {
+    const { run, resume, made } = stoppedAt(statements, last);
+    expect([(await resume((await run()).run_id)).error.kind, made]).toEqual([kind, [...statements, last]]);
+  });
+
+  test("is made again if only an inner savepoint was being released", async () => {
+    const { run, resume, made } = stoppedAt(["savepoint a", "savepoint b"], "release b");
+    await resume((await run()).run_id);
+    expect(made).toHaveLength(6);
+  });
+
+  test("is in doubt also if the process was killed before the step's end was on record", async () => {
+    const { run, resume, made, lines, journalPath } = stoppedAt(["begin", "insert"], "commit");
+    const { run_id: id } = await run();
+    writeFileSync(journalPath(id), lines(id).slice(0, -2).join(""));
+    expect([(await resume(id)).error.kind, made]).toEqual(["CallInDoubt", ["begin", "insert", "commit"]]);
+  });
+});
+
+describe("a request that is redirected", () => {
+  const destinationsOf = (folder, id) =>
+    verifyBundle(join(folder, "evidence", id)).evidence.destinations.map(({ destination }) => destination);
+
+  test("is in doubt if the policy denies the next hop, and its evidence says that it was made", async () => {
+    const methods = [];
+    const { url: origin, services } = await loopbackServer(({ method }, response) => {
+      methods.push(method);
+      response.writeHead(303, { location: "/done" }).end();
+    });
+    const { run, resume, folder } = storedProject(oneStep(`net_request("${origin}", "POST", "x")`), {
+      live: { services },
+    });
+    const policy = { default_allow: true, net_policy: { allowed_methods: ["POST"] } };
+    const { run_id: id, error } = await run({ evidence: true }, { policy });
+    expect([error.kind, (await resume(id)).error.kind, methods]).toEqual(["CapabilityDenied", "CallInDoubt", ["POST"]]);
+    expect(destinationsOf(folder, id)).toEqual([origin]);
+  });
+
+  test("has each origin that replied in its evidence", async () => {
+    const origins = ["https://a.example", "https://b.example"];
+    const handle = (_, { onReply }) => origins.map(onReply).join("");
+    const { run, folder } = storedProject(oneStep(GET), { effects: () => ({ handle }) });
+    expect(destinationsOf(folder, (await run({ evidence: true })).run_id)).toEqual(origins);
+  });
+});
+
 describe("the store", () => {
+  test("takes no journal under another run's id, and writes no evidence through a link", async () => {
+    const { id, stored, resume, folder } = await paused(GATED, { evidence: true });
+    const runs = join(folder, ".boruna/data/ax-runs");
+    cpSync(join(runs, id), join(runs, "0".repeat(16)), { recursive: true });
+    await expect(stored.show("0".repeat(16))).rejects.toThrow("that of another run");
+    renameSync(join(folder, "evidence", id), join(folder, "elsewhere"));
+    symlinkSync(join(folder, "elsewhere"), join(folder, "evidence", id), "junction");
+    await expect(resume(id)).rejects.toThrow("it is a link");
+    await expect(stored.decide(id, "review", { granted: false })).rejects.toThrow("The run is rejected");
+  });
+
   test("is private and ignored by git, and no file call reaches it or changes the policy", async () => {
     for (const call of ['fs_list("HERE/.boruna/data")', 'fs_write("HERE/p.json", "")']) {
       const steps = [{ id: "a", source: "a.ax", capabilities: ["fs.read", "fs.write"] }];

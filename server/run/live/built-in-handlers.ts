@@ -62,11 +62,12 @@ async function requestHandler({ policy, options, routes }: Setup): Promise<Handl
   const services = file === undefined ? NO_SERVICES : await readServices(file, environment);
   const network = { policy, services, routes: await routes() };
   return {
-    async handle({ site, arguments: given, signal }, { idempotencyKey }) {
+    async handle({ site, arguments: given, signal }, { idempotencyKey, onReply }) {
       const [url, , body = "", headers = {}] = given as [string, string?, string?, Record<string, string>?];
       const takesAnyStatus = takesWholeReply(site);
       const method = methodOf(given) ?? "";
-      const reply = await fetchReply(network, { url, method, body, headers, idempotencyKey, takesAnyStatus, signal });
+      const request = { url, method, body, headers, idempotencyKey, takesAnyStatus, signal, onReply };
+      const reply = await fetchReply(network, request);
       return takesAnyStatus ? reply : reply.body;
     },
   };

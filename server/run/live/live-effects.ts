@@ -115,14 +115,19 @@ function stepEffects(handlers: ReadonlyMap<CapabilityName, Handler>, state: Step
       const handler = handlers.get(site.capability);
       if (!handler) throw new Error(`\`${site.capability}\` has no live handler`);
       if (!catchesFailures(site)) return handler.handle(call, context, state);
+      const caught = (error: unknown): unknown => {
+        const err = errOf(error);
+        context.onCaught?.(error);
+        return err;
+      };
       try {
         const answer = handler.handle(call, context, state);
         if (!(answer instanceof Promise)) return okOf(answer);
         // A timeout of the step or a Ctrl-C is no failure of the call, and ends the run.
         const { signal } = call;
-        return answer.then(okOf, (error: unknown) => (signal.aborted ? Promise.reject(error) : errOf(error)));
+        return answer.then(okOf, (error: unknown) => (signal.aborted ? Promise.reject(error) : caught(error)));
       } catch (error) {
-        return errOf(error);
+        return caught(error);
       }
     },
     get inTransaction() {

@@ -78,9 +78,12 @@ export class Auditor {
         this.count(entry, 1);
         return [this.invoked(entry, !entry.isDenied)];
       case "answer": {
-        // A handler can still refuse a call, for where its path or its address leads.
         const call = this.lastCalls.get(entry.step);
-        if (!entry.fault?.denial || !call || call.isDenied) return [];
+        if (!call) return [];
+        for (const destination of entry.origins ?? [])
+          if (destination !== call.destination) this.count({ ...call, destination }, 1);
+        // A handler can still refuse a call, for where its path or its address leads. One that got a reply was made.
+        if (!entry.fault?.denial || call.isDenied || entry.origins) return [];
         if (this.lastEntry === call && !this.loss) this.log.retract();
         this.count(call, -1);
         return [this.invoked(call, false)];

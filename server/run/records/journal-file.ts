@@ -13,7 +13,7 @@ import {
   renameSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { buf as crc32 } from "crc-32";
 import { systemReason } from "../../host/system-error";
 import { UsageProblem } from "../../project/usage-problem";
@@ -78,6 +78,9 @@ export class JournalFile implements JournalSink, TextKeeper {
       this.length = Math.min(end + 1, bytes.length);
     }
     if (!entries.some(({ kind }) => kind === "session")) throw this.damage("its journal has lost its beginning");
+    // The id names the folder that the run's evidence is written to, and is part of its idempotency keys.
+    if ((entries[0] as StartEntry).id !== basename(this.folder))
+      throw this.damage("its journal is that of another run");
     return entries;
   }
 

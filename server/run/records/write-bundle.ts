@@ -1,7 +1,7 @@
 // An evidence bundle is made from a run's journal and from nothing else. So a run that goes on after a pause or a kill
 // writes it anew from the stored entries, and the audit log of before is the start of the new one.
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { arch, hostname, platform } from "node:os";
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
@@ -51,6 +51,7 @@ export class Bundle implements JournalSink {
     this.folder = toNativePath(folder);
     try {
       mkdirSync(this.folder, { recursive: true });
+      if (lstatSync(this.folder).isSymbolicLink()) throw new Error("it is a link");
       // Some file systems give no room to zeros.
       this.write(RESERVE_NAME, randomBytes(RESERVE_BYTES));
       for (const old of ["bundle.json", "audit_log.json", "confidence"]) this.remove(old);

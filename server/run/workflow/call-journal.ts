@@ -23,7 +23,11 @@ interface Underway {
 /** What is known of a call once it has ended. */
 export interface CallEnding {
   readonly by: AnsweredBy | undefined;
-  readonly tokens: number | null | undefined;
+  tokens?: number | null;
+  /** The failure that the program got as an `Err`. */
+  caught?: { readonly error: unknown };
+  /** Those that replied to a request. */
+  origins?: readonly string[];
   /** Whether the handler has a transaction open, as far as the run keeps the connection itself. */
   readonly inTransaction: boolean | undefined;
 }
@@ -131,13 +135,17 @@ export class CallJournal {
   }
 
   /** Puts the call's end on record before the program goes on. */
-  end({ site, result, fault }: CallRecord, { by, tokens, inTransaction }: CallEnding): void {
-    const transaction = site.capability === "db.query" ? this.transactionAfter(!fault, inTransaction) : undefined;
+  end({ site, result, fault }: CallRecord, { by, tokens, caught, origins = [], inTransaction }: CallEnding): void {
+    const hasSucceeded = !fault && !caught && !this.earlierAnswer?.caught;
+    const transaction = site.capability === "db.query" ? this.transactionAfter(hasSucceeded, inTransaction) : undefined;
     if (this.earlierAnswer || (fault && !fault.denial && !this.underway.entry)) return;
     // The gateway denied it, or the VM answered it, so no handler was asked.
     if (!this.underway.entry) this.start({}, fault !== undefined);
     const json = result && by !== "run" ? this.journal.keep(this.written(() => toStoredJson(result))) : undefined;
-    const isInDoubt = by === "handler" && fault !== undefined && hadNoReply(fault);
+    // Nobody is said to have answered a call that was denied, though a redirect is denied only after a reply.
+    const wasMade = by === "handler" || origins.length > 0;
+    const isInDoubt = wasMade && fault !== undefined && mayHaveHadEffect(fault.cause);
+    const wasRedirected = origins.length > (fault?.denial ? 0 : 1);
     this.journal.add({
       kind: "answer",
       step: this.id,
@@ -145,6 +153,8 @@ export class CallJournal {
       by,
       result: json,
       fault: fault && storeFault(fault, isInDoubt),
+      caught: caught && (mayHaveHadEffect(caught.error) ? "in-doubt" : "failed"),
+      origins: wasRedirected ? [...new Set(origins)] : undefined,
       transaction,
       tokens,
     });
@@ -234,7 +244,7 @@ function mismatch(message: string): Fault {
   return Object.assign(new Fault("ReplayMismatch", message), { summary: message });
 }
 
-/** Only a handler can say that a reply came. A timeout, Ctrl-C or an error that it did not expect leaves that open. */
-function hadNoReply({ denial, cause }: Fault): boolean {
-  return !denial && (!(cause instanceof HandlerFailure) || cause.details.isInDoubt === true);
+/** Only a handler can say that a failed call did nothing. A timeout, Ctrl-C or an error that it did not expect leaves that open. */
+function mayHaveHadEffect(error: unknown): boolean {
+  return !(error instanceof HandlerFailure) || error.details.isInDoubt === true;
 }

@@ -64,8 +64,8 @@ export async function executeSourceStep(
     const { error } = outcome;
     const failed = run.callBehind(error);
     const isWanted = isRetried(step.retry, error, run.attempts) && !journal.trouble;
-    const way =
-      isWanted || isResumed ? wayOn(journal, id, { kind: error.kind, failedCall: failed?.number }, true) : undefined;
+    const broken = { kind: error.kind, failedCall: failed?.number };
+    const way = isWanted || isResumed ? wayOn(journal, id, broken, "retry") : undefined;
     if (!isWanted || way?.kind !== "ready") {
       const failure = run.explain(error);
       const remark = way && "why" in way ? ` (the step is not retried: ${way.why})` : "";
@@ -73,8 +73,9 @@ export async function executeSourceStep(
     }
     for (const entry of way.entries) journal.add(entry);
     const backOffMs = Math.min(FIRST_WAIT_MS * 2 ** (run.attempts - 1), LONGEST_WAIT_MS);
+    const askedMs = failed?.retryAfterMs ?? run.retryAfterMs ?? 0;
     // A test has no server to spare.
-    if (!context.hooks.testAnswers) await sleep(Math.max(backOffMs, failed?.retryAfterMs ?? 0), context.hooks.signal);
+    if (!context.hooks.testAnswers) await sleep(Math.max(backOffMs, askedMs), context.hooks.signal);
     const interruption = interruptionOf(context, step);
     if (interruption) return end(error, interruption);
   }

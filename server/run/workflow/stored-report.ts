@@ -8,7 +8,15 @@ import type { TypedValue } from "../../vm/values/value";
 import type { Journal } from "../journal";
 import type { RunContext } from "../program-run";
 import { type Failure, HIDDEN_NOTE, NOTHING_RAN } from "../reporter";
-import type { CallState, Kept, SiteEntry, StepEndEntry, StepState, StoredResult } from "../state";
+import {
+  type CallState,
+  isInDoubt,
+  type Kept,
+  type SiteEntry,
+  type StepEndEntry,
+  type StepState,
+  type StoredResult,
+} from "../state";
 import { fromStored, restoreFault, restoreType } from "../stored-values";
 
 export type StoredContext = Pick<RunContext, "journal" | "reporter" | "nameStored">;
@@ -145,9 +153,10 @@ export function restoreError(context: StoredContext, error: RunError): RunError 
   const rename = (place: LocationJson): LocationJson => ({ ...place, file: nameStored(place.file) });
   const { message, summary, location, stack, denial } = error;
   const step = error.step === undefined ? undefined : journal.state.steps.get(error.step);
-  const culprit = [...(step?.calls.values() ?? [])].findLast(
-    ({ call, answer }) => !answer || call.number === step?.end?.failedCall,
-  );
+  const calls = [...(step?.calls.values() ?? [])];
+  const culprit =
+    calls.findLast(({ call, answer }) => !answer || call.number === step?.end?.failedCall) ??
+    (error.kind === "CallInDoubt" ? calls.findLast(isInDoubt) : undefined);
   if (reporter.detail.hidesValues && summary !== message) reporter.notes.add(HIDDEN_NOTE);
   return {
     ...error,

@@ -1,4 +1,4 @@
-import { onlyReads, piecesOf, tokensOf } from "../../../capabilities/sql";
+import { onlyReads, piecesOf, tokensOf, wordsOf } from "../../../capabilities/sql";
 import type { CallFacts } from "../../call-facts";
 import { failure, refusal } from "../../failures";
 import type { SqlValue } from "./database";
@@ -37,6 +37,14 @@ export function describeStatement(sql: string): Omit<CallFacts, "destination"> {
     isWrite: setting !== undefined && ["USER_VERSION", "APPLICATION_ID"].includes(pragma),
     isConnectionSetting: setting !== undefined && pragma === "FOREIGN_KEYS",
   };
+}
+
+/** What a statement has to do with the id of the last row inserted, which only its connection remembers. */
+export function rowIdUseOf(sql: string): { readonly inserts: boolean; readonly readsLastRowId: boolean } {
+  const words = /insert|replace/i.test(sql) ? wordsOf(sql) : [];
+  // The body of a trigger or a view does not run yet.
+  const runs = (word: string): boolean => words[0] !== "create" && words.includes(word);
+  return { inserts: runs("into"), readsLastRowId: runs("last_insert_rowid") };
 }
 
 /** Admits one statement of a known kind, which leaves out `ATTACH` and `VACUUM INTO`, the two that open another file. */

@@ -5,9 +5,12 @@ import { systemReason } from "../../../host/system-error";
 import { failure, refusal } from "../../failures";
 import { type Connection, type Database, type Query, READ_ONLY } from "./database";
 import type { SqliteAnswer, SqliteFailure, SqliteReply, SqliteRequest } from "./sqlite-process";
-import { admitStatement, describeStatement } from "./sqlite-statement";
+import { admitStatement, describeStatement, rowIdUseOf } from "./sqlite-statement";
 
 const ENDED = "ended";
+/** A step that goes on after a retry or a resume has a new connection, on which SQLite would answer 0. */
+const NO_LAST_ROW_ID =
+  "`last_insert_rowid()` has no answer, as this connection has inserted nothing; `insert … returning` also works in a step that is retried or resumed";
 const STATEMENT_FAILED = /^the statement failed \(\w+\): /;
 
 /** A file that does not exist is made by the first query. `bundle` is the program of SQLite's process. */
@@ -24,6 +27,7 @@ export function sqliteDatabase(path: string, bundle: string, isReadOnly: boolean
       await sqlite.kill();
       throw failure(`the database \`${path}\` cannot be used: ${systemReason(error).replace(STATEMENT_FAILED, "")}`);
     }
+    let hasInserted = false;
     return {
       get inTransaction() {
         return sqlite.inTransaction;
@@ -31,7 +35,13 @@ export function sqliteDatabase(path: string, bundle: string, isReadOnly: boolean
       get isOpen() {
         return sqlite.isRunning;
       },
-      query: (query) => perform(sqlite, query),
+      async query(query) {
+        const { inserts, readsLastRowId } = rowIdUseOf(query.sql);
+        if (readsLastRowId && !hasInserted) throw failure(NO_LAST_ROW_ID);
+        const result = await perform(sqlite, query);
+        hasInserted ||= inserts;
+        return result;
+      },
       async close() {
         if (!sqlite.isRunning) return;
         await sqlite.ask({ kind: "close" });

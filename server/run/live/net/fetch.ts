@@ -25,6 +25,7 @@ export interface Fetch {
   /** Whether every status is a result, as for `net_send`. */
   readonly takesAnyStatus: boolean;
   readonly signal: AbortSignal;
+  readonly onReply?: ((origin: string) => void) | undefined;
 }
 
 export interface Network {
@@ -49,6 +50,7 @@ export async function fetchReply(network: Network, request: Fetch): Promise<Http
   for (let redirects = 0; ; redirects += 1) {
     try {
       const reply = await sendHop(network, hop, request.signal);
+      request.onReply?.(hop.url.origin);
       const next = (network.policy.net ?? DEFAULT_NET_POLICY).allowRedirects ? redirected(hop, reply) : undefined;
       const { host } = hop.url;
       if (next && next.body !== "" && !next.isAtFirstOrigin) {
