@@ -19,6 +19,8 @@ test("the graph shows steps and verdicts, runs the workflow, leads to the source
 
   await graph.getByRole("button", { name: "Run workflow" }).click();
   await graph.locator('.step[data-status="completed"]', { hasText: "Urgency::Urgent" }).waitFor();
+  await graph.getByRole("button", { name: "Approve" }).click();
+  await graph.locator('.step[data-status="completed"]', { hasText: "reply_id: 1" }).waitFor();
 
   await graph.getByRole("button", { name: "classify", exact: true }).click();
   await expect.poll(vscode.text).toContain("fn ask_topic");

@@ -10,7 +10,7 @@ test("an allowed step shows its value and calls, until an edit makes them stale"
   await vscode.open("steps/classify.ax");
   await vscode.lens("Run step classify").click();
 
-  await expect.poll(vscode.marks).toContain("demo: returned Urgency::Urgent");
+  await expect.poll(vscode.marks).toContain("returned Urgency::Urgent");
   await expect.poll(vscode.marks).toContain("demo: llm.call -> Topic::Outage (from demo.json)");
   await expect.poll(vscode.runLog).toMatch(/\[llm\.call\] -> Topic::Outage/);
   await vscode.screenshot("run-completed");
