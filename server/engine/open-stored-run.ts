@@ -67,7 +67,8 @@ export function reportOf({ nameFile }: Workspace, stored: Stored, detail?: Parti
   const workflow = { run_id: start.id, workflow_name: start.name, step: start.only };
   const reporter = new Reporter({ files: new Map(), summary, workflow }, detail);
   const context = { journal, reporter, nameStored: (path: string) => nameFile(resolvePath(folder, path)) };
-  const { error, notes } = readEnding(journal, stop?.ending);
+  const { error: lastError, notes } = readEnding(journal, journal.state.ending);
+  const error = stop && lastError;
   for (const note of notes) reporter.notes.add(note);
   const steps = outlineOf(journal).flatMap(({ id }) => storedStepReport(context, id) ?? []);
   const ending = { status: stop?.status ?? "failed", error: error && restoreError(context, error), steps, durationMs };
@@ -86,6 +87,7 @@ export function record(workspace: Workspace, stored: Stored, added: readonly Ent
   const all = [...entries];
   const journal = new Journal(stored.journal.state, [file, { append: (entry) => all.push(entry) }], file);
   const { stop, steps, durationMs } = journal.state;
+  const { notes } = readEnding(journal, journal.state.ending);
   const at = new Date(workspace.host.now()).toISOString();
   for (const entry of added) journal.add(entry);
   const [step, gate] = [...steps].find(([, { decision }]) => decision?.granted === false) ?? [];
@@ -93,11 +95,11 @@ export function record(workspace: Workspace, stored: Stored, added: readonly Ent
     const message = `the gate \`${step}\` was rejected`;
     const error = { kind: "GateRejected", message, summary: message, location: null, stack: [], frame_count: 0, step };
     journal.add({ kind: "step-end", step, status: "failed", error, confidence: gate?.end?.confidence });
-    const ending = endingOf(journal, error, readEnding(journal, stop?.ending).notes);
+    const ending = endingOf(journal, error, notes);
     journal.add({ kind: "stop", at, status: "failed", isInDoubt: false, durationMs, ending });
   } else {
     // A journal ends with how its run stands, which is what makes it last and what a listing reads.
-    const ending = stop?.ending ?? endingOf(journal, undefined, []);
+    const ending = stop?.ending ?? endingOf(journal, undefined, notes);
     journal.add({
       kind: "stop",
       at,

@@ -12,7 +12,13 @@ import { Journal } from "../run/journal";
 import type { PlannedStep, RunMode, WorkflowPlan } from "../run/plan";
 import { planWorkflow } from "../run/planning/plan-workflow";
 import type { PreparedRun } from "../run/planning/prepare-run";
-import { changedSources, keepSources, requireUnchanged, sourcesOfRun } from "../run/planning/run-sources";
+import {
+  changedSources,
+  describeChange,
+  keepSources,
+  requireUnchanged,
+  sourcesOfRun,
+} from "../run/planning/run-sources";
 import { failedReport } from "../run/reporter";
 import { restoreType, toStoredJson } from "../run/stored-values";
 import { firstInDoubt } from "../run/workflow/going-on";
@@ -113,7 +119,8 @@ export async function resume(
     steps: plan.steps.filter(({ id }) => state.steps.get(id)?.end?.status !== "completed"),
   };
   const report = await withEffects(workspace, run, unfinished, options, bundleFolderOf(outer, stored), (hooks) => {
-    const earlierNotes = readEnding(stored.journal, state.stop?.ending).notes;
+    const earlierNotes = [...readEnding(stored.journal, state.ending).notes];
+    if (changed) earlierNotes.push(describeChange(stored.journal, changed));
     const bundle = reopenBundle(outer, stored, open.entries);
     const journal = new Journal(state, [open.file, bundle ?? []].flat(), open.file);
     if (changed) keepSources(journal, changed);

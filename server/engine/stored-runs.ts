@@ -176,6 +176,7 @@ function requireWaiting({ journal }: Stored, id: string, noun: "gate" | "trigger
 function decide(workspace: Workspace, stored: Stored, gate: string, request: DecisionRequest): Approval {
   const { granted, approver = stored.records.systemUser(), reason, expect } = request;
   requireWaiting(stored, gate, "gate");
+  if (approver.trim() === "") throw new UsageProblem("The approver's name is empty, and a decision needs one.");
   const hash = stored.journal.state.steps.get(gate)?.end?.question?.hash;
   if (expect !== undefined && expect.toLowerCase() !== hash)
     throw new UsageProblem(

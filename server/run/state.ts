@@ -202,6 +202,8 @@ export interface RunState {
   session?: SessionEntry;
   /** Absent while a session is under way, and after one was killed. */
   stop?: StopEntry | undefined;
+  /** Of the last stop. Its notes must outlast a later session that is killed. */
+  ending?: Kept;
   durationMs: number;
 }
 
@@ -263,6 +265,7 @@ export function apply(state: RunState, entry: Entry): void {
     state.stop = undefined;
   } else if (entry.kind === "stop") {
     state.stop = entry;
+    state.ending = entry.ending;
     state.durationMs = entry.durationMs;
   }
 }

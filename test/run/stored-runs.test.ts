@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import {
   chmodSync,
   cpSync,
@@ -15,7 +16,7 @@ import { JournalFile } from "../../server/run/records/journal-file";
 import { verifyBundle } from "../../server/run/records/verify-bundle";
 import { HandlerFailure } from "../../server/vm/handlers";
 import { storedProject, valuesOf } from "./stored-support";
-import { boruna, folderWith, loopbackServer } from "./support";
+import { BUNDLES, boruna, folderWith, loopbackServer, outputOf } from "./support";
 
 const GATE = { id: "review", kind: "approval_gate", required_role: "lead" };
 const post = (body) => `net_request("https://a.example", "POST", ${body})`;
@@ -150,6 +151,40 @@ describe("changed code", () => {
     const { id, resume, write } = await paused();
     write("workflow.json", { steps });
     await expect(resume(id, { acceptChanges: true })).rejects.toThrow("A run keeps its steps");
+  });
+
+  test("is named to whoever approves again, also after a later kill", async () => {
+    const { id, stored, resume, write, lines, journalPath } = await paused();
+    write("pay.ax", calling('""'));
+    for (const _ of [1, 2]) await resume(id, { acceptChanges: true });
+    writeFileSync(journalPath(id), lines(id).slice(0, -1).join(""));
+    await expect(stored.decide(id, "review", { granted: true, approver: " " })).rejects.toThrow("name is empty");
+    await stored.decide(id, "review", { granted: true });
+    expect((await resume(id)).notes).toEqual(["`pay.ax` has changed since the run began, and that was accepted."]);
+  });
+
+  test("never lowers the threshold of a confidence gate", async () => {
+    const calibration = (lowest) => ({
+      version: 1,
+      examples: Array.from({ length: 200 }, (_, at) => ({ score: at * 5, correct: at * 5 > lowest })),
+    });
+    const confidence_gate = { source_step: "draft", calibration: "past.json", alpha_permille: 100 };
+    const { id, resume, write } = await paused({
+      "workflow.json": { steps: [step("draft"), { ...GATE, confidence_gate }] },
+      "draft.ax": "fn main() -> Int { 600 }",
+      "past.json": calibration(900),
+    });
+    write("past.json", calibration(100));
+    await expect(resume(id, { acceptChanges: true })).rejects.toThrow("and with it the step `review`");
+  });
+
+  test("says so if a stored result no longer fits the parameter that reads it", async () => {
+    const { id, stored, resume, write } = await paused();
+    write("draft.ax", "fn main() -> Int { 1 }");
+    write("pay.ax", "fn main(draft: Int) -> Int { draft }");
+    await resume(id, { acceptChanges: true });
+    await stored.decide(id, "review", { granted: true });
+    expect((await resume(id)).error.summary).toContain("the step `draft` completed before the code changed");
   });
 
   test("cannot carry a result of the old code past `deny_flows`", async () => {
@@ -555,6 +590,30 @@ describe("a replay", () => {
 });
 
 describe("on the command line", () => {
+  test("the prompt of a terminal shows what is approved, and records the decision", async () => {
+    // The pipes pass for a terminal, in a process that is started as users start it.
+    const folder = folderWith({
+      "workflow.json": { steps: [{ id: "draft", source: "a.ax" }, GATE] },
+      "a.ax": 'fn main() -> String { "refund" }',
+      "terminal.cjs": "process.stdin.isTTY = process.stderr.isTTY = true;",
+    });
+    const words = ["-r", "./terminal.cjs", join(BUNDLES, "boruna.cjs"), "workflow", "run", ".", "--data-dir", "store"];
+    const child = spawn(process.execPath, words, { cwd: folder });
+    child.stdin.write("y\n");
+    child.stdout.on("data", (text) => String(text).includes("2 steps") && child.stdin.end());
+    expect((await outputOf(child)).stderr).toMatch(/draft = "refund".*Approve the gate `review`/s);
+    const [id] = readdirSync(join(folder, "store/ax-runs")).filter((name) => name !== ".gitignore");
+    expect((await boruna(folder, `workflow show ${id} --data-dir store`)).stdout).toContain("review: approved by");
+  });
+
+  test("`show` has a trigger's payload once it is given, and does not ask for it again", async () => {
+    const project = withOutside({ "workflow.json": { steps: [{ id: "paid", kind: "external_trigger" }] } });
+    const { run_id: id } = await project.run();
+    await (await project.store()).trigger(id, "paid", "7");
+    const { stdout } = await boruna(project.folder, `workflow show ${id}`);
+    expect(stdout).toMatch(/paid has its payload\n {2}= "7"\npaused\nTo go on:\n {2}boruna workflow resume/);
+  });
+
   test("a pause prints commands that work as they stand, also in a copy of the project", async () => {
     const steps = [
       { id: "draft", source: "a.ax" },

@@ -25,7 +25,7 @@ export function describeStep(view: View, step: StepReport): string[] {
     failed: red("failed"),
     unfinished: yellow("unfinished"),
     awaiting_approval: yellow(step.approval ? "decided" : "awaits approval"),
-    awaiting_external_event: yellow("awaits its event"),
+    awaiting_external_event: yellow(step.value === null ? "awaits its event" : "has its payload"),
   }[step.status];
   const hasProgram = step.input_hash !== undefined;
   const cost = describeDuration(step.duration_ms) + (step.attempt_count > 1 ? `, ${step.attempt_count} attempts` : "");

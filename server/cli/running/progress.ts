@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import type { GateAnswer, GateQuestion } from "../../engine/index";
 import { shorten } from "../../protocol/text";
 import { printable, printLines } from "../terminal";
@@ -67,7 +68,7 @@ export class Progress {
   }
 }
 
-async function askOnTerminal(
+function askOnTerminal(
   { step, role, condition, results, alsoRead }: GateQuestion,
   signal: AbortSignal | undefined,
 ): Promise<GateAnswer> {
@@ -81,7 +82,8 @@ async function askOnTerminal(
     [...(shown.length > 0 ? [`The gate \`${step}\` asks about:`] : []), ...shown, ...other].map(printable),
     process.stderr,
   );
-  const { createInterface } = await import("node:readline");
+  // The command is started from a code cache, where `import()` of a module outside the bundle fails.
+  const { createInterface }: typeof import("node:readline") = createRequire(__filename)("node:readline");
   const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
   let isAnswered = false;
   return new Promise((resolve) => {

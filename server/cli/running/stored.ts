@@ -12,6 +12,9 @@ import { describeApproval } from "./evidence";
 import { openEngine, printReport, readJson } from "./session";
 import { describeWayOn } from "./way-on";
 
+const LIVE_FLAGS_ADVICE =
+  "Give `resume` the run's `--services`, `--providers`, `--model`, `--db` and `--handlers` again. None comes from the store.";
+
 function storeOf({ dataDir }: StoreFlags): Promise<StoredRuns> {
   return openEngine([]).storedRuns(dataDir);
 }
@@ -35,6 +38,7 @@ export async function showRun(id: string, flags: StoreFlags): Promise<void> {
   const view: View = { engine, runs: await engine.runs(), colors: colorsFor(process.stdout) };
   const { workflow_name, mode, policy, started_at, status, error } = report;
   const steps = report.step_order.map((step) => report.step_results[step] as StepReport);
+  const wayOn = describeWayOn(report, flags);
   printLines([
     `${view.colors.bold(printable(workflow_name))}: ${mode} run, policy ${printable(policy)}, id ${id}, started ${started_at}`,
     ...steps.flatMap((step) => [
@@ -42,10 +46,11 @@ export async function showRun(id: string, flags: StoreFlags): Promise<void> {
       ...describeGate(step).map((line) => `  ${printable(line)}`),
     ]),
     ...describeNotes(view, report),
-    ...(error ? describeFailure(view, error) : []),
+    ...(error ? describeFailure(view, error.kind === "CallInDoubt" ? { ...error, call: undefined } : error) : []),
     ...describeDoubt(report).map(printable),
     view.colors.bold(status),
-    ...describeWayOn(report, flags).map(printable),
+    ...wayOn.map(printable),
+    ...(mode === "live" && wayOn.length > 0 ? [LIVE_FLAGS_ADVICE] : []),
   ]);
 }
 

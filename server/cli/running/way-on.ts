@@ -25,13 +25,13 @@ export function describeWayOn(report: WorkflowRunReport | StoredRunReport, flags
   }
   const seeErr = error?.kind === "StepReturnedErr" ? ["To read the Err:", command("show")] : [];
   if (status !== "paused") return [...seeErr, "To go on from where it stopped:", resume()];
-  const decisions = Object.values(report.step_results).flatMap(({ step_id, status, question, approval }) => {
+  const decisions = Object.values(report.step_results).flatMap(({ step_id, status, question, approval, value }) => {
     const step = step_id.startsWith("-")
       ? [...option("data-dir", flags.dataDir), "--", word(step_id)]
       : [word(step_id)];
     const at = (name: string, ...words: string[]): string =>
       step.length > 1 ? ["  boruna workflow", name, id, ...words, ...step].join(" ") : command(name, ...step, ...words);
-    if (status === "awaiting_external_event") return at("trigger", "--payload", "JSON");
+    if (status === "awaiting_external_event") return value === null ? at("trigger", "--payload", "JSON") : [];
     return question && !approval
       ? [...("workflow" in report ? [] : [command("show")]), at("approve", "--expect", question.hash)]
       : [];

@@ -40,6 +40,8 @@ export function sourcesOfRun({ project, host }: Planner, plan: WorkflowPlan): So
       step.kind === "approval_gate"
         ? [step.role, step.condition, step.confidence?.sourceStep, step.confidence?.alphaPermille]
         : undefined;
+    // A lower threshold would let a gate that waits for a person pass without one.
+    if (step.kind === "approval_gate" && step.confidence) gate?.push(step.confidence.thresholdPermille);
     return { id: step.id, kind: step.kind, dependencies: step.dependencies.toSorted(), gate };
   });
   return {
@@ -65,9 +67,7 @@ export function outlineOf(journal: Journal, sources = journal.state.sources.at(-
 
 /** The entry for new sources, or undefined if nothing has changed. Throws a `UsageProblem` for a change that is refused. */
 export function changedSources(journal: Journal, now: SourcesEntry, isAccepted: boolean): SourcesEntry | undefined {
-  const before = (journal.state.sources.at(-1) as SourcesEntry).hashes;
-  const paths = new Set([...Object.keys(before), ...Object.keys(now.hashes)]);
-  const changed = [...paths].filter((path) => before[path] !== now.hashes[path]);
+  const changed = changedPaths(journal, now);
   if (changed.length === 0) return undefined;
   const fact = changeOf(changed);
 
@@ -88,6 +88,16 @@ export function changedSources(journal: Journal, now: SourcesEntry, isAccepted: 
   }
   const isVoided = ({ id, kind }: StepOutline): boolean => kind === "approval_gate" && awaited.has(id);
   return { ...now, voided: outline.filter(isVoided).map(({ id }) => id) };
+}
+
+/** For whoever is asked to approve again, and for the evidence. */
+export function describeChange(journal: Journal, now: SourcesEntry): string {
+  return `${changeOf(changedPaths(journal, now))}, and that was accepted.`;
+}
+
+function changedPaths({ state }: Journal, { hashes }: SourcesEntry): string[] {
+  const before = (state.sources.at(-1) as SourcesEntry).hashes;
+  return Object.keys({ ...before, ...hashes }).filter((path) => before[path] !== hashes[path]);
 }
 
 /** For a run that can no longer be planned. */

@@ -1,10 +1,11 @@
 // A step that runs a program: its attempts, its result, and its replay.
 import type { Retry } from "../../project/workflows/workflow";
-import { fromPlain } from "../../vm/convert/plain";
+import { convertByName, fromPlain } from "../../vm/convert/plain";
 import type { Outcome } from "../../vm/execution";
 import type { RunError } from "../../vm/run-error";
 import type { ValueType } from "../../vm/value-type";
 import { type TypedValue, ValueError } from "../../vm/values/value";
+import { failure as callFailure } from "../failures";
 import type { PlannedParameter, PlannedSourceStep, PlannedStep } from "../plan";
 import { ProgramRun, type RunContext } from "../program-run";
 import { cancellationOf, type Failure } from "../reporter";
@@ -138,7 +139,17 @@ function argumentReader({ plan, journal: { state } }: RunContext, step: PlannedS
     // A demo run of one step passes a trigger that has no payload.
     const isMadeUp = parameter.takes === "payload" && state.steps.get(parameter.source)?.payload === undefined;
     if (isMadeUp && type.kind !== "string") return undefined;
-    return argumentFrom(results.valueOf(parameter.source) as TypedValue, parameter, type);
+    const argument = argumentFrom(results.valueOf(parameter.source) as TypedValue, parameter, type);
+    const source = stepState(state, parameter.source);
+    if (source.attempts === 0 || source.sources >= state.sources.length - 1) return argument;
+    // The checker has held the parameter only against what the step's new code returns.
+    try {
+      return convertByName(argument, type);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      const summary = `the step \`${parameter.source}\` completed before the code changed, and its result does not fit \`${name}\``;
+      throw callFailure(summary, { detail: error.message });
+    }
   };
 }
 

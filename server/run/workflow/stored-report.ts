@@ -1,9 +1,10 @@
 // Reports from a run's state, for the steps that this process did not run.
 import type { LocationJson } from "../../protocol/diagnostics";
 import type { CallReport, ProgramReport, RunError, StepReport, StepStatus } from "../../protocol/run-report";
+import { fromPlain } from "../../vm/convert/plain";
 import type { CallRecord } from "../../vm/event-log";
 import type { CapabilitySite } from "../../vm/handlers";
-import type { FunctionValueType } from "../../vm/value-type";
+import { type FunctionValueType, STRING } from "../../vm/value-type";
 import type { TypedValue } from "../../vm/values/value";
 import type { Journal } from "../journal";
 import type { RunContext } from "../program-run";
@@ -78,7 +79,9 @@ export function storedStepReport(context: StoredContext, id: string): StepReport
   const { end } = state;
   const { hidesValues, maxCalls } = reporter.detail;
   const value = end?.result && !hidesValues ? restoreResult(journal, end.result) : undefined;
-  if (end && !end.program) return waitingStepReport(context, id, value);
+  // A trigger shows its payload as soon as it has one, though it completes only when the run goes on.
+  const payload = state.payload === undefined || hidesValues ? undefined : fromPlain(state.payload, STRING);
+  if (end && !end.program) return waitingStepReport(context, id, value ?? payload);
   const calls: CallReport<string>[] = [];
   for (const each of state.calls.values()) {
     const isCulprit = !each.answer || each.call.number === end?.failedCall;
