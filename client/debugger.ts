@@ -26,10 +26,10 @@ export function registerDebugger(server: Server, askPayload: AskPayload, extensi
 
   /** F5 gives no target without a `launch.json`, and the open file with the usual one. Both mean what its lenses offer. */
   async function withTarget(configuration: DebugConfiguration): Promise<DebugConfiguration | undefined> {
-    const { request, program, inputs } = configuration;
+    const { request, program, inputs, test } = configuration;
     const open = currentEditor()?.document.uri;
     const isOpenFile = typeof program === "string" && open && isSameFile(Uri.file(program), open);
-    if (request && (!isOpenFile || inputs)) return configuration;
+    if (request && (!isOpenFile || inputs || test)) return configuration;
     const target = await pickTarget();
     return target && { ...configuration, program: undefined, ...configurationFor(target) };
   }

@@ -11,6 +11,7 @@ import { createRunLog, registerRunMarks } from "./runs/run-output";
 import { registerStoredRuns } from "./runs/stored-run";
 import { createServer, type Server, startWhenNeeded } from "./server";
 import { payloadAsker } from "./targets";
+import { registerTestExplorer } from "./testing/test-explorer";
 import { registerWhy } from "./why";
 
 let server: Server | undefined;
@@ -30,6 +31,7 @@ export function activate(context: ExtensionContext): void {
     registerPolicyCommands(server),
     registerAppView(server, context.extensionUri),
     registerWorkflowGraph(server, run, context.extensionUri),
+    registerTestExplorer(server),
     registerWhy(server),
     registerDebugger(server, askPayload, context.extensionUri),
     registerNewWorkflow(),

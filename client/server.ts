@@ -1,5 +1,6 @@
 // The connection to the language server: when it starts, what it is told, and what it announces.
 import {
+  type CancellationToken,
   commands,
   type Disposable,
   type Event,
@@ -37,6 +38,7 @@ import {
   type RunQuestion,
   type RunStarted,
 } from "../server/protocol/runs";
+import { TEST_ENDED, type TestEnded } from "../server/protocol/test-report";
 import { FOREIGN_FOLDERS, looksLikeProjectFile, reveal } from "./files";
 
 /** The language server, as the rest of the extension sees it. `request` and `execute` start it if need be. */
@@ -45,7 +47,7 @@ export interface Server {
   stop(): Promise<void>;
   restart(): Promise<void>;
   isRunning(): boolean;
-  request<Result>(method: string, parameters: object): Promise<Result>;
+  request<Result>(method: string, parameters: object, token?: CancellationToken): Promise<Result>;
   execute<Result>(command: string, ...commandArguments: unknown[]): Promise<Result>;
   /** A built-in name or a file's URI, unless the project's files decide. */
   chosenPolicy(): string | undefined;
@@ -56,6 +58,7 @@ export interface Server {
   readonly onPolicyChosen: Event<void>;
   readonly onRunStarted: Event<RunStarted>;
   readonly onRunFinished: Event<RunFinished>;
+  readonly onTestEnded: Event<TestEnded>;
   readonly onStopped: Event<void>;
 }
 
@@ -72,6 +75,7 @@ export function createServer(context: ExtensionContext): Server {
   const policyChosen = new EventEmitter<void>();
   const runStarted = new EventEmitter<RunStarted>();
   const runFinished = new EventEmitter<RunFinished>();
+  const testEnded = new EventEmitter<TestEnded>();
   const stopped = new EventEmitter<void>();
   const client = createClient(context, async (policy) => {
     await context.workspaceState.update(POLICY_KEY, policy);
@@ -81,6 +85,7 @@ export function createServer(context: ExtensionContext): Server {
   client.onNotification(PROJECT_CHANGED, () => projectChanged.fire());
   client.onNotification(RUN_STARTED, (run: RunStarted) => runStarted.fire(run));
   client.onNotification(RUN_FINISHED, (run: RunFinished) => runFinished.fire(run));
+  client.onNotification(TEST_ENDED, (test: TestEnded) => testEnded.fire(test));
   context.subscriptions.push(
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) projectChanged.fire();
@@ -106,9 +111,9 @@ export function createServer(context: ExtensionContext): Server {
     stop,
     restart: () => stop().then(start),
     isRunning: () => client.isRunning(),
-    async request(method, parameters) {
+    async request(method, parameters, token) {
       await start();
-      return client.sendRequest(method, parameters);
+      return client.sendRequest(method, parameters, token);
     },
     async execute(command, ...commandArguments) {
       await start();
@@ -121,6 +126,7 @@ export function createServer(context: ExtensionContext): Server {
     onPolicyChosen: policyChosen.event,
     onRunStarted: runStarted.event,
     onRunFinished: runFinished.event,
+    onTestEnded: testEnded.event,
     onStopped: stopped.event,
   };
 }

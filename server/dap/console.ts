@@ -1,7 +1,7 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import type { PreparedRun } from "../engine";
+import type { PreparedRun, TestRunReport } from "../engine";
 import type { LocationJson } from "../protocol/diagnostics";
-import type { CallReport, RunFinding, RunReport } from "../protocol/run-report";
+import type { CallReport, RunFinding } from "../protocol/run-report";
 import { callLine, errorText, placeText, stackLines } from "../protocol/run-text";
 import { shorten } from "../protocol/text";
 import type { Dialect } from "./dialect";
@@ -56,8 +56,14 @@ export class RunConsole {
     this.line(call.error === undefined ? "stdout" : "stderr", callLine(call, LONGEST_IN_CALL), call.location);
   }
 
-  end(report: RunReport): void {
-    const { notes, error } = report;
+  end(report: TestRunReport<unknown>): void {
+    const { notes, error, verdict } = report;
+    if (verdict) {
+      const { failure } = verdict;
+      if (failure) this.write("stderr", ["The test failed.", ...failure.lines].join("\n"), failure.location);
+      else this.write("stdout", "The test passed.");
+      return;
+    }
     for (const note of notes) this.write("console", `Note: ${note}`);
     if (!error) {
       const last = "step_order" in report ? report.step_results[report.step_order.at(-1) ?? ""] : report;

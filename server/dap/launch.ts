@@ -16,6 +16,8 @@ const ARGUMENTS = z.object({
   run: z.optional(z.string()),
   dataDir: PATH,
   step: z.optional(z.string()),
+  test: z.optional(z.string()),
+  seed: z.optional(z.number()),
   policy: PATH,
   inputs: z.optional(z.record(z.string(), z.unknown())),
   stopOnEntry: z.optional(z.boolean()),

@@ -197,6 +197,6 @@ export class Session {
     this.held = undefined;
     if (this.ending.signal.aborted) this.output.write("stdout", "The run was stopped.");
     else this.output.end(report);
-    return report.status === "completed";
+    return report.verdict ? !report.verdict.failure : report.status === "completed";
   }
 }

@@ -7,12 +7,13 @@ import type { FileContent } from "../project/file-system";
 import { isInside } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { LocationJson } from "../protocol/diagnostics";
-import type { RunReport } from "../protocol/run-report";
 import { locationJson } from "../rules/diagnostics-json";
 import { Breakpoints, lastLineOfFunctionAt } from "../run/debug/breakpoints";
 import { Controller, type DebugClient } from "../run/debug/controller";
 import { debuggeesOf } from "../run/debug/debuggee";
 import type { LocalHooks } from "../run/hooks";
+import type { TestRunReport } from "../run/testing/execute-test";
+import { planTests, testsIn } from "../run/testing/plan-tests";
 import type { Host } from "./host";
 import { createRuns, type PreparedRun } from "./runs";
 import { planStoredStep } from "./stored-runs";
@@ -22,11 +23,15 @@ export type { BreakpointRequest, BreakpointState } from "../run/debug/breakpoint
 export { FAILURES, type Stepping } from "../run/debug/controller";
 export type { Rows, Stop, Variable } from "../run/debug/stop";
 export type { Frame, Thread } from "../vm/debug/debugger";
+export type { TestRunReport };
 
 /** It names a `program`, or a `step` of a `workflow` or of a stored `run`. */
 export interface DebugRequest extends Pick<OpenOptions, "policy" | "portable" | "folders"> {
   readonly program?: string | undefined;
   readonly inputs?: Readonly<Record<string, string>> | undefined;
+  /** The name of a test in `program`, which is then a test file or a scenario. */
+  readonly test?: string | undefined;
+  readonly seed?: number | undefined;
   readonly workflow?: string | undefined;
   readonly run?: string | undefined;
   readonly dataDir?: string | undefined;
@@ -46,7 +51,7 @@ export interface DebugRun {
   /** For a stored run: its sources that the editor now has otherwise, by real path. */
   readonly changedSources: ReadonlyMap<FileId, ChangedSource>;
   locate(location: Location): LocationJson;
-  execute(): Promise<RunReport>;
+  execute(): Promise<TestRunReport<unknown>>;
   /** Stops at the next statement. */
   pause(): void;
 }
@@ -127,6 +132,7 @@ function planAsEditor(host: Host, request: DebugRequest): { workspace: Workspace
   const workspace = openWorkspace(host, [subject], { ...request, folders: folders?.concat(ownRoot || []) });
   const runs = createRuns(workspace);
   const debug = !noDebug;
+  if (request.test !== undefined) return { workspace, prepared: planTest(workspace, subject, request) };
   if (program) {
     return {
       workspace,
@@ -139,4 +145,13 @@ function planAsEditor(host: Host, request: DebugRequest): { workspace: Workspace
     throw new UsageProblem(`The step \`${step}\` is a gate or a trigger, so it has no code to debug.`);
   }
   return { workspace, prepared };
+}
+
+function planTest(workspace: Workspace, file: FileId, { test: name, seed = 0, noDebug }: DebugRequest): PreparedRun {
+  const test = testsIn(workspace.project, file).find((each) => each.name === name);
+  if (!test) throw new UsageProblem(`\`${workspace.nameFile(file)}\` has no test \`${name}\`.`);
+  const planned = planTests(workspace, file, { seed, debug: !noDebug });
+  const run = planned.plan(test);
+  if (!("basis" in run)) throw new UsageProblem((planned.errors[0] ?? run).message);
+  return run;
 }

@@ -2,10 +2,9 @@
 
 import { type FileId, isTestFile, type Location, subjectOf, testFileOf } from "../language/location";
 import { runnersOf } from "../project/analysis/source-users";
-import { folderOf } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { LocationJson } from "../protocol/diagnostics";
-import type { CallReport } from "../protocol/run-report";
+import type { CallReport, RunReport } from "../protocol/run-report";
 import { callLine } from "../protocol/run-text";
 import { NOT_RUN, type TestListing, type TestReport, type TestResult } from "../protocol/test-report";
 import { locationJson } from "../rules/diagnostics-json";
@@ -16,7 +15,8 @@ import { Coverage } from "../run/testing/coverage";
 import { failureIn, type TestRunReport } from "../run/testing/execute-test";
 import { type PlannedTests, planTests, type Test, testsIn } from "../run/testing/plan-tests";
 import type { TestFailure } from "../run/testing/verdicts";
-import { createRuns } from "./runs";
+import { createRuns, type PreparedRun } from "./runs";
+import { type NewScenario, scenarioOfRun } from "./save-as-test";
 import { openedFiles, type Workspace } from "./workspace";
 
 const GREATEST_SEED = 2 ** 31 - 1;
@@ -49,6 +49,8 @@ export interface Tests {
   list(paths?: readonly FileId[]): TestListing[];
   /** A failed test is a result. Only a request that cannot work throws, with a `UsageProblem`. */
   run(options?: TestOptions): Promise<TestRun>;
+  /** Turns a demo run of a whole workflow into a scenario that expects the same. It writes nothing. */
+  scenarioOfRun(run: PreparedRun, report: RunReport): Promise<NewScenario>;
 }
 
 export function createTests(workspace: Workspace): Tests {
@@ -59,6 +61,7 @@ export function createTests(workspace: Workspace): Tests {
         testsIn(project, file).map((test) => listingOf(workspace, test)),
       ),
     run: (options = {}) => runTests(workspace, options),
+    scenarioOfRun: (run, report) => scenarioOfRun(workspace, run, report),
   };
 }
 
@@ -182,10 +185,7 @@ function filesOf(workspace: Workspace, paths = workspace.paths): { tests: FileId
   const companions = paths.flatMap((path): readonly FileId[] => {
     const role = project.files.kindOf(path) === "file" ? project.roleOf(path) : undefined;
     if (role === "source") return [subjectOf(path) ?? testFileOf(path)];
-    if (role !== "workflow") return [];
-    return project
-      .filesIn(folderOf(path))
-      .filter((file) => project.roleOf(file) === "scenario" && project.workflowTestedBy(file) === path);
+    return role === "workflow" ? project.scenariosOf(path) : [];
   });
   const files = [...new Set([...opened, ...companions.filter((file) => project.files.kindOf(file) === "file")])].sort();
   const scenarios = new Set(files.filter((file) => project.roleOf(file) === "scenario"));

@@ -1,6 +1,6 @@
 import type { FileSpan } from "../../grammar/ast";
 import { locateName, mainOf } from "../language/call-graph";
-import type { FileId, Location } from "../language/location";
+import { type FileId, isTestFile, type Location } from "../language/location";
 import { sourceOf } from "../project/analysis/needs";
 import { WORKFLOW_FILE } from "../project/file-names";
 import { childOf, nameOf } from "../project/paths";
@@ -56,6 +56,7 @@ export function runSubject(project: Project, named: RunTarget): RunSubject {
 
 export function lenses(project: Project, file: FileId): Lens[] {
   const role = project.roleOf(file);
+  if (isTestFile(file)) return [];
   if (role === "source") return [...appLenses(project, file), ...sourceLenses(project, file)];
   return role === "workflow" ? workflowLenses(project, file) : [];
 }

@@ -401,6 +401,9 @@ const TEST_ROWS = {
   },
 } satisfies Record<string, Row>;
 
+/** Their first argument names a capability. */
+export const ANSWERING_BUILTINS: readonly string[] = ["demo_answer", "demo_failure"] satisfies TestBuiltinName[];
+
 const TABLE = { ...REFERENCE_ROWS, ...OWN_ROWS };
 
 const builtinOf = ([name, row]: [string, Row]): Builtin => ({

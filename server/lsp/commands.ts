@@ -40,6 +40,11 @@ export function serveCommands(session: Session, isTrusted: boolean): void {
         return createPolicy(session, file());
       case SERVER_COMMANDS.createDemoAnswers:
         return createDemoAnswers(session, runs.demoAnswers(optionalNumber("run")));
+      case SERVER_COMMANDS.saveAsTest: {
+        const scenario = await runs.lastAsScenario();
+        await session.editor.createFile(scenario.file, scenario.text);
+        return show(session, scenario.file);
+      }
       case SERVER_COMMANDS.showStep: {
         const workflow = session.uris.fileOf(text("workflow"));
         const { definition } = session.analysis.runSubject({ workflow }).placesOf(text("step"));

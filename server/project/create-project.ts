@@ -78,6 +78,7 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
     demo: models.demo,
     scenario: models.scenario,
     workflowTestedBy: roles.workflowTestedBy,
+    scenariosOf: roles.scenariosOf,
     json: (file) => jsonModel(file)?.json,
     problemsIn: (file) => jsonModel(file)?.problems ?? [],
     capabilityNamesIn(file) {

@@ -73,6 +73,7 @@ export interface Project {
   scenario(file: FileId): Scenario | undefined;
   /** The workflow in whose folder, or in whose `tests/`, the file lies. */
   workflowTestedBy(scenario: FileId): FileId | undefined;
+  scenariosOf(workflow: FileId): readonly FileId[];
   /** Any JSON file of ours, under the format of its role. */
   json(file: FileId): JsonDocument | undefined;
   /** What is wrong in a JSON file of ours, judged by its role. */

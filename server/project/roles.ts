@@ -29,6 +29,7 @@ export interface Roles {
   /** Our workflows in the folder and in each one above it, even those that searches skip. */
   workflowsAbove(folder: FileId): readonly FileId[];
   workflowTestedBy(scenario: FileId): FileId | undefined;
+  scenariosOf(workflow: FileId): readonly FileId[];
   calibrationsOf(workflow: FileId): readonly FileId[];
   /** The sources of its steps whose names do not end in `.ax`. A search would miss them. */
   sourcesWithOtherExtensions(workflow: FileId): readonly FileId[];
@@ -100,6 +101,11 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
       .find((workflow) => exists(workflow) && roleOf(workflow));
   }
 
+  function scenariosOf(workflow: FileId): FileId[] {
+    const found = search.candidatesIn(folderOf(workflow)).files.filter((file) => file.endsWith(SCENARIO_ENDING));
+    return found.filter((file) => roleOf(file) === "scenario" && workflowTestedBy(file) === workflow);
+  }
+
   /** Other tools keep files such as `tsconfig.test.json` at the top of a project, where a workflow may lie too. */
   function isOurScenario(file: FileId): boolean {
     const workflow = workflowTestedBy(file);
@@ -167,7 +173,15 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     return keepList(previous, sources?.filter((source) => !isSourceName(source) && !source.endsWith(".json")) ?? []);
   });
 
-  return { sourcesWithOtherExtensions, roleOf, workflowsIn, workflowsAbove, workflowTestedBy, calibrationsOf };
+  return {
+    sourcesWithOtherExtensions,
+    roleOf,
+    workflowsIn,
+    workflowsAbove,
+    workflowTestedBy,
+    scenariosOf,
+    calibrationsOf,
+  };
 }
 
 /** Keys such as `time` and `random` are common words, so a key without a dot counts only if its value looks like answers. */

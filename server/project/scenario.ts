@@ -5,7 +5,17 @@ import { closestName } from "../language/suggest";
 import { DEMO_FORMAT, type DemoAnswer, type PlainJson, plainJson, readDemo } from "./demo";
 import type { FileProblem, JsonDocument, JsonName } from "./json/document";
 import { anchorOf, nameAt, namesOf, optionalName, propertiesOf, valueAt, writtenText } from "./json/nodes";
-import { arrayOf, CAPABILITY, COUNT, type Format, NON_EMPTY_TEXT, recordOf, type StringShape } from "./json/shape";
+import {
+  arrayOf,
+  CAPABILITY,
+  COUNT,
+  type Format,
+  NON_EMPTY_TEXT,
+  type RecordShape,
+  recordOf,
+  type Shape,
+  type StringShape,
+} from "./json/shape";
 
 /** A `NAME.test.json`: one run of a workflow, and what must come of it. */
 export interface Scenario {
@@ -74,48 +84,57 @@ export function readScenario(json: JsonDocument): Scenario {
 
 /** Whether a key at the top of a file is one of a scenario's, misspelt and misplaced ones included. */
 export function isScenarioKey(key: string): boolean {
-  const keys = [...SHAPE.fields.keys(), ...Object.keys(EXPECTED)];
+  const keys = [...SHAPE.fields.keys(), ...EXPECT_KEYS];
   return keys.includes(key) || closestName(key, keys) !== undefined;
 }
 
 const STEP: StringShape = { type: "string", meaning: "step-reference" };
 
-const EXPECTED = {
-  status: {
-    shape: { type: "string", values: ["completed", "failed", "paused"] },
-    doc: "How the run ends. Without it, `completed`, or `failed` if there is an `error`.",
-  },
-  error: {
-    shape: NON_EMPTY_TEXT,
-    doc: "The kind of error that ends the run, such as `CapabilityDenied`, `GateRejected`, `StepReturnedErr` or `TransientNetwork`.",
-  },
-  steps: {
-    shape: { type: "map", keys: STEP, values: { type: "any" } },
-    doc: "The result of each of these steps, as plain JSON.",
-  },
-  calls: {
-    shape: { type: "map", keys: CAPABILITY, values: COUNT },
-    doc: "How many calls of each of these capabilities are allowed and made.",
-  },
-} as const;
+function expectShape(value: Shape): RecordShape {
+  return recordOf({
+    status: {
+      shape: { type: "string", values: ["completed", "failed", "paused"] },
+      doc: "How the run ends. Without it, `completed`, or `failed` if there is an `error`.",
+    },
+    error: {
+      shape: NON_EMPTY_TEXT,
+      doc: "The kind of error that ends the run, such as `CapabilityDenied`, `GateRejected`, `StepReturnedErr` or `TransientNetwork`.",
+    },
+    steps: {
+      shape: { type: "map", keys: STEP, values: value },
+      doc: "The result of each of these steps, as plain JSON.",
+    },
+    calls: {
+      shape: { type: "map", keys: CAPABILITY, values: COUNT },
+      doc: "How many calls of each of these capabilities are allowed and made.",
+    },
+  });
+}
 
-const SHAPE = recordOf(
-  {
-    policy: {
-      shape: { ...NON_EMPTY_TEXT, meaning: "policy" },
-      doc: "A built-in policy, or the path of a policy file. Without it, the policy in force.",
+const EXPECT_KEYS = [...expectShape({ type: "any" }).fields.keys()];
+
+/** `value` is the shape of a step's result and of a trigger's payload. The editor knows their types. */
+export function scenarioShape(answers: Shape, value: Shape): RecordShape {
+  return recordOf(
+    {
+      policy: {
+        shape: { ...NON_EMPTY_TEXT, meaning: "policy" },
+        doc: "A built-in policy, or the path of a policy file. Without it, the policy in force.",
+      },
+      answers: {
+        shape: answers,
+        doc: "Answers as in `demo.json`, which come before those. Each must be taken by a call.",
+      },
+      approve: { shape: arrayOf(STEP), doc: "The gates that are approved." },
+      reject: { shape: arrayOf(STEP), doc: "The gates that are rejected." },
+      triggers: { shape: { type: "map", keys: STEP, values: value }, doc: "The payload of each trigger." },
+      expect: { shape: expectShape(value), doc: "What must come of the run." },
     },
-    answers: {
-      shape: DEMO_FORMAT.shape,
-      doc: "Answers as in `demo.json`, which come before those. Each must be taken by a call.",
-    },
-    approve: { shape: arrayOf(STEP), doc: "The gates that are approved." },
-    reject: { shape: arrayOf(STEP), doc: "The gates that are rejected." },
-    triggers: { shape: { type: "map", keys: STEP, values: { type: "any" } }, doc: "The payload of each trigger." },
-    expect: { shape: recordOf(EXPECTED), doc: "What must come of the run." },
-  },
-  Object.fromEntries(Object.keys(EXPECTED).map((key) => [key, "It belongs in `expect`."])),
-);
+    Object.fromEntries(EXPECT_KEYS.map((key) => [key, "It belongs in `expect`."])),
+  );
+}
+
+const SHAPE = scenarioShape(DEMO_FORMAT.shape, { type: "any" });
 
 /** It is strict, since a misspelt expectation would pass for ever. */
 export const SCENARIO_FORMAT: Format = { title: "scenario", isStrict: true, shape: SHAPE };

@@ -16,6 +16,8 @@ export const SERVER_COMMANDS = {
   createPolicy: "boruna.createPolicy",
   /** `{ run }`, or nothing for the last run. Adds its calls to `demo.json`, shows it, and answers its URI. */
   createDemoAnswers: "boruna.createDemoAnswers",
+  /** No argument. Writes the last run of a whole workflow as a scenario, shows it, and answers its URI. */
+  saveAsTest: "boruna.saveAsTest",
   /** `{ workflow, step }`. Shows the step in `workflow.json`. */
   showStep: "boruna.showStep",
   /** `{ file, rule, title, offset }`. Applies the quick fix of that title nearest to the offset, as it is now. */

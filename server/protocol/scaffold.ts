@@ -1,4 +1,4 @@
-/** The files of a new workflow that checks clean and runs, by their paths. The editor and `boruna new` both write them. */
+/** The files of a new workflow that runs and passes its tests, by their paths. The editor and `boruna new` both write them. */
 export function scaffoldFiles(name: string): Readonly<Record<string, string>> {
   return {
     "workflow.json": workflowNamed(name),
@@ -6,6 +6,10 @@ export function scaffoldFiles(name: string): Readonly<Record<string, string>> {
     "demo.json": DEMO_ANSWERS,
     "steps/fetch.ax": FETCH_STEP,
     "steps/summarize.ax": SUMMARIZE_STEP,
+    "steps/fetch_test.ax": FETCH_TESTS,
+    "tests/summarizes.test.json": SUMMARIZES,
+    "tests/server-is-down.test.json": SERVER_IS_DOWN,
+    "tests/denied.test.json": DENIED,
   };
 }
 
@@ -79,5 +83,42 @@ fn summarize(prompt: String, model: String) -> Summary !{llm.call} {
 // The parameters of \`main\` are the step's \`inputs\` in workflow.json.
 fn main(article: Article) -> Summary !{llm.call} {
     summarize("Summarize this article: " ++ article.text, "ollama/llama3")
+}
+`;
+
+const FETCH_TESTS = `// A test sees the items of fetch.ax. Run it from the gutter, or with \`boruna test\`.
+fn test_the_article_is_read_from_the_reply() !{net.fetch} {
+    let article = Article { title: "Ants", text: "They farm." }
+    demo_answer("net.fetch", json_encode(article))
+    assert_eq(main(), Ok(article))
+}
+
+fn test_a_reply_that_is_no_json_is_an_error() -> Bool !{net.fetch} {
+    demo_answer("net.fetch", "<html>")
+    match main() {
+        Ok(_) => false,
+        Err(_) => true,
+    }
+}
+`;
+
+const SUMMARIZES = `{
+  "answers": { "llm.call": [{ "result": { "headline": "Bees count", "keywords": ["bees"] } }] },
+  "expect": {
+    "steps": { "summarize": { "headline": "Bees count", "keywords": ["bees"] } },
+    "calls": { "llm.call": 1, "net.fetch": 1 }
+  }
+}
+`;
+
+const SERVER_IS_DOWN = `{
+  "answers": { "net.fetch": [{ "status": 503 }] },
+  "expect": { "status": "failed", "error": "TransientNetwork", "calls": { "llm.call": 0 } }
+}
+`;
+
+const DENIED = `{
+  "policy": "deny-all",
+  "expect": { "status": "failed", "error": "CapabilityDenied", "calls": { "net.fetch": 0 } }
 }
 `;

@@ -56,3 +56,26 @@ export function noTestsMessage(filter: string | undefined): string {
   if (filter) return `No test has \`${filter}\` in its name.`;
   return "No test was found. A test is a function named `test_…` in a file `NAME_test.ax`, or a file `NAME.test.json` in a workflow's folder or its `tests/`.";
 }
+
+/** Request to the language server: nothing to `TestListing[]`. Here and below, each file is a URI. */
+export const LIST_TESTS = "boruna/listTests";
+
+/** Request to the language server: `RunTestsParameters` to `TestReport`. */
+export const RUN_TESTS = "boruna/runTests";
+
+/** Notification from the language server: `TestEnded`. */
+export const TEST_ENDED = "boruna/testEnded";
+
+export interface RunTestsParameters {
+  /** The client's own, to tell the results of its runs apart. */
+  readonly id?: number;
+  /** Without it, every test. */
+  readonly tests?: readonly Pick<TestListing, "file" | "name">[] | undefined;
+  readonly coverage?: boolean | undefined;
+  readonly seed?: number | undefined;
+}
+
+export interface TestEnded {
+  readonly id: number | undefined;
+  readonly result: TestResult;
+}

@@ -80,6 +80,8 @@ function restsOn(project: Project, file: FileId, steps: ReadonlySet<string> | un
       });
       return [...tested, ...imported];
     }
+    case "scenario":
+      return [project.workflowTestedBy(file) ?? []].flat();
     case "manifest": {
       const manifest = project.manifest(file);
       return manifest ? project.dependenciesOf(manifest).flatMap((each) => each.manifest?.file ?? []) : [];

@@ -13,6 +13,7 @@ import { ProgramRun, type RunContext } from "./program-run";
 import { type Ending, Reporter } from "./reporter";
 import { argumentFromText } from "./step-arguments";
 import { executeTest } from "./testing/execute-test";
+import { recordRun } from "./testing/record-scenario";
 import { executeSteps } from "./workflow/execute-steps";
 
 /** Runs a plan in this process, from where its state has come. */
@@ -24,7 +25,7 @@ export async function executePlan(
 ): Promise<RunReport<string>> {
   if (plan.test) {
     const execute = (added: EngineHooks) => executePlan(machine, { ...plan, test: undefined }, journal, added);
-    return executeTest(plan, plan.test, execute, hooks);
+    return plan.test === "record" ? recordRun(plan, execute, hooks) : executeTest(plan, plan.test, execute, hooks);
   }
   const reporter = new Reporter(plan.basis, hooks.detail);
   const demo =

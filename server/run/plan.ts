@@ -21,8 +21,8 @@ export interface PlanBase {
   /** For each program. */
   readonly maxSteps: number | undefined;
   readonly basis: ReportBasis;
-  /** Makes the run a test, whose report has a verdict. */
-  readonly test?: PlannedTest | undefined;
+  /** Makes the run a test, whose report has a verdict, or has it write down what a scenario needs. */
+  readonly test?: PlannedTest | "record" | undefined;
 }
 
 /** One program holds all of an app's functions, so that a state may hold function values. */

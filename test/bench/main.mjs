@@ -8,6 +8,7 @@ import { benchLanguageServer } from "./language-server.mjs";
 import { benchLive } from "./live.mjs";
 import { benchMcp } from "./mcp.mjs";
 import { benchStoredRuns } from "./stored-runs.mjs";
+import { benchTests } from "./tests.mjs";
 import { benchVm } from "./vm.mjs";
 
 const PARTS = {
@@ -17,6 +18,7 @@ const PARTS = {
   stored: benchStoredRuns,
   commands: benchCommands,
   flows: benchFlows,
+  tests: benchTests,
   lsp: benchLanguageServer,
   mcp: benchMcp,
   dap: benchDebugger,

@@ -9,6 +9,7 @@ test("a new workflow checks clean, is formatted, and runs on its own demo answer
   const { diagnostics } = boruna("check flows --json").json();
   expect(diagnostics.filter(({ rule }) => rule !== "reference-rejects")).toEqual([]);
   expect(boruna("fmt --check flows").status).toBe(0);
+  expect(boruna("test flows --json").json()).toMatchObject({ status: "passed", passed: 5 });
   expect(boruna("workflow run flows/größe --json").json()).toMatchObject({
     status: "completed",
     workflow_name: "größe",

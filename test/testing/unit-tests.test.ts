@@ -145,7 +145,7 @@ describe("answers", () => {
   it.each([
     ['let _ = main("a")', 'The test has no answer for `llm_call("a", "box/small")`.'],
     ['demo_answer("llm.call", "never")', "No call took this answer for `llm.call`."],
-    ['demo_answer("llm.cal", "x")', "There is no capability `llm.cal`.\nDid you mean `llm.call`?"],
+    ['demo_answer("llm" ++ ".cal", "x")', "There is no capability `llm.cal`.\nDid you mean `llm.call`?"],
     [
       'demo_answer("llm.call", 4)\n let _ = main("a")',
       "the test's answer does not fit, as `llm_call` returns `String`",
@@ -162,6 +162,11 @@ describe("answers", () => {
     const body = `() !{net.fetch} { ${reply}\n demo_failure("net.fetch", "down")\n demo_answer("net.fetch", "")\n assert_eq([get(), get(), get()], [404, 0, 200]) }`;
     expect(await messageOf(body, get)).toBeNull();
     expect(await messageOf("() !{net.fetch} { assert_eq(get(), 0) }", get)).toContain("has no answer");
+  });
+
+  it("for a misspelt capability are a finding", () => {
+    const files = { "a_test.ax": 'fn test_it() { demo_failure("llm.cal", "") }' };
+    expect(findingsOf(files)).toEqual([expect.stringContaining("unknown-capability")]);
   });
 
   it("are values of the host function's type", async () => {

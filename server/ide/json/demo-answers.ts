@@ -1,4 +1,5 @@
-// The answers in `demo.json` have the types of the calls that take them. Completion, hover and rename go by those types.
+// The answers in `demo.json` and in scenarios have the types of the calls that take them. Completion, hover and rename go by those types.
+
 import type { Node } from "jsonc-parser";
 import { findCapability } from "../../capabilities/capabilities";
 import { jsonKeyOf } from "../../language/data-types";
@@ -7,22 +8,25 @@ import type { FileId } from "../../language/location";
 import { showSlot } from "../../language/show";
 import { type DeclaredType, isDeclared, membersOf, type Type, type TypedSlot, variantsOf } from "../../language/types";
 import { answerTypesOf, type Taker, takersBeside, takersOf } from "../../project/analysis/demo-takers";
+import { parametersOf, resultTypeOf } from "../../project/analysis/step-parameters";
 import { ANSWER_FIELDS, demoShape } from "../../project/demo";
 import type { JsonDocument } from "../../project/json/document";
 import { itemsOf, nameAt, propertiesOf, stringOf, valueAt } from "../../project/json/nodes";
-import { arrayOf, type PlainShape, recordOf, type Shape, TEXT } from "../../project/json/shape";
+import { arrayOf, type PlainShape, plainShape, recordOf, type Shape, TEXT } from "../../project/json/shape";
 import type { Project } from "../../project/project";
+import { scenarioShape } from "../../project/scenario";
 import type { TextEdit } from "../../project/text-edit";
 import { filesAround } from "../search";
 
 const USUAL_HEADERS = ["content-type", "retry-after", "location", "link", "etag"];
 
-/** A `demo.json` with a format that knows the program's types. Any other file stays as it is. */
+/** A `demo.json` or a scenario, with a format that knows the program's types. Any other file stays as it is. */
 export function withAnswerTypes(project: Project, json: JsonDocument): JsonDocument {
-  if (project.roleOf(json.file) !== "demo") return json;
+  const role = project.roleOf(json.file);
+  if (role !== "demo" && role !== "scenario") return json;
   const pick = (answer: Node | undefined): PlainShape => {
     const capability = capabilityOf(answer);
-    const takers = takersBeside(project, json.file);
+    const takers = takersFor(project, json.file);
     const { args, result, error, status, headers } = ANSWER_FIELDS;
     const names = takers.flatMap(({ name, parameterOf }) => (parameterOf ? name : []));
     return recordOf({
@@ -35,7 +39,12 @@ export function withAnswerTypes(project: Project, json: JsonDocument): JsonDocum
       error,
     });
   };
-  return { ...json, format: { ...json.format, shape: demoShape({ type: "choice", pick }) } };
+  const answers = demoShape({ type: "choice", pick });
+  const ofStep: Shape = {
+    type: "choice",
+    pick: (node) => plainShape(shapeOf(typesOfStepValue(project, json.file, node)), node),
+  };
+  return { ...json, format: { ...json.format, shape: role === "demo" ? answers : scenarioShape(answers, ofStep) } };
 }
 
 /** Renames a field or a variant of the owners in the answers that have their types. */
@@ -64,6 +73,8 @@ export function renameMemberInAnswers(
       for (const { key, value } of propertiesOf(node)) visit(value, typesUnder(types, key.value));
     };
     for (const answer of answersIn(json)) visit(valueAt(answer, "result"), typesOfAnswer(takers, answer));
+    const byStep = [valueAt(json.root, "triggers"), valueAt(valueAt(json.root, "expect"), "steps")];
+    for (const { value } of byStep.flatMap(propertiesOf)) visit(value, typesOfStepValue(project, json.file, value));
     return edits;
   });
 }
@@ -86,7 +97,7 @@ export function renameParameterInAnswers(
 }
 
 export function answersIn(json: JsonDocument): Node[] {
-  return propertiesOf(json.root).flatMap(({ value }) => itemsOf(value));
+  return propertiesOf(valueAt(json.root, "answers") ?? json.root).flatMap(({ value }) => itemsOf(value));
 }
 
 export function capabilityOf(answer: Node | undefined) {
@@ -95,9 +106,27 @@ export function capabilityOf(answer: Node | undefined) {
 
 function demosAround(project: Project, from: FileId): { json: JsonDocument; takers: Taker[] }[] {
   return filesAround(project, from).flatMap((file) => {
-    const json = project.roleOf(file) === "demo" ? project.json(file) : undefined;
-    return json ? { json, takers: takersBeside(project, file) } : [];
+    const role = project.roleOf(file);
+    const json = role === "demo" || role === "scenario" ? project.json(file) : undefined;
+    return json ? { json, takers: takersFor(project, file) } : [];
   });
+}
+
+function takersFor(project: Project, file: FileId): Taker[] {
+  return takersBeside(project, (project.roleOf(file) === "scenario" && project.workflowTestedBy(file)) || file);
+}
+
+/** In a scenario, under a step's id: the types of its result, or those in which later steps take a trigger's payload. */
+function typesOfStepValue(project: Project, scenario: FileId, value: Node | undefined): Type[] {
+  const workflow = project.workflow(project.workflowTestedBy(scenario) ?? scenario);
+  const step = workflow?.stepNamed(stringOf(value?.parent?.children?.[0]) ?? "");
+  if (!workflow || !step) return [];
+  if (step.kind !== "source") {
+    const parameters = workflow.steps.flatMap((each) => parametersOf(project, workflow, each));
+    return parameters.flatMap(({ source, type }) => (source === step ? type : []));
+  }
+  const result = resultTypeOf(project, step);
+  return result.kind === "result" ? [result.ok, result] : [result];
 }
 
 function typesOfAnswer(takers: readonly Taker[], answer: Node | undefined): Type[] {

@@ -14,6 +14,7 @@ import { describePackage } from "../packages";
 import type { Hover } from "../results";
 import { withAnswerTypes } from "./demo-answers";
 import { dependencyNamedBy, functionNamedBy, meaningfulNameAt, pathNamedBy, stepNameIn } from "./names";
+import { workflowNamedIn } from "./step-names";
 
 const MAX_STEPS_NAMED = 10;
 
@@ -35,7 +36,7 @@ function describeName(project: Project, json: JsonDocument, name: MeaningfulName
     case "step-id":
     case "step-reference":
     case "input-reference": {
-      const workflow = project.workflow(json.file);
+      const workflow = workflowNamedIn(project, json.file);
       const step = workflow?.stepNamed(stepNameIn(json, name)?.text ?? "");
       return workflow && step && describeStep(project, workflow, step);
     }

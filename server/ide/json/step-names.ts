@@ -53,7 +53,7 @@ export function stepNamesAt(project: Project, file: FileId, offset: number): Ste
       );
   }
   const name = meaningfulNameAt(project, file, offset);
-  const workflow = project.roleOf(file) === "workflow" ? project.workflow(file) : undefined;
+  const workflow = workflowNamedIn(project, file);
   if (!name || !workflow) return [];
   if (name.meaning === "input-name") return [{ kind: "input", workflow, declaration: name, origin: name.location }];
   const step = stepNameIn(workflow.json, name);
@@ -61,10 +61,21 @@ export function stepNamesAt(project: Project, file: FileId, offset: number): Ste
   return step && declaration ? [{ kind: "step", workflow, declaration, origin: step.location }] : [];
 }
 
-/** Edges, `depends_on`, inputs, confidence gates, parameters and `step_input` calls. With `only`, just those in that file, which is much quicker. */
+/** The workflow whose steps a JSON file names: the file itself, or the one that a scenario tests. */
+export function workflowNamedIn(project: Project, file: FileId): Workflow | undefined {
+  const role = project.roleOf(file);
+  const named = role === "scenario" ? project.workflowTestedBy(file) : role === "workflow" ? file : undefined;
+  return named && project.workflow(named);
+}
+
+/** Edges, `depends_on`, inputs, confidence gates, scenarios, parameters and `step_input` calls. With `only`, just those in that file, which is much quicker. */
 export function occurrencesOfStepName(project: Project, name: StepName, only?: FileId): Occurrence[] {
   const { kind, workflow, declaration } = name;
-  const inWorkflow = (kind === "step" ? workflow.json.names : [])
+  const scenarios = only
+    ? [only].filter((file) => project.roleOf(file) === "scenario")
+    : project.scenariosOf(workflow.file);
+  const documents = [workflow.json, ...scenarios.flatMap((file) => project.json(file) ?? [])];
+  const inJson = (kind === "step" ? documents.flatMap(({ names }) => names) : [])
     .flatMap((each) => (each.meaning === "step-id" ? [] : (stepNameIn(workflow.json, each) ?? [])))
     .filter(({ text }) => text === declaration.text);
   const reads = only
@@ -77,9 +88,7 @@ export function occurrencesOfStepName(project: Project, name: StepName, only?: F
     .flatMap(({ location, isParameter }) =>
       isParameter ? highlights(project, location.file, location.start) : location,
     );
-  const uses = new Map(
-    [...inWorkflow.map(({ location }) => location), ...inSource].map((each) => [placeKey(each), each]),
-  );
+  const uses = new Map([...inJson.map(({ location }) => location), ...inSource].map((each) => [placeKey(each), each]));
   const all: Occurrence[] = [
     { ...declaration.location, role: "declaration" },
     ...[...uses.values()].map((location): Occurrence => ({ ...location, role: "read" })),

@@ -14,6 +14,7 @@ import { describeCapability } from "../capability-hover";
 import { paragraph, prose } from "../markup";
 import type { Completion } from "../results";
 import { suggestEnds, suggestFields, suggestTargets, suggestTrusted } from "./policy-suggestions";
+import { workflowNamedIn } from "./step-names";
 
 /** A string that may stand at a place. `value` is what follows it, if it is a key. */
 export type Suggestion = Pick<Completion, "label" | "kind" | "detail" | "documentation"> & { readonly value?: string };
@@ -31,7 +32,10 @@ export function suggestStrings(
     case "capability":
       return withoutSiblings(place, capabilities());
     case "step-reference":
-      return withoutSiblings(place, otherSteps(json, place, ""));
+      return withoutSiblings(
+        place,
+        project.roleOf(json.file) === "scenario" ? stepsForScenario(project, json, place) : otherSteps(json, place, ""),
+      );
     case "input-reference":
       return otherSteps(json, place, ".result");
     case "source-path":
@@ -103,6 +107,11 @@ function otherSteps(json: JsonDocument, { path }: JsonPlace, suffix: string): Su
   return json.names
     .filter(({ meaning, text }) => meaning === "step-id" && text !== ownId)
     .map(({ text }) => ({ label: text + suffix, kind: "value" }));
+}
+
+function stepsForScenario(project: Project, { file }: JsonDocument, { path: [key] }: JsonPlace): Suggestion[] {
+  const wanted = key === "expect" ? "source" : key === "triggers" ? "external_trigger" : "approval_gate";
+  return values(workflowNamedIn(project, file)?.steps.flatMap(({ id, kind }) => (kind === wanted ? id : [])) ?? []);
 }
 
 function sources(project: Project, folder: FileId): Suggestion[] {

@@ -5,7 +5,7 @@ import { walk } from "../../../grammar/walk";
 import { findBuiltin } from "../../language/builtins";
 import { importedModules } from "../../language/call-graph";
 import { checkModule } from "../../language/check-module";
-import { overlaps, touches } from "../../language/location";
+import { isTestFile, overlaps, touches } from "../../language/location";
 import type { Local, Module, Referent } from "../../language/module";
 import {
   BUILTIN_RECORDS,
@@ -56,7 +56,8 @@ function skippedUse(proposal: Proposal): string | undefined {
 function takenName(proposal: Proposal): string | undefined {
   const { referent, newName } = proposal;
   const isValue = referent.kind === "local" || referent.kind === "function";
-  if (isValue && findBuiltin(newName)) return `\`${newName}\` is the name of a builtin.`;
+  if (isValue && findBuiltin(newName, proposal.mentions.find(({ module }) => isTestFile(module.file))?.module.file))
+    return `\`${newName}\` is the name of a builtin.`;
   switch (referent.kind) {
     case "local":
       return repeatedParameter(proposal, referent) ?? changedBinding(proposal);
@@ -84,7 +85,7 @@ function takenMember(owner: DeclaredType, what: string, name: string): string | 
 function clash({ project, target, newName, mentions }: Proposal, what: "function" | "type"): string | undefined {
   const declaring = new Set(mentions.filter(({ role }) => role === "declaration").map(({ module }) => module.file));
   for (const module of modulesMentioning(project, target.module, ["import", target.name.text])) {
-    const sees = newName === "main" ? [module] : [module, ...importedModules(module)];
+    const sees = newName === "main" ? [module, module.subject ?? []].flat() : [module, ...importedModules(module)];
     if (!sees.some(({ file }) => declaring.has(file))) continue;
     for (const owner of sees) {
       const namesake = what === "function" ? owner.functionNamed(newName) : owner.typeNamed(newName);
@@ -122,7 +123,9 @@ function undecidedMessage(proposal: Proposal, owner: EnumType): string | undefin
 function unimportableMain(proposal: Proposal): string | undefined {
   const { referent, newName, mentions } = proposal;
   if (newName !== "main" || referent.kind !== "function") return undefined;
-  const importer = mentions.find(({ module }) => module.file !== referent.signature.file);
+  const importer = mentions.find(
+    ({ module }) => ![module.file, module.subject?.file].includes(referent.signature.file),
+  );
   return (
     importer && `An import does not bring \`main\`, so the use at ${placeOfMention(proposal, importer)} would break.`
   );
@@ -156,7 +159,13 @@ function repeatedParameter({ target, newName }: Proposal, local: Local): string 
 function changedBinding(proposal: Proposal): string | undefined {
   const { target, edits, newName } = proposal;
   const { file, tree, imports } = target.module;
-  const renamed = checkModule(file, parse(applyEdits(tree.text, edits), tree), imports, target.module);
+  const renamed = checkModule(
+    file,
+    parse(applyEdits(tree.text, edits), tree),
+    imports,
+    target.module,
+    target.module.subject,
+  );
   const after = placedFunctionAt(renamed, target.base + target.checked.item.start);
   const bindings = after ? bindingsIn(after) : [];
   const changed = bindingsIn(target).findIndex((binding, index) => binding !== bindings[index]);

@@ -1,4 +1,5 @@
 // Demo runs of the text in the buffers, from the command to the last word about them.
+
 import { once } from "node:events";
 import {
   childOf,
@@ -35,6 +36,7 @@ import { logFailure, refusal, type Session, sendAndForget } from "../session";
 import { serveApps } from "./apps";
 import { offersAfter, runArguments } from "./offers";
 import { programsIn, runView } from "./run-view";
+import { serveTests } from "./tests";
 
 /** How many runs' offers of a `demo.json` stay good. */
 const MAX_DEMO_OFFERS = 8;
@@ -47,6 +49,7 @@ interface Runs {
   cancel(run: number | undefined): void;
   /** Without a number, the last run's. */
   demoAnswers(run: number | undefined): DemoAnswers | undefined;
+  lastAsScenario(): Promise<{ readonly file: FileId; readonly text: string }>;
 }
 
 /** A `demo.json` that answers a run's calls. */
@@ -64,6 +67,7 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
   const demoAnswers = new Map<number, DemoAnswers>();
   let isTrusted = isTrustedAtFirst;
   let lastRun = 0;
+  let lastEnded: { readonly prepared: PreparedRun; readonly report: RunReport } | undefined;
 
   connection.onNotification(TRUST_GRANTED, () => {
     isTrusted = true;
@@ -73,6 +77,7 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
     if (!isTrusted) throw refusal(NOT_TRUSTED);
   }
   serveApps(session, requireTrust);
+  serveTests(session, requireTrust);
 
   async function run(request: RunArguments, token: CancellationToken): Promise<RunReport> {
     requireTrust();
@@ -109,6 +114,7 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
         onStepStart: ({ step, position, total }) =>
           progress?.report(forNotification(`${step} (${position} of ${total})`)),
       });
+      lastEnded = { prepared, report };
       const text = report.demo_starter ?? report.demo_update;
       demoAnswers.delete(started.run - MAX_DEMO_OFFERS);
       const demo = prepared.plan?.demo;
@@ -147,6 +153,11 @@ export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer:
       for (const [number, controller] of active) if (wanted === undefined || wanted === number) controller.abort();
     },
     demoAnswers: (wanted) => demoAnswers.get(wanted ?? lastRun),
+    async lastAsScenario() {
+      if (!lastEnded) throw refusal("A test is saved from a run of a whole workflow. Run one first.");
+      const { prepared, report } = lastEnded;
+      return (await session.engine.tests()).scenarioOfRun(prepared, report);
+    },
   };
 }
 

@@ -9,7 +9,7 @@ import {
   outermostIn,
   type PlacedFunction,
 } from "../../language/call-graph";
-import type { FileId, Location } from "../../language/location";
+import { type FileId, isTestFile, type Location } from "../../language/location";
 import { type CallRoute, firstRouteFrom, type PlacedUse, routesFrom } from "../../language/routes";
 import { inBackticks } from "../../protocol/text";
 import type { Manifest } from "../packages/manifest";
@@ -137,7 +137,7 @@ export function whyWithin(project: Project, files: readonly FileId[], name: Capa
     if (role === "workflow") return project.workflow(file)?.steps.map((step) => whyStep(project, step, name)) ?? [];
     const manifest = role === "manifest" ? project.manifest(file) : undefined;
     if (manifest) return [whyPackage(project, manifest, name)];
-    const module = role === "source" && !isCovered(file) ? project.module(file) : undefined;
+    const module = role === "source" && !isCovered(file) && !isTestFile(file) ? project.module(file) : undefined;
     if (!module) return [];
     const main = mainOf(module);
     return main

@@ -1,6 +1,8 @@
+import { walk } from "../../../grammar/walk";
 import { type CapabilityName, findCapability } from "../../capabilities/capabilities";
+import { ANSWERING_BUILTINS } from "../../language/builtins";
 import { locate } from "../../language/call-graph";
-import type { FileId, Location } from "../../language/location";
+import { type FileId, isTestFile, type Location } from "../../language/location";
 import type { Module } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
@@ -23,7 +25,7 @@ export const unknownCapability: Rule = {
         reports.push(unknown(name.text, locate(module, item, name), "choice", spell));
       }
     }
-    return reports;
+    return isTestFile(module.file) ? [...reports, ...inQueuedAnswers(module)] : reports;
   },
 
   file(file: FileId, project: Project): Report[] {
@@ -37,6 +39,21 @@ export const unknownCapability: Rule = {
       .map(({ text, location }) => unknown(text, location, kind, (meant) => meant));
   },
 };
+
+function inQueuedAnswers(module: Module): Report[] {
+  const reports: Report[] = [];
+  for (const checked of module.functions) {
+    walk(checked.item, (node) => {
+      if (node.kind !== "call" || node.callee.kind !== "reference" || !ANSWERING_BUILTINS.includes(node.callee.text))
+        return;
+      const [name] = node.arguments;
+      if (name?.kind !== "string" || findCapability(name.value) || checked.referentOf(node.callee)?.kind !== "builtin")
+        return;
+      reports.push(unknown(name.value, locate(module, checked.item, name), "choice", (meant) => `"${meant}"`));
+    });
+  }
+  return reports;
+}
 
 function unknown(
   written: string,

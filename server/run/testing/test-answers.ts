@@ -16,7 +16,7 @@ import type { HttpReply } from "../failures";
 import type { RunPlan } from "../plan";
 import { type Reporter, sourceArguments } from "../reporter";
 
-const NEED_ANSWERS: readonly CapabilityName[] = ["net.fetch", "llm.call", "db.query", "fs.read"];
+export const NEED_ANSWERS: readonly CapabilityName[] = ["net.fetch", "llm.call", "db.query", "fs.read"];
 
 /** The message is made of whole sentences, one to a line. */
 export function testFault(...lines: readonly string[]): Fault {

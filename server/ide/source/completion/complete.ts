@@ -13,7 +13,7 @@ import {
   snippetCandidates,
   typeNames,
 } from "./keywords";
-import { capabilities, inputNames, packages, parameters, typeOfParameter } from "./listed-names";
+import { answeredCapabilities, capabilities, inputNames, packages, parameters, typeOfParameter } from "./listed-names";
 import { fieldsAfterDot, missingFields, patterns, variantsAfterColons } from "./members";
 
 /** Each of these characters is also typed where nobody wants a list. */
@@ -23,7 +23,7 @@ const OPENED_BY: ReadonlyMap<string, readonly Context["kind"][]> = new Map([
   ["{", ["capability"]],
   [",", ["capability"]],
   ["(", ["parameter"]],
-  ['"', ["package", "input"]],
+  ['"', ["package", "input", "answered-capability"]],
 ]);
 
 export const TRIGGER_CHARACTERS: readonly string[] = [...OPENED_BY.keys()];
@@ -67,6 +67,8 @@ function candidatesFor(context: Context, request: Request): Candidate[] {
       return packages(request, context.item, context.quotes);
     case "input":
       return inputNames(request, context.quotes);
+    case "answered-capability":
+      return answeredCapabilities(context.quotes);
     case "field":
       return fieldsAfterDot(request, context.at, context.node);
     case "field-name":

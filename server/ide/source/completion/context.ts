@@ -13,6 +13,7 @@ import { KEYWORDS } from "../../../../grammar/notation";
 import { parse } from "../../../../grammar/parse";
 import type { Token } from "../../../../grammar/tokens";
 import { pathAt } from "../../../../grammar/walk";
+import { ANSWERING_BUILTINS } from "../../../language/builtins";
 import { checkModule } from "../../../language/check-module";
 import { inFile, touches } from "../../../language/location";
 import type { CheckedFunction, Module } from "../../../language/module";
@@ -32,7 +33,7 @@ export type Context =
   | { readonly kind: "parameter" }
   | { readonly kind: "capability"; readonly placed: PlacedItem<CheckedFunction>; readonly written: readonly Name[] }
   | { readonly kind: "package"; readonly item: ImportItem; readonly quotes: Quotes }
-  | { readonly kind: "input"; readonly quotes: Quotes }
+  | { readonly kind: "input" | "answered-capability"; readonly quotes: Quotes }
   | { readonly kind: "field"; readonly at: FunctionCursor; readonly node: FieldRead }
   | { readonly kind: "field-name"; readonly at: FunctionCursor; readonly node: RecordLiteral }
   | { readonly kind: "variant"; readonly at: FunctionCursor; readonly enumName: Name }
@@ -76,8 +77,9 @@ function inString(tree: SourceTree, token: Token, offset: number, earlier: reado
   if (item?.kind === "import" && earlier.at(-1)?.text === "import") {
     return { context: { kind: "package", item, quotes }, replaces };
   }
-  const isInput = earlier.at(-2)?.text === "step_input" && earlier.at(-1)?.text === "(";
-  return isInput ? { context: { kind: "input", quotes }, replaces } : undefined;
+  const callee = (earlier.at(-1)?.text === "(" && earlier.at(-2)?.text) || "";
+  if (ANSWERING_BUILTINS.includes(callee)) return { context: { kind: "answered-capability", quotes }, replaces };
+  return callee === "step_input" ? { context: { kind: "input", quotes }, replaces } : undefined;
 }
 
 function inAnnotation(module: Module, offset: number): FoundContext | undefined {
@@ -136,7 +138,10 @@ function atWord(module: Module, word: FileSpan, offset: number, earlier: readonl
     return isAfterSignature ? { kind: "header", item } : undefined;
   }
 
-  const placed = placedFunctionAt(isName ? module : checkModule(file, draft, imports, module), word.start);
+  const placed = placedFunctionAt(
+    isName ? module : checkModule(file, draft, imports, module, module.subject),
+    word.start,
+  );
   return placed && inFunction({ ...placed, path, cursor });
 }
 

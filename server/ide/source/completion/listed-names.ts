@@ -34,6 +34,17 @@ export function capabilities({ checked }: PlacedItem<CheckedFunction>, written: 
   return [...candidates.filter(({ note }) => note), ...candidates.filter(({ note }) => !note)];
 }
 
+/** For `demo_answer` and `demo_failure`. The run itself answers the calls of actors. */
+export function answeredCapabilities(quotes: Quotes): Candidate[] {
+  return CAPABILITIES.filter(({ name }) => !name.startsWith("actor.")).map(({ name, permits }) => ({
+    label: name,
+    kind: "capability",
+    text: quoted(name, quotes),
+    detail: permits,
+    documentation: () => describeCapability(name),
+  }));
+}
+
 export function packages({ project, module }: Request, current: ImportItem, quotes: Quotes): Candidate[] {
   const imported = new Set(
     module.imports.map(({ item }) => item !== current && item.name && packageKey(item.name.text)),
