@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { commands, type Disposable, Uri, window, workspace } from "vscode";
 import { forNotification } from "../server/protocol/notifications";
 import { scaffoldFiles } from "../server/protocol/scaffold";
+import { thrownMessage } from "../server/protocol/text";
 
 /** The explorer's menu passes the folder that was clicked. */
 export function registerNewWorkflow(): Disposable {
@@ -25,7 +26,7 @@ export function registerNewWorkflow(): Disposable {
         await writeFile(file, text, { flag: "wx" });
       }
     } catch (error) {
-      const cause = error instanceof Error ? error.message : String(error);
+      const cause = thrownMessage(error);
       void window.showErrorMessage(forNotification(`The workflow could not be created. ${cause}`));
       return;
     }

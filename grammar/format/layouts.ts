@@ -148,7 +148,7 @@ export function render(doc: Doc, printWidth = WIDTH): string {
 }
 
 /** Whether it needs wrapping even without any indentation. */
-export function hasLongLine(doc: Doc): boolean {
+function hasLongLine(doc: Doc): boolean {
   const lines = render(doc, Number.POSITIVE_INFINITY).split("\n");
   return lines.some((line) => line.length > WIDTH);
 }

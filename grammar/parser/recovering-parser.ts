@@ -283,7 +283,7 @@ type Alternation = ILookaheadStrategy["buildLookaheadForAlternation"];
 type Optional = ILookaheadStrategy["buildLookaheadForOptional"];
 
 /** Works out each decision when it is first met. Doing all of them at once would delay every command, and most go unused. */
-export class LazyLookahead extends LLkLookaheadStrategy {
+class LazyLookahead extends LLkLookaheadStrategy {
   override buildLookaheadForAlternation(...options: Parameters<Alternation>): ReturnType<Alternation> {
     return onFirstUse(() => super.buildLookaheadForAlternation(...options));
   }

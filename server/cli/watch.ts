@@ -1,6 +1,7 @@
 // `--watch`: does a command's work again whenever a file that it rests on changes.
 import type { Engine, FileId, Host } from "../engine/index";
 import { editorHost } from "../host/index";
+import { thrownMessage } from "../protocol/text";
 import { printError, printLines } from "./terminal";
 
 /**
@@ -24,7 +25,7 @@ export async function onceOrWatching(
   // The watchers alone do not keep the process alive.
   setInterval(() => undefined, 2 ** 30);
   for (;;) {
-    await work(engine).catch((error) => printError(error instanceof Error ? error.message : String(error)));
+    await work(engine).catch((error) => printError(thrownMessage(error)));
     printLines(["", "Waiting for a change. Ctrl-C ends it."], process.stderr);
     for (let isChanged = false; !isChanged; changes.clear()) {
       if (changes.size === 0) await new Promise<void>((resolve) => (wake = resolve));

@@ -3,6 +3,7 @@ import type { FileId } from "../language/location";
 import { showType } from "../language/show";
 import type { Type } from "../language/types";
 import type { AppHistory, AppReport, AppScreen, AppValidation } from "../protocol/app-report";
+import { isError } from "../protocol/diagnostics";
 import { locationJson } from "../rules/diagnostics-json";
 import { findingsBehind } from "../rules/findings-behind";
 import { isCapabilityRule } from "../rules/registry";
@@ -49,7 +50,7 @@ export function createApps(workspace: Workspace): Apps {
 
 function validate({ project, checker, nameFile }: Workspace, file: FileId): AppValidation {
   const module = moduleOfApp(project, file);
-  const findings = findingsBehind(project, checker, file).filter(({ severity }) => severity === "error");
+  const findings = findingsBehind(project, checker, file).filter(isError);
   const isUnderstood = findings.every(({ rule }) => isCapabilityRule(rule));
   // An annotation on `update` or `view` breaks the protocol too, and is told once.
   const errors = [

@@ -1,8 +1,7 @@
 import type { FileId } from "../language/location";
 import { usersAmong, usersInProject } from "../project/analysis/source-users";
-import { hasErrors } from "../project/json/document";
 import { canonicalDefinition } from "../project/workflows/canonical";
-import type { DiagnosticJson } from "../protocol/diagnostics";
+import { type DiagnosticJson, isError } from "../protocol/diagnostics";
 import { checkFile, mayExceedHint } from "../rules/checker";
 import { diagnosticsJson } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
@@ -56,9 +55,7 @@ function check(workspace: Workspace, areHintsWanted: boolean): CheckResult {
   const inFull = { users: usersInProject(project), isWanted: areHintsWanted ? () => true : isLoud };
   const behind = { users: usersAmong(project, files), isWanted: isLoud };
   const findings = filesBehind(project, files).flatMap((file) =>
-    asked.has(file)
-      ? checkFile(project, file, inFull)
-      : checkFile(project, file, behind).filter(({ severity }) => severity === "error"),
+    asked.has(file) ? checkFile(project, file, inFull) : checkFile(project, file, behind).filter(isError),
   );
   return { files, findings: withoutRepeats(project, findings) };
 }
@@ -72,7 +69,7 @@ function checkWorkflow(workspace: Workspace): WorkflowCheck {
     file,
     name,
     version,
-    hash: hasErrors(workflow.problems) ? undefined : host.sha256(canonicalDefinition(workflow)),
+    hash: workflow.problems.some(isError) ? undefined : host.sha256(canonicalDefinition(workflow)),
     order: workflow.order.map(({ id }) => id),
     policy: policy.chosenBy === "nothing" ? undefined : policy.name,
     findings: findingsBehind(project, checker, file),

@@ -26,6 +26,7 @@ import type { ClosedFolder, Project } from "../project/project";
 import type { SourceText } from "../project/source-text";
 import type { TextEdit } from "../project/text-edit";
 import { UsageProblem } from "../project/usage-problem";
+import { isError } from "../protocol/diagnostics";
 import type { PolicyChoice, PolicyStatus } from "../protocol/policies";
 import type { Checker } from "../rules/checker";
 import type { Finding, Fix } from "../rules/finding";
@@ -181,7 +182,7 @@ export function createEditor(
     // A file that has changed may import others now.
     while (reread(filesBehind(project, [file]).filter(isNew), true));
     // An error may be a file that seems to be missing, which could be anywhere.
-    const hasErrors = [...seen].some((each) => checker.findingsIn(each).some(({ severity }) => severity === "error"));
+    const hasErrors = [...seen].some((each) => checker.findingsIn(each).some(isError));
     if (hasErrors) reread(undefined, true);
   }
 

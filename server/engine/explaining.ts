@@ -17,6 +17,7 @@ import { childOf } from "../project/paths";
 import type { PolicyFile } from "../project/policies/policy-file";
 import { UsageProblem } from "../project/usage-problem";
 import type { Step } from "../project/workflows/workflow";
+import { isError } from "../protocol/diagnostics";
 import { counted } from "../protocol/text";
 import { notACapability } from "../rules/capabilities/wording";
 import { type RouteJson, routesJson } from "../rules/diagnostics-json";
@@ -165,7 +166,7 @@ function graph(workspace: Workspace): StepGraph {
     edges,
     writtenEdges: (workflow.isSequence ? edges : workflow.edges).length,
     problems: workflow.problems
-      .filter(({ severity }) => severity === "error")
+      .filter(isError)
       .map((problem) => ({ kind: problem.kind, path: problem.path, message: messageOf(problem) })),
     errors: hidingErrors(project, [workflow.file]),
   };

@@ -23,7 +23,7 @@ export function decodeFile(file: FileId, bytes: Uint8Array): FileContent {
     : decodeText(bytes);
 }
 
-export function decodeText(bytes: Uint8Array): FileContent {
+function decodeText(bytes: Uint8Array): FileContent {
   try {
     const text = decodeData(bytes, "it");
     const hasBom = text.startsWith(BYTE_ORDER_MARK);

@@ -46,7 +46,7 @@ export const liveEffects: Host["liveEffects"] = async (plan, options) =>
 export const records: Host["records"] = async () => (await import("../run/records/index")).RECORDS;
 
 /** Its runs are in child processes, whose code is loaded for the first run so that it does not slow the start. */
-export function editorHost(options?: NodeHostOptions): EditorHost & { stopRuns(): Promise<void> } {
+export function editorHost(): EditorHost & { stopRuns(): Promise<void> } {
   let runProcess: ReturnType<typeof startRunProcess> | undefined;
   async function startRunProcess() {
     const started = (await import("../run/process/run-process")).createRunProcess();
@@ -54,7 +54,7 @@ export function editorHost(options?: NodeHostOptions): EditorHost & { stopRuns()
     return started;
   }
   return {
-    ...nodeHost(options),
+    ...nodeHost(),
     async execute(...run) {
       runProcess ??= startRunProcess();
       return (await runProcess).execute(...run);

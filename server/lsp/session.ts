@@ -9,6 +9,7 @@ import {
   UsageProblem,
 } from "../engine";
 import type { EditorSettings } from "../protocol/options";
+import { thrownMessage } from "../protocol/text";
 import { type ClientFeatures, clientFeatures } from "./client-features";
 import { type Converter, createConverter } from "./convert";
 import {
@@ -86,7 +87,7 @@ export function answer<Parameters, Result>(
 /** Logs the stack, and returns a sentence for the user. */
 export function logFailure(connection: Connection, task: string, error: unknown): string {
   connection.console.error(`${task} failed: ${error instanceof Error ? error.stack : error}`);
-  return `${task} failed: ${error instanceof Error ? error.message : error}. The language server's log has the details.`;
+  return `${task} failed: ${thrownMessage(error)}. The language server's log has the details.`;
 }
 
 /** To be thrown: the editor shows the reason. */

@@ -32,7 +32,7 @@ export interface Settings {
   readonly exclude: readonly string[];
 }
 
-export const NO_SETTINGS: Settings = {
+const NO_SETTINGS: Settings = {
   file: undefined,
   policy: undefined,
   isPolicyUnclear: false,

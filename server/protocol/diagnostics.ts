@@ -36,3 +36,7 @@ export interface LocationJson {
   readonly end_line: number;
   readonly end_col: number;
 }
+
+export function isError({ severity }: { readonly severity: Severity }): boolean {
+  return severity === "error";
+}

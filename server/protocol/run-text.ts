@@ -56,30 +56,30 @@ export function errorText({ message, call }: RunError): string {
   return `${written} ${outcome}: ${call.failure}${message.slice(call.error?.length)}`;
 }
 
+const MAX_STACK_LINES = 12;
+
 /** One line of a call stack: a frame and how often a recursion repeats it, or a count of the frames left out. */
 export interface StackLine {
   readonly text: string;
   readonly location: LocationJson | undefined;
 }
 
-/** At most `maxLines`, innermost first. The counts add up to the true depth. */
-export function stackLines({ stack, frame_count }: RunError, maxLines = 12): StackLine[] {
+/** Innermost first. The counts add up to the true depth. */
+export function stackLines({ stack, frame_count }: RunError): StackLine[] {
   const groups: { readonly frame: RunError["stack"][number]; count: number }[] = [];
   for (const frame of stack) {
     const last = groups.at(-1);
     if (last && placeText(last.frame.location) === placeText(frame.location)) last.count += 1;
     else groups.push({ frame, count: 1 });
   }
-  const isWhole = groups.length <= maxLines && stack.length === frame_count;
-  const shown = groups.slice(0, isWhole ? maxLines : maxLines - 1);
+  const isWhole = groups.length <= MAX_STACK_LINES && stack.length === frame_count;
+  const shown = groups.slice(0, isWhole ? MAX_STACK_LINES : MAX_STACK_LINES - 1);
   const hidden = shown.reduce((left, { count }) => left - count, frame_count);
   const lines = shown.map(({ frame, count }) => ({
     text: `in ${frame.function}${count > 1 ? ` (${count} times)` : ""}`,
     location: frame.location,
   }));
-  return isWhole
-    ? lines
-    : [...lines, { text: `and ${hidden} more frame${hidden > 1 ? "s" : ""}`, location: undefined }];
+  return isWhole ? lines : [...lines, { text: `and ${counted(hidden, "more frame")}`, location: undefined }];
 }
 
 /** As in `steps/a.ax:3:7`. */

@@ -36,3 +36,13 @@ export function splitAtNames(sentence: string): string[] {
     return index % 3 === 2 && parts[index - 1] !== "`" ? part.replace(/^ (.*) $/s, "$1") : part;
   });
 }
+
+/** As in `U+00A0`, for a character that cannot be seen. */
+export function codePointName(character: string): string {
+  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
+}
+
+/** JavaScript can throw any value, and a user's handler may. */
+export function thrownMessage(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}

@@ -45,3 +45,12 @@ export interface Fix {
   readonly edits: readonly TextEdit[];
   readonly newFiles?: readonly { readonly file: FileId; readonly text: string }[];
 }
+
+export function choice(title: string, ...edits: readonly TextEdit[]): Fix {
+  return { title, kind: "choice", edits };
+}
+
+/** The fix that puts what was probably meant at a place. `text` is for where it is written otherwise, as in quotes. */
+export function changeTo(meant: string, location: Location, text = meant): Fix {
+  return choice(`Change to \`${meant}\``, { ...location, text });
+}

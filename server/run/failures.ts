@@ -1,6 +1,6 @@
 // How a call fails, live or in a demo, and how a program that asks for it gets the failure as a value.
 
-import { shorten } from "../protocol/text";
+import { shorten, thrownMessage } from "../protocol/text";
 import { toPlain } from "../vm/convert/plain";
 import { type CapabilitySite, type FailureDetails, HandlerFailure } from "../vm/handlers";
 import type { ValueType } from "../vm/value-type";
@@ -88,5 +88,5 @@ export function errOf(error: unknown): { readonly Err: string } {
   if (error instanceof HandlerFailure && error.kind !== "CapabilityFailed" && error.kind !== "TransientNetwork") {
     throw error;
   }
-  return { Err: error instanceof Error ? error.message : String(error) };
+  return { Err: thrownMessage(error) };
 }

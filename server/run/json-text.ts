@@ -4,9 +4,9 @@ export class RawJson {
 }
 
 /** As `JSON.stringify` with two spaces, but it also writes a bigint, a `RawJson`, and a Map in its own order. */
-export function jsonText(value: unknown, indent?: string): string {
+export function jsonText(value: unknown): string {
   const pieces: string[] = [];
-  writeJson(value, (piece) => pieces.push(piece), indent);
+  writeJson(value, (piece) => pieces.push(piece));
   return pieces.join("");
 }
 

@@ -33,12 +33,12 @@ describe("edits keep the user's layout", () => {
     expect(edited(before, (json, root) => removeMember(json, itemsOf(root)[index]))).toBe(after);
   });
 
-  test("setting, placing and renaming a property", () => {
+  test("setting, adding and renaming a property", () => {
     const text = '{ "a": 1,  "b": 2 }';
     expect(edited(text, (json, root) => setProperty(json, root, "a", { c: 'q"' }))).toBe(
       '{ "a": { "c": "q\\"" },  "b": 2 }',
     );
-    expect(edited(text, (json, root) => setProperty(json, root, "c", 3, "a"))).toBe('{ "a": 1, "c": 3,  "b": 2 }');
+    expect(edited(text, (json, root) => setProperty(json, root, "c", 3))).toBe('{ "a": 1,  "b": 2,  "c": 3 }');
     expect(edited(text, (json, root) => replaceNode(json, propertyOf(root, "b").key, "c"))).toBe('{ "a": 1,  "c": 2 }');
     expect(edited(text, (json, root) => removeMember(json, valueAt(root, "a")))).toBe('{ "b": 2 }');
   });

@@ -1,5 +1,6 @@
 import type { GraphCapability, GraphEdge, GraphStep } from "../../../server/protocol/graph";
 import type { StepOutcome } from "../../../server/protocol/runs";
+import { splitAtNames } from "../../../server/protocol/text";
 import type { PageState } from "../messages";
 import { button, element, type Send, titled, wrapping } from "./elements";
 
@@ -64,7 +65,7 @@ export function edgeLabel({ labels = [] }: GraphEdge): HTMLElement | undefined {
 
 /** The server's sentences put names between backticks. */
 function prose(className: string, sentence: string): HTMLElement {
-  const parts = sentence.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+  const parts = splitAtNames(sentence).map((part, index) => (index % 2 ? element("code", "", part) : part));
   return element("div", className, ...parts);
 }
 

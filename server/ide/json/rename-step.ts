@@ -1,6 +1,6 @@
-import { hasErrors } from "../../project/json/document";
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
+import { isError } from "../../protocol/diagnostics";
 import { type Renaming, refuse } from "../results";
 import { filesAround } from "../search";
 import { rename } from "../source/rename";
@@ -31,7 +31,7 @@ export function renameStepName(project: Project, name: StepName, newName: string
 
 function whyInvalid({ kind, workflow, declaration }: StepName, newName: string): string | undefined {
   const faults = workflow.problems.filter(({ kind }) => kind === "duplicate-key" || kind === "wrong-type");
-  if (!workflow.json.root || hasErrors(faults)) return "Repair the workflow first: its steps cannot all be read.";
+  if (!workflow.json.root || faults.some(isError)) return "Repair the workflow first: its steps cannot all be read.";
   if (newName.trim() === "" || /\p{Cc}/u.test(newName)) return "A name cannot be empty or hold a control character.";
   if (kind === "step") {
     if (newName.includes(".")) return "A step's id cannot hold a dot, since `inputs` could not refer to it.";

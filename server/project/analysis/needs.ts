@@ -60,25 +60,34 @@ const undeclaredIn: (project: Project, file: FileId) => Undeclared = perProject(
 });
 
 function findUndeclared(project: Project, module: Module): Undeclared {
-  const undeclared = new Map<Signature, CapabilitySet>();
-  const grown: CheckedFunction[] = [];
-  const add = (checked: CheckedFunction, needs: CapabilitySet): void => {
-    if ((needs & ~checked.signature.declared) === 0) return;
-    const known = undeclared.get(checked.signature) ?? NO_CAPABILITIES;
-    const all = known | (needs & ~checked.signature.declared);
-    if (all === known) return;
-    undeclared.set(checked.signature, all);
-    grown.push(checked);
-  };
+  const starts: [CheckedFunction, CapabilitySet][] = [];
   for (const checked of module.functions) {
     for (const use of checked.uses) {
-      add(checked, isFunctionUse(use) && use.callee.file !== module.file ? needsOfUse(project, use) : use.needs);
+      const needs = isFunctionUse(use) && use.callee.file !== module.file ? needsOfUse(project, use) : use.needs;
+      if (needs & ~checked.signature.declared) starts.push([checked, needs]);
     }
   }
-  if (grown.length === 0) return ALL_DECLARED;
+  if (starts.length === 0) return ALL_DECLARED;
+  const undeclared = spreadToCallers(project, module, starts, ({ signature }, needs) => needs & ~signature.declared);
+  return new Map([...undeclared].map(([{ signature }, needs]) => [signature, needs]));
+}
+
+/** Hands needs up from functions to their callers in the file. Each function keeps, and hands on, the part that `lacks` gives. */
+export function spreadToCallers(
+  project: Project,
+  module: Module,
+  starts: Iterable<readonly [CheckedFunction, CapabilitySet]>,
+  lacks: (checked: CheckedFunction, needs: CapabilitySet) => CapabilitySet,
+): ReadonlyMap<CheckedFunction, CapabilitySet> {
   const callers = callersInFile(project, module.file);
-  for (const callee of grown) {
-    for (const caller of callers.get(callee) ?? []) add(caller, undeclared.get(callee.signature) ?? NO_CAPABILITIES);
+  const lacking = new Map<CheckedFunction, CapabilitySet>();
+  const pending = [...starts];
+  for (const [checked, needs] of pending) {
+    const known = lacking.get(checked) ?? NO_CAPABILITIES;
+    const more = lacks(checked, needs) & ~known;
+    if (!more) continue;
+    lacking.set(checked, known | more);
+    for (const caller of callers.get(checked) ?? []) pending.push([caller, more]);
   }
-  return undeclared;
+  return lacking;
 }

@@ -76,7 +76,3 @@ export type ProblemKind =
   | "confidence-gate"
   | "duplicate-edge"
   | "cycle";
-
-export function hasErrors(problems: readonly FileProblem[]): boolean {
-  return problems.some(({ severity }) => severity === "error");
-}

@@ -11,12 +11,10 @@ export function appendItems(json: JsonText, array: Node, values: readonly unknow
   return insertMembers(json, array, values.map(inlineJson));
 }
 
-/** Replaces the key's value, or adds the property: after `afterKey` if that is there, else last. */
-export function setProperty(json: JsonText, object: Node, key: string, value: unknown, afterKey?: string): TextEdit {
+/** Replaces the key's value, or adds the property as the last one. */
+export function setProperty(json: JsonText, object: Node, key: string, value: unknown): TextEdit {
   const old = propertyOf(object, key)?.value;
-  if (old) return replaceNode(json, old, value);
-  const after = afterKey === undefined ? undefined : propertyOf(object, afterKey)?.node;
-  return insertMembers(json, object, [propertyText(key, value)], after && (object.children ?? []).indexOf(after) + 1);
+  return old ? replaceNode(json, old, value) : insertMembers(json, object, [propertyText(key, value)]);
 }
 
 /** Adds to the array under the key, which is made if it is missing. */

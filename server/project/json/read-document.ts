@@ -1,4 +1,5 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { codePointName } from "../../protocol/text";
 import type { FileProblem, JsonDocument, JsonText } from "./document";
 import { locationOf, valueAt, writtenText } from "./nodes";
 import type { Format } from "./shape";
@@ -140,10 +141,9 @@ function strayCharacter({ file, text }: JsonText, offset: number, length: number
   if (/\p{P}/u.test(character)) {
     return { start, end, explanation: `\`${character}\` is a typographic quote (write a straight \`"\`)` };
   }
-  const number = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
   const name = character === "\u00A0" ? "a no-break space" : "an invisible character";
   const fix = { title: "Change to a plain space", edits: [{ file, start, end, text: " " }] };
-  return { start, end, explanation: `this is ${name}, U+${number} (write a plain space)`, fix };
+  return { start, end, explanation: `this is ${name}, ${codePointName(character)} (write a plain space)`, fix };
 }
 
 /** For what other programs write, where quotes would not help. */

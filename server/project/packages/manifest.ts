@@ -158,8 +158,8 @@ const NAME: StringShape = {
   pattern: { test: /^(?!\.+$)[^\s/\\]+$/, expected: "a package's name, such as `std-http`, without spaces or slashes" },
 };
 
-export const EXACT_VERSION = /^\+?\d+\.\+?\d+\.\+?\d+$/;
-export const MODULE_NAME = /^(?![\\/])(?!(.*[\\/])?\.\.([\\/]|$)).+$/;
+const EXACT_VERSION = /^\+?\d+\.\+?\d+\.\+?\d+$/;
+const MODULE_NAME = /^(?![\\/])(?!(.*[\\/])?\.\.([\\/]|$)).+$/;
 
 const VERSION: StringShape = {
   type: "string",

@@ -1,4 +1,5 @@
 import type { Span } from "../../../grammar/ast";
+import { didYouMean } from "../../../grammar/explanation";
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { locateIn, type PlacedFunction, type ReachedFunction, reachableFrom } from "../../language/call-graph";
 import { valueGraphOf } from "../../language/flow/value-graph";
@@ -8,7 +9,8 @@ import type { CheckedFunction, Module } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { sameType, type Type } from "../../language/types";
 import type { Project } from "../../project/project";
-import type { Fix } from "../finding";
+import { inBackticks } from "../../protocol/text";
+import { changeTo, type Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { type EffectRecord, effectRecordsIn } from "./effect-records";
 
@@ -82,16 +84,13 @@ function unserved(app: Module, owner: ReachedFunction, effect: EffectRecord): Re
   const kinds = CAPABILITIES.flatMap(({ effectKind }) => effectKind ?? []);
   const near = closestName(effect.kind.value, kinds);
   const place = placeIn(app, owner, effect);
-  const wayOut = near ? `Did you mean \`${near}\`?` : `The kinds are ${kinds.map((kind) => `\`${kind}\``).join(", ")}.`;
+  const wayOut = didYouMean(near) ?? `The kinds are ${kinds.map(inBackticks).join(", ")}.`;
   return {
     severity: "warning",
     ...place,
     fact: `No capability serves an effect of kind \`${effect.kind.value}\`, so the framework drops it silently.`,
     wayOut,
-    fixes: (): Fix[] =>
-      near && owner.module === app
-        ? [{ title: `Change to \`${near}\``, kind: "choice", edits: [{ ...place.location, text: `"${near}"` }] }]
-        : [],
+    fixes: (): Fix[] => (near && owner.module === app ? [changeTo(near, place.location, `"${near}"`)] : []),
   };
 }
 

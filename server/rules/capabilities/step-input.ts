@@ -11,8 +11,9 @@ import { needsOfMain } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
 import { inputNamesIn, mayFeedGateway, programOfMain } from "../../project/analysis/programs";
 import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
-import { hasErrors } from "../../project/json/document";
 import type { Project, StepUse } from "../../project/project";
+import { isError } from "../../protocol/diagnostics";
+import { changeTo } from "../finding";
 import type { Report, Rule } from "../rule";
 import { explainUnreadable, parameterReports } from "./step-parameters";
 
@@ -59,7 +60,7 @@ const inputNamesOfMain = perProject((project, source: FileId) => {
 
 /** A broken graph cannot tell which steps run first. */
 function isSoundWorkflow(project: Project, file: FileId): boolean {
-  return project.roleOf(file) === "workflow" && !hasErrors(project.workflow(file)?.problems ?? []);
+  return project.roleOf(file) === "workflow" && !project.workflow(file)?.problems.some(isError);
 }
 
 const MAX_NAMES_SHOWN = 6;
@@ -75,10 +76,7 @@ function unreadable({ owner, literal, steps }: BadRead): Report {
     related: steps
       .slice(0, MAX_NAMES_SHOWN)
       .map((each) => ({ location: each.step.idLocation, message: `step \`${each.step.id}\` runs this call` })),
-    fixes: () =>
-      near
-        ? [{ title: `Change to \`${near}\``, kind: "choice", edits: [{ ...location, text: JSON.stringify(near) }] }]
-        : [],
+    fixes: () => (near ? [changeTo(near, location, JSON.stringify(near))] : []),
   };
 }
 

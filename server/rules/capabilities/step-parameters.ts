@@ -12,12 +12,12 @@ import type { DeclaredType } from "../../language/types";
 import { sourceOf } from "../../project/analysis/needs";
 import type { SourceUsers } from "../../project/analysis/source-users";
 import { offeredTypeOf, parametersOf, resultTypeOf, type StepParameter } from "../../project/analysis/step-parameters";
-import { hasErrors } from "../../project/json/document";
 import { setProperty } from "../../project/json/edits";
 import { valueAt } from "../../project/json/nodes";
 import type { Project, StepUse } from "../../project/project";
 import { quotedList } from "../../project/wording";
 import type { Step, Workflow } from "../../project/workflows/workflow";
+import { isError } from "../../protocol/diagnostics";
 import type { Fix, Related } from "../finding";
 import type { Report } from "../rule";
 import { declarationEdits } from "./parameter-edits";
@@ -42,7 +42,7 @@ export function parameterReports(project: Project, users: SourceUsers, module: M
   const reports = new Map<string, Report & { concerns: { workflow: Workflow["file"]; step: string }[] }>();
   for (const use of users.stepsUsing(module.file)) {
     // A broken graph cannot tell which steps run first.
-    if (hasErrors(use.workflow.problems)) continue;
+    if (use.workflow.problems.some(isError)) continue;
     for (const [index, parameter] of parametersOf(project, use.workflow, use.step).entries()) {
       const node = main.item.parameters[index] as TypedName;
       const wording = faultOf({ ...use, project, module, main, node, parameter });

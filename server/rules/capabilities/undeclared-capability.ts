@@ -3,7 +3,7 @@ import { directNeeds, locateIn, locateName, nameOfUse, type PlacedFunction } fro
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Use } from "../../language/module";
-import { callersInFile } from "../../project/analysis/needs";
+import { spreadToCallers } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
 import { programOfFile } from "../../project/analysis/programs";
 import { anyRunner, runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
@@ -146,17 +146,12 @@ function repairChain(
   module: Module,
   starts: ReadonlyMap<CheckedFunction, CapabilitySet>,
 ): Fix | undefined {
-  const callers = callersInFile(project, module.file);
-  const added = new Map<CheckedFunction, CapabilitySet>();
-  const pending = [...starts];
-  for (const [checked, needs] of pending) {
-    const known = added.get(checked) ?? NO_CAPABILITIES;
-    const more = lacks(checked, needs) & ~known;
-    // An annotation would turn an empty body into a host function.
-    if (!more || mustStayPure(module, checked) || checked.item.body?.statements.length === 0) continue;
-    added.set(checked, known | more);
-    for (const caller of callers.get(checked) ?? []) pending.push([caller, more]);
-  }
+  // An annotation would turn an empty body into a host function.
+  const added = spreadToCallers(project, module, starts, (checked, needs) =>
+    mustStayPure(module, checked) || checked.item.body?.statements.length === 0
+      ? NO_CAPABILITIES
+      : lacks(checked, needs),
+  );
   if (added.size === 0) return undefined;
   const all = [...added.values()].reduce((set, each) => set | each);
   const names = [...added.keys()].map(({ signature }) => signature.name);

@@ -10,6 +10,7 @@ import { programOfMain } from "../../project/analysis/programs";
 import { removeMember } from "../../project/json/edits";
 import type { Project } from "../../project/project";
 import type { Workflow } from "../../project/workflows/workflow";
+import { counted } from "../../protocol/text";
 import type { Finding, Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { undeclare } from "./annotation-edits";
@@ -132,7 +133,7 @@ function removeAlongChain(
   }
   const [first] = removed.keys();
   if (!first) return undefined;
-  const others = removed.size > 1 ? ` and ${removed.size - 1} more ${removed.size > 2 ? "functions" : "function"}` : "";
+  const others = removed.size > 1 ? ` and ${counted(removed.size - 1, "more function")}` : "";
   return {
     title: `Remove ${showSet(all)} from \`${first.signature.name}\`${others}`,
     kind: "safe",

@@ -6,6 +6,7 @@ import type { FileProblem, JsonDocument, JsonName } from "../../project/json/doc
 import { propertiesOf } from "../../project/json/nodes";
 import { nameOf } from "../../project/paths";
 import type { FileRole, Project } from "../../project/project";
+import { isError } from "../../protocol/diagnostics";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 
@@ -65,9 +66,7 @@ export function jsonLimits(file: FileId, project: Project): Report[] {
  * exclude it. If it has none of our format's main keys, that error is the only one.
  */
 export function withMixUpAdvice(reports: Report[], json: JsonDocument | undefined, advice: string): Report[] {
-  const [first] = reports
-    .filter(({ severity }) => severity === "error")
-    .sort((left, right) => left.location.start - right.location.start);
+  const [first] = reports.filter(isError).sort((left, right) => left.location.start - right.location.start);
   if (!first) return reports;
   const isOffAsAWhole =
     !json ||

@@ -2,12 +2,13 @@ import { didYouMean } from "../../../grammar/explanation";
 import { BUILT_IN_POLICIES } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
-import { hasErrors, type JsonName } from "../../project/json/document";
+import type { JsonName } from "../../project/json/document";
 import { changeName } from "../../project/json/edits";
 import { folderOf, isInside, resolvePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { Scenario } from "../../project/scenario";
 import type { Step, Workflow } from "../../project/workflows/workflow";
+import { isError } from "../../protocol/diagnostics";
 import type { Report, Rule } from "../rule";
 import { reportFileProblems } from "./file-problems";
 import { checkPolicy } from "./invalid-files";
@@ -27,7 +28,7 @@ export const invalidScenario: Rule = {
     yield* checkScenarioPolicy(project, scenario);
     const workflow = project.workflow(project.workflowTestedBy(file) as FileId);
     // In a broken workflow a step may only seem to be missing.
-    if (!workflow || hasErrors(workflow.problems)) return;
+    if (!workflow || workflow.problems.some(isError)) return;
     for (const gate of [...scenario.approve, ...scenario.reject]) yield* checkStep(workflow, gate, "approval_gate");
     for (const { step } of scenario.triggers) yield* checkStep(workflow, step, "external_trigger");
     for (const { step } of scenario.expect.steps) yield* checkStep(workflow, step, "source");

@@ -1,9 +1,9 @@
 import { type FileId, isTestFile } from "../../language/location";
 import { perProject } from "../../project/analysis/per-project";
-import { hasErrors } from "../../project/json/document";
 import { isInside } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { PathName, Workflow } from "../../project/workflows/workflow";
+import { isError } from "../../protocol/diagnostics";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { reportFileProblems, reportTestFile, withMixUpAdvice } from "./file-problems";
@@ -79,7 +79,7 @@ function checkCalibration(project: Project, workflow: Workflow, calibration: Pat
   // In its own role it has its own findings.
   if (missing.length > 0 || project.roleOf(file) === "calibration") return missing;
   const problems = project.calibration(file)?.problems;
-  if (problems && !hasErrors(problems)) return [];
+  if (problems && !problems.some(isError)) return [];
   return [
     {
       severity: "error",

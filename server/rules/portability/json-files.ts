@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import type { Explanation } from "../../../grammar/explanation";
 import type { FileId, Location } from "../../language/location";
-import { hasErrors, type JsonName } from "../../project/json/document";
+import type { JsonName } from "../../project/json/document";
 import {
   appendItems,
   insertMembers,
@@ -16,6 +16,7 @@ import { type Manifest, moduleFile, packageKey } from "../../project/packages/ma
 import type { FileRole, Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import { quotedList } from "../../project/wording";
+import { isError } from "../../protocol/diagnostics";
 import type { Report } from "../rule";
 
 const REFERENCE_NAME = /^[a-z][a-z0-9]*(\.[a-z][a-z0-9]*)*$/;
@@ -62,7 +63,7 @@ export function* jsonFileDifferences(file: FileId, project: Project): Iterable<R
 
 /** What only we read in a manifest. */
 export function manifestDifferences(manifest: Manifest, project: Project): Report[] {
-  if (hasErrors(manifest.problems)) return [];
+  if (manifest.problems.some(isError)) return [];
   const { json, dependencies } = manifest;
   const names = [optionalName(json, valueAt(json.root, "name")) ?? [], dependencies.map(({ name }) => name)].flat();
   return [

@@ -15,11 +15,11 @@ import { programOfMain } from "../../project/analysis/programs";
 import type { SourceUsers } from "../../project/analysis/source-users";
 import { locateKey } from "../../project/analysis/verdict";
 import { listingOf } from "../../project/analysis/why";
-import { hasErrors } from "../../project/json/document";
 import { keyLocation, valueAt } from "../../project/json/nodes";
 import type { PolicyInForce } from "../../project/policies/policy-file";
 import type { Project } from "../../project/project";
 import type { Step, Workflow } from "../../project/workflows/workflow";
+import { isError } from "../../protocol/diagnostics";
 import type { Report } from "../rule";
 
 // A limit that stops a run here may let it go on there. Such a limit is plainly meant, so all of these are hints.
@@ -29,7 +29,7 @@ const UNCOUNTED: CapabilityName = "ui.render";
 const EMIT_IS_FREE = "There, `emit` needs no capability.";
 
 export function* workflowLimits(workflow: Workflow, project: Project): Iterable<Report> {
-  if (hasErrors(workflow.problems)) return;
+  if (workflow.problems.some(isError)) return;
   const inForce = project.policyFor(workflow.file);
   const policy = inForce.policy ?? DENY_ALL;
   for (const step of workflow.steps) {

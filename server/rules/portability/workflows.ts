@@ -10,7 +10,6 @@ import type { Module } from "../../language/module";
 import { needsOfMain } from "../../project/analysis/needs";
 import { programOfMain } from "../../project/analysis/programs";
 import type { SourceUsers } from "../../project/analysis/source-users";
-import { hasErrors } from "../../project/json/document";
 import { appendToList, insertMembers, propertyText, removeMember, replaceNode } from "../../project/json/edits";
 import { anchorOf, locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
 import type { Project, StepUse } from "../../project/project";
@@ -19,6 +18,7 @@ import { quotedList } from "../../project/wording";
 import { edgePairs } from "../../project/workflows/canonical";
 import { runOrder } from "../../project/workflows/step-graph";
 import type { Edge, Step, StepInput, Workflow } from "../../project/workflows/workflow";
+import { isError } from "../../protocol/diagnostics";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 import { type Found, rejects } from "./difference";
@@ -31,7 +31,7 @@ interface LooseInput {
 
 /** What only we read in a workflow. One fix repairs it all, and keeps the order of the steps. */
 export function workflowDifferences(workflow: Workflow): Report[] {
-  if (hasErrors(workflow.problems)) return [];
+  if (workflow.problems.some(isError)) return [];
   const { json, stepsKey } = workflow;
   const hint = (location: Report["location"], explanation: Explanation): Report => ({
     severity: "hint",

@@ -2,7 +2,8 @@ import type { Explanation } from "../../../grammar/explanation";
 import { BUILTINS, findBuiltin } from "../../language/builtins";
 import { closestName } from "../../language/suggest";
 import { sameType, type Type } from "../../language/types";
-import { choice, type ProblemOf, type ProblemSite, type Wording } from "./site";
+import { choice } from "../finding";
+import type { ProblemOf, ProblemSite, Wording } from "./site";
 
 const FOREIGN_KEYWORDS: ReadonlyMap<string, string> = new Map([
   ["and", "&&"],

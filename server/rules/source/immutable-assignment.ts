@@ -3,10 +3,10 @@ import { walk } from "../../../grammar/walk";
 import type { Local } from "../../language/module";
 import { LIBS_FOLDER } from "../../project/file-names";
 import { folderOf, nameOf } from "../../project/paths";
-import type { Fix } from "../finding";
+import { choice, type Fix } from "../finding";
 import type { Rule } from "../rule";
 import { insertBefore } from "./member-edits";
-import { choice, type ProblemOf, type ProblemSite, reportProblems, type Wording } from "./site";
+import { type ProblemOf, type ProblemSite, reportProblems, type Wording } from "./site";
 
 export const immutableAssignment: Rule = {
   name: "immutable-assignment",

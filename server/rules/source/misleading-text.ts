@@ -1,5 +1,6 @@
 import { tokenize } from "../../../grammar/tokens";
 import type { Module } from "../../language/module";
+import { codePointName } from "../../protocol/text";
 import type { Report, Rule } from "../rule";
 
 export const misleadingText: Rule = {
@@ -38,12 +39,12 @@ function reportUnclosedControls({ file, tree }: Module): Report[] {
       const [location] = locations;
       if (!location) return [];
       const control = tree.text.charAt(location.start);
-      const closer = codeOf(isIsolate(control) ? ENDS_ISOLATE : ENDS_EMBEDDING);
+      const closer = codePointName(isIsolate(control) ? ENDS_ISOLATE : ENDS_EMBEDDING);
       return [
         {
           severity: "error",
           location,
-          fact: `This ${token.kind} has an invisible ${NAMES.get(control)} (${codeOf(control)}) that is never closed.`,
+          fact: `This ${token.kind} has an invisible ${NAMES.get(control)} (${codePointName(control)}) that is never closed.`,
           cause: "It reorders the rest of the line on screen, so code may read otherwise than it runs.",
           wayOut: `Remove it, or close it with ${closer} on the same line.`,
           fixes: () => [
@@ -84,8 +85,4 @@ function unclosedIn(text: string): number[] {
 
 function isIsolate(control: string): boolean {
   return control >= "\u2066";
-}
-
-function codeOf(character: string): string {
-  return `U+${character.charCodeAt(0).toString(16).toUpperCase()}`;
 }

@@ -1,8 +1,8 @@
 import type { Span } from "../../../grammar/ast";
 import { showSlot, showType } from "../../language/show";
 import { isDeclared, sameType, type Type } from "../../language/types";
-import type { Fix, Related } from "../finding";
-import { choice, type ProblemOf, type ProblemSite, quoted, type Wording } from "./site";
+import { choice, type Fix, type Related } from "../finding";
+import { type ProblemOf, type ProblemSite, quoted, type Wording } from "./site";
 
 type Mismatch = ProblemOf<"mismatch">;
 

@@ -1,8 +1,8 @@
 import type { Match } from "../../../grammar/ast";
-import type { Fix } from "../finding";
+import { choice, type Fix } from "../finding";
 import type { Rule } from "../rule";
 import { appendMembers, placeholderFor } from "./member-edits";
-import { choice, listed, type ProblemOf, type ProblemSite, quoted, reportProblems, type Wording } from "./site";
+import { listed, type ProblemOf, type ProblemSite, quoted, reportProblems, type Wording } from "./site";
 
 export const nonExhaustiveMatch: Rule = {
   name: "non-exhaustive-match",

@@ -1,4 +1,5 @@
 import type { Item, Span } from "../../../grammar/ast";
+import { didYouMean } from "../../../grammar/explanation";
 import { findBuiltin, spellingOf } from "../../language/builtins";
 import { locate } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
@@ -12,7 +13,7 @@ import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 import { quotedList } from "../../project/wording";
 import type { Severity } from "../../protocol/diagnostics";
-import type { Fix, Related } from "../finding";
+import { changeTo, type Related } from "../finding";
 import type { Report } from "../rule";
 
 export type ProblemOf<Kind extends Problem["kind"]> = Extract<Problem, { readonly kind: Kind }>;
@@ -130,15 +131,7 @@ export function suggesting(
   fallback: string,
 ): Wording {
   if (suggestion === undefined) return { fact, wayOut: fallback };
-  return {
-    fact,
-    wayOut: `Did you mean \`${suggestion}\`?`,
-    fixes: () => [choice(`Change to \`${suggestion}\``, { ...location, text: suggestion })],
-  };
-}
-
-export function choice(title: string, ...edits: readonly TextEdit[]): Fix {
-  return { title, kind: "choice", edits };
+  return { fact, wayOut: didYouMean(suggestion), fixes: () => [changeTo(suggestion, location)] };
 }
 
 const MOST_LISTED = 8;

@@ -20,7 +20,7 @@ export const syntax: Rule = {
 };
 
 /** Reports the problems of the stages that have a key in `codes`. */
-export function reportSyntaxProblems(
+function reportSyntaxProblems(
   module: Module,
   codes: Partial<Record<SyntaxProblem["stage"], string | undefined>>,
 ): Report[] {

@@ -2,20 +2,11 @@ import type { Expression, Span } from "../../../grammar/ast";
 import { showSignature, showSlot } from "../../language/show";
 import type { Type } from "../../language/types";
 import { counted } from "../../protocol/text";
-import type { Fix } from "../finding";
+import { choice, type Fix } from "../finding";
 import type { Rule } from "../rule";
 import { appendMembers, insertBefore, placeholderFor } from "./member-edits";
 import { explainMismatch, floatLiteralFix, wrapIn } from "./mismatch";
-import {
-  choice,
-  listed,
-  type ProblemOf,
-  type ProblemSite,
-  quoted,
-  reportProblems,
-  type Wording,
-  type Wordings,
-} from "./site";
+import { listed, type ProblemOf, type ProblemSite, quoted, reportProblems, type Wording, type Wordings } from "./site";
 
 export const typeMismatch: Rule = {
   name: "type-mismatch",

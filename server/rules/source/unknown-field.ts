@@ -1,18 +1,9 @@
 import type { Call, FieldRead } from "../../../grammar/ast";
 import { findBuiltin } from "../../language/builtins";
-import type { Fix } from "../finding";
+import { choice, type Fix } from "../finding";
 import type { Rule } from "../rule";
 import { functionFor } from "./foreign-habit";
-import {
-  choice,
-  listed,
-  type ProblemOf,
-  type ProblemSite,
-  quoted,
-  reportProblems,
-  suggesting,
-  type Wording,
-} from "./site";
+import { listed, type ProblemOf, type ProblemSite, quoted, reportProblems, suggesting, type Wording } from "./site";
 
 export const unknownField: Rule = {
   name: "unknown-field",

@@ -4,11 +4,10 @@ import type { Local } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { BUILTIN_RECORDS, GENERIC_TYPES, PLAIN_TYPES, type Variant, variantsOf } from "../../language/types";
 import { addParameterFix } from "../capabilities/parameter-edits";
-import type { Fix } from "../finding";
+import { choice, type Fix } from "../finding";
 import type { Rule } from "../rule";
 import { builtinGuessedAs, foreignHabit, functionFor } from "./foreign-habit";
 import {
-  choice,
   listed,
   type ProblemOf,
   type ProblemSite,

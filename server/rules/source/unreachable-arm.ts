@@ -1,9 +1,9 @@
 import type { Match, Pattern } from "../../../grammar/ast";
 import type { Explanation } from "../../../grammar/explanation";
-import type { Fix } from "../finding";
+import { choice, type Fix } from "../finding";
 import type { Rule } from "../rule";
 import { removeMember } from "./member-edits";
-import { choice, type ProblemOf, type ProblemSite, reportProblems, type Wording } from "./site";
+import { type ProblemOf, type ProblemSite, reportProblems, type Wording } from "./site";
 
 export const unreachableArm: Rule = {
   name: "unreachable-arm",

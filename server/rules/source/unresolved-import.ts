@@ -1,6 +1,7 @@
+import { didYouMean } from "../../../grammar/explanation";
 import { locate } from "../../language/call-graph";
+import { changeTo } from "../finding";
 import type { Rule } from "../rule";
-import { choice } from "./site";
 
 export const unresolvedImport: Rule = {
   name: "unresolved-import",
@@ -11,18 +12,11 @@ export const unresolvedImport: Rule = {
       if (modules || !item.name || item.problems.length > 0) continue;
       const location = locate(module, item, item.name);
       const explanation = reason ?? { fact: `No package named \`${item.name.text}\` was found.` };
-      if (suggestion === undefined) {
-        yield { severity: "error", location, ...explanation };
-        continue;
-      }
-      const text = item.isQuoted ? suggestion : `"${suggestion}"`;
-      yield {
-        severity: "error",
-        location,
-        ...explanation,
-        wayOut: `Did you mean \`${suggestion}\`?`,
-        fixes: () => [choice(`Change to \`${suggestion}\``, { ...location, text })],
+      const nearMiss = suggestion !== undefined && {
+        wayOut: didYouMean(suggestion),
+        fixes: () => [changeTo(suggestion, location, item.isQuoted ? suggestion : `"${suggestion}"`)],
       };
+      yield { severity: "error", location, ...explanation, ...nearMiss };
     }
   },
 };

@@ -4,6 +4,7 @@ import type { Location } from "../../language/location";
 import type { Module } from "../../language/module";
 import { usersAmong } from "../../project/analysis/source-users";
 import type { Project } from "../../project/project";
+import { isError } from "../../protocol/diagnostics";
 import { SOURCE_RULES } from "../../rules/source/rules";
 import type { FunctionCode, Program } from "../../vm/bytecode";
 import { type Frame, statementSites } from "../../vm/debug/debugger";
@@ -69,5 +70,5 @@ function statementsOf(project: Project, program: Program): Map<number, Statement
 
 function firstError(project: Project, module: Module): string | undefined {
   const reports = SOURCE_RULES.flatMap((rule) => [...(rule.source?.(module, project, usersAmong(project, [])) ?? [])]);
-  return reports.filter(({ severity }) => severity === "error").map(messageOf)[0];
+  return reports.filter(isError).map(messageOf)[0];
 }

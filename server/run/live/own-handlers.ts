@@ -5,6 +5,7 @@ import { CAPABILITIES, type CapabilityName } from "../../capabilities/capabiliti
 import { errorCode } from "../../host/system-error";
 import { closestName } from "../../language/suggest";
 import { UsageProblem } from "../../project/usage-problem";
+import { thrownMessage } from "../../protocol/text";
 import { type CapabilitySite, HandlerFailure } from "../../vm/handlers";
 import { catchesFailures, isResultForm } from "../failures";
 import type { Handler } from "./built-in-handlers";
@@ -65,9 +66,7 @@ export async function loadOwnHandlers(source: string | OwnHandlers): Promise<Loa
 async function importModule(path: string): Promise<{ readonly default?: object }> {
   if (!existsSync(path)) throw new UsageProblem(`The handlers module \`${path}\` does not exist.`);
   return import(pathToFileURL(resolve(path)).href).catch((error: unknown) => {
-    throw new UsageProblem(
-      `The handlers in \`${path}\` cannot be loaded: ${error instanceof Error ? error.message : error}`,
-    );
+    throw new UsageProblem(`The handlers in \`${path}\` cannot be loaded: ${thrownMessage(error)}`);
   });
 }
 
@@ -95,9 +94,8 @@ function failureOf(error: unknown, { capability }: CapabilitySite): HandlerFailu
   const { transient, name, cause } = Object(error) as Error & { transient?: unknown };
   const isCutShort =
     name === "TimeoutError" || [error, cause].some((each) => CUT_SHORT.includes(errorCode(each) ?? ""));
-  return new HandlerFailure(
-    transient === true ? "TransientNetwork" : "CapabilityFailed",
-    error instanceof Error ? error.message : String(error),
-    { summary: `your handler of \`${capability}\` failed`, isInDoubt: transient === true || isCutShort },
-  );
+  return new HandlerFailure(transient === true ? "TransientNetwork" : "CapabilityFailed", thrownMessage(error), {
+    summary: `your handler of \`${capability}\` failed`,
+    isInDoubt: transient === true || isCutShort,
+  });
 }

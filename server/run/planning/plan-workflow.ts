@@ -1,8 +1,8 @@
+import { didYouMean } from "../../../grammar/explanation";
 import type { FileId } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import { inputNamesIn, programOfMain } from "../../project/analysis/programs";
 import { parametersOf, resultTypeOf, stepsTakenWhole } from "../../project/analysis/step-parameters";
-import { hasErrors } from "../../project/json/document";
 import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
@@ -10,6 +10,7 @@ import { quotedList } from "../../project/wording";
 import { thresholdOf } from "../../project/workflows/calibration";
 import { canonicalDefinition } from "../../project/workflows/canonical";
 import type { ConfidenceGate, PathName, Step, Workflow } from "../../project/workflows/workflow";
+import { isError } from "../../protocol/diagnostics";
 import { entryTypeOf, inputLocation } from "../../vm/link";
 import { STRING, type ValueType } from "../../vm/value-type";
 import type { PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";
@@ -40,7 +41,7 @@ export function planWorkflow(planner: Planner, request: WorkflowRunRequest): Pre
   requireReadable(project, file);
   const workflow = project.workflow(file);
   // In a broken file a name may only seem unknown, and the file's own errors say more.
-  const isSound = workflow !== undefined && !hasErrors(workflow.problems);
+  const isSound = workflow !== undefined && !workflow.problems.some(isError);
   const decisions = isSound ? decisionsOf(workflow, request) : [];
   const steps = isSound ? stepsToRun(workflow, request) : [];
   const sources = isSound && inputs ? sourcesOf(project, workflow, steps[0] as Step, inputs) : undefined;
@@ -120,11 +121,7 @@ function requireStep(workflow: Workflow, id: string, kind?: Step["kind"]): Step 
   const ids = workflow.steps.filter((each) => kind === undefined || each.kind === kind).map((each) => each.id);
   const near = closestName(id, ids);
   const listed = quotedList(ids.length > 10 ? [...ids.slice(0, 9), "…"] : ids, "and");
-  const help = near
-    ? `Did you mean \`${near}\`?`
-    : ids.length > 0
-      ? `Its ${noun}s are ${listed}.`
-      : `It has no ${noun}s.`;
+  const help = didYouMean(near) ?? (ids.length > 0 ? `Its ${noun}s are ${listed}.` : `It has no ${noun}s.`);
   throw new UsageProblem(`The workflow has no ${noun} \`${id}\`. ${help}`);
 }
 

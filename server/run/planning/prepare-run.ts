@@ -11,6 +11,7 @@ import { POLICY_FORMAT } from "../../project/policies/policy-format";
 import { readPolicy } from "../../project/policies/read-policy";
 import type { Project } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
+import { isError } from "../../protocol/diagnostics";
 import type { RunFinding } from "../../protocol/run-report";
 import { unrootedFileCalls } from "../../rules/capabilities/policy-denies";
 import type { Checker } from "../../rules/checker";
@@ -125,7 +126,7 @@ export function prepareRun<Plan extends PlanBase>(
   const all = [...findingsBehind(project, checker, file, { steps, policy }), ...ofDemo].filter(
     ({ location }) => mode === "demo" || (isStoredReplay ? isCode(location.file) : location.file !== demoFile),
   );
-  const findings = all.filter(({ severity }) => severity === "error");
+  const findings = all.filter(isError);
   const warnings = all.filter(({ severity }) => severity === "warning" && mode === "live");
   const reported = ({ rule, message, location }: Finding): RunFinding => {
     return { rule, message, location: locationJson(project, location, nameFile) };

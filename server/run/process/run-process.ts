@@ -17,8 +17,6 @@ const CAPPED: Partial<Detail> = {
 interface RunProcess {
   /** For demo plans. It never rejects: a process that was cancelled, killed or over a limit gives a failed report. */
   readonly execute: Executor;
-  /** Starts a process ahead of the first run. It runs no program. */
-  warmUp(): void;
   /** Ends every process, and the runs in them. */
   dispose(): void;
 }
@@ -34,9 +32,6 @@ export function createRunProcess(bundles: string = __dirname, limits: ProcessLim
     const child = idle?.isUsable ? idle : new Child(join(bundles, "runner.cjs"), limits);
     idle = undefined;
     return child;
-  };
-  const warmUp = (): void => {
-    if (!isDisposed) idle = takeIdle();
   };
 
   const execute: Executor = async (plan, state, hooks) => {
@@ -55,14 +50,13 @@ export function createRunProcess(bundles: string = __dirname, limits: ProcessLim
     busy.delete(child);
     if (idle?.isUsable) child.stop();
     else idle = child;
-    warmUp();
+    if (!isDisposed) idle = takeIdle();
     for (const wake of queue.splice(0)) wake();
     return report;
   };
 
   return {
     execute,
-    warmUp,
     dispose() {
       isDisposed = true;
       for (const child of [idle, ...busy]) child?.stop();

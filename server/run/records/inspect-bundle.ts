@@ -3,6 +3,7 @@ import { fileId, resolvePath } from "../../project/paths";
 import { canonicalDefinition } from "../../project/workflows/canonical";
 import { readWorkflow } from "../../project/workflows/read-workflow";
 import { WORKFLOW_FORMAT } from "../../project/workflows/workflow-format";
+import { isError } from "../../protocol/diagnostics";
 import type { Evidence, EvidenceApproval } from "../../protocol/run-report";
 import { valueAt } from "../json-text";
 import type { BundleFiles } from "./bundle-files";
@@ -49,7 +50,7 @@ function workflowHashIn(files: BundleFiles, name: string): string | null {
   const file = resolvePath(fileId("/"), `${name}/workflow.json`);
   const text = new TextDecoder().decode(files.bytes("workflow.json"));
   const workflow = readWorkflow(readDocument({ file, text }, WORKFLOW_FORMAT));
-  return workflow.problems.some(({ severity }) => severity === "error") ? null : sha256(canonicalDefinition(workflow));
+  return workflow.problems.some(isError) ? null : sha256(canonicalDefinition(workflow));
 }
 
 function jsonIn(files: BundleFiles, name: string): unknown {

@@ -7,6 +7,7 @@ import { nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { Expectations, Scenario } from "../../project/scenario";
 import { UsageProblem } from "../../project/usage-problem";
+import { isError } from "../../protocol/diagnostics";
 import type { TestListing } from "../../protocol/test-report";
 import { policyOfScenario } from "../../rules/files/invalid-scenario";
 import type { Finding } from "../../rules/finding";
@@ -111,7 +112,7 @@ function demoFileOfSubject(project: Project, file: FileId): FileId | undefined {
 
 function planScenario(planner: Planner, file: FileId, debug: boolean, planned: Planned): PlannedTests {
   const { project, checker, nameFile } = planner;
-  const own = checker.findingsIn(file).filter(({ severity }) => severity === "error");
+  const own = checker.findingsIn(file).filter(isError);
   const scenario = project.scenario(file);
   if (own[0] || !scenario)
     return { errors: own, plan: () => ({ kind: "CheckFailed", message: "The scenario cannot be read." }) };

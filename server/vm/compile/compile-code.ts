@@ -178,7 +178,7 @@ function compileTurn(code: FunctionBuilder, block: Block, head: Span | undefined
 }
 
 /** Takes a value of the type from the stack, and leaves `miss` unless the pattern fits it. */
-export function compilePattern(code: FunctionBuilder, pattern: Pattern, type: Type, miss: Label): void {
+function compilePattern(code: FunctionBuilder, pattern: Pattern, type: Type, miss: Label): void {
   const unwrap = (tag: number): void =>
     code.emit({ op: "unwrap", type: code.typeIndex(type), tag, depth: code.depthOf(miss) });
   if (pattern.kind === "binding") {

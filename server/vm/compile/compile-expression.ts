@@ -145,7 +145,7 @@ function compileRecord(code: FunctionBuilder, literal: RecordLiteral, value: Com
   code.emit({ op: "record", type: code.typeIndex(type) });
 }
 
-export function compileChain(code: FunctionBuilder, chain: Chain, value: CompileValue): void {
+function compileChain(code: FunctionBuilder, chain: Chain, value: CompileValue): void {
   compileOperand(code, chain.first, value);
   let left = code.checked.typeOf(chain.first);
   for (const link of chain.links) {

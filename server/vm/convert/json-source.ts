@@ -1,4 +1,4 @@
-import { shorten } from "../../protocol/text";
+import { codePointName, shorten } from "../../protocol/text";
 import { type Int, intOf, multiplyAdd } from "../values/int";
 import { type Bytes, decode, encode } from "../values/text";
 import { type PlainKind, type Source, SourceError } from "./build";
@@ -261,7 +261,7 @@ export class JsonSource implements Source {
   private unexpected(wanted: string): SourceError {
     const [character] = decode(this.text.slice(this.offset, this.offset + 4) as Bytes);
     if (character === undefined) return this.invalid(`expected ${wanted}, got the end of the text`);
-    const code = `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+    const code = codePointName(character);
     return this.invalid(`expected ${wanted}, got ${/[\p{C}\p{Z}`]/u.test(character) ? code : `\`${character}\``}`);
   }
 

@@ -1,6 +1,7 @@
 import { capability } from "../../capabilities/capabilities";
 import { ALL_CAPABILITIES, type CapabilitySet } from "../../capabilities/capability-set";
 import type { Location } from "../../language/location";
+import { thrownMessage } from "../../protocol/text";
 import type { Effect } from "../bytecode";
 import { convertByName, fromPlain, toPlain } from "../convert/plain";
 import type { ExecutionOptions } from "../execution";
@@ -153,7 +154,7 @@ export class CapabilityInstruction {
 }
 
 function handlerFault(error: unknown, { capability, name }: CapabilitySite): Fault {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = thrownMessage(error);
   const { kind = "CapabilityFailed", details = {} } = error instanceof HandlerFailure ? error : {};
   const faultSaying = (reason: string | undefined): Fault => {
     const because = reason === undefined ? "" : `: ${reason}`;
