@@ -1,6 +1,6 @@
 import { commands, type Disposable, type Location, type QuickPickItem, QuickPickItemKind, window } from "vscode";
+import { type CapabilityRoute, WHY } from "../server/protocol/graph";
 import { forLabel } from "../server/protocol/notifications";
-import { type CapabilityRoute, WHY } from "../server/protocol/routes";
 import { splitAtNames } from "../server/protocol/text";
 import { reveal, shortPlace } from "./files";
 import type { Server } from "./server";

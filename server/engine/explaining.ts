@@ -6,7 +6,6 @@ import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, type Policy, policyToJson, ruleF
 import { compareUtf8 } from "../language/lists";
 import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy";
 import { capabilitiesOfPackage } from "../project/analysis/package-capabilities";
-import { type PolicyError, policyErrors } from "../project/analysis/policy-validation";
 import type { Verdict } from "../project/analysis/verdict";
 import { whyWithin } from "../project/analysis/why";
 import { workflowGraph } from "../project/analysis/workflow-graph";
@@ -14,7 +13,7 @@ import { MANIFEST_FILE } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
 import type { FileProblem } from "../project/json/document";
 import { childOf } from "../project/paths";
-import type { PolicyFile } from "../project/policies/policy-file";
+import { type PolicyError, type PolicyFile, policyErrors } from "../project/policies/policy-file";
 import { UsageProblem } from "../project/usage-problem";
 import type { Step } from "../project/workflows/workflow";
 import { isError } from "../protocol/diagnostics";

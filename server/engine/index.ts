@@ -14,8 +14,7 @@ import type { StoredRuns } from "./stored-runs";
 import type { Tests } from "./tests";
 import { nameInRepository, type OpenOptions, openWorkspace, type Workspace } from "./workspace";
 
-export { CAPABILITIES, type CapabilityName, findCapability } from "../capabilities/capabilities";
-export { capabilityReport } from "../capabilities/capability-report";
+export { CAPABILITIES, type CapabilityName, capabilityReport, findCapability } from "../capabilities/capabilities";
 export { hasCapability } from "../capabilities/capability-set";
 export { BUILT_IN_POLICIES } from "../capabilities/policy";
 export { code, paragraph, prose } from "../ide/markup";

@@ -1,4 +1,5 @@
-import type { Location } from "vscode-languageserver";
+import type { Location, Position } from "vscode-languageserver";
+import type { FileParameters } from "./options";
 
 /** Request: `FileParameters`, a workflow or a step's source, to `WorkflowGraph`, or null if it has no workflow. */
 export const WORKFLOW_GRAPH = "boruna/workflowGraph";
@@ -45,4 +46,20 @@ export interface GraphCapability {
   readonly reason: string;
   /** What its calls can touch, such as hosts or models. */
   readonly reach?: readonly string[];
+}
+
+/** Request: `WhyParameters` to `CapabilityRoute[]`. */
+export const WHY = "boruna/why";
+
+export interface WhyParameters extends FileParameters {
+  /** Without one, the routes to every capability. */
+  readonly capability?: string;
+  /** The cursor. A capability there is the one that is meant, and the routes from there come first. */
+  readonly position?: Position;
+}
+
+/** One way from a step, a function or a package to a call that needs the capability. */
+export interface CapabilityRoute {
+  readonly capability: string;
+  readonly hops: readonly { readonly label: string; readonly location: Location }[];
 }

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { CAPABILITIES, findCapability } from "../../server/capabilities/capabilities";
-import { capabilityReport } from "../../server/capabilities/capability-report";
+import { CAPABILITIES, capabilityReport, findCapability } from "../../server/capabilities/capabilities";
 import { domainRefusal, methodRefusal } from "../../server/capabilities/net-policy";
 import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, ruleFor } from "../../server/capabilities/policy";
 import { nodeHost } from "../../server/host/index";

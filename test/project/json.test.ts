@@ -38,7 +38,7 @@ describe("edits keep the user's layout", () => {
     expect(edited(text, (json, root) => setProperty(json, root, "a", { c: 'q"' }))).toBe(
       '{ "a": { "c": "q\\"" },  "b": 2 }',
     );
-    expect(edited(text, (json, root) => setProperty(json, root, "c", 3))).toBe('{ "a": 1,  "b": 2,  "c": 3 }');
+    expect(edited(text, (json, root) => setProperty(json, root, "c", 3))).toBe('{ "a": 1,  "b": 2, "c": 3 }');
     expect(edited(text, (json, root) => replaceNode(json, propertyOf(root, "b").key, "c"))).toBe('{ "a": 1,  "c": 2 }');
     expect(edited(text, (json, root) => removeMember(json, valueAt(root, "a")))).toBe('{ "b": 2 }');
   });

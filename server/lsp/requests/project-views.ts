@@ -1,6 +1,11 @@
-import { WORKFLOW_GRAPH, type WorkflowGraph } from "../../protocol/graph";
+import {
+  type CapabilityRoute,
+  WHY,
+  type WhyParameters,
+  WORKFLOW_GRAPH,
+  type WorkflowGraph,
+} from "../../protocol/graph";
 import type { FileParameters } from "../../protocol/options";
-import { type CapabilityRoute, WHY, type WhyParameters } from "../../protocol/routes";
 import { answer, type Session } from "../session";
 
 /** Our own requests: what a client needs for a graph and a list of routes. */

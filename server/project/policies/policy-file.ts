@@ -1,4 +1,4 @@
-import type { Explanation } from "../../../grammar/explanation";
+import { type Explanation, messageOf } from "../../../grammar/explanation";
 import type { Policy } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import type { FileProblem, JsonDocument } from "../json/document";
@@ -43,4 +43,14 @@ export interface PolicyChoice {
   readonly chosenBy: "option" | "settings" | "nearest" | "nothing";
   /** Undefined for a built-in policy. */
   readonly file: FileId | undefined;
+}
+
+export type PolicyError = Readonly<Record<string, string | number>> & {
+  readonly error_kind: string;
+  readonly message: string;
+};
+
+/** The `errors` of the reference's `policy validate --json`. It stops at the first; we give them all. */
+export function policyErrors({ problems }: PolicyFile): PolicyError[] {
+  return problems.map((problem) => ({ ...problem.reference, message: messageOf(problem) }));
 }

@@ -12,7 +12,7 @@ import type { Project } from "../../project/project";
 import { inBackticks } from "../../protocol/text";
 import { changeTo, type Fix } from "../finding";
 import type { Report, Rule } from "../rule";
-import { type EffectRecord, effectRecordsIn } from "./effect-records";
+import { type EffectRecord, effectRecordsIn } from "./framework";
 
 export const effectNotPermitted: Rule = {
   name: "effect-not-permitted",

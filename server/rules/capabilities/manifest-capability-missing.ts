@@ -5,9 +5,8 @@ import type { Manifest } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
-import { misspeltIn } from "./misspelt";
 import { dependenciesBringing, routeInPackage, routeSentence } from "./origins";
-import { itOrThem, showSet } from "./wording";
+import { itOrThem, misspeltIn, showSet } from "./wording";
 
 export const manifestCapabilityMissing: Rule = {
   name: "manifest-capability-missing",

@@ -6,9 +6,8 @@ import type { Project } from "../../project/project";
 import { quotedList } from "../../project/wording";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import type { Report, Rule } from "../rule";
-import { misspeltIn } from "./misspelt";
 import { routeFromMain, routeSentence } from "./origins";
-import { itOrThem, showSet } from "./wording";
+import { itOrThem, misspeltIn, showSet } from "./wording";
 
 export const stepCapabilityMissing: Rule = {
   name: "step-capability-missing",

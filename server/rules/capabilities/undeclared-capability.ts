@@ -14,10 +14,9 @@ import type { Finding, Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { declare } from "./annotation-edits";
 import { mustStayPure } from "./framework";
-import { misspeltIn } from "./misspelt";
 import { asRelated } from "./origins";
 import { mayPassFunctions, type PassedFunction, passedFunctionsIn } from "./passed-functions";
-import { itOrThem, showSet } from "./wording";
+import { itOrThem, misspeltIn, showSet } from "./wording";
 
 export const undeclaredCapability: Rule = {
   name: "undeclared-capability",

@@ -14,8 +14,7 @@ import { counted } from "../../protocol/text";
 import type { Finding, Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { undeclare } from "./annotation-edits";
-import { effectRecordsIn } from "./effect-records";
-import { mustStayPure } from "./framework";
+import { effectRecordsIn, mustStayPure } from "./framework";
 import { showSet } from "./wording";
 
 export const unusedCapability: Rule = {

@@ -1,6 +1,6 @@
 import type { Explanation } from "../../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
-import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
+import { type CapabilitySet, NO_CAPABILITIES, namesIn, setOf } from "../../capabilities/capability-set";
 import { closestName } from "../../language/suggest";
 import { quotedList } from "../../project/wording";
 
@@ -30,4 +30,11 @@ export function notACapability(written: string): Explanation {
   );
   const wayOut = likely.length > 0 ? `Did you mean ${quotedList(likely, "or")}?` : `The capabilities are ${all}.`;
   return { fact: `\`${written}\` is not a capability.`, wayOut };
+}
+
+/** What the unknown names in a list seem to stand for. Their `unknown-capability` is the one finding for that cause. */
+export function misspeltIn(names: readonly { readonly text: string }[] | undefined): CapabilitySet {
+  let set = NO_CAPABILITIES;
+  for (const { text } of names ?? []) if (!findCapability(text)) set |= setOf(...likelyCapabilities(text));
+  return set;
 }
