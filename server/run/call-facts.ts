@@ -18,6 +18,7 @@ export interface CallFacts {
 
 const READING_METHODS = ["GET", "HEAD", "OPTIONS"];
 const MAX_DESTINATION_LENGTH = 300;
+const MODEL_NAME = /^[\w.-]{1,100}\/[\w.:/@-]{1,200}$/;
 
 /** As far as its arguments tell. A live handler may know better. */
 export function factsOf(call: CapabilityCall): CallFacts {
@@ -32,10 +33,11 @@ export function factsOf(call: CapabilityCall): CallFacts {
       return { isWrite: !READING_METHODS.includes(methodOf(call.arguments) ?? ""), destination: originOf(part("url")) };
     case "db.query":
       return { isWrite: !onlyReads(part("sql") ?? "", true), destination: undefined };
-    default: {
-      const destination = (part("path") ?? part("model"))?.slice(0, MAX_DESTINATION_LENGTH);
-      return { isWrite: capability === "fs.write", destination };
-    }
+    case "llm.call":
+      // A handler of the user's may take any text in that place, such as the prompt.
+      return { isWrite: false, destination: MODEL_NAME.exec(part("model") ?? "")?.[0] };
+    default:
+      return { isWrite: capability === "fs.write", destination: part("path")?.slice(0, MAX_DESTINATION_LENGTH) };
   }
 }
 

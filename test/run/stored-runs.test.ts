@@ -384,6 +384,15 @@ describe("a failure that the program gets as an Err", () => {
     expect(valuesOf(await resume(id, { assumeResult: '{"Ok":"seen"}' }))).toEqual(['Ok("seen")']);
     expect([made, (await (await store()).replay(id)).error]).toEqual([["charge", "receipt"], null]);
   });
+
+  test("is in doubt also if it reached the program as the failure of an actor", async () => {
+    const source = `fn pay() -> String !{net.fetch} { ${post('"x"')} }
+      fn main() -> Result<Unit, String> !{net.fetch, actor.spawn} {\n spawn pay\n let ended: Result<Unit, String> = receive\n ended\n}`;
+    const files = { ...oneStep("", { capabilities: ["net.fetch", "actor.spawn"] }), "a.ax": source };
+    const { run, resume, made } = withOutside(files, { 0: dropped });
+    const { run_id: id, error } = await run();
+    expect([error.kind, (await resume(id)).error.kind, made]).toEqual(["StepReturnedErr", "CallInDoubt", ["x"]]);
+  });
 });
 
 describe("a transaction that may have been committed", () => {
@@ -449,6 +458,19 @@ describe("a request that is redirected", () => {
     const { run, folder } = storedProject(oneStep(GET), { effects: () => ({ handle }) });
     expect(destinationsOf(folder, (await run({ evidence: true })).run_id)).toEqual(origins);
   });
+});
+
+test.each([
+  ["box/small:8b", ["box/small:8b"]],
+  ["Ann's address is ann@example.com", []],
+])("evidence names %j as the model of the user's own handler only if it can be one", async (second, expected) => {
+  const source = `fn ask(first: String, second: String) -> String !{llm.call} {}
+    fn main() -> String !{llm.call} { ask("Be brief", "${second}") }`;
+  const files = { ...oneStep("", { capabilities: ["llm.call"] }), "a.ax": source };
+  const { run, folder } = storedProject(files, { live: { handlers: { "llm.call": () => "yes" } } });
+  const { run_id: id, status } = await run({ evidence: true });
+  const { destinations } = verifyBundle(join(folder, "evidence", id)).evidence;
+  expect([status, destinations.map(({ destination }) => destination)]).toEqual(["completed", expected]);
 });
 
 describe("the store", () => {

@@ -134,7 +134,9 @@ export function wayOn(journal: Journal, id: string, broken: Break | undefined, a
   if (!write) return { kind: "ready", entries: drop(calls) };
   // A step that passes its last call's `Err` on was ended by that call.
   const last = calls.at(-1) as CallState;
-  if (last.answer?.caught && (broken.kind === "StepReturnedErr" || isInDoubt(last))) return goOnAt(last);
+  // A fault that did not end the step has ended an actor, whose parent got it as an `Err`.
+  const isCaught = (last.answer?.caught ?? last.answer?.fault) !== undefined;
+  if (isCaught && (broken.kind === "StepReturnedErr" || isInDoubt(last))) return goOnAt(last);
   return { kind: "stuck", entries: drop(undone), why: `starting afresh would repeat the write of ${nameOf(write)}` };
 }
 
