@@ -7,17 +7,19 @@ export function createLexer(skipValidations: boolean): Lexer {
   return new Lexer([...LEXED_TOKENS], { positionTracking: "onlyOffset", ensureOptimizations: true, skipValidations });
 }
 
-const lexer = createLexer(true);
+/** Building it takes milliseconds, which a command that reads no source is spared. */
+let lexer: Lexer | undefined;
 
 /** The tokens of an item's text, comments included. */
 export function lex({ text, cuts }: ItemText): IToken[] {
+  lexer ??= createLexer(true);
   const tokens = lexer.tokenize(text.slice(0, cuts[0])).tokens;
-  cuts.forEach((cut, index) => {
+  for (const [index, cut] of cuts.entries()) {
     for (const token of lexer.tokenize(text.slice(cut, cuts[index + 1])).tokens) {
       token.startOffset += cut;
       tokens.push(token);
     }
-  });
+  }
   for (const token of tokens) {
     const reserved = token.tokenType === Identifier ? RESERVED_WORDS.get(token.image) : undefined;
     if (reserved) retype(token, reserved);

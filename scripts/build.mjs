@@ -57,6 +57,8 @@ const PROGRAMS = {
 /** The editor never runs live, and starts its servers without the launcher. */
 const IN_VSIX = ["extension", "app-page", "graph-page", "lsp", "dap", "runner", "fast-check"];
 
+const LAUNCHED = ["cli", "lsp", "mcp", "dap"];
+
 const chosen = new Set(process.argv.slice(2));
 const isForVsix = chosen.delete("--vsix");
 // `boruna` only launches the others.
@@ -91,5 +93,12 @@ async function bundle(name) {
     metafile: true,
     logLevel: "warning",
   });
+  if (LAUNCHED.includes(name)) escapeToAscii(`dist/${name}.cjs`);
   return Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+}
+
+/** esbuild leaves regular expressions as they are, and one wide character doubles the text that each start holds in memory. */
+function escapeToAscii(file) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(file, readFileSync(file, "utf8").replace(/(?<!\\)[\u0080-\uffff]/g, escaped));
 }

@@ -6,9 +6,11 @@ import { BlockComment, Comment, End } from "../vocabulary";
 import { ItemParser, type ParsedItem } from "./item-parser";
 import { BLOCK_COMMENT } from "./messages";
 
-const parser = new ItemParser(true);
+/** Like the lexer, it is built for the first source that is read. */
+let parser: ItemParser | undefined;
 
 export function parseItem(itemText: ItemText): ParsedItem {
+  parser ??= new ItemParser(true);
   const { text } = itemText;
   const tokens = lex(itemText);
   const comments: Span[] = [];

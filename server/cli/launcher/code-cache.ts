@@ -1,12 +1,14 @@
+import { isAscii } from "node:buffer";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
-import { gunzipSync, gzipSync } from "node:zlib";
+import { crc32, gzipSync } from "node:zlib";
 
 /** A server has by then done what every start does, and may later be killed rather than exit. */
 const WARM_AFTER_MS = 250;
 const WRONG_USAGE = 2;
+const SEAL_BYTES = 64;
 
 /**
  * Runs a bundle with the bytecode that an earlier run compiled, which saves a third of a short command's time. Node 20
@@ -15,10 +17,9 @@ const WRONG_USAGE = 2;
 export function runWithCodeCache(bundle: string, cacheFile: string): void {
   // V8 itself checks its version and flags, but of the source only the length.
   const { ctimeMs, size } = statSync(bundle);
-  const stamp = Buffer.from(`${ctimeMs} ${size} ${process.arch}\n`);
+  const stamp = `${ctimeMs} ${size} ${process.arch}`;
   const cachedData = readCache(cacheFile, stamp);
-  const source = `(function (module, exports, require, __filename, __dirname) {${readFileSync(bundle, "utf8")}\n})`;
-  const script = new Script(source, { filename: bundle, cachedData });
+  const script = new Script(readAsFunction(bundle), { filename: bundle, cachedData });
   if (!cachedData || script.cachedDataRejected) {
     const save = (): void => {
       // Only once: a server later changes V8's flags, and code saved under other flags is refused.
@@ -33,26 +34,40 @@ export function runWithCodeCache(bundle: string, cacheFile: string): void {
   script.runInThisContext()(module, module.exports, createRequire(bundle), bundle, dirname(bundle));
 }
 
-function readCache(file: string, stamp: Buffer): Buffer | undefined {
+function readAsFunction(bundle: string): string {
+  const bytes = readFileSync(bundle);
+  // Decoding UTF-8 takes several times as long as copying ASCII.
+  const source = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
+  return `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
+}
+
+function readCache(file: string, stamp: string): Buffer | undefined {
   try {
     const stored = readFileSync(file);
-    // V8 does not check what it is given, and dies on damaged code. Unpacking checks a checksum.
-    const unpacked = gunzipSync(stored, { chunkSize: stored.length + 64 });
-    return unpacked.subarray(0, stamp.length).equals(stamp) ? unpacked.subarray(stamp.length) : undefined;
+    const code = stored.subarray(0, -SEAL_BYTES);
+    return stored.subarray(-SEAL_BYTES).equals(sealOf(code, stamp)) ? code : undefined;
   } catch {
     return undefined;
   }
 }
 
+/** V8 does not check what it is given, and dies on damaged code. The seal follows the code, which V8 copies unless it is aligned. */
+function sealOf(code: Buffer, stamp: string): Buffer {
+  // Before 20.15, Node gives this checksum only at the end of a gzip file.
+  const checksum = crc32?.(code) ?? gzipSync(code, { level: 0 }).subarray(-8).readUInt32LE();
+  return Buffer.from(`${checksum} ${stamp}`.padEnd(SEAL_BYTES));
+}
+
 /** In a read-only installation, or on a full disk, the next start is merely slower. */
-function writeCache(file: string, stamp: Buffer, script: Script): void {
+function writeCache(file: string, stamp: string, script: Script): void {
   const draft = `${file}.${process.pid}`;
   try {
     mkdirSync(dirname(file), { recursive: true });
     // An empty draft comes first, so that a folder that cannot be written costs no serializing.
     writeFileSync(draft, "");
     try {
-      writeFileSync(draft, gzipSync(Buffer.concat([stamp, script.createCachedData()]), { level: 0 }));
+      const code = script.createCachedData();
+      writeFileSync(draft, Buffer.concat([code, sealOf(code, stamp)]));
       renameSync(draft, file);
     } finally {
       rmSync(draft, { force: true });

@@ -11,6 +11,7 @@ const asksForHelp = words.includes("--help") || words.includes("-h");
 const bundle = join(__dirname, `${SERVERS.includes(command) && !asksForHelp ? command : "cli"}.cjs`);
 
 // Cached code cannot `import()`, which is how a user's handlers are loaded.
-const isCacheable = /^[a-z]+$/.test(command) && !asksForHelp && !words.some((word) => word.startsWith("--handlers"));
+const isCacheable =
+  /^(?:[a-z]+|--version)$/.test(command) && !asksForHelp && !words.some((word) => word.startsWith("--handlers"));
 if (isCacheable) runWithCodeCache(bundle, join(__dirname, "..", ".cache", `${command}.v8`));
 else createRequire(__filename)(bundle);
