@@ -236,7 +236,7 @@ export class Bodies {
       `${text} = json_encode(map_values({ (${secret}): 1, "aa": 2 }))`,
       `${text} = (if ${condition} { ${this.built(PICKER, 0)} } else { ${this.built(PICKER, 0)} })(${this.built("Row", 0)})`,
       `${text} = ${this.decoded("Brief", `json_get(json_encode(${this.leaf("Doc")}), "/inner")`)}.b`,
-      `${text} = json_encode(${this.typed("Result<Int, String>", `json_get(json_encode(${this.leaf("Doc")}), "/opt")`)} == Ok(1))`,
+      `${text} = match ${this.typed("Result<Int, String>", `json_decode(json_encode(if ${condition} { Some(1) } else { None }))`)} { Ok(_) => "a", _ => "b" }`,
     ];
     if (hasEffects) {
       const [written, read] = [
