@@ -135,11 +135,15 @@ class Generator extends Bodies {
       ],
       [`${source}\nif ${condition} { let _skipped: String = receive }\n${echo()}`, 'send id "a"\nsend id "b"'],
       [`${source}\nlet _ = __builtin_guard(0, false, ${this.oneIn(2) ? secret : '""'})`, report],
+      [`${source}\nlet told: Fn(String) -> String = receive\nlet _ = told(${secret})`, "send id tell"],
     ]);
+    const tell = 'fn tell(text: String) -> String !{llm.call} { llm_call(text, "told") }';
     const items = { worker1: worker, worker2: echo(), main: `let id = spawn worker1\n${main}` };
-    return ['import "lib"', ...Object.entries(items).map(([name, body]) => `fn ${name}() ${ALL} {\n${body}\n}`)].join(
-      "\n",
-    );
+    return [
+      'import "lib"',
+      tell,
+      ...Object.entries(items).map(([name, body]) => `fn ${name}() ${ALL} {\n${body}\n}`),
+    ].join("\n");
   }
 
   /** A statement that fails for some answers. */
