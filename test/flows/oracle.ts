@@ -111,6 +111,8 @@ class World {
     };
     const hooks = {
       effects: { waiting: 0, openStep },
+      // A live run asks for no answers, but as a test it does not wait before a retry.
+      testAnswers: () => undefined,
       askTrigger: async () => this.answers("trigger", "hook", "").text(),
     };
     for (let left = times; left > 0; left--) {
