@@ -139,7 +139,7 @@ export const MUTANTS = [
   ],
   ["a parameter takes an Ok", WORKFLOW, 'takes === "ok" ? pathInto("Ok", path) : path', "path"],
   ["a parameter takes a payload", WORKFLOW, 'takes === "payload" ? fieldsAt(type, port.path) : []', "[]"],
-  ["step_input gives a result", WORKFLOW, "this.resultOf(workflow.inputSource(step, name), WHOLE)", "undefined"],
+  ["step_input gives a result", WORKFLOW, "this.resultOf(giver, WHOLE)", "undefined"],
   ["a computed name is any input", WORKFLOW, '? this.junction(["results before", step.id])', "? undefined"],
   ["a score steers the steps behind its gate", WORKFLOW, "if (!score) return;", "return;"],
   ["a retry repeats a step's calls", WORKFLOW, "if (startsAfresh(step))", "if (false)"],

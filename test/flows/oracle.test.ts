@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { isRuleSink, isRuleSource } from "../../server/capabilities/flow-rules";
 import { deniedFlows, flowsOf } from "../../server/project/flows/flows";
 import { fixture } from "../support/fixture";
 import { generate } from "./generate";
+import { MUTANTS } from "./mutants.mjs";
 import { tryProject } from "./oracle";
 
 // `node test/flows/trials.mjs` tries far more projects, and shows that this test fails if a rule of the analysis is taken out.
@@ -34,4 +36,9 @@ test("a rule denies just the listed flows that it names, also after edits", () =
     }
   }
   expect(denials).toBeGreaterThan(50);
+});
+
+test("each rule that the trials take out is still at one place in the source", () => {
+  const lost = MUTANTS.filter(([, file, piece]) => readFileSync(file, "utf8").split(piece).length !== 2);
+  expect(lost).toEqual([]);
 });
