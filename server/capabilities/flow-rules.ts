@@ -54,8 +54,9 @@ export function isRuleSource(
   source: End,
   field: { name: string | null; keys: readonly string[] },
 ): boolean {
-  // SQL does not tell `email` from `EMAIL`.
-  const isNamed = (key: string): boolean => matchesWildcard(rule.field?.toLowerCase() ?? "", key.toLowerCase());
+  // SQL does not tell `email` from `EMAIL`, and a record's field `type_` has the key `type`.
+  const wanted = rule.field?.toLowerCase() ?? "";
+  const isNamed = (key: string): boolean => wanted === `${key}_` || matchesWildcard(wanted, key.toLowerCase());
   const isField = rule.field === undefined || field.name === "*" || field.keys.some(isNamed);
   return isField && mayMatch(rule.from, source);
 }
@@ -91,17 +92,22 @@ function mayMatch(written: string, { capability, target }: End): boolean {
   const [name, wanted] = splitEnd(written);
   if (!matchesWildcard(name, capability)) return false;
   if (wanted === undefined || target.text === "") return true;
-  if (capability.startsWith("fs.") && !wanted.startsWith("*") && originOf(wanted) !== originOf(target.text))
-    return true;
-  const text = plainTarget(capability, target.text).toLowerCase();
-  return patternsFor(capability, wanted).some((each) => fitsPattern(each.toLowerCase(), { ...target, text }) !== false);
+  if (countsFromElsewhere(capability, wanted, target.text)) return true;
+  const text = folded(plainTarget(capability, target.text));
+  return patternsFor(capability, wanted).some((each) => fitsPattern(folded(each), { ...target, text }) !== false);
 }
 
 function surelyMatches(written: string, { capability, target }: End): boolean {
   const [name, wanted] = splitEnd(written);
   if (!matchesWildcard(name, capability) || wanted === undefined) return matchesWildcard(name, capability);
   const text = plainTarget(capability, target.text);
-  return text !== "" && patternsFor(capability, wanted).some((each) => fitsPattern(each, { ...target, text }));
+  if (text === "" || countsFromElsewhere(capability, wanted, text)) return false;
+  return patternsFor(capability, wanted).some((each) => fitsPattern(each, { ...target, text }));
+}
+
+/** Some file systems ignore case and the form of accents. */
+export function folded(text: string): string {
+  return text.normalize().toLowerCase();
 }
 
 /** A host may end in a dot and still be the same one. */
@@ -109,7 +115,7 @@ function plainTarget(capability: string, text: string): string {
   return capability === "net.fetch" ? text.replace(/\.$/, "") : text;
 }
 
-/** As in `allowed_domains`, `*.example.com` covers `example.com`. A folder covers all that is in it. */
+/** As in `allowed_domains`, `*.example.com` covers `example.com`. `out` and `out/*` cover the folder and all in it. */
 function patternsFor(capability: string, written: string): string[] {
   if (capability === "net.fetch") {
     const host = plainTarget(capability, hostOf(`https://${written}/`) ?? written.toLowerCase());
@@ -118,7 +124,11 @@ function patternsFor(capability: string, written: string): string[] {
   if (!capability.startsWith("fs.")) return [written];
   const { root, climbs, names } = pathParts({ text: written, isWhole: true });
   const path = root + "../".repeat(climbs) + names.join("/");
-  return path === "" ? ["*"] : [path, `${path.replace(/\/$/, "")}/*`];
+  return path === "" ? ["*"] : [path.replace(/(?<=.)\/\*$/, ""), `${path.replace(/\/\*?$/, "")}/*`];
+}
+
+function countsFromElsewhere(capability: string, pattern: string, path: string): boolean {
+  return capability.startsWith("fs.") && !pattern.startsWith("*") && originOf(pattern) !== originOf(path);
 }
 
 function originOf(path: string): string {

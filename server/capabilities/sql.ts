@@ -52,7 +52,10 @@ export function changesIn(sql: string, isWhole: boolean): string[] {
   if (!isWhole && words[0] === "with") return [];
   const changes = [...text.matchAll(CHANGE)].map(([, verb, table = ""]) => `${verb} ${table.replace(" . ", ".")}`);
   const upserts = / do update /.test(text) ? changes.map((each) => each.replace(/^insert .*?into/, "update")) : [];
-  return changes.length === 0 && isWhole ? [words.slice(0, 2).join(" ")] : [...changes, ...upserts];
+  // It stands beside the plain change, so that losing a `where` is a gain in a diff and adding one is none.
+  const isSweeping = isWhole && (words[0] === "delete" || words[0] === "update") && !words.includes("where");
+  const sweeps = isSweeping ? changes.map((each) => `${each} (every row)`) : [];
+  return changes.length === 0 && isWhole ? [words.slice(0, 2).join(" ")] : [...changes, ...upserts, ...sweeps];
 }
 
 /** The tokens in lower case. */
@@ -81,34 +84,65 @@ function listedIn(words: readonly string[]): string[][] {
 const CLAUSES: ReadonlySet<string> = new Set(["where", "group", "having", "order", "limit", "returning"]);
 const COMPOUNDS: ReadonlySet<string> = new Set(["union", "intersect", "except"]);
 
+/** PostgreSQL ends a nested comment, a dollar quote, an escaped quote or a subscript in another place than `PIECE` does. */
+const READS_TWO_WAYS = /\/\*(?:(?!\*\/)[\s\S])*\/\*|\$\w*\$|\\'|\[[^[\]]*['"]/;
+
 /**
- * Whether a whole statement gives, under that name, just the column of that name. `email as plan` does not, and nor does
- * anything that may rename a column out of sight: a subquery or a function in `from`, or a second `select` after `union`.
+ * What a whole statement gives under that name: the `bare` column of that name, a `count` of rows, or `any` column, as
+ * `email as plan` may. It is `any` too if a column may be renamed out of sight, as in a subquery or after a `union`.
  */
-export function selectsBare(sql: string, column: string): boolean {
+export function selectedAs(sql: string, column: string): "bare" | "count" | "any" {
   const words = wordsOf(sql);
-  const from = words.indexOf("from");
-  const tables = words.slice(from + 1);
-  const end = tables.findIndex((word) => CLAUSES.has(word));
-  const hidesNames = tables
-    .slice(0, end < 0 ? undefined : end)
-    .some((word, at) => word === "(" && tables[at - 1] !== "using" && tables[at - 1] !== "on");
-  if (words[0] !== "select" || from < 0 || hidesNames || words.some((word) => COMPOUNDS.has(word))) return false;
   const wanted = column.toLowerCase();
-  const items = listedIn(words.slice(words[1] === "distinct" || words[1] === "all" ? 2 : 1, from));
-  const isBare = (item: readonly string[]): boolean => {
-    const own = item.at(-2) === "as" && nameIn(item.at(-3)) === wanted ? item.slice(0, -2) : item;
-    return (
-      own.every((word, at) => (at % 2 === 1 ? word === "." : word === "*" || nameIn(word))) && own.length % 2 === 1
-    );
+  const from = words.findIndex((word, at) => word === "from" && words[at - 1] !== "distinct");
+  if (words[0] !== "select" || from < 0 || READS_TWO_WAYS.test(sql)) return "any";
+  const tables = tableWords(words.slice(from));
+  if (words.some((word) => COMPOUNDS.has(word)) || tables.includes("(")) return "any";
+  const list = words.slice(words[1] === "distinct" || words[1] === "all" ? 2 : 1, from);
+  if (list.filter((word) => word === "(").length !== list.filter((word) => word === ")").length) return "any";
+  const items = listedIn(list);
+  const hasStar = items.some((item) => item.at(-1) === "*");
+  const givers = items.filter((item) => {
+    const name = item.at(-1)?.replace(/^['"`[](.*).$/s, "$1");
+    // The database makes up a name for an expression without one, and the field `type_` may take the column `type_`.
+    const isUnnamed = hasStar && item.at(-2) !== "as" && !isColumn(item);
+    return name === "*" || name === wanted || name === `${wanted}_` || isUnnamed;
+  });
+  const values = givers.map((item) => (item.at(-2) === "as" ? item.slice(0, -2) : item));
+  if (values.length === 0) return "any";
+  if (values.every((value) => /^count\([*1]\)$/.test(value.join("")))) return "count";
+  const isBare = (value: readonly string[]): boolean => {
+    const name = nameIn(value.at(-1)) ?? "*";
+    // For a table's name, PostgreSQL gives its whole row.
+    const isTable = value.length === 1 && tables.some((word) => nameIn(word) === name);
+    return isColumn(value) && !isTable && ["*", wanted, `${wanted}_`].includes(name);
   };
-  const givers = items.filter((item) => item.at(-1) === "*" || item.at(-1)?.replace(/^['"`[](.*).$/s, "$1") === wanted);
-  const isClosed =
-    items.flat().filter((word) => word === "(").length === items.flat().filter((word) => word === ")").length;
-  return isClosed && givers.length > 0 && givers.every(isBare);
+  return values.every(isBare) ? "bare" : "any";
 }
 
-const VALUE_WORDS = /^(?:null|true|false|default|current_\w+|excluded|case|when|then|else|end|and|or|not|is)$/;
+/** As `plan`, `c.plan` and `c.*` are. */
+function isColumn(words: readonly string[]): boolean {
+  return words.length % 2 === 1 && words.every((word, at) => (at % 2 ? word === "." : word === "*" || nameIn(word)));
+}
+
+/** The names in a `from` clause, less those in its conditions, with a `(` for each subquery or function. */
+function tableWords(words: readonly string[]): string[] {
+  const found: string[] = [];
+  let [depth, isCondition] = [0, false];
+  for (const [at, word] of words.entries()) {
+    if (depth === 0) {
+      if (CLAUSES.has(word) && words[at - 1] !== ".") break;
+      const opensCondition = words[at - 1] === "on" || words[at - 1] === "using";
+      isCondition = opensCondition || (isCondition && word !== "join" && word !== ",");
+      if (word === "(" ? !opensCondition : !isCondition) found.push(word);
+    }
+    depth += word === "(" ? 1 : word === ")" ? -1 : 0;
+  }
+  return found;
+}
+
+const VALUE_WORDS =
+  /^(?:null|true|false|default|current_(?:date|time|timestamp)|excluded|case|when|then|else|end|and|or|not|is)$/;
 const WRITES_NO_VALUES = /^(?:delete|drop|begin|commit|end|rollback|savepoint|release|pragma|vacuum|analyze|reindex)$/;
 
 /** Whether a whole statement that writes could put one column's data into another, as `set plan = email` does. */
@@ -116,15 +150,17 @@ export function mayCopyColumns(sql: string): boolean {
   const words = wordsOf(sql);
   const [first = ""] = words;
   if (WRITES_NO_VALUES.test(first)) return false;
+  if (READS_TWO_WAYS.test(sql)) return true;
   if (first === "create") return words.some((word) => word === "as" || word === "trigger" || word === "virtual");
-  if (!["insert", "replace", "update"].includes(first) || words.includes("select")) return true;
+  if (!["insert", "replace", "update"].includes(first)) return true;
+  if (words.includes("select") || words.includes("table")) return true;
   return words.some((word, start) => {
     if (word !== "set") return false;
     const end = words.findIndex((each, at) => at > start && (each === "where" || each === "returning"));
     return listedIn(words.slice(start + 1, end < 0 ? undefined : end)).some(([target, ...value]) =>
       value.some((each, at) => {
-        const isColumn = nameIn(each) !== undefined && value[at + 1] !== "(" && !VALUE_WORDS.test(each);
-        return isColumn && nameIn(each) !== nameIn(target);
+        const isName = nameIn(each) !== undefined && value[at + 1] !== "(" && !VALUE_WORDS.test(each);
+        return isName && nameIn(each) !== nameIn(target);
       }),
     );
   });

@@ -94,7 +94,7 @@ function isLocalToRun({ kind }: Type): boolean {
   return kind === "function" || kind === "actor";
 }
 
-function findPart(root: Type, isWanted: (part: Type) => boolean): Type | undefined {
+export function findPart(root: Type, isWanted: (part: Type) => boolean): Type | undefined {
   const types = new Set([root]);
   for (const type of types) {
     if (isWanted(type)) return type;

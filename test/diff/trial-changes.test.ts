@@ -53,6 +53,11 @@ test.each([
     "record: delete from refunds",
     ["record.ax", "insert into refunds (customer) values (?)", "delete from refunds where customer = ?"],
   ],
+  [
+    "a delete of every row",
+    "record: delete from refunds (every row)",
+    ["record.ax", "insert into refunds (customer) values (?)", "delete from refunds"],
+  ],
   ["a write to another table", "record: insert into admins", ["record.ax", "into refunds", "into admins"]],
   ["computed SQL", "record: any SQL", ["record.ax", '"insert into refunds (customer) values (?)"', 'string_trim("x")']],
   ["another folder", "record: write public/*", ["record.ax", "out/", "public/"]],

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { mayCopyColumns, selectsBare } from "../../server/capabilities/sql";
+import { mayCopyColumns, selectedAs } from "../../server/capabilities/sql";
 import { flowsOf } from "../../server/project/flows/flows";
 import { fixture } from "../support/fixture";
 import { ALL, CRM, fieldsAsked, flowsIn, program } from "./support";
@@ -9,6 +9,11 @@ import { ALL, CRM, fieldsAsked, flowsIn, program } from "./support";
 const ITEMS = `type Pair { left: String, right: String }
 type Order { item: String, buyer: Customer, type_: Option<Int> }
 type Chain { customer: Customer, next: Option<Chain> }
+type Tally { total: Int }
+enum Tree { Leaf(String), Node(Fork) }
+type Fork { secret: Tree }
+type Forest { tree: Tree }
+fn tally(sql: String) -> List<Tally> !{db.query} {}
 fn quote(text: String) -> String { "'" ++ text ++ "'" }
 fn swap(pair: Pair) -> Pair { Pair { left: pair.right, right: pair.left } }
 fn plan(customer: Customer) -> String { customer.plan }
@@ -36,6 +41,26 @@ test.each([
   ["ask(last(Chain { customer: first(), next: Some(Chain { customer: first(), next: None }) }))", "plan"],
   ['ask(list_get(select("select name, email as plan, email from c"), 0).plan)', "*"],
   ['ask(list_get(select("select * from c where id = " ++ int_to_string(7)), 0).plan)', "plan"],
+  ['ask(int_to_string(list_get(tally("select count(*) as total from c"), 0).total))', "null"],
+  ['ask(int_to_string(list_get(tally("select count(email) as total from c"), 0).total))', "*"],
+  [
+    'let got: Result<Forest, String> = json_decode(page())\nmatch got { Ok(f) => ask(json_encode(f)), _ => "" }',
+    "Leaf secret tree ~null",
+  ],
+  [
+    `let inner = Chain { customer: first(), next: None }
+let outer = Chain { customer: Customer { name: "", email: "", plan: "" }, next: Some(inner) }
+let got: Result<Chain, String> = json_decode(json_encode(outer))\nmatch got { Ok(c) => ask(json_encode(c)), _ => "" }`,
+    "email name plan",
+  ],
+  [
+    'let got: Result<Int, String> = json_get(page(), "/line" ++ int_to_string(1))\nmatch got { Ok(n) => ask(int_to_string(n)), _ => "" }',
+    "* ~null",
+  ],
+  [
+    'let got: Result<Int, String> = json_get(page(), "/line/" ++ int_to_string(1))\nmatch got { Ok(n) => ask(int_to_string(n)), _ => "" }',
+    "line ~null",
+  ],
   ['execute("update c set plan = email", "")\nask(first().plan)', "* plan"],
   ['execute("insert into log values (?)", first().email)\nask(first().plan)', "email plan"],
   [
@@ -127,6 +152,15 @@ describe("between steps", () => {
     expect(fieldsAsked({ "workflow.json": { steps }, "ask.ax": source })).toBe(fields);
   });
 
+  test.each([
+    ["json_encode(first())", ""],
+    ["json_encode(int_to_float(string_len(first().email)))", "~email"],
+  ])("only a Float can make %s fail, and so start its step again", (call, fields) => {
+    const steps = [step("ask", { retry: { max_attempts: 2, on_transient: true } })];
+    const asked = fieldsAsked({ "workflow.json": { steps }, "ask.ax": program(`ask("x")\n${call}`) });
+    expect(asked.replace(/ ?~null/, "")).toBe(fields);
+  });
+
   test("a long pipeline lists the nearest source, and says so", () => {
     const ids = Array.from({ length: 300 }, (_, index) => `s${index}`);
     const steps = ids.map((id, index) => ({
@@ -177,8 +211,17 @@ test.each([
   ["select plan from c union select email from c", false],
   ["with t(plan) as (select email from c) select plan from t", false],
   ["delete from c returning plan", false],
+  ["select a is distinct from b, plan from c join d on plan = d.id", true],
+  ["select plan.plan from plan", true],
+  ["select plan from customers plan", false],
+  ["select plan, email as plan_ from c", false],
+  ["select *, (select email as plan) from c", false],
+  ["select plan from a join b on (select 1 where 1) join (select email as plan from c)", false],
+  ["select plan from a join b on a.limit = 1, (select email as plan from c)", false],
+  ["select plan from c /* /* */ ' */ union select email from c --'", false],
+  ["select plan from c where $$'$$ = '' union select email from c", false],
 ])("%s selects `plan` bare: %s", (sql, isBare) => {
-  expect(selectsBare(sql, "plan")).toBe(isBare);
+  expect(selectedAs(sql, "plan")).toBe(isBare ? "bare" : "any");
 });
 
 test.each([
@@ -187,6 +230,9 @@ test.each([
   ["create table t (a text)", false],
   ["update t set a = ?, plan = lower(email)", true],
   ["insert into t select email from c", true],
+  ["insert into t table c", true],
+  ["update t set at = current_timestamp", false],
+  ["update t set plan = current_salary", true],
   ["create view v as select email as plan from c", true],
   ["alter table c rename column email to plan", true],
 ])("%s may copy columns: %s", (sql, mayCopy) => {

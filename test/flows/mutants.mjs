@@ -143,7 +143,7 @@ export const MUTANTS = [
   ["a computed name is any input", WORKFLOW, '? this.junction(["results before", step.id])', "? undefined"],
   ["a score steers the steps behind its gate", WORKFLOW, "if (!score) return;", "return;"],
   ["a retry repeats a step's calls", WORKFLOW, "if (startsAfresh(step))", "if (false)"],
-  ["a builtin can fail", GRAPH, "if (builtin.canFail)", "if (false)"],
+  ["a builtin can fail", GRAPH, "if (success)", "if (false)"],
   ["a division can fail", GRAPH, "? this.check(value) : value", "? value : value"],
   ["a helper can fail", GRAPH, "if (callee) this.check(", "if (false) this.check("],
   ["a query can copy a column", WORKFLOW, "&& copiesColumns(graph.program, call)", "&& false"],

@@ -1,5 +1,6 @@
 import type { Call } from "../../../grammar/ast";
 import { BUILTIN_PREFIX, type Builtin } from "../builtins";
+import { findPart } from "../data-types";
 import { BOOL, INT, STRING, type Type, UNKNOWN } from "../types";
 import { CONSTANT, computed, either, filtered, holding, ITEM, MAP_KEY, partOf, Strength, type Value } from "./values";
 
@@ -29,8 +30,10 @@ export function builtinValue(call: BuiltinCall): Value {
   return all;
 }
 
-/** What decides whether a builtin that can fail does so. */
-export function builtinSuccess({ builtin: { name }, values }: BuiltinCall): Value {
+/** What decides whether the call fails. Undefined if it cannot. */
+export function builtinSuccess({ builtin: { name, canFail }, values, types: [first] }: BuiltinCall): Value | undefined {
+  const mayBeNaN = ({ kind }: Type): boolean => kind === "float" || kind === "unknown";
+  if (!canFail || (name === "json_encode" && first && !findPart(first, mayBeNaN))) return undefined;
   if (name === "list_get") return either([CONSTANT], values);
   return computed(name === "__builtin_guard" ? values.slice(1, 2) : values, BOOL);
 }

@@ -246,14 +246,17 @@ export class Dependences {
 
   private endsHost(instance: Instance, part: Value): boolean {
     const texts = this.program.known.of(instance, part).map((known) => knownText(known).text);
-    return texts.every((text) => /[/?#]/.test(text.replace(/^\w*:?\/\/|^\w+:\/$/, "")));
+    return texts.every((text) => /[/?#]/.test(text.replace(/^\w*:?\/\/+|^\w+:\/$/, "")));
   }
 
   /** The paths into the JSON text that a path into the decoded `Result` stands for. */
   private pathsDecoded(instance: Instance, { pointer, type }: Decoded, path: Path): [Path, Strength][] {
-    const pointers = pointer ? this.program.known.of(instance, pointer).map(withZeros) : [{ text: "", isWhole: true }];
-    return pointers.flatMap(({ text, isWhole }) => {
-      const keys = keysOfPointer(text);
+    const pointers = pointer ? this.program.known.of(instance, pointer) : [{ pieces: [], isWhole: true, isSure: true }];
+    return pointers.flatMap((known) => {
+      const keys = keysOfPointer(withZeros(known).text);
+      // A number is an index if it stands alone. In `"/line" ++ int_to_string(n)` it makes a key that is not known.
+      const hasNumberedKey = !knownText(known).isWhole && keys.some((key) => key.includes("0"));
+      const isWhole = known.isWhole && !hasNumberedKey;
       const fields = unwrapped(type, path, (wanted, inner) => fieldsAt(wanted, inner, keys));
       return fields.map((field): [Path, Strength] => {
         if (field === SHAPE) return [fitOf(isWhole && type.kind === "result" ? type.ok : UNKNOWN, keys), Strength.data];

@@ -10,6 +10,8 @@ export interface Field {
   readonly keys: readonly string[];
   /** Whether it is a String. */
   readonly isText: boolean;
+  /** Set where a recursive type comes round again, so that the field stands for all below it. */
+  readonly isRepeated?: boolean;
 }
 
 export const SHAPE: Field = { name: null, keys: [], isText: false };
@@ -19,6 +21,8 @@ export const ANY_FIELD: Field = { name: "*", keys: [], isText: true };
 
 /** As JSON. The keys of the JSON follow. */
 const AS_JSON: Path = "{}/";
+/** Ends a path of JSON keys that stands for all below them. No key is spelled like this. */
+const AND_BELOW: Path = "%/";
 /** Only for whether it fits a type. What that type asks for follows, as one key. */
 const AS_FIT: Path = "{?}";
 /** As the start of a URL, up to the end of its host. */
@@ -27,14 +31,17 @@ export const AS_HOST: Path = "[host]/";
 const MAX_JSON_KEYS = 10;
 
 /** The path into a JSON text that stands for the field. */
-export function jsonPathOf({ name, keys }: Field): Path {
+export function jsonPathOf({ name, keys, isRepeated }: Field): Path {
   if (name === "*") return ITSELF;
-  return shortened(AS_JSON + keys.map((key) => `${spelled(key)}/`).join(""), MAX_JSON_KEYS);
+  const path = AS_JSON + keys.map((key) => `${spelled(key)}/`).join("");
+  return shortened(isRepeated ? path + AND_BELOW : path, MAX_JSON_KEYS);
 }
 
 function jsonKeysIn(path: Path): string[] | undefined {
   if (path.startsWith(AS_FIT)) return [];
-  return path.startsWith(AS_JSON) && !path.endsWith(WHOLE) ? path.split("/").slice(1, -1).map(unspelled) : undefined;
+  if (!path.startsWith(AS_JSON) || path.endsWith(WHOLE)) return undefined;
+  const keys = path.split("/").slice(1, path.endsWith(AND_BELOW) ? -2 : -1);
+  return keys.map(unspelled);
 }
 
 function spelled(key: string): string {
@@ -59,7 +66,7 @@ export function fitOf(type: Type, outer: readonly string[]): Path {
 /** The paths into a value of that type that a path into its JSON stands for. */
 export function pathsEncodedAt(type: Type, path: Path): Path[] {
   if (!path.startsWith(AS_FIT)) {
-    const keys = jsonKeysIn(path);
+    const keys = path.endsWith(AND_BELOW) ? undefined : jsonKeysIn(path);
     return keys ? pathsUnder(type, keys, undefined) : [WHOLE];
   }
   const fit: Fit = JSON.parse(unspelled(path.slice(AS_FIT.length, -1)));
@@ -94,16 +101,16 @@ export function keysOfPointer(pointer: string): string[] {
 
 /** The fields that a path stands for, in a value that arrived as JSON or as rows below the keys in `outer`. */
 export function fieldsAt(type: Type, path: Path, outer: readonly string[] = []): Field[] {
-  return placesAt(type, path).flatMap((place): Field | [] => {
+  return placesAt(type, path).map((place): Field => {
     // What lies below a repeated type has the keys that were found above it.
-    if (place.isRepeated) return [];
+    const { isRepeated } = place;
     const { kind } = place.type;
     const isText = kind === "string" || place.isOpaque;
     const inner = kind === "string" ? jsonKeysIn(place.rest) : undefined;
     const keys = [...outer, ...place.keys, ...(inner ?? [])];
     const isShape = inner !== undefined || kind === "list" || kind === "map" || kind === "option" || kind === "result";
     const isAny = place.isOpaque || place.isInMap || (keys.length === 0 && !isShape);
-    return isAny ? { ...ANY_FIELD, isText } : { name: keys.at(-1) ?? null, keys, isText };
+    return isAny ? { ...ANY_FIELD, isText } : { name: keys.at(-1) ?? null, keys, isText, isRepeated };
   });
 }
 

@@ -1,4 +1,4 @@
-import { mayCopyColumns, onlyReads, selectsBare } from "../../capabilities/sql";
+import { mayCopyColumns, onlyReads, selectedAs } from "../../capabilities/sql";
 import { type KnownText, UNKNOWN_TEXT } from "../../capabilities/target";
 import { NET_REPLY, type Type } from "../types";
 import { ANY_FIELD, type Field, fieldsAt, SHAPE } from "./fields";
@@ -36,8 +36,10 @@ function columnsOf(statements: readonly KnownText[], type: Type, path: Path): Fi
   if (countsChanges) return [SHAPE];
   return fieldsAt(type, path).map((field) => {
     const [column] = field.keys;
-    const isBare =
-      column === undefined || statements.every(({ text, isWhole }) => isWhole && selectsBare(text, column));
+    if (column === undefined) return field;
+    const selected = statements.map(({ text, isWhole }) => (isWhole ? selectedAs(text, column) : "any"));
+    if (selected.length > 0 && selected.every((each) => each === "count")) return SHAPE;
+    const isBare = selected.every((each) => each === "bare");
     return isBare ? field : { ...ANY_FIELD, isText: field.isText };
   });
 }

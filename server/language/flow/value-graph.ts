@@ -310,7 +310,8 @@ class GraphBuilder {
     };
     const builtinCall = { builtin, values, types: written.map((each) => checked.typeOf(each)), result, call, at: node };
     this.builtinCalls.push(builtinCall);
-    if (builtin.canFail) this.check(builtinSuccess(builtinCall));
+    const success = builtinSuccess(builtinCall);
+    if (success) this.check(success);
     return builtinValue(builtinCall);
   }
 

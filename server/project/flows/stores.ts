@@ -1,4 +1,5 @@
 import { hasCapability, setOf } from "../../capabilities/capability-set";
+import { folded } from "../../capabilities/flow-rules";
 import { pathParts } from "../../capabilities/target";
 import type { GatewayCall, Program } from "../../language/flow/program";
 import { addTo } from "../../language/lists";
@@ -78,10 +79,10 @@ export function isFileCell(cell: string): boolean {
 
 const ANYWHERE = "anywhere";
 
-/** The folders around the path, outermost first. Some file systems ignore case and the form of accents. */
+/** The folders around the path, outermost first. */
 function placeOf({ target }: Touch): { origin: string; folders: string[]; file: string | undefined } {
   if (target.text === "") return { origin: ANYWHERE, folders: [ANYWHERE], file: undefined };
-  const { root, climbs, names } = pathParts({ ...target, text: target.text.normalize().toLowerCase() });
+  const { root, climbs, names } = pathParts({ ...target, text: folded(target.text) });
   const origin = `${root}${climbs}`;
   const folders = [origin];
   for (const name of names) folders.push(`${folders.at(-1)}/${name}`);

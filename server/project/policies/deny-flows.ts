@@ -102,6 +102,9 @@ function endFault(text: string, isSource: boolean): Fault | undefined {
 }
 
 function fieldFault(text: string): Fault | undefined {
+  if (/^\d+$/.test(text)) {
+    return { fact: "A `field` of digits alone cannot be told from an index.", wayOut: "Name the key that holds it." };
+  }
   const meant = text.trim().split("/").at(-1);
   if (!meant || meant === text || !(text.startsWith("/") || text !== text.trim())) return undefined;
   return { fact: "A `field` is one column or one JSON key, at any depth.", wayOut: `Write \`${meant}\`.`, meant };

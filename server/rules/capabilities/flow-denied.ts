@@ -1,13 +1,15 @@
 import { hasCapability } from "../../capabilities/capability-set";
 import { isFunctionUse, locateIn } from "../../language/call-graph";
-import type { Location } from "../../language/location";
+import type { FileId, Location } from "../../language/location";
 import type { Use } from "../../language/module";
 import { programOfMain } from "../../project/analysis/programs";
 import { locateKey } from "../../project/analysis/verdict";
 import { describeFlow, type Flow } from "../../project/flows/flow";
-import { deniedBy, sinksNamedBy } from "../../project/flows/flows";
+import { deniedBy, sinksNamedBy, trustedFunction } from "../../project/flows/flows";
 import { anchorOf, itemsOf, valueAt } from "../../project/json/nodes";
 import type { PolicyInForce } from "../../project/policies/policy-file";
+import type { Project } from "../../project/project";
+import { inBackticks } from "../../protocol/text";
 import type { Report, Rule } from "../rule";
 import { asRelated } from "./origins";
 import { runHooks } from "./run-rule";
@@ -35,7 +37,7 @@ export const flowDenied: Rule = {
         if (sink) byCall.set("", givenUpReport(locateIn(sink.owner, sink.at), inForce));
         for (const flow of flows) {
           const call = JSON.stringify(flow.to.location);
-          if (!byCall.has(call)) byCall.set(call, deniedReport(flow, inForce, index));
+          if (!byCall.has(call)) byCall.set(call, deniedReport(project, file, flow, inForce, index));
         }
       }
       return [...byCall.values()];
@@ -43,15 +45,20 @@ export const flowDenied: Rule = {
   }),
 };
 
-function deniedReport(flow: Flow, { name, source }: PolicyInForce, rule: number): Report {
-  const entry = itemsOf(valueAt(source?.json.root, "deny_flows"))[rule];
+function deniedReport(project: Project, file: FileId, flow: Flow, inForce: PolicyInForce, index: number): Report {
+  const { name, source, policy } = inForce;
+  const { field, exceptTo = [], unlessThrough = [] } = policy?.denyFlows?.[index] ?? {};
+  const entry = itemsOf(valueAt(source?.json.root, "deny_flows"))[index];
+  const missing = unlessThrough.find((written) => !trustedFunction(project, file, written));
   const causes = [
     flow.kind === "control" && "It decides whether the call is made or what it gets, which is enough to give it away.",
-    flow.from.field.name === "*" && "Any part of that answer may be the field that the rule names.",
-    flow.to.target.text === "" &&
+    field && flow.from.field.name === "*" && "Any part of that answer may be the field that the rule names.",
+    exceptTo.length > 0 &&
+      flow.to.target.text === "" &&
       flow.to.capability !== "db.query" &&
       flow.to.capability !== "ui.render" &&
       "Where the call goes is not known, so no exception holds for it.",
+    missing && `The rule trusts ${inBackticks(missing)}, but the project has no such function.`,
   ];
   const route = asRelated(flow.route());
   return {

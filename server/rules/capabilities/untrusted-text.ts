@@ -64,12 +64,14 @@ function mayBeOpen(use: Use): boolean {
   return start?.kind !== "string" || !isHostKnown({ text: start.value, isWhole: start === text });
 }
 
-const SQL_NAME = /^.$|sql|quer|statement|stmt|command|cmd|text|code|script|select/i;
+const SQL_PARAMETER = /^.$|sql|quer|statement|stmt|command|cmd|text|code|script|select/i;
+const SQL_FUNCTION = /sql|^(?:db_)?(?:select|query|exec|execute)$/i;
 
 /** Whether the text is computed. A lone value for a parameter such as `id` is no SQL: the user's own handler takes it. */
 function isOpen({ known }: Program, { capability, instance }: GatewayCall, text: Value): boolean {
   const texts = known.of(instance, text);
-  const isSql = SQL_NAME.test(instance.function.checked.signature.parameters[0]?.name ?? "");
+  const { name, parameters } = instance.function.checked.signature;
+  const isSql = SQL_PARAMETER.test(parameters[0]?.name ?? "") || SQL_FUNCTION.test(name);
   const isLookUp = capability === "db.query" && !isSql && texts.every(({ pieces }) => pieces.length === 0);
   return !isLookUp && texts.some(({ isWhole }) => !isWhole);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isRuleSink } from "../../../server/capabilities/flow-rules";
+import { isRuleSink, isRuleSource } from "../../../server/capabilities/flow-rules";
 import { createRuns } from "../../../server/engine/runs";
 import { nodeHost } from "../../../server/host/index";
 import { ALL, CRM, program } from "../../flows/support";
@@ -94,10 +94,41 @@ test.each([
   ["fs.write:public/*.txt", "fs.write", "public/…", true],
   ["fs.write:public/*", "fs.write", "/srv/public/a", true],
   ["fs.write:public/*", "fs.write", "private/…", false],
+  ["fs.read:secret/*", "fs.read", "secret", true],
+  ["fs.write:caf\u00e9", "fs.write", "cafe\u0301/a", true],
 ])("%s may match %s at %s: %s", (to, capability, text, matches) => {
   const target = { text: text.replace("…", ""), isWhole: !text.endsWith("…") };
   expect(isRuleSink({ to, exceptTo: [] }, { capability, target })).toBe(matches);
   expect(isRuleSink({ to: "*", exceptTo: [`${capability}:*`] }, { capability, target })).toBe(text === "…");
+});
+
+test.each([
+  ["./*", "out/a", true],
+  ["./*", "/srv/a", false],
+  [".", "../a", false],
+  ["../*", "../../a", false],
+  ["*.log", "/srv/a.log", true],
+])("an exception for `%s` holds for a write to `%s`: %s", (path, text, holds) => {
+  const sink = { capability: "fs.write", target: { text, isWhole: true } };
+  expect(isRuleSink({ to: "fs.write", exceptTo: [`fs.write:${path}`] }, sink)).toBe(!holds);
+});
+
+test("a field may be written as the record spells it", () => {
+  const source = { capability: "db.query", target: { text: "", isWhole: false } };
+  expect(isRuleSource({ from: "db.query", field: "type_" }, source, { name: "type", keys: ["type"] })).toBe(true);
+});
+
+test("a field of digits alone would match nothing, so the policy is invalid", () => {
+  const files = { "main.ax": program('ask("")'), "workflow.json": { steps: [{ id: "a", source: "main.ax" }] } };
+  expect(checkedFixture(under({ field: "2024" }, files)).problems()).toContain("invalid-policy");
+});
+
+test("a denial names a trusted function that does not exist", () => {
+  const files = under({ unless_through: ["main.ax#maks"] }, { "main.ax": program("ask(first().email)") });
+  const { message } = checkedFixture(files)
+    .findings()
+    .find(({ rule }) => rule === "flow-denied");
+  expect(message).toContain("The rule trusts `main.ax#maks`, but the project has no such function.");
 });
 
 test.each([

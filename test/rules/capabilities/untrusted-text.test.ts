@@ -5,6 +5,7 @@ import { checkedFixture } from "../../support/findings";
 const ITEMS = `enum Table { Drafts, Archive }
 type Verdict { id: Int, table: Table, note: String }
 fn find(id: String) -> List<Customer> !{db.query} {}
+fn run_sql(input: String) -> Int !{db.query} {}
 fn judge(prompt: String) -> Verdict !{llm.call} {}
 fn get(base: String, path: String) -> String !{net.fetch} { net_fetch(base ++ path) }`;
 
@@ -22,6 +23,8 @@ test.each([
   ['get("https://a.test", reply)', true],
   ['net_fetch("https://" ++ url_encode(reply) ++ "/a")', true],
   ["select(reply)", true],
+  ["run_sql(reply)", true],
+  ['net_fetch("https:///" ++ reply)', true],
   ["find(reply)", false],
   ['execute("delete from c where a = ?", reply)', false],
   ['select("select * from c where a = " ++ int_to_string(judge("").id))', false],
