@@ -39,6 +39,8 @@ test("a rule denies just the listed flows that it names, also after edits", () =
 });
 
 test("each rule that the trials take out is still at one place in the source", () => {
-  const lost = MUTANTS.filter(([, file, piece]) => readFileSync(file, "utf8").split(piece).length !== 2);
+  const lost = MUTANTS.filter(
+    ([, file, piece]) => readFileSync(file, "utf8").replaceAll("\r", "").split(piece).length !== 2,
+  );
   expect(lost).toEqual([]);
 });
