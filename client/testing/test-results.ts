@@ -11,8 +11,10 @@ const END_OF_LINE = 100_000;
 
 export function showResult(run: TestRun, item: TestItem, result: TestResult): void {
   const { message, actual, expected, location, stack, output, duration_ms } = result;
+  const details = [...output, ...(message?.split("\n") ?? [])].map((line) => `  ${line}`);
   // The output is a terminal, which would obey a program's escapes.
-  for (const line of output) run.appendOutput(`${line.replace(/\p{Cc}/gu, "\uFFFD")}\r\n`, undefined, item);
+  for (const line of [`${result.name} ${result.status}`, ...details])
+    run.appendOutput(`${line.replace(/\p{Cc}/gu, "\uFFFD")}\r\n`, undefined, item);
   if (message === null) {
     run.passed(item, duration_ms);
     return;
