@@ -54,11 +54,13 @@ export async function flows(path: string, flags: JsonFlag): Promise<void> {
       printable(`${found.length > 0 ? counted(found.length, "flow") : "No flow"} in \`${path}\`.`),
     ]);
   }
-  printLines(
-    notes.map((note) => printable(`note: ${note}`)),
-    process.stderr,
-  );
+  printNotes(notes);
   failOn(engine, errors, "flows may be missing");
+}
+
+function printNotes(notes: readonly string[]): void {
+  const lines = notes.map((note) => printable(`note: ${note}`));
+  printLines(lines, process.stderr);
 }
 
 const LABEL_WIDTH = 46;
@@ -80,10 +82,7 @@ export async function generatePolicy(folder: string): Promise<void> {
   const engine = openProject(nodeHost(), [folder]);
   const { text = "", notes, errors } = (await engine.explaining()).leastPolicy();
   process.stdout.write(text);
-  printLines(
-    notes.map((note) => printable(`note: ${note}`)),
-    process.stderr,
-  );
+  printNotes(notes);
   failOn(engine, errors, "what the workflow needs is not known");
 }
 

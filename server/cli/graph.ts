@@ -1,4 +1,4 @@
-import { openProject, type StepGraph } from "../engine/index";
+import { type GraphReport, openProject } from "../engine/index";
 import { nodeHost } from "../host/index";
 import { failOn } from "./print-findings";
 import { printJson, printLines } from "./terminal";
@@ -15,7 +15,7 @@ export async function graph(
 }
 
 /** The reference's shape. Each node's `verdicts` is ours, and `edges` has every dependency, however it is written. */
-function graphJson({ name, version, steps, edges, order, errors }: StepGraph): object {
+function graphJson({ name, version, steps, edges, order, errors }: GraphReport): object {
   const nodes = steps.toSorted((left, right) => Buffer.compare(Buffer.from(left.id), Buffer.from(right.id)));
   const depended = new Set(edges.map(({ from }) => from));
   const isDag = order.length === steps.length;
@@ -38,7 +38,7 @@ function graphJson({ name, version, steps, edges, order, errors }: StepGraph): o
 const VERDICT_WORDS = { allowed: "allowed", denied: "denied", unknown: "no verdict" };
 const SHAPES = { source: ["[", "]"], approval_gate: ["{{", "}}"], external_trigger: ["([", "])"] };
 
-function mermaid({ steps, edges }: StepGraph): string[] {
+function mermaid({ steps, edges }: GraphReport): string[] {
   // Step ids are users' text, so nodes get numbers.
   const nodeOf = new Map(steps.map((step, index) => [step.id, `s${index}`]));
   const nodes = steps.map((step) => {

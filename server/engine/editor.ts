@@ -8,7 +8,7 @@ import { filesToFix, findFix, fixesAt, type OfferedFix, type SafeFixes, safeFixe
 import { formattingEdits } from "../ide/formatting";
 import { type Lens, lenses, type RunSubject, type RunTarget, runSubject } from "../ide/lenses";
 import { createOpenDocuments, isVirtual } from "../ide/open-documents";
-import { type LeastPolicy, leastPolicyFor, policyChoices, policyStatus } from "../ide/policies";
+import { type LeastPolicyEdit, leastPolicyFor, policyChoices, policyStatus } from "../ide/policies";
 import { type GraphView, graphView, type RouteView, routeViews } from "../ide/project-views";
 import { editsForMoves } from "../ide/rename-package";
 import type * as result from "../ide/results";
@@ -134,7 +134,7 @@ export interface Analysis {
   routes(file: FileId, capability?: string, offset?: number): readonly RouteView[];
   policyStatus(file: FileId): PolicyStatus | undefined;
   policyChoices(file: FileId): readonly PolicyChoice[];
-  leastPolicy(file: FileId): LeastPolicy | result.Refusal;
+  leastPolicy(file: FileId): LeastPolicyEdit | result.Refusal;
 }
 
 type AtCursor<Answer> = (file: FileId, offset: number) => Answer;

@@ -8,7 +8,7 @@ import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy
 import { capabilitiesOfPackage } from "../project/analysis/package-capabilities";
 import type { Verdict } from "../project/analysis/verdict";
 import { whyWithin } from "../project/analysis/why";
-import { workflowGraph } from "../project/analysis/workflow-graph";
+import { judgeWorkflow } from "../project/analysis/workflow-graph";
 import { MANIFEST_FILE } from "../project/file-names";
 import { whyUnreadable } from "../project/file-system";
 import type { FileProblem } from "../project/json/document";
@@ -38,9 +38,9 @@ export interface Explaining {
   /** Whose data can get to which call. */
   flows(): FlowReport;
   /** The opened workflow's steps, with the verdict on each of their capabilities. */
-  graph(): StepGraph;
+  graph(): GraphReport;
   /** The least policy under which the opened workflow runs. */
-  leastPolicy(): LeastPolicy;
+  leastPolicy(): LeastPolicyReport;
   /** The opened packages, and all that they depend on. */
   packages(): Packages;
   /** Reads a built-in name or the path of a policy file. */
@@ -59,11 +59,11 @@ export interface Reasons {
   readonly errors: readonly Finding[];
 }
 
-export interface StepGraph {
+export interface GraphReport {
   readonly name: string;
   readonly version: string;
   /** As they are written. */
-  readonly steps: readonly GraphStep[];
+  readonly steps: readonly GraphReportStep[];
   /** The ids as they run, less those on or behind a cycle. */
   readonly order: readonly string[];
   /** Every dependency, however it is written. */
@@ -75,7 +75,7 @@ export interface StepGraph {
   readonly errors: readonly Finding[];
 }
 
-export interface GraphStep {
+export interface GraphReportStep {
   readonly id: string;
   readonly kind: Step["kind"];
   /** Its list, as it is written. */
@@ -85,7 +85,7 @@ export interface GraphStep {
   readonly verdicts: readonly { capability: CapabilityName; verdict: Verdict["kind"]; reason: string }[];
 }
 
-export interface LeastPolicy {
+export interface LeastPolicyReport {
   /** The text of a policy file. Undefined if there are errors. */
   readonly text: string | undefined;
   /** What it could not narrow, and what is left for the user to add. */
@@ -142,10 +142,10 @@ function why(workspace: Workspace, written: string): Reasons {
   return { capability, routes, isCut, complete: !isCut && errors.length === 0, errors };
 }
 
-function graph(workspace: Workspace): StepGraph {
+function graph(workspace: Workspace): GraphReport {
   const { project } = workspace;
   const workflow = openedWorkflow(workspace);
-  const { steps, edges } = workflowGraph(project, workflow);
+  const { steps, edges } = judgeWorkflow(project, workflow);
   const idsOf = (some: readonly Step[]): string[] => some.map(({ id }) => id);
   return {
     name: workflow.name,
@@ -171,7 +171,7 @@ function graph(workspace: Workspace): StepGraph {
   };
 }
 
-function leastPolicyOf(workspace: Workspace): LeastPolicy {
+function leastPolicyOf(workspace: Workspace): LeastPolicyReport {
   const { project } = workspace;
   const workflow = openedWorkflow(workspace);
   // The policy in force may be the empty file that the shell has just made for this output.

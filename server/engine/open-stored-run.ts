@@ -11,7 +11,7 @@ import type { OpenRun } from "../run/records/store";
 import type { Bundle } from "../run/records/write-bundle";
 import { Reporter } from "../run/reporter";
 import { type Entry, newState, type SourcesEntry, type StartEntry, type StoredPath } from "../run/state";
-import { endingOf, readEnding, restoreError, storedStepReport } from "../run/workflow/stored-report";
+import { keepEnding, readEnding, restoreError, storedStepReport } from "../run/workflow/stored-report";
 import { type DataDir, dataDirOf, recordsOf } from "./execute-run";
 import { filesOfTexts } from "./host";
 import { openWorkspace, type Workspace } from "./workspace";
@@ -95,11 +95,11 @@ export function record(workspace: Workspace, stored: Stored, added: readonly Ent
     const message = `the gate \`${step}\` was rejected`;
     const error = { kind: "GateRejected", message, summary: message, location: null, stack: [], frame_count: 0, step };
     journal.add({ kind: "step-end", step, status: "failed", error, confidence: gate?.end?.confidence });
-    const ending = endingOf(journal, error, notes);
+    const ending = keepEnding(journal, error, notes);
     journal.add({ kind: "stop", at, status: "failed", isInDoubt: false, durationMs, ending });
   } else {
     // A journal ends with how its run stands, which is what makes it last and what a listing reads.
-    const ending = stop?.ending ?? endingOf(journal, undefined, notes);
+    const ending = stop?.ending ?? keepEnding(journal, undefined, notes);
     journal.add({
       kind: "stop",
       at,

@@ -3,6 +3,7 @@ import type { FileId, Location } from "../language/location";
 import { sourceText } from "../project/source-text";
 import type { LocationJson } from "../protocol/diagnostics";
 import type { FileRunReport, WorkflowRunReport } from "../protocol/run-report";
+import { locationFromJson } from "../rules/diagnostics-json";
 import type { LiveOptions } from "../run/live/live-effects";
 import type { FilePlan, RunPlan, WorkflowPlan } from "../run/plan";
 import { planWorkflow, type WorkflowRunRequest } from "../run/planning/plan-workflow";
@@ -14,8 +15,6 @@ import { openedWorkflow, type Workspace } from "./workspace";
 
 export type {
   Detail,
-  GateAnswer,
-  GateQuestion,
   LocalHooks,
   RunHooks,
   StepProgress,
@@ -79,10 +78,7 @@ export function createRuns(workspace: Workspace): Runs {
 
 function locationOf({ basis }: PreparedRun, place: LocationJson): Location | undefined {
   for (const [file, { name, text }] of basis.files) {
-    if (name !== place.file) continue;
-    const { offsetAt } = sourceText(text);
-    const start = offsetAt({ line: place.line - 1, character: place.col - 1 });
-    return { file, start, end: offsetAt({ line: place.end_line - 1, character: place.end_col - 1 }) };
+    if (name === place.file) return locationFromJson(file, sourceText(text), place);
   }
   return undefined;
 }

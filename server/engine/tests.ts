@@ -7,7 +7,7 @@ import type { LocationJson } from "../protocol/diagnostics";
 import type { CallReport, RunReport } from "../protocol/run-report";
 import { callLine } from "../protocol/run-text";
 import { NOT_RUN, type TestListing, type TestReport, type TestResult } from "../protocol/test-report";
-import { locationJson } from "../rules/diagnostics-json";
+import { locationFromJson, locationJson } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
 import { withoutRepeats } from "../rules/findings-behind";
 import type { LocalHooks } from "../run/hooks";
@@ -115,9 +115,7 @@ async function runTests(workspace: Workspace, options: TestOptions): Promise<Tes
   };
   const locationOf = (place: LocationJson): Location | undefined => {
     const file = named.get(place.file);
-    if (!file) return undefined;
-    const offsetAt = (line: number, col: number) => project.text(file).offsetAt({ line: line - 1, character: col - 1 });
-    return { file, start: offsetAt(place.line, place.col), end: offsetAt(place.end_line, place.end_col) };
+    return file && locationFromJson(file, project.text(file), place);
   };
   return { report, errors, locationOf };
 }

@@ -17,7 +17,7 @@ const MAX_HOPS = 8;
 
 /** The routes from the function, the step or the package around the mention to the calls, as links. */
 export function explainNeed(project: Project, mention: CapabilityMention): Markup {
-  const found = routesFrom(project, mention, MAX_ROUTES_SEARCHED);
+  const found = routesOfMention(project, mention, MAX_ROUTES_SEARCHED);
   if (!found) return [];
   // Several calls of one function in one place read alike.
   const all = found.flatMap((each) => each.routes).reverse();
@@ -34,7 +34,7 @@ export function explainNeed(project: Project, mention: CapabilityMention): Marku
 }
 
 /** The routes from the function, the step, the package or the policy at the place. Undefined where there is none. */
-export function routesFrom(
+export function routesOfMention(
   project: Project,
   place: Pick<CapabilityMention, "file" | "start" | "capability" | "owner">,
   limit?: number,

@@ -12,7 +12,7 @@ import { unreachedRemovals } from "../rules/capabilities/no-policy";
 import { workflowOf } from "./project-views";
 import { type Refusal, refuse } from "./results";
 
-export interface LeastPolicy {
+export interface LeastPolicyEdit {
   readonly file: FileId;
   readonly text: string;
   /** The edits that turn the existing file into it. Undefined if there is no such file yet. */
@@ -64,7 +64,7 @@ export function policyChoices(project: Project, file: FileId): PolicyChoice[] {
   ];
 }
 
-export function leastPolicyFor(project: Project, from: FileId): LeastPolicy | Refusal {
+export function leastPolicyFor(project: Project, from: FileId): LeastPolicyEdit | Refusal {
   const workflow = workflowOf(project, from);
   if (!workflow) return refuse("A least-privilege policy is made for a workflow, and this file belongs to none.");
   if (!workflow.json.root) return refuse("Repair the workflow first: its steps cannot be read.");

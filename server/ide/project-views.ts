@@ -4,11 +4,11 @@ import { locateName, mainOf } from "../language/call-graph";
 import type { FileId, Location } from "../language/location";
 import { sourceOf } from "../project/analysis/needs";
 import { type Routes, whyWithin } from "../project/analysis/why";
-import { workflowGraph } from "../project/analysis/workflow-graph";
+import { judgeWorkflow } from "../project/analysis/workflow-graph";
 import type { Project } from "../project/project";
 import type { Workflow } from "../project/workflows/workflow";
 import type { GraphStep, WorkflowGraph } from "../protocol/graph";
-import { routesFrom } from "./capability-hover-why";
+import { routesOfMention } from "./capability-hover-why";
 import { capabilityMentionAt } from "./capability-names";
 import { withFlowLabels } from "./flow-labels";
 import { placedFunctionAt } from "./source/names";
@@ -27,7 +27,7 @@ export interface RouteView {
 export function graphView(project: Project, file: FileId): GraphView | undefined {
   const workflow = workflowOf(project, file);
   if (!workflow) return undefined;
-  const { steps, edges } = workflowGraph(project, workflow);
+  const { steps, edges } = judgeWorkflow(project, workflow);
   const typedEdges = edges.map((edge) => {
     const labels = typeLabels(project, workflow, edge);
     return labels.length > 0 ? { ...edge, labels } : edge;
@@ -71,7 +71,7 @@ export function routeViews(project: Project, file: FileId, wanted?: string, offs
     asked.flatMap(({ name }) =>
       (find(name) ?? []).flatMap(({ routes }) => routes.map((hops) => ({ capability: name, hops }))),
     );
-  const nearest = views((capability) => routesFrom(project, { file, start: offset ?? -1, capability, owner }));
+  const nearest = views((capability) => routesOfMention(project, { file, start: offset ?? -1, capability, owner }));
   const all = [...nearest, ...views((name) => whyWithin(project, [file], name))];
   return [...new Map(all.map((view) => [JSON.stringify(view), view])).values()];
 }

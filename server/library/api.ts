@@ -4,6 +4,8 @@ import type { DiagnosticJson } from "../protocol/diagnostics";
 import type {
   Approval,
   FileRunReport,
+  GateAnswer,
+  GateQuestion,
   StoredRunListing,
   StoredRunReport,
   WorkflowRunReport,
@@ -103,7 +105,7 @@ interface SessionOptions extends RunOptions {
   /** How many independent steps may run together. By default 1. */
   readonly concurrency?: number | undefined;
   /** Decides at a gate. Without it the run pauses there. */
-  askGate?(gate: Gate): Promise<"approve" | "reject" | "pause">;
+  askGate?(gate: GateQuestion): Promise<GateAnswer>;
 }
 
 export interface ResumeOptions extends SessionOptions {
@@ -129,18 +131,6 @@ export interface WorkflowOptions extends SessionOptions {
 export interface StepOptions extends WorkflowOptions {
   /** What the step reads, as plain values. With them, no other step runs. */
   readonly inputs?: Readonly<Record<string, unknown>> | undefined;
-}
-
-export interface Gate {
-  readonly step: string;
-  readonly role: string | undefined;
-  readonly condition: string | undefined;
-  /** What is being approved: the result of every step before the gate, in source syntax. */
-  readonly results: readonly { readonly step: string; readonly value: string }[];
-  /** Of those results. */
-  readonly hash: string;
-  /** The other steps whose results a step behind the gate may read. */
-  readonly alsoRead: readonly string[];
 }
 
 /** Each replaces the built-in handler of its capability. It is called only after the gateway has allowed the call. */

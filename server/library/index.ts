@@ -3,6 +3,7 @@
 import { stringify } from "lossless-json";
 import * as engine from "../engine/index";
 import { liveEffects, nodeHost, records, watchHeap } from "../host/index";
+import type { GateAnswer } from "../protocol/run-report";
 import { noTestsMessage } from "../protocol/test-report";
 import type { Handlers, Project, RunOptions, StoredRuns, WorkflowOptions } from "./api";
 import {
@@ -162,9 +163,9 @@ function runOptionsOf(options: WorkflowOptions): engine.RunOptions {
 }
 
 /** A person may never answer. The run must still end when it is told to, with the gate undecided. */
-function pauseOnAbort(ask: () => Promise<engine.GateAnswer>, signal?: AbortSignal): Promise<engine.GateAnswer> {
+function pauseOnAbort(ask: () => Promise<GateAnswer>, signal?: AbortSignal): Promise<GateAnswer> {
   let pause = (): void => undefined;
-  return new Promise<engine.GateAnswer>((resolve, reject) => {
+  return new Promise<GateAnswer>((resolve, reject) => {
     pause = () => resolve("pause");
     if (signal?.aborted) return pause();
     signal?.addEventListener("abort", pause);

@@ -10,11 +10,11 @@ import {
 } from "./library";
 import { ask, tell } from "./messages";
 import { askForPolicy, toProjectPolicy } from "./policies";
-import { createRuns, type DemoAnswers } from "./runs/runs";
+import { createEditorRuns, type DemoFileOffer } from "./runs/runs";
 import { answer, refusal, type Session, sendAndForget } from "./session";
 
 export function serveCommands(session: Session, isTrusted: boolean): void {
-  const runs = createRuns(session, isTrusted, ({ command, arguments: [given] = [] }) => {
+  const runs = createEditorRuns(session, isTrusted, ({ command, arguments: [given] = [] }) => {
     execute(command, given, CancellationToken.None).catch((error) => tell(session, MessageType.Error, error.message));
   });
 
@@ -138,7 +138,7 @@ async function offerToRemoveListings(session: Session, from: FileId, sentences: 
   if (!("reason" in now)) await applyEdits(session, "Remove unused capabilities", now.unreached.edits);
 }
 
-async function createDemoAnswers(session: Session, answers: DemoAnswers | undefined): Promise<string> {
+async function createDemoAnswers(session: Session, answers: DemoFileOffer | undefined): Promise<string> {
   if (!answers) throw refusal("Run something first that makes a call for which demo.json has no answer yet.");
   const { file, text, before } = answers;
   if (before === undefined) await session.editor.createFile(file, text);

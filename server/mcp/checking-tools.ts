@@ -2,10 +2,10 @@
 import {
   type Engine,
   findCapability,
+  type GraphReport,
   type Host,
   openProject,
   openTexts,
-  type StepGraph,
   UsageProblem,
 } from "../engine/index";
 import { type Answer, failure } from "./tool";
@@ -24,7 +24,7 @@ export function checkSource(host: Host, source: string, name: string): Answer {
 }
 
 /** The kinds of problem that the reference's validator names. For it, every other one is a failure to parse. */
-const VALIDATION_KINDS: Partial<Record<StepGraph["problems"][number]["kind"], string>> = {
+const VALIDATION_KINDS: Partial<Record<GraphReport["problems"][number]["kind"], string>> = {
   empty: "MissingField",
   "unknown-step": "UnknownStep",
   "unknown-input": "UnknownInput",

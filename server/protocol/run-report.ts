@@ -112,6 +112,22 @@ export interface StepReport<Tagged = unknown> extends ProgramReport<Tagged> {
   readonly question?: GateSummary | undefined;
 }
 
+/** What a person is asked at a gate while the run waits for the answer. */
+export interface GateQuestion {
+  readonly step: string;
+  readonly role: string | undefined;
+  readonly condition: string | undefined;
+  /** What is being approved: the result of every step before the gate, in source syntax. */
+  readonly results: readonly { readonly step: string; readonly value: string }[];
+  /** The hash of those results. */
+  readonly hash: string;
+  /** The other steps whose results a step behind the gate may read. */
+  readonly alsoRead: readonly string[];
+}
+
+export type GateAnswer = "approve" | "reject" | "pause";
+
+/** The same question in a report, whose steps have the results. */
 export interface GateSummary {
   readonly role?: string | undefined;
   readonly condition?: string | undefined;

@@ -1,7 +1,7 @@
 import type { FileId, Location } from "../language/location";
 import type { Route } from "../project/analysis/why";
 import type { Project } from "../project/project";
-import { lineRange } from "../project/source-text";
+import { lineRange, type SourceText } from "../project/source-text";
 import { applyEdits, type TextEdit } from "../project/text-edit";
 import type { DiagnosticJson, LineEdit, LocationJson, PatchJson } from "../protocol/diagnostics";
 import type { Finding, Fix } from "./finding";
@@ -89,4 +89,10 @@ export function routesJson(
   return routes.map((route) =>
     route.map(({ label, location }) => ({ label, location: locationJson(project, location, nameFile) })),
   );
+}
+
+/** The reverse of `locationJson`, given the file and the text that the place is in. */
+export function locationFromJson(file: FileId, { offsetAt }: SourceText, place: LocationJson): Location {
+  const start = offsetAt({ line: place.line - 1, character: place.col - 1 });
+  return { file, start, end: offsetAt({ line: place.end_line - 1, character: place.end_col - 1 }) };
 }

@@ -2,7 +2,7 @@
 
 import type { CapabilitySet } from "../capabilities/capability-set";
 import type { Location } from "../language/location";
-import type { CallReport, RunError, RunReport, StepReport } from "../protocol/run-report";
+import type { CallReport, GateAnswer, GateQuestion, RunError, RunReport, StepReport } from "../protocol/run-report";
 import type { Program } from "../vm/bytecode";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityCall } from "../vm/handlers";
@@ -113,20 +113,6 @@ export interface StepProgress {
   readonly position: number;
   readonly total: number;
 }
-
-export interface GateQuestion {
-  readonly step: string;
-  readonly role: string | undefined;
-  readonly condition: string | undefined;
-  /** What is being approved: the result of every step before the gate, in source syntax. */
-  readonly results: readonly { readonly step: string; readonly value: string }[];
-  /** Of those results. */
-  readonly hash: string;
-  /** The other steps whose results a step behind the gate may read. */
-  readonly alsoRead: readonly string[];
-}
-
-export type GateAnswer = "approve" | "reject" | "pause";
 
 export interface TriggerQuestion {
   readonly step: string;

@@ -19,7 +19,7 @@ export interface Budget {
 type Spent = ReadonlyMap<CapabilityName, number>;
 
 /** One call, as the gateway judges it. */
-export interface Request {
+export interface GatewayRequest {
   /** The capability's id. */
   readonly id: number;
   readonly site: CapabilitySite;
@@ -60,7 +60,7 @@ export class CapabilityGateway {
   }
 
   /** Counts a call that may go ahead, or gives the reason why it may not. One that is paid for needs only permission. */
-  admit(request: Request, isPaidFor = false): Fault | undefined {
+  admit(request: GatewayRequest, isPaidFor = false): Fault | undefined {
     if (isPaidFor) return this.judge(request, true);
     const refusal = this.judge(request) ?? this.judgeTokens(request);
     if (refusal) return refusal;
@@ -82,7 +82,7 @@ export class CapabilityGateway {
     }));
   }
 
-  private judge(request: Request, isPaidFor = false): Fault | undefined {
+  private judge(request: GatewayRequest, isPaidFor = false): Fault | undefined {
     const { id, site, undeclaredIn } = request;
     const { capability } = site;
     const { policy, step } = this;
@@ -102,7 +102,7 @@ export class CapabilityGateway {
     return refuse({ capability, ...refuser, ...culprit } as Denial, reason);
   }
 
-  private judgeTokens({ site: { capability } }: Request): Fault | undefined {
+  private judgeTokens({ site: { capability } }: GatewayRequest): Fault | undefined {
     const { step, tokensSpent } = this;
     if (capability !== "llm.call" || step?.maxTokens === undefined || tokensSpent < step.maxTokens) return undefined;
     const spent = Number.isFinite(tokensSpent) ? `has spent ${tokensSpent}` : "a reply did not say how many it spent";
@@ -131,7 +131,7 @@ export function refuse(denial: Denial, reason: string): Fault {
     : new Fault("CapabilityDenied", `capability denied: ${denial.capability} (${reason})`, denial);
 }
 
-function targetOf({ site: { capability, parameters }, values }: Request): JudgedCall["target"] {
+function targetOf({ site: { capability, parameters }, values }: GatewayRequest): JudgedCall["target"] {
   return targetLayout(capability, values.length).map(([part, source]) => {
     if (typeof source !== "number") return [part, source === undefined ? undefined : { text: source, isWhole: true }];
     const isText = parameters[source]?.kind === "string";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { workflowGraph } from "../../server/project/analysis/workflow-graph";
+import { judgeWorkflow } from "../../server/project/analysis/workflow-graph";
 import { fixture } from "../support/fixture";
 import { allowing, stepsListing } from "../support/workflows";
 
@@ -12,7 +12,7 @@ test("a capability is allowed only with all three permissions", () => {
     "unlisted.ax": declared,
     "undeclared.ax": "fn stamp() -> Int { time_now() }\nfn main() -> Int !{time.now} { stamp() }",
   });
-  const { steps } = workflowGraph(project, project.workflow(id("workflow.json")));
+  const { steps } = judgeWorkflow(project, project.workflow(id("workflow.json")));
   expect(steps.map(({ capabilities }) => capabilities[0].verdict)).toMatchObject([
     { kind: "allowed" },
     { kind: "denied", reason: expect.stringContaining("does not list") },

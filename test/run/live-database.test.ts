@@ -5,7 +5,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { withoutPassword } from "../../server/run/live/database/database";
-import { openDatabase, Session } from "../../server/run/live/database/session";
+import { DatabaseSession, openDatabase } from "../../server/run/live/database/session";
 import { admitStatement, describeStatement } from "../../server/run/live/database/sqlite-statement";
 import { BUNDLES, folderWith, outputOf, quoted, runFlow, runLive, startBoruna } from "./support";
 
@@ -306,7 +306,7 @@ test.each([
   "vacuum",
 ])("a read-only database itself refuses `%s`", async (sql) => {
   const database = await openDatabase(setUp().db, BUNDLES, true);
-  const session = new Session(database);
+  const session = new DatabaseSession(database);
   const { signal } = new AbortController();
   const run = (text) => session.query({ sql: text, values: [], location: text, signal, convert: ({ rows }) => rows });
   expect(await run("select * from items")).toEqual([]);
@@ -325,7 +325,7 @@ test("`db_policy.read_only` opens the database so, and creates none", async () =
 
 test("steps that run together have a connection each", async () => {
   const database = await openDatabase(setUp("wal").db, BUNDLES, false);
-  const [first, second] = [new Session(database), new Session(database)];
+  const [first, second] = [new DatabaseSession(database), new DatabaseSession(database)];
   const run = (session, sql) =>
     session.query({
       sql,

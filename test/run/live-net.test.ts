@@ -8,8 +8,8 @@ import { hostOf } from "../../server/capabilities/net-policy";
 import { DEFAULT_NET_POLICY } from "../../server/capabilities/policy";
 import { statusFailure } from "../../server/run/failures";
 import { addressRefusal, proxyFor, specialRangeOf } from "../../server/run/live/net/addresses";
+import { Connections } from "../../server/run/live/net/connections";
 import { fetchReply } from "../../server/run/live/net/fetch";
-import { Routes } from "../../server/run/live/net/routes";
 import { readServices } from "../../server/run/live/net/services";
 import { loopbackServer, quoted, runFlow, runLive, servicesFile } from "./support";
 
@@ -347,10 +347,10 @@ describe("proxies", () => {
 
 describe("failures", () => {
   async function post(server, more = {}) {
-    const routes = new Routes({});
-    onTestFinished(() => routes.close());
+    const connections = new Connections({});
+    onTestFinished(() => connections.close());
     const policy = { net: { ...DEFAULT_NET_POLICY, maxResponseBytes: 20, ...more.net } };
-    const network = { policy, routes, services: await readServices(server.services, {}) };
+    const network = { policy, connections, services: await readServices(server.services, {}) };
     const { signal } = new AbortController();
     const sent = { url: server.url, method: "POST", body: "", headers: {}, idempotencyKey: "k1", signal, ...more };
     return fetchReply(network, sent).catch((error) => error);

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { GateAnswer, GateQuestion } from "../../engine/index";
+import type { GateAnswer, GateQuestion } from "../../protocol/run-report";
 import { shorten } from "../../protocol/text";
 import { printable, printLines } from "../terminal";
 

@@ -48,12 +48,12 @@ interface Runs {
   /** Without a number, every run. */
   cancel(run: number | undefined): void;
   /** Without a number, the last run's. */
-  demoAnswers(run: number | undefined): DemoAnswers | undefined;
+  demoAnswers(run: number | undefined): DemoFileOffer | undefined;
   lastAsScenario(): Promise<{ readonly file: FileId; readonly text: string }>;
 }
 
 /** A `demo.json` that answers a run's calls. */
-export interface DemoAnswers {
+export interface DemoFileOffer {
   readonly file: FileId;
   readonly text: string;
   /** What the file held when the run began, if it existed. */
@@ -61,10 +61,10 @@ export interface DemoAnswers {
 }
 
 /** `onOffer` carries out what the user picks after a run, for a client that does not show runs itself. */
-export function createRuns(session: Session, isTrustedAtFirst: boolean, onOffer: (offer: Command) => void): Runs {
+export function createEditorRuns(session: Session, isTrustedAtFirst: boolean, onOffer: (offer: Command) => void): Runs {
   const { connection, client, uris, analysis, convert } = session;
   const active = new Map<number, AbortController>();
-  const demoAnswers = new Map<number, DemoAnswers>();
+  const demoAnswers = new Map<number, DemoFileOffer>();
   let isTrusted = isTrustedAtFirst;
   let lastRun = 0;
   let lastEnded: { readonly prepared: PreparedRun; readonly report: RunReport } | undefined;

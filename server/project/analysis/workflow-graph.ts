@@ -7,7 +7,7 @@ import { programOfMain } from "./programs";
 import { describeTouch, reachOf } from "./reach";
 import { judgePolicy, RunVerdicts, type Verdict } from "./verdict";
 
-export interface WorkflowGraph {
+export interface JudgedWorkflow {
   readonly steps: readonly JudgedStep[];
   /** Every dependency, however it is written. */
   readonly edges: readonly { readonly from: string; readonly to: string }[];
@@ -29,7 +29,7 @@ export interface JudgedCapability {
 }
 
 /** Each step with what the gateway would say to it. */
-export function workflowGraph(project: Project, workflow: Workflow): WorkflowGraph {
+export function judgeWorkflow(project: Project, workflow: Workflow): JudgedWorkflow {
   return {
     steps: workflow.steps.map((step) => judgeStep(project, workflow, step)),
     edges: workflow.steps.flatMap((step) => workflow.dependenciesOf(step).map(({ id }) => ({ from: id, to: step.id }))),

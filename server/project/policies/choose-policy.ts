@@ -9,11 +9,11 @@ import { childOf, foldersUpFrom, isAbsolutePath, isInside, relativePath, resolve
 import type { Search } from "../search/search";
 import type { Roots } from "../settings";
 import { sourceText } from "../source-text";
-import type { PolicyChoice, PolicyFile, PolicyInForce } from "./policy-file";
+import type { ChosenPolicy, PolicyFile, PolicyInForce } from "./policy-file";
 
 export interface Policies {
   /** Which policy holds in the folder. This does not read it. */
-  choiceIn(folder: FileId): PolicyChoice;
+  choiceIn(folder: FileId): ChosenPolicy;
   policyIn(folder: FileId, choice: string | undefined): PolicyInForce;
 }
 
@@ -23,9 +23,9 @@ export function createPolicies(
   roots: Roots,
   search: Search,
 ): Policies {
-  function choose(folder: FileId, option: string | undefined): PolicyChoice {
+  function choose(folder: FileId, option: string | undefined): ChosenPolicy {
     const root = roots.rootAbove(folder) ?? folder;
-    const chosen = (choice: string, chosenBy: PolicyChoice["chosenBy"]): PolicyChoice => {
+    const chosen = (choice: string, chosenBy: ChosenPolicy["chosenBy"]): ChosenPolicy => {
       if (BUILT_IN_POLICIES.has(choice)) return { name: choice, chosenBy, file: undefined };
       const file = isAbsolutePath(choice) ? (choice as FileId) : resolvePath(root, choice);
       return { name: relativePath(root, file), chosenBy, file };
@@ -42,7 +42,7 @@ export function createPolicies(
     return nearest ? chosen(nearest, "nearest") : chosen("default", "nothing");
   }
 
-  function load(folder: FileId, choice: PolicyChoice): PolicyInForce {
+  function load(folder: FileId, choice: ChosenPolicy): PolicyInForce {
     const { name, file } = choice;
     const unreadable = (explanation: Explanation): PolicyInForce => ({
       ...choice,
@@ -72,7 +72,7 @@ export function createPolicies(
     return { ...choice, kind: "invalid", policy: undefined, source, ...explanation, reason: messageOf(explanation) };
   }
 
-  const choiceIn = memo.memoize<FileId, PolicyChoice>((folder, previous) =>
+  const choiceIn = memo.memoize<FileId, ChosenPolicy>((folder, previous) =>
     keepObject(previous, choose(folder, options.policy())),
   );
   const underOption = memo.memoize((option: string | undefined) =>

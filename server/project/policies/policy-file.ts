@@ -23,7 +23,7 @@ export interface PolicyProblem extends FileProblem {
   };
 }
 
-export type PolicyInForce = PolicyChoice &
+export type PolicyInForce = ChosenPolicy &
   (
     | { readonly kind: "valid"; readonly policy: Policy; readonly source: PolicyFile | undefined }
     /** Neither of these is a verdict: nothing is allowed or denied by it. */
@@ -36,7 +36,7 @@ interface Unusable extends Explanation {
   readonly reason: string;
 }
 
-export interface PolicyChoice {
+export interface ChosenPolicy {
   /** To show: a built-in name, or the file's path from the project's root. */
   readonly name: string;
   /** `option` is `--policy` or the editor's choice. With `nothing`, the policy is `default`. */

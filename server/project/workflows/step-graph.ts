@@ -3,17 +3,17 @@ import type { Location } from "../../language/location";
 import type { Edge, Step } from "./workflow";
 
 /** For each step, the steps that it waits for, each with the first place that says so. */
-export type StepGraph = ReadonlyMap<Step, ReadonlyMap<Step, Wait>>;
+export type StepGraph = ReadonlyMap<Step, ReadonlyMap<Step, StepDependency>>;
 
-export interface Wait {
+export interface StepDependency {
   readonly by: "edge" | "depends_on" | "input" | "sequence";
   readonly location: Location;
 }
 
 /** Names of no step are left out. */
 export function stepGraph(steps: ReadonlyMap<string, Step>, edges: readonly Edge[], isSequence: boolean): StepGraph {
-  const graph = new Map([...steps.values()].map((step) => [step, new Map<Step, Wait>()]));
-  const add = (earlier: Step | undefined, later: Step | undefined, wait: Wait): void => {
+  const graph = new Map([...steps.values()].map((step) => [step, new Map<Step, StepDependency>()]));
+  const add = (earlier: Step | undefined, later: Step | undefined, wait: StepDependency): void => {
     const waits = later && graph.get(later);
     if (earlier && waits && !waits.has(earlier)) waits.set(earlier, wait);
   };

@@ -6,7 +6,7 @@ import { changeName, removeMember } from "../json/edits";
 import { locationOf } from "../json/nodes";
 import { isAbsolutePath } from "../paths";
 import { showPath } from "../wording";
-import type { StepGraph, Wait } from "./step-graph";
+import type { StepDependency, StepGraph } from "./step-graph";
 import type { Edge, GateStep, Step, StepInput, Workflow } from "./workflow";
 
 /** Comparing each unknown name with each id would be quadratic. */
@@ -116,7 +116,7 @@ function* cycles(workflow: Workflow, graph: StepGraph): Iterable<FileProblem> {
     )?.reverse();
     if (!path) continue;
     const waits = path.slice(1).map((later, index) => {
-      const wait = graph.get(stepOf(later))?.get(stepOf(path[index] as string)) as Wait;
+      const wait = graph.get(stepOf(later))?.get(stepOf(path[index] as string)) as StepDependency;
       const reason = wait.by === "sequence" ? ", since it is written after it" : "";
       return { ...wait, message: `\`${later}\` waits for \`${path[index]}\`${reason}.` };
     });

@@ -13,7 +13,9 @@ export function pastedImports(program: FlatProgram): Found[] {
   if (libraries.length === 0) return [];
   const found = duplicateFunctions(program);
   for (const { item, modules = [] } of own.imports) {
-    const reason = modules.map((module) => whyUnreadable(item, module, module === libraries[0]?.module)).find(Boolean);
+    const reason = modules
+      .map((module) => whyReferenceCannotImport(item, module, module === libraries[0]?.module))
+      .find(Boolean);
     if (reason) found.push([item, rejects(item.name ?? item, reason)]);
   }
   const [header] = own.tree.items;
@@ -29,7 +31,7 @@ export function pastedImports(program: FlatProgram): Found[] {
   return found;
 }
 
-function whyUnreadable(item: ImportItem, library: Module, isFirst: boolean): Explanation | undefined {
+function whyReferenceCannotImport(item: ImportItem, library: Module, isFirst: boolean): Explanation | undefined {
   const path = `libs/${item.name?.text}/src/core.ax`;
   if (!library.file.endsWith(`/${path}`)) {
     return {

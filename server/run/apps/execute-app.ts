@@ -19,7 +19,7 @@ import type { FilePlan, PlannedApp } from "../plan";
 import { ProgramRun, type RunContext } from "../program-run";
 import { cancellationOf, type Ending, type Failure, NOTHING_RAN } from "../reporter";
 import { argumentFromText } from "../step-arguments";
-import { type Cycle, type Effect, reportHistory, type Screen } from "./report-app";
+import { type AppEffect, type Cycle, reportHistory, type Screen } from "./report-app";
 
 /** An app that answers each effect with another would never rest. */
 const MAX_CYCLES_WITH_EFFECTS = 1000;
@@ -148,10 +148,10 @@ class AppRun {
     }
   }
 
-  private effectsIn(list: TypedValue): Effect[] {
+  private effectsIn(list: TypedValue): AppEffect[] {
     const { notes } = this.context.reporter;
     const items = new Parts(list);
-    const effects: Effect[] = [];
+    const effects: AppEffect[] = [];
     let dropped: string | undefined;
     for (let index = 0; index < items.count; index++) {
       const record = items.at(index);
@@ -166,7 +166,7 @@ class AppRun {
     return effects;
   }
 
-  private requirePermitted(effects: readonly Effect[]): void {
+  private requirePermitted(effects: readonly AppEffect[]): void {
     if (!this.permissions) return;
     const { capabilities, maxEffects } = this.permissions;
     const refuse = (message: string): never => this.fail("AppPolicyViolation", message, this.app.entries.policies);
@@ -193,7 +193,7 @@ class AppRun {
   }
 
   /** A host function would get an empty value for an answer of another type. A message must get the answer itself. */
-  private async perform(program: Program, { kind, payload }: Effect): Promise<TypedValue> {
+  private async perform(program: Program, { kind, payload }: AppEffect): Promise<TypedValue> {
     const answer = await this.call(program, [payload]);
     const [site] = answer.type.kind === "unit" ? [] : capabilitySitesOf(program);
     const given = site && this.context.demo?.misfitOfStock(site, [toPlain(payload)]);

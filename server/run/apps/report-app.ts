@@ -19,7 +19,7 @@ export interface Screen {
   readonly view: TypedValue;
 }
 
-export interface Effect {
+export interface AppEffect {
   readonly record: TypedValue;
   readonly kind: string;
   readonly payload: TypedValue;
@@ -28,7 +28,7 @@ export interface Effect {
 
 export interface Cycle extends Screen {
   readonly message: AppMessage;
-  readonly effects: readonly Effect[];
+  readonly effects: readonly AppEffect[];
 }
 
 interface History {

@@ -3,7 +3,7 @@ import type { Location } from "../../language/location";
 import { showType } from "../../language/show";
 import type { Program } from "../../vm/bytecode";
 import { showValue } from "../../vm/convert/show";
-import type { Debugger, RunView } from "../../vm/debug/debugger";
+import type { Debugger, LiveState } from "../../vm/debug/debugger";
 import type { Evaluator } from "../../vm/debug/evaluate";
 import { execute } from "../../vm/execute";
 import type { ExecutionOptions, Outcome } from "../../vm/execution";
@@ -20,7 +20,7 @@ export const FAILURES = "failures";
 const LONGEST_LOGGED = 2000;
 
 /** Why the run stopped. */
-export interface Cause {
+export interface StopCause {
   readonly reason: "entry" | "pause" | "step" | "breakpoint" | "exception";
   readonly breakpoints?: readonly number[];
   /** The call that is about to be made, or that failed. */
@@ -78,7 +78,7 @@ export class Controller implements Debugger {
     return execute(program, { ...options, limits: { ...options.limits, timeoutMs: undefined }, debugger: this });
   };
 
-  statement(site: number, run: RunView): Promise<void> | undefined {
+  statement(site: number, run: LiveState): Promise<void> | undefined {
     const statement = this.running.statements.get(site) as Statement;
     const isNewLine = this.lines.arrive(run, statement);
     const reason = this.dueStop() ?? (this.endsStep(run, isNewLine) ? "step" : undefined);
@@ -88,18 +88,18 @@ export class Controller implements Debugger {
     return reason && this.stop({ reason }, run);
   }
 
-  returned(value: TypedValue, run: RunView): Promise<void> | undefined {
+  returned(value: TypedValue, run: LiveState): Promise<void> | undefined {
     const { stepping } = this;
     const hasLeftFrame = stepping?.actor === run.actor && run.frameId < stepping.frameId;
     return hasLeftFrame ? this.stop({ reason: "step", returned: value }, run) : undefined;
   }
 
-  capabilityCall(call: CapabilityCall, run: RunView): Promise<void> | undefined {
+  capabilityCall(call: CapabilityCall, run: LiveState): Promise<void> | undefined {
     this.lastCall = call;
     return this.client.filters.has(call.site.capability) ? this.stop({ reason: "exception", call }, run) : undefined;
   }
 
-  failure(error: RunError, run: RunView): Promise<void> | undefined {
+  failure(error: RunError, run: LiveState): Promise<void> | undefined {
     if (!this.client.filters.has(FAILURES)) return undefined;
     const { file, start } = error.location;
     const call =
@@ -111,7 +111,7 @@ export class Controller implements Debugger {
     return this.isEntryDue ? "entry" : this.isPauseDue ? "pause" : undefined;
   }
 
-  private endsStep(run: RunView, isNewLine: boolean): boolean {
+  private endsStep(run: LiveState, isNewLine: boolean): boolean {
     const { stepping } = this;
     if (!stepping) return false;
     // An actor that has ended has no next line, so the step goes to whichever runs next.
@@ -123,8 +123,8 @@ export class Controller implements Debugger {
   private async atBreakpoints(
     met: readonly Breakpoint[],
     statement: Statement,
-    run: RunView,
-    reason: Cause["reason"] | undefined,
+    run: LiveState,
+    reason: StopCause["reason"] | undefined,
   ): Promise<void> {
     const hit: number[] = [];
     for (const breakpoint of met) {
@@ -138,7 +138,7 @@ export class Controller implements Debugger {
   }
 
   /** A condition that has no answer counts as met, so that a slip in it does not hide the line. */
-  private async holds({ condition }: Breakpoint, statement: Statement, run: RunView): Promise<boolean> {
+  private async holds({ condition }: Breakpoint, statement: Statement, run: LiveState): Promise<boolean> {
     if (condition === undefined) return true;
     const answer = await this.evaluate(condition, statement, run);
     if ("value" in answer && answer.value.type.kind === "bool") return answer.value.value === true;
@@ -147,7 +147,7 @@ export class Controller implements Debugger {
     return true;
   }
 
-  private async fillIn(message: readonly LogPart[], statement: Statement, run: RunView): Promise<string> {
+  private async fillIn(message: readonly LogPart[], statement: Statement, run: LiveState): Promise<string> {
     let text = "";
     for (const part of message) {
       if (typeof part === "string") {
@@ -160,14 +160,14 @@ export class Controller implements Debugger {
     return text;
   }
 
-  private evaluate(expression: string, { evaluators }: Statement, run: RunView): ReturnType<Evaluator> {
+  private evaluate(expression: string, { evaluators }: Statement, run: LiveState): ReturnType<Evaluator> {
     const frame = run.topFrame();
     const evaluator = evaluators.get(expression) ?? this.running.evaluatorFor(frame, expression);
     evaluators.set(expression, evaluator);
     return evaluator(frame);
   }
 
-  private async stop(cause: Cause, run: RunView): Promise<void> {
+  private async stop(cause: StopCause, run: LiveState): Promise<void> {
     this.isPauseDue = this.isEntryDue = false;
     this.stepping = await this.client.hold(new Stop(this.running, cause, run));
   }
@@ -179,7 +179,7 @@ class LineTracker {
   private readonly frames: { id: number; last: Statement }[][] = [];
 
   /** False while the frame only moves on along one line. A loop that goes back comes to the line anew. */
-  arrive({ actor, depth, frameId }: RunView, statement: Statement): boolean {
+  arrive({ actor, depth, frameId }: LiveState, statement: Statement): boolean {
     const stack = this.frames[actor] ?? [];
     this.frames[actor] = stack;
     const frame = stack[depth];

@@ -8,11 +8,11 @@ import { UsageProblem } from "../../project/usage-problem";
 import { isCompound } from "../../vm/convert/layout";
 import { Parts } from "../../vm/convert/parts";
 import { showValue } from "../../vm/convert/show";
-import type { Frame, RunView, Thread } from "../../vm/debug/debugger";
+import type { Frame, LiveState, Thread } from "../../vm/debug/debugger";
 import type { CapabilityCall } from "../../vm/handlers";
 import type { TypedValue } from "../../vm/values/value";
 import { sourceArguments } from "../reporter";
-import type { Cause } from "./controller";
+import type { StopCause } from "./controller";
 import type { Debuggee } from "./debuggee";
 
 export interface Variable {
@@ -55,8 +55,8 @@ export class Stop {
 
   constructor(
     private readonly debuggee: Debuggee,
-    readonly cause: Cause,
-    private readonly run: RunView,
+    readonly cause: StopCause,
+    private readonly run: LiveState,
   ) {
     this.actors = run.threads();
     this.actor = run.actor;
@@ -76,7 +76,7 @@ export class Stop {
       name,
       rows: { count: rows.length, isIndexed: false, at: (index) => rows[index] as Variable },
     });
-    const { returned, call }: Partial<Cause> = frame.id === this.run.frameId ? this.cause : {};
+    const { returned, call }: Partial<StopCause> = frame.id === this.run.frameId ? this.cause : {};
     const locals = frame.locals().map(({ name, value }) => describe(name, value, name));
     const standings = namesIn(frame.held).map((name) => ({ name, value: this.standingOf(name) }));
     return [

@@ -7,10 +7,10 @@ import type { CallFacts } from "../call-facts";
 import { successTypeOf, takesWholeReply } from "../failures";
 import type { CallContext } from "../hooks";
 import { queryOf } from "./database/rows";
-import { openDatabase, Session } from "./database/session";
+import { DatabaseSession, openDatabase } from "./database/session";
 import { Files } from "./files";
 import type { LiveOptions } from "./live-effects";
-import type { Routes } from "./net/routes";
+import type { Connections } from "./net/connections";
 import { randomFloat, randomInt } from "./random";
 
 /** Serves one capability's calls whose signature `signatureProblem` admits. */
@@ -18,11 +18,11 @@ export interface Handler {
   /** What the call's arguments do not tell. */
   describe?(call: CapabilityCall): Partial<CallFacts>;
   /** `step` is the same object for all the calls of one step. */
-  handle(call: CapabilityCall, context: CallContext, step: StepState): unknown;
+  handle(call: CapabilityCall, context: CallContext, step: StepResources): unknown;
 }
 
-export interface StepState {
-  session?: Session;
+export interface StepResources {
+  session?: DatabaseSession;
 }
 
 export interface Setup {
@@ -31,7 +31,7 @@ export interface Setup {
   /** The capability's calls that the run can reach. */
   readonly sites: readonly CapabilitySite[];
   /** The connections that requests and models share. */
-  routes(): Promise<Routes>;
+  connections(): Promise<Connections>;
   /** Refuses the run, as the site cannot be served. */
   unserved(problem: string, site?: CapabilitySite): UsageProblem;
   onClose(close: () => Promise<void>): void;
@@ -55,12 +55,12 @@ export const BUILT_IN_HANDLERS: { readonly [Name in CapabilityName]?: (setup: Se
   "ui.render": () => ({ handle: () => null }),
 };
 
-async function requestHandler({ policy, options, routes }: Setup): Promise<Handler> {
+async function requestHandler({ policy, options, connections }: Setup): Promise<Handler> {
   const { fetchReply } = await import("./net/fetch");
   const { NO_SERVICES, readServices } = await import("./net/services");
   const { services: file, environment = process.env } = options;
   const services = file === undefined ? NO_SERVICES : await readServices(file, environment);
-  const network = { policy, services, routes: await routes() };
+  const network = { policy, services, connections: await connections() };
   return {
     async handle({ site, arguments: given, signal }, { idempotencyKey, onReply }) {
       const [url, , body = "", headers = {}] = given as [string, string?, string?, Record<string, string>?];
@@ -73,7 +73,7 @@ async function requestHandler({ policy, options, routes }: Setup): Promise<Handl
   };
 }
 
-async function modelHandler({ options, sites, routes, unserved }: Setup): Promise<Handler> {
+async function modelHandler({ options, sites, connections, unserved }: Setup): Promise<Handler> {
   const { providers: file, model: usual, environment = process.env } = options;
   if (file === undefined) throw unserved(`\`${sites[0]?.name}\` needs a model: pass \`--providers FILE\``);
   const { askModel, modelProblem } = await import("./models/models");
@@ -83,13 +83,13 @@ async function modelHandler({ options, sites, routes, unserved }: Setup): Promis
   const nameless = usual === undefined ? sites.find(({ parameters }) => parameters.length === 1) : undefined;
   if (nameless) throw unserved(`\`${nameless.name}\` names no model: pass \`--model PROVIDER/MODEL\``, nameless);
 
-  const connections = await routes();
+  const opened = await connections();
   const modelOf = (call: CapabilityCall): string => (call.arguments[1] as string | undefined) ?? usual ?? "";
   return {
     // What names no provider may be any text, such as a prompt in the wrong place.
     describe: (call) => ({ destination: modelProblem(providers, modelOf(call)) ? undefined : modelOf(call) }),
     handle: (call, { onTokens = () => undefined }) =>
-      askModel(connections, providers, {
+      askModel(opened, providers, {
         prompt: call.arguments[0] as string,
         model: modelOf(call),
         wanted: successTypeOf(call.site),
@@ -111,7 +111,7 @@ async function queryHandler({ policy, options, sites, unserved, onClose }: Setup
   return {
     describe: (call) => ({ ...database.describe(call.arguments[0] as string), destination: database.destination }),
     handle(call, _, step) {
-      step.session ??= new Session(database);
+      step.session ??= new DatabaseSession(database);
       return step.session.query(queryOf(call));
     },
   };

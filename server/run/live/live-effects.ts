@@ -8,8 +8,8 @@ import { capabilitySitesOf } from "../../vm/link";
 import { catchesFailures, errOf, okOf, refusal } from "../failures";
 import type { Effects, StepEffects } from "../hooks";
 import { programsOf, type RunPlan } from "../plan";
-import { BUILT_IN_HANDLERS, type Handler, type StepState } from "./built-in-handlers";
-import type { Routes } from "./net/routes";
+import { BUILT_IN_HANDLERS, type Handler, type StepResources } from "./built-in-handlers";
+import type { Connections } from "./net/connections";
 import { loadOwnHandlers, type OwnHandlers } from "./own-handlers";
 import type { Environment } from "./settings-file";
 import { signatureProblem } from "./signatures";
@@ -36,7 +36,7 @@ export async function liveEffects(plan: RunPlan, options: LiveOptions): Promise<
   const own = options.handlers === undefined ? undefined : await loadOwnHandlers(options.handlers);
   const handlers = new Map(own?.byCapability);
   const waiting = setOf("net.fetch", "llm.call", "db.query", ...handlers.keys());
-  const steps = new Set<StepState>();
+  const steps = new Set<StepResources>();
   const closers: (() => unknown)[] = own?.close ? [own.close] : [];
   const close = async (): Promise<void> => {
     for (const step of steps) await step.session?.end();
@@ -73,9 +73,9 @@ async function addBuiltIns(
     if (problem) throw unserved(problem, site);
   }
 
-  let shared: Routes | undefined;
-  const routes = async (): Promise<Routes> => {
-    shared ??= new (await import("./net/routes")).Routes(options.environment ?? process.env);
+  let shared: Connections | undefined;
+  const connections = async (): Promise<Connections> => {
+    shared ??= new (await import("./net/connections")).Connections(options.environment ?? process.env);
     return shared;
   };
   onClose(async () => shared?.close());
@@ -84,7 +84,7 @@ async function addBuiltIns(
     if (!setUp || handlers.has(first.capability)) continue;
     const sites = reached.filter(({ capability }) => capability === first.capability);
     const refuse = (problem: string, site = first): UsageProblem => unserved(problem, site);
-    handlers.set(first.capability, await setUp({ policy, options, sites, routes, onClose, unserved: refuse }));
+    handlers.set(first.capability, await setUp({ policy, options, sites, connections, onClose, unserved: refuse }));
   }
 }
 
@@ -107,7 +107,7 @@ function unserved(problem: string, { capability, location }: CapabilitySite): Us
   return new UsageProblem(`The live run was not started, as ${problem}. ${other}`, location);
 }
 
-function stepEffects(handlers: ReadonlyMap<CapabilityName, Handler>, state: StepState): StepEffects {
+function stepEffects(handlers: ReadonlyMap<CapabilityName, Handler>, state: StepResources): StepEffects {
   return {
     describe: (call) => handlers.get(call.site.capability)?.describe?.(call) ?? {},
     handle(call, context = {}) {

@@ -7,10 +7,10 @@ import type { RunPlan } from "../plan";
 import { cancellationOf, type Failure, failedReport } from "../reporter";
 import type { RunState } from "../state";
 import {
+  type ChildQuestion,
   type FromRunProcess,
   memoryLimitMessage,
   type ProcessLimits,
-  type Question,
   type ToRunProcess,
   timeLimitMessage,
 } from "./messages";
@@ -66,7 +66,7 @@ export class Child {
         this.holdParent(false);
         resolve(report);
       };
-      const ask = async ({ kind, question }: Question): Promise<void> => {
+      const ask = async ({ kind, question }: ChildQuestion): Promise<void> => {
         clearTimeout(timer);
         const asked = performance.now();
         const asking = kind === "gate" ? hooks.askGate?.(question) : hooks.askTrigger?.(question);

@@ -1,9 +1,9 @@
 // The entry of the `runner` bundle: runs one demo plan after another for the server that started it.
 import { createHash } from "node:crypto";
+import type { GateAnswer } from "../../protocol/run-report";
 import { executePlan } from "../execute-plan";
-import type { GateAnswer } from "../hooks";
 import { Journal } from "../journal";
-import { type FromRunProcess, memoryExcess, type Question, type ToRunProcess, timeLimitMessage } from "./messages";
+import { type ChildQuestion, type FromRunProcess, memoryExcess, type ToRunProcess, timeLimitMessage } from "./messages";
 
 const MIB = 1024 * 1024;
 const SPENT_AT_BYTES = 256 * MIB;
@@ -21,7 +21,7 @@ function send(message: FromRunProcess): void {
 
 async function run({ plan, state, detail, limits }: ToRunProcess & { kind: "run" }): Promise<void> {
   let deadline = performance.now() + limits.timeMs;
-  const ask = async (question: Question): Promise<string | undefined> => {
+  const ask = async (question: ChildQuestion): Promise<string | undefined> => {
     const asked = performance.now();
     const answer = await new Promise<string | undefined>((resolve) => {
       onAnswer = resolve;

@@ -1,5 +1,5 @@
-import type { RunError, RunReport, StepReport } from "../../protocol/run-report";
-import type { Detail, GateQuestion, StepProgress, TriggerQuestion } from "../hooks";
+import type { GateQuestion, RunError, RunReport, StepReport } from "../../protocol/run-report";
+import type { Detail, StepProgress, TriggerQuestion } from "../hooks";
 import type { RunPlan } from "../plan";
 import type { RunState } from "../state";
 
@@ -14,14 +14,14 @@ export type ToRunProcess =
   /** A `GateAnswer` or a payload. Without one, the run pauses. */
   | { readonly kind: "answer"; readonly answer: string | undefined };
 
-export type Question =
+export type ChildQuestion =
   | { readonly kind: "gate"; readonly question: GateQuestion }
   | { readonly kind: "trigger"; readonly question: TriggerQuestion };
 
 export type FromRunProcess =
   | { readonly kind: "step-start"; readonly progress: StepProgress }
   | { readonly kind: "step-end"; readonly step: StepReport<string>; readonly error: RunError | undefined }
-  | Question
+  | ChildQuestion
   /** A process that has grown large asks to be replaced. */
   | { readonly kind: "done"; readonly report: RunReport<string>; readonly isSpent: boolean };
 

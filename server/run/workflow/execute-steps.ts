@@ -5,7 +5,7 @@ import { cancellationOf, type Ending, type Failure, HIDDEN_NOTE } from "../repor
 import { firstInDoubt, prepareToGoOn } from "./going-on";
 import { executeSourceStep, interruptionOf, replaySourceStep } from "./source-step";
 import { type StepEnding, StepResults } from "./step-results";
-import { endingOf, storedStepReport } from "./stored-report";
+import { keepEnding, storedStepReport } from "./stored-report";
 import { executeGate, executeTrigger } from "./waiting-steps";
 
 /** Why a run stops before its last step. Without a failure, it waits at a gate or a trigger. */
@@ -30,7 +30,7 @@ export async function executeSteps(context: RunContext, plan: WorkflowPlan): Pro
   const stop = ({ status, failure, step }: Partial<Halt>): Ending => {
     if (journal.isKept) {
       const notes = [...reporter.notes].filter((note) => note !== HIDDEN_NOTE);
-      const ending = endingOf(journal, failure && storedReporter.error(failure, step), notes);
+      const ending = keepEnding(journal, failure && storedReporter.error(failure, step), notes);
       const hasDoubt = firstInDoubt(journal, plan.steps) !== undefined;
       const at = new Date(machine.now()).toISOString();
       journal.add({ kind: "stop", at, status: status ?? "completed", isInDoubt: hasDoubt, durationMs, ending });

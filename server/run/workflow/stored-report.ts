@@ -139,7 +139,7 @@ export function storedCallReport(
   );
 }
 
-export function endingOf(journal: Journal, error: RunError | undefined, notes: readonly string[]): Kept {
+export function keepEnding(journal: Journal, error: RunError | undefined, notes: readonly string[]): Kept {
   return journal.keep(
     JSON.stringify({ error: error && { ...error, call: undefined }, notes } satisfies StoredEnding),
     true,

@@ -11,7 +11,7 @@ import type { Scheduler } from "../runtime/scheduler";
 import type { Watchdog } from "../runtime/watchdog";
 import type { FunctionValueType, ValueType } from "../value-type";
 import { TypedValue, type Value } from "../values/value";
-import type { Debugger, Frame, Local, RunView, Thread } from "./debugger";
+import type { Debugger, Frame, LiveState, Local, Thread } from "./debugger";
 
 interface Debuggee {
   readonly linked: LinkedProgram;
@@ -29,7 +29,7 @@ interface LiveFrame {
 }
 
 /** Stands between code that was translated with hooks and a `Debugger`. */
-export class DebugSession implements RunView {
+export class DebugSession implements LiveState {
   private readonly hooks: Debugger;
   private readonly run: Debuggee;
   /** By actor, innermost last. */

@@ -10,17 +10,17 @@ import type { TypedValue } from "../values/value";
 /** A hook gives undefined to go on, or a promise that holds the whole run until it settles. */
 export interface Debugger {
   /** Before each statement, match arm, contract clause and loop turn. See `statementSites`. */
-  statement(site: number, run: RunView): Promise<void> | undefined;
+  statement(site: number, run: LiveState): Promise<void> | undefined;
   /** In the caller's frame, when a function has returned. */
-  returned?(value: TypedValue, run: RunView): Promise<void> | undefined;
+  returned?(value: TypedValue, run: LiveState): Promise<void> | undefined;
   /** Before the gateway judges the call. */
-  capabilityCall(call: CapabilityCall, run: RunView): Promise<void> | undefined;
+  capabilityCall(call: CapabilityCall, run: LiveState): Promise<void> | undefined;
   /** Before any frame is left, also in a spawned actor. Not for an interruption. */
-  failure(error: RunError, run: RunView): Promise<void> | undefined;
+  failure(error: RunError, run: LiveState): Promise<void> | undefined;
 }
 
 /** The run as it is now. Valid inside a hook, and while a hook holds the run. */
-export interface RunView {
+export interface LiveState {
   /** The running actor; the root is 0. */
   readonly actor: number;
   /** The number of that actor's frames. */

@@ -5,7 +5,7 @@ import { thrownMessage } from "../../protocol/text";
 import type { Effect } from "../bytecode";
 import { convertByName, fromPlain, toPlain } from "../convert/plain";
 import type { ExecutionOptions } from "../execution";
-import { type Request, refuse } from "../gateway";
+import { type GatewayRequest, refuse } from "../gateway";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../handlers";
 import { declarationOf, functionAt, type LinkedProgram } from "../link";
 import { Fault } from "../run-error";
@@ -96,7 +96,7 @@ export class CapabilityInstruction {
     return (this.isInHost && this.run.linked.locations[callers.site]) || this.site.location;
   }
 
-  private firstLacking(callers: Callers): Request["undeclaredIn"] {
+  private firstLacking(callers: Callers): GatewayRequest["undeclaredIn"] {
     let code = functionAt(this.run.linked.program, this.siteIndex);
     for (let frame = callers; code.declared & (1 << this.id); frame = frame.caller as Callers) {
       code = functionAt(this.run.linked.program, frame.site);

@@ -131,7 +131,7 @@ export function waitFor(call: string): string {
   return `if(w=${call})yield w;`;
 }
 
-export function listed(operands: readonly Operand[]): string {
+export function operandList(operands: readonly Operand[]): string {
   return operands.map(({ code }) => code).join();
 }
 

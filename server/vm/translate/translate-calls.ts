@@ -8,7 +8,7 @@ import { BLOCKED, Wait } from "../runtime/fiber";
 import type { FunctionValueType, ValueType } from "../value-type";
 import { sortBy } from "../values/list-operations";
 import { valueCall } from "./conventions";
-import { type FunctionWriter, listed, waitFor } from "./function-writer";
+import { type FunctionWriter, operandList, waitFor } from "./function-writer";
 import { passedArguments } from "./variables";
 
 type Of<Op> = Extract<Instruction, { op: Op }>;
@@ -54,7 +54,7 @@ export function translateCapability(writer: FunctionWriter, index: number): void
     const stop = session ? waitFor(`${session}.beforeCall(${instruction}.describe(r,${target}))`) : "";
     const mayWait = hasCapability(conventions.waiting, capability);
     const wait = mayWait ? `if(${target} instanceof ${writer.name(Wait)})${target}=yield ${target};` : "";
-    return `at=${site};${target}=[${listed(operands)}];${stop}${target}=${instruction}.perform(r,${target});${wait}`;
+    return `at=${site};${target}=[${operandList(operands)}];${stop}${target}=${instruction}.perform(r,${target});${wait}`;
   });
 }
 
@@ -85,7 +85,7 @@ export function translateBuiltin(writer: FunctionWriter, { name, parameters, res
   const builtin = writer.name(implementationOf(name, signature, options, counter, linked.locations[site] as Location));
   const operands = parameters.map(() => writer.popAtom()).reverse();
   writer.compute(operands, (target) => {
-    const call = `at=${site};${target}=${builtin}(${listed(operands)});`;
+    const call = `at=${site};${target}=${builtin}(${operandList(operands)});`;
     if (!(name in LINEAR_BUILTINS)) return call;
     const lengths = [hasLength(types[0]) && operands[0]?.code, hasLength(signature.result) && target];
     const work = lengths.flatMap((sized) => (sized ? [`${sized}.length`] : []));
@@ -97,7 +97,7 @@ export function translateSort(writer: FunctionWriter, { keys, site }: Of<"sort">
   const { linked, counter } = writer.runtime;
   const lists = writer.popMany(2);
   const rest = `${writer.name(linked.types[keys])},${writer.name(counter)}`;
-  writer.compute(lists, (target) => `at=${site};${target}=${writer.name(sortBy)}(${listed(lists)},${rest});`);
+  writer.compute(lists, (target) => `at=${site};${target}=${writer.name(sortBy)}(${operandList(lists)},${rest});`);
 }
 
 function hasLength(type: ValueType | undefined): boolean {

@@ -4,7 +4,7 @@ import { equal } from "../values/equal";
 import { sameInt } from "../values/int";
 import { orderingPart, SHORT_TEXT, sameText } from "../values/text";
 import { Variant } from "../values/value";
-import { type FunctionWriter, listed, type Operand } from "./function-writer";
+import { type FunctionWriter, type Operand, operandList } from "./function-writer";
 
 export function translateOrdering(writer: FunctionWriter, operator: Ordering, type: TypeIndex): void {
   if (type !== TYPE.string) {
@@ -13,7 +13,7 @@ export function translateOrdering(writer: FunctionWriter, operator: Ordering, ty
     return;
   }
   const [right, left] = [writer.popAtom(), writer.popAtom()];
-  const side = (...texts: Operand[]): string => `${writer.name(orderingPart)}(${listed(texts)})`;
+  const side = (...texts: Operand[]): string => `${writer.name(orderingPart)}(${operandList(texts)})`;
   writer.pushExpression(side(left, right) + operator + side(right, left), [left, right]);
 }
 
@@ -26,7 +26,7 @@ export function translateEquality(writer: FunctionWriter, typeIndex: TypeIndex, 
     writer.pushExpression(inPlace, operands);
     return;
   }
-  const call = `${writer.name(equal)}(${listed(operands)},${writer.name(type)},${writer.name(writer.runtime.counter)})`;
+  const call = `${writer.name(equal)}(${operandList(operands)},${writer.name(type)},${writer.name(writer.runtime.counter)})`;
   writer.compute(operands, (target) => `at=${site};${target}=${call};`);
 }
 

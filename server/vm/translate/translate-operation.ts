@@ -15,7 +15,7 @@ import { Slice } from "../values/list";
 import { EMPTY_MAP } from "../values/map";
 import { concatTexts, encode } from "../values/text";
 import { type FunctionValue, fieldKey, Variant } from "../values/value";
-import { type FunctionWriter, listed, waitFor } from "./function-writer";
+import { type FunctionWriter, operandList, waitFor } from "./function-writer";
 import { translateArithmetic, translateNegation, translateToFloat } from "./translate-arithmetic";
 import {
   translateBuiltin,
@@ -83,13 +83,13 @@ export function translateOperation(
       const texts = writer.popMany(2);
       writer.compute(
         texts,
-        (target) => `at=${instruction.site};${target}=${writer.name(concatTexts)}(${listed(texts)});`,
+        (target) => `at=${instruction.site};${target}=${writer.name(concatTexts)}(${operandList(texts)});`,
       );
       break;
     }
     case "list": {
       const items = writer.popMany(instruction.count);
-      writer.pushExpression(`new ${writer.name(Slice)}([${listed(items)}],0,${items.length})`, items);
+      writer.pushExpression(`new ${writer.name(Slice)}([${operandList(items)}],0,${items.length})`, items);
       break;
     }
     case "map":

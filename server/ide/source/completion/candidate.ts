@@ -11,7 +11,7 @@ import type { PlacedItem } from "../names";
 export type Candidate = Omit<Completion, "replaces">;
 
 /** What every kind of candidate is made from. */
-export interface Request {
+export interface CompletionRequest {
   readonly project: Project;
   readonly module: Module;
   /** The part of the word that lies before the cursor. */
@@ -30,7 +30,7 @@ export interface FunctionCursor extends PlacedItem<CheckedFunction> {
 }
 
 export function documentationOf(
-  { project }: Request,
+  { project }: CompletionRequest,
   at: PlacedItem,
   referent: Referent,
   spelling?: string,

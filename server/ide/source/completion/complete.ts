@@ -2,7 +2,7 @@ import type { FileId } from "../../../language/location";
 import type { Project } from "../../../project/project";
 import { createShortlist } from "../../matching";
 import { type CompletionList, NO_COMPLETIONS } from "../../results";
-import type { Candidate, Request } from "./candidate";
+import type { Candidate, CompletionRequest } from "./candidate";
 import { type Context, contextAt } from "./context";
 import { expressions } from "./expressions";
 import {
@@ -45,7 +45,7 @@ export function complete(project: Project, file: FileId, offset: number, trigger
   return { items: kept.map((candidate) => ({ ...candidate, replaces })), isIncomplete: shortlist.wasCut() };
 }
 
-function candidatesFor(context: Context, request: Request): Candidate[] {
+function candidatesFor(context: Context, request: CompletionRequest): Candidate[] {
   switch (context.kind) {
     case "declaration":
       return [

@@ -4,7 +4,7 @@ import { isTestFile, touches } from "../../../language/location";
 import type { Local, Referent, Signature } from "../../../language/module";
 import { showNeeds, showSignature, showType } from "../../../language/show";
 import { type DeclaredType, sameDeclaration, type Type, UNKNOWN } from "../../../language/types";
-import { type Candidate, documentationOf, type FunctionCursor, placeholder, type Request } from "./candidate";
+import { type Candidate, type CompletionRequest, documentationOf, type FunctionCursor, placeholder } from "./candidate";
 import { expectedFirst, expectedType, type TypedCandidate } from "./expected-type";
 import { EXPRESSION_SNIPPETS, plainKeywords, STATEMENT_SNIPPETS, snippetCandidates } from "./keywords";
 import { constructorsOf, variantsOf } from "./members";
@@ -13,7 +13,7 @@ import { constructorsOf, variantsOf } from "./members";
 const MOST_FIELDS_INSERTED = 12;
 
 /** Nearest first: variables, functions, types, builtins, keywords. Of the user's names, and of the builtins, what has the expected type leads. */
-export function expressions(request: Request, at: FunctionCursor): Candidate[] {
+export function expressions(request: CompletionRequest, at: FunctionCursor): Candidate[] {
   const [parent, node] = at.path.slice(-2);
   const locals = visibleLocals(at);
   if (node?.kind === "assignment") {
@@ -64,14 +64,14 @@ function visibleLocals({ checked, path, cursor }: FunctionCursor): Local[] {
   return [...byName.values()];
 }
 
-function variable(request: Request, at: FunctionCursor, local: Local): TypedCandidate {
+function variable(request: CompletionRequest, at: FunctionCursor, local: Local): TypedCandidate {
   const { name, type } = local;
   const documentation = documentationOf(request, at, local);
   return { candidate: { label: name.text, kind: "variable", detail: showType(type), documentation }, type };
 }
 
 function functionCandidate(
-  request: Request,
+  request: CompletionRequest,
   at: FunctionCursor,
   signature: Signature,
   expected: Type | undefined,
@@ -83,7 +83,7 @@ function functionCandidate(
 }
 
 /** Builtins have their short names, unless the project is to stay portable or the user types the prefix. */
-function builtins(request: Request, at: FunctionCursor, hidden: ReadonlySet<string>): TypedCandidate[] {
+function builtins(request: CompletionRequest, at: FunctionCursor, hidden: ReadonlySet<string>): TypedCandidate[] {
   const portable = request.project.settingsFor(at.module.file).portable && !isTestFile(at.module.file);
   const isTaken = (name: string): boolean => hidden.has(name) || at.module.scope.functions.has(name);
   const spellsPrefix = request.typed.startsWith("_");
@@ -103,7 +103,12 @@ function builtins(request: Request, at: FunctionCursor, hidden: ReadonlySet<stri
     });
 }
 
-function callable(request: Request, at: FunctionCursor, callee: Signature | Builtin, label: string): Candidate {
+function callable(
+  request: CompletionRequest,
+  at: FunctionCursor,
+  callee: Signature | Builtin,
+  label: string,
+): Candidate {
   const referent: Referent =
     "file" in callee ? { kind: "function", signature: callee } : { kind: "builtin", builtin: callee };
   return {
@@ -116,7 +121,7 @@ function callable(request: Request, at: FunctionCursor, callee: Signature | Buil
 }
 
 function withArguments(
-  { following }: Request,
+  { following }: CompletionRequest,
   candidate: Candidate,
   { name, parameters }: Signature | Builtin,
 ): Candidate {
@@ -130,7 +135,7 @@ function withArguments(
   };
 }
 
-function typeCandidate(request: Request, at: FunctionCursor, type: DeclaredType): TypedCandidate {
+function typeCandidate(request: CompletionRequest, at: FunctionCursor, type: DeclaredType): TypedCandidate {
   const documentation = documentationOf(request, at, { kind: "type", type });
   const candidate: Candidate = { label: type.name, kind: type.kind, documentation };
   if (type.kind === "enum" || request.following === "{") return { candidate, type };
@@ -139,7 +144,7 @@ function typeCandidate(request: Request, at: FunctionCursor, type: DeclaredType)
   return { candidate: { ...candidate, snippet }, type };
 }
 
-function expectedVariants(request: Request, at: FunctionCursor, expected: Type | undefined): Candidate[] {
+function expectedVariants(request: CompletionRequest, at: FunctionCursor, expected: Type | undefined): Candidate[] {
   const inScope = expected?.kind === "enum" ? at.module.scope.types.get(expected.name) : undefined;
   if (expected?.kind !== "enum" || !inScope || !sameDeclaration(inScope, expected) || request.following === "::")
     return [];

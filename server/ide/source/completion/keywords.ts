@@ -4,7 +4,7 @@ import { needsOfKeyword } from "../../../language/builtins";
 import { showNeeds } from "../../../language/show";
 import { BUILTIN_RECORDS, GENERIC_TYPES, PLAIN_TYPES } from "../../../language/types";
 import { describe, describeWord } from "../describe";
-import { type Candidate, placeholder, type Request } from "./candidate";
+import { type Candidate, type CompletionRequest, placeholder } from "./candidate";
 
 export function declarationKeywords(isExported: boolean): Candidate[] {
   return plainKeywords(isExported ? ["fn", "type", "enum"] : ["fn", "type", "enum", "import", "export", "module"]);
@@ -23,7 +23,7 @@ export function plainKeywords(words: readonly string[]): Candidate[] {
   });
 }
 
-export function typeNames({ project, module, following }: Request): Candidate[] {
+export function typeNames({ project, module, following }: CompletionRequest): Candidate[] {
   const builtIn = (label: string, snippet?: string): Candidate => ({
     label,
     kind: "type",
@@ -99,7 +99,7 @@ export const EXPRESSION_SNIPPETS: readonly Snippet[] = [
 ];
 
 /** A snippet is a whole construct, so none is offered in front of the rest of one. */
-export function snippetCandidates({ following }: Request, snippets: readonly Snippet[]): Candidate[] {
+export function snippetCandidates({ following }: CompletionRequest, snippets: readonly Snippet[]): Candidate[] {
   if (!["", "}", ")", "]", ","].includes(following)) return [];
   return snippets.map(([label, detail, body]) => ({
     label,

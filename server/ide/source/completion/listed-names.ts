@@ -15,7 +15,7 @@ import { paragraph } from "../../markup";
 import { describeLibrary, needsOfLibrary } from "../../packages";
 import type { PlacedItem } from "../names";
 import { describeInput, type ReadableInput, readableInputs } from "../step-inputs";
-import type { Candidate, Request } from "./candidate";
+import type { Candidate, CompletionRequest } from "./candidate";
 import type { Quotes } from "./context";
 
 /** Those not yet in the annotation. The ones that the body needs come first, and say what needs them. */
@@ -45,7 +45,7 @@ export function answeredCapabilities(quotes: Quotes): Candidate[] {
   }));
 }
 
-export function packages({ project, module }: Request, current: ImportItem, quotes: Quotes): Candidate[] {
+export function packages({ project, module }: CompletionRequest, current: ImportItem, quotes: Quotes): Candidate[] {
   const imported = new Set(
     module.imports.map(({ item }) => item !== current && item.name && packageKey(item.name.text)),
   );
@@ -62,7 +62,7 @@ export function packages({ project, module }: Request, current: ImportItem, quot
     }));
 }
 
-export function inputNames({ project, module }: Request, quotes: Quotes): Candidate[] {
+export function inputNames({ project, module }: CompletionRequest, quotes: Quotes): Candidate[] {
   return [...inputsByName(project, module)].map(([name, inputs]) => ({
     ...aboutInputs(project, inputs, "step_input"),
     label: name,
@@ -72,7 +72,7 @@ export function inputNames({ project, module }: Request, quotes: Quotes): Candid
 }
 
 /** For `main`: each input that it does not take yet, with its type. The reference passes no arguments to `main`. */
-export function parameters(request: Request): Candidate[] {
+export function parameters(request: CompletionRequest): Candidate[] {
   const { project, module, typed, following, shortlist } = request;
   if (project.settingsFor(module.file).portable) return [];
   const written = new Set(module.functionNamed("main")?.item.parameters.map(({ name }) => name.text));
@@ -99,7 +99,7 @@ export function parameters(request: Request): Candidate[] {
 }
 
 /** The type of the input with that name. */
-export function typeOfParameter(request: Request, name: string | undefined): Candidate[] {
+export function typeOfParameter(request: CompletionRequest, name: string | undefined): Candidate[] {
   const { project, module } = request;
   const inputs = name === undefined ? undefined : inputsByName(project, module).get(name);
   const type = inputs && offeredType(request, inputs);
@@ -109,7 +109,7 @@ export function typeOfParameter(request: Request, name: string | undefined): Can
 }
 
 /** It comes with the declarations that the file lacks. One that differs is the user's, and is left to a finding and its fix. */
-function offeredType({ project, module }: Request, [input]: readonly ReadableInput[]) {
+function offeredType({ project, module }: CompletionRequest, [input]: readonly ReadableInput[]) {
   const type = input && offeredTypeOf(project, input.source);
   const main = module.functionNamed("main")?.item;
   if (!type || type.kind === "unknown" || !main) return undefined;

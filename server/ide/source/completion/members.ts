@@ -3,11 +3,11 @@ import { touches } from "../../../language/location";
 import { showType } from "../../../language/show";
 import type { EnumType, RecordType, Type } from "../../../language/types";
 import { showVariant } from "../describe";
-import { type Candidate, documentationOf, type FunctionCursor, type Request } from "./candidate";
+import { type Candidate, type CompletionRequest, documentationOf, type FunctionCursor } from "./candidate";
 import { expectedFirst, expectedType } from "./expected-type";
 import { plainKeywords } from "./keywords";
 
-export function fieldsAfterDot(request: Request, at: FunctionCursor, { record }: FieldRead): Candidate[] {
+export function fieldsAfterDot(request: CompletionRequest, at: FunctionCursor, { record }: FieldRead): Candidate[] {
   const owner = at.checked.typeOf(record);
   if (owner.kind !== "record") return [];
   const typed = fieldsOf(request, at, owner).map((candidate, index) => ({
@@ -17,7 +17,7 @@ export function fieldsAfterDot(request: Request, at: FunctionCursor, { record }:
   return expectedFirst(typed, expectedType(at));
 }
 
-export function missingFields(request: Request, at: FunctionCursor, literal: RecordLiteral): Candidate[] {
+export function missingFields(request: CompletionRequest, at: FunctionCursor, literal: RecordLiteral): Candidate[] {
   const referent = at.checked.referentOf(literal.name);
   if (referent?.kind !== "type" || referent.type.kind !== "record") return [];
   const given = new Set(literal.fields.map(({ name }) => !touches(name, at.cursor) && name.text));
@@ -26,14 +26,14 @@ export function missingFields(request: Request, at: FunctionCursor, literal: Rec
     .map((candidate) => (request.following === ":" ? candidate : { ...candidate, text: `${candidate.label}: ` }));
 }
 
-export function variantsAfterColons(request: Request, at: FunctionCursor, enumName: Name): Candidate[] {
+export function variantsAfterColons(request: CompletionRequest, at: FunctionCursor, enumName: Name): Candidate[] {
   const referent = at.checked.referentOf(enumName);
   if (referent?.kind !== "type" || referent.type.kind !== "enum") return [];
   return unmatchedFirst(at, variantsOf(request, at, referent.type));
 }
 
 /** What can match the subject, or that part of it which the pattern stands for. */
-export function patterns(request: Request, at: FunctionCursor, pattern: Pattern): Candidate[] {
+export function patterns(request: CompletionRequest, at: FunctionCursor, pattern: Pattern): Candidate[] {
   const type = at.checked.typeOf(pattern);
   const cases = type.kind === "enum" ? variantsOf(request, at, type) : constructorsOf(request, type);
   // Inside another pattern, a word in lower case is a new name.
@@ -43,7 +43,12 @@ export function patterns(request: Request, at: FunctionCursor, pattern: Pattern)
 }
 
 /** With `qualifier`, as in an expression, a variant is still found by its own name. */
-export function variantsOf(request: Request, at: FunctionCursor, owner: EnumType, qualifier = ""): Candidate[] {
+export function variantsOf(
+  request: CompletionRequest,
+  at: FunctionCursor,
+  owner: EnumType,
+  qualifier = "",
+): Candidate[] {
   return owner.variants.map((variant, index) => ({
     label: qualifier + variant.name,
     kind: "variant",
@@ -62,7 +67,7 @@ const CONSTRUCTORS: ReadonlyMap<Type["kind"], readonly string[]> = new Map([
 ]);
 
 /** The keywords that build a value of the type; all of them for an unknown type. */
-export function constructorsOf({ following }: Request, { kind }: Pick<Type, "kind">): Candidate[] {
+export function constructorsOf({ following }: CompletionRequest, { kind }: Pick<Type, "kind">): Candidate[] {
   const words = kind === "unknown" ? [...CONSTRUCTORS.values()].flat() : (CONSTRUCTORS.get(kind) ?? []);
   return plainKeywords(words).map((candidate) =>
     /^(?:Some|Ok|Err)$/.test(candidate.label) && following !== "("
@@ -71,7 +76,7 @@ export function constructorsOf({ following }: Request, { kind }: Pick<Type, "kin
   );
 }
 
-function fieldsOf(request: Request, at: FunctionCursor, record: RecordType): Candidate[] {
+function fieldsOf(request: CompletionRequest, at: FunctionCursor, record: RecordType): Candidate[] {
   return record.fields.map(({ name, type }, index) => ({
     label: name,
     kind: "field",

@@ -19,7 +19,7 @@ export async function openDatabase(db: string, bundles: string, isReadOnly: bool
 }
 
 /** The statements of one step, which run in turn on a connection that the first of them opens. */
-export class Session {
+export class DatabaseSession {
   private connection: Connection | undefined;
   private last: Promise<unknown> = Promise.resolve();
   /** Where the program began the transaction that it believes to be in. */

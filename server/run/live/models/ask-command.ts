@@ -5,14 +5,14 @@ import spawn from "cross-spawn";
 import { systemReason } from "../../../host/system-error";
 import { deadline } from "../../../vm/runtime/watchdog";
 import { failure } from "../../failures";
-import type { CommandProvider, ModelReply, Question } from "./providers";
+import type { CommandProvider, ModelReply, ModelRequest } from "./providers";
 
 const MAX_ERROR_BYTES = 1024 * 1024;
 
 const isWindows = (): boolean => process.platform === "win32";
 
 /** Runs the command with the prompt on its input. There is no shell, except the one that a `.cmd` file needs on Windows. */
-export async function askCommand(provider: CommandProvider, question: Question): Promise<ModelReply> {
+export async function askCommand(provider: CommandProvider, question: ModelRequest): Promise<ModelReply> {
   const { prompt, model, output, signal } = question;
   if (/^-|\p{Cc}/u.test(model)) throw failure("a model's name may not start with `-` or hold a control character");
   // A batch file reads its arguments a second time, which no escaping survives.
@@ -40,7 +40,7 @@ function outputOf(
   child: ChildProcess,
   program: string,
   provider: CommandProvider,
-  question: Question,
+  question: ModelRequest,
 ): Promise<Buffer> {
   const { timeoutMs, maxOutputBytes } = provider;
   let cancelDeadline: (() => void) | undefined;

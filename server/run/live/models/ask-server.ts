@@ -1,10 +1,10 @@
 import { HandlerFailure } from "../../../vm/handlers";
 import { failure, statusFailure } from "../../failures";
 import { valueAt } from "../../json-text";
+import type { Connections } from "../net/connections";
 import { exchange } from "../net/exchange";
-import type { Routes } from "../net/routes";
 import * as sdk from "./ai-sdk";
-import type { HttpProvider, ModelReply, Question } from "./providers";
+import type { HttpProvider, ModelReply, ModelRequest } from "./providers";
 
 const MAX_REPLY_BYTES = { value: 64 * 1024 * 1024, name: "the limit for a model's reply" };
 
@@ -25,13 +25,17 @@ const EARLY_ENDS: ReadonlyMap<unknown, string> = new Map([
 type Post = (url: string, headers: Record<string, string>, body: string) => Promise<string>;
 
 /** No redirect is followed, so a key goes to the configured server alone. */
-export function askServer(routes: Routes, provider: HttpProvider, question: Question): Promise<ModelReply> {
+export function askServer(
+  connections: Connections,
+  provider: HttpProvider,
+  question: ModelRequest,
+): Promise<ModelReply> {
   const post: Post = async (address, headers, body) => {
     const url = new URL(address);
     url.search ||= new URL(provider.baseUrl).search;
     const timeout = { value: provider.timeoutMs, name: "the provider's `timeout_ms`" };
     const request = { url, method: "POST", headers, body, timeout, maxBytes: MAX_REPLY_BYTES, signal: question.signal };
-    const reply = await exchange(routes, { ...request, reach: "any" });
+    const reply = await exchange(connections, { ...request, reach: "any" });
     const json = parsed(reply.body);
     const error = valueAt(json, "error", "message") ?? valueAt(json, "error");
     // A key is hidden before the text is shortened, lest half of one be left.
@@ -46,7 +50,12 @@ export function askServer(routes: Routes, provider: HttpProvider, question: Ques
 }
 
 /** The AI SDK has no provider for Ollama's own API, which alone can be told not to cut a long prompt. */
-async function askOllama(post: Post, base: string, provider: HttpProvider, question: Question): Promise<ModelReply> {
+async function askOllama(
+  post: Post,
+  base: string,
+  provider: HttpProvider,
+  question: ModelRequest,
+): Promise<ModelReply> {
   const { key, temperature, maxTokens } = provider;
   const request = {
     model: question.model,
@@ -73,7 +82,7 @@ async function askThroughSdk(
   post: Post,
   base: string,
   provider: HttpProvider,
-  question: Question,
+  question: ModelRequest,
 ): Promise<ModelReply> {
   const { output } = question;
   let body = "";

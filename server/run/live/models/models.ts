@@ -3,7 +3,7 @@ import { HandlerFailure } from "../../../vm/handlers";
 import type { ValueType } from "../../../vm/value-type";
 import type { TypedValue } from "../../../vm/values/value";
 import { failure } from "../../failures";
-import type { Routes } from "../net/routes";
+import type { Connections } from "../net/connections";
 import { askCommand } from "./ask-command";
 import type { Providers } from "./providers";
 import { readStructured, structuredOutputFor } from "./structured-output";
@@ -23,7 +23,11 @@ interface ModelCall {
 const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>\s*/;
 
 /** Answers `llm.call`. A server or a command may repeat a key, so keys are taken out of messages, and never out of a reply. */
-export async function askModel(routes: Routes, providers: Providers, call: ModelCall): Promise<string | TypedValue> {
+export async function askModel(
+  connections: Connections,
+  providers: Providers,
+  call: ModelCall,
+): Promise<string | TypedValue> {
   const [name = ""] = call.model.split("/", 1);
   const provider = providers.byName.get(name);
   const problem = modelProblem(providers, call.model);
@@ -41,7 +45,7 @@ export async function askModel(routes: Routes, providers: Providers, call: Model
   try {
     const reply = await (provider.kind === "command"
       ? askCommand(provider, question)
-      : (await import("./ask-server")).askServer(routes, provider, question));
+      : (await import("./ask-server")).askServer(connections, provider, question));
     call.onTokens(reply.tokens);
     if (reply.problem) throw failure(`the reply ${reply.problem}`, { detail: hideKeys(reply.text) });
     const text = reply.text.replace(THOUGHTS, "");

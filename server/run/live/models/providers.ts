@@ -29,7 +29,7 @@ export interface CommandProvider {
   readonly timeoutMs: number;
 }
 
-export interface Question {
+export interface ModelRequest {
   readonly prompt: string;
   readonly model: string;
   readonly output: StructuredOutput | undefined;

@@ -7,7 +7,7 @@ import { HandlerFailure } from "../../../vm/handlers";
 import { deadline } from "../../../vm/runtime/watchdog";
 import { failure, type HttpReply, inDoubt } from "../../failures";
 import type { Reach } from "./addresses";
-import type { Routes } from "./routes";
+import type { Connections } from "./connections";
 
 export interface HttpRequest {
   readonly url: URL;
@@ -34,8 +34,8 @@ const MAX_ENCODINGS = 5;
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** A failure after the request has left is in doubt: the server may have acted on it. */
-export async function exchange(routes: Routes, request: HttpRequest): Promise<HttpReply> {
-  const raw = await send(routes, request);
+export async function exchange(connections: Connections, request: HttpRequest): Promise<HttpReply> {
+  const raw = await send(connections, request);
   const { status, headers } = raw;
   try {
     const bytes = headers["content-encoding"] && raw.bytes.length > 0 ? await decompress(raw, request) : raw.bytes;
@@ -46,7 +46,7 @@ export async function exchange(routes: Routes, request: HttpRequest): Promise<Ht
 }
 
 /** Uses undici's handler interface, which needs no stream and tells when the request leaves. */
-function send(routes: Routes, request: HttpRequest): Promise<RawReply> {
+function send(connections: Connections, request: HttpRequest): Promise<RawReply> {
   const { url, method, body, timeout, maxBytes } = request;
   return new Promise((resolve, reject) => {
     let sent: Dispatcher.DispatchController | undefined;
@@ -98,7 +98,7 @@ function send(routes: Routes, request: HttpRequest): Promise<RawReply> {
       const all = Object.assign(basicAuthorization(url), USUAL_HEADERS, request.headers);
       dispatcher.dispatch({ origin: url.origin, path, method, body: body || null, headers: all }, handler);
     };
-    Promise.resolve(routes.to(url, request.reach)).then(dispatch).catch(fail);
+    Promise.resolve(connections.to(url, request.reach)).then(dispatch).catch(fail);
   });
 }
 

@@ -4,8 +4,8 @@ import { DEFAULT_NET_POLICY, type Policy } from "../../../capabilities/policy";
 import { judgeTarget } from "../../../capabilities/verdict";
 import { HandlerFailure } from "../../../vm/handlers";
 import { failure, type HttpReply, inDoubt, refusal, statusFailure } from "../../failures";
+import type { Connections } from "./connections";
 import { exchange } from "./exchange";
-import type { Routes } from "./routes";
 import { headerProblem, type Services } from "./services";
 
 const MAX_REDIRECTS = 20;
@@ -31,7 +31,7 @@ export interface Fetch {
 export interface Network {
   readonly policy: Policy;
   readonly services: Services;
-  readonly routes: Routes;
+  readonly connections: Connections;
 }
 
 interface Hop {
@@ -85,7 +85,7 @@ function firstHop({ url, method, body, headers: given, idempotencyKey }: Fetch):
   return { url: webUrl(url), method, body, headers, isAtFirstOrigin: true };
 }
 
-async function sendHop({ policy, services, routes }: Network, hop: Hop, signal: AbortSignal): Promise<HttpReply> {
+async function sendHop({ policy, services, connections }: Network, hop: Hop, signal: AbortSignal): Promise<HttpReply> {
   const { url, method, body, headers } = hop;
   requireAllowed(policy, "url", url.href);
   requireAllowed(policy, "method", method);
@@ -93,7 +93,7 @@ async function sendHop({ policy, services, routes }: Network, hop: Hop, signal: 
 
   const { timeoutMs, maxResponseBytes } = policy.net ?? DEFAULT_NET_POLICY;
   const service = hop.isAtFirstOrigin ? services.byOrigin.get(url.origin) : undefined;
-  const reply = await exchange(routes, {
+  const reply = await exchange(connections, {
     url,
     method,
     body,

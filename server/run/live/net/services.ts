@@ -4,7 +4,7 @@ import { propertiesOf, stringOf, valueAt } from "../../../project/json/nodes";
 import { type Format, NON_EMPTY_TEXT, recordOf, type Shape, TEXT } from "../../../project/json/shape";
 import { type Environment, readSettingsFile, secretIn, unsetVariable, VARIABLE_NAME } from "../settings-file";
 import { addressRefusal, type Reach } from "./addresses";
-import { addressesOf } from "./routes";
+import { addressesOf } from "./connections";
 
 export interface Services {
   readonly byOrigin: ReadonlyMap<string, Service>;

@@ -10,7 +10,7 @@ import { addressRefusal, bareHostOf, proxyFor, type Reach, specialRangeOf } from
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 
 /** The connections of one run. Those to an origin are kept apart by reach, so that none lends another its rights. */
-export class Routes {
+export class Connections {
   private readonly dispatchers = new Map<string, Dispatcher>();
   private readonly closing = new AbortController();
   /** undici cannot end a socket that is still connecting, which would keep the process alive. */
