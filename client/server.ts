@@ -16,6 +16,7 @@ import {
 } from "vscode";
 import {
   LanguageClient,
+  LSPErrorCodes,
   type Location as ProtocolLocation,
   RevealOutputChannelOn,
   State,
@@ -168,7 +169,12 @@ function createClient(context: ExtensionContext, remember: (policy?: string) => 
         },
         async executeCommand(command, commandArguments, next) {
           if (RUN_COMMANDS.includes(command) && !hasTrust()) return undefined;
-          const result = await once([command, commandArguments], async () => next(command, commandArguments));
+          const result = await once([command, commandArguments], async () => next(command, commandArguments)).catch(
+            (error) => {
+              // A refused run is shown like any other. As a command's error it would also leave a notification that outlives it.
+              if (!RUN_COMMANDS.includes(command) || error?.code !== LSPErrorCodes.RequestFailed) throw error;
+            },
+          );
           if (command === SERVER_COMMANDS.choosePolicy) await remember(commandArguments[0]?.policy);
           return result;
         },

@@ -101,7 +101,7 @@ test("a spent max_calls, a policy that has moved and a polling loop each have a 
 
   await vscode.open("poll.ax");
   await vscode.lens("Run file").click();
-  await expect.poll(vscode.marks).toMatch(/loop/);
+  await expect.poll(vscode.marks).toMatch(/demo: this loop/);
   await vscode.lens("Start a demo.json").waitFor();
   await vscode.screenshot("run-polling");
 
@@ -116,5 +116,6 @@ test("a spent max_calls, a policy that has moved and a polling loop each have a 
   await vscode.open("ask.ax");
   await vscode.lens("Run step ask").click();
   await vscode.lens("Choose a policy").waitFor();
+  expect(await vscode.notification("does not exist").count()).toBe(0);
   await vscode.screenshot("run-without-its-policy");
 });

@@ -138,4 +138,8 @@ test("a large graph opens fitted with whole names, zooms and pans, and outlasts 
   writeFileSync(join(folder, "weekly/one.ax"), "fn main() -> Int !{time.now} { time_now() }");
   await graph.getByLabel("time.now: denied").first().waitFor();
   await vscode.screenshot("graph-after-rename");
+
+  const steps = Array.from({ length: 1001 }, (_, index) => ({ id: `s${index}`, source: "one.ax" }));
+  writeFileSync(join(folder, "weekly/workflow.json"), JSON.stringify({ steps }));
+  await graph.getByText("has 1001 steps").waitFor();
 });

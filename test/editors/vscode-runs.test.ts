@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useVsCode } from "./use-vscode";
@@ -136,4 +136,34 @@ test("the walkthrough leaves the policy's status item in view", async () => {
   await vscode.pick("deny-all");
   await vscode.policyStatus.filter({ hasText: "deny-all" }).waitFor();
   await vscode.screenshot("walkthrough");
+});
+
+test("a demo.json started from a run answers after both answers are edited, and takes later calls", async () => {
+  const source = `fn main() -> String !{net.fetch, llm.call, fs.read} {
+    let page = net_fetch("https://a.example/")
+    let gist = llm_call(page, "box/small")
+    if gist == "mine" { fs_read("a.txt") } else { "other" }
+}
+`;
+  const vscode = await openWindow({ files: { "ask.ax": source, "boruna.json": '{ "policy": "allow-all" }' } });
+  await vscode.open("ask.ax");
+  await vscode.lens("Run file").click();
+  await vscode.lens("Start a demo.json").click();
+  await expect.poll(vscode.text).toContain('"result"');
+
+  const demo = JSON.parse(readFileSync(join(vscode.folder, "demo.json"), "utf8"));
+  demo["net.fetch"][0].result = "my page";
+  demo["llm.call"][0].result = "mine";
+  demo["fs.read"] = [{ args: ["b.txt"], result: "never asked for" }];
+  writeFileSync(join(vscode.folder, "demo.json"), JSON.stringify(demo, null, 2));
+  await expect.poll(vscode.text).toContain("my page");
+  await vscode.open("ask.ax");
+  await vscode.lens("Run file").click();
+  await expect.poll(vscode.marks).toMatch(/llm.call -> \\"mine\\" \(from demo.json\)/);
+  await expect.poll(vscode.marks).toMatch(/fs.read -> .* \(stock answer\)/);
+  await expect.poll(vscode.runLog).toContain("No call took the `fs.read` answer");
+  await vscode.lens("Add these calls to demo.json").waitFor();
+  await vscode.screenshot("run-who-answered");
+  await vscode.lens("Add these calls to demo.json").click();
+  await expect.poll(vscode.text).toContain("mock file content");
 });

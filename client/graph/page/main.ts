@@ -15,6 +15,8 @@ declare function acquireVsCodeApi(): {
 /** A shape wins over the ones before it only if it shows the graph this much larger. */
 const LEAST_GAIN = 1.2;
 const READABLE_SCALE = 0.7;
+/** The layout library calls itself for each step of a chain, and runs out of stack on a much longer one. */
+const MOST_STEPS = 1000;
 
 const host = acquireVsCodeApi();
 const send: Send = (request) => host.postMessage(request);
@@ -46,9 +48,11 @@ send({ kind: "ready" });
 
 function draw(state: PageState): void {
   const { graph, remark, outcomes, question } = state;
-  zoomButtons.hidden = !graph?.steps.length;
-  if (!graph || graph.steps.length === 0) {
-    header.replaceChildren(element("p", "remark", remark));
+  const count = graph?.steps.length ?? 0;
+  zoomButtons.hidden = count === 0 || count > MOST_STEPS;
+  if (!graph || zoomButtons.hidden) {
+    const tooMany = `This workflow has ${count} steps, and the graph draws ${MOST_STEPS} at most.`;
+    header.replaceChildren(element("p", "remark", count > MOST_STEPS ? tooMany : remark));
     canvas.replaceChildren();
     return;
   }

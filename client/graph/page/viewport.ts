@@ -19,6 +19,7 @@ export interface Viewport {
 
 export const ZOOM_STEP = 1.4;
 const MARGIN = 16;
+const ROOM_FOR_BUTTONS = 28;
 const MOST_ZOOM = 2.5;
 const KEY_PAN = 60;
 const KEY_DIRECTIONS = new Map<string, [number, number]>([
@@ -58,7 +59,7 @@ export function createViewport(
 
   function scaleFor({ width, height }: Size): number {
     const room = (length: number) => Math.max(1, length - 2 * MARGIN);
-    return Math.min(1, room(frame.clientWidth) / width, room(frame.clientHeight) / height);
+    return Math.min(1, room(frame.clientWidth) / width, room(frame.clientHeight - ROOM_FOR_BUTTONS) / height);
   }
 
   function showAll(): void {

@@ -38,9 +38,12 @@ export function runView(report: Shown, setting: ViewSetting): RunView {
   const status = setting.wasCancelled && report.error ? "cancelled" : report.status;
   // A run that the user stopped has not failed, wherever it was.
   const error = status === "cancelled" ? null : report.error;
-  const programs = programsIn(report).map((program) =>
-    program.status === "failed" && !error && status === "cancelled" ? { ...program, status } : program,
-  );
+  const programs = programsIn(report).map((program) => ({
+    ...program,
+    status: program.status === "failed" && status === "cancelled" ? status : program.status,
+    // Only a stored run knows who decided at a gate.
+    approval: "started_at" in report ? program.approval : undefined,
+  }));
   const summary = `${setting.subject} ${endingOf(status, programs.at(-1), error)}`;
   const effects = report.mode === "live" ? "" : " No real effect was performed.";
   return {
@@ -109,7 +112,7 @@ function errorLines(error: RunError, { findings }: Shown): LogLine[] {
   ];
 }
 
-/** All that happened on a line shares one mark: its calls, then its value or its failure. */
+/** All that happened on a line shares one mark: its calls, and its value or its failure. */
 function marksOf(programs: readonly Program[], error: RunError | null, { placesOf }: ViewSetting): Mark[] {
   type Ending = { readonly kind: Mark["kind"]; readonly text: string; readonly detail: string };
   const lines = new Map<string, { uri: string; line: number; calls: CallReport[]; ending?: Ending }>();
@@ -137,10 +140,15 @@ function marksOf(programs: readonly Program[], error: RunError | null, { placesO
   }
   if (error) end(toLocation(error.location), "failure", "", errorText(error), LONGEST_MARKED_ERROR);
 
+  const isCapped = programs.some(({ calls_omitted }) => calls_omitted > 0);
   return [...lines.values()].map(({ uri, line, calls, ending }) => {
     // The failure's own words name the call that caused it.
     const isEndedByCall = ending?.kind === "failure" && calls.at(-1)?.error !== undefined;
-    const parts = [...callMarks(isEndedByCall ? calls.slice(0, -1) : calls), ...(ending ? [ending.text] : [])];
+    // The parameters of `main` are calls on its line, and would push its value out of sight.
+    const isShown = ({ capability }: CallReport) => ending?.kind !== "value" || capability !== "step.input";
+    const made = callMarks(isEndedByCall ? calls.slice(0, -1) : calls.filter(isShown), isCapped);
+    // A line's end is often out of sight, so a failure comes first.
+    const parts = !ending ? made : ending.kind === "failure" ? [ending.text, ...made] : [...made, ending.text];
     const details = calls.slice(-MOST_DETAILS).map((call) => callLine(call, LONGEST_DETAIL));
     return {
       uri,
@@ -157,13 +165,14 @@ function unusedMark({ file, line }: LocationJson): Mark {
 }
 
 /** For each call in a line's text: its last outcome, and how often it was made. The line itself shows the arguments. */
-function callMarks(calls: readonly CallReport[]): string[] {
+function callMarks(calls: readonly CallReport[], isCapped: boolean): string[] {
   const byColumn = new Map<number, { last: CallReport; count: number }>();
   for (const last of calls)
     byColumn.set(last.location.col, { last, count: (byColumn.get(last.location.col)?.count ?? 0) + 1 });
   return [...byColumn.values()].map(({ last, count }) => {
     const { capability, outcome, source } = callText(last, LONGEST_MARKED_VALUE);
-    return `${count > 1 ? `${count} calls, last ` : ""}${capability} ${outcome}${source ? ` (${source})` : ""}`;
+    const repeats = isCapped ? `${count} calls or more, such as ` : `${count} calls, last `;
+    return `${count > 1 ? repeats : ""}${capability} ${outcome}${source ? ` (${source})` : ""}`;
   });
 }
 
