@@ -1,4 +1,5 @@
 import type { Explanation } from "./explanation";
+import type { Test } from "./filtered-list";
 /**
  * The syntax tree. A file is a row of items that together cover its whole text. Every span inside an item counts UTF-16
  * units from that item's own offset, so an item that an edit did not touch is reused as it is, wherever it has moved.
@@ -6,6 +7,8 @@ import type { Explanation } from "./explanation";
 export interface SourceTree {
   readonly text: string;
   readonly items: readonly Item[];
+  /** The items that pass the test. After an edit, only those that it touched are tested again. */
+  itemsWhere(test: Test<Item>): readonly Item[];
   /** Where the item's text begins in the file. Add it to any span inside the item. */
   offsetOf(item: Item): number;
   /** The item whose text holds the offset. Undefined only for an empty file. */

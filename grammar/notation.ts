@@ -10,7 +10,9 @@ export const MAX_CHAIN_TERMS = 10_000;
 export const MAX_BROKEN_ITEMS = 10_000;
 
 export function isTooLarge(text: string): boolean {
-  return text.length * 3 > MAX_FILE_BYTES && new TextEncoder().encode(text).length > MAX_FILE_BYTES;
+  // Encoding a long text takes a millisecond, while V8 knows at once whether it has a character past Latin-1.
+  const mostBytes = text.length * (/[\u0100-\uffff]/.test(text) ? 3 : 2);
+  return mostBytes > MAX_FILE_BYTES && new TextEncoder().encode(text).length > MAX_FILE_BYTES;
 }
 
 /** A higher level binds tighter. */

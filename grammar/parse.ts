@@ -1,5 +1,6 @@
 import type { Item, SourceTree } from "./ast";
 import type { Explanation } from "./explanation";
+import { FilteredList, type Test } from "./filtered-list";
 import { findItemText, type ItemText, indentationAfter } from "./item-text";
 import { indentationFrom, indexAtOrBefore } from "./lines";
 import { isTooLarge, MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./notation";
@@ -15,8 +16,7 @@ export function parse(text: string, previous?: SourceTree): SourceTree {
     });
   }
   const tree = parseItems(text, previous);
-  const isHopeless = tree.items.length > MAX_BROKEN_ITEMS && tree.items.filter(isBroken).length > MAX_BROKEN_ITEMS;
-  return isHopeless
+  return tree.itemsWhere(isBroken).length > MAX_BROKEN_ITEMS
     ? refused(text, {
         fact: "More than 10,000 declarations in this file have syntax errors.",
         wayOut: "Is it `.ax` source?",
@@ -26,7 +26,7 @@ export function parse(text: string, previous?: SourceTree): SourceTree {
 
 /** Stops early when too many items are broken. */
 function parseItems(text: string, previous: SourceTree | undefined): SourceTree {
-  const old = previous instanceof Tree && previous.isReusable ? previous : new Tree("", [], [], true);
+  const old = previous instanceof Tree && previous.isReusable ? previous : new Tree("", [], [], [], true);
   const changeStart = sharedLength(old.text, text, (whole, from, to) => whole.slice(from, to));
   const sharedTail = sharedLength(old.text.slice(changeStart), text.slice(changeStart), sliceFromEnd);
   const growth = text.length - old.text.length;
@@ -38,6 +38,7 @@ function parseItems(text: string, previous: SourceTree | undefined): SourceTree 
   const last = indexAtOrBefore(old.starts, old.text.length - sharedTail);
   const spares = new Map(old.entries.slice(first, last + 1).map((entry) => [entry.itemText.text, entry]));
   const entries = old.entries.slice(0, first);
+  const items = old.items.slice(0, first);
   const starts = old.starts.slice(0, first);
 
   let start = old.starts[first] ?? 0;
@@ -47,17 +48,19 @@ function parseItems(text: string, previous: SourceTree | undefined): SourceTree 
     const index = start > text.length - sharedTail ? indexAtOrBefore(old.starts, start - growth) : 0;
     if (index > 0 && old.starts[index] === start - growth && old.entries[index]?.itemText.indentation === indentation) {
       const moved = old.starts.slice(index).map((offset) => offset + growth);
-      return new Tree(text, entries.concat(old.entries.slice(index)), starts.concat(moved), true);
+      const allItems = items.concat(old.items.slice(index));
+      return new Tree(text, entries.concat(old.entries.slice(index)), allItems, starts.concat(moved), true, old);
     }
     const found = findItemText(text, start, indentation);
     const entry = readEntry(found, found.reach, spares);
     if (isBroken(entry.item)) broken++;
     entries.push(entry);
+    items.push(entry.item);
     starts.push(start);
     indentation = indentationAfter(text, start, entry.itemText);
     start += entry.itemText.text.length;
   }
-  return new Tree(text, entries, starts, true);
+  return new Tree(text, entries, items, starts, true, old);
 }
 
 export function isBroken({ problems }: Item): boolean {
@@ -70,28 +73,46 @@ interface Entry {
   readonly reach: number;
 }
 
+/** Searching through the items this many times costs about as much as one table of their places. */
+const SEARCHES_PER_TABLE = 30;
+
 class Tree implements SourceTree {
-  readonly items: readonly Item[];
-  #offsets: Map<Item, number> | undefined;
+  readonly #list: FilteredList<Item>;
+  #indexes: Map<Item, number> | undefined;
+  #lastFound = 0;
+  #searches = 0;
 
   constructor(
     readonly text: string,
     readonly entries: readonly Entry[],
+    readonly items: readonly Item[],
     readonly starts: readonly number[],
     readonly isReusable: boolean,
+    previous?: Tree,
   ) {
-    this.items = entries.map(({ item }) => item);
+    this.#list = new FilteredList(items, previous ? previous.#list : undefined);
+  }
+
+  itemsWhere(test: Test<Item>): readonly Item[] {
+    return this.#list.where(test);
   }
 
   offsetOf(item: Item): number {
-    if (!this.#offsets) {
-      this.#offsets = new Map();
-      let index = 0;
-      for (const each of this.items) this.#offsets.set(each, this.starts[index++] ?? 0);
-    }
-    const offset = this.#offsets.get(item);
+    const offset = this.starts[this.#indexOf(item)];
     if (offset === undefined) throw new Error("The item belongs to another tree.");
     return offset;
+  }
+
+  /** Items are mostly asked for in the order of the text, so a search goes on from the last one. */
+  #indexOf(item: Item): number {
+    if (this.#indexes) return this.#indexes.get(item) ?? -1;
+    const ahead = this.items.indexOf(item, this.#lastFound);
+    const index = ahead < 0 ? this.items.indexOf(item) : ahead;
+    if (ahead < 0 && ++this.#searches > SEARCHES_PER_TABLE) {
+      this.#indexes = new Map(this.items.map((each, at) => [each, at]));
+    }
+    this.#lastFound = Math.max(index, 0);
+    return index;
   }
 
   itemAt(offset: number): Item | undefined {
@@ -144,5 +165,5 @@ function refused(text: string, explanation: Explanation): SourceTree {
   const problems = [{ stage: "limit", ...explanation, start: 0, end: 1 }] as const;
   const item: Item = { kind: "stray", start: 0, end: 0, comments: [], problems, extensions: [], exported: false };
   const itemText = { text, indentation: 0, startsFile: true, cuts: [] };
-  return new Tree(text, [{ item, itemText, reach: text.length }], [0], false);
+  return new Tree(text, [{ item, itemText, reach: text.length }], [item], [0], false);
 }

@@ -117,6 +117,10 @@ export function directNeeds(checked: CheckedFunction): CapabilitySet {
   return needs;
 }
 
+export function lacksDeclarations(checked: CheckedFunction): boolean {
+  return (directNeeds(checked) & ~checked.signature.declared) !== NO_CAPABILITIES;
+}
+
 export function locate(module: Module, item: Item, span: Span): Location {
   const offset = module.tree.offsetOf(item);
   return { file: module.file, start: offset + span.start, end: offset + span.end };

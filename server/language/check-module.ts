@@ -1,4 +1,6 @@
 import type { FunctionItem, Item, SourceTree } from "../../grammar/ast";
+import { FilteredList, type Test } from "../../grammar/filtered-list";
+import { isBroken } from "../../grammar/parse";
 import { checkFunction, type FunctionResult } from "./body/check-function";
 import type { TypeItem } from "./declarations/check-type";
 import { declareTypes, type TypeDeclarations } from "./declarations/declare-types";
@@ -22,9 +24,10 @@ export function checkModule(
   subject?: Module,
 ): Module {
   const before = previous?.file === file ? (previous as CheckedModule) : undefined;
-  const { functionItems, typeItems, brokenItems } = sortItems(tree);
-  const hiddenInSubject = subject ? hiddenNames(subject.tree, sortItems(subject.tree).brokenItems, []) : [];
-  const hiddenHere = hiddenNames(tree, brokenItems, imports);
+  const functionItems = tree.itemsWhere(isFunctionItem) as readonly FunctionItem[];
+  const typeItems = tree.itemsWhere(isTypeItem) as readonly TypeItem[];
+  const hiddenInSubject = subject ? hiddenNames(subject.tree, []) : [];
+  const hiddenHere = hiddenNames(tree, imports);
   const hidden = hiddenHere === "all" || hiddenInSubject === "all" ? "all" : [...hiddenHere, ...hiddenInSubject];
   const importedScopes = [...new Set([subject ?? [], ...imports.map(({ modules }) => modules ?? [])].flat())].map(
     (module) => (module as CheckedModule).scope,
@@ -59,24 +62,16 @@ export function checkModule(
     const holds = result?.signature === signature && (keepsScope || result.holdsIn(scope));
     return holds ? result : checkFunction(item, signature, scope);
   });
-  return new CheckedModule(file, tree, imports, subject, scope, functions, declared, types);
+  return new CheckedModule(file, tree, imports, subject, scope, functions, declared, types, before);
 }
 
-function sortItems(tree: SourceTree): { functionItems: FunctionItem[]; typeItems: TypeItem[]; brokenItems: Item[] } {
-  const functionItems: FunctionItem[] = [];
-  const typeItems: TypeItem[] = [];
-  const brokenItems: Item[] = [];
-  for (const item of tree.items) {
-    if (item.kind === "function") functionItems.push(item);
-    else if (item.kind === "record" || item.kind === "enum") typeItems.push(item);
-    if (item.problems.length > 0) brokenItems.push(item);
-  }
-  return { functionItems, typeItems, brokenItems };
-}
+const isFunctionItem = ({ kind }: Item): boolean => kind === "function";
+const isTypeItem = ({ kind }: Item): boolean => kind === "record" || kind === "enum";
 
 /** Text such as `fun total() {}` has its syntax error already, and the calls of `total` should add nothing to it. */
-function hiddenNames(tree: SourceTree, brokenItems: readonly Item[], imports: readonly ResolvedImport[]): HiddenNames {
+function hiddenNames(tree: SourceTree, imports: readonly ResolvedImport[]): HiddenNames {
   if (imports.some(({ modules }) => !modules)) return "all";
+  const brokenItems = tree.itemsWhere(isBroken);
   if (brokenItems.some((item) => item.kind === "import" && !item.name)) return "all";
   return brokenItems.flatMap((item) => {
     if (item.kind !== "stray" && item.name) return [];
@@ -132,6 +127,8 @@ function declareFunctions(
 
 class CheckedModule implements Module {
   readonly types: readonly CheckedType[];
+  readonly #functions: FilteredList<CheckedFunction>;
+  readonly #types: FilteredList<CheckedType>;
 
   constructor(
     readonly file: FileId,
@@ -142,8 +139,29 @@ class CheckedModule implements Module {
     readonly functions: readonly FunctionResult[],
     readonly functionDeclarations: FunctionDeclarations,
     readonly typeDeclarations: TypeDeclarations,
+    before: CheckedModule | undefined,
   ) {
     this.types = typeDeclarations.results;
+    this.#functions = new FilteredList<CheckedFunction>(functions, before ? before.#functions : undefined);
+    this.#types = new FilteredList(this.types, before ? before.#types : undefined);
+  }
+
+  functionsWhere(test: Test<CheckedFunction>): readonly CheckedFunction[] {
+    return this.#functions.where(test);
+  }
+
+  typesWhere(test: Test<CheckedType>): readonly CheckedType[] {
+    return this.#types.where(test);
+  }
+
+  get repeatedFunctions(): readonly CheckedFunction[] {
+    if (this.functions.length === this.functionDeclarations.positions.size) return [];
+    return this.functions.filter((checked) => this.functionNamed(checked.signature.name) !== checked);
+  }
+
+  get repeatedTypes(): readonly CheckedType[] {
+    if (this.types.length === this.typeDeclarations.byName.size) return [];
+    return this.types.filter((checked) => this.typeNamed(checked.type.name) !== checked);
   }
 
   functionNamed(name: string): CheckedFunction | undefined {

@@ -12,6 +12,7 @@ import type {
   Span,
 } from "../../grammar/ast";
 import type { Explanation } from "../../grammar/explanation";
+import type { Test } from "../../grammar/filtered-list";
 import type { CapabilitySet } from "../capabilities/capability-set";
 import type { Builtin } from "./builtins";
 import type { FileId } from "./location";
@@ -28,6 +29,12 @@ export interface Module {
   /** In source order, with nameless and repeated ones. */
   readonly functions: readonly CheckedFunction[];
   readonly types: readonly CheckedType[];
+  /** Those that pass the test. After an edit, only those that it touched are tested again, so rules start from these. */
+  functionsWhere(test: Test<CheckedFunction>): readonly CheckedFunction[];
+  typesWhere(test: Test<CheckedType>): readonly CheckedType[];
+  /** Those that have no name, or the name of an earlier one. */
+  readonly repeatedFunctions: readonly CheckedFunction[];
+  readonly repeatedTypes: readonly CheckedType[];
   /** The file's own first function of that name. */
   functionNamed(name: string): CheckedFunction | undefined;
   typeNamed(name: string): CheckedType | undefined;

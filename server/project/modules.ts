@@ -1,4 +1,4 @@
-import type { ImportItem, SourceTree } from "../../grammar/ast";
+import type { ImportItem, Item, SourceTree } from "../../grammar/ast";
 import type { Explanation } from "../../grammar/explanation";
 import { parse } from "../../grammar/parse";
 import { checkModule } from "../language/check-module";
@@ -24,7 +24,7 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
   });
 
   const importsOf = memo.memoize<FileId, readonly ImportItem[]>((file, previous) =>
-    keepList(previous, treeOf(file)?.items.filter((item) => item.kind === "import") ?? []),
+    keepList(previous, (treeOf(file)?.itemsWhere(isImport) ?? []) as readonly ImportItem[]),
   );
 
   const importedFiles = memo.memoize<FileId, readonly FileId[]>((file, previous) =>
@@ -120,6 +120,10 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
   });
 
   return moduleOf;
+}
+
+function isImport({ kind }: Item): boolean {
+  return kind === "import";
 }
 
 function isSameImport(left: ResolvedImport, right: ResolvedImport): boolean {

@@ -60,7 +60,7 @@ export function applySettings(project: Project, rule: Rule, report: Report): Fin
   const ignored = ignoredLines(project, file);
   if (ignored.size > 0 && ignored.get(project.text(file).positionAt(start).line)?.has(rule.name)) return undefined;
   const severity = levelSet(project, rule, file) ?? report.severity;
-  return severity === "off" ? undefined : toFinding(rule, { ...report, severity });
+  return severity === "off" ? undefined : toFinding(rule, report, severity);
 }
 
 /** False if all that the rule could find in the file would be hints. */

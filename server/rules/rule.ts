@@ -12,8 +12,9 @@ import type { Finding, Fix } from "./finding";
 /** A finding before the checker has named its rule and applied the user's settings. */
 export type Report = Omit<Finding, "rule" | "message">;
 
-export function toFinding({ name }: Rule, report: Report): Finding {
-  return { ...report, rule: name, message: messageOf(report) };
+export function toFinding({ name }: Rule, report: Report, severity = report.severity): Finding {
+  // A spread with further keys would give each finding a hidden class of its own, which slows all that read it.
+  return Object.assign({} as Finding, report, { severity, rule: name, message: messageOf(report) });
 }
 
 /** Each hook reports only what lies in the file that it is given. They run on every edit, so they must be cheap. */

@@ -1,5 +1,5 @@
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
-import { callersIn, isFunctionUse } from "../../language/call-graph";
+import { callersIn, isFunctionUse, lacksDeclarations } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Signature, Use } from "../../language/module";
 import type { Project } from "../project";
@@ -61,7 +61,7 @@ const undeclaredIn: (project: Project, file: FileId) => Undeclared = perProject(
 
 function findUndeclared(project: Project, module: Module): Undeclared {
   const starts: [CheckedFunction, CapabilitySet][] = [];
-  for (const checked of module.functions) {
+  for (const checked of module.functionsWhere(mayNeedMore)) {
     for (const use of checked.uses) {
       const needs = isFunctionUse(use) && use.callee.file !== module.file ? needsOfUse(project, use) : use.needs;
       if (needs & ~checked.signature.declared) starts.push([checked, needs]);
@@ -90,4 +90,10 @@ export function spreadToCallers(
     for (const caller of callers.get(checked) ?? []) pending.push([caller, more]);
   }
   return lacking;
+}
+
+/** A function of another file may need more than it declares. One of this file passes that on to its callers later. */
+function mayNeedMore(checked: CheckedFunction): boolean {
+  const { file } = checked.signature;
+  return lacksDeclarations(checked) || checked.uses.some((use) => isFunctionUse(use) && use.callee.file !== file);
 }

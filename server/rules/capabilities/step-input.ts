@@ -23,7 +23,7 @@ export const stepInput: Rule = {
   source(module: Module, project: Project, users: SourceUsers): Report[] {
     const parameters = parameterReports(project, users, module);
     if (!mayFeedGateway(module)) return parameters;
-    const readers = module.functions.filter((checked) => usesCapability(checked, "step.input"));
+    const readers = module.functionsWhere(readsInput);
     return [
       ...parameters,
       ...unreadableNames(project, users, module),
@@ -31,6 +31,10 @@ export const stepInput: Rule = {
     ];
   },
 };
+
+function readsInput(checked: CheckedFunction): boolean {
+  return usesCapability(checked, "step.input");
+}
 
 interface BadRead extends Omit<PlacedLiteral, "kind"> {
   readonly steps: [StepUse, ...StepUse[]];

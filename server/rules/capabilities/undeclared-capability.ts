@@ -1,5 +1,12 @@
 import { type CapabilitySet, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
-import { directNeeds, locateIn, locateName, nameOfUse, type PlacedFunction } from "../../language/call-graph";
+import {
+  directNeeds,
+  lacksDeclarations,
+  locateIn,
+  locateName,
+  nameOfUse,
+  type PlacedFunction,
+} from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { CheckedFunction, Module, Use } from "../../language/module";
@@ -24,14 +31,16 @@ export const undeclaredCapability: Rule = {
 
   source(module: Module, project: Project, users: SourceUsers): Report[] {
     const reports: Report[] = [];
-    for (const checked of module.functions) {
+    for (const checked of module.functionsWhere(lacksDeclarations)) {
       for (const use of checked.uses) {
         if (use.needs === NO_CAPABILITIES) continue;
         const missing = lacks(checked, use.needs);
         if (missing) reports.push(undeclared(project, { module, checked }, use, missing));
       }
     }
-    return module.functions.some(mayPassFunctions) ? [...reports, ...passedOnIn(project, users, module)] : reports;
+    return module.functionsWhere(mayPassFunctions).length > 0
+      ? [...reports, ...passedOnIn(project, users, module)]
+      : reports;
   },
 
   fixTogether(findings: readonly Finding[], module: Module, project: Project): Fix | undefined {

@@ -3,7 +3,7 @@ import { type CapabilityName, findCapability } from "../../capabilities/capabili
 import { ANSWERING_BUILTINS } from "../../language/builtins";
 import { locate } from "../../language/call-graph";
 import { type FileId, isTestFile, type Location } from "../../language/location";
-import type { Module } from "../../language/module";
+import type { CheckedFunction, Module } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
@@ -17,7 +17,7 @@ export const unknownCapability: Rule = {
 
   source(module: Module, project: Project): Report[] {
     const reports: Report[] = [];
-    for (const { item } of module.functions) {
+    for (const { item } of module.functionsWhere(hasUnknownName)) {
       if (!item.annotation || !item.isHeaderWhole) continue;
       for (const name of item.annotation.names) {
         if (findCapability(name.text)) continue;
@@ -53,6 +53,10 @@ function inQueuedAnswers(module: Module): Report[] {
     });
   }
   return reports;
+}
+
+export function hasUnknownName({ item }: CheckedFunction): boolean {
+  return item.annotation?.names.some(({ text }) => !findCapability(text)) ?? false;
 }
 
 function unknown(

@@ -4,7 +4,7 @@ import { AS_HOST } from "../../language/flow/fields";
 import type { GatewayCall, Program } from "../../language/flow/program";
 import { ITSELF, Strength, type Value } from "../../language/flow/values";
 import type { FileId } from "../../language/location";
-import type { Use } from "../../language/module";
+import type { CheckedFunction, Use } from "../../language/module";
 import { needsOfMain } from "../../project/analysis/needs";
 import { perProject } from "../../project/analysis/per-project";
 import { runnersOf } from "../../project/analysis/source-users";
@@ -27,7 +27,7 @@ export const untrustedText: Rule = {
   summary: "Text from a request, a model or a trigger becomes part of an SQL statement, a file's path or a URL's host.",
   ...runHooks({
     appliesTo: (project, file) => hasOutsideText(project, file),
-    mayReportIn: ({ functions }) => functions.some(({ uses, callsValues }) => callsValues || uses.some(mayBeOpen)),
+    mayReportIn: (module) => module.functionsWhere(mayMakeOpenCall).length > 0,
     reports(project, { file, use }, { policy }) {
       const queries = [IN_PATHS, policy?.net?.allowedDomains.length ? IN_SQL : IN_SQL_OR_HOSTS];
       return queries.flatMap((query) => watchesOf(project, query)(file)(use?.step).flows).map(report);
@@ -54,6 +54,10 @@ const IN_SQL_OR_HOSTS: FlowQuery = { ...IN_SQL, sinks: setOf("db.query", "net.fe
 const watchesOf = perProject((project, query: FlowQuery) =>
   project.memoize((file: FileId) => watchFlows(project, file, query)),
 );
+
+function mayMakeOpenCall({ uses, callsValues }: CheckedFunction): boolean {
+  return callsValues || uses.some(mayBeOpen);
+}
 
 /** Most calls show their whole SQL, path or host where they are made, which spares a look at the program. */
 function mayBeOpen(use: Use): boolean {

@@ -3,7 +3,7 @@ import { type CapabilitySet, hasCapability, NO_CAPABILITIES, setOf } from "../..
 import { isFunctionUse, locate, ownCallee } from "../../language/call-graph";
 import { holdsFunction } from "../../language/data-types";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module } from "../../language/module";
+import type { CheckedFunction, Module, Use } from "../../language/module";
 import { callersInFile, needsOfMain, needsOfUse, sourceOf } from "../../project/analysis/needs";
 import { importedRequirements } from "../../project/analysis/package-capabilities";
 import { programOfMain } from "../../project/analysis/programs";
@@ -15,6 +15,7 @@ import type { Finding, Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { undeclare } from "./annotation-edits";
 import { effectRecordsIn, mustStayPure } from "./framework";
+import { hasUnknownName } from "./unknown-capability";
 import { showSet } from "./wording";
 
 export const unusedCapability: Rule = {
@@ -24,7 +25,7 @@ export const unusedCapability: Rule = {
 
   source(module: Module, project: Project): Report[] {
     const reports: Report[] = [];
-    for (const checked of module.functions) {
+    for (const checked of module.functionsWhere(unusedByHeaders)) {
       if (!isJudgeable(module, checked)) continue;
       const unused = unusedBy(project, checked);
       if (!unused) continue;
@@ -86,9 +87,18 @@ function isJudgeable(module: Module, checked: CheckedFunction): boolean {
   return Boolean(checked.item.body?.statements.length) && !mustStayPure(module, checked);
 }
 
-function unusedBy(project: Project, { signature, uses }: CheckedFunction): CapabilitySet {
+function unusedBy(project: Project, checked: CheckedFunction): CapabilitySet {
+  return leftUnused(checked, (use) => needsOfUse(project, use));
+}
+
+/** A callee needs at least what it declares, so no more than this can be unused. */
+function unusedByHeaders(checked: CheckedFunction): CapabilitySet {
+  return leftUnused(checked, ({ needs }) => needs);
+}
+
+function leftUnused({ signature, uses }: CheckedFunction, needsOf: (use: Use) => CapabilitySet): CapabilitySet {
   let unused = signature.declared;
-  for (const use of uses) if (!isFunctionUse(use) || use.callee !== signature) unused &= ~needsOfUse(project, use);
+  for (const use of uses) if (!isFunctionUse(use) || use.callee !== signature) unused &= ~needsOf(use);
   return unused;
 }
 
@@ -96,8 +106,7 @@ function unusedOfList(project: Project, source: FileId, listed: CapabilitySet): 
   let unused = listed & ~needsOfMain(project, source);
   if (unused) for (const { required } of importedRequirements(project, source)) unused &= ~required;
   const reached = unused ? programOfMain(project, source).functions : [];
-  const isUnclear = ({ mayHaveHiddenUses, item }: CheckedFunction): boolean =>
-    mayHaveHiddenUses || (item.annotation?.names.some(({ text }) => !findCapability(text)) ?? false);
+  const isUnclear = (checked: CheckedFunction): boolean => checked.mayHaveHiddenUses || hasUnknownName(checked);
   if (reached.length === 0 || reached.some(({ checked }) => isUnclear(checked))) return NO_CAPABILITIES;
   const effects = reached.flatMap(({ checked }) => effectRecordsIn(checked));
   return unused & ~setOf(...new Set(effects.flatMap(({ capability }) => capability ?? [])));

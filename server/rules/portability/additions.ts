@@ -13,7 +13,7 @@ interface Addition {
 
 /** The one hint for a file that uses what we add to the language: its own builtins and types, or a `main` with parameters. */
 export function reportAdditions(module: Module, isPortable: boolean): Report | undefined {
-  const additions = [...module.types, ...module.functions].flatMap((checked) =>
+  const additions = [...module.typesWhere(hasAdditions), ...module.functionsWhere(hasAdditions)].flatMap((checked) =>
     checked.additions.map((name): Addition => {
       const referent = checked.referentOf(name);
       return {
@@ -50,4 +50,8 @@ export function reportAdditions(module: Module, isPortable: boolean): Report | u
     cause,
     ...(portableName && { wayOut: `Its name there is \`${portableName}\`.`, fixes: () => [fix()] }),
   };
+}
+
+function hasAdditions({ additions }: { readonly additions: readonly Name[] }): boolean {
+  return additions.length > 0;
 }

@@ -30,7 +30,7 @@ export function droppedValues(
 ): Found[] {
   const droppedIn = (checked: CheckedFunction): Span | undefined =>
     givesUnit(checked) ? facts.of(checked, resultOf).value : undefined;
-  const isAnyDropped = program.modules.some(({ functions }) => functions.some(droppedIn));
+  const isAnyDropped = program.modules.some((module) => module.functionsWhere(givesUnit).some(droppedIn));
   const droppedBehind = faultsThroughCalls(program, droppedIn, (each) =>
     givesUnit(each) ? facts.of(each, resultOf).callees : [],
   );
@@ -44,8 +44,8 @@ export function droppedValues(
       found.push([checked.item, difference]);
     }
   }
-  for (const checked of isAnyDropped ? program.own.functions : []) {
-    const read = givesUnit(checked) && droppedBehind(checked.signature) ? readOfResult(checked) : undefined;
+  for (const checked of isAnyDropped ? program.own.functionsWhere(givesUnit) : []) {
+    const read = droppedBehind(checked.signature) ? readOfResult(checked) : undefined;
     if (read) found.push([checked.item, differs(read, RESULT)]);
   }
   const main = program.own.functionNamed("main");

@@ -146,15 +146,18 @@ const ESCAPE = {
 };
 
 /** Escapes are common, so a file gets one hint. Those in texts that never become a value are passed over. */
-export function firstEscape({ functions }: Module): Found[] {
-  for (const checked of functions) {
+export function firstEscape(module: Module): Found[] {
+  for (const checked of module.functionsWhere(hasEscape)) {
     const { item } = checked;
-    if (!item.extensions.some(({ kind }) => kind === "string-escape")) continue;
     const labels = labelsIn(checked);
     const string = item.extensions.find(({ kind, start }) => kind === "string-escape" && !labels.has(start));
     if (string && isSound(checked)) return [[item, minor(string, ESCAPE)]];
   }
   return [];
+}
+
+function hasEscape({ item }: CheckedFunction): boolean {
+  return item.extensions.some(({ kind }) => kind === "string-escape");
 }
 
 /** Where the texts start that are only ever shown: an `intent`, and the label of a guard or of debug output. */

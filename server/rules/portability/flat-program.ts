@@ -52,23 +52,34 @@ export function isSound({ item, problems }: CheckedFunction): boolean {
 
 /** Keeps what a walk found for as long as the function is unchanged, so that a keystroke walks one function. */
 export class FunctionFacts {
-  private readonly tables = new WeakMap<object, WeakMap<CheckedFunction, unknown>>();
+  private readonly finders = new WeakMap<object, Finder<unknown>>();
 
   /** Answers are kept per `find`, which must depend on nothing but the function. */
-  of<Facts>(checked: CheckedFunction, find: (checked: CheckedFunction) => Facts): Facts {
-    let table = this.tables.get(find);
-    if (!table) {
-      table = new WeakMap();
-      this.tables.set(find, table);
-    }
-    let facts = table.get(checked);
-    if (facts === undefined) {
-      facts = find(checked);
-      table.set(checked, facts);
-    }
-    return facts as Facts;
+  of<Facts>(checked: CheckedFunction, find: Finder<Facts>): Facts {
+    return this.remembering(find)(checked);
+  }
+
+  /** The module's functions in which `find` finds anything, each with what it finds. */
+  foundIn<Facts>(module: Module, find: Finder<Facts | undefined>): [CheckedFunction, Facts][] {
+    const factsOf = this.remembering(find);
+    return module.functionsWhere(factsOf).map((checked) => [checked, factsOf(checked) as Facts]);
+  }
+
+  private remembering<Facts>(find: Finder<Facts>): Finder<Facts> {
+    const known = this.finders.get(find);
+    if (known) return known as Finder<Facts>;
+    const table = new WeakMap<CheckedFunction, Facts>();
+    const factsOf = (checked: CheckedFunction): Facts => {
+      const facts = table.get(checked) ?? find(checked);
+      if (facts !== undefined) table.set(checked, facts);
+      return facts;
+    };
+    this.finders.set(find, factsOf);
+    return factsOf;
   }
 }
+
+type Finder<Facts> = (checked: CheckedFunction) => Facts;
 
 /** A function, or every function that the program names as a value. */
 export type Callee = Signature | "value";

@@ -2,7 +2,8 @@ import type { Name } from "../../../grammar/ast";
 import { joinSentences } from "../../../grammar/explanation";
 import { type Node, walk } from "../../../grammar/walk";
 import { locate, reachableFrom } from "../../language/call-graph";
-import type { CheckedFunction, Module } from "../../language/module";
+import { sameElements } from "../../language/lists";
+import type { CheckedFunction, CheckedType, Module } from "../../language/module";
 import type { DeclaredType } from "../../language/types";
 import type { Related } from "../finding";
 import { type Difference, differs, type Found } from "./difference";
@@ -10,9 +11,10 @@ import { type FlatProgram, type FunctionFacts, isSound } from "./flat-program";
 
 /** The reference takes the position of a field or a variant from the first type that has its name. */
 export interface MemberClashes {
-  readonly types: readonly DeclaredType[];
+  /** Of each module. */
+  readonly types: readonly (readonly CheckedType[])[];
   /** Undefined when all types agree on every position. The same function for as long as the types are the same. */
-  readonly misreadIn: ((checked: CheckedFunction) => readonly Misread[]) | undefined;
+  readonly misreadIn: ((checked: CheckedFunction) => readonly Misread[] | undefined) | undefined;
 }
 
 interface Misread {
@@ -24,13 +26,13 @@ interface Misread {
 }
 
 export function findMemberClashes(program: FlatProgram, previous: MemberClashes | undefined): MemberClashes {
-  const types = program.modules.flatMap((module) => module.types.map(({ type }) => type));
-  if (previous?.types.length === types.length && types.every((type, at) => type === previous.types[at]))
-    return previous;
+  const types = program.modules.map((module) => module.types);
+  if (previous && sameElements(previous.types, types)) return previous;
   const first = { record: new Map<string, DeclaredType>(), enum: new Map<string, DeclaredType>() };
   const firstNamed = new Map<string, DeclaredType>();
   let hasClash = false;
-  for (const type of types.filter(({ isWhole }) => isWhole)) {
+  for (const { type } of types.flat()) {
+    if (!type.isWhole) continue;
     const namesake = firstNamed.get(type.name);
     if (namesake) hasClash ||= !haveSameMembers(namesake, type);
     else firstNamed.set(type.name, type);
@@ -57,14 +59,14 @@ export function findMemberClashes(program: FlatProgram, previous: MemberClashes 
     const agrees = !meant.isWhole || taken.positions.get(name.text) === referent.index;
     return agrees ? undefined : { name, meant, taken, isTypeName: false };
   };
-  const misreadIn = (checked: CheckedFunction): Misread[] => {
+  const misreadIn = (checked: CheckedFunction): Misread[] | undefined => {
+    if (!isSound(checked)) return undefined;
     const misreads: Misread[] = [];
-    if (!isSound(checked)) return misreads;
     walk(checked.item, (node, parent) => {
       const misread = misreadAt(checked, node, parent);
       if (misread) misreads.push(misread);
     });
-    return misreads;
+    return misreads.length > 0 ? misreads : undefined;
   };
   return { types, misreadIn: hasClash ? misreadIn : undefined };
 }
@@ -72,9 +74,9 @@ export function findMemberClashes(program: FlatProgram, previous: MemberClashes 
 export function memberPositions(program: FlatProgram, facts: FunctionFacts, { misreadIn }: MemberClashes): Found[] {
   if (!misreadIn) return [];
   const { own, libraries } = program;
-  const found = own.functions.flatMap((checked) =>
-    facts.of(checked, misreadIn).map((misread): Found => [checked.item, explain(program, misread)]),
-  );
+  const found = facts
+    .foundIn(own, misreadIn)
+    .flatMap(([checked, misreads]) => misreads.map((misread): Found => [checked.item, explain(program, misread)]));
   if (libraries.length < 2) return found;
   // A library that is right by itself can go wrong behind an earlier import.
   const starts = own.functions.map((checked) => ({ module: own, checked }));
@@ -82,7 +84,7 @@ export function memberPositions(program: FlatProgram, facts: FunctionFacts, { mi
   const pasted = (file: string): Module | undefined => program.modules.find((module) => module.file === file);
   for (const { module, checked } of reachableFrom(starts, pasted)) {
     const item = unreported.get(module);
-    const misread = item && facts.of(checked, misreadIn).find(({ taken }) => taken.file !== module.file);
+    const misread = item && facts.of(checked, misreadIn)?.find(({ taken }) => taken.file !== module.file);
     if (!item || !misread) continue;
     unreported.delete(module);
     const { explanation, related = [] } = explain(program, misread);

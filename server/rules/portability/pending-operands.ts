@@ -20,7 +20,7 @@ interface Calls {
 
 /** On the reference, a function that ends in a statement takes an operand of its callers as its result, if one waits. */
 export function pendingOperands(program: FlatProgram, facts: FunctionFacts): Found[] {
-  if (!program.modules.some(({ functions }) => functions.some(endsWithoutValue))) return [];
+  if (!program.modules.some((module) => module.functionsWhere(endsWithoutValue).length > 0)) return [];
   const takerBehind = faultsThroughCalls(
     program,
     (checked) => (endsWithoutValue(checked) ? checked.signature : undefined),

@@ -1,7 +1,7 @@
 import type { Span } from "../../../grammar/ast";
 import { locate } from "../../language/call-graph";
 import { type FileId, isTestFile, type Location } from "../../language/location";
-import type { CheckedFunction, Module } from "../../language/module";
+import type { CheckedFunction, CheckedType, Module } from "../../language/module";
 import { perProject } from "../../project/analysis/per-project";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
@@ -72,21 +72,19 @@ const portabilityOf: (project: Project, file: FileId) => Portability = perProjec
   const waits: Found[] = [];
   const guarded: GuardedFunction[] = [];
   const withLoneIf: CheckedFunction[] = [];
-  for (const checked of module.functions) {
-    const { differences, guards, hasLoneIf, receives } = facts.of(checked, surveyFunction);
+  for (const [checked, { differences, guards, hasLoneIf, receives }] of facts.foundIn(module, surveyFunction)) {
     for (const difference of differences) local.push([checked.item, difference]);
     if (guards.length > 0) guarded.push({ checked, guards });
     for (const receive of receives) waits.push([checked.item, minor(receive, RECEIVE)]);
     if (hasLoneIf) withLoneIf.push(checked);
   }
-  for (const { item } of module.types) {
-    if (item.extensions.length === 0 || item.problems.length > 0) continue;
+  for (const { item } of module.typesWhere(isExtended)) {
     for (const difference of extensionsIn(item)) local.push([item, difference]);
   }
   const found = [
     local,
     // The hint at a `spawn` says the same.
-    waits.length > 0 && module.functions.some(spawns) ? [] : waits,
+    waits.length > 0 && module.functionsWhere(spawns).length > 0 ? [] : waits,
     firstEscape(module),
     skippedOperands(program, facts, guarded),
     memberPositions(program, facts, clashes),
@@ -107,6 +105,10 @@ const portabilityOf: (project: Project, file: FileId) => Portability = perProjec
 const RECEIVE = {
   fact: "`receive` waits for a message here, but the reference's commands run no actors, and it gives `()` there.",
 };
+
+function isExtended({ item }: CheckedType): boolean {
+  return item.extensions.length > 0 && item.problems.length === 0;
+}
 
 function spawns({ uses }: CheckedFunction): boolean {
   return uses.some(({ kind }) => kind === "spawned");

@@ -27,11 +27,9 @@ interface Survey {
   readonly receives: readonly Span[];
 }
 
-const NOTHING: Survey = { differences: [], guards: [], hasLoneIf: false, receives: [] };
-
-/** The one walk that every function gets. */
-export function surveyFunction(checked: CheckedFunction): Survey {
-  if (!isSound(checked)) return NOTHING;
+/** The one walk that every function gets. Undefined if it shows nothing. */
+export function surveyFunction(checked: CheckedFunction): Survey | undefined {
+  if (!isSound(checked)) return undefined;
   const differences = extensionsIn(checked.item);
   const guards: Guard[] = [];
   const hazardsOf = hazardFinder(checked);
@@ -65,7 +63,7 @@ export function surveyFunction(checked: CheckedFunction): Survey {
     return true;
   });
   const isEmpty = differences.length + guards.length + receives.length === 0 && !hasLoneIf;
-  return isEmpty ? NOTHING : { differences, guards, hasLoneIf, receives };
+  return isEmpty ? undefined : { differences, guards, hasLoneIf, receives };
 }
 
 function differenceAt(checked: CheckedFunction, node: Node): Difference | undefined {

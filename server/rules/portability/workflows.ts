@@ -213,7 +213,9 @@ function readsByStepId(program: Program, module: Module, steps: readonly StepUse
 function stepIdRead({ text, isWhole }: KnownText, steps: readonly StepUse[]): { reader: Step; id: string } | undefined {
   const fits = ({ id }: Step): boolean => (isWhole ? id === text : id.startsWith(text));
   const workflows = new Set(
-    [...new Set(steps.map(({ workflow }) => workflow))].filter((workflow) => workflow.steps.some(fits)),
+    [...new Set(steps.map(({ workflow }) => workflow))].filter((workflow) =>
+      isWhole ? workflow.stepNamed(text) : workflow.steps.some(fits),
+    ),
   );
   for (const { workflow, step } of steps) {
     const isInput = (id: string): boolean => step.inputs.some(({ name }) => name.text === id);

@@ -1,7 +1,7 @@
 import type { Item, Name } from "../../../grammar/ast";
 import { locate } from "../../language/call-graph";
 import { RESERVED_TYPE_NAMES } from "../../language/declarations/item-context";
-import type { Module } from "../../language/module";
+import type { CheckedType, Module } from "../../language/module";
 import type { Report, Rule } from "../rule";
 import { listed, reportProblems, type Wordings } from "./site";
 
@@ -45,19 +45,22 @@ function repeatedItems(module: Module): Report[] {
       ],
     });
   };
-  for (const { item, signature } of module.functions)
+  for (const { item, signature } of module.repeatedFunctions)
     compare(item, module.functionNamed(signature.name)?.item, "function");
-  for (const { item, type } of module.types) {
-    if (item.name && RESERVED_TYPE_NAMES.has(type.name)) {
-      reports.push({
-        severity: "error",
-        location: locate(module, item, item.name),
-        fact: `\`${type.name}\` is a built-in type.`,
-        wayOut: "Give this one another name.",
-      });
-    } else {
-      compare(item, module.typeNamed(type.name)?.item, "type");
-    }
+  for (const checked of module.repeatedTypes) {
+    if (!isReserved(checked)) compare(checked.item, module.typeNamed(checked.type.name)?.item, "type");
+  }
+  for (const { item, type } of module.typesWhere(isReserved)) {
+    reports.push({
+      severity: "error",
+      location: locate(module, item, item.name ?? item),
+      fact: `\`${type.name}\` is a built-in type.`,
+      wayOut: "Give this one another name.",
+    });
   }
   return reports;
+}
+
+function isReserved({ item, type }: CheckedType): boolean {
+  return item.name !== undefined && RESERVED_TYPE_NAMES.has(type.name);
 }

@@ -1,5 +1,6 @@
-import { builtinThatBeats } from "../../language/builtins";
+import { type Builtin, builtinThatBeats } from "../../language/builtins";
 import { locate } from "../../language/call-graph";
+import type { CheckedFunction } from "../../language/module";
 import { showSignature } from "../../language/show";
 import type { Report, Rule } from "../rule";
 
@@ -8,9 +9,10 @@ export const shadowedByBuiltin: Rule = {
   summary: "A function that calls never reach, because a builtin has its name and number of parameters.",
   source(module) {
     const reports: Report[] = [];
-    for (const { item, signature } of module.functions) {
+    for (const checked of module.functionsWhere(builtinBefore)) {
+      const { item, signature } = checked;
       const { name } = signature;
-      const builtin = builtinThatBeats(name, signature.parameters.length);
+      const builtin = builtinBefore(checked);
       if (!builtin || !item.name || !signature.isWhole) continue;
       reports.push({
         severity: "warning",
@@ -22,3 +24,7 @@ export const shadowedByBuiltin: Rule = {
     return reports;
   },
 };
+
+function builtinBefore({ signature }: CheckedFunction): Builtin | undefined {
+  return builtinThatBeats(signature.name, signature.parameters.length);
+}

@@ -39,10 +39,13 @@ export function reportProblems(module: Module, project: Project, wordings: Wordi
       if (word) reports.push({ severity: "error", code, location: site.locate(problem), ...word(problem, site) });
     }
   };
-  for (const { item, problems } of module.types) if (problems.length > 0) report(item, problems, undefined);
-  for (const checked of module.functions)
-    if (checked.problems.length > 0) report(checked.item, checked.problems, checked);
+  for (const { item, problems } of module.typesWhere(hasProblems)) report(item, problems, undefined);
+  for (const checked of module.functionsWhere(hasProblems)) report(checked.item, checked.problems, checked);
   return reports;
+}
+
+function hasProblems({ problems }: Pick<CheckedFunction, "problems">): boolean {
+  return problems.length > 0;
 }
 
 /** The item in which a problem lies. Spans are the item's own. */

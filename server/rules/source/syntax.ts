@@ -1,5 +1,6 @@
 import type { SyntaxProblem } from "../../../grammar/ast";
 import { explanationOf } from "../../../grammar/explanation";
+import { isBroken } from "../../../grammar/parse";
 import { locate } from "../../language/call-graph";
 import type { Location } from "../../language/location";
 import type { Module } from "../../language/module";
@@ -25,7 +26,7 @@ function reportSyntaxProblems(
   codes: Partial<Record<SyntaxProblem["stage"], string | undefined>>,
 ): Report[] {
   const reports: Report[] = [];
-  for (const item of module.tree.items) {
+  for (const item of module.tree.itemsWhere(isBroken)) {
     for (const problem of item.problems) {
       const { stage } = problem;
       if (stage in codes)
