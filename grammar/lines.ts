@@ -27,6 +27,28 @@ export function indexAtOrBefore(offsets: readonly number[], offset: number): num
   return low;
 }
 
+/** Where two versions of a text first differ, and the length of what they share at their ends after that. */
+export function changeBetween(old: string, text: string): { changeStart: number; sharedTail: number } {
+  const changeStart = sharedLength(old, text, (whole, from, to) => whole.slice(from, to));
+  return { changeStart, sharedTail: sharedLength(old.slice(changeStart), text.slice(changeStart), sliceFromEnd) };
+}
+
+/** Compares ever smaller blocks, since comparing whole strings is far quicker than comparing their characters. */
+function sharedLength(one: string, other: string, cut: (text: string, from: number, to: number) => string): number {
+  const most = Math.min(one.length, other.length);
+  let length = 0;
+  for (let block = 1 << 14; block > 0; block >>= 1) {
+    while (length + block <= most && cut(one, length, length + block) === cut(other, length, length + block)) {
+      length += block;
+    }
+  }
+  return length;
+}
+
+function sliceFromEnd(text: string, from: number, to: number): string {
+  return text.slice(text.length - to, text.length - from);
+}
+
 /** The layout of one item's text. Few items need it, so it is measured on first use. */
 export class Lines {
   private readonly starts: number[] = [];

@@ -2,7 +2,7 @@ import type { Item, SourceTree } from "./ast";
 import type { Explanation } from "./explanation";
 import { FilteredList, type Test } from "./filtered-list";
 import { findItemText, type ItemText, indentationAfter } from "./item-text";
-import { indentationFrom, indexAtOrBefore } from "./lines";
+import { changeBetween, indentationFrom, indexAtOrBefore } from "./lines";
 import { isTooLarge, MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./notation";
 import { parseItem } from "./parser/parse-item";
 
@@ -27,8 +27,7 @@ export function parse(text: string, previous?: SourceTree): SourceTree {
 /** Stops early when too many items are broken. */
 function parseItems(text: string, previous: SourceTree | undefined): SourceTree {
   const old = previous instanceof Tree && previous.isReusable ? previous : new Tree("", [], [], [], true);
-  const changeStart = sharedLength(old.text, text, (whole, from, to) => whole.slice(from, to));
-  const sharedTail = sharedLength(old.text.slice(changeStart), text.slice(changeStart), sliceFromEnd);
+  const { changeStart, sharedTail } = changeBetween(old.text, text);
   const growth = text.length - old.text.length;
 
   const first = Math.max(
@@ -143,22 +142,6 @@ function beginAlike(one: ItemText, other: ItemText): boolean {
   return (
     one.indentation === other.indentation && one.startsFile === other.startsFile && `${one.cuts}` === `${other.cuts}`
   );
-}
-
-/** Compares ever smaller blocks, since comparing whole strings is far quicker than comparing their characters. */
-function sharedLength(one: string, other: string, cut: (text: string, from: number, to: number) => string): number {
-  const most = Math.min(one.length, other.length);
-  let length = 0;
-  for (let block = 1 << 14; block > 0; block >>= 1) {
-    while (length + block <= most && cut(one, length, length + block) === cut(other, length, length + block)) {
-      length += block;
-    }
-  }
-  return length;
-}
-
-function sliceFromEnd(text: string, from: number, to: number): string {
-  return text.slice(text.length - to, text.length - from);
 }
 
 function refused(text: string, explanation: Explanation): SourceTree {

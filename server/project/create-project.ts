@@ -18,7 +18,7 @@ import { createRoles } from "./roles";
 import { isMacMetadata } from "./search/filters";
 import { createSearch } from "./search/search";
 import { createRoots } from "./settings";
-import { sourceText } from "./source-text";
+import { type SourceText, sourceText } from "./source-text";
 import { trackFiles } from "./tracked-files";
 import { createStepUses } from "./workflows/step-uses";
 
@@ -64,9 +64,9 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
     },
     settingsFor: (file) => roots.settingsIn(folderOf(file)),
     content: files.read,
-    text: memo.memoize((file: FileId) => {
+    text: memo.memoize((file: FileId, previous: SourceText | undefined) => {
       const content = files.read(file);
-      return sourceText(content.kind === "text" ? content.text : "");
+      return sourceText(content.kind === "text" ? content.text : "", previous);
     }),
 
     module: createModules(context, libraries),

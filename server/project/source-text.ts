@@ -1,4 +1,5 @@
 import type { FileSpan } from "../../grammar/ast";
+import { changeBetween, indexAtOrBefore } from "../../grammar/lines";
 
 /** Zero-based, as in the language server protocol. `character` counts UTF-16 units. */
 export interface Position {
@@ -11,15 +12,20 @@ export interface SourceText {
   readonly text: string;
   /** The first line end in the file, else `\n`. */
   readonly lineEnd: "\n" | "\r\n";
+  /** Where the lines start that have been found so far. */
+  readonly knownStarts: readonly number[];
   positionAt(offset: number): Position;
   offsetAt(position: Position): number;
   /** Without its line end. */
   lineText(line: number): string;
 }
 
-/** Lines are found only as far as they are asked for, so an edit to a long file without findings costs nothing. */
-export function sourceText(text: string): SourceText {
-  const starts = [0];
+/**
+ * Lines are found only as far as they are asked for, so an edit to a long file without findings costs nothing. Those that
+ * were found in `previous`, an earlier version, are searched for again only where the text changed.
+ */
+export function sourceText(text: string, previous?: SourceText): SourceText {
+  let starts = [0];
   let nextFeed = -1;
   let nextReturn = -1;
 
@@ -49,20 +55,34 @@ export function sourceText(text: string): SourceText {
     return text[next - 1] === "\n" && text[next - 2] === "\r" ? next - 2 : next - 1;
   }
 
+  function takeOverLines({ text: oldText, knownStarts }: SourceText): void {
+    const { changeStart, sharedTail } = changeBetween(oldText, text);
+    const growth = text.length - oldText.length;
+    const lastBefore = indexAtOrBefore(knownStarts, changeStart - 1);
+    const firstAfter = indexAtOrBefore(knownStarts, oldText.length - sharedTail) + 1;
+    const after = knownStarts.slice(firstAfter);
+    for (let index = 0; index < after.length; index++) after[index] = (after[index] as number) + growth;
+    starts = knownStarts.slice(0, lastBefore + 1);
+    const [resumed] = after;
+    if (resumed === undefined) return;
+    while ((starts.at(-1) as number) < resumed && findNextLine());
+    starts.pop();
+    starts = starts.concat(after);
+  }
+
+  if (previous) takeOverLines(previous);
   return {
     text,
+    get knownStarts() {
+      return starts;
+    },
     get lineEnd() {
       return lineEndOf(text);
     },
     positionAt(wanted) {
       const offset = Math.max(0, Math.min(wanted, text.length));
       while ((starts[starts.length - 1] as number) <= offset && findNextLine());
-      let line = 0;
-      for (let after = starts.length; after - line > 1; ) {
-        const middle = (line + after) >>> 1;
-        if ((starts[middle] as number) <= offset) line = middle;
-        else after = middle;
-      }
+      const line = indexAtOrBefore(starts, offset);
       return { line, character: Math.min(offset, endOf(line)) - (starts[line] as number) };
     },
     offsetAt({ line, character }) {

@@ -19,6 +19,18 @@ test("positions are those of the protocol's own library", () => {
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
+test("lines that are taken over from an earlier version are those of a fresh start", () => {
+  const part = fc.string({ unit: fc.constantFrom("a", "\n", "\r"), maxLength: 6 });
+  const property = fc.property(part, part, part, part, fc.nat(20), (head, old, written, tail, asked) => {
+    const previous = sourceText(head + old + tail);
+    previous.positionAt(asked);
+    const text = head + written + tail;
+    const positions = ({ positionAt }) => Array.from({ length: text.length + 1 }, (_, offset) => positionAt(offset));
+    expect(positions(sourceText(text, previous))).toEqual(positions(sourceText(text)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
 test("a file's line end is its first", () => {
   expect(["", "\n", "a\r\nb\n", "a\nb\r\n"].map((text) => sourceText(text).lineEnd)).toEqual([
     "\n",
