@@ -86,6 +86,7 @@ export class Bodies {
       String: [
         () => `net_fetch(${url()})`,
         () => `llm_call(${text()}, ${model()})`,
+        () => `text_at(net_fetch(${url()}), "${this.pick(["/k", "/inner/a", "/tags/0"])}")`,
         () => `post("${this.fresh("h")}.test", ${text()})`,
         () => `fs_read(${this.path()})`,
         () => `fs_read(${this.path()})`,
@@ -233,6 +234,8 @@ export class Bodies {
       `${text} = json_encode(map_get({ "a": 1, "b": 2, "": 3 }, ${secret}))`,
       `${text} = int_to_string(map_len({ (${secret}): 1, "a": 2, "b": 3, "": 4 }))`,
       `${text} = either_word(${condition})`,
+      `${text} = text_at(json_encode(${row}), "/${this.pick("ab")}")`,
+      `${text} = json_encode(${this.decoded("Chain", `json_decode(json_encode(${this.leaf("Chain")}))`)})`,
       `${text} = json_encode(map_values({ (${secret}): 1, "aa": 2 }))`,
       `${text} = (if ${condition} { ${this.built(PICKER, 0)} } else { ${this.built(PICKER, 0)} })(${this.built("Row", 0)})`,
       `${text} = ${this.decoded("Brief", `json_get(json_encode(${this.leaf("Doc")}), "/inner")`)}.b`,

@@ -14,6 +14,11 @@ enum Tree { Leaf(String), Node(Fork) }
 type Fork { secret: Tree }
 type Forest { tree: Tree }
 fn tally(sql: String) -> List<Tally> !{db.query} {}
+fn text_at(text: String, pointer: String) -> String {
+  let got: Result<String, String> = json_get(text, pointer)
+  match got { Ok(found) => found, _ => "" }
+}
+fn text_under(text: String, key: String) -> String { text_at(text, "/" ++ key) }
 fn quote(text: String) -> String { "'" ++ text ++ "'" }
 fn swap(pair: Pair) -> Pair { Pair { left: pair.right, right: pair.left } }
 fn plan(customer: Customer) -> String { customer.plan }
@@ -61,6 +66,9 @@ let got: Result<Chain, String> = json_decode(json_encode(outer))\nmatch got { Ok
     'let got: Result<Int, String> = json_get(page(), "/line/" ++ int_to_string(1))\nmatch got { Ok(n) => ask(int_to_string(n)), _ => "" }',
     "line ~null",
   ],
+  ['emit text_at(page(), "/email")\nask(text_at(page(), "/plan"))', "plan ~null"],
+  ['emit text_under(page(), "email")\nask(text_under(page(), "plan"))', "plan ~null"],
+  ['ask(text_at(page(), string_trim("/plan")))', "* ~null"],
   ['execute("update c set plan = email", "")\nask(first().plan)', "* plan"],
   ['execute("insert into log values (?)", first().email)\nask(first().plan)', "email plan"],
   [

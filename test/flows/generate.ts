@@ -22,6 +22,10 @@ fn try_write(path: String, text: String) -> Result<Bool, String> !{fs.write} {}
 fn post(host: String, body: String) -> String !{net.fetch} { net_request("https://" ++ host ++ "/", "POST", body) }
 fn insist(holds: Bool) -> Int requires holds { 0 }
 fn either_word(holds: Bool) -> String { if holds { return "a" } else { return "b" } }
+fn text_at(text: String, pointer: String) -> String {
+let got: Result<String, String> = json_get(text, pointer)
+match got { Ok(found) => found, _ => "" }
+}
 fn column_a(row: Row) -> String { row.a }
 fn column_b(row: Row) -> String { row.b }`;
 

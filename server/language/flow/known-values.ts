@@ -91,7 +91,7 @@ export class KnownValues {
         const argument = call.arguments[index];
         return argument ? this.of(caller, argument, inner) : UNKNOWN;
       });
-      return instance.isEntry ? [...found, UNKNOWN] : found;
+      return instance.hasAllCallers ? found : [...found, UNKNOWN];
     });
   }
 

@@ -18,6 +18,8 @@ export interface Instance {
   readonly graph: ValueGraph;
   /** Whether it is called from outside the program, with arguments that are not known. */
   readonly isEntry: boolean;
+  /** False for an entry, and for a function that only computes, whose direct calls are not linked. */
+  readonly hasAllCallers: boolean;
   readonly callers: Link[];
   readonly callees: Map<Call, Instance[]>;
 }
@@ -51,7 +53,7 @@ export class Program {
   /** Every function that is called, named or spawned, nearest first. */
   readonly functions: readonly ReachedFunction[];
   readonly entries: readonly Instance[];
-  /** Those that may lead to the gateway, a function value or a message, nearest first. */
+  /** Those that may lead to the gateway, a function value, a message or a JSON pointer, nearest first. */
   readonly instances: Instance[] = [];
   readonly calls: GatewayCall[] = [];
   readonly known: KnownValues;
@@ -117,11 +119,18 @@ export class Program {
     return this.byName.get(file)?.get(name);
   }
 
-  /** Most functions only compute, and are read only if something asks for their result. */
+  /**
+   * Most functions only compute, and are read only if something asks for their result. One that calls `json_get` is
+   * linked to its callers all the same, as they may give it the pointer that names the field.
+   */
   private findActive(): Set<CheckedFunction> {
     const hasActors = this.functions.some(({ checked }) => checked.uses.some(({ kind }) => kind === "spawned"));
-    const isActive = ({ callsValues, signature, uses }: CheckedFunction): boolean =>
-      hasActors || callsValues || signature.declared !== 0 || uses.some(({ needs }) => needs !== 0);
+    const isActive = ({ additions, callsValues, signature, uses }: CheckedFunction): boolean =>
+      hasActors ||
+      callsValues ||
+      signature.declared !== 0 ||
+      uses.some(({ needs }) => needs !== 0) ||
+      additions.some(({ text }) => text === "json_get");
     const all = this.functions.map(({ checked }) => checked);
     const active = new Set(all.filter(isActive));
     if (active.size === this.functions.length) return active;
@@ -203,7 +212,9 @@ export class Program {
   }
 
   private create(placed: PlacedFunction, isEntry: boolean): Instance {
-    return { function: placed, graph: valueGraphOf(placed.checked), isEntry, callers: [], callees: new Map() };
+    const graph = valueGraphOf(placed.checked);
+    const hasAllCallers = !isEntry && this.active.has(placed.checked);
+    return { function: placed, graph, isEntry, hasAllCallers, callers: [], callees: new Map() };
   }
 
   private noteGatewayCalls(instance: Instance): void {

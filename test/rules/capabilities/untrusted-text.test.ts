@@ -6,6 +6,7 @@ const ITEMS = `enum Table { Drafts, Archive }
 type Verdict { id: Int, table: Table, note: String }
 fn find(id: String) -> List<Customer> !{db.query} {}
 fn run_sql(input: String) -> Int !{db.query} {}
+fn joined(start: String, rest: String) -> String { start ++ rest }
 fn judge(prompt: String) -> Verdict !{llm.call} {}
 fn get(base: String, path: String) -> String !{net.fetch} { net_fetch(base ++ path) }`;
 
@@ -25,6 +26,8 @@ test.each([
   ["select(reply)", true],
   ["run_sql(reply)", true],
   ['net_fetch("https:///" ++ reply)', true],
+  ['net_fetch(joined("https://", reply))', true],
+  ['net_fetch(joined("https://a.test/", reply))', false],
   ["find(reply)", false],
   ['execute("delete from c where a = ?", reply)', false],
   ['select("select * from c where a = " ++ int_to_string(judge("").id))', false],
