@@ -65,6 +65,22 @@ export function isRuleSink({ to, exceptTo }: FlowRule, sink: End): boolean {
   return mayMatch(to, sink) && !exceptTo.some((each) => surelyMatches(each, sink));
 }
 
+/** Whether the outer end of a rule matches all that the inner one does, however each spells its host or path. */
+export function coversEnd(outer: string, inner: string): boolean {
+  const [[outerName, outerTarget], [innerName, innerTarget]] = [splitEnd(outer), splitEnd(inner)];
+  const coversTarget = (capability: string): boolean => {
+    if (outerTarget === undefined || innerTarget === undefined) return outerTarget === undefined;
+    if (innerTarget.startsWith("*") && !outerTarget.startsWith("*")) return false;
+    if (countsFromElsewhere(capability, outerTarget, innerTarget)) return false;
+    const patterns = patternsFor(capability, outerTarget);
+    return patternsFor(capability, innerTarget).every((each) =>
+      patterns.some((pattern) => matchesWildcard(pattern, each)),
+    );
+  };
+  const names = [...SOURCE_NAMES, ...SINK_NAMES].filter((name) => matchesWildcard(innerName, name));
+  return names.every((name) => matchesWildcard(outerName, name) && coversTarget(name));
+}
+
 /** Whether the whole text fits a pattern in which `*` stands for any text. */
 export function matchesWildcard(pattern: string, text: string): boolean {
   const [first = "", ...rest] = pattern.split("*");

@@ -26,7 +26,8 @@ export function unwrapped(type: Type, path: Path, fieldsOfValue: (type: Type, pa
   return key === "Ok" ? fieldsOfValue(type.ok, rest) : [key === "Err" ? ANY_FIELD : SHAPE];
 }
 
-function statementsOf(program: Program, call: GatewayCall): KnownText[] {
+/** What the SQL of a query may be. */
+export function statementsOf(program: Program, call: GatewayCall): KnownText[] {
   const [[, known] = []] = program.targetOf(call);
   return typeof known === "object" ? known.map(withZeros) : [UNKNOWN_TEXT];
 }

@@ -1,6 +1,13 @@
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { ALL_CAPABILITIES, type CapabilitySet, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
-import { describeFlowRule, type FlowRule, matchesWildcard, SINK_NAMES, splitEnd } from "../../capabilities/flow-rules";
+import {
+  coversEnd,
+  describeFlowRule,
+  type FlowRule,
+  matchesWildcard,
+  SINK_NAMES,
+  splitEnd,
+} from "../../capabilities/flow-rules";
 import { coversDomain, domainOf } from "../../capabilities/net-policy";
 import {
   DEFAULT_NET_POLICY,
@@ -119,14 +126,11 @@ function newlyAllowedFlows(was: Side, is: Side): Pick<PolicyChange, "allows" | "
 
 /** Apart from the functions that they trust. */
 function deniesAllOf(rule: FlowRule, old: FlowRule): boolean {
-  const covers = (outer: string | undefined, inner: string | undefined): boolean =>
-    outer === undefined || (inner !== undefined && matchesWildcard(outer, inner));
-  const coversEnd = (outer: string, inner: string): boolean =>
-    splitEnd(outer).every((part, index) => covers(part, splitEnd(inner)[index]));
+  const [field, oldField] = [rule.field?.toLowerCase(), old.field?.toLowerCase()];
   return (
     coversEnd(rule.from, old.from) &&
     coversEnd(rule.to, old.to) &&
-    covers(rule.field?.toLowerCase(), old.field?.toLowerCase()) &&
+    (field === undefined || (oldField !== undefined && matchesWildcard(field, oldField))) &&
     rule.exceptTo.every((exception) => old.exceptTo.some((each) => coversEnd(each, exception)))
   );
 }

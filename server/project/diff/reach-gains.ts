@@ -3,7 +3,7 @@ import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../../capabilities/c
 import { tokensOf } from "../../capabilities/sql";
 import type { KnownText } from "../../capabilities/target";
 import { locateIn } from "../../language/call-graph";
-import { withZeros } from "../../language/flow/known-values";
+import { statementsOf } from "../../language/flow/sources";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { sourceOf } from "../analysis/needs";
@@ -123,9 +123,8 @@ const selectionsIn = perProject((project, source: FileId) => {
   const program = programOfMain(project, source);
   const selections = new Map<string, string>();
   for (const call of program.calls.filter(({ capability }) => capability === "db.query")) {
-    const [[, known] = []] = program.targetOf(call);
-    const statements = (typeof known === "object" ? known : []).map((each) => {
-      const words = tokensOf(withZeros(each).text.toLowerCase());
+    const statements = statementsOf(program, call).map(({ text }) => {
+      const words = tokensOf(text.toLowerCase());
       const last = words.lastIndexOf("from");
       const end = words.findIndex((word, at) => at > last && ["where", "order", "limit"].includes(word));
       return words.slice(0, end < 0 || words[0] !== "select" ? undefined : end).join(" ");

@@ -160,7 +160,7 @@ export function flowSubjects(project: Project, files: readonly FileId[]): FileId
 }
 
 /** The functions of a rule's `unless_through`, as `REAL_PATH#NAME`. */
-export function trustedBy(project: Project, file: FileId, { unlessThrough }: FlowRule): string[] {
+function trustedBy(project: Project, file: FileId, { unlessThrough }: FlowRule): string[] {
   const trusted = unlessThrough.map((written) => {
     const mark = written.lastIndexOf("#");
     return project.files.realPath(resolvePath(project.rootOf(file), written.slice(0, mark))) + written.slice(mark);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isRuleSink, isRuleSource } from "../../../server/capabilities/flow-rules";
+import { coversEnd, isRuleSink, isRuleSource } from "../../../server/capabilities/flow-rules";
 import { createRuns } from "../../../server/engine/runs";
 import { nodeHost } from "../../../server/host/index";
 import { ALL, CRM, program } from "../../flows/support";
@@ -111,6 +111,22 @@ test.each([
 ])("an exception for `%s` holds for a write to `%s`: %s", (path, text, holds) => {
   const sink = { capability: "fs.write", target: { text, isWhole: true } };
   expect(isRuleSink({ to: "fs.write", exceptTo: [`fs.write:${path}`] }, sink)).toBe(!holds);
+});
+
+test.each([
+  ["fs.write:out/*", "fs.write:./out/a", true],
+  ["fs.write:out/*", "fs.write:out", true],
+  ["fs.write:out/*", "fs.write:out/../public/*", false],
+  ["*:out/*", "*:out/../public/*", false],
+  ["fs.write:./*", "fs.write:*", false],
+  ["fs.write:./*", "fs.write:/srv/*", false],
+  ["net.fetch:*.a.test", "net.fetch:A.test", true],
+  ["net.fetch:*.a.test", "net.fetch:b.test\\.a.test", false],
+  ["llm.call:box/*", "llm.call", false],
+  ["fs.*", "fs.read:a", true],
+  ["fs.read", "fs.*", false],
+])("the end `%s` covers `%s`: %s", (outer, inner, covers) => {
+  expect(coversEnd(outer, inner)).toBe(covers);
 });
 
 test("a field may be written as the record spells it", () => {
