@@ -35,3 +35,9 @@ export function folderWith(files = {}) {
     },
   };
 }
+
+/** Matches the output that a page of the manual shows, in which `...` stands for any text. */
+export function patternOf(shown) {
+  const pieces = shown.split("...").map((piece) => piece.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  return new RegExp(`^${pieces.join("[^]*")}$`);
+}
