@@ -20,6 +20,9 @@ export function registerEditingCommands(server: Server, extensionUri: Uri): Disp
   }
 
   return Disposable.from(
+    commands.registerCommand("boruna.openManual", () =>
+      commands.executeCommand("markdown.showPreview", Uri.joinPath(extensionUri, "dist", "manual.md")),
+    ),
     commands.registerCommand("boruna.showRule", showRule),
     commands.registerCommand("boruna.fixAll", fixAll),
   );

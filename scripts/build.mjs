@@ -1,8 +1,9 @@
 // Bundles each program into dist/. Names on the command line pick some of them, and --vsix those of the extension.
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
 import { licensesOf } from "./licenses.mjs";
+import { writeExtensionPages, writeRulePage } from "./manual.mjs";
 
 /**
  * Only some live runs and tests need these. Each is a bundle of its own, which the others load in place of that import.
@@ -72,12 +73,8 @@ if (chosen.size > 0) {
   writeFileSync("dist/third-party-licenses.txt", licensesOf(inputs.flat()));
   if (!isForVsix) writeDeclarations();
 }
-// Editors' Markdown previews know no `.ax`, and their colours for Rust fit it.
-writeFileSync("dist/rules.md", readFileSync("docs/rules.md", "utf8").replace(/^```ax\b/gm, "```rust"));
-// The MCP server gives agents the manual, less its pictures and the pages on how the product is built.
-if (chosen.has("mcp") || (chosen.size === 0 && !isForVsix)) {
-  cpSync("docs", "dist/manual", { recursive: true, filter: (path) => !/images|architecture|performance/.test(path) });
-}
+writeRulePage();
+if (isForVsix) writeExtensionPages();
 
 /** Answers the source files that went into the bundle. */
 async function bundle(name) {

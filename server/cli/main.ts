@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
 import { errorCode, systemReason } from "../host/index";
@@ -5,12 +6,14 @@ import { addCheckingCommands, addExplainingCommands, addServerCommands, addTestC
 import { addRunningCommands } from "./running/commands";
 import { EXIT, printError } from "./terminal";
 
-const EXIT_STATUSES = `
+const HELP_FOOTER = `
 Exit status:
   0  fine
   1  errors were found, or the run failed
   2  wrong usage, or input that cannot be read or written
-  3  paused at a gate`;
+  3  paused at a gate
+
+The manual is in ${join(__dirname, "../docs")}. Start with tutorial.md.`;
 
 /** What commander says of wrong usage waits here, as there may be better advice. */
 let complaint = "";
@@ -19,7 +22,7 @@ const program = new Command("boruna")
   .description(description)
   .version(version)
   .showHelpAfterError("(add --help to see the usage)")
-  .addHelpText("after", EXIT_STATUSES)
+  .addHelpText("after", HELP_FOOTER)
   .configureOutput({ writeErr: (text) => (complaint += text) })
   .exitOverride();
 program

@@ -6,5 +6,5 @@ import { createServer } from "./server";
 const processes = createRunProcess();
 process.stdin.on("end", () => processes.dispose());
 process.stdout.on("error", () => process.exit());
-const server = createServer(nodeHost({ execute: processes.execute }), join(__dirname, "manual"));
+const server = createServer(nodeHost({ execute: processes.execute }), join(__dirname, "../docs"));
 void server.connect(new StdioServerTransport());

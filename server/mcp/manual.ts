@@ -1,4 +1,4 @@
-// How an agent learns the language: the server's instructions, and the manual that the build copies beside the bundle.
+// How an agent learns the language: the server's instructions, and the manual that the package carries.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -28,6 +28,9 @@ Read the manual before you write code. Its pages are the resources boruna://manu
 
 A patch of low confidence widens a step's list or a policy. Apply one only if your user wants the code to have that effect.`;
 
+/** The pictures, and the pages on how the product is built. */
+const NOT_FOR_AGENTS = /^(images|architecture|performance)/;
+
 interface Page {
   readonly name: string;
   readonly title: string;
@@ -36,7 +39,9 @@ interface Page {
 }
 
 export function addManual(server: McpServer, folder: string): void {
-  const pages = readdirSync(folder).map((name) => readPage(folder, name));
+  const pages = readdirSync(folder)
+    .filter((name) => !NOT_FOR_AGENTS.test(name))
+    .map((name) => readPage(folder, name));
   for (const { name, title, sections, text } of pages) {
     const about = { title, description: sections.join("; "), mimeType: "text/markdown" };
     // The pages' links to each other are relative, and so lead to these URIs.

@@ -1,12 +1,11 @@
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folderWith } from "../support/command";
+import { anchorsOf, extensionPage, linksOf, PAGES } from "../../scripts/manual.mjs";
+import { folderWith, patternOf } from "../support/command";
 
-const PAGES = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
-
-/** A `console` block is a row of commands with their output, run from the repository's root. `...` stands for any text. */
-const sessions = PAGES.flatMap((page) =>
+/** A `console` block is a row of commands with their output, run from the repository's root. The tutorial has a test of its own. */
+const sessions = PAGES.filter((page) => page !== "docs/tutorial.md").flatMap((page) =>
   [...readFileSync(page, "utf8").matchAll(/^```console\r?\n([\s\S]*?)^```/gm)].map(([, block]) => ({
     page,
     first: block.split("\n")[0],
@@ -21,12 +20,8 @@ test.each(sessions)("$page: $first", ({ commands }) => {
     const [command, ...shown] = text.trimEnd().split("\n");
     const [program, ...words] = command.split(" ");
     const { stdout, stderr } = folder.boruna(words);
-    const pieces = shown
-      .join("\n")
-      .split("...")
-      .map((piece) => piece.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
     expect(program).toBe("boruna");
-    expect((stdout + stderr).trimEnd()).toMatch(new RegExp(`^${pieces.join("[^]*")}$`));
+    expect((stdout + stderr).trimEnd()).toMatch(patternOf(shown.join("\n")));
   }
 });
 
@@ -41,7 +36,30 @@ test("the README shows the error that an address in the example's prompt gives",
   expect(stdout + stderr).toContain(shown.replaceAll("\r", ""));
 });
 
-test.each(PAGES)("%s links only to files that exist", (page) => {
-  const links = [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([\w./-]+)/g)].map(([, path]) => path);
-  for (const path of links) expect(() => statSync(join(page, "..", path)), path).not.toThrow();
+test.each(PAGES)("%s links only to pages, headings and pictures that the package carries", (page) => {
+  const pictures = readdirSync("docs/images").map((name) => `docs/images/${name}`);
+  const isBroken = ({ file, anchor }) =>
+    anchor ? !PAGES.includes(file) || !anchorsOf(file).includes(anchor) : ![...PAGES, ...pictures].includes(file);
+  expect(linksOf(page).filter(isBroken)).toEqual([]);
+});
+
+test("the README links to every page", () => {
+  expect(linksOf("README.md").map(({ file }) => file)).toEqual(expect.arrayContaining(PAGES.slice(1)));
+});
+
+test("without a repository, every link of the extension's page leads to a place on that page", () => {
+  const page = extensionPage(undefined);
+  const places = [...page.matchAll(/<a id="(.*?)">/g)].map(([, id]) => `#${id}`);
+  const links = page.match(/(?<=\]\()(?!https:)[^)\s]+(?=\))/g);
+  expect(links).toContain("#running--passing-values");
+  expect(links.filter((link) => !places.includes(link))).toEqual([]);
+});
+
+test("with a repository, the extension's page is the README, whose links vsce points there", () => {
+  expect(extensionPage("https://example.com/boruna-ax.git")).toContain("](docs/images/editor.png)");
+});
+
+test("--help says where the manual is", () => {
+  const [, folder, page] = /The manual is in (.*)\. Start with (.*)\./.exec(folderWith().boruna("--help").stdout);
+  expect(readdirSync(folder)).toContain(page);
 });

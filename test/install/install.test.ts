@@ -55,7 +55,7 @@ test("without its optional package the tarball installs alone, runs a workflow a
   const folder = projectWith("from tarball", tarball, "--omit=optional");
   expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["boruna-ax"]);
   expectWorkflowToRun(folder);
-  expect(readdirSync(join(folder, "node_modules/boruna-ax/dist/manual"))).toContain("language.md");
+  expect(readdirSync(join(folder, "node_modules/boruna-ax/docs"))).toEqual(readdirSync("docs"));
   expect(() => queryIn(folder)).toThrow("npm install better-sqlite3");
 });
 
@@ -104,6 +104,8 @@ test("the .vsix holds every file that the manifest names, and the licences of wh
     "dist/graph-page.js",
     "LICENSE",
     "dist/rules.md",
+    "dist/manual.md",
+    "docs/tutorial.md",
     "dist/third-party-licenses.txt",
   ];
   expect(wanted.filter((name) => !packed.includes(`extension/${name}`))).toEqual([]);
