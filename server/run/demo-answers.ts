@@ -92,8 +92,10 @@ export class DemoAnswers {
       (each) => !this.used.has(each) && (isWhole || missed.has(each.capability)),
     );
     const places = unused.map(({ location }) => this.reporter.location(location));
-    for (const [index, { file, line }] of places.slice(0, MAX_UNUSED_NOTES).entries())
-      this.reporter.notes.add(`No call took the \`${unused[index]?.capability}\` answer in \`${file}\`, line ${line}.`);
+    for (const [index, { line }] of places.slice(0, MAX_UNUSED_NOTES).entries())
+      this.reporter.notes.add(
+        `No call took the \`${unused[index]?.capability}\` answer in \`demo.json\`, line ${line}.`,
+      );
     const text = this.starter?.text(demo?.text);
     return {
       ...(this.used.size > 0 && { demo_file: demo?.name }),
