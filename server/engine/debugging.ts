@@ -57,7 +57,7 @@ export interface DebugRun {
 }
 
 export interface ChangedSource {
-  /** As it was stored. */
+  /** The text as it was stored. */
   readonly text: string;
   /** Where a line of today's text was, if it was there at all. Lines count from 0. */
   lineThen(lineNow: number): number | undefined;

@@ -14,7 +14,7 @@ import { openedFiles, type Workspace } from "./workspace";
 
 export interface ReachReport {
   readonly programs: readonly ProgramReach[];
-  /** Those that may hide a call. */
+  /** The errors that may hide a call. */
   readonly errors: readonly Finding[];
 }
 

@@ -22,7 +22,7 @@ export interface Stored {
   readonly data: DataDir;
   readonly open: OpenRun;
   readonly start: StartEntry;
-  /** It takes no entries. */
+  /** For reading only: nothing may be added to it. */
   readonly journal: Journal;
   /** The workflow's folder, as far as it can be found. */
   readonly folder: FileId;

@@ -92,7 +92,7 @@ export function inlayHintsIn(
   return kinds.dependencies ? dependencyHints(project, file, range) : [];
 }
 
-/** Of a capability, a step or an input: the names that stand in both kinds of file. */
+/** Where a capability, a step or an input is named. These names stand in both source and JSON files. */
 function sharedOccurrences(
   project: Project,
   file: FileId,

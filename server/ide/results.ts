@@ -100,7 +100,7 @@ export interface Refactoring {
   readonly edits: readonly TextEdit[];
 }
 
-/** Of a file or a folder. */
+/** A file or a folder that is about to get another path. */
 export interface Move {
   readonly from: FileId;
   readonly to: FileId;

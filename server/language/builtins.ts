@@ -421,7 +421,7 @@ const builtinOf = ([name, row]: [string, Row]): Builtin => ({
   beatsFunctions: name in REFERENCE_ROWS && (row.capability === undefined || row.capability === "step.input"),
 });
 
-/** Those that every file has. */
+/** The builtins that every file has. A test file has more. */
 export const BUILTINS: readonly Builtin[] = Object.entries<Row>(TABLE).map(builtinOf);
 
 const TEST_BUILTINS = new Map(Object.entries<Row>(TEST_ROWS).map((entry) => [entry[0], builtinOf(entry)]));

@@ -2,7 +2,7 @@ import type { FileId } from "./location";
 
 export type Type =
   | { readonly kind: "int" | "float" | "bool" | "string" | "unit" | "actor" }
-  /** Of a block that never ends normally. It fits any type. */
+  /** The type of a block that never ends normally. It fits any type. */
   | { readonly kind: "never" }
   /**
    * After an error, or where nothing decides the type (the items of an unused `[]`). It causes no finding. With a name, it

@@ -150,7 +150,7 @@ export type Handlers = {
 export type Handler = (args: readonly unknown[], call: HandlerCall) => unknown;
 
 export interface HandlerCall {
-  /** Of the builtin, host function or keyword that made the call. */
+  /** The name of the builtin, host function or keyword that made the call. */
   readonly name: string;
   /** Aborted when the step times out or the run is ended. */
   readonly signal: AbortSignal;

@@ -28,7 +28,7 @@ export interface AppReport<Json = unknown> extends FileRunReport<Json>, AppHisto
 export interface AppHistory<Json = unknown> {
   /** What `init` gave. Null if the app did not start. */
   readonly initial: AppScreen<Json> | null;
-  /** Those that succeeded. A cycle that fails changes nothing. */
+  /** The cycles that succeeded. One that fails changes nothing. */
   readonly cycles: readonly AppCycle<Json>[];
   /** The message whose cycle the run's `error` belongs to. */
   readonly failed_message: AppMessage | null;

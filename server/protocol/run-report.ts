@@ -162,7 +162,7 @@ export interface CallReport<Tagged = unknown> {
   readonly result: Tagged | null;
   /** As shown to people; long ones are cut. */
   readonly shown_args: readonly string[];
-  /** Those of them that the source passes. A builtin may add more for the gateway. */
+  /** The arguments that the source passes. A builtin may add more for the gateway. */
   readonly source_args: readonly string[];
   readonly shown_result: string | null;
   /** Why it was denied, or how its handler failed. */

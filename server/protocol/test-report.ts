@@ -10,7 +10,7 @@ export interface TestReport {
   readonly failed: number;
   /** In the order of files and lines. */
   readonly tests: readonly TestResult[];
-  /** Those in what the tests rest on. */
+  /** The errors in the files that the tests rest on. */
   readonly errors: readonly RunFinding[];
   /** It makes the properties get the same values again. */
   readonly seed: number;

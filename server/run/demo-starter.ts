@@ -27,7 +27,7 @@ const PLACEHOLDER = "\u0000";
 interface SeenCall {
   /** Up to the first that is too long to write. */
   readonly args: readonly string[];
-  /** Those of an answer that gives the same result. */
+  /** The JSON members that an answer in `demo.json` needs to give the same result. */
   readonly members: string | undefined;
   /** The answer in `demo.json` that it got, if it got one. */
   readonly answer: object | undefined;

@@ -53,7 +53,7 @@ export interface EngineHooks extends LocalHooks {
   testAnswers?(plan: RunPlan, reporter: Reporter): DemoAnswers;
   /** What a person said about the first call in doubt, for a run that goes on. */
   readonly resolution?: Resolution | undefined;
-  /** Those of the session before. */
+  /** The notes of the session before. */
   readonly earlierNotes?: readonly string[];
   /** Turns a path in the journal into the file's name in the report. */
   nameStored?(path: string): string;
@@ -79,7 +79,7 @@ export interface Machine {
 export interface Effects {
   /** The capabilities whose answer may be a promise. */
   readonly waiting: CapabilitySet;
-  /** Those that the user's own handlers serve. */
+  /** The capabilities that the user's own handlers serve. */
   readonly own?: CapabilitySet;
   /** For all attempts at one step, or for a file. */
   openStep(step: PlannedSourceStep | undefined): StepEffects;
@@ -109,7 +109,7 @@ export interface CallContext {
 
 export interface StepProgress {
   readonly step: string;
-  /** From 1. */
+  /** The step's place in the order, counted from 1. */
   readonly position: number;
   readonly total: number;
 }
@@ -128,9 +128,9 @@ export interface Detail {
   /** For each program. */
   readonly maxCalls: number;
   readonly maxOutputLines: number;
-  /** Of a program's value, or of one line of output. */
+  /** The most characters of a program's value, or of one line of output. */
   readonly maxShownLength: number;
-  /** Of all the values, calls and output of the run. */
+  /** The most characters of all the values, calls and output of the run together. */
   readonly maxCharacters: number;
   /** Leaves out every value but a file's result, as the report may end up where many can read it. */
   readonly hidesValues: boolean;

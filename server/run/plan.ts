@@ -93,7 +93,7 @@ interface PlannedStepBase {
 export interface PlannedSourceStep extends PlannedStepBase {
   readonly kind: "source";
   readonly program: Program;
-  /** Those of its `main`, by name. */
+  /** The parameters of its `main`, by name. */
   readonly parameters: ReadonlyMap<string, PlannedParameter>;
   /** Whether a later step takes its whole result, so that an `Err` is for that step to deal with. */
   readonly isErrTaken: boolean;

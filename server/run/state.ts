@@ -59,7 +59,7 @@ export interface SourcesEntry {
   readonly workflowHash: string;
   /** The project's root. */
   readonly root: string;
-  /** Of the files that decide what the steps do. */
+  /** The hash of each file that decides what the steps do, by its path. */
   readonly hashes: Readonly<Record<string, string>>;
   /** A JSON object with the text of these, and of the manifests and settings around them. */
   readonly texts: Kept;
@@ -88,7 +88,7 @@ export interface StopEntry {
   readonly status: "completed" | "failed" | "paused";
   /** Whether a write waits for a person to say if it happened. */
   readonly isInDoubt: boolean;
-  /** Of all sessions. */
+  /** How long all sessions took together. */
   readonly durationMs: number;
   /** The JSON of the run's error and notes. */
   readonly ending: Kept;
@@ -176,7 +176,7 @@ export type StoredType = readonly {
 }[];
 
 export interface StoredResult {
-  /** Of its tagged JSON. */
+  /** The hash of its tagged JSON. */
   readonly hash: string;
   readonly type: StoredType;
   readonly json: Kept;
@@ -202,7 +202,7 @@ export interface RunState {
   session?: SessionEntry;
   /** Absent while a session is under way, and after one was killed. */
   stop?: StopEntry | undefined;
-  /** Of the last stop. Its notes must outlast a later session that is killed. */
+  /** The error and notes of the last stop. The notes must outlast a later session that is killed. */
   ending?: Kept;
   durationMs: number;
 }
@@ -216,7 +216,7 @@ export interface StepState {
   /** The calls that still count, by number and in order. */
   readonly calls: Map<number, CallState>;
   callCount: number;
-  /** Of all its calls, those that no longer count included. Budgets are held against these. */
+  /** How many calls it has made, those that no longer count included. Budgets are held against these. */
   readonly spent: Map<CapabilityName, number>;
   readonly tokens: (number | null)[];
   decision?: Approval | undefined;

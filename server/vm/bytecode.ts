@@ -9,7 +9,7 @@ import type { CapabilitySite } from "./handlers";
 export interface Program {
   /** Starts with `SIMPLE_TYPES`. No type stands in it twice, so equal types have equal indices. */
   readonly types: readonly TypeEntry[];
-  /** Those that the entry can reach. */
+  /** The functions that the entry can reach. */
   readonly functions: readonly FunctionCode[];
   readonly entry: number;
   /** For each parameter of the entry, its name and the effect that reads it. */
@@ -46,7 +46,7 @@ export const NO_PAYLOAD = -1;
 export interface FunctionCode {
   readonly name: string;
   readonly file: FileId;
-  /** Of its name, in the file. */
+  /** Where its name is in the file. */
   readonly span: FileSpan;
   /** Its place among the declarations. */
   readonly id: number;

@@ -20,7 +20,7 @@ export interface CapabilitySite {
   readonly capability: CapabilityName;
   /** A `parameter` of the entry function is read before that starts, by its name. */
   readonly origin: "builtin" | "host" | "keyword" | "parameter";
-  /** Of the builtin (`fs_list`), the host function or the keyword (`emit`). */
+  /** The name of the builtin (`fs_list`), the host function or the keyword (`emit`). */
   readonly name: string;
   /** As the gateway sees them: `fs_list` passes `(dir, "list")`. */
   readonly parameters: readonly ValueType[];

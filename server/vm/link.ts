@@ -8,9 +8,9 @@ import type { FunctionValueType, ValueType } from "./value-type";
 export interface LinkedProgram {
   readonly program: Program;
   readonly types: readonly ValueType[];
-  /** Of each site. */
+  /** The place in the source of each site. */
   readonly locations: readonly Location[];
-  /** Of each effect. */
+  /** What a handler is told about each effect. */
   readonly capabilitySites: readonly CapabilitySite[];
 }
 

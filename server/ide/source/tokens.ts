@@ -5,7 +5,7 @@ import { itemAtCursor } from "./names";
 interface OpenBracket {
   readonly bracket: Token;
   readonly before: Token | undefined;
-  /** Those directly inside it, before the cursor. */
+  /** How many commas stand directly inside it, before the cursor. */
   readonly commas: number;
 }
 

@@ -43,7 +43,7 @@ export function runnersOf(project: Project, file: FileId): Runner[] {
   );
 }
 
-/** Those that have the module among their code. */
+/** The steps and programs that have the module among their code. */
 export function runnersReaching(
   project: Project,
   users: SourceUsers,

@@ -76,7 +76,7 @@ export function limitsTargets(policy: Policy, name: CapabilityName): boolean {
   return ruleFor(policy, name).allow && targetLayout(name, 0).some(([part]) => limitsTarget(policy, part));
 }
 
-/** Those of the call's possible targets that the policy is not known to allow. */
+/** The call's possible targets that the policy is not known to allow. */
 export function judgeTargets(program: Program, policy: Policy, call: GatewayCall): JudgedTarget[] {
   if (!limitsTargets(policy, call.capability)) return [];
   const parts = program.targetOf(call);

@@ -15,7 +15,7 @@ export interface JudgedWorkflow {
 
 export interface JudgedStep {
   readonly step: Step;
-  /** Those that it lists or needs. */
+  /** The capabilities that the step lists or needs. */
   readonly capabilities: readonly JudgedCapability[];
   /** A sentence, if it may need more than can be told. */
   readonly problem: string | undefined;

@@ -43,7 +43,7 @@ export interface Aspects {
 export interface ComparedFiles {
   /** The hidden ones included. */
   readonly all: readonly FileId[];
-  /** Those that a search has newly come to leave out. */
+  /** The files that a search leaves out now, and did not at the revision. */
   readonly hidden: readonly FileId[];
 }
 

@@ -16,7 +16,7 @@ export function digestOf(data: unknown): string {
   return bytesToHex(sha256(JSON.stringify(data))).slice(0, DIGEST_LENGTH);
 }
 
-/** Of the text of a workflow or a program, and of every source that it runs or imports. */
+/** A digest of the text of a workflow or a program, and of every source that it runs or imports. */
 export const digestOfRun: (project: Project, file: FileId) => string = perProject((project, file) => {
   const files = new Set([file, ...runnersOf(project, file).map(({ source }) => source)]);
   for (const each of files) {
@@ -37,7 +37,7 @@ const LAYOUT_KEYS: ReadonlySet<string> = new Set([
   "problems",
 ]);
 
-/** Of a function, all that it calls and their types, whatever their layout and comments. Undefined if there is none. */
+/** A digest of a function, all that it calls and their types, whatever their layout and comments. Undefined if there is none. */
 export function digestOfFunction(
   project: Project,
   start: PlacedFunction | undefined,

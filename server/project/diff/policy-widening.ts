@@ -124,7 +124,7 @@ function newlyAllowedFlows(was: Side, is: Side): Pick<PolicyChange, "allows" | "
   return { allows: [...new Set(allows)], detail: allows.length > 0 ? rules : undefined };
 }
 
-/** Apart from the functions that they trust. */
+/** Whether the rule denies every flow that the old one did. The functions that they trust are not compared here. */
 function deniesAllOf(rule: FlowRule, old: FlowRule): boolean {
   const [field, oldField] = [rule.field?.toLowerCase(), old.field?.toLowerCase()];
   return (

@@ -20,7 +20,7 @@ import { createFilters, isAlwaysSkipped, isExcluded, isMacMetadata, skips } from
 export interface Search {
   /** The files in or below the folder that have a name of ours, sorted, less what is skipped. */
   candidatesIn(folder: FileId): Found;
-  /** Those of them with this name. */
+  /** The files of `candidatesIn` that have this name. */
   filesNamed(name: string, folder: FileId): readonly FileId[];
   /** Every source file in or below the folder, even those that other searches skip, less macOS's `._` files. */
   allSourcesIn(folder: FileId): Found;

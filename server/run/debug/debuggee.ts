@@ -17,7 +17,7 @@ export interface Debuggee {
   readonly plan: RunPlan;
   /** Undefined for a file. */
   readonly step: PlannedSourceStep | undefined;
-  /** By the VM's site. */
+  /** By the number that the VM has for each statement's site. */
   readonly statements: ReadonlyMap<number, Statement>;
   /** For watches, hovers, conditions and logpoints. An expression that cannot be compiled answers with the reason. */
   evaluatorFor(frame: Frame, expression: string): Evaluator;
@@ -27,7 +27,7 @@ export interface Debuggee {
 export interface Statement extends Location {
   readonly line: number;
   readonly column: number;
-  /** Those of its function. */
+  /** The variables of the function that it is in. */
   readonly variables: FunctionCode["variables"];
   breakpoints: readonly Breakpoint[];
   /** The expressions of its breakpoints, each compiled when it is first needed. */

@@ -14,7 +14,7 @@ import type { Handler } from "./built-in-handlers";
 export type OwnHandler = (
   args: readonly unknown[],
   call: {
-    /** Of the builtin, host function or keyword that made the call. */
+    /** The name of the builtin, host function or keyword that made the call. */
     readonly name: string;
     readonly signal: AbortSignal;
     /** The same whenever this call is repeated, and different for every other. */

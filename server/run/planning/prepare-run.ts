@@ -51,7 +51,7 @@ export interface FileRunRequest extends RunRequest {
   readonly file: FileId;
   /** The function to call, if not `main`. */
   readonly entry?: string | undefined;
-  /** For its parameters, as plain values. */
+  /** What that function is called with, as plain values. */
   readonly arguments?: readonly unknown[] | undefined;
   /** By name: the text for a parameter of `main`, and the String that `step_input` gives. */
   readonly inputs?: ReadonlyMap<string, string> | undefined;

@@ -100,7 +100,7 @@ function changedPaths({ state }: Journal, { hashes }: SourcesEntry): string[] {
   return Object.keys({ ...before, ...hashes }).filter((path) => before[path] !== hashes[path]);
 }
 
-/** For a run that can no longer be planned. */
+/** Throws if a source has changed. It needs no plan, so it also serves a run that can no longer be planned. */
 export function requireUnchanged({ project, host }: Planner, journal: Journal, folder: FileId): void {
   const changed = Object.entries(journal.state.sources.at(-1)?.hashes ?? {}).flatMap(([path, hash]) =>
     host.sha256(savedText(project, resolvePath(folder, path))) === hash ? [] : path,

@@ -21,9 +21,9 @@ import type { Entry } from "../state";
 export interface Test {
   readonly name: string;
   readonly kind: TestListing["kind"];
-  /** Of the function's name, or the start of the scenario. */
+  /** Where the function's name is, or the start of the scenario. */
   readonly location: Location;
-  /** Those of the function's `requires` clauses. */
+  /** The conditions of the function's `requires` clauses. */
   readonly conditions: readonly FileSpan[];
 }
 

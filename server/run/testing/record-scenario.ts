@@ -65,7 +65,7 @@ interface AnswerEntry {
 
 interface Taken {
   readonly own: Set<DemoAnswer>;
-  /** By the call. */
+  /** The stock answers that were given, by their call. */
   readonly stock: Map<string, AnswerEntry>;
 }
 

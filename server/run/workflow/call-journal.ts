@@ -26,7 +26,7 @@ export interface CallEnding {
   tokens?: number | null;
   /** The failure that the program got as an `Err`. */
   caught?: { readonly error: unknown };
-  /** Those that replied to a request. */
+  /** The origins that replied to a request. */
   origins?: readonly string[];
   /** Whether the handler has a transaction open, as far as the run keeps the connection itself. */
   readonly inTransaction: boolean | undefined;

@@ -40,7 +40,7 @@ export interface Source {
 export class SourceError extends Error {
   constructor(
     readonly wordedAt: (place: string) => string,
-    /** As that of a `ValueError`. */
+    /** Where in the value it is, written as the place of a `ValueError`. */
     readonly place: string,
   ) {
     super(wordedAt(""));
@@ -58,7 +58,7 @@ class Open {
   isSome = false;
   /** The index of the current item or field, or the variant's tag. */
   position = -1;
-  /** Of the current part, in an object. */
+  /** The key of the current part, in an object. */
   key: Bytes | undefined;
   isInPart = false;
 

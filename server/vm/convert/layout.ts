@@ -10,11 +10,11 @@ export class Layout {
   readonly type: ValueType;
   readonly kind: ValueType["kind"];
   readonly isCompound: boolean;
-  /** Of the items, the values, each field or each variant's payload. */
+  /** The layout of the items, the values, each field or each variant's payload. */
   readonly parts: (Layout | undefined)[] = [];
-  /** Of the fields or the variants. */
+  /** The names of the fields or the variants. */
   readonly names: readonly string[];
-  /** The same as the keys of a plain value. */
+  /** Those names as a plain value spells its keys. */
   readonly keys: readonly string[];
   readonly positionOfKey: ReadonlyMap<string, number>;
   /** The one value of each variant that has no payload. */

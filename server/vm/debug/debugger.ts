@@ -25,7 +25,7 @@ export interface LiveState {
   readonly actor: number;
   /** The number of that actor's frames. */
   readonly depth: number;
-  /** Of its innermost frame. */
+  /** The id of its innermost frame. */
   readonly frameId: number;
   /** The running actor's innermost frame. */
   topFrame(): Frame;
@@ -62,7 +62,7 @@ export interface Local {
 interface StatementSite {
   readonly site: number;
   readonly location: Location;
-  /** Those of its function. */
+  /** The variables of the function that it is in. */
   readonly variables: FunctionCode["variables"];
 }
 

@@ -62,7 +62,7 @@ export function implementationOf(
   return PLAIN_BUILTINS[name as PlainBuiltin];
 }
 
-/** Those that are led by the types of the call. They tell the meter of their work themselves. */
+/** The builtins that need the types of the call. Each tells the meter how much work it does. */
 const TYPED_BUILTINS = {
   json_encode:
     ({ parameters: [type] }, meter) =>
@@ -99,7 +99,7 @@ function jsonDecoder({ result }: Signature, meter: Meter): Implementation {
   };
 }
 
-/** Those whose time grows with the length of their first argument, or of their result. */
+/** The builtins whose time grows with the length of their first argument, or of their result. */
 export const LINEAR_BUILTINS = {
   __builtin_list_reverse: (list: List) => listFrom(itemsOf(list).reverse()),
   parse_int: (text: Text) => parseInteger(flatten(trim(text))) ?? 0,

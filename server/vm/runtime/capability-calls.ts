@@ -19,7 +19,7 @@ import type { Watchdog } from "./watchdog";
 export interface Callers {
   /** What all of them declare. */
   readonly held: CapabilitySet;
-  /** Of the call. */
+  /** The site of the call. */
   readonly site: number;
   readonly caller: Callers | undefined;
 }

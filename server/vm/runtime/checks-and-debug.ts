@@ -9,7 +9,7 @@ import { TypedValue, type Value } from "../values/value";
 
 export type ReportingBuiltin = "__builtin_debug" | "__builtin_debug_msg" | "__builtin_guard";
 
-/** Of a label or a counterexample. */
+/** How much of a label or a counterexample a message shows. */
 const MAX_LENGTH_IN_MESSAGE = 2000;
 
 /** A builtin that writes to the run's output or log, for arguments of the given types. */

@@ -15,7 +15,7 @@ export interface Operand {
   /** A name or a literal, which may be written twice. */
   readonly isAtom: boolean;
   readonly readsLocals: boolean;
-  /** Those that it reads. They are free again once it is used. */
+  /** The temporaries that it reads. They are free again once it is used. */
   readonly temporaries: readonly string[];
   /** For an Int that is sure to be a number, the most that its size can be. */
   readonly bound?: number | undefined;

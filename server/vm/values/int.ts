@@ -115,7 +115,7 @@ export function divisionByZero(): Fault {
   return new Fault("DivisionByZero", "division by zero");
 }
 
-/** Of a positive `high + low`. The estimated quotient leaves a safe integer of the same remainder. */
+/** The remainder of a positive `high + low`. The estimated quotient leaves a safe integer of the same remainder. */
 function wideRemainder(high: number, low: number, size: number): number {
   const quotient = Math.trunc(high / size);
   const product = quotient * size;

@@ -48,7 +48,7 @@ export function recordFrom(fields: readonly Value[], count = fields.length): Rec
   return make(fields);
 }
 
-/** Of an enum, an Option or a Result. Fields are only declared, here and in the other values, so that each is stored once. */
+/** A value of an enum, an Option or a Result. Fields are only declared, here and in the other values, so that each is stored once. */
 export class Variant {
   declare readonly tag: number;
   declare readonly payload: Value;

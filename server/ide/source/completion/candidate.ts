@@ -23,7 +23,7 @@ export interface CompletionRequest {
 
 /** A place in a function, checked as if a name stood at the cursor. */
 export interface FunctionCursor extends PlacedItem<CheckedFunction> {
-  /** From the function inward. */
+  /** The nodes around the cursor, from the function inward. */
   readonly path: readonly Node[];
   /** The cursor, as an offset in the item. */
   readonly cursor: number;

@@ -18,7 +18,7 @@ import { describeInput, type ReadableInput, readableInputs } from "../step-input
 import type { Candidate, CompletionRequest } from "./candidate";
 import type { Quotes } from "./context";
 
-/** Those not yet in the annotation. The ones that the body needs come first, and say what needs them. */
+/** The capabilities not yet in the annotation. The ones that the body needs come first, and say what needs them. */
 export function capabilities({ checked }: PlacedItem<CheckedFunction>, written: readonly Name[]): Candidate[] {
   const listed = new Set(written.map(({ text }) => findCapability(text)));
   const candidates = CAPABILITIES.filter((each) => !listed.has(each)).map(({ name, permits }): Candidate => {

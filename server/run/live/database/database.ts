@@ -30,7 +30,7 @@ export interface Query<Result> {
   readonly sql: string;
   /** An Int is a bigint and a Float a number, so that each is bound as its own type. */
   readonly values: readonly SqlValue[];
-  /** Of each value, since a null does not show it. */
+  /** The type of each value, since a null does not show it. */
   readonly kinds: readonly SqlKind[];
   readonly wants: "rows" | "changes";
   readonly location: Location;
