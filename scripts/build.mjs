@@ -1,5 +1,5 @@
 // Bundles each program into dist/. Names on the command line pick some of them, and --vsix those of the extension.
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeDeclarations } from "./declarations.mjs";
 import { licensesOf } from "./licenses.mjs";
