@@ -40,7 +40,9 @@ test("a damaged providers file is read, or refused by name", async () => {
     box: { kind: "openai_compat", base_url: "https://example.com/v1", timeout_ms: 9 },
     local: { kind: "command", command: ["model", "{model}"], max_output_bytes: 9 },
   };
-  expect(await readMutations(JSON.stringify({ providers }), (path) => void readProviders(path))).toBeGreaterThan(0);
+  expect(
+    await readMutations(JSON.stringify({ providers }), (path) => void readProviders(path, { KEY: "made-up" })),
+  ).toBeGreaterThan(0);
 });
 
 test("a damaged event log replays, differs, or is refused by name", async () => {
