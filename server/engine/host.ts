@@ -1,7 +1,15 @@
 import type { FileId } from "../language/location";
-import { MANIFEST_FILE, PACKAGE_POLICY_FILE, SETTINGS_FILE, WORKFLOW_FILE } from "../project/file-names";
-import type { FileSystem, FolderEntry } from "../project/file-system";
+import {
+  LIBS_FOLDER,
+  MANIFEST_FILE,
+  PACKAGE_POLICY_FILE,
+  POLICY_FILE,
+  SETTINGS_FILE,
+  WORKFLOW_FILE,
+} from "../project/file-names";
+import { type FileSystem, type FolderEntry, repositoryRoot } from "../project/file-system";
 import { childOf, fileId, folderOf, foldersUpFrom, isInside, nameOf, resolvePath } from "../project/paths";
+import { isAlwaysSkipped } from "../project/search/filters";
 import type { Effects, Executor } from "../run/hooks";
 import type { LiveOptions } from "../run/live/live-effects";
 import type { RunPlan } from "../run/plan";
@@ -22,6 +30,8 @@ export interface Host {
   randomId(): string;
   /** The folder of stored runs, where the machine names one. */
   readonly dataDir?: string | undefined;
+  /** For a confined host: the paths that `files` has left out so far, and that could have changed an answer. */
+  readonly hidden?: ReadonlySet<FileId>;
   /** Runs demo plans in another process. Without it they run in this one. */
   readonly execute?: Executor | undefined;
   /** Sets up the real handlers for a plan. On a host without it, no run has an effect. */
@@ -54,15 +64,17 @@ export function confinedHost(host: Host): Host {
   const home = files.realPath(workingFolder);
   const isOurs = (path: FileId): boolean => isInside(files.realPath(path), home);
   const isLinkToFile = (path: FileId): boolean => isOurs(folderOf(path)) && files.kindOf(path) === "file";
+  const hidden = new Set(partsAbove(files, workingFolder));
+  function isShown(folder: FileId, { name, kind, isLink }: FolderEntry): boolean {
+    const path = childOf(folder, name);
+    if (!isLink || kind === "file" || isOurs(path)) return true;
+    if (!isAlwaysSkipped(name)) hidden.add(path);
+    return false;
+  }
   const confined: FileSystem = {
     read: (file) =>
       isOurs(file) ? files.read(file) : { kind: "unreadable", reason: "it lies outside the server's working folder" },
-    list: (folder) =>
-      isOurs(folder)
-        ? files
-            .list(folder)
-            .filter(({ name, kind, isLink }) => !isLink || kind === "file" || isOurs(childOf(folder, name)))
-        : [],
+    list: (folder) => (isOurs(folder) ? files.list(folder).filter((entry) => isShown(folder, entry)) : []),
     kindOf(path) {
       if (isOurs(path) || isLinkToFile(path)) return files.kindOf(path);
       // A source or a policy outside must not be called missing, whether it is or not: reading it tells the cause.
@@ -70,7 +82,18 @@ export function confinedHost(host: Host): Host {
     },
     realPath: (path) => (isOurs(path) ? files.realPath(path) : path),
   };
-  return { ...host, files: confined };
+  return { ...host, files: confined, hidden };
+}
+
+/** What a command that starts in the folder would find above it, up to the project's root. None of it is read. */
+function partsAbove(files: FileSystem, folder: FileId): FileId[] {
+  const has = (holder: FileId, name: string): boolean => files.kindOf(childOf(holder, name)) !== undefined;
+  const upward = foldersUpFrom(folder);
+  const root = upward.find((each) => has(each, SETTINGS_FILE)) ?? repositoryRoot(files, folder) ?? folder;
+  const names = [...SOUGHT_UPWARD, LIBS_FOLDER, ...(has(folder, POLICY_FILE) ? [] : [POLICY_FILE])];
+  return upward
+    .filter((each) => each !== folder && isInside(each, root))
+    .flatMap((each) => names.filter((name) => has(each, name)).map((name) => childOf(each, name)));
 }
 
 /** The host with one folder of given texts in place of its files. */

@@ -52,6 +52,8 @@ export interface Engine extends Checking {
   changed(path: FileId): boolean;
   /** The file's name in results. */
   nameOf(file: FileId): string;
+  /** For a confined project: the names of what lies outside, and could have changed the answers given so far. */
+  hidden(): string[];
   /** Turns offsets into a name, lines and columns. */
   locate(location: Location): LocationJson;
   /** The same, by its path from the root of the working folder's repository, which is how code hosts name files. */
@@ -96,13 +98,14 @@ export function openTexts(
 }
 
 function engineOver(workspace: Workspace): Engine {
-  const { project, paths, nameFile } = workspace;
+  const { host, project, paths, nameFile } = workspace;
   return {
     ...createChecking(workspace),
     paths,
     text: project.text,
     changed: project.changed,
     nameOf: nameFile,
+    hidden: () => [...(host.hidden ?? [])].map((path) => nameFile(path)),
     locate: (location) => locationJson(project, location, nameFile),
     locateInRepository: (location) => locationJson(project, location, (file) => nameInRepository(workspace, file)),
     rewriting: async () => (await import("./rewriting")).createRewriting(workspace),

@@ -8,7 +8,7 @@ import {
   openTexts,
   UsageProblem,
 } from "../engine/index";
-import { type Answer, failure } from "./tool";
+import { type Answer, failure, withWarning } from "./tool";
 
 function openText(host: Host, file: string, text: string, shownAs = "<source>"): Engine {
   return openTexts(host, new Map([[file, text]]), [file], { nameFile: () => shownAs });
@@ -79,7 +79,7 @@ export async function why(host: Host, { capability: written, source, path }: Why
       : openProject(host, [path ?? "."], { isConfined: true });
     const { capability, complete, routes, errors } = (await engine.explaining()).why(written);
     const placed = errors.map(({ message, location }) => ({ message, location: engine.locate(location) }));
-    return { success: true, capability, complete, routes, errors: placed };
+    return withWarning({ success: true, capability, complete, routes, errors: placed }, engine);
   } catch (error) {
     if (!(error instanceof UsageProblem)) throw error;
     return failure(findCapability(written) ? "invalid_path" : "unknown_capability", error.message);

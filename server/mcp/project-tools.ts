@@ -18,7 +18,7 @@ import type { Severity } from "../protocol/diagnostics";
 import type { RunReport } from "../protocol/run-report";
 import { placeText } from "../protocol/run-text";
 import { noTestsMessage } from "../protocol/test-report";
-import { type Answer, annotations, count, failure, json, optional, reply } from "./tool";
+import { type Answer, annotations, count, failure, json, optional, reply, withWarning } from "./tool";
 
 /** An answer goes into a model's context, so it holds less than the command line's. */
 const MAX_LISTED = 100;
@@ -185,7 +185,8 @@ async function inProject(
     return reply(failure("invalid_policy", `\`policy\` is the path of a .json file, or one of ${names}.`));
   }
   try {
-    return reply(await answer(openProject(host, [path ?? "."], { isConfined: true, policy: policy ?? undefined })));
+    const engine = openProject(host, [path ?? "."], { isConfined: true, policy: policy ?? undefined });
+    return reply(withWarning(await answer(engine), engine));
   } catch (error) {
     if (!(error instanceof UsageProblem)) throw error;
     return reply(failure("invalid_request", error.message));

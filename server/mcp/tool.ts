@@ -1,7 +1,9 @@
 // What all tools share: the types of their arguments, and the form of their answers.
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { jsonText } from "../engine/index";
+import { type Engine, jsonText } from "../engine/index";
+
+const MAX_HIDDEN_NAMED = 10;
 
 /** Runs are demo runs, so no tool changes or reaches anything. */
 export const annotations = { readOnlyHint: true, openWorldHint: false };
@@ -14,6 +16,17 @@ export interface Answer {
 
 export function failure(kind: string, message: string, details: object = {}): Answer {
   return { success: false, error_kind: kind, message, ...details };
+}
+
+/** The server reads nothing outside its folder, so it has to say when the command line would. */
+export function withWarning(answer: Answer, engine: Engine): Answer {
+  const hidden = engine.hidden();
+  if (hidden.length === 0) return answer;
+  const names = hidden.slice(0, MAX_HIDDEN_NAMED).map((name) => `\`${name}\``);
+  const warning =
+    `The \`boruna\` command may answer otherwise, as the server does not read what lies outside its folder: ${names.join(", ")}. ` +
+    "Ask your user to start the server in a folder that holds the whole project.";
+  return { warning, ...answer };
 }
 
 export function reply(answer: Answer): CallToolResult {

@@ -196,3 +196,26 @@ test("nothing outside the folder is read, however a path gets there", async () =
   }
   expect(JSON.stringify(answers)).not.toContain("outer_");
 });
+
+test("an answer says what the command line would read outside the folder", async () => {
+  const MAIN = "fn main() -> Int { 1 }";
+  const { path } = folderWith({
+    "repository/.git/HEAD": "",
+    "repository/policy.json": { default_allow: false },
+    "repository/below/a.ax": MAIN,
+    "repository/own/policy.json": { default_allow: true },
+    "repository/own/a.ax": MAIN,
+    "settings/boruna.json": { policy: "deny-all" },
+    "settings/below/a.ax": MAIN,
+  });
+  const below = await agentIn(join(path, "repository/below"));
+  for (const tool of ["project_check", "file_run", "capability_why"])
+    expect((await below.call(tool, { path: "a.ax", capability: "random" })).warning).toContain("`../policy.json`.");
+  const underSettings = await agentIn(join(path, "settings/below"));
+  expect((await underSettings.call("test")).warning).toContain("`../boruna.json`.");
+
+  const own = await agentIn(join(path, "repository/own"));
+  expect(await own.call("project_check")).not.toHaveProperty("warning");
+  symlinkSync(join(path, "settings/below"), join(path, "repository/own/steps"));
+  expect((await own.call("project_check")).warning).toContain("`steps`.");
+});
