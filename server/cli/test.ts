@@ -23,6 +23,10 @@ interface TestFlags {
 }
 
 export async function test(written: string[], flags: TestFlags): Promise<void> {
+  // In `--lcov price.ax` the flag has taken what was meant as the path to test.
+  if (/\.(ax|json)$/i.test(flags.lcov ?? "")) {
+    throw new UsageProblem(`\`--lcov\` would overwrite \`${flags.lcov}\`. Give it a name such as \`lcov.info\`.`);
+  }
   const host = nodeHost();
   const open = (watched = {}): Engine => openProject({ ...host, ...watched }, written.length > 0 ? written : ["."]);
   let tests: Tests | undefined;
@@ -80,12 +84,14 @@ function describeFailure(engine: Engine, run: TestRun, result: TestResult, color
   const { name, file, message, location, stack, output } = result;
   const [fact = "", ...details] = (message ?? "").split("\n");
   const place = run.locationOf(location);
-  const callers = stack
-    .slice(1, MAX_FRAMES_SHOWN)
-    .map((frame) => [placeText(frame.location), `called from \`${frame.function}\``]);
-  const isPlaced = [location, ...stack.slice(0, MAX_FRAMES_SHOWN).map((frame) => frame.location)].some(
-    (each) => each.file === file,
-  );
+  // A recursion has the same frame many times over, and a host function's frame lies at its call.
+  const frames = stack
+    .filter(
+      (frame, index) => index > 0 && placeText(frame.location) !== placeText(stack[index - 1]?.location ?? location),
+    )
+    .slice(0, MAX_FRAMES_SHOWN);
+  const callers = frames.map((frame) => [placeText(frame.location), `called from \`${frame.function}\``]);
+  const isPlaced = [location, ...frames.map((frame) => frame.location)].some((each) => each.file === file);
   const related = isPlaced ? callers : [...callers, [file, "the test"]];
   const shown = output.length > MAX_OUTPUT_SHOWN ? ["…", ...output.slice(-MAX_OUTPUT_SHOWN)] : output;
   return [

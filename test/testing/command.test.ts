@@ -72,6 +72,22 @@ test("finding no test, or a wrong seed, is wrong usage", () => {
   });
 });
 
+test("--lcov does not overwrite a source that was meant as the path", () => {
+  const folder = folderWith(FILES);
+  expect(folder.boruna("test --lcov price.ax")).toMatchObject({ status: 2 });
+  expect(folder.read("price.ax")).toBe(PRICE);
+});
+
+test("a recursion does not crowd the test out of the stack", () => {
+  const folder = folderWith({
+    "a_test.ax": "fn down(n: Int) -> Int {\n  down(n - 1 + 0 / n)\n}\nfn test_it() { let _ = down(12) }",
+  });
+  expect(folder.boruna("test").stdout.match(/called from .*/g)).toEqual([
+    "called from `down`",
+    "called from `test_it`",
+  ]);
+});
+
 test("--watch runs again after an edit and for a new file, and not for its own lcov file", async () => {
   const folder = folderWith({ "price.ax": PRICE, "price_test.ax": "fn test_it() { assert_eq(discounted(100), 80) }" });
   const child = spawn(process.execPath, [BORUNA, "test", "--watch", "--lcov", "lcov.info"], {
