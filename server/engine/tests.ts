@@ -134,9 +134,11 @@ async function execute(
 ): Promise<Outcome> {
   if (!("basis" in run) || run.refusal) {
     if (expectsRefusal && "basis" in run && errors.length === 0) return { failure: undefined, output: [] };
-    const { message, location } = errors[0] ?? ("basis" in run ? run.refusal : run);
+    const reason = "basis" in run ? run.refusal : run;
+    const isFlawed = reason.kind === "TestFailed";
+    const { message, location } = isFlawed ? reason : (errors[0] ?? reason);
     const place = location ? locationJson(workspace.project, location, workspace.nameFile) : null;
-    return { failure: { lines: [NOT_RUN, message], location: place }, output: [] };
+    return { failure: { lines: isFlawed ? message.split("\n") : [NOT_RUN, message], location: place }, output: [] };
   }
   const hooks = {
     signal,

@@ -109,9 +109,14 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
   /** Other tools keep files such as `tsconfig.test.json` at the top of a project, where a workflow may lie too. */
   function isOurScenario(file: FileId): boolean {
     const workflow = workflowTestedBy(file);
-    if (!workflow || folderOf(workflow) !== folderOf(file)) return workflow !== undefined;
-    const keys = propertiesOf(models.scenario(file)?.json.tree).filter(({ key }) => key.value !== "$schema");
-    return keys.length === 0 || keys.some(({ key }) => isScenarioKey(key.value));
+    if (workflow && folderOf(workflow) !== folderOf(file)) return true;
+    const scenario = models.scenario(file);
+    const keys = propertiesOf(scenario?.json.tree)
+      .map(({ key }): string => key.value)
+      .filter((key) => key !== "$schema");
+    if (workflow) return keys.length === 0 || keys.some(isScenarioKey);
+    // A well-formed one in the wrong folder counts too, so that it gets an error and is not silently left out.
+    return scenario?.problems.length === 0 && keys.some((key) => key !== "policy");
   }
 
   const policiesOf = (workflows: readonly FileId[]): (FileId | undefined)[] =>

@@ -82,6 +82,11 @@ export function readScenario(json: JsonDocument): Scenario {
   };
 }
 
+/** Whether the scenario is about a run that the policy refuses before it starts. */
+export function isRefusalExpected({ error }: Expectations): boolean {
+  return error?.value === "CheckFailed";
+}
+
 /** Whether a key at the top of a file is one of a scenario's, misspelt and misplaced ones included. */
 export function isScenarioKey(key: string): boolean {
   const keys = [...SHAPE.fields.keys(), ...EXPECT_KEYS];

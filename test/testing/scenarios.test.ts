@@ -70,10 +70,7 @@ describe("a scenario", () => {
     ],
     [{ expect: { status: "failed" } }, `The test has no answer for \`net_fetch("${URL}")\`.`],
     [{ answers: { "net.fetch": [{ args: [URL], result: 1 }] }, expect: { status: "failed" } }, "does not fit"],
-    [
-      { ...WHOLE, triggers: { hook: { id: "x" } }, expect: { error: "CheckFailed" } },
-      "The payload for the trigger `hook`",
-    ],
+    [{ triggers: { hook: { id: "x" } }, expect: { error: "CheckFailed" } }, "The payload for the trigger `hook`"],
     [{ ...WHOLE, policy: "deny-all" }, "The test could not run."],
   ])("fails for %j", async (scenario, message) => {
     expect((await run(scenario)).tests[0].message).toContain(message);
@@ -90,6 +87,20 @@ describe("a scenario", () => {
     expect(await run({ expect: { error: "CheckFailed" } }, { "load.ax": "fn main() -> Int { true }" })).toMatchObject({
       failed: 1,
     });
+  });
+
+  it.each([{ answers: WHOLE.answers }, { expect: { steps: { load: 5 } } }, { expect: { calls: { "net.fetch": 1 } } }])(
+    "cannot pass on a refusal with %j, which no refused run meets",
+    async ({ answers, expect: more }) => {
+      const { tests } = await run({ policy: "deny-all", answers, expect: { error: "CheckFailed", ...more } });
+      expect(tests[0].message).toContain("makes no call and gives no result");
+    },
+  );
+
+  it.each(["test/it.test.json", "tests/more/it.test.json"])("fails in the wrong folder, as %s", async (name) => {
+    const others = { "web/tsconfig.test.json": { extends: "a" }, "web/a.test.json": { input: 1, expect: 2 } };
+    const { tests } = await reportOf({ ...PROJECT, ...others, [name]: WHOLE });
+    expect(tests).toMatchObject([{ file: name, message: expect.stringContaining("has no workflow to run") }]);
   });
 
   it("counts towards coverage", async () => {

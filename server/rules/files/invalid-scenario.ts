@@ -6,7 +6,7 @@ import type { JsonName } from "../../project/json/document";
 import { changeName } from "../../project/json/edits";
 import { folderOf, isInside, resolvePath } from "../../project/paths";
 import type { Project } from "../../project/project";
-import type { Scenario } from "../../project/scenario";
+import { isRefusalExpected, type Scenario } from "../../project/scenario";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import { isError } from "../../protocol/diagnostics";
 import type { Report, Rule } from "../rule";
@@ -26,7 +26,9 @@ export const invalidScenario: Rule = {
     if (!scenario) return;
     yield* contradictions(scenario);
     yield* checkScenarioPolicy(project, scenario);
-    const workflow = project.workflow(project.workflowTestedBy(file) as FileId);
+    const tested = project.workflowTestedBy(file);
+    if (!tested) yield misplaced(file);
+    const workflow = tested && project.workflow(tested);
     // In a broken workflow a step may only seem to be missing.
     if (!workflow || workflow.problems.some(isError)) return;
     for (const gate of [...scenario.approve, ...scenario.reject]) yield* checkStep(workflow, gate, "approval_gate");
@@ -52,7 +54,26 @@ function checkScenarioPolicy(project: Project, scenario: Scenario): Report[] {
   return [{ severity: "error", location: policy.location, fact, wayOut: "Keep the policy with the test." }];
 }
 
-function* contradictions({ approve, reject, expect: { status, error } }: Scenario): Generator<Report> {
+function misplaced(file: FileId): Report {
+  return {
+    severity: "error",
+    location: { file, start: 0, end: 1 },
+    fact: "This scenario has no workflow to run.",
+    wayOut: "Move it beside its `workflow.json`, or directly into the `tests/` there.",
+  };
+}
+
+function* contradictions({ answers, approve, reject, expect }: Scenario): Generator<Report> {
+  const { status, error, steps, calls } = expect;
+  const unmet = isRefusalExpected(expect) ? [...answers, ...steps, ...calls.filter(({ value }) => value > 0)] : [];
+  for (const { location } of unmet) {
+    yield {
+      severity: "error",
+      location,
+      fact: "A run that is refused with `CheckFailed` makes no call and gives no result.",
+      wayOut: "Remove this, or expect `CapabilityDenied` to run until the gateway refuses a call.",
+    };
+  }
   for (const { text, location } of reject) {
     if (!approve.some((gate) => gate.text === text)) continue;
     yield {

@@ -1,11 +1,12 @@
 // Finds the tests of a file, and plans each as a demo run that has a verdict.
 import type { FileSpan } from "../../../grammar/ast";
 import { type FileId, inFile, isTestFile, type Location, subjectOf } from "../../language/location";
+import type { CheckedFunction, Module } from "../../language/module";
 import type { DemoAnswer } from "../../project/demo";
 import { SCENARIO_ENDING } from "../../project/file-names";
 import { nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
-import type { Expectations, Scenario } from "../../project/scenario";
+import { type Expectations, isRefusalExpected, type Scenario } from "../../project/scenario";
 import { UsageProblem } from "../../project/usage-problem";
 import { isError } from "../../protocol/diagnostics";
 import type { TestListing } from "../../protocol/test-report";
@@ -17,6 +18,7 @@ import { planWorkflow } from "../planning/plan-workflow";
 import { type Planner, type PreparedRun, prepareRun, programOf } from "../planning/prepare-run";
 import type { Failure } from "../reporter";
 import type { Entry } from "../state";
+import { flawOf, isMeantAsTest } from "./flaws";
 
 export interface Test {
   readonly name: string;
@@ -61,7 +63,7 @@ export function testsIn(project: Project, file: FileId): Test[] {
   return (module?.functions ?? []).flatMap((checked): Test | [] => {
     const { item, signature } = checked;
     const { name, parameters } = signature;
-    if (!name.startsWith("test_") || module?.functionNamed(name) !== checked) return [];
+    if (module?.functionNamed(name) !== checked || !isMeantAsTest(module, checked)) return [];
     const offset = module.tree.offsetOf(item);
     return {
       name,
@@ -95,6 +97,9 @@ function planFunctions(planner: Planner, file: FileId, debug: boolean, planned: 
     errors: prepared.findings,
     plan(test) {
       if (prepared.refusal) return prepared;
+      const module = project.module(file) as Module;
+      const flaw = flawOf(module, module.functionNamed(test.name) as CheckedFunction);
+      if (flaw) return flaw;
       const program = programOf(project, file, debug, test.name);
       const plan: FilePlan = { ...prepared.plan, kind: "file", program, inputs: new Map(), arguments: undefined };
       return { ...prepared, plan: { ...plan, test: planned(test) } };
@@ -117,7 +122,7 @@ function planScenario(planner: Planner, file: FileId, debug: boolean, planned: P
   if (own[0] || !scenario)
     return { errors: own, plan: () => ({ kind: "CheckFailed", message: "The scenario cannot be read." }) };
   const expectsFailure = scenario.expect.status.value === "failed";
-  const expectsRefusal = scenario.expect.error?.value === "CheckFailed";
+  const expectsRefusal = isRefusalExpected(scenario.expect);
   let prepared: PreparedRun<RunPlan>;
   try {
     prepared = planWorkflow(planner, {

@@ -87,10 +87,14 @@ export async function checkProperty(
   );
 }
 
-/** Whether the run ended in the test's own `requires`. One that overflows on a value is not met by it either. */
+/**
+ * Whether the run ended in the test's own `requires`. A value that makes it overflow, or break the contract of a function
+ * that it calls, does not meet it either. Any other error in such a function is a failure.
+ */
 function isUnmet({ error }: Trial, { conditions }: PlannedTest): boolean {
   const place = error?.stack.at(-1)?.location;
   if (!place || error.kind === "Interrupted" || error.kind === "ExecutionLimitExceeded") return false;
+  if (error.stack.length > 1 && error.kind !== "ArithmeticOverflow" && error.kind !== "ContractViolation") return false;
   return conditions.some(({ start, end }) => start <= place.start && place.end <= end);
 }
 
