@@ -38,13 +38,14 @@ export function extensionPage(repository) {
   if (repository) return read("README.md");
   const pointer = "To read this with its pictures, run **Boruna: Open Manual** from the command palette.\n\n";
   const lastLinkTo = (page) => linksOf("README.md").findLastIndex(({ file }) => file === page);
-  // The README's last links are its table of pages, which so gives their order.
+  // The README's last links are its table of pages, and give their order here.
   const pages = PAGES.toSorted((a, b) => lastLinkTo(a) - lastLinkTo(b));
   return pages.map((page) => withAnchors(page).replace(PICTURE, page === "README.md" ? pointer : "")).join("\n");
 }
 
 function withAnchors(page) {
-  const idOf = (file, anchor) => [posix.basename(file, ".md"), anchor].filter(Boolean).join("--");
+  // VS Code gives each heading an id too, and the prefix keeps ours apart from those.
+  const idOf = (file, anchor) => ["manual", posix.basename(file, ".md"), anchor].filter(Boolean).join("--");
   return read(page)
     .replace(CODE_OR_HEADING, (text, level, title) =>
       level ? `${text} <a id="${idOf(page, level === "#" ? "" : anchorOf(title))}"></a>` : text,

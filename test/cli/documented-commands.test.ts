@@ -51,12 +51,12 @@ test("without a repository, every link of the extension's page leads to a place 
   const page = extensionPage(undefined);
   const places = [...page.matchAll(/<a id="(.*?)">/g)].map(([, id]) => `#${id}`);
   const links = page.match(/(?<=\]\()(?!https:)[^)\s]+(?=\))/g);
-  expect(links).toContain("#running--passing-values");
+  expect(links).toContain("#manual--running--passing-values");
   expect(links.filter((link) => !places.includes(link))).toEqual([]);
 });
 
 test("with a repository, the extension's page is the README, whose links vsce points there", () => {
-  expect(extensionPage("https://example.com/boruna-ax.git")).toContain("](docs/images/editor.png)");
+  expect(extensionPage("https://example.com/boruna-ax.git")).toContain("](docs/images/flow-hover.png)");
 });
 
 test("--help says where the manual is", () => {

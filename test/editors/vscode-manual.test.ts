@@ -15,7 +15,7 @@ test("the extension's page shows the README, whose links lead into the manual", 
   expect(await page.locator("img, a:not([href], [id])").count()).toBe(0);
 
   await page.getByRole("link", { name: "Tutorial", exact: true }).first().click();
-  await expect.poll(() => page.locator("#tutorial").evaluate(isInView)).toBe(true);
+  await expect.poll(() => page.locator("#manual--tutorial").evaluate(isInView)).toBe(true);
   await vscode.screenshot("extension-page-tutorial");
 });
 
