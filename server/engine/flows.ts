@@ -104,7 +104,10 @@ export function reportFlows(workspace: Workspace): FlowReport {
   const { project, nameFile } = workspace;
   const files = openedFiles(workspace);
   const found = flowSubjects(project, files).map((file) => ({ file, ...flowsOf(project, file) }));
-  const flows = found.flatMap((each) => each.flows);
+  // A reviewer looks for the data first, and there are far more flows that only steer.
+  const flows = ["data", "control"].flatMap((kind) =>
+    found.flatMap((each) => each.flows.filter((flow) => flow.kind === kind)),
+  );
   const notes = found.flatMap(({ file, extent }) =>
     extent === "all" ? [] : `\`${nameFile(file)}\` ${LEFT_OUT[extent]}`,
   );

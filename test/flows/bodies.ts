@@ -72,6 +72,10 @@ export class Bodies {
   }
 
   source() {
+    if (this.oneIn(8)) {
+      const pointer = this.pick(["/k", "/inner/a", "/tags/0"]);
+      return this.bind("String", `text_at(net_fetch("https://${this.fresh("h")}.test/"), "${pointer}")`);
+    }
     const type = this.pick(["String", "Row", "Row", "List<Row>", "Doc", "Doc", "Result<Row, String>"]);
     return this.bind(type, this.answer(type, 1), this.oneIn(2));
   }
@@ -86,7 +90,6 @@ export class Bodies {
       String: [
         () => `net_fetch(${url()})`,
         () => `llm_call(${text()}, ${model()})`,
-        () => `text_at(net_fetch(${url()}), "${this.pick(["/k", "/inner/a", "/tags/0"])}")`,
         () => `post("${this.fresh("h")}.test", ${text()})`,
         () => `fs_read(${this.path()})`,
         () => `fs_read(${this.path()})`,
