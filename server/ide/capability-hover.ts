@@ -1,9 +1,8 @@
 import { type CapabilityName, capability } from "../capabilities/capabilities";
 import { hasCapability, namesIn } from "../capabilities/capability-set";
 import { BUILTINS } from "../language/builtins";
-import { locateIn, type PlacedFunction } from "../language/call-graph";
 import { type FileId, touches } from "../language/location";
-import type { Module, Use } from "../language/module";
+import { locateIn, type Module, type PlacedFunction, type Use } from "../language/module";
 import { anyRunner, runnersReaching, usersInProject } from "../project/analysis/source-users";
 import { judgePolicy, RunVerdicts, type Verdict, worstOf } from "../project/analysis/verdict";
 import { judgeStep } from "../project/analysis/workflow-graph";

@@ -1,9 +1,8 @@
 import { type CapabilityName, findCapability } from "../capabilities/capabilities";
 import { namesIn } from "../capabilities/capability-set";
-import { isFunctionUse, locateIn, type PlacedFunction } from "../language/call-graph";
 import type { Location } from "../language/location";
 import { type FileId, touches } from "../language/location";
-import type { Use } from "../language/module";
+import { isFunctionUse, locateIn, type PlacedFunction, type Use } from "../language/module";
 import type { MeaningfulName } from "../project/json/document";
 import { locationOf } from "../project/json/nodes";
 import type { Project } from "../project/project";

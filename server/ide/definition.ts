@@ -1,7 +1,6 @@
 import type { FileSpan } from "../../grammar/ast";
-import { locateIn, locateName, mainOf, type PlacedFunction } from "../language/call-graph";
 import { type FileId, inFile, type Location } from "../language/location";
-import type { Referent } from "../language/module";
+import { locateIn, locateName, mainOf, type PlacedFunction, type Referent } from "../language/module";
 import { declaredTypesIn, type Type } from "../language/types";
 import { sourceOf } from "../project/analysis/needs";
 import type { Project } from "../project/project";

@@ -1,6 +1,6 @@
 import type { FileSpan } from "../../grammar/ast";
-import { locateName, mainOf } from "../language/call-graph";
 import { type FileId, isTestFile, type Location } from "../language/location";
+import { locateName, mainOf } from "../language/module";
 import { sourceOf } from "../project/analysis/needs";
 import { WORKFLOW_FILE } from "../project/file-names";
 import { childOf, nameOf } from "../project/paths";

@@ -1,7 +1,7 @@
 // The workflow graph and the routes to a capability, as the protocol has them but with the engine's locations.
 import { CAPABILITIES, type CapabilityName } from "../capabilities/capabilities";
-import { locateName, mainOf } from "../language/call-graph";
 import type { FileId, Location } from "../language/location";
+import { locateName, mainOf } from "../language/module";
 import { sourceOf } from "../project/analysis/needs";
 import { type Routes, whyWithin } from "../project/analysis/why";
 import { judgeWorkflow } from "../project/analysis/workflow-graph";

@@ -1,11 +1,9 @@
-import { importedModules } from "../language/call-graph";
 import { addTo } from "../language/lists";
 import type { FileId } from "../language/location";
-import type { Module } from "../language/module";
-import { perProject } from "../project/analysis/per-project";
+import { importedModules, type Module } from "../language/module";
 import { SOURCE_EXTENSION } from "../project/file-names";
 import { nameOf } from "../project/paths";
-import type { Project } from "../project/project";
+import { type Project, perProject } from "../project/project";
 
 /**
  * The modules that a search from this one should look into: those of the project that hold one of the words, and those

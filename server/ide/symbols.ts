@@ -1,8 +1,7 @@
 import type { Name, Span } from "../../grammar/ast";
 import { type FileId, inFile } from "../language/location";
 import { showSignature, showType } from "../language/show";
-import { perProject } from "../project/analysis/per-project";
-import type { Project } from "../project/project";
+import { type Project, perProject } from "../project/project";
 import type { Workflow } from "../project/workflows/workflow";
 import { bestMatches } from "./matching";
 import type { DeclaredSymbol, SymbolKind } from "./results";

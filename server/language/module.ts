@@ -5,6 +5,7 @@ import type {
   Expression,
   FunctionItem,
   ImportItem,
+  Item,
   Name,
   Pattern,
   RecordItem,
@@ -13,9 +14,10 @@ import type {
 } from "../../grammar/ast";
 import type { Explanation } from "../../grammar/explanation";
 import type { Test } from "../../grammar/filtered-list";
-import type { CapabilitySet } from "../capabilities/capability-set";
+import type { CapabilityName } from "../capabilities/capabilities";
+import { type CapabilitySet, hasCapability, NO_CAPABILITIES } from "../capabilities/capability-set";
 import type { Builtin } from "./builtins";
-import type { FileId } from "./location";
+import type { FileId, Location } from "./location";
 import type { Problem } from "./problems";
 import type { DeclaredType, EnumType, RecordType, Type, TypedSlot } from "./types";
 
@@ -152,4 +154,62 @@ export interface BuiltinUse extends UseBase {
 export interface KeywordUse extends UseBase {
   readonly kind: "keyword";
   readonly keyword: "emit" | "spawn" | "send";
+}
+
+/** A function with the module that gives its spans a place. */
+export interface PlacedFunction {
+  readonly module: Module;
+  readonly checked: CheckedFunction;
+}
+
+export function mainOf(module: Module | undefined): PlacedFunction | undefined {
+  const checked = module?.functionNamed("main");
+  return module && checked && { module, checked };
+}
+
+/** A test file counts as importing the file that it tests. */
+export function importedModules(module: Module): Module[] {
+  // Searches ask this of every module, and `flatMap` costs several times as much.
+  const all: Module[] = module.subject ? [module.subject] : [];
+  for (const { modules } of module.imports) if (modules) all.push(...modules);
+  return all;
+}
+
+export function isFunctionUse(use: Use): use is FunctionUse {
+  return use.kind !== "builtin" && use.kind !== "keyword";
+}
+
+/** The word at the use, as the source has it. */
+export function nameOfUse(use: Use): string {
+  if (isFunctionUse(use)) return use.callee.name;
+  return use.kind === "builtin" ? use.builtin.name : use.keyword;
+}
+
+/** Whether something in the function itself needs the capability. */
+export function usesCapability({ uses }: CheckedFunction, name: CapabilityName): boolean {
+  return uses.some(({ needs }) => hasCapability(needs, name));
+}
+
+/** What the function's own uses oblige it to declare. */
+export function directNeeds(checked: CheckedFunction): CapabilitySet {
+  let needs = NO_CAPABILITIES;
+  for (const use of checked.uses) needs |= use.needs;
+  return needs;
+}
+
+export function lacksDeclarations(checked: CheckedFunction): boolean {
+  return (directNeeds(checked) & ~checked.signature.declared) !== NO_CAPABILITIES;
+}
+
+export function locate(module: Module, item: Item, span: Span): Location {
+  const offset = module.tree.offsetOf(item);
+  return { file: module.file, start: offset + span.start, end: offset + span.end };
+}
+
+export function locateIn({ module, checked }: PlacedFunction, span: Span): Location {
+  return locate(module, checked.item, span);
+}
+
+export function locateName(placed: PlacedFunction): Location {
+  return locateIn(placed, placed.checked.item.name ?? placed.checked.item);
 }

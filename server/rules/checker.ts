@@ -1,8 +1,7 @@
 import type { FileId } from "../language/location";
-import { perProject } from "../project/analysis/per-project";
 import { type SourceUsers, usersInProject } from "../project/analysis/source-users";
 import { SOURCE_EXTENSION } from "../project/file-names";
-import type { Project } from "../project/project";
+import { type Project, perProject } from "../project/project";
 import type { RuleLevel } from "../project/settings";
 import type { Finding } from "./finding";
 import { RULES } from "./registry";

@@ -1,7 +1,7 @@
 import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
 import { BUILT_IN_POLICIES } from "../../capabilities/policy";
-import { locateName, mainOf } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
+import { locateName, mainOf } from "../../language/module";
 import { showSignature } from "../../language/show";
 import { needsOfMain, needsOfStep } from "../../project/analysis/needs";
 import type { JsonDocument, MeaningfulName } from "../../project/json/document";

@@ -1,6 +1,6 @@
 import { BUILT_IN_POLICIES } from "../../capabilities/policy";
-import type { PlacedFunction } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
+import type { PlacedFunction } from "../../language/module";
 import { trustedFunction } from "../../project/flows/flows";
 import type { JsonDocument, JsonName, MeaningfulName } from "../../project/json/document";
 import type { ResolvedDependency } from "../../project/packages/manifest";

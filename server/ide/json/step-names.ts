@@ -1,6 +1,6 @@
-import { locateIn, mainOf } from "../../language/call-graph";
 import type { PlacedLiteral } from "../../language/flow/known-values";
 import { type FileId, type Location, touches } from "../../language/location";
+import { locateIn, mainOf } from "../../language/module";
 import { inputNamesIn, programOfFile } from "../../project/analysis/programs";
 import type { JsonName } from "../../project/json/document";
 import type { Project } from "../../project/project";

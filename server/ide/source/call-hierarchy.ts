@@ -1,7 +1,6 @@
-import { isFunctionUse } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, FunctionUse, Signature } from "../../language/module";
+import { type CheckedFunction, type FunctionUse, isFunctionUse, type Signature } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { DeclaredSymbol, HierarchyCall } from "../results";
 import { modulesMentioning, searchedPathOf } from "../search";

@@ -1,8 +1,7 @@
 // Every place that names a declared thing, in its own program and in the other steps of a workflow.
-import { isFunctionUse } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module, Referent, Signature } from "../../language/module";
+import { type CheckedFunction, isFunctionUse, type Module, type Referent, type Signature } from "../../language/module";
 import { type DeclaredType, isDeclared, membersOf, partsOf, type Type } from "../../language/types";
 import { offeredTypeOf, parametersOf, resultTypeOf } from "../../project/analysis/step-parameters";
 import type { Project } from "../../project/project";

@@ -3,10 +3,9 @@ import { parse } from "../../../grammar/parse";
 import { tokenize } from "../../../grammar/tokens";
 import { walk } from "../../../grammar/walk";
 import { findBuiltin } from "../../language/builtins";
-import { importedModules } from "../../language/call-graph";
 import { checkModule } from "../../language/check-module";
 import { isTestFile, overlaps, touches } from "../../language/location";
-import type { Local, Module, Referent } from "../../language/module";
+import { importedModules, type Local, type Module, type Referent } from "../../language/module";
 import {
   BUILTIN_RECORDS,
   type DeclaredType,

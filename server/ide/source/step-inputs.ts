@@ -1,10 +1,9 @@
 import { type FileSpan, withoutParentheses } from "../../../grammar/ast";
 import { walk } from "../../../grammar/walk";
 import { hasCapability } from "../../capabilities/capability-set";
-import type { PlacedFunction } from "../../language/call-graph";
 import type { PlacedLiteral } from "../../language/flow/known-values";
 import { type FileId, inFile, touches } from "../../language/location";
-import type { CheckedFunction, Module } from "../../language/module";
+import type { CheckedFunction, Module, PlacedFunction } from "../../language/module";
 import { showType } from "../../language/show";
 import { parametersOf, resultTypeOf } from "../../project/analysis/step-parameters";
 import type { Project, StepUse } from "../../project/project";

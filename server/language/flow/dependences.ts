@@ -1,7 +1,6 @@
 import type { Span } from "../../../grammar/ast";
 import type { CapabilityName } from "../../capabilities/capabilities";
-import type { PlacedFunction } from "../call-graph";
-import type { Signature } from "../module";
+import type { PlacedFunction, Signature } from "../module";
 import { UNKNOWN } from "../types";
 import { Actors } from "./actors";
 import { AS_HOST, type Field, fieldsAt, fitOf, jsonPathOf, keysOfPointer, pathsEncodedAt, SHAPE } from "./fields";

@@ -1,7 +1,6 @@
 import type { StringLiteral } from "../../../grammar/ast";
 import type { KnownText } from "../../capabilities/target";
-import type { PlacedFunction } from "../call-graph";
-import type { Signature } from "../module";
+import type { PlacedFunction, Signature } from "../module";
 import type { Instance } from "./program";
 import { type Question, Solver } from "./solver";
 import { valueGraphOf } from "./value-graph";

@@ -1,7 +1,7 @@
 // Who takes the answers of a `demo.json`, and with that the types that those answers have.
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { namesIn } from "../../capabilities/capability-set";
-import { reachableFrom } from "../../language/call-graph";
+import { reachableFrom } from "../../language/flow/call-graph";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
 import { STRING, type Type } from "../../language/types";

@@ -10,8 +10,8 @@ import {
   policyToJson,
   ruleFor,
 } from "../../capabilities/policy";
-import { isFunctionUse } from "../../language/call-graph";
 import { holdsFunction } from "../../language/data-types";
+import { isFunctionUse } from "../../language/module";
 import { inBackticks } from "../../protocol/text";
 import { relativePath } from "../paths";
 import type { Project } from "../project";

@@ -1,10 +1,16 @@
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
-import { callersIn, isFunctionUse, lacksDeclarations } from "../../language/call-graph";
+import { callersIn } from "../../language/flow/call-graph";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module, Signature, Use } from "../../language/module";
-import type { Project } from "../project";
+import {
+  type CheckedFunction,
+  isFunctionUse,
+  lacksDeclarations,
+  type Module,
+  type Signature,
+  type Use,
+} from "../../language/module";
+import { type Project, perProject } from "../project";
 import type { Step } from "../workflows/workflow";
-import { perProject } from "./per-project";
 
 /** What the function declares or reaches. The two differ only where an annotation is missing. */
 export function needsOfFunction(project: Project, signature: Signature): CapabilitySet {

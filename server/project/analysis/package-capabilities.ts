@@ -2,9 +2,8 @@ import type { CapabilityName } from "../../capabilities/capabilities";
 import { type CapabilitySet, NO_CAPABILITIES, namesIn, setOf } from "../../capabilities/capability-set";
 import type { FileId } from "../../language/location";
 import type { Manifest } from "../packages/manifest";
-import type { Project } from "../project";
+import { type Project, perProject } from "../project";
 import { needsOfFile } from "./needs";
-import { perProject } from "./per-project";
 
 export interface PackageCapabilities {
   /** What its source needs. */

@@ -1,11 +1,10 @@
-import { mainOf, outermostIn } from "../../language/call-graph";
+import { outermostIn } from "../../language/flow/call-graph";
 import { type PlacedLiteral, wholeLiteral } from "../../language/flow/known-values";
 import { Program } from "../../language/flow/program";
 import { isScalar } from "../../language/flow/values";
 import type { FileId } from "../../language/location";
-import type { Module } from "../../language/module";
-import type { Project } from "../project";
-import { perProject } from "./per-project";
+import { type Module, mainOf } from "../../language/module";
+import { type Project, perProject } from "../project";
 
 /** What a run of the file's `main` can do. It is empty without a `main`. */
 export const programOfMain: (project: Project, file: FileId) => Program = perProject((project, file) => {

@@ -2,13 +2,12 @@ import type { CapabilityName } from "../../capabilities/capabilities";
 import { hostOf } from "../../capabilities/net-policy";
 import { changesIn, mayChangeData, onlyReads } from "../../capabilities/sql";
 import { isHostKnown, type KnownText, pathParts, type TargetPart, UNKNOWN_TEXT } from "../../capabilities/target";
-import { locateIn } from "../../language/call-graph";
 import { knownText } from "../../language/flow/known-values";
 import type { GatewayCall, Program } from "../../language/flow/program";
 import { compareUtf8 } from "../../language/lists";
 import type { FileId, Location } from "../../language/location";
-import type { Project } from "../project";
-import { perProject } from "./per-project";
+import { locateIn } from "../../language/module";
+import { type Project, perProject } from "../project";
 import { programOfMain } from "./programs";
 
 /** One thing that a call can touch, and how. */

@@ -1,12 +1,10 @@
-import { importedModules } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import { type FileId, isTestFile } from "../../language/location";
-import type { Module } from "../../language/module";
+import { importedModules, type Module } from "../../language/module";
 import { keepList } from "../memo";
 import { moduleFile } from "../packages/manifest";
 import { folderOf } from "../paths";
-import type { Project, StepUse } from "../project";
-import { perProject } from "./per-project";
+import { type Project, perProject, type StepUse } from "../project";
 
 /** Who runs a source file. To know that for a whole project takes a search, so a command may settle for its own files. */
 export interface SourceUsers {

@@ -5,10 +5,9 @@ import { findMisfit, type Misfit } from "../../language/data-types";
 import type { FileId } from "../../language/location";
 import type { Signature } from "../../language/module";
 import { mapOf, STRING, type Type, type TypedSlot, UNKNOWN } from "../../language/types";
-import type { Project } from "../project";
+import { type Project, perProject } from "../project";
 import type { Step, Workflow } from "../workflows/workflow";
 import { needsOfMain, sourceOf } from "./needs";
-import { perProject } from "./per-project";
 import { inputNamesIn, programOfMain } from "./programs";
 
 export interface StepParameter extends TypedSlot {

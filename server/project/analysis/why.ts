@@ -1,16 +1,9 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { hasCapability, setOf } from "../../capabilities/capability-set";
-import {
-  isFunctionUse,
-  locateIn,
-  locateName,
-  mainOf,
-  nameOfUse,
-  outermostIn,
-  type PlacedFunction,
-} from "../../language/call-graph";
+import { outermostIn } from "../../language/flow/call-graph";
+import { type CallRoute, firstRouteFrom, type PlacedUse, routesFrom } from "../../language/flow/routes";
 import { type FileId, isTestFile, type Location } from "../../language/location";
-import { type CallRoute, firstRouteFrom, type PlacedUse, routesFrom } from "../../language/routes";
+import { isFunctionUse, locateIn, locateName, mainOf, nameOfUse, type PlacedFunction } from "../../language/module";
 import { inBackticks } from "../../protocol/text";
 import type { Manifest } from "../packages/manifest";
 import type { Project } from "../project";

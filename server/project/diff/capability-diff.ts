@@ -1,7 +1,7 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { type CapabilitySet, hasCapability, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
-import { mainOf } from "../../language/call-graph";
 import type { FileId } from "../../language/location";
+import { mainOf } from "../../language/module";
 import { describeTouch, type Touch } from "../analysis/reach";
 import { type Routes, whyMain, whyPackage, whyStep } from "../analysis/why";
 import { flowSubjects } from "../flows/flows";

@@ -1,13 +1,13 @@
 // Hashes that tell whether code is the same at two revisions.
 import { sha256 } from "@noble/hashes/sha2";
 import { bytesToHex } from "@noble/hashes/utils";
-import { importedModules, type PlacedFunction, reachableFrom } from "../../language/call-graph";
+import { reachableFrom } from "../../language/flow/call-graph";
 import type { FileId } from "../../language/location";
+import { importedModules, type PlacedFunction } from "../../language/module";
 import { declaredTypesIn } from "../../language/types";
-import { perProject } from "../analysis/per-project";
 import { runnersOf } from "../analysis/source-users";
 import { relativePath } from "../paths";
-import type { Project } from "../project";
+import { type Project, perProject } from "../project";
 
 /** Long enough that nobody can write a harmless change and a harmful one with the same digest. */
 const DIGEST_LENGTH = 32;

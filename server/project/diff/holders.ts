@@ -1,8 +1,8 @@
 // What a diff compares, and which thing at the older revision each one is.
 import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
-import { mainOf } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
+import { mainOf } from "../../language/module";
 import { needsOfMain, needsOfStep, sourceOf } from "../analysis/needs";
 import { capabilitiesOfPackage } from "../analysis/package-capabilities";
 import { usersAmong } from "../analysis/source-users";

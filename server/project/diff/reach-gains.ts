@@ -2,17 +2,16 @@
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
 import { tokensOf } from "../../capabilities/sql";
 import type { KnownText } from "../../capabilities/target";
-import { locateIn } from "../../language/call-graph";
 import { statementsOf } from "../../language/flow/sources";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
+import { locateIn } from "../../language/module";
 import { sourceOf } from "../analysis/needs";
-import { perProject } from "../analysis/per-project";
 import { programOfMain } from "../analysis/programs";
 import { describeTouch, NO_CHANGE, reachOf, showTarget, type Touch } from "../analysis/reach";
 import type { Flow, Source } from "../flows/flow";
 import { deniedFlows, flowsOf } from "../flows/flows";
-import type { Project } from "../project";
+import { type Project, perProject } from "../project";
 import type { Step } from "../workflows/workflow";
 import type { Holder, Pairing } from "./holders";
 

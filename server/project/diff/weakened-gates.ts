@@ -1,7 +1,7 @@
 // What gates and triggers hold back, and how easily they open. One gate gives one entry, however many steps it concerns.
-import { mainOf } from "../../language/call-graph";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
+import { mainOf } from "../../language/module";
 import { inBackticks } from "../../protocol/text";
 import { inputNamesIn, programOfMain } from "../analysis/programs";
 import { parametersOf } from "../analysis/step-parameters";

@@ -7,15 +7,14 @@ import {
   SINK_NAMES,
   splitEnd,
 } from "../../capabilities/flow-rules";
-import { mainOf, type PlacedFunction } from "../../language/call-graph";
 import { Strength } from "../../language/flow/values";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
-import { perProject } from "../analysis/per-project";
+import { mainOf, type PlacedFunction } from "../../language/module";
 import { runnersOf, usersAmong } from "../analysis/source-users";
 import { keepList, keepObject } from "../memo";
 import { resolvePath } from "../paths";
-import type { Project } from "../project";
+import { type Project, perProject } from "../project";
 import type { Step } from "../workflows/workflow";
 import { type Flow, type Source, showEnd } from "./flow";
 import { FlowGraph, type FlowQuery, sinksOf } from "./flow-graph";

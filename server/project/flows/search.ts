@@ -1,6 +1,6 @@
-import { locateIn } from "../../language/call-graph";
 import type { Stop } from "../../language/flow/dependences";
 import { Strength } from "../../language/flow/values";
+import { locateIn } from "../../language/module";
 import { inBackticks } from "../../protocol/text";
 import { gap, type Hop, type Route } from "../analysis/why";
 import { describeSource, type Flow, type Sink, type Source } from "./flow";

@@ -5,11 +5,11 @@ import type { GatewayCall, Program } from "../../language/flow/program";
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { needsOfMain } from "../analysis/needs";
-import { perProject } from "../analysis/per-project";
 import { programOfMain } from "../analysis/programs";
 import { type Touch, touchesOf } from "../analysis/reach";
 import { runnersOf } from "../analysis/source-users";
 import { keepList } from "../memo";
+import { perProject } from "../project";
 
 // What is written to the database or a file, a read may bring back. A write and a read may meet if they share a cell.
 // Cells keep that near-linear: comparing each write with each read would not be.

@@ -1,7 +1,6 @@
 import { type CapabilityName, capability, findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, hasCapability, namesIn } from "../../capabilities/capability-set";
-import { locate } from "../../language/call-graph";
-import type { CheckedFunction, Module } from "../../language/module";
+import { type CheckedFunction, locate, type Module } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
 

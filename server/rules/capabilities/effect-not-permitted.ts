@@ -1,11 +1,11 @@
 import type { Span } from "../../../grammar/ast";
 import { didYouMean } from "../../../grammar/explanation";
 import { CAPABILITIES } from "../../capabilities/capabilities";
-import { locateIn, type PlacedFunction, type ReachedFunction, reachableFrom } from "../../language/call-graph";
+import { type ReachedFunction, reachableFrom } from "../../language/flow/call-graph";
 import { valueGraphOf } from "../../language/flow/value-graph";
 import { sole } from "../../language/flow/values";
 import type { Location } from "../../language/location";
-import type { CheckedFunction, Module } from "../../language/module";
+import { type CheckedFunction, locateIn, type Module, type PlacedFunction } from "../../language/module";
 import { closestName } from "../../language/suggest";
 import { sameType, type Type } from "../../language/types";
 import type { Project } from "../../project/project";

@@ -1,7 +1,6 @@
 import { hasCapability } from "../../capabilities/capability-set";
-import { isFunctionUse, locateIn } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
-import type { Use } from "../../language/module";
+import { isFunctionUse, locateIn, type Use } from "../../language/module";
 import { programOfMain } from "../../project/analysis/programs";
 import { locateKey } from "../../project/analysis/verdict";
 import { describeFlow, type Flow } from "../../project/flows/flow";

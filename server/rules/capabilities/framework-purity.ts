@@ -1,6 +1,5 @@
 import { ALL_CAPABILITIES } from "../../capabilities/capability-set";
-import { locate, locateName } from "../../language/call-graph";
-import type { Module } from "../../language/module";
+import { locate, locateName, type Module } from "../../language/module";
 import type { Report, Rule } from "../rule";
 import { undeclare } from "./annotation-edits";
 

@@ -1,7 +1,7 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { type CapabilitySet, namesIn } from "../../capabilities/capability-set";
-import { mainOf } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
+import { mainOf } from "../../language/module";
 import { capabilitiesOfPackage, chainTo, showChain } from "../../project/analysis/package-capabilities";
 import { abridged, outermostOfPackage, parametersNeeding, type Route, routeFromAny } from "../../project/analysis/why";
 import type { Manifest } from "../../project/packages/manifest";

@@ -1,8 +1,7 @@
 // Edits that give a step's `main` a parameter for an earlier step's result, with the types that it needs.
 import type { FunctionItem } from "../../../grammar/ast";
-import { locate } from "../../language/call-graph";
 import { findMisfit } from "../../language/data-types";
-import type { Module } from "../../language/module";
+import { locate, type Module } from "../../language/module";
 import { showType } from "../../language/show";
 import { type DeclaredType, declaredTypesIn, membersOf, type Type } from "../../language/types";
 import { offeredTypeOf } from "../../project/analysis/step-parameters";

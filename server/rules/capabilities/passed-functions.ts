@@ -1,11 +1,10 @@
 import type { Span } from "../../../grammar/ast";
 import { type CapabilitySet, NO_CAPABILITIES } from "../../capabilities/capability-set";
-import { locateIn, type PlacedFunction } from "../../language/call-graph";
 import { holdsFunction } from "../../language/data-types";
 import type { Instance, Program } from "../../language/flow/program";
 import { type Value, WHOLE } from "../../language/flow/values";
 import type { Location } from "../../language/location";
-import type { CheckedFunction } from "../../language/module";
+import { type CheckedFunction, locateIn, type PlacedFunction } from "../../language/module";
 import { sameType } from "../../language/types";
 
 /** A function that needs capabilities, at an argument that hands it to code that does not declare them. */

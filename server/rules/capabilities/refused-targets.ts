@@ -1,9 +1,9 @@
 import { ALL_CAPABILITIES, namesIn, setOf } from "../../capabilities/capability-set";
 import { hostOf, methodNamed } from "../../capabilities/net-policy";
 import { ruleFor } from "../../capabilities/policy";
-import { locateIn } from "../../language/call-graph";
 import type { GatewayCall } from "../../language/flow/program";
 import type { Location } from "../../language/location";
+import { locateIn } from "../../language/module";
 import { programOfMain } from "../../project/analysis/programs";
 import { folderOfPath, showTarget } from "../../project/analysis/reach";
 import {

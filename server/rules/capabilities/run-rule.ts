@@ -1,11 +1,10 @@
 import { addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { Module } from "../../language/module";
-import { perProject } from "../../project/analysis/per-project";
 import { mayFeedGateway } from "../../project/analysis/programs";
 import { type Runner, runnersOf, runnersReaching } from "../../project/analysis/source-users";
 import type { PolicyInForce } from "../../project/policies/policy-file";
-import type { Project } from "../../project/project";
+import { type Project, perProject } from "../../project/project";
 import type { Report, Rule } from "../rule";
 
 /** A check that only the whole of a step or a program can answer, under a policy. Its reports may lie in any file that runs. */

@@ -1,21 +1,22 @@
 import { type CapabilitySet, NO_CAPABILITIES, namesIn } from "../../capabilities/capability-set";
+import { addTo } from "../../language/lists";
+import type { FileId } from "../../language/location";
 import {
+  type CheckedFunction,
   directNeeds,
   lacksDeclarations,
   locateIn,
   locateName,
+  type Module,
   nameOfUse,
   type PlacedFunction,
-} from "../../language/call-graph";
-import { addTo } from "../../language/lists";
-import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module, Use } from "../../language/module";
+  type Use,
+} from "../../language/module";
 import { spreadToCallers } from "../../project/analysis/needs";
-import { perProject } from "../../project/analysis/per-project";
 import { programOfFile } from "../../project/analysis/programs";
 import { anyRunner, runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { routeFromUse } from "../../project/analysis/why";
-import type { Project } from "../../project/project";
+import { type Project, perProject } from "../../project/project";
 import { quotedList } from "../../project/wording";
 import type { Finding, Fix } from "../finding";
 import type { Report, Rule } from "../rule";

@@ -1,9 +1,8 @@
 import { walk } from "../../../grammar/walk";
 import { type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import { ANSWERING_BUILTINS } from "../../language/builtins";
-import { locate } from "../../language/call-graph";
 import { type FileId, isTestFile, type Location } from "../../language/location";
-import type { CheckedFunction, Module } from "../../language/module";
+import { type CheckedFunction, locate, type Module } from "../../language/module";
 import type { Project } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";

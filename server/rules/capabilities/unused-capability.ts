@@ -1,9 +1,9 @@
 import { findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, hasCapability, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
-import { isFunctionUse, locate, ownCallee } from "../../language/call-graph";
 import { holdsFunction } from "../../language/data-types";
+import { ownCallee } from "../../language/flow/call-graph";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module, Use } from "../../language/module";
+import { type CheckedFunction, isFunctionUse, locate, type Module, type Use } from "../../language/module";
 import { callersInFile, needsOfMain, needsOfUse, sourceOf } from "../../project/analysis/needs";
 import { importedRequirements } from "../../project/analysis/package-capabilities";
 import { programOfMain } from "../../project/analysis/programs";

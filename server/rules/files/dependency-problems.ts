@@ -1,8 +1,7 @@
 import type { FileId } from "../../language/location";
-import { perProject } from "../../project/analysis/per-project";
 import { shortestPath } from "../../project/graph";
 import { type Manifest, packageKey, type ResolvedDependency } from "../../project/packages/manifest";
-import type { Project } from "../../project/project";
+import { type Project, perProject } from "../../project/project";
 
 /** A manifest's entry for one of its dependencies. */
 export interface Requirement {

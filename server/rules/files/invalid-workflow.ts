@@ -1,7 +1,6 @@
 import { type FileId, isTestFile } from "../../language/location";
-import { perProject } from "../../project/analysis/per-project";
 import { isInside } from "../../project/paths";
-import type { Project } from "../../project/project";
+import { type Project, perProject } from "../../project/project";
 import type { PathName, Workflow } from "../../project/workflows/workflow";
 import { isError } from "../../protocol/diagnostics";
 import type { Fix } from "../finding";

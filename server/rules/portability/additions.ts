@@ -1,6 +1,5 @@
 import type { Item, Name } from "../../../grammar/ast";
-import { locate } from "../../language/call-graph";
-import type { Module } from "../../language/module";
+import { locate, type Module } from "../../language/module";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 

@@ -1,7 +1,7 @@
 import { type Call, type ImportItem, withoutParentheses } from "../../../grammar/ast";
-import { findFunction, type PlacedFunction } from "../../language/call-graph";
+import { findFunction } from "../../language/flow/call-graph";
 import { type Question, Solver } from "../../language/flow/solver";
-import type { CheckedFunction, Module, Signature } from "../../language/module";
+import type { CheckedFunction, Module, PlacedFunction, Signature } from "../../language/module";
 
 /** A file as the reference compiles it: the text of its direct imports, less their `main`, pasted before its own. */
 export interface FlatProgram {

@@ -1,8 +1,7 @@
 import type { ImportItem } from "../../../grammar/ast";
 import type { Explanation } from "../../../grammar/explanation";
 import { blankLineStart } from "../../../grammar/lines";
-import { locate, locateName, type PlacedFunction } from "../../language/call-graph";
-import type { Module } from "../../language/module";
+import { locate, locateName, type Module, type PlacedFunction } from "../../language/module";
 import type { Project } from "../../project/project";
 import { differs, type Found, rejects } from "./difference";
 import { type FlatProgram, pastedFunctions } from "./flat-program";

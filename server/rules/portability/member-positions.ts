@@ -1,9 +1,9 @@
 import type { Name } from "../../../grammar/ast";
 import { joinSentences } from "../../../grammar/explanation";
 import { type Node, walk } from "../../../grammar/walk";
-import { locate, reachableFrom } from "../../language/call-graph";
+import { reachableFrom } from "../../language/flow/call-graph";
 import { sameElements } from "../../language/lists";
-import type { CheckedFunction, CheckedType, Module } from "../../language/module";
+import { type CheckedFunction, type CheckedType, locate, type Module } from "../../language/module";
 import type { DeclaredType } from "../../language/types";
 import type { Related } from "../finding";
 import { type Difference, differs, type Found } from "./difference";

@@ -1,9 +1,7 @@
 import type { Span } from "../../../grammar/ast";
-import { locate } from "../../language/call-graph";
 import { type FileId, isTestFile, type Location } from "../../language/location";
-import type { CheckedFunction, CheckedType, Module } from "../../language/module";
-import { perProject } from "../../project/analysis/per-project";
-import type { Project } from "../../project/project";
+import { type CheckedFunction, type CheckedType, locate, type Module } from "../../language/module";
+import { type Project, perProject } from "../../project/project";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { reportAdditions } from "./additions";

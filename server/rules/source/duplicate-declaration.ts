@@ -1,7 +1,6 @@
 import type { Item, Name } from "../../../grammar/ast";
-import { locate } from "../../language/call-graph";
 import { RESERVED_TYPE_NAMES } from "../../language/declarations/item-context";
-import type { CheckedType, Module } from "../../language/module";
+import { type CheckedType, locate, type Module } from "../../language/module";
 import type { Report, Rule } from "../rule";
 import { listed, reportProblems, type Wordings } from "./site";
 

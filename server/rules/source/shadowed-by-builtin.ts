@@ -1,6 +1,5 @@
 import { type Builtin, builtinThatBeats } from "../../language/builtins";
-import { locate } from "../../language/call-graph";
-import type { CheckedFunction } from "../../language/module";
+import { type CheckedFunction, locate } from "../../language/module";
 import { showSignature } from "../../language/show";
 import type { Report, Rule } from "../rule";
 

@@ -1,9 +1,8 @@
 import type { Item, Span } from "../../../grammar/ast";
 import { didYouMean } from "../../../grammar/explanation";
 import { findBuiltin, spellingOf } from "../../language/builtins";
-import { locate } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
-import type { CheckedFunction, Module, Signature } from "../../language/module";
+import { type CheckedFunction, locate, type Module, type Signature } from "../../language/module";
 import type { Problem } from "../../language/problems";
 import { showType } from "../../language/show";
 import { closestName } from "../../language/suggest";

@@ -1,9 +1,8 @@
 import type { SyntaxProblem } from "../../../grammar/ast";
 import { explanationOf } from "../../../grammar/explanation";
 import { isBroken } from "../../../grammar/parse";
-import { locate } from "../../language/call-graph";
 import type { Location } from "../../language/location";
-import type { Module } from "../../language/module";
+import { locate, type Module } from "../../language/module";
 import { jsonLimits, reportNoText } from "../files/file-problems";
 import type { Fix } from "../finding";
 import type { Report, Rule } from "../rule";

@@ -1,5 +1,5 @@
 import { didYouMean } from "../../../grammar/explanation";
-import { locate } from "../../language/call-graph";
+import { locate } from "../../language/module";
 import { changeTo } from "../finding";
 import type { Rule } from "../rule";
 

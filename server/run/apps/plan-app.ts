@@ -1,8 +1,7 @@
 // Holds a framework app against the protocol, and compiles it.
 import { CAPABILITIES, type Capability, capability } from "../../capabilities/capabilities";
-import { locateName } from "../../language/call-graph";
 import type { FileId, Location } from "../../language/location";
-import type { CheckedFunction, Module } from "../../language/module";
+import { type CheckedFunction, locateName, type Module } from "../../language/module";
 import { showType } from "../../language/show";
 import { type RecordType, sameType, type Type, UNIT } from "../../language/types";
 import { nameOf } from "../../project/paths";

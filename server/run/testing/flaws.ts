@@ -1,7 +1,6 @@
 // Mistakes that would let a test pass whatever the code does. Such a test fails without being run.
 import { type Expression, type Statement, withoutParentheses } from "../../../grammar/ast";
-import { locate, locateName } from "../../language/call-graph";
-import type { CheckedFunction, Module } from "../../language/module";
+import { type CheckedFunction, locate, locateName, type Module } from "../../language/module";
 import { showType } from "../../language/show";
 import type { Type } from "../../language/types";
 import type { Failure } from "../reporter";

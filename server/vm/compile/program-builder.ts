@@ -1,7 +1,6 @@
-import { importedModules } from "../../language/call-graph";
 import { visitGroups } from "../../language/groups";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Module, Signature } from "../../language/module";
+import { type CheckedFunction, importedModules, type Module, type Signature } from "../../language/module";
 import {
   BUILTIN_RECORDS,
   type DeclaredType,

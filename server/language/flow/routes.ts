@@ -1,13 +1,6 @@
-import type { CapabilitySet } from "../capabilities/capability-set";
-import {
-  type FindModule,
-  findFunction,
-  isFunctionUse,
-  type PlacedFunction,
-  type ReachedFunction,
-  reachableFrom,
-} from "./call-graph";
-import type { CheckedFunction, Use } from "./module";
+import type { CapabilitySet } from "../../capabilities/capability-set";
+import { type CheckedFunction, isFunctionUse, type PlacedFunction, type Use } from "../module";
+import { type FindModule, findFunction, type ReachedFunction, reachableFrom } from "./call-graph";
 
 /** One way from a function to where a need begins. */
 export interface CallRoute {

@@ -1,17 +1,16 @@
-import type { Item, Span } from "../../grammar/ast";
-import type { CapabilityName } from "../capabilities/capabilities";
-import { type CapabilitySet, hasCapability, NO_CAPABILITIES } from "../capabilities/capability-set";
-import { addTo } from "./lists";
-import type { FileId, Location } from "./location";
-import type { CheckedFunction, FunctionUse, Module, Signature, Use } from "./module";
+import { addTo } from "../lists";
+import type { FileId } from "../location";
+import {
+  type CheckedFunction,
+  type FunctionUse,
+  isFunctionUse,
+  type Module,
+  type PlacedFunction,
+  type Signature,
+  type Use,
+} from "../module";
 
 export type FindModule = (file: FileId) => Module | undefined;
-
-/** A function with the module that gives its spans a place. */
-export interface PlacedFunction {
-  readonly module: Module;
-  readonly checked: CheckedFunction;
-}
 
 export interface ReachedFunction extends PlacedFunction {
   /** The last use on a shortest way here; undefined for where the walk began. */
@@ -38,27 +37,9 @@ export function reachableFrom(
   return reached;
 }
 
-/** A test file counts as importing the file that it tests. */
-export function importedModules(module: Module): Module[] {
-  // Searches ask this of every module, and `flatMap` costs several times as much.
-  const all: Module[] = module.subject ? [module.subject] : [];
-  for (const { modules } of module.imports) if (modules) all.push(...modules);
-  return all;
-}
-
-/** Whether something in the function itself needs the capability. */
-export function usesCapability({ uses }: CheckedFunction, name: CapabilityName): boolean {
-  return uses.some(({ needs }) => hasCapability(needs, name));
-}
-
 export function findFunction(signature: Signature, from: Module, findModule: FindModule): PlacedFunction | undefined {
   const module = signature.file === from.file ? from : findModule(signature.file);
   const checked = module?.functionNamed(signature.name);
-  return module && checked && { module, checked };
-}
-
-export function mainOf(module: Module | undefined): PlacedFunction | undefined {
-  const checked = module?.functionNamed("main");
   return module && checked && { module, checked };
 }
 
@@ -98,38 +79,4 @@ export function outermostIn(module: Module): PlacedFunction[] {
 /** The function that a use names, if the module itself declares it. */
 export function ownCallee(module: Module, use: Use): CheckedFunction | undefined {
   return isFunctionUse(use) && use.callee.file === module.file ? module.functionNamed(use.callee.name) : undefined;
-}
-
-export function isFunctionUse(use: Use): use is FunctionUse {
-  return use.kind !== "builtin" && use.kind !== "keyword";
-}
-
-/** The word at the use, as the source has it. */
-export function nameOfUse(use: Use): string {
-  if (isFunctionUse(use)) return use.callee.name;
-  return use.kind === "builtin" ? use.builtin.name : use.keyword;
-}
-
-/** What the function's own uses oblige it to declare. */
-export function directNeeds(checked: CheckedFunction): CapabilitySet {
-  let needs = NO_CAPABILITIES;
-  for (const use of checked.uses) needs |= use.needs;
-  return needs;
-}
-
-export function lacksDeclarations(checked: CheckedFunction): boolean {
-  return (directNeeds(checked) & ~checked.signature.declared) !== NO_CAPABILITIES;
-}
-
-export function locate(module: Module, item: Item, span: Span): Location {
-  const offset = module.tree.offsetOf(item);
-  return { file: module.file, start: offset + span.start, end: offset + span.end };
-}
-
-export function locateIn({ module, checked }: PlacedFunction, span: Span): Location {
-  return locate(module, checked.item, span);
-}
-
-export function locateName(placed: PlacedFunction): Location {
-  return locateIn(placed, placed.checked.item.name ?? placed.checked.item);
 }
