@@ -41,6 +41,8 @@ test.each(PAGES)("%s links only to pages, headings and pictures that the package
   const isBroken = ({ file, anchor }) =>
     anchor ? !PAGES.includes(file) || !anchorsOf(file).includes(anchor) : ![...PAGES, ...pictures].includes(file);
   expect(linksOf(page).filter(isBroken)).toEqual([]);
+  // The extension has the README under another name.
+  expect(linksOf(page).map(({ file }) => file)).not.toContain("README.md");
 });
 
 test("the README links to every page", () => {
