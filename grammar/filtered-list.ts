@@ -1,12 +1,15 @@
 /** It must depend on nothing but the element, and be the same function each time, or its answers cannot be reused. */
 export type Test<Element> = (element: Element) => unknown;
 
+/** Most files are short and never edited, and their answers would only take up memory. */
+const LONGEST_FORGETFUL = 32;
+
 /**
  * One version of a list, from which elements are picked by tests. It takes over the answers of the version before, so
  * that after an edit a test sees only the stretch of the list that changed.
  */
 export class FilteredList<Element> {
-  readonly #positions = new Map<Test<Element>, readonly number[]>();
+  readonly #positions: Map<Test<Element>, readonly number[]> | undefined;
   readonly #earlier: ReadonlyMap<Test<Element>, readonly number[]> | undefined;
   /** The changed stretch, and by how much what follows it has moved. */
   readonly #start: number;
@@ -24,6 +27,7 @@ export class FilteredList<Element> {
     while (start < shared && all[start] === old[start]) start++;
     let end = all.length;
     while (end > start && end - shift > start && all[end - 1] === old[end - shift - 1]) end--;
+    this.#positions = old.length > 0 || all.length > LONGEST_FORGETFUL ? new Map() : undefined;
     this.#earlier = previous ? previous.#positions : undefined;
     this.#start = start;
     this.#end = end;
@@ -32,6 +36,7 @@ export class FilteredList<Element> {
 
   /** Gives what `all.filter(test)` would. */
   where(test: Test<Element>): Element[] {
+    if (!this.#positions) return this.all.filter((element) => test(element));
     const positions = this.#positions.get(test) ?? this.#find(test);
     this.#positions.set(test, positions);
     return positions.map((position) => this.all[position] as Element);

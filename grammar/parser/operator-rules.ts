@@ -154,7 +154,7 @@ export abstract class OperatorRules extends PatternRules {
 
 /** `terms` has the length of the open chain of each precedence. An operator adds to its own, and ends the tighter ones. */
 function countTerm(terms: number[], level: number): number {
-  terms.length = level + 1;
+  terms.fill(1, level + 1);
   terms[level] = (terms[level] ?? 1) + 1;
   return terms[level];
 }

@@ -23,7 +23,7 @@ export function parseItem(itemText: ItemText): ParsedItem {
       problems.push({ stage: "parser", ...BLOCK_COMMENT, start: token.startOffset, end: token.startOffset + 2 });
     }
   }
-  tokens.length = kept;
+  if (comments.length > 0) tokens.length = kept;
   // In the shape of the lexer's tokens: `createTokenInstance` would give the parser a second one to tell apart.
   tokens.push({ image: "", startOffset: text.length, tokenTypeIdx: End.tokenTypeIdx ?? 0, tokenType: End });
   const lines = new Lines(text, itemText.indentation);

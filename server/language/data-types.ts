@@ -82,9 +82,11 @@ function isUnclear(type: Type): boolean {
 
 const HOLDS_FUNCTION = new WeakMap<Type, boolean>();
 
-/** Whether a value of the type is a function or may have one inside. It is asked of every local on every edit. */
+/** Whether a value of the type is a function or may have one inside. It is asked of every local. */
 export function holdsFunction(type: Type): boolean {
-  const holds = HOLDS_FUNCTION.get(type) ?? findPart(type, ({ kind }) => kind === "function") !== undefined;
+  const known = HOLDS_FUNCTION.get(type);
+  if (known !== undefined) return known;
+  const holds = findPart(type, ({ kind }) => kind === "function") !== undefined;
   HOLDS_FUNCTION.set(type, holds);
   return holds;
 }

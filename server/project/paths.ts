@@ -3,8 +3,12 @@ import type { FileId } from "../language/location";
 // A FileId starts with `/`, or on Windows with `c:/` (the letter in lower case) or `//server/share/`.
 const ROOT = /^(?:[A-Za-z]:\/|\/\/[^/]+\/[^/]+\/?|\/)/;
 
+/** Nearly every path is normal already, as it has no empty part and none that starts with a dot. */
+const MAY_BE_ABNORMAL = /^[^/]|\/[./]|\/$|^$/;
+
 /** Normalises an absolute path that has `/` between its parts. */
 export function fileId(path: string): FileId {
+  if (!MAY_BE_ABNORMAL.test(path)) return path as FileId;
   const written = ROOT.exec(path)?.[0] ?? "";
   const root = written[1] === ":" ? written.toLowerCase() : written.replace(/\/?$/, "/");
   const parts: string[] = [];

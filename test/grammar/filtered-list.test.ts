@@ -18,7 +18,7 @@ test("each version gives what filtering it afresh would, whether or not the one 
 
 test("only the changed stretch is tested again", () => {
   const counted = vi.fn(isOdd);
-  const before = new FilteredList([1, 2, 3, 4, 5]);
+  const before = new FilteredList([1, 2, 3, 4, 5], new FilteredList([1]));
   before.where(counted);
   counted.mockClear();
   expect(new FilteredList([1, 2, 7, 8, 4, 5], before).where(counted)).toEqual([1, 7, 5]);

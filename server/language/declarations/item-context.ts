@@ -1,4 +1,5 @@
 import { type Name, type NamedTypeNode, spanOf, type TypeNode } from "../../../grammar/ast";
+import { GENERIC_TYPES } from "../../../grammar/notation";
 import type { Referent } from "../module";
 import { NodeTable } from "../node-table";
 import type { Problem } from "../problems";
@@ -67,6 +68,7 @@ export class ItemContext {
   /** The parser has reported a wrong number of type arguments. */
   private resolveNamedType(node: NamedTypeNode): Type {
     const name = node.name.text;
+    if (node.arguments.length === 0 && !GENERIC_TYPES.has(name)) return this.resolveName(node.name);
     const [first = UNKNOWN, second = UNKNOWN] = node.arguments.map((argument) => this.resolveType(argument));
     if (name === "List") return listOf(first);
     if (name === "Option") return optionOf(first);
@@ -76,9 +78,13 @@ export class ItemContext {
       this.report({ kind: "map-key", ...spanOf(node.arguments[0] ?? node), actual: first });
       return UNKNOWN;
     }
-    const plain = PLAIN_TYPES.get(name);
-    if (plain && (RESERVED_TYPE_NAMES.has(name) || !this.isDeclared(name))) return plain;
-    return this.declaredType(node.name, "any") ?? UNKNOWN;
+    return this.resolveName(node.name);
+  }
+
+  private resolveName(name: Name): Type {
+    const plain = PLAIN_TYPES.get(name.text);
+    if (plain && (RESERVED_TYPE_NAMES.has(name.text) || !this.isDeclared(name.text))) return plain;
+    return this.declaredType(name, "any") ?? UNKNOWN;
   }
 
   private isDeclared(name: string): boolean {
