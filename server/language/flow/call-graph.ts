@@ -23,7 +23,7 @@ export function reachableFrom(
   findModule: FindModule,
   seen = new Set<CheckedFunction>(),
 ): ReachedFunction[] {
-  const reached: ReachedFunction[] = starts.map((start) => ({ ...start, through: undefined }));
+  const reached: ReachedFunction[] = starts.map(({ module, checked }) => ({ module, checked, through: undefined }));
   for (const { checked } of starts) seen.add(checked);
   for (const caller of reached) {
     for (const use of caller.checked.uses) {

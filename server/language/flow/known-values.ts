@@ -175,7 +175,7 @@ export class KnownValues {
   }
 
   private piece(key: object, piece: PlacedLiteral | { kind: "function"; function: PlacedFunction }): Piece {
-    const known = this.pieces.get(key) ?? { ...piece, id: String(this.pieces.size) };
+    const known = this.pieces.get(key) ?? { id: String(this.pieces.size), ...piece };
     this.pieces.set(key, known);
     return known;
   }

@@ -223,7 +223,7 @@ export class Program {
       if (!call.gateway) continue;
       const [link] = signature.isHost && call.gateway.name === signature.name ? instance.callers : [];
       const [owner, at] = link ? [link.caller.function, link.call.at] : [instance.function, call.at];
-      this.calls.push({ ...call.gateway, instance, call, owner, at });
+      this.calls.push({ instance, call, owner, at, ...call.gateway });
     }
   }
 }

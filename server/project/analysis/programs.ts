@@ -32,7 +32,7 @@ export function inputNamesIn(program: Program): { names: InputName[]; isAnyCompu
     for (const known of name ? program.known.of(instance, name) : []) {
       const placed = wholeLiteral(known);
       if (!placed) isAnyComputed = true;
-      else if (!names.get(placed.literal)?.isSure) names.set(placed.literal, { ...placed, isSure: known.isSure });
+      else if (!names.get(placed.literal)?.isSure) names.set(placed.literal, { isSure: known.isSure, ...placed });
     }
   }
   return { names: [...names.values()], isAnyComputed };

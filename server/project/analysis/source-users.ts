@@ -135,9 +135,9 @@ const importsOf: (project: Project, file: FileId) => readonly FileId[] = perProj
   return keepList(previous, module ? importedModules(module).map((imported) => imported.file) : []);
 });
 
-function canBeImported(project: Project, file: FileId): boolean {
-  return file === moduleFile(folderOf(folderOf(file)), "core") || project.packageOf(file) !== undefined;
-}
+const canBeImported: (project: Project, file: FileId) => boolean = perProject(
+  (project, file) => file === moduleFile(folderOf(folderOf(file)), "core") || project.packageOf(file) !== undefined,
+);
 
 function fileOf(runner: Starter): FileId {
   return typeof runner === "string" ? runner : runner.workflow.file;

@@ -84,7 +84,7 @@ export function keyLocation(json: JsonText, object: Node | undefined, key: strin
 }
 
 export function capabilityEntry(json: JsonText, node: Node): CapabilityEntry {
-  return { ...nameAt(json, node), capability: findCapability(node.value)?.name, node };
+  return { capability: findCapability(node.value)?.name, node, ...nameAt(json, node) };
 }
 
 export function capabilityEntries(json: JsonText, array: Node | undefined): CapabilityEntry[] {

@@ -163,7 +163,7 @@ export function validate(
   function checkString(node: Node, shape: StringShape, path: Path, subjectOf: (path: Path) => string): void {
     const { meaning, values, pattern } = shape;
     const text: string = node.value;
-    if (meaning) names.push({ ...nameAt(json, node), meaning, node });
+    if (meaning) names.push({ meaning, node, ...nameAt(json, node) });
     if (shape.isNonEmpty && text.trim() === "") {
       report("empty", node, path, { fact: `${subjectOf(path)} must not be empty.` });
     } else if (pattern && !pattern.test.test(text)) {

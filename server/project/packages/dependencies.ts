@@ -87,7 +87,7 @@ export function createDependencies(
       for (const { file } of offers) others.add(file);
       if (!fitting) continue;
       const found = models.manifest(fitting.file);
-      if (found?.json.root?.type === "object") return { ...dependency, manifest: found };
+      if (found?.json.root?.type === "object") return { manifest: found, ...dependency };
       return unresolved("has a manifest that cannot be read", [fitting.file]);
     }
     return unresolved(others.size > 0 ? "was found only in another version" : "was not found", others);

@@ -126,7 +126,7 @@ function readStep(json: JsonText, id: JsonName, node: Node): Step {
   };
   const kind = stringOf(valueAt(node, "kind"));
   if (kind === "external_trigger") return { ...base, kind, description: stringOf(valueAt(node, "description")) };
-  if (kind !== "approval_gate") return { ...base, kind: "source", source: readPath(json, valueAt(node, "source")) };
+  if (kind !== "approval_gate") return { kind: "source", source: readPath(json, valueAt(node, "source")), ...base };
   return {
     ...base,
     kind,
@@ -148,7 +148,7 @@ function readInput(json: JsonText, key: Node, value: Node): StepInput {
 
 function readPath(json: JsonText, node: Node | undefined): PathName | undefined {
   const name = optionalName(json, node);
-  return name?.text.trim() ? { ...name, file: resolvePath(folderOf(json.file), name.text) } : undefined;
+  return name?.text.trim() ? { file: resolvePath(folderOf(json.file), name.text), ...name } : undefined;
 }
 
 function readRetry(node: Node | undefined): Retry | undefined {

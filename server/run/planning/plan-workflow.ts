@@ -148,7 +148,6 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
       const mayErr = resultTypeOf(project, step).kind === "result";
       const isErrTaken = mayErr && stepsTakenWhole(project, workflow.file).has(id);
       return {
-        ...base,
         kind,
         program,
         parameters,
@@ -159,6 +158,7 @@ function planStep(project: Project, workflow: Workflow, step: Step, request: Wor
         retry,
         maxCalls,
         maxTokens,
+        ...base,
       };
     }
     case "approval_gate": {

@@ -54,7 +54,7 @@ export class FunctionBuilder {
 
   capability(effect: Omit<Effect, "site">, span: Span): void {
     if (this.isDead) return;
-    this.emit({ op: "capability", effect: this.program.effects.push({ ...effect, site: this.site(span) }) - 1 });
+    this.emit({ op: "capability", effect: this.program.effects.push({ site: this.site(span), ...effect }) - 1 });
   }
 
   /** A place where a debugger may stop. */
