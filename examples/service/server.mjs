@@ -11,7 +11,7 @@ const refunds = new Map();
 
 // The gateway calls a handler only once the function, the step and the policy have all allowed the call.
 const handlers = {
-  "db.query": ([id]) => orders.filter((order) => order.id === id),
+  "db.query": ([_sql, id]) => orders.filter((order) => order.id === id),
   "net.fetch": ([_url, _method, body]) => {
     const { id, cents } = JSON.parse(body);
     if (!refunds.has(id)) refunds.set(id, `refund ${refunds.size + 1} of ${cents} cents`);

@@ -104,6 +104,8 @@ test("an agent reads reach and flows, and runs steps and workflows, and no file 
   );
   const { flows } = await call("capability_flows");
   expect(flows.map(({ from, to }) => `${from.capability} ${to.capability}`)).toContain("net.fetch llm.call");
+  expect([...new Set(flows.map(({ kind }) => kind))]).toEqual(["data", "control"]);
+  expect(flows.findLastIndex(({ kind }) => kind === "data")).toBe(flows.findIndex(({ kind }) => kind !== "data") - 1);
   expect(JSON.parse((await call("policy_generate")).policy_json).default_allow).toBe(false);
 
   expect((await call("workflow_run", { step: "classify" })).step_results.classify.value).toBe("Urgency::Urgent");

@@ -4,7 +4,7 @@ import { AS_HOST } from "../../language/flow/fields";
 import type { GatewayCall, Program } from "../../language/flow/program";
 import { ITSELF, Strength, type Value } from "../../language/flow/values";
 import type { FileId } from "../../language/location";
-import type { CheckedFunction, Use } from "../../language/module";
+import type { CheckedFunction, Signature, Use } from "../../language/module";
 import { needsOfMain } from "../../project/analysis/needs";
 import { runnersOf } from "../../project/analysis/source-users";
 import type { Flow } from "../../project/flows/flow";
@@ -67,16 +67,19 @@ function mayBeOpen(use: Use): boolean {
   return start?.kind !== "string" || !isHostKnown({ text: start.value, isWhole: start === text });
 }
 
-const SQL_PARAMETER = /^.$|sql|quer|statement|stmt|command|cmd|text|code|script|select/i;
-const SQL_FUNCTION = /sql|^(?:db_)?(?:select|query|exec|execute)$/i;
-
-/** Whether the text is computed. A lone value for a parameter such as `id` is no SQL: the user's own handler takes it. */
+/** Whether the text is computed. A lone value is no SQL if only the user's own handler can take it, as an `id`. */
 function isOpen({ known }: Program, { capability, instance }: GatewayCall, text: Value): boolean {
   const texts = known.of(instance, text);
-  const { name, parameters } = instance.function.checked.signature;
-  const isSql = SQL_PARAMETER.test(parameters[0]?.name ?? "") || SQL_FUNCTION.test(name);
+  const isSql = takesSql(instance.function.checked.signature);
   const isLookUp = capability === "db.query" && !isSql && texts.every(({ pieces }) => pieces.length === 0);
   return !isLookUp && texts.some(({ isWhole }) => !isWhole);
+}
+
+/** A live database serves every function that gives rows or a count. For any other, its parameter's name is all there is to go by. */
+function takesSql({ parameters, result }: Signature): boolean {
+  const given = result.kind === "result" ? result.ok : result;
+  const isServed = given.kind === "int" || (given.kind === "list" && given.item.kind === "record");
+  return isServed || /sql|query|statement|stmt/i.test(parameters[0]?.name ?? "");
 }
 
 function hasOutsideText(project: Project, file: FileId): boolean {

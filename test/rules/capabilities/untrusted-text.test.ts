@@ -7,6 +7,8 @@ type Verdict { id: Int, table: Table, note: String }
 fn find(id: String) -> List<Customer> !{db.query} {}
 fn run_sql(input: String) -> Int !{db.query} {}
 fn joined(start: String, rest: String) -> String { start ++ rest }
+fn customer(id: String) -> Customer !{db.query} {}
+fn scalar(sql: String) -> String !{db.query} {}
 fn judge(prompt: String) -> Verdict !{llm.call} {}
 fn get(base: String, path: String) -> String !{net.fetch} { net_fetch(base ++ path) }`;
 
@@ -28,7 +30,9 @@ test.each([
   ['net_fetch("https:///" ++ reply)', true],
   ['net_fetch(joined("https://", reply))', true],
   ['net_fetch(joined("https://a.test/", reply))', false],
-  ["find(reply)", false],
+  ["find(reply)", true],
+  ["customer(reply)", false],
+  ["scalar(reply)", true],
   ['execute("delete from c where a = ?", reply)', false],
   ['select("select * from c where a = " ++ int_to_string(judge("").id))', false],
   ['select("select * from " ++ json_encode(judge("").table))', false],
