@@ -114,7 +114,8 @@ export function createServer(context: ExtensionContext): Server {
     isRunning: () => client.isRunning(),
     async request(method, parameters, token) {
       await start();
-      return client.sendRequest(method, parameters, token);
+      // The library would send an absent token as a second parameter.
+      return token ? client.sendRequest(method, parameters, token) : client.sendRequest(method, parameters);
     },
     async execute(command, ...commandArguments) {
       await start();
