@@ -30,14 +30,16 @@ export async function test(written: string[], flags: TestFlags): Promise<void> {
   const host = nodeHost();
   const open = (watched = {}): Engine => openProject({ ...host, ...watched }, written.length > 0 ? written : ["."]);
   let tests: Tests | undefined;
-  await onceOrWatching(flags.watch, open, async (engine) => {
+  const lcov = flags.lcov === undefined ? undefined : host.resolve(flags.lcov);
+  async function work(engine: Engine): Promise<void> {
     tests ??= await engine.tests();
     const { coverage } = await runAndPrint(engine, tests, flags);
-    if (flags.lcov === undefined || !coverage) return;
-    await host.writeText(host.resolve(flags.lcov), lcovText(coverage.files)).catch((error) => {
+    if (!lcov || !coverage) return;
+    await host.writeText(lcov, lcovText(coverage.files)).catch((error) => {
       throw new UsageProblem(error.message);
     });
-  });
+  }
+  await onceOrWatching(flags.watch, open, work, lcov);
 }
 
 async function runAndPrint(engine: Engine, tests: Tests, flags: TestFlags): Promise<TestRun["report"]> {

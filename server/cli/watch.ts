@@ -7,17 +7,19 @@ import { printError, printLines } from "./terminal";
 /**
  * Opens the project and does the work, once or for as long as the process lives.
  * `open` gets what it must put in its host, so that the files which the engine reads are watched.
+ * `output` is a file that the work itself writes, which must not start it again.
  */
 export async function onceOrWatching(
   isWatching: boolean | undefined,
   open: (watched?: Pick<Host, "files">) => Engine,
   work: (engine: Engine) => Promise<void>,
+  output?: FileId,
 ): Promise<void> {
   if (!isWatching) return work(open());
   const changes = new Set<FileId>();
   let wake = (): void => undefined;
   const files = editorHost().watchFiles((paths) => {
-    for (const path of paths) changes.add(path);
+    for (const path of paths) if (path !== output) changes.add(path);
     wake();
   });
   const engine = open({ files });

@@ -102,6 +102,9 @@ test("--watch runs again after an edit and for a new file, and not for its own l
   const summaries = () => output.match(/\d+ passed.*/g) ?? [];
   const soon = () => expect.poll(summaries, { timeout: 20_000 });
   await soon().toEqual(["0 passed, 1 failed."]);
+  // A second run, set off by the new lcov file, would have ended by now.
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  expect(summaries()).toEqual(["0 passed, 1 failed."]);
   folder.write("price.ax", PRICE.replace("10", "5"));
   await soon().toEqual(["0 passed, 1 failed.", "1 passed."]);
   folder.write("more/new_test.ax", "fn test_new() {}");
