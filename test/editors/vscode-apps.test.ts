@@ -31,8 +31,8 @@ test("an app takes messages, performs effects, steps back and follows edits, and
   await history.getByRole("option", { name: "3 clear" }).waitFor();
   expect(await history.getByRole("option").count()).toBe(4);
 
-  await vscode.page.locator(".view-line", { hasText: "State { city" }).first().click();
-  await vscode.goTo(16, 1);
+  await vscode.page.locator(".view-line", { hasText: "type State" }).first().click();
+  await vscode.goTo(42, 1);
   await vscode.page.keyboard.insertText("while true { }\n");
   await panel.getByRole("alert").getByText("“look_up:Oslo” failed").waitFor();
   await vscode.screenshot("app-endless");
