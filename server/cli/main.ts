@@ -30,7 +30,9 @@ program
   .description("write a small workflow with a policy and tests, to start from")
   .argument("<folder>", "where it goes; the workflow takes the folder's name")
   .action(async (folder) => (await import("./new")).newWorkflow(folder));
-const workflow = program.command("workflow").description("validate, run or draw a workflow");
+const workflow = program
+  .command("workflow")
+  .description("validate, run or draw a workflow, and work with its stored runs");
 addCheckingCommands(program, workflow);
 addRunningCommands(program, workflow);
 addTestCommand(program);

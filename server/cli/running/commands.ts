@@ -70,7 +70,11 @@ export function addRunningCommands(program: Command, workflow: Command): void {
     .command("run")
     .description("run the main function of a file; effects get demo answers unless --live is given")
     .argument("<file>", "an .ax file")
-    .option("--input <NAME=TEXT>", "what step_input(NAME) reads, as a String (repeatable)", addPair)
+    .option(
+      "--input <NAME=TEXT>",
+      "a parameter of main, as text or JSON, or what step_input reads (repeatable)",
+      addPair,
+    )
     .option("--record <log>", "write the calls and their answers to an event log")
     .addOption(watchOption())
     .action(async (file: string, flags: RunFlags) => (await import("./run")).runFile(file, flags));
