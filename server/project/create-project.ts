@@ -69,7 +69,7 @@ export function createProject(fileSystem: FileSystem, initialOptions: ProjectOpt
       return sourceText(content.kind === "text" ? content.text : "", previous);
     }),
 
-    module: createModules(context, libraries),
+    ...createModules(context, libraries),
     workflow: models.workflow,
     manifest: models.manifest,
     policyFile: models.policy,

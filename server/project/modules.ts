@@ -11,13 +11,17 @@ import { memoizeGroups, shortestPath } from "./graph";
 import { keepList } from "./memo";
 import type { Libraries } from "./packages/libraries";
 import { folderOf, relativePath } from "./paths";
+import type { Project } from "./project";
 import { showPath } from "./wording";
 
 /** Tracing a cycle from each of its files is quadratic, so a larger one is only counted. */
 const LARGEST_CYCLE_TRACED = 50;
 
 /** Parses and checks source files. An import that leads back to its own file stays unresolved, at every file on the way. */
-export function createModules({ memo, files }: Context, libraries: Libraries): (file: FileId) => Module | undefined {
+export function createModules(
+  { memo, files }: Context,
+  libraries: Libraries,
+): Pick<Project, "module" | "importedFiles"> {
   const treeOf = memo.memoize<FileId, SourceTree | undefined>((file, previous) => {
     const content = files.read(file);
     return content.kind === "text" ? parse(content.text, previous) : undefined;
@@ -119,7 +123,7 @@ export function createModules({ memo, files }: Context, libraries: Libraries): (
       : checkModule(file, tree, imports, previous, subject);
   });
 
-  return moduleOf;
+  return { module: moduleOf, importedFiles };
 }
 
 function isImport({ kind }: Item): boolean {

@@ -64,6 +64,8 @@ export interface Project {
 
   /** Each is undefined for a file that cannot be read as text. A broken file gives a model with problems. */
   module(file: FileId): Module | undefined;
+  /** The files that its imports name, even those that it cannot use. Finding them checks no module. */
+  importedFiles(file: FileId): readonly FileId[];
   workflow(file: FileId): Workflow | undefined;
   manifest(file: FileId): Manifest | undefined;
   policyFile(file: FileId): PolicyFile | undefined;

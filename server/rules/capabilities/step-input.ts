@@ -8,7 +8,7 @@ import type { FileId } from "../../language/location";
 import { type CheckedFunction, locate, locateIn, type Module, usesCapability } from "../../language/module";
 import { needsOfMain } from "../../project/analysis/needs";
 import { inputNamesIn, mayFeedGateway, programOfMain } from "../../project/analysis/programs";
-import { runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
+import { type RunnerFilter, runnersOf, runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { type Project, perProject, type StepUse } from "../../project/project";
 import { isError } from "../../protocol/diagnostics";
 import { changeTo } from "../finding";
@@ -24,7 +24,7 @@ export const stepInput: Rule = {
     const readers = module.functionsWhere(readsInput);
     return [
       ...parameters,
-      ...unreadableNames(project, users, module),
+      ...unreadableNames(project, users, module, readers.length > 0 ? isSoundWorkflow : mayComputeNames),
       ...readers.flatMap((checked) => parsedAsNumber(module, checked)),
     ];
   },
@@ -38,9 +38,9 @@ interface BadRead extends Omit<PlacedLiteral, "kind"> {
   readonly steps: [StepUse, ...StepUse[]];
 }
 
-function unreadableNames(project: Project, users: SourceUsers, module: Module): Report[] {
+function unreadableNames(project: Project, users: SourceUsers, module: Module, isWanted: RunnerFilter): Report[] {
   const reads = new Map<StringLiteral, BadRead>();
-  for (const { use: user, source } of runnersReaching(project, users, module, isSoundWorkflow)) {
+  for (const { use: user, source } of runnersReaching(project, users, module, isWanted)) {
     if (!user) continue;
     for (const { owner, literal } of inputNamesOfMain(project, source).get(module.file) ?? []) {
       if (user.workflow.inputSource(user.step, literal.value)) continue;
@@ -64,6 +64,29 @@ const inputNamesOfMain = perProject((project, source: FileId) => {
 function isSoundWorkflow(project: Project, file: FileId): boolean {
   return project.roleOf(file) === "workflow" && !project.workflow(file)?.problems.some(isError);
 }
+
+/**
+ * Only in such a workflow can a literal from a file that reads no input become an input's name. This goes by the texts
+ * alone, so that an edit of a library does not wait for the check of every step that imports it.
+ */
+const mayComputeNames: RunnerFilter = perProject((project, workflow: FileId) => {
+  if (!isSoundWorkflow(project, workflow)) return false;
+  const files = new Set(runnersOf(project, workflow).map(({ source }) => source));
+  for (const file of files) {
+    if (mayTakeComputedName(project, file)) return true;
+    for (const imported of project.importedFiles(file)) files.add(imported);
+  }
+  return false;
+});
+
+const CALL_WITHOUT_LITERAL = /step_input(?!\("[^"\\]*"\))/;
+/** A host function has an empty body, which may hold a comment. */
+const MAY_BE_EMPTY_BODY = /\{\s*[}/]/;
+
+const mayTakeComputedName = perProject((project, file: FileId): boolean => {
+  const { text } = project.text(file);
+  return CALL_WITHOUT_LITERAL.test(text) || (text.includes("input") && MAY_BE_EMPTY_BODY.test(text));
+});
 
 const MAX_NAMES_SHOWN = 6;
 

@@ -99,3 +99,22 @@ test("in a long workflow, a suggestion comes from the nearest earlier steps", ()
     expect.stringContaining("Did you mean `summary`?"),
   ]);
 });
+
+test.each([
+  ["a host function", "fn read(name: String) -> String !{step.input} {\n    // The host answers.\n}", "read"],
+  ["another library", 'import "inputs"', "input"],
+])("a library's constant is followed to a step that reads it through %s", (_, head, reader) => {
+  checkFindings(
+    {
+      "workflow.json": stepsListing({ load: [], show: ["step.input"] }),
+      "load.ax": "fn main() -> Int { 1 }",
+      "libs/inputs/src/core.ax": "fn input(name: String) -> String !{step.input} { step_input(name) }",
+      "libs/keys/src/core.ax": `
+fn key() -> String { "gone" }
+//                   ^^^^^^ error step-input`,
+      "show.ax": `import "keys"\n${head}\nfn main() -> String !{step.input} { ${reader}(key()) }`,
+      "boruna.json": { rules: { "reference-differs": "off", "reference-rejects": "off" } },
+    },
+    { policy },
+  );
+});
