@@ -50,6 +50,8 @@ test("the chosen policy decides findings and runs, and outlasts a restart", asyn
   await vscode.open("steps/fetch.ax");
   await vscode.command("Boruna: Run Step, File or Workflow");
   await expect.poll(vscode.runLog).toContain("capability denied: net.fetch");
+  // The failed call's file opens after the log, and taking the focus would close the list of policies.
+  await vscode.lens("Run again with allow-all").waitFor();
 
   await vscode.policyStatus.filter({ hasText: "deny-all" }).click();
   await vscode.pick("allow-all");
