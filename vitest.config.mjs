@@ -1,10 +1,12 @@
 import { defineConfig } from "vitest/config";
 
-/** These replace a module with `vi.mock`, which works only where nothing has loaded that module yet. */
-const MOCKING = ["test/run/evidence.test.ts", "test/run/run-process.test.ts", "test/run/stop-everywhere.test.ts"];
-
-/** These sweep every prefix of the examples, so they grow with them. */
-const LONG = ["test/lsp/half-typed.test.ts", "test/ide/half-typed.test.ts"];
+/** These sweep every prefix of the examples, or run hundreds of generated programs. */
+const LONG = [
+  "test/lsp/half-typed.test.ts",
+  "test/ide/half-typed.test.ts",
+  "test/flows/oracle.test.ts",
+  "test/vm/properties.test.ts",
+];
 
 const QUICK = { testTimeout: 60_000, hookTimeout: 120_000, maxWorkers: "100%" };
 const SLOW = { testTimeout: 240_000, hookTimeout: 240_000, fileParallelism: false };
@@ -16,14 +18,10 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/editors/**", "test/install/**", "test/postgres/**", ...MOCKING, ...LONG],
-          // Loading the source anew for each file would take a quarter of the time.
-          isolate: false,
-          unstubGlobals: true,
+          exclude: ["test/editors/**", "test/install/**", "test/postgres/**", ...LONG],
           ...QUICK,
         },
       },
-      { test: { name: "unit-isolated", include: MOCKING, ...QUICK } },
       { test: { name: "long", include: LONG, ...QUICK } },
       // These need code-server, Chromium, Neovim and Helix, which .ci/run installs.
       {
