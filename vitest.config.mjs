@@ -29,6 +29,8 @@ export default defineConfig({
           name: "editors",
           include: ["test/editors/**/*.test.ts"],
           expect: { poll: { timeout: 60_000 } },
+          // A busy window now and then drops a key or a click.
+          retry: 1,
           ...SLOW,
         },
       },

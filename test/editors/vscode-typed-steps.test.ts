@@ -22,6 +22,7 @@ test("a workflow is typed in and runs, and a field that is changed in one step i
   const { keyboard } = vscode.page;
   for (const [path, step] of Object.entries(STEPS)) {
     await vscode.open(path);
+    await vscode.bracesClose();
     for (const declaration of step) {
       const [header, ...statements] = [declaration].flat();
       await keyboard.type(statements.length > 0 ? `${header} {` : header);
