@@ -55,6 +55,15 @@ test("typing meets completions only where they help", async () => {
   await expect.poll(vscode.text).toContain("ensures result >= 0 {\n    value\n}");
 });
 
+test("a brace gets its partner and Enter indents the body", async () => {
+  const vscode = await openWindow({ files: { "a.ax": "fn main() {}\n" } });
+  await vscode.open("a.ax");
+  await vscode.lens("Run file").waitFor();
+  await vscode.page.keyboard.press("Control+End");
+  await typeThen(vscode, "\nfn now() !{time.now} {", "Enter");
+  await expect.poll(vscode.text).toBe("fn main() {}\n\nfn now() !{time.now} {\n    \n}");
+});
+
 test("an empty workflow and an empty policy in an empty folder are offered a whole file", async () => {
   const vscode = await openWindow({ files: { "workflow.json": "", "policy.json": "" } });
   const { keyboard } = vscode.page;

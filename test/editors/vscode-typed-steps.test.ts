@@ -22,10 +22,14 @@ test("a workflow is typed in and runs, and a field that is changed in one step i
   const { keyboard } = vscode.page;
   for (const [path, step] of Object.entries(STEPS)) {
     await vscode.open(path);
-    await vscode.bracesClose();
     for (const declaration of step) {
       const [header, ...statements] = [declaration].flat();
-      await keyboard.type(statements.length > 0 ? `${header} {` : header);
+      await keyboard.type(header);
+      if (statements.length > 0) {
+        // VS Code closes a brace only once it has coloured the lines above, and it colours only in a pause between keys.
+        await keyboard.type(" {}");
+        await keyboard.press("ArrowLeft");
+      }
       // The space closes a list of completions, which would take the Enter.
       for (const statement of statements) await keyboard.type(`\n${statement} `);
       await keyboard.press("Control+End");

@@ -67,17 +67,6 @@ export async function openWorkbench(codeServer, { example, files = {}, viewport 
         .waitFor();
     },
 
-    /** In an empty file, waits until `{` gets its `}`. VS Code loads a language's brackets after its first file opens. */
-    bracesClose: () =>
-      retry(async () => {
-        await page.keyboard.type("{");
-        const closed = editor.locator(".view-line", { hasText: "{}" });
-        await closed.waitFor({ timeout: 1000 }).finally(async () => {
-          await page.keyboard.press("Control+a");
-          await page.keyboard.press("Delete");
-        });
-      }),
-
     async reload() {
       await Promise.all([
         page.waitForEvent("load"),
