@@ -36,6 +36,7 @@ describe("a scenario", () => {
       "a denial",
       { policy: "deny-all", expect: { status: "failed", error: "CapabilityDenied", calls: { "net.fetch": 0 } } },
     ],
+    ["any failure under a policy of its own", { policy: "deny-all", expect: { status: "failed" } }],
     ["a refusal", { policy: "deny-all", expect: { error: "CheckFailed" } }],
     [
       "a retry, without its wait",
@@ -87,6 +88,19 @@ describe("a scenario", () => {
     expect(await run({ expect: { error: "CheckFailed" } }, { "load.ax": "fn main() -> Int { true }" })).toMatchObject({
       failed: 1,
     });
+  });
+
+  it.each([
+    { answers: WHOLE.answers, reject: ["review"], expect: { error: "GateRejected" } },
+    { ...WHOLE, expect: { status: "failed" } },
+  ])("reports a policy that denies the workflow, unless it is about that denial: %j", async (scenario) => {
+    const policy = { default_allow: true, rules: { "fs.write": { allow: false, budget: 0 } } };
+    expect(await run(scenario, { "policy.json": policy })).toMatchObject({
+      failed: 1,
+      errors: [{ rule: "policy-denies" }],
+    });
+    const denial = { ...WHOLE, expect: { error: "CapabilityDenied" } };
+    expect(await run(denial, { "policy.json": policy })).toMatchObject({ status: "passed" });
   });
 
   it.each([{ answers: WHOLE.answers }, { expect: { steps: { load: 5 } } }, { expect: { calls: { "net.fetch": 1 } } }])(

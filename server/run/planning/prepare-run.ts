@@ -43,7 +43,7 @@ export interface RunRequest {
   /** Compiles every program with the debugger's hooks. */
   readonly debug?: boolean;
   /** For a test that expects a denial: a whole workflow goes ahead until the gateway refuses a call. */
-  readonly expectsFailure?: boolean;
+  readonly expectsDenial?: boolean;
 }
 
 export interface FileRunRequest extends RunRequest {
@@ -156,7 +156,7 @@ export function prepareRun<Plan extends PlanBase>(
   const meetsGateway =
     isStoredReplay ||
     (mode !== "live" && (!workflow || workflow.step !== null)) ||
-    (mode === "demo" && request.expectsFailure);
+    (mode === "demo" && request.expectsDenial);
   const stopping = findings.filter(({ rule, isFatal }) => !meetsGateway || isFatal || !isCapabilityRule(rule));
   const [first] = stopping;
   if (first) return refused(refusalFor(stopping, first));

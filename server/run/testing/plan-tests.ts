@@ -121,7 +121,7 @@ function planScenario(planner: Planner, file: FileId, debug: boolean, planned: P
   const scenario = project.scenario(file);
   if (own[0] || !scenario)
     return { errors: own, plan: () => ({ kind: "CheckFailed", message: "The scenario cannot be read." }) };
-  const expectsFailure = scenario.expect.status.value === "failed";
+  const expectsDenial = isAboutDenial(scenario);
   const expectsRefusal = isRefusalExpected(scenario.expect);
   let prepared: PreparedRun<RunPlan>;
   try {
@@ -130,7 +130,7 @@ function planScenario(planner: Planner, file: FileId, debug: boolean, planned: P
       policy: policyOfScenario(project, scenario),
       approved: scenario.approve.map(({ text }) => text),
       triggers: new Map(scenario.triggers.map(({ step, payload }) => [step.text, payload])),
-      expectsFailure: expectsFailure && !expectsRefusal,
+      expectsDenial: expectsDenial && !expectsRefusal,
       debug,
     });
   } catch (error) {
@@ -146,11 +146,18 @@ function planScenario(planner: Planner, file: FileId, debug: boolean, planned: P
   const isDenial = ({ rule }: Finding): boolean => RULES.some(({ name, underPolicy }) => name === rule && underPolicy);
   return {
     // A denial is no mistake where it is what the scenario is about.
-    errors: prepared.findings.filter((finding) => !expectsFailure || !isDenial(finding)),
+    errors: prepared.findings.filter((finding) => !expectsDenial || !isDenial(finding)),
     expectsRefusal,
     plan: (test) =>
       prepared.plan
         ? { ...prepared, basis, decisions, plan: { ...prepared.plan, basis, test: planned(test, scenario) } }
         : prepared,
   };
+}
+
+const DENIAL_KINDS = ["CapabilityDenied", "CapabilityBudgetExceeded", "CheckFailed"];
+
+/** Any other scenario must not pass on a workflow that its policy would keep from starting. */
+function isAboutDenial({ policy, expect: { status, error } }: Scenario): boolean {
+  return error ? DENIAL_KINDS.includes(error.value) : status.value === "failed" && policy !== undefined;
 }
