@@ -163,6 +163,12 @@ describe("effects", () => {
     expect((await send(app(), ["http_request"], { ...WITH_EFFECTS, files })).state).toBe(41);
   });
 
+  test("a policy's rules on flows do not apply, and the run says so", async () => {
+    const policy = { default_allow: true, deny_flows: [{ from: "net.fetch", to: "ui.render" }] };
+    const { status, notes } = await send(app(TEXTS), ["http_request"], { effects: true, policy });
+    expect([status, notes]).toEqual(["completed", [expect.stringContaining("`deny_flows`")]]);
+  });
+
   test("an app that never rests ends after 1,000 cycles", async () => {
     const report = await send(app().replace('callback_tag: "add"', 'callback_tag: "random"'), ["random"], WITH_EFFECTS);
     expect([report.error.kind, report.cycles.length]).toEqual(["ExecutionLimitExceeded", 1000]);

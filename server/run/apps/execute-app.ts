@@ -30,6 +30,10 @@ const CAPABILITY_OF_KIND = new Map(
 
 export async function executeApp(context: RunContext, plan: FilePlan, app: PlannedApp): Promise<Ending> {
   const hooks = { ...context.hooks, executeProgram: repeatedExecute() };
+  if (plan.policy.denyFlows?.length)
+    context.reporter.notes.add(
+      "The policy's `deny_flows` were not applied, since flows are not followed through an app.",
+    );
   const run = new AppRun({ ...context, hooks }, plan.program, app);
   const failure = await run.sendAll().catch((error) => {
     if (!(error instanceof Stop)) throw error;
