@@ -133,6 +133,7 @@ export function createStoredRuns(workspace: Workspace, dataDir: string | undefin
         Date.parse(stop.at) <= host.now() - days * DAY_MS;
       const removed: string[] = [];
       for (const { id, stop } of await runs.list()) if (isOld(stop) && (await runs.remove(id, isOld))) removed.push(id);
+      await runs.removeLeftovers();
       return removed;
     },
   };

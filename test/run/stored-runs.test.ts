@@ -8,6 +8,7 @@ import {
   renameSync,
   statSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
@@ -393,6 +394,17 @@ describe("a failure that the program gets as an Err", () => {
     const { run_id: id, error } = await run();
     expect([error.kind, (await resume(id)).error.kind, made]).toEqual(["StepReturnedErr", "CallInDoubt", ["x"]]);
   });
+});
+
+test("pruning removes what a kill left of a run that was being made or removed", async () => {
+  const { run, store, journalPath } = storedProject(oneStep('"done"'));
+  const { run_id: id } = await run();
+  const runs = join(journalPath(id), "../..");
+  const [old, recent] = [[`new-${"a".repeat(16)}`, `${"b".repeat(16)}-removed`, "new-notes"], `new-${"c".repeat(16)}`];
+  for (const name of [...old, recent]) cpSync(join(runs, id), join(runs, name), { recursive: true });
+  for (const name of old) utimesSync(join(runs, name), 1, 1);
+  expect(await (await store()).prune(1)).toEqual([]);
+  expect(readdirSync(runs).sort()).toEqual([".gitignore", id, recent, "new-notes"].sort());
 });
 
 describe("a transaction that may have been committed", () => {

@@ -15,6 +15,11 @@ import { JournalFile, readEnds } from "./journal-file";
 const IGNORE_ALL = "# Stored runs hold real data.\n*\n";
 const RUN_ID = /^[0-9a-f]{16}$/;
 
+/** The names that a run's folder has while it is made and while it is removed. */
+const IN_PASSING = /^(new-[0-9a-f]{16}|[0-9a-f]{16}-removed)$/;
+/** Such a folder is without a claim for a moment, but never for this long. */
+const PASSING_MS = 60_000;
+
 export interface ListedRun {
   readonly id: string;
   /** Undefined if the journal cannot be read. */
@@ -98,8 +103,7 @@ export class Store {
   /** Reads only the first and the last entry of each journal. */
   list(): Promise<ListedRun[]> {
     return this.explaining("read", async () => {
-      const ids = existsSync(this.runs) ? readdirSync(this.runs).filter((name) => RUN_ID.test(name)) : [];
-      return ids.map((id) => {
+      return this.namesLike(RUN_ID).map((id) => {
         const folder = join(this.runs, id);
         const { start, stop } = readEnds(folder);
         return {
@@ -129,6 +133,18 @@ export class Store {
     });
   }
 
+  /** Removes what killed processes left of the runs that they were making or removing. */
+  removeLeftovers(): Promise<void> {
+    return this.explaining("written", async () => {
+      for (const name of this.namesLike(IN_PASSING)) {
+        const folder = join(this.runs, name);
+        const status = lstatSync(folder, { throwIfNoEntry: false });
+        if (status?.isDirectory() && status.mtimeMs < Date.now() - PASSING_MS && !isClaimed(folder))
+          rmSync(folder, { recursive: true, force: true });
+      }
+    });
+  }
+
   /** Whoever can change a store can forge an approval, and whoever can read it has the run's data. */
   requirePrivate(id?: string): void {
     const isOurs = existsSync(join(this.folder, ".gitignore")) && readdirSync(this.folder).length === 2;
@@ -143,6 +159,10 @@ export class Store {
       if (isOpenToOthers(path))
         throw refuse(`it is open to others. If nobody else has changed it, run \`chmod -R go-rwx ${name}\``);
     }
+  }
+
+  private namesLike(pattern: RegExp): string[] {
+    return existsSync(this.runs) ? readdirSync(this.runs).filter((name) => pattern.test(name)) : [];
   }
 
   private opened(file: JournalFile, entries: readonly Entry[], release: () => void): OpenRun {
