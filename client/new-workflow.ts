@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { commands, type Disposable, Uri, window, workspace } from "vscode";
-import { forNotification } from "../server/protocol/notifications";
 import { scaffoldFiles } from "../server/protocol/scaffold";
-import { thrownMessage } from "../server/protocol/text";
+import { forNotification, thrownMessage } from "../server/protocol/text";
 
 /** The explorer's menu passes the folder that was clicked. */
 export function registerNewWorkflow(): Disposable {

@@ -13,10 +13,9 @@ import {
   workspace,
 } from "vscode";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
-import { forLabel } from "../server/protocol/notifications";
 import type { FileParameters } from "../server/protocol/options";
 import { POLICY_CHOICES, POLICY_STATUS, type PolicyChoice, type PolicyStatus } from "../server/protocol/policies";
-import { shorten } from "../server/protocol/text";
+import { forLabel, shorten } from "../server/protocol/text";
 import { renamed, reveal } from "./files";
 import type { Server } from "./server";
 import { allWorkflows, currentEditor, pickWorkflow } from "./targets";

@@ -23,10 +23,10 @@ import {
   TransportKind,
 } from "vscode-languageclient/node";
 import { CLIENT_COMMANDS, SERVER_COMMANDS } from "../server/protocol/commands";
-import { NOT_TRUSTED } from "../server/protocol/notifications";
 import {
   HEAP_GROWTH_FLAG,
   type InitializationOptions,
+  NOT_TRUSTED,
   PROJECT_CHANGED,
   TRUST_GRANTED,
 } from "../server/protocol/options";

@@ -2,8 +2,8 @@
 import { type CancellationToken, type Memento, type TextEditor, Uri, window, workspace } from "vscode";
 import { type CodeLens, CodeLensRequest, type Command } from "vscode-languageclient/node";
 import { WORKFLOW_GRAPH, type WorkflowGraph } from "../server/protocol/graph";
-import { forLabel, forNotification } from "../server/protocol/notifications";
 import type { RunQuestion } from "../server/protocol/runs";
+import { forLabel, forNotification } from "../server/protocol/text";
 import { FOREIGN_FOLDERS, isServed } from "./files";
 import type { Server } from "./server";
 

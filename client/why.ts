@@ -1,7 +1,6 @@
 import { commands, type Disposable, type Location, type QuickPickItem, QuickPickItemKind, window } from "vscode";
 import { type CapabilityRoute, WHY } from "../server/protocol/graph";
-import { forLabel } from "../server/protocol/notifications";
-import { splitAtNames } from "../server/protocol/text";
+import { forLabel, splitAtNames } from "../server/protocol/text";
 import { reveal, shortPlace } from "./files";
 import type { Server } from "./server";
 import { currentEditor } from "./targets";

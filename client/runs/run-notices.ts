@@ -15,9 +15,8 @@ import {
   window,
 } from "vscode";
 import { SERVER_COMMANDS } from "../../server/protocol/commands";
-import { forLabel, forNotification } from "../../server/protocol/notifications";
 import type { RunStarted, RunView } from "../../server/protocol/runs";
-import { shorten } from "../../server/protocol/text";
+import { forLabel, forNotification, shorten } from "../../server/protocol/text";
 import { isSameFile, reveal } from "../files";
 import type { Server } from "../server";
 import { graphOf } from "../targets";

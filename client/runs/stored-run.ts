@@ -1,8 +1,7 @@
 // One stored run: on the graph, in the output view, and in the debugger. The editor never adds to a store.
 import { commands, Disposable, debug, env, SourceBreakpoint, Uri, window } from "vscode";
-import { forLabel, forNotification } from "../../server/protocol/notifications";
 import { STORED_RUN, type StoredRunView } from "../../server/protocol/stored-runs";
-import { shorten } from "../../server/protocol/text";
+import { forLabel, forNotification, shorten } from "../../server/protocol/text";
 import { launch } from "../debugger";
 import { createGraphPanels, type GraphSource } from "../graph/panels";
 import { hasTrust, oncePerDoubleClick, type Server } from "../server";

@@ -16,7 +16,6 @@ import {
   window,
   workspace,
 } from "vscode";
-import { forNotification } from "../../server/protocol/notifications";
 import {
   LIST_TESTS,
   RUN_TESTS,
@@ -24,6 +23,7 @@ import {
   type TestListing,
   type TestReport,
 } from "../../server/protocol/test-report";
+import { forNotification } from "../../server/protocol/text";
 import { hasTrust, type Server } from "../server";
 import { rangeOf, showResult } from "./test-results";
 

@@ -41,10 +41,10 @@ export { type Markup, toMarkdown, toPlainText } from "../ide/markup";
 export { isVirtual, VIRTUAL_FOLDER } from "../ide/open-documents";
 export * from "../ide/results";
 export { DEMO_FILE } from "../project/file-names";
+export { CLOSED_FOLDER_ADVICE } from "../project/file-system";
 export { childOf, folderOf, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 export type { ClosedFolder } from "../project/project";
 export { narrowEdit, type TextEdit } from "../project/text-edit";
-export { CLOSED_FOLDER_ADVICE } from "../project/wording";
 export type { Fix } from "../rules/finding";
 
 export interface EditorHost extends Host {

@@ -1,4 +1,4 @@
-import { forNotification } from "../protocol/notifications";
+import { forNotification } from "../protocol/text";
 import {
   type Connection,
   type MessageType,

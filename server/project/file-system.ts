@@ -56,3 +56,9 @@ export function whyUnreadable(content: Exclude<FileContent, { kind: "text" }>): 
 export function repositoryRoot(files: FileSystem, folder: FileId): FileId | undefined {
   return foldersUpFrom(folder).find((each) => files.kindOf(childOf(each, ".git")));
 }
+
+export const CLOSED_FOLDER_ADVICE = "Make it readable, or add it to `exclude` in `boruna.json`.";
+
+export function closedFolderMessage(folder: string, reason: string): string {
+  return `The folder \`${folder}\` cannot be listed: ${reason}. ${CLOSED_FOLDER_ADVICE}`;
+}

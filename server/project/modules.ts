@@ -5,6 +5,7 @@ import { checkModule } from "../language/check-module";
 import { type FileId, subjectOf } from "../language/location";
 import type { Module, ResolvedImport } from "../language/module";
 import { closestName } from "../language/suggest";
+import { showPath } from "../protocol/text";
 import type { Context } from "./context";
 import { whyUnreadable } from "./file-system";
 import { memoizeGroups, shortestPath } from "./graph";
@@ -12,7 +13,6 @@ import { keepList } from "./memo";
 import type { Libraries } from "./packages/libraries";
 import { folderOf, relativePath } from "./paths";
 import type { Project } from "./project";
-import { showPath } from "./wording";
 
 /** Tracing a cycle from each of its files is quadratic, so a larger one is only counted. */
 const LARGEST_CYCLE_TRACED = 50;

@@ -30,6 +30,8 @@ export interface EditorSettings {
 /** Notification to the server, without parameters. */
 export const TRUST_GRANTED = "boruna/trustGranted";
 
+export const NOT_TRUSTED = "Nothing runs in a workspace that is not trusted. Findings and hovers still work.";
+
 /** Notification from the server, without parameters: a graph or a policy in force may now be different. */
 export const PROJECT_CHANGED = "boruna/projectChanged";
 

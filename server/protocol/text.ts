@@ -46,3 +46,29 @@ export function codePointName(character: string): string {
 export function thrownMessage(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
+
+/** VS Code makes a live link, also to a command, of `[text](target)` in a notification. A zero-width space keeps it text. */
+export function forNotification(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+/** For the status bar, pick lists and lenses, which have one line and draw `$(name)` as an icon. */
+export function forLabel(text: string): string {
+  return text.replaceAll("$(", "$\u200b(").replace(/[\r\n\t]/g, " ");
+}
+
+/** As in "`a`, `b` and `c`". */
+export function quotedList(names: readonly string[], conjunction: "and" | "or"): string {
+  const quoted = names.map(inBackticks);
+  return quoted.length > 1 ? `${quoted.slice(0, -1).join(", ")} ${conjunction} ${quoted.at(-1)}` : quoted.join("");
+}
+
+const MAX_NAMES_SHOWN = 12;
+
+/** As in "`a` -> `b` -> `a`". The middle of a long path is left out. */
+export function showPath(names: readonly string[]): string {
+  const shown = names.map(inBackticks);
+  const surplus = shown.length - MAX_NAMES_SHOWN;
+  if (surplus > 1) shown.splice(MAX_NAMES_SHOWN / 2, surplus, `(${surplus} more)`);
+  return shown.join(" -> ");
+}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { forLabel, forNotification } from "../../server/protocol/notifications";
+import { forLabel, forNotification } from "../../server/protocol/text";
 
 test("a link in a user's text is no link in a notification, and reads the same", () => {
   const text = "step [a](command:x) [b]](https://example.com)";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { CAPABILITIES } from "../../server/capabilities/capabilities";
 import { ALL_CAPABILITIES } from "../../server/capabilities/capability-set";
-import { randomFloat, randomInt } from "../../server/run/live/random";
+import { randomFloat, randomInt } from "../../server/run/live/built-in-handlers";
 import { boruna, folderWith, runLive, runMain } from "./support";
 
 const calling = (capability, signature, args = "") =>

@@ -12,8 +12,7 @@ import {
   UsageProblem,
 } from "../../engine";
 import type { RunArguments, RunStepArguments } from "../../protocol/commands";
-import { forNotification, NOT_TRUSTED } from "../../protocol/notifications";
-import { TRUST_GRANTED } from "../../protocol/options";
+import { NOT_TRUSTED, TRUST_GRANTED } from "../../protocol/options";
 import type { RunReport } from "../../protocol/run-report";
 import { callLine } from "../../protocol/run-text";
 import {
@@ -28,7 +27,7 @@ import {
   type RunView,
   triggerQuestion,
 } from "../../protocol/runs";
-import { shorten } from "../../protocol/text";
+import { forNotification, shorten } from "../../protocol/text";
 import { type CancellationToken, type Command, MessageType } from "../library";
 import { ask, delayedProgress, tell } from "../messages";
 import { policyOffers, toProjectPolicy } from "../policies";

@@ -12,10 +12,9 @@ import {
 } from "../../capabilities/policy";
 import { holdsFunction } from "../../language/data-types";
 import { isFunctionUse } from "../../language/module";
-import { inBackticks } from "../../protocol/text";
+import { inBackticks, quotedList } from "../../protocol/text";
 import { relativePath } from "../paths";
 import type { Project } from "../project";
-import { quotedList } from "../wording";
 import type { Step, Workflow } from "../workflows/workflow";
 import { sourceOf } from "./needs";
 import { programOfMain } from "./programs";

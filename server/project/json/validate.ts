@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { didYouMean, type Explanation } from "../../../grammar/explanation";
 import { closestName } from "../../language/suggest";
-import { quotedList } from "../wording";
+import { quotedList } from "../../protocol/text";
 import type { FileProblem, JsonDocument, JsonText, MeaningfulName, ProblemKind } from "./document";
 import { propertyText, removeMember, replaceNode, setProperty } from "./edits";
 import { anchorOf, itemsOf, nameAt, type Property, propertiesOf, propertyOf, writtenText } from "./nodes";

@@ -3,11 +3,11 @@ import { didYouMean, type Explanation } from "../../../grammar/explanation";
 import { findCapability } from "../../capabilities/capabilities";
 import { type FlowRule, matchesWildcard, SINK_NAMES, SOURCE_NAMES, splitEnd } from "../../capabilities/flow-rules";
 import { closestName } from "../../language/suggest";
+import { quotedList } from "../../protocol/text";
 import type { FileProblem, JsonDocument } from "../json/document";
 import { anchorOf, itemsOf, stringOf, stringsOf, valueAt } from "../json/nodes";
 import { arrayOf, type Field, NON_EMPTY_TEXT, recordOf, type StringShape } from "../json/shape";
 import { changeTo } from "../json/validate";
-import { quotedList } from "../wording";
 
 const END =
   "`CAPABILITY` or `CAPABILITY:TARGET`, where the target is a host, a model or a path and `*` stands for any text";

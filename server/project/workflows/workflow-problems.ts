@@ -1,11 +1,11 @@
 import { didYouMean, type Explanation } from "../../../grammar/explanation";
 import { closestName } from "../../language/suggest";
+import { showPath } from "../../protocol/text";
 import { findGroups, shortestPath } from "../graph";
 import type { FileProblem, JsonName, ProblemKind } from "../json/document";
 import { changeName, removeMember } from "../json/edits";
 import { locationOf } from "../json/nodes";
 import { isAbsolutePath } from "../paths";
-import { showPath } from "../wording";
 import type { StepDependency, StepGraph } from "./step-graph";
 import type { Edge, GateStep, Step, StepInput, Workflow } from "./workflow";
 

@@ -14,9 +14,9 @@ import { offeredTypeOf, parametersOf, resultTypeOf, type StepParameter } from ".
 import { setProperty } from "../../project/json/edits";
 import { valueAt } from "../../project/json/nodes";
 import type { Project, StepUse } from "../../project/project";
-import { quotedList } from "../../project/wording";
 import type { Step, Workflow } from "../../project/workflows/workflow";
 import { isError } from "../../protocol/diagnostics";
+import { quotedList } from "../../protocol/text";
 import type { Fix, Related } from "../finding";
 import type { Report } from "../rule";
 import { declarationEdits } from "./parameter-edits";

@@ -17,7 +17,7 @@ import { programOfFile } from "../../project/analysis/programs";
 import { anyRunner, runnersReaching, type SourceUsers } from "../../project/analysis/source-users";
 import { routeFromUse } from "../../project/analysis/why";
 import { type Project, perProject } from "../../project/project";
-import { quotedList } from "../../project/wording";
+import { quotedList } from "../../protocol/text";
 import type { Finding, Fix } from "../finding";
 import type { Report, Rule } from "../rule";
 import { declare } from "./annotation-edits";

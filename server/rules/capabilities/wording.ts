@@ -2,7 +2,7 @@ import type { Explanation } from "../../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import { type CapabilitySet, NO_CAPABILITIES, namesIn, setOf } from "../../capabilities/capability-set";
 import { closestName } from "../../language/suggest";
-import { quotedList } from "../../project/wording";
+import { quotedList } from "../../protocol/text";
 
 export function showSet(set: CapabilitySet): string {
   return quotedList(namesIn(set), "and");

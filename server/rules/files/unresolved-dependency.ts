@@ -4,7 +4,7 @@ import { changeName, removeMember, replaceName } from "../../project/json/edits"
 import { propertyOf, valueAt } from "../../project/json/nodes";
 import type { Manifest, ResolvedDependency } from "../../project/packages/manifest";
 import type { Project } from "../../project/project";
-import { showPath } from "../../project/wording";
+import { showPath } from "../../protocol/text";
 import type { Fix, Related } from "../finding";
 import type { Report, Rule } from "../rule";
 import { type DependencyProblem, dependencyProblemsOf, type Requirement } from "./dependency-problems";

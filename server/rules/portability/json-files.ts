@@ -15,8 +15,8 @@ import { SCHEMA_KEY } from "../../project/json/validate";
 import { type Manifest, moduleFile, packageKey } from "../../project/packages/manifest";
 import type { FileRole, Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
-import { quotedList } from "../../project/wording";
 import { isError } from "../../protocol/diagnostics";
+import { quotedList } from "../../protocol/text";
 import type { Report } from "../rule";
 
 const REFERENCE_NAME = /^[a-z][a-z0-9]*(\.[a-z][a-z0-9]*)*$/;

@@ -14,11 +14,11 @@ import { appendToList, insertMembers, propertyText, removeMember, replaceNode } 
 import { anchorOf, locationOf, propertyOf, valueAt, writtenText } from "../../project/json/nodes";
 import type { Project, StepUse } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
-import { quotedList } from "../../project/wording";
 import { edgePairs } from "../../project/workflows/canonical";
 import { runOrder } from "../../project/workflows/step-graph";
 import type { Edge, Step, StepInput, Workflow } from "../../project/workflows/workflow";
 import { isError } from "../../protocol/diagnostics";
+import { quotedList } from "../../protocol/text";
 import type { Fix } from "../finding";
 import type { Report } from "../rule";
 import { type Found, rejects } from "./difference";

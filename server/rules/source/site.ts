@@ -10,8 +10,8 @@ import type { DeclaredType, Type } from "../../language/types";
 import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { TextEdit } from "../../project/text-edit";
-import { quotedList } from "../../project/wording";
 import type { Severity } from "../../protocol/diagnostics";
+import { quotedList } from "../../protocol/text";
 import { changeTo, type Related } from "../finding";
 import type { Report } from "../rule";
 

@@ -1,17 +1,17 @@
+import { randomBytes } from "node:crypto";
 import type { CapabilityName } from "../../capabilities/capabilities";
 import type { Policy } from "../../capabilities/policy";
 import { methodOf } from "../../capabilities/target";
 import { UsageProblem } from "../../project/usage-problem";
 import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
 import type { CallFacts } from "../call-facts";
-import { successTypeOf, takesWholeReply } from "../failures";
+import { failure, successTypeOf, takesWholeReply } from "../failures";
 import type { CallContext } from "../hooks";
 import { queryOf } from "./database/rows";
 import { DatabaseSession, openDatabase } from "./database/session";
 import { Files } from "./files";
 import type { LiveOptions } from "./live-effects";
 import type { Connections } from "./net/connections";
-import { randomFloat, randomInt } from "./random";
 
 /** Serves one capability's calls whose signature `signatureProblem` admits. */
 export interface Handler {
@@ -130,4 +130,27 @@ function fileHandler({ policy, options }: Setup): Handler {
       return action === "append" ? files.append(path, text) : files.write(path, text);
     },
   };
+}
+
+const DRAWS = 1n << 64n;
+
+/** Uniform over both bounds and all between, whatever their distance. */
+export function randomInt(low: bigint, high: bigint): bigint {
+  if (low > high) throw failure("the lower bound is above the upper bound", { detail: `${low} > ${high}` });
+  const count = high - low + 1n;
+  // Draws past the last whole multiple would favour the low numbers.
+  const fair = DRAWS - (DRAWS % count);
+  for (;;) {
+    const drawn = draw();
+    if (drawn < fair) return low + (drawn % count);
+  }
+}
+
+/** From 0 up to, and not including, 1. */
+export function randomFloat(): number {
+  return Number(draw() >> 11n) / 2 ** 53;
+}
+
+function draw(): bigint {
+  return randomBytes(8).readBigUInt64LE();
 }

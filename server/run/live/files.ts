@@ -15,7 +15,7 @@ import type { FsPolicy } from "../../capabilities/policy";
 import { decodeData } from "../../host/decode-text";
 import { isDraft, replaceFile } from "../../host/replace-file";
 import { errorCode, systemReason } from "../../host/system-error";
-import { quotedList } from "../../project/wording";
+import { quotedList } from "../../protocol/text";
 import { HandlerFailure } from "../../vm/handlers";
 import { checkStringSize } from "../../vm/limits";
 import { STRING } from "../../vm/value-type";

@@ -1,7 +1,7 @@
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { partWithoutJson } from "../../language/data-types";
 import { showType } from "../../language/show";
-import { quotedList } from "../../project/wording";
+import { quotedList } from "../../protocol/text";
 import type { CapabilitySite } from "../../vm/handlers";
 import type { ValueType } from "../../vm/value-type";
 import { successTypeOf } from "../failures";

@@ -6,11 +6,11 @@ import { parametersOf, resultTypeOf, stepsTakenWhole } from "../../project/analy
 import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
-import { quotedList } from "../../project/wording";
 import { thresholdOf } from "../../project/workflows/calibration";
 import { canonicalDefinition } from "../../project/workflows/canonical";
 import type { ConfidenceGate, PathName, Step, Workflow } from "../../project/workflows/workflow";
 import { isError } from "../../protocol/diagnostics";
+import { quotedList } from "../../protocol/text";
 import { entryTypeOf, inputLocation } from "../../vm/link";
 import { STRING, type ValueType } from "../../vm/value-type";
 import type { PlannedConfidence, PlannedStep, WorkflowPlan } from "../plan";

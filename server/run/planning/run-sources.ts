@@ -4,7 +4,7 @@ import type { FileId } from "../../language/location";
 import { folderOf, relativePath, resolvePath } from "../../project/paths";
 import type { FileRole } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
-import { quotedList } from "../../project/wording";
+import { quotedList } from "../../protocol/text";
 import type { Journal } from "../journal";
 import { jsonText } from "../json-text";
 import type { PlannedStep, WorkflowPlan } from "../plan";

@@ -1,6 +1,6 @@
 // From a host function's arguments to a statement's values, and from its rows to the function's records.
 import { jsonKeyOf } from "../../../language/data-types";
-import { quotedList } from "../../../project/wording";
+import { quotedList } from "../../../protocol/text";
 import { fromPlain } from "../../../vm/convert/plain";
 import type { CapabilityCall } from "../../../vm/handlers";
 import type { RecordValueType, ValueType } from "../../../vm/value-type";

@@ -1,4 +1,4 @@
-import { quotedList } from "../../../project/wording";
+import { quotedList } from "../../../protocol/text";
 import { HandlerFailure } from "../../../vm/handlers";
 import type { ValueType } from "../../../vm/value-type";
 import type { TypedValue } from "../../../vm/values/value";
