@@ -25,7 +25,7 @@ export interface RunOptions<Json = unknown> extends LocalHooks {
   /** Told once nothing can refuse the run any more. A run that is stored or recorded has its id by then. */
   onStart?(id?: string): void;
   /** The handlers of a live run. */
-  readonly live?: LiveOptions | undefined;
+  readonly live?: Omit<LiveOptions, "hiddenPaths" | "protectedPaths"> | undefined;
   /** For a file: the event log that a replay reads, and that any other run writes. */
   readonly eventLog?: string | undefined;
   /** For a workflow: the folder that gets its evidence bundle, or true for `evidence` beside the workflow. */
@@ -77,15 +77,9 @@ export async function withEffects<Report extends RunReport<string>>(
   const hiddenPaths = stores.map((folder) =>
     isInside(host.workingFolder, folder) ? childOf(folder, RUNS_FOLDER) : folder,
   );
-  const protectedPaths = [policy.file, bundle, options.live?.protectedPaths].flatMap((each) => each || []);
+  const protectedPaths = [policy.file, bundle].flatMap((each) => each ?? []);
   const live =
-    plan.mode === "live"
-      ? host.liveEffects?.(plan, {
-          ...options.live,
-          hiddenPaths: [...hiddenPaths, ...(options.live?.hiddenPaths ?? [])],
-          protectedPaths,
-        })
-      : undefined;
+    plan.mode === "live" ? host.liveEffects?.(plan, { ...options.live, hiddenPaths, protectedPaths }) : undefined;
   const effects = await live?.catch((error) => {
     if (!(error instanceof UsageProblem) || !error.location) throw error;
     throw new Reporter(plan.basis).usageProblem(error.message, error.location);

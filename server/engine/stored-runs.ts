@@ -40,11 +40,8 @@ export interface StoredRuns {
   /** Newest first. */
   list(): Promise<StoredRunListing[]>;
   show<Json = unknown>(run: string, options?: ShowOptions<Json>): Promise<StoredRunReport<Json>>;
-  /** The files that a step last ran on, which are the run's newest for any other step. */
-  sources(
-    run: string,
-    step?: string,
-  ): Promise<{
+  /** The newest files that the run rests on. */
+  sources(run: string): Promise<{
     readonly workflow: FileId;
     readonly texts: ReadonlyMap<FileId, string>;
     readonly outline: readonly StepOutline[];
@@ -106,10 +103,9 @@ export function createStoredRuns(workspace: Workspace, dataDir: string | undefin
         started_at: start.at,
       };
     },
-    async sources(id, step) {
+    async sources(id) {
       const stored = await read(id);
-      const version = step === undefined ? undefined : stored.journal.state.steps.get(step);
-      const sources = stored.journal.state.sources.at(version?.attempts ? version.sources : -1) as SourcesEntry;
+      const sources = stored.journal.state.sources.at(-1) as SourcesEntry;
       return {
         workflow: childOf(stored.folder, stored.start.file),
         texts: textsOf(stored, sources),

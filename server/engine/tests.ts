@@ -22,7 +22,7 @@ import { openedFiles, type Workspace } from "./workspace";
 const GREATEST_SEED = 2 ** 31 - 1;
 const DETAIL = { json: "none", maxCalls: 50, maxOutputLines: 200, maxShownLength: 2000 } as const;
 
-export interface TestOptions extends Pick<LocalHooks, "signal" | "interruption" | "isResponsive"> {
+export interface TestOptions extends Pick<LocalHooks, "signal" | "interruption"> {
   /** Files and folders, in place of those that the engine was opened on. */
   readonly paths?: readonly FileId[] | undefined;
   /** Only the tests whose name holds this text. */
@@ -129,7 +129,7 @@ async function execute(
   workspace: Workspace,
   run: ReturnType<PlannedTests["plan"]>,
   { errors, expectsRefusal }: PlannedTests,
-  { signal, interruption, isResponsive }: TestOptions,
+  { signal, interruption }: TestOptions,
   coverage: Coverage | undefined,
 ): Promise<Outcome> {
   if (!("basis" in run) || run.refusal) {
@@ -140,12 +140,7 @@ async function execute(
     const place = location ? locationJson(workspace.project, location, workspace.nameFile) : null;
     return { failure: { lines: isFlawed ? message.split("\n") : [NOT_RUN, message], location: place }, output: [] };
   }
-  const hooks = {
-    signal,
-    detail: DETAIL,
-    ...(interruption && { interruption }),
-    ...(isResponsive && { isResponsive }),
-  };
+  const hooks = { signal, interruption, detail: DETAIL };
   const report: TestRunReport<unknown> = await createRuns(workspace).execute(run, hooks);
   for (const count of report.verdict?.counts ?? []) coverage?.add(count);
   const programs =

@@ -163,6 +163,7 @@ function splitKey(key: string): [CapabilityName, FileId] {
 /** The verdicts on one run of a step or a program. */
 export class RunVerdicts {
   private readonly program: Program;
+  private readonly inForce: PolicyInForce;
   private readonly policy: Policy | undefined;
   private readonly found = new Map<CapabilityName, { whole: Verdict; byPlace: Map<string, Verdict> }>();
   private deniedFlows: ReadonlyMap<string, Flow> | undefined;
@@ -170,10 +171,10 @@ export class RunVerdicts {
   constructor(
     private readonly project: Project,
     readonly runner: Runner,
-    private readonly inForce: PolicyInForce = project.policyFor(runner.file),
   ) {
+    this.inForce = project.policyFor(runner.file);
     this.program = programOfMain(project, runner.source);
-    this.policy = inForce.chosenBy === "nothing" ? undefined : inForce.policy;
+    this.policy = this.inForce.chosenBy === "nothing" ? undefined : this.inForce.policy;
   }
 
   /** The worst verdict on any call of the capability; with no call, that on the step and the policy. */
