@@ -1,10 +1,11 @@
 // Framework apps: files with `init`, `update` and `view`, which run in demo mode only.
+
 import type { FileId } from "../language/location";
 import { showType } from "../language/show";
 import type { Type } from "../language/types";
 import type { AppHistory, AppReport, AppScreen, AppValidation } from "../protocol/app-report";
 import { isError } from "../protocol/diagnostics";
-import { locationJson } from "../rules/diagnostics-json";
+import { findingJson } from "../rules/diagnostics-json";
 import { findingsBehind } from "../rules/findings-behind";
 import { isCapabilityRule } from "../rules/registry";
 import { type AppRunRequest, moduleOfApp, planApp, protocolProblems } from "../run/apps/plan-app";
@@ -63,10 +64,6 @@ function validate({ project, checker, nameFile }: Workspace, file: FileId): AppV
     has_policies: module?.functionNamed("policies") !== undefined,
     state_type: shown(module?.functionNamed("init")?.signature.result),
     message_type: shown(module?.functionNamed("update")?.signature.parameters[1]?.type),
-    errors: errors.map(({ rule, message, location }) => ({
-      rule,
-      message,
-      location: locationJson(project, location, nameFile),
-    })),
+    errors: errors.map((each) => findingJson(project, each, nameFile)),
   };
 }

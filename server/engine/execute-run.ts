@@ -1,4 +1,5 @@
 // Sets up all that a planned run needs around it: live handlers, its store, its bundle or its event log.
+
 import type { FileId } from "../language/location";
 import { childOf, folderOf, isInside, nameOf, relativePath, resolvePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
@@ -6,6 +7,7 @@ import type { RunReport, WorkflowRunReport } from "../protocol/run-report";
 import { DEFAULT_DATA_DIR, RUNS_FOLDER } from "../protocol/stored-runs";
 import { executePlan } from "../run/execute-plan";
 import type { EngineHooks, LocalHooks } from "../run/hooks";
+import { timestamp } from "../run/hooks";
 import { Journal } from "../run/journal";
 import type { LiveOptions } from "../run/live/live-effects";
 import type { RunPlan, WorkflowPlan } from "../run/plan";
@@ -160,7 +162,7 @@ async function startOnRecord(
     id,
     name: plan.basis.workflow?.workflow_name ?? "",
     mode: plan.mode === "live" ? "live" : "demo",
-    at: new Date(host.now()).toISOString(),
+    at: timestamp(host),
     only: plan.basis.workflow?.step ?? null,
     folder: stored(folderOf(plan.file)),
     file: nameOf(plan.file),

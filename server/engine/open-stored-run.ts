@@ -1,17 +1,20 @@
 // One stored run, opened: where its workflow and its bundle are, its report, and adding to it while it does not run.
+
 import type { FileId } from "../language/location";
 import { childOf, resolvePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { WorkflowRunReport } from "../protocol/run-report";
 import type { Detail } from "../run/hooks";
+import { timestamp } from "../run/hooks";
 import { Journal } from "../run/journal";
 import { outlineOf } from "../run/planning/run-sources";
 import type { Records } from "../run/records/index";
 import type { OpenRun } from "../run/records/store";
 import type { Bundle } from "../run/records/write-bundle";
-import { Reporter } from "../run/reporter";
+import { Reporter, runError } from "../run/reporter";
 import { type Entry, newState, type SourcesEntry, type StartEntry, type StoredPath } from "../run/state";
 import { keepEnding, readEnding, restoreError, storedStepReport } from "../run/workflow/stored-report";
+import { rejectionOf } from "../run/workflow/waiting-steps";
 import { type DataDir, dataDirOf, recordsOf } from "./execute-run";
 import { filesOfTexts } from "./host";
 import { openWorkspace, type Workspace } from "./workspace";
@@ -88,12 +91,12 @@ export function record(workspace: Workspace, stored: Stored, added: readonly Ent
   const journal = new Journal(stored.journal.state, [file, { append: (entry) => all.push(entry) }], file);
   const { stop, steps, durationMs } = journal.state;
   const { notes } = readEnding(journal, journal.state.ending);
-  const at = new Date(workspace.host.now()).toISOString();
+  const at = timestamp(workspace.host);
   for (const entry of added) journal.add(entry);
   const [step, gate] = [...steps].find(([, { decision }]) => decision?.granted === false) ?? [];
   if (step !== undefined) {
-    const message = `the gate \`${step}\` was rejected`;
-    const error = { kind: "GateRejected", message, summary: message, location: null, stack: [], frame_count: 0, step };
+    const { kind, message } = rejectionOf(step);
+    const error = { ...runError(kind, message), step };
     journal.add({ kind: "step-end", step, status: "failed", error, confidence: gate?.end?.confidence });
     const ending = keepEnding(journal, error, notes);
     journal.add({ kind: "stop", at, status: "failed", isInDoubt: false, durationMs, ending });

@@ -3,6 +3,7 @@ import { SCENARIO_ENDING, TESTS_FOLDER } from "../project/file-names";
 import { childOf, folderOf, relativePath } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { RunReport } from "../protocol/run-report";
+import { stepsInOrder } from "../protocol/run-text";
 import { valueAt } from "../run/json-text";
 import type { Entry } from "../run/state";
 import { type Decisions, type Recording, scenarioText } from "../run/testing/record-scenario";
@@ -22,7 +23,7 @@ export async function scenarioOfRun(workspace: Workspace, run: PreparedRun, repo
     throw new UsageProblem("A test is saved from a run of a whole workflow. Run one first.");
   }
   const folder = childOf(folderOf(plan.file), TESTS_FOLDER);
-  const steps = report.step_order.flatMap((id) => report.step_results[id] ?? []);
+  const steps = stepsInOrder(report);
   const triggers = new Set(plan.steps.flatMap(({ id, kind }) => (kind === "external_trigger" ? id : [])));
   const gates = (granted: boolean) =>
     steps.flatMap(({ step_id, approval }) => (approval?.granted === granted ? step_id : []));

@@ -1,10 +1,12 @@
 // What can be done with the runs in a store. Nothing that a store holds is ever taken as a permission, a provider or a
 // handler, since it may have arrived with a download.
+
 import type { FileId } from "../language/location";
 import { childOf } from "../project/paths";
 import { UsageProblem } from "../project/usage-problem";
 import type { Approval, StoredRunListing, StoredRunReport, WorkflowRunReport } from "../protocol/run-report";
 import type { Detail } from "../run/hooks";
+import { timestamp } from "../run/hooks";
 import type { WorkflowPlan } from "../run/plan";
 import { planWorkflow } from "../run/planning/plan-workflow";
 import type { PreparedRun } from "../run/planning/prepare-run";
@@ -179,7 +181,7 @@ function decide(workspace: Workspace, stored: Stored, gate: string, request: Dec
     throw new UsageProblem(
       `The results before the gate \`${gate}\` have the hash ${hash}, and ${expect} was expected.`,
     );
-  const approval = { granted, approver, reason, at: new Date(workspace.host.now()).toISOString(), hash };
+  const approval = { granted, approver, reason, at: timestamp(workspace.host), hash };
   record(workspace, stored, [{ kind: "decision", step: gate, approval }]);
   return approval;
 }

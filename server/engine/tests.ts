@@ -5,9 +5,9 @@ import { runnersOf } from "../project/analysis/source-users";
 import { UsageProblem } from "../project/usage-problem";
 import type { LocationJson } from "../protocol/diagnostics";
 import type { CallReport, RunReport } from "../protocol/run-report";
-import { callLine } from "../protocol/run-text";
+import { callLine, stepsInOrder } from "../protocol/run-text";
 import { NOT_RUN, type TestListing, type TestReport, type TestResult } from "../protocol/test-report";
-import { locationFromJson, locationJson } from "../rules/diagnostics-json";
+import { findingJson, locationFromJson, locationJson } from "../rules/diagnostics-json";
 import type { Finding } from "../rules/finding";
 import { withoutRepeats } from "../rules/findings-behind";
 import type { LocalHooks } from "../run/hooks";
@@ -105,11 +105,7 @@ async function runTests(workspace: Workspace, options: TestOptions): Promise<Tes
     passed: results.length - failed,
     failed,
     tests: results,
-    errors: errors.map(({ rule, message, location }) => ({
-      rule,
-      message,
-      location: locationJson(project, location, nameFile),
-    })),
+    errors: errors.map((each) => findingJson(project, each, nameFile)),
     seed,
     ...(coverage && { coverage: { files: files.covered.map((file) => coverage.of(file, nameFile(file))) } }),
   };
@@ -143,8 +139,7 @@ async function execute(
   const hooks = { signal, interruption, detail: DETAIL };
   const report: TestRunReport<unknown> = await createRuns(workspace).execute(run, hooks);
   for (const count of report.verdict?.counts ?? []) coverage?.add(count);
-  const programs =
-    "step_results" in report ? report.step_order.flatMap((id) => report.step_results[id] ?? []) : [report];
+  const programs = "step_results" in report ? stepsInOrder(report) : [report];
   const failure = failureIn(report);
   // A call that the test had no answer for is the failure itself.
   const isNews = (call: CallReport): boolean => !failure || !call.failure?.startsWith(failure.lines[0] ?? "");

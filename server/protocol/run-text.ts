@@ -1,7 +1,7 @@
 // The words in which every front end shows a run. All results are plain text, which a front end escapes for its medium.
 
 import type { LocationJson } from "./diagnostics";
-import type { CallReport, RunError } from "./run-report";
+import type { CallReport, RunError, StepReport, WorkflowRunReport } from "./run-report";
 import { counted, shorten } from "./text";
 
 /** A call in parts, for a front end that colours them. `callLine` joins them. */
@@ -85,4 +85,10 @@ export function stackLines({ stack, frame_count }: RunError): StackLine[] {
 /** As in `steps/a.ax:3:7`. */
 export function placeText({ file, line, col }: LocationJson): string {
   return `${file}:${line}:${col}`;
+}
+
+export function stepsInOrder<Tagged>(
+  report: Pick<WorkflowRunReport<Tagged>, "step_order" | "step_results">,
+): StepReport<Tagged>[] {
+  return report.step_order.flatMap((id) => report.step_results[id] ?? []);
 }

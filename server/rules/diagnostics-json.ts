@@ -4,6 +4,7 @@ import type { Project } from "../project/project";
 import { lineRange, type SourceText } from "../project/source-text";
 import { applyEdits, type TextEdit } from "../project/text-edit";
 import type { DiagnosticJson, LineEdit, LocationJson, PatchJson } from "../protocol/diagnostics";
+import type { RunFinding } from "../protocol/run-report";
 import type { Finding, Fix } from "./finding";
 
 type NameFile = (file: FileId) => string;
@@ -79,13 +80,18 @@ export function lineEdits(
   return [...changes, ...created];
 }
 
+/** The short form, which the reports of runs, tests and apps have. */
+export function findingJson(
+  project: Project,
+  { rule, message, location }: Pick<RunFinding, "rule" | "message"> & { readonly location: Location },
+  nameFile: NameFile,
+): RunFinding {
+  return { rule, message, location: locationJson(project, location, nameFile) };
+}
+
 export type RouteJson = readonly { readonly label: string; readonly location: LocationJson }[];
 
-export function routesJson(
-  project: Project,
-  routes: readonly Route[],
-  nameFile: (file: FileId) => string,
-): RouteJson[] {
+export function routesJson(project: Project, routes: readonly Route[], nameFile: NameFile): RouteJson[] {
   return routes.map((route) =>
     route.map(({ label, location }) => ({ label, location: locationJson(project, location, nameFile) })),
   );

@@ -23,8 +23,8 @@ import type { Failure, Reporter } from "./reporter";
 const MAX_UNUSED_NOTES = 10;
 /** A place that is answered this often is taken to be in a loop that waits for another answer. */
 const POLLING_CALLS = 100_000;
-/** Calls that a loop makes for news. A loop over the clock is cheap enough to meet the limit on steps. */
-const POLLED: readonly CapabilityName[] = ["net.fetch", "llm.call", "db.query", "fs.read"];
+/** The calls that bring data from outside. A loop may poll them, and a test must answer them itself. */
+export const BRING_DATA: readonly CapabilityName[] = ["net.fetch", "llm.call", "db.query", "fs.read"];
 
 export class DemoAnswers {
   private readonly used = new Set<DemoAnswer>();
@@ -45,7 +45,8 @@ export class DemoAnswers {
     const own = this.answersFor(site);
     const count = { calls: 0, stock: 0 };
     this.counts.set(site, count);
-    const watch = POLLED.includes(site.capability) && this.plan.maxSteps === undefined ? pollWatcher() : undefined;
+    // A loop over the clock is cheap enough to meet the limit on steps.
+    const watch = BRING_DATA.includes(site.capability) && this.plan.maxSteps === undefined ? pollWatcher() : undefined;
     return (call) => {
       count.calls += 1;
       watch?.(call);

@@ -1,8 +1,10 @@
 // How a call fails, live or in a demo, and how a program that asks for it gets the failure as a value.
 
+import type { Location } from "../language/location";
 import { shorten, thrownMessage } from "../protocol/text";
 import { toPlain } from "../vm/convert/plain";
 import { type CapabilitySite, type FailureDetails, HandlerFailure } from "../vm/handlers";
+import { type RunError, retryClassOf } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import { TypedValue } from "../vm/values/value";
 
@@ -89,4 +91,12 @@ export function errOf(error: unknown): { readonly Err: string } {
     throw error;
   }
   return { Err: thrownMessage(error) };
+}
+
+/** An error that the run finds once a program has ended, so that it has no stack. */
+export function errorAt(
+  location: Location,
+  { kind, message, summary }: Pick<RunError, "kind" | "message" | "summary">,
+): RunError {
+  return { kind, message, summary, location, stack: [], retryClass: retryClassOf(kind), denial: undefined };
 }

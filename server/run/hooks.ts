@@ -75,6 +75,11 @@ export interface Machine {
   sha256(text: string): string;
 }
 
+/** The present moment, as journals and reports write it. */
+export function timestamp(machine: Machine): string {
+  return new Date(machine.now()).toISOString();
+}
+
 /** What answers the calls of a run that is not a demo. */
 export interface Effects {
   /** The capabilities whose answer may be a promise. */

@@ -36,3 +36,12 @@ function writeMembers(value: object, write: (piece: string) => void, indent: str
 export function valueAt(json: unknown, ...path: readonly (string | number)[]): unknown {
   return path.reduce((node, key) => (typeof node === "object" && node ? Reflect.get(node, key) : undefined), json);
 }
+
+/** Undefined for a text that is not JSON. */
+export function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -8,12 +8,13 @@ import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityGateway } from "../vm/gateway";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../vm/handlers";
-import { type RunError, retryClassOf } from "../vm/run-error";
+import type { RunError } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import type { TypedValue } from "../vm/values/value";
 import { factsOf } from "./call-facts";
 import { CallList, type EndedCall } from "./call-list";
 import type { DemoAnswers } from "./demo-answers";
+import { errorAt } from "./failures";
 import type { EngineHooks, Machine, StepEffects } from "./hooks";
 import type { Journal } from "./journal";
 import type { PlannedSourceStep, RunPlan } from "./plan";
@@ -129,15 +130,8 @@ export class ProgramRun {
     for (const { actor, error } of outcome.actorFailures.slice(0, MAX_ACTOR_NOTES))
       reporter.notes.add(`${subject} went on after actor ${actor} failed: ${error.summary}`);
     if (!unfinished || outcome.status === "failed") return outcome;
-    const kind = "TransactionLeftOpen";
-    const error = {
-      kind,
-      ...unfinished,
-      summary: unfinished.message,
-      stack: [],
-      retryClass: retryClassOf(kind),
-      denial: undefined,
-    } as const;
+    const { message, location } = unfinished;
+    const error = errorAt(location, { kind: "TransactionLeftOpen", message, summary: message });
     return { ...outcome, status: "failed", error };
   }
 

@@ -1,13 +1,15 @@
 // What the parameters of `main` get: an earlier step's result, a trigger's payload, or an input that was given.
+
 import type { FunctionCode } from "../vm/bytecode";
 import { decodeJson, jsonProblem } from "../vm/convert/json";
 import { Parts } from "../vm/convert/parts";
 import { showValue } from "../vm/convert/show";
 import { declarationOf, parameterTypesOf } from "../vm/link";
-import { type RunError, retryClassOf } from "../vm/run-error";
+import type { RunError } from "../vm/run-error";
 import type { ValueType } from "../vm/value-type";
 import { encode, type Text } from "../vm/values/text";
 import { ExplainedErr, TypedValue, ValueError, type Variant, WRAPPER_TAGS } from "../vm/values/value";
+import { errorAt } from "./failures";
 import type { PlannedParameter, PlannedSourceStep, PlannedStep } from "./plan";
 
 const MAX_SHOWN_ERR = 2000;
@@ -47,17 +49,11 @@ export function errTakenBy(
 }
 
 function errFailure(lead: string, result: TypedValue, location: RunError["location"]): RunError {
-  const kind = "StepReturnedErr";
-  const message = `${lead} ${showValue(result, MAX_SHOWN_ERR)}`;
-  return {
-    kind,
-    message,
+  return errorAt(location, {
+    kind: "StepReturnedErr",
+    message: `${lead} ${showValue(result, MAX_SHOWN_ERR)}`,
     summary: `${lead} an Err${result.value instanceof ExplainedErr ? `: ${result.value.summary}` : ""}`,
-    location,
-    stack: [],
-    retryClass: retryClassOf(kind),
-    denial: undefined,
-  };
+  });
 }
 
 /** Why a trigger cannot take the payload: it is no JSON, or does not fit a parameter that reads it. */

@@ -1,9 +1,10 @@
 // The commands that look at stored runs and record decisions. None of them runs anything.
+
 import { readFileSync } from "node:fs";
 import { type StoredRuns, UsageProblem } from "../../engine/index";
 import { systemReason } from "../../host/index";
 import type { StepReport, StoredRunReport } from "../../protocol/run-report";
-import { callLine } from "../../protocol/run-text";
+import { callLine, stepsInOrder } from "../../protocol/run-text";
 import { counted } from "../../protocol/text";
 import { colorsFor, EXIT, printable, printError, printJson, printLines } from "../terminal";
 import type { DecisionFlags, StoreFlags, TriggerFlags } from "./commands";
@@ -37,7 +38,7 @@ export async function showRun(id: string, flags: StoreFlags): Promise<void> {
   if (flags.json) return printReport(report);
   const view: View = { engine, runs: await engine.runs(), colors: colorsFor(process.stdout) };
   const { workflow_name, mode, policy, started_at, status, error } = report;
-  const steps = report.step_order.map((step) => report.step_results[step] as StepReport);
+  const steps = stepsInOrder(report);
   const wayOn = describeWayOn(report, flags);
   printLines([
     `${view.colors.bold(printable(workflow_name))}: ${mode} run, policy ${printable(policy)}, id ${id}, started ${started_at}`,

@@ -1,5 +1,6 @@
 // Lays a report out for an editor: a log, marks at the ends of lines, and each step's outcome. The words for calls and
 // errors are the presenter's.
+
 import type { LocationJson } from "../../protocol/diagnostics";
 import type {
   Approval,
@@ -10,7 +11,7 @@ import type {
   StepReport,
   StoredRunReport,
 } from "../../protocol/run-report";
-import { callLine, callText, errorText, stackLines } from "../../protocol/run-text";
+import { callLine, callText, errorText, stackLines, stepsInOrder } from "../../protocol/run-text";
 import type { LogLine, Mark, RunView } from "../../protocol/runs";
 import { counted, shorten } from "../../protocol/text";
 import { Location, Range } from "../library";
@@ -68,7 +69,7 @@ export function runView(report: Shown, setting: ViewSetting): RunView {
 }
 
 export function programsIn(report: Shown): Program[] {
-  return "step_order" in report ? report.step_order.flatMap((id) => report.step_results[id] ?? []) : [report];
+  return "step_order" in report ? stepsInOrder(report) : [report];
 }
 
 function endingOf(status: RunView["status"], last: Program | undefined, error: RunError | null): string {

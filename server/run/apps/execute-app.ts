@@ -1,4 +1,5 @@
 // The loop of a framework app: a message goes to `update`, the new state to `view`, and effects to the gateway.
+
 import { CAPABILITIES } from "../../capabilities/capabilities";
 import { showType } from "../../language/show";
 import type { AppMessage } from "../../protocol/app-report";
@@ -19,11 +20,11 @@ import type { FilePlan, PlannedApp } from "../plan";
 import { ProgramRun, type RunContext } from "../program-run";
 import { cancellationOf, type Ending, type Failure, NOTHING_RAN } from "../reporter";
 import { argumentFromText } from "../step-arguments";
-import { type AppEffect, type Cycle, reportHistory, type Screen } from "./report-app";
+import { type AppEffect, type Cycle, MAX_SHOWN_PAYLOAD, reportHistory, type Screen } from "./report-app";
 
 /** An app that answers each effect with another would never rest. */
 const MAX_CYCLES_WITH_EFFECTS = 1000;
-const MAX_SHOWN_PAYLOAD = 200;
+
 const CAPABILITY_OF_KIND = new Map(
   CAPABILITIES.flatMap(({ effectKind, name }) => (effectKind ? [[effectKind, name]] : [])),
 );

@@ -9,7 +9,7 @@ import type { TypedValue } from "../../vm/values/value";
 import type { RunContext } from "../program-run";
 import { Reporter } from "../reporter";
 
-const MAX_SHOWN_PAYLOAD = 200;
+export const MAX_SHOWN_PAYLOAD = 200;
 const MAX_TREE_NODES = 2000;
 const MAX_TREE_DEPTH = 24;
 const MAX_LEAF_LENGTH = 2000;

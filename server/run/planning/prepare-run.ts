@@ -14,7 +14,7 @@ import { isError } from "../../protocol/diagnostics";
 import type { RunFinding } from "../../protocol/run-report";
 import { unrootedFileCalls } from "../../rules/capabilities/policy-denies";
 import type { Checker } from "../../rules/checker";
-import { locationJson } from "../../rules/diagnostics-json";
+import { findingJson } from "../../rules/diagnostics-json";
 import type { Finding } from "../../rules/finding";
 import { filesBehind, findingsBehind } from "../../rules/findings-behind";
 import { isCapabilityRule } from "../../rules/registry";
@@ -127,9 +127,7 @@ export function prepareRun<Plan extends PlanBase>(
   );
   const findings = all.filter(isError);
   const warnings = all.filter(({ severity }) => severity === "warning" && mode === "live");
-  const reported = ({ rule, message, location }: Finding): RunFinding => {
-    return { rule, message, location: locationJson(project, location, nameFile) };
-  };
+  const reported = (finding: Finding): RunFinding => findingJson(project, finding, nameFile);
   const files = [
     ...filesBehind(project, [file], steps && new Set(steps)),
     ...findings.map(({ location }) => location.file),

@@ -1,10 +1,12 @@
 // What a stored or recorded run rests on, and whether it may go on once that has changed.
+
 import { policyToJson } from "../../capabilities/policy";
 import type { FileId } from "../../language/location";
 import { folderOf, relativePath, resolvePath } from "../../project/paths";
 import type { FileRole } from "../../project/project";
 import { UsageProblem } from "../../project/usage-problem";
 import { quotedList } from "../../protocol/text";
+import { timestamp } from "../hooks";
 import type { Journal } from "../journal";
 import { jsonText } from "../json-text";
 import type { PlannedStep, WorkflowPlan } from "../plan";
@@ -118,7 +120,7 @@ export function sessionOf({ host, project }: Planner, plan: WorkflowPlan, handle
   const policy = jsonText(policyToJson(plan.policy));
   return {
     kind: "session",
-    at: new Date(host.now()).toISOString(),
+    at: timestamp(host),
     policyName: plan.basis.summary.policy,
     policy,
     policyHash: host.sha256(policy),

@@ -1,13 +1,14 @@
 // The entry of the `runner` bundle: runs one demo plan after another for the server that started it.
-import { createHash } from "node:crypto";
+
 import type { GateAnswer } from "../../protocol/run-report";
 import { executePlan } from "../execute-plan";
 import { Journal } from "../journal";
+import { sha256 } from "../records/bytes";
 import { type ChildQuestion, type FromRunProcess, memoryExcess, type ToRunProcess, timeLimitMessage } from "./messages";
 
 const MIB = 1024 * 1024;
 const SPENT_AT_BYTES = 256 * MIB;
-const MACHINE = { now: Date.now, sha256: (text: string) => createHash("sha256").update(text).digest("hex") };
+const MACHINE = { now: Date.now, sha256 };
 // The parent says its own id, as it may be gone by the time this process has started.
 const parent = Number(process.argv[2]);
 let onAnswer: ((answer: string | undefined) => void) | undefined;

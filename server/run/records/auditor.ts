@@ -1,3 +1,4 @@
+import { addTo } from "../../language/lists";
 import type { Approval, ConfidenceRecord, EvidenceApproval, EvidenceDestination } from "../../protocol/run-report";
 import type { CallEntry, Entry, StepEndEntry } from "../state";
 import type { AuditEvent, AuditLog } from "./audit-log";
@@ -67,10 +68,7 @@ export class Auditor {
         this.started.add(entry.step);
         return [{ StepStarted: { step_id: entry.step, input_hash: entry.inputHash } }];
       case "site":
-        this.capabilities
-          .set(entry.step, this.capabilities.get(entry.step) ?? [])
-          .get(entry.step)
-          ?.push(entry.capability);
+        addTo(this.capabilities, entry.step, entry.capability);
         return [];
       // The call is on record before it has any effect, as the process may not live to see its end.
       case "call":

@@ -46,3 +46,12 @@ export function readBundleFiles(folder: string): BundleFiles {
 export function calibrationName(step: string): string {
   return `confidence/${step.replace(/[\p{Cc}/\\:*?"<>|%]/gu, (character) => `%${character.charCodeAt(0).toString(16)}`)}.calibration.json`;
 }
+
+/** Undefined for a file that is missing or is not JSON. */
+export function jsonIn(files: BundleFiles, name: string): unknown {
+  try {
+    return files.json(name);
+  } catch {
+    return undefined;
+  }
+}

@@ -7,6 +7,7 @@ import { isError } from "../../protocol/diagnostics";
 import type { Evidence, EvidenceApproval } from "../../protocol/run-report";
 import { valueAt } from "../json-text";
 import type { BundleFiles } from "./bundle-files";
+import { jsonIn } from "./bundle-files";
 import { sha256 } from "./bytes";
 
 /** What a bundle says of its run. Any part of it may be missing or altered, so each is read with care. */
@@ -51,14 +52,6 @@ function workflowHashIn(files: BundleFiles, name: string): string | null {
   const text = new TextDecoder().decode(files.bytes("workflow.json"));
   const workflow = readWorkflow(readDocument({ file, text }, WORKFLOW_FORMAT));
   return workflow.problems.some(isError) ? null : sha256(canonicalDefinition(workflow));
-}
-
-function jsonIn(files: BundleFiles, name: string): unknown {
-  try {
-    return files.json(name);
-  } catch {
-    return undefined;
-  }
 }
 
 function textAt(json: unknown, ...path: string[]): string {

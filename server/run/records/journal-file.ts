@@ -163,7 +163,7 @@ function requireKnownVersion({ version }: StartEntry, folder: string): void {
 export function readEnds(folder: string): { readonly start?: StartEntry; readonly stop?: StopEntry | undefined } {
   let descriptor: number | undefined;
   try {
-    descriptor = openSync(`${folder}/journal`, "r");
+    descriptor = openSync(`${folder}/${JOURNAL_FILE}`, "r");
     const { size } = fstatSync(descriptor);
     const textAt = (position: number, length: number): string => {
       const bytes = Buffer.allocUnsafe(length);

@@ -3,9 +3,8 @@ import { systemReason } from "../../host/system-error";
 import { type Calibration, thresholdOf } from "../../project/workflows/calibration";
 import type { Evidence } from "../../protocol/run-report";
 import { jsonText, valueAt } from "../json-text";
-
 import { entryHash, FIRST_HASH } from "./audit-log";
-import { type BundleFiles, calibrationName, RESERVE_NAME, readBundleFiles } from "./bundle-files";
+import { type BundleFiles, calibrationName, jsonIn, RESERVE_NAME, readBundleFiles } from "./bundle-files";
 import { sha256 } from "./bytes";
 import { inspectBundle } from "./inspect-bundle";
 
@@ -26,21 +25,13 @@ export interface Verification {
 /** Checks that a bundle agrees with itself. Only `expectedHash`, kept elsewhere, shows that it was not made anew. */
 export function verifyBundle(folder: string, expectedHash?: string): Verification {
   const files = readBundleFiles(folder);
-  const isEncrypted = files.names.has("manifest.json") && hasEncryption(files);
+  const isEncrypted = Boolean(valueAt(jsonIn(files, "manifest.json"), "encryption"));
   const unchecked = {
     problems: ["the bundle is encrypted, so it cannot be verified here"],
     notes: [],
     bundleHash: undefined,
   };
   return { ...(isEncrypted ? unchecked : check(files, expectedHash)), isEncrypted, evidence: inspectBundle(files) };
-}
-
-function hasEncryption(files: BundleFiles): boolean {
-  try {
-    return Boolean(valueAt(files.json("manifest.json"), "encryption"));
-  } catch {
-    return false;
-  }
 }
 
 function check(files: BundleFiles, expectedHash: string | undefined): Omit<Verification, "isEncrypted" | "evidence"> {

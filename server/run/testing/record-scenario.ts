@@ -9,12 +9,11 @@ import { showValue } from "../../vm/convert/show";
 import { execute } from "../../vm/execute";
 import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
 import { TypedValue } from "../../vm/values/value";
-import { DemoAnswers, findAnswer } from "../demo-answers";
+import { BRING_DATA, DemoAnswers, findAnswer } from "../demo-answers";
 import type { EngineHooks } from "../hooks";
 import { jsonText, RawJson } from "../json-text";
 import type { RunPlan } from "../plan";
 import type { Reporter } from "../reporter";
-import { NEED_ANSWERS } from "./test-answers";
 
 /** A longer result is left out, since nobody would review it. */
 const MAX_RESULT_LENGTH = 10_000;
@@ -87,7 +86,7 @@ class RecordedAnswers extends DemoAnswers {
       const answer = findAnswer(candidates, call.arguments);
       if (answer) own.add(answer);
       const given = answerer(call);
-      if (answer || !NEED_ANSWERS.includes(capability) || stock.size > MAX_STOCK_ANSWERS) return given;
+      if (answer || !BRING_DATA.includes(capability) || stock.size > MAX_STOCK_ANSWERS) return given;
       const members = { args: call.arguments, result: given instanceof TypedValue ? toPlain(given) : given };
       stock.set(name + jsonText(call.arguments), { capability, members });
       return given;

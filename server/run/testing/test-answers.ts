@@ -1,4 +1,5 @@
 // The answers of a test. Its own come before those of `demo.json`, and what goes out into the world gets no stock answer.
+
 import { didYouMean } from "../../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
 import type { Location } from "../../language/location";
@@ -11,12 +12,10 @@ import { showValue } from "../../vm/convert/show";
 import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
 import { Fault } from "../../vm/run-error";
 import { type TypedValue, ValueError } from "../../vm/values/value";
-import { DemoAnswers, findAnswer, giveAnswer, isSame } from "../demo-answers";
+import { BRING_DATA, DemoAnswers, findAnswer, giveAnswer, isSame } from "../demo-answers";
 import type { HttpReply } from "../failures";
 import type { RunPlan } from "../plan";
 import { type Reporter, sourceArguments } from "../reporter";
-
-export const NEED_ANSWERS: readonly CapabilityName[] = ["net.fetch", "llm.call", "db.query", "fs.read"];
 
 /** The message is made of whole sentences, one to a line. */
 export function testFault(...lines: readonly string[]): Fault {
@@ -88,7 +87,7 @@ export class TestAnswers extends DemoAnswers {
     const written = this.answersFor(site, this.given.written ?? []);
     let current: CapabilityCall;
     const fromDemo = super.answererFor(site, (who) => {
-      if (who === "stock" && NEED_ANSWERS.includes(site.capability)) throw this.unanswered(current);
+      if (who === "stock" && BRING_DATA.includes(site.capability)) throw this.unanswered(current);
       tell(who);
     });
     return (call) => {

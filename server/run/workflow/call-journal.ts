@@ -1,10 +1,12 @@
+import { addTo } from "../../language/lists";
 import type { Location } from "../../language/location";
 import type { AnsweredBy } from "../../protocol/run-report";
 import type { CallRecord } from "../../vm/event-log";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../../vm/handlers";
-import { Fault, type RunError, retryClassOf } from "../../vm/run-error";
+import { Fault, type RunError } from "../../vm/run-error";
 import { type TypedValue, ValueError } from "../../vm/values/value";
 import type { CallFacts } from "../call-facts";
+import { errorAt } from "../failures";
 import type { Journal } from "../journal";
 import type { RunContext } from "../program-run";
 import { type AnswerEntry, type CallEntry, type CallState, type SiteEntry, type StepState, stepState } from "../state";
@@ -53,11 +55,7 @@ export class CallJournal {
   ) {
     this.journal = context.journal;
     this.step = stepState(this.journal.state, id);
-    for (const each of [...this.step.calls.values()].reverse()) {
-      const calls = this.pending.get(each.call.actor) ?? [];
-      calls.push(each);
-      this.pending.set(each.call.actor, calls);
-    }
+    for (const each of [...this.step.calls.values()].reverse()) addTo(this.pending, each.call.actor, each);
   }
 
   /** What tells the call under way from all others of its step. It is the same whenever that call is repeated. */
@@ -169,8 +167,7 @@ export class CallJournal {
       if (calls[0]) this.dropPending("has ended", calls[0]);
       return undefined;
     }
-    const { kind, message, summary } = this.difference("has ended", missed);
-    return { kind, message, summary, location, stack: [], retryClass: retryClassOf(kind), denial: undefined };
+    return errorAt(location, this.difference("has ended", missed));
   }
 
   private get isReplay(): boolean {

@@ -1,4 +1,5 @@
 import type { RunError, StepReport } from "../../protocol/run-report";
+import { timestamp } from "../hooks";
 import type { PlannedStep, WorkflowPlan } from "../plan";
 import type { RunContext } from "../program-run";
 import { cancellationOf, type Ending, type Failure, HIDDEN_NOTE } from "../reporter";
@@ -32,7 +33,7 @@ export async function executeSteps(context: RunContext, plan: WorkflowPlan): Pro
       const notes = [...reporter.notes].filter((note) => note !== HIDDEN_NOTE);
       const ending = keepEnding(journal, failure && storedReporter.error(failure, step), notes);
       const hasDoubt = firstInDoubt(journal, plan.steps) !== undefined;
-      const at = new Date(machine.now()).toISOString();
+      const at = timestamp(machine);
       journal.add({ kind: "stop", at, status: status ?? "completed", isInDoubt: hasDoubt, durationMs, ending });
     }
     return { status: status ?? "completed", error: failure && reporter.error(failure, step), durationMs };

@@ -1,12 +1,15 @@
 // Gates and triggers: the steps that wait for a person or an event.
+
 import { TOP_SCORE } from "../../project/workflows/calibration";
 import type { ConfidenceRecord } from "../../protocol/run-report";
 import { fromPlain, toPlain } from "../../vm/convert/plain";
 import { showValue } from "../../vm/convert/show";
 import { STRING } from "../../vm/value-type";
 import type { TypedValue } from "../../vm/values/value";
+import { timestamp } from "../hooks";
 import type { PlannedConfidence, PlannedGate, PlannedStep, PlannedTrigger } from "../plan";
 import type { RunContext } from "../program-run";
+import type { Failure } from "../reporter";
 import { type StepEndEntry, stepState } from "../state";
 import { payloadProblem } from "../step-arguments";
 import type { StepEnding, StepResults } from "./step-results";
@@ -46,7 +49,7 @@ export async function executeGate(context: RunContext, gate: PlannedGate, result
     });
     if (answer !== "approve" && answer !== "reject")
       return ended(context, gate, results, { status: "awaiting_approval", confidence, question });
-    const at = new Date(machine.now()).toISOString();
+    const at = timestamp(machine);
     journal.add({
       kind: "decision",
       step: id,
@@ -54,9 +57,13 @@ export async function executeGate(context: RunContext, gate: PlannedGate, result
     });
   }
   if (state.decision?.granted) return pass();
-  const failure = { kind: "GateRejected", message: `the gate \`${id}\` was rejected`, location };
+  const failure = { ...rejectionOf(id), location };
   const error = context.storedReporter.error(failure, id);
   return { ...ended(context, gate, results, { status: "failed", confidence, error }), failure };
+}
+
+export function rejectionOf(gate: string): Failure {
+  return { kind: "GateRejected", message: `the gate \`${gate}\` was rejected` };
 }
 
 export async function executeTrigger(

@@ -46,6 +46,9 @@ export interface QueryAnswer {
 }
 
 export const NO_ANSWER: QueryAnswer = { columns: [], rows: [], changes: 0 };
+/** It stands around each statement in a program's transaction, so that a failure undoes only that statement. */
+export const SAVEPOINT = '"boruna call"';
+
 export const MAX_ROWS = 1_000_000;
 export const TOO_MANY_ROWS = `the query gives more than ${MAX_ROWS} rows`;
 export const NOT_A_CHANGE = "an Int result is the number of rows changed; read a query into a List of records";

@@ -12,6 +12,7 @@ import {
   type Query,
   type QueryAnswer,
   READ_ONLY,
+  SAVEPOINT,
   TOO_MANY_ROWS,
   withoutPassword,
 } from "./database";
@@ -19,7 +20,7 @@ import { Decimal } from "./rows";
 
 const CONNECT_TIMEOUT_S = 30;
 const CANCEL_REQUEST = 80_877_102;
-const SAVEPOINT = '"boruna call"';
+
 /** These steer the transaction that they stand in, so none of ours may be around them. */
 const CONTROL_WORDS = ["BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SAVEPOINT", "RELEASE", "SET"];
 const READING_COMMANDS = ["SELECT", "SHOW", "FETCH", "EXPLAIN"];

@@ -1,8 +1,9 @@
 // The entry of the `sqlite` bundle: a process that holds one connection at a time, and answers each request in turn.
+
 import { Worker } from "node:worker_threads";
 import type Sqlite from "better-sqlite3";
 import { errorCode, systemReason } from "../../../host/system-error";
-import { MAX_ROWS, NO_ANSWER, NOT_A_CHANGE, type Query, type QueryAnswer, TOO_MANY_ROWS } from "./database";
+import { MAX_ROWS, NO_ANSWER, NOT_A_CHANGE, type Query, type QueryAnswer, SAVEPOINT, TOO_MANY_ROWS } from "./database";
 import { withStatement } from "./sqlite-strings";
 
 interface RunRequest extends Pick<Query<unknown>, "sql" | "values" | "wants"> {
@@ -21,7 +22,6 @@ export type SqliteFailure = { readonly error: string; readonly code: string | un
 export type SqliteReply = SqliteAnswer | (SqliteFailure & { readonly inTransaction: boolean });
 
 const BUSY_TIMEOUT_MS = 30_000;
-const SAVEPOINT = '"boruna call"';
 
 /** In mid-statement this thread hears nothing, and would hold its locks long after a run that was killed. */
 const ORPHAN_WATCH = `

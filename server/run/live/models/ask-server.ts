@@ -1,6 +1,6 @@
 import { HandlerFailure } from "../../../vm/handlers";
 import { failure, statusFailure } from "../../failures";
-import { valueAt } from "../../json-text";
+import { parsedJson, valueAt } from "../../json-text";
 import type { Connections } from "../net/connections";
 import { exchange } from "../net/exchange";
 import * as sdk from "./ai-sdk";
@@ -36,7 +36,7 @@ export function askServer(
     const timeout = { value: provider.timeoutMs, name: "the provider's `timeout_ms`" };
     const request = { url, method: "POST", headers, body, timeout, maxBytes: MAX_REPLY_BYTES, signal: question.signal };
     const reply = await exchange(connections, { ...request, reach: "any" });
-    const json = parsed(reply.body);
+    const json = parsedJson(reply.body);
     const error = valueAt(json, "error", "message") ?? valueAt(json, "error");
     // A key is hidden before the text is shortened, lest half of one be left.
     const complaint = question.hideKeys(typeof error === "string" ? error : reply.body);
@@ -67,7 +67,7 @@ async function askOllama(
     options: { temperature, num_predict: maxTokens },
   };
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-  const reply = parsed(await post(`${base}/api/chat`, headers, JSON.stringify(request)));
+  const reply = parsedJson(await post(`${base}/api/chat`, headers, JSON.stringify(request)));
   const text = valueAt(reply, "message", "content");
   if (typeof text !== "string") throw notAReply(provider);
   const tokens = tokensOf(valueAt(reply, "prompt_eval_count"), valueAt(reply, "eval_count"));
@@ -107,7 +107,7 @@ async function askThroughSdk(
   const tokens = tokensOf(usage.inputTokens.total, usage.outputTokens.total);
   // Some models give JSON only as the input of a tool that the library makes up for it.
   if (finishReason.raw === "tool_use" && finishReason.unified === "stop") {
-    return { text: body, pointer: toolInputPointer(parsed(body)), tokens };
+    return { text: body, pointer: toolInputPointer(parsedJson(body)), tokens };
   }
   // The library's own word will not do: it calls a paused turn a normal end.
   const isRefusal = finishReason.raw === "stop" && finishReason.unified !== "stop";
@@ -155,12 +155,4 @@ function tokensOf(...counts: unknown[]): number | undefined {
 
 function notAReply({ kind }: HttpProvider, detail?: string): Error {
   return failure(`the reply does not have the form that a provider of kind \`${kind}\` gives`, { detail });
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

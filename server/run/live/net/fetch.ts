@@ -1,9 +1,11 @@
 // A program's request: its headers, its service's credentials, and redirects as the Fetch standard follows them.
+
 import { HTTP_METHODS, parseUrl } from "../../../capabilities/net-policy";
 import { DEFAULT_NET_POLICY, type Policy } from "../../../capabilities/policy";
 import { judgeTarget } from "../../../capabilities/verdict";
 import { HandlerFailure } from "../../../vm/handlers";
 import { failure, type HttpReply, inDoubt, refusal, statusFailure } from "../../failures";
+import { parsedJson } from "../../json-text";
 import type { Connections } from "./connections";
 import { exchange } from "./exchange";
 import { headerProblem, type Services } from "./services";
@@ -80,7 +82,8 @@ function firstHop({ url, method, body, headers: given, idempotencyKey }: Fetch):
     if (problem) throw failure(`a header ${problem}`, { detail: name });
     headers[name.toLowerCase()] = value;
   }
-  if (body !== "") headers["content-type"] ??= isJson(body) ? "application/json" : "text/plain; charset=utf-8";
+  if (body !== "")
+    headers["content-type"] ??= parsedJson(body) !== undefined ? "application/json" : "text/plain; charset=utf-8";
   if (idempotencyKey && (method === "POST" || method === "PATCH")) headers["idempotency-key"] ??= idempotencyKey;
   return { url: webUrl(url), method, body, headers, isAtFirstOrigin: true };
 }
@@ -132,13 +135,4 @@ function webUrl(text: string, redirectedFrom?: URL): URL {
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   const subject = redirectedFrom ? `the redirect from ${redirectedFrom.host}` : "the address";
   throw failure(`${subject} is not an http or https URL`, { detail: text, isInDoubt: redirectedFrom !== undefined });
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
