@@ -46,3 +46,8 @@ export const KEYWORDS: ReadonlySet<string> = new Set([
   ...["spawn", "send", "receive", "emit", "while", "for", "in", "true", "false", "None", "Some", "Ok", "Err"],
   ...["requires", "ensures", "break", "continue"],
 ]);
+
+/** Whether a function, a type, a member or a variable can be called that. */
+export function isName(text: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(text) && text !== "_" && !KEYWORDS.has(text);
+}

@@ -1,4 +1,5 @@
 // What an editor asks of the engine. Places are files and offsets here: positions and URIs belong to the protocol.
+
 import type { FileSpan } from "../../grammar/ast";
 import { BUILT_IN_POLICIES } from "../capabilities/policy";
 import * as anyFile from "../ide/any-file";
@@ -18,6 +19,7 @@ import { folds } from "../ide/source/folding";
 import { semanticTokens } from "../ide/source/semantic-tokens";
 import { signatureHelp } from "../ide/source/signature-help";
 import { documentSymbols, workspaceSymbols } from "../ide/symbols";
+import { addNew } from "../language/lists";
 import type { FileId } from "../language/location";
 import { JSON_FILES, WORKFLOW_FILE } from "../project/file-names";
 import type { WatchedFiles } from "../project/file-system";
@@ -178,7 +180,7 @@ export function createEditor(
     const settings = foldersUpFrom(folderOf(file)).flatMap((folder) => JSON_FILES.map((name) => childOf(folder, name)));
     reread([file, ...settings], true);
     const seen = new Set<FileId>();
-    const isNew = (each: FileId): boolean => seen.size < seen.add(each).size;
+    const isNew = (each: FileId): boolean => addNew(seen, each);
     // A file that has changed may import others now.
     while (reread(filesBehind(project, [file]).filter(isNew), true));
     // An error may be a file that seems to be missing, which could be anywhere.

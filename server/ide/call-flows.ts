@@ -1,8 +1,9 @@
 // What the call under the cursor can touch, whose data it gets and where its answer goes: as a hover, and as new rules.
+
 import { flowRuleToJson, isRuleSink, isRuleSource } from "../capabilities/flow-rules";
 import type { GatewayCall, Program } from "../language/flow/program";
-import { addTo } from "../language/lists";
-import { type FileId, touches } from "../language/location";
+import { addNew, addTo } from "../language/lists";
+import type { FileId } from "../language/location";
 import type { CheckedFunction, Use } from "../language/module";
 import { programOfMain } from "../project/analysis/programs";
 import { describeTouch, showTarget, type Touch, touchesOf } from "../project/analysis/reach";
@@ -15,10 +16,10 @@ import { inBackticks } from "../protocol/text";
 import type { Fix } from "../rules/finding";
 import { showRoute } from "./capability-hover-why";
 import { code, type Inline, link, list, type Markup, paragraph, prose, strong } from "./markup";
-import { placedFunctionAt } from "./source/names";
+import { effectAt } from "./source/names";
 
 /** A library may serve thousands of steps, and a hover must not wait for them all. */
-const MAX_RUNNERS = 50;
+export const MAX_RUNNERS = 50;
 const MAX_WORKFLOWS = 5;
 const MAX_ROUTES = 4;
 const MAX_NAMED = 12;
@@ -70,7 +71,7 @@ function showFlows(
   describe: (flow: Flow) => string,
 ): Markup {
   const seen = new Set<string>();
-  const distinct = flows.toSorted(byInterest).filter((flow) => seen.size < seen.add(describe(flow)).size);
+  const distinct = flows.toSorted(byInterest).filter((flow) => addNew(seen, describe(flow)));
   // The line has named the source already, so its first hop needs only the call's name.
   const hops = (flow: Flow): Inline[] =>
     showRoute(flow.route().map((hop, index) => (index === 0 ? { ...hop, label: flow.from.name } : hop)));
@@ -129,9 +130,7 @@ export function denyFlowFixes(project: Project, file: FileId, offset: number): F
 
 function flowsAt(project: Project, file: FileId, offset: number): CallFlows {
   const found: CallFlows = { reach: [], incoming: [], outgoing: [], isWhole: true };
-  const module = project.roleOf(file) === "source" ? project.module(file) : undefined;
-  const placed = module && placedFunctionAt(module, offset);
-  const use = placed?.checked.uses.find((each) => each.needs && touches(each, offset - placed.base));
+  const { placed, use } = effectAt(project.roleOf(file) === "source" ? project.module(file) : undefined, offset) ?? {};
   if (!placed || !use) return found;
   const byFile = new Map<FileId, Runner[]>();
   const runners = runnersReaching(project, usersInProject(project), placed.module, anyRunner);

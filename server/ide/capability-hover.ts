@@ -1,21 +1,19 @@
 import { type CapabilityName, capability } from "../capabilities/capabilities";
 import { hasCapability, namesIn } from "../capabilities/capability-set";
 import { BUILTINS } from "../language/builtins";
-import { type FileId, touches } from "../language/location";
+import type { FileId } from "../language/location";
 import { locateIn, type Module, type PlacedFunction, type Use } from "../language/module";
 import { anyRunner, runnersReaching, usersInProject } from "../project/analysis/source-users";
 import { judgePolicy, RunVerdicts, type Verdict, worstOf } from "../project/analysis/verdict";
 import { judgeStep } from "../project/analysis/workflow-graph";
 import type { Project } from "../project/project";
-import { flowHover } from "./call-flows";
+import { flowHover, MAX_RUNNERS } from "./call-flows";
 import { explainNeed } from "./capability-hover-why";
 import { type CapabilityMention, stepAround } from "./capability-names";
 import { code, DIVIDER, type Inline, link, list, type Markup, paragraph, prose, strong } from "./markup";
-import { placedFunctionAt } from "./source/names";
+import { effectAt } from "./source/names";
 
 const MAX_VERDICTS = 4;
-/** A library may serve thousands of steps, and a hover must not wait for them all. */
-const MAX_RUNNERS = 50;
 
 const VERDICT_WORDS: Record<Verdict["kind"], string> = {
   allowed: "Allowed.",
@@ -37,9 +35,7 @@ export function capabilityHover(project: Project, mention: CapabilityMention): M
 
 /** The verdicts on what a call of a function leads to. Empty anywhere else. */
 export function callHover(project: Project, file: FileId, offset: number): Markup {
-  const module = project.module(file);
-  const placed = module && placedFunctionAt(module, offset);
-  const use = placed?.checked.uses.find((each) => each.needs && touches(each, offset - placed.base));
+  const { placed, use } = effectAt(project.module(file), offset) ?? {};
   if (!placed || !use) return [];
   const runs = runsOf(project, placed.module);
   const verdicts = namesIn(use.needs).flatMap((name) => verdictsOnUses(project, runs, placed, [use], name));

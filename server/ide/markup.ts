@@ -1,5 +1,5 @@
 import type { Location } from "../language/location";
-import { splitAtNames } from "../protocol/text";
+import { inBackticks, longestBackticks, splitAtNames } from "../protocol/text";
 
 /** Text for hovers and docs, kept as data until it is shown, so that nothing a user wrote is ever read as Markdown. */
 export type Markup = readonly MarkupBlock[];
@@ -21,7 +21,7 @@ export function toMarkdown(markup: Markup, uriOf?: (target: Location) => string)
   const line = (parts: readonly Inline[]): string =>
     escapeBlockStart(parts.map((part) => inlineMarkdown(part, uriOf)).join(""));
   return render(markup, line, ({ text }) => {
-    const fence = backticksLongerThanIn(text, 3);
+    const fence = "`".repeat(Math.max(3, longestBackticks(text) + 1));
     return `${fence}ax\n${text}\n${fence}`;
   });
 }
@@ -89,7 +89,8 @@ function render(
 
 function inlineMarkdown(part: Inline, uriOf: ((target: Location) => string) | undefined): string {
   if (typeof part === "string") return escapeText(part);
-  if (part.kind === "code") return codeSpan(onOneLine(part.text));
+  // Markdown has no empty code span.
+  if (part.kind === "code") return inBackticks(onOneLine(part.text) || "  ");
   const text = escapeText(part.text);
   if (part.kind !== "link") return text.trim() && `**${text.trim()}**`;
   return uriOf ? `[${text}](${uriOf(part.target).replace(/[()\s<>\\]/g, percentEncode)})` : text;
@@ -108,18 +109,6 @@ function escapeText(text: string): string {
 
 function escapeBlockStart(line: string): string {
   return line.trimStart().replace(/^(\d+(?=[.)](?:\s|$))|(?=[-+#=]))/, "$1\\");
-}
-
-function codeSpan(text: string): string {
-  const fence = backticksLongerThanIn(text, 1);
-  const padding = fence.length > 1 || text === "" ? " " : "";
-  return fence + padding + text + padding + fence;
-}
-
-function backticksLongerThanIn(text: string, least: number): string {
-  let length = least;
-  for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
-  return "`".repeat(length);
 }
 
 /** A line break could end the paragraph, and with it a code span or a link. */

@@ -2,6 +2,7 @@ import { CAPABILITIES } from "../capabilities/capabilities";
 import { BUILT_IN_POLICIES, type Policy, ruleFor } from "../capabilities/policy";
 import type { FileId } from "../language/location";
 import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy";
+import { NO_POLICY } from "../project/analysis/verdict";
 import { POLICY_FILE } from "../project/file-names";
 import { childOf, folderOf, foldersUpFrom, isInside, relativePath } from "../project/paths";
 import type { PolicyInForce } from "../project/policies/policy-file";
@@ -27,7 +28,7 @@ const CHOSEN_BY: Record<PolicyInForce["chosenBy"], string> = {
   option: "It was chosen in the editor.",
   settings: "`boruna.json` names it.",
   nearest: "It is the nearest `policy.json`.",
-  nothing: "No policy is chosen, so a run uses `default`, which denies everything.",
+  nothing: NO_POLICY,
 };
 
 /** Undefined for another product's file. */

@@ -1,7 +1,8 @@
 // Turns a sample of JSON into the record types that `json_decode` reads it with.
+
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
 import type { FileSpan } from "../../grammar/ast";
-import { KEYWORDS } from "../../grammar/notation";
+import { isName, KEYWORDS } from "../../grammar/notation";
 import { pathAt } from "../../grammar/walk";
 import { hasCapability } from "../capabilities/capability-set";
 import { jsonKeyOf } from "../language/data-types";
@@ -139,7 +140,7 @@ function isInt(written: string): boolean {
 
 function fieldFor(key: string): string | undefined {
   const field = KEYWORDS.has(key) ? `${key}_` : key;
-  return /^[A-Za-z_]\w*$/.test(field) && field !== "_" && jsonKeyOf(field) === key ? field : undefined;
+  return isName(field) && jsonKeyOf(field) === key ? field : undefined;
 }
 
 function typeNameFor(key: string): string {

@@ -4,6 +4,11 @@ export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item):
   else lists.set(key, [item]);
 }
 
+/** Adds the item, and tells whether the set lacked it. */
+export function addNew<Item>(set: Set<Item>, item: Item): boolean {
+  return set.size < set.add(item).size;
+}
+
 export function sameElements<Element>(left: readonly Element[], right: readonly Element[]): boolean {
   if (left.length !== right.length) return false;
   for (let index = 0; index < left.length; index++) if (left[index] !== right[index]) return false;

@@ -1,9 +1,10 @@
-import type { FileId } from "../language/location";
+import type { FileId, Location } from "../language/location";
 import type { Module } from "../language/module";
 import type { Demo } from "./demo";
 import type { FileContent, FileSystem } from "./file-system";
 import type { CapabilityEntry, FileProblem, JsonDocument } from "./json/document";
 import type { Manifest, PackagePolicy, ResolvedDependency } from "./packages/manifest";
+import { relativePath } from "./paths";
 import type { PolicyFile, PolicyInForce } from "./policies/policy-file";
 import type { Scenario } from "./scenario";
 import type { Settings } from "./settings";
@@ -142,4 +143,9 @@ export function perProject<Key, Value>(
     }
     return query(key);
   };
+}
+
+/** As in `steps/a.ax:3`, for a sentence. */
+export function showLine(project: Project, from: FileId, { file, start }: Pick<Location, "file" | "start">): string {
+  return `${relativePath(from, file)}:${project.text(file).positionAt(start).line + 1}`;
 }

@@ -23,9 +23,13 @@ export function replaceEach(text: string, characters: RegExp, spell: (character:
 
 /** A name in backticks, for a sentence. One that holds a backtick gets more of them around it, as in Markdown. */
 export function inBackticks(name: string): string {
-  const longest = Math.max(0, ...(name.match(/`+/g) ?? []).map((run) => run.length));
+  const longest = longestBackticks(name);
   const [fence, padding] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
   return fence + padding + name + padding + fence;
+}
+
+export function longestBackticks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
 
 /** The sentence cut at its names, which are at the odd indexes, without their backticks. */

@@ -1,4 +1,5 @@
 import type { FileSpan } from "../../../grammar/ast";
+import { addNew } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import type { JsonDocument } from "../../project/json/document";
 import { type JsonPlace, placeAt } from "../../project/json/place";
@@ -50,7 +51,7 @@ function keysAndValues(project: Project, json: JsonDocument, offset: number): Co
   };
 
   const offered = new Set(place.otherKeys);
-  const isNew = (label: string): boolean => offered.size < offered.add(label).size;
+  const isNew = (label: string): boolean => addNew(offered, label);
   if (shape.type === "string") {
     const around = place.field && plainShape(place.field.shape, place.container);
     const map = around ?? plainShape(json.format.shape, json.tree);

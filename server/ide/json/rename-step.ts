@@ -1,5 +1,5 @@
-import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
+import { showLine } from "../../project/project";
 import { isError } from "../../protocol/diagnostics";
 import { type Renaming, refuse } from "../results";
 import { filesAround } from "../search";
@@ -47,8 +47,7 @@ function whyInvalid({ kind, workflow, declaration }: StepName, newName: string):
 function whyUncertain(project: Project, name: StepName): string | undefined {
   const read = possibleReadOf(project, name);
   if (!read) return undefined;
-  const { file, start } = read.location;
-  const place = `${relativePath(name.workflow.folder, file)}:${project.text(file).positionAt(start).line + 1}`;
+  const place = showLine(project, name.workflow.folder, read.location);
   return `Step \`${read.step.id}\` computes a name for \`step_input\`, and the "${read.text}" at ${place} may be that name. Rename it by hand.`;
 }
 

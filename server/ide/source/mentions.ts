@@ -1,5 +1,5 @@
 // Every place that names a declared thing, in its own program and in the other steps of a workflow.
-import { addTo } from "../../language/lists";
+import { addNew, addTo } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { type CheckedFunction, isFunctionUse, type Module, type Referent, type Signature } from "../../language/module";
 import { type DeclaredType, isDeclared, membersOf, partsOf, type Type } from "../../language/types";
@@ -30,7 +30,7 @@ export function withCounterparts(project: Project, referent: Referent, user: Pla
   const seen = new Set<string>();
   const queue: DeclaredType[] = [];
   const visit = (type: DeclaredType): void => {
-    if (seen.size < seen.add(keyOf(type)).size) queue.push(...(partners.get(keyOf(type)) ?? []));
+    if (addNew(seen, keyOf(type))) queue.push(...(partners.get(keyOf(type)) ?? []));
   };
   const visitAll = (each: Mentioned): void => {
     for (const type of ownersIn(each)) visit(type);

@@ -1,7 +1,7 @@
 import type { Item, Name, SourceTree, Span } from "../../../grammar/ast";
 import { type Node, walk } from "../../../grammar/walk";
-import { type Location, overlaps } from "../../language/location";
-import type { CheckedFunction, CheckedType, Module, Referent } from "../../language/module";
+import { type Location, overlaps, touches } from "../../language/location";
+import type { CheckedFunction, CheckedType, Module, Referent, Use } from "../../language/module";
 import type { Occurrence } from "../results";
 
 /** A function or a type, with the place where its item's text begins in the file. */
@@ -111,4 +111,14 @@ export function namesWrittenIn(item: Item, part: Span = item): WrittenName[] {
     }
   });
   return names.sort((left, right) => left.name.start - right.name.start);
+}
+
+/** The call, the name or the keyword at the cursor, if it needs a capability. */
+export function effectAt(
+  module: Module | undefined,
+  offset: number,
+): { placed: PlacedItem<CheckedFunction>; use: Use } | undefined {
+  const placed = module && placedFunctionAt(module, offset);
+  const use = placed?.checked.uses.find((each) => each.needs && touches(each, offset - placed.base));
+  return placed && use && { placed, use };
 }

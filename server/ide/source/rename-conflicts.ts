@@ -14,8 +14,8 @@ import {
   PLAIN_TYPES,
   sameDeclaration,
 } from "../../language/types";
-import { relativePath } from "../../project/paths";
 import type { Project } from "../../project/project";
+import { showLine } from "../../project/project";
 import { applyEdits, type TextEdit } from "../../project/text-edit";
 import { modulesMentioning } from "../search";
 import type { Mention } from "./mentions";
@@ -215,8 +215,7 @@ function placeOfMention(proposal: Proposal, { module, base, name }: Mention): st
 }
 
 function placeOf({ project, target }: Pick<Proposal, "project" | "target">, { file }: Module, offset: number): string {
-  const path = relativePath(project.rootOf(target.module.file), file);
-  return `${path}:${project.text(file).positionAt(offset).line + 1}`;
+  return showLine(project, project.rootOf(target.module.file), { file, start: offset });
 }
 
 /** The file's offset of the first place where the item spells the name in text that the parser had to skip. */

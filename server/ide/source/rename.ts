@@ -1,4 +1,4 @@
-import { KEYWORDS } from "../../../grammar/notation";
+import { isName, KEYWORDS } from "../../../grammar/notation";
 import { type FileId, inFile } from "../../language/location";
 import type { Referent } from "../../language/module";
 import { isInside, nameOf } from "../../project/paths";
@@ -24,7 +24,7 @@ export function rename(project: Project, opened: FileId, offset: number, newName
   if ("reason" in target) return target;
   if (newName === target.name.text) return { kind: "edits", edits: [] };
   if (KEYWORDS.has(newName)) return refuse(`\`${newName}\` is a keyword.`);
-  if (!/^[A-Za-z_]\w*$/.test(newName) || newName === "_") {
+  if (!isName(newName)) {
     return refuse(`\`${newName}\` is not a name. Use ASCII letters, digits and \`_\`, and do not start with a digit.`);
   }
 

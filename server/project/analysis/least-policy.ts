@@ -13,8 +13,8 @@ import {
 import { holdsFunction } from "../../language/data-types";
 import { isFunctionUse } from "../../language/module";
 import { inBackticks, quotedList } from "../../protocol/text";
-import { relativePath } from "../paths";
 import type { Project } from "../project";
+import { showLine } from "../project";
 import type { Step, Workflow } from "../workflows/workflow";
 import { sourceOf } from "./needs";
 import { programOfMain } from "./programs";
@@ -37,9 +37,8 @@ export function leastPolicy(project: Project, workflow: Workflow, old: Policy = 
   const sources = new Set(workflow.steps.flatMap((step) => sourceOf(step) ?? []));
   const touches = [...sources].flatMap((source) => reachOf(project, source));
   const notes: string[] = [];
-  const unknown: Unknown = ({ location: { file, start } }, what, consequence) => {
-    const line = project.text(file).positionAt(start).line + 1;
-    notes.push(`The ${what} at ${relativePath(workflow.folder, file)}:${line} is not known, so ${consequence}.`);
+  const unknown: Unknown = ({ location }, what, consequence) => {
+    notes.push(`The ${what} at ${showLine(project, workflow.folder, location)} is not known, so ${consequence}.`);
   };
   const net = leastNet(
     touches.filter(({ capability }) => capability === "net.fetch"),

@@ -43,11 +43,11 @@ export interface JudgedTarget {
   readonly isSure: boolean;
 }
 
+export const NO_POLICY = "No policy is chosen, so a run uses `default`, which denies everything.";
+
 export function judgePolicy(inForce: PolicyInForce, name: CapabilityName): Verdict {
   if (inForce.kind !== "valid") return { kind: "unknown", reason: inForce.reason };
-  if (inForce.chosenBy === "nothing") {
-    return { kind: "unknown", reason: "No policy is chosen, so a run uses `default`, which denies everything." };
-  }
+  if (inForce.chosenBy === "nothing") return { kind: "unknown", reason: NO_POLICY };
   const { policy, source } = inForce;
   const { allow, budget } = ruleFor(policy, name);
   const calls = budget > 0 ? `, for ${counted(budget, "call")} in a run` : "";

@@ -1,7 +1,8 @@
 // The `step-input` errors at the parameters of a step's `main`.
+
 import type { TypedName } from "../../../grammar/ast";
 import { didYouMean, type Explanation } from "../../../grammar/explanation";
-import { KEYWORDS } from "../../../grammar/notation";
+import { isName } from "../../../grammar/notation";
 import { walk } from "../../../grammar/walk";
 import { findMisfit, type Misfit, partWithoutJson } from "../../language/data-types";
 import { type CheckedFunction, locate, type Module } from "../../language/module";
@@ -124,8 +125,7 @@ function withoutSource(subject: Subject): Wording {
 function renameFix({ module, main, node }: Subject, name: string): Fix[] {
   const local = main.referentOf(node.name);
   const names = [node.name];
-  let isFree =
-    /^[A-Za-z_]\w*$/.test(name) && !KEYWORDS.has(name) && main.locals.every((each) => each.name.text !== name);
+  let isFree = isName(name) && main.locals.every((each) => each.name.text !== name);
   walk(main.item, (each) => {
     if (each.kind !== "reference") return;
     if (main.referentOf(each) === local) names.push(each);

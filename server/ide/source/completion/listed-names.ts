@@ -1,5 +1,5 @@
 import type { ImportItem, Name } from "../../../../grammar/ast";
-import { KEYWORDS } from "../../../../grammar/notation";
+import { isName } from "../../../../grammar/notation";
 import { CAPABILITIES, findCapability } from "../../../capabilities/capabilities";
 import { hasCapability } from "../../../capabilities/capability-set";
 import { addTo } from "../../../language/lists";
@@ -77,10 +77,7 @@ export function parameters(request: CompletionRequest): Candidate[] {
   const written = new Set(module.functionNamed("main")?.item.parameters.map(({ name }) => name.text));
   const open = [...inputsByName(project, module)].filter(
     ([name, [input]]) =>
-      input?.source.kind !== "approval_gate" &&
-      /^[A-Za-z_]\w*$/.test(name) &&
-      !KEYWORDS.has(name) &&
-      (name === typed || !written.has(name)),
+      input?.source.kind !== "approval_gate" && isName(name) && (name === typed || !written.has(name)),
   );
   return shortlist
     .of(open, ([name]) => name)
