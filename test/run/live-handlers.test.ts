@@ -73,7 +73,7 @@ describe("a host function that returns a Result", () => {
     const read = (path) =>
       runLive(calling("fs.read", "(path: String) -> Result<String, String>", JSON.stringify(path)), {
         policy: { fs_policy: { allowed_roots: [folder] } },
-        hiddenPaths: [join(folder, "hidden")],
+        hooks: { dataDir: join(folder, "hidden") },
       });
     expect((await read(join(folder, "absent"))).value).toMatch(/^Err\(".*no such file/);
     expect((await read(join(folder, "hidden"))).error.kind).toBe("CapabilityDenied");
