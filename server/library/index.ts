@@ -97,17 +97,18 @@ function storedRuns(host: engine.Host, within: string, dataDir: string | undefin
     async resume(run, options = {}) {
       validate(options, RESUME_OPTIONS);
       const { policy, live, workflowDir, acceptChanges, repeatCall, maxSteps } = options;
-      const isNamed = typeof policy === "string";
-      const assumeResult = stringify(options.assumeResult);
+
+      const assumeResult =
+        options.assumeResult === undefined ? undefined : jsonOf(options.assumeResult, "`assumeResult`");
       const request = {
-        policy: isNamed ? undefined : policy,
+        policy: givenPolicy(policy),
         workflowDir,
         acceptChanges,
         repeatCall,
         assumeResult,
         maxSteps,
       };
-      return (await open(isNamed ? policy : undefined)).resume(
+      return (await open(typeof policy === "string" ? policy : undefined)).resume(
         run,
         { ...request, within, mode: live ? "live" : "demo" },
         runOptionsOf(options),
@@ -122,7 +123,12 @@ function storedRuns(host: engine.Host, within: string, dataDir: string | undefin
 }
 
 function requestOf({ policy, live, maxSteps }: RunOptions): Omit<engine.WorkflowRunRequest, "workflow" | "inputs"> {
-  return { policy: typeof policy === "object" ? policy : undefined, mode: live ? "live" : "demo", maxSteps };
+  return { policy: givenPolicy(policy), mode: live ? "live" : "demo", maxSteps };
+}
+
+/** A policy that is given as an object, as a policy file would hold it. */
+function givenPolicy(policy: RunOptions["policy"]): object | undefined {
+  return typeof policy === "object" ? JSON.parse(jsonOf(policy, "`policy`")) : undefined;
 }
 
 function workflowRequestOf(runs: engine.Runs, options: WorkflowOptions): engine.WorkflowRunRequest {
@@ -134,13 +140,17 @@ function workflowRequestOf(runs: engine.Runs, options: WorkflowOptions): engine.
 }
 
 function payloadText(id: string, payload: unknown): string {
+  return typeof payload === "string" ? payload : jsonOf(payload, `The payload of the trigger \`${id}\``);
+}
+
+function jsonOf(value: unknown, subject: string): string {
   try {
-    const text = typeof payload === "string" ? payload : stringify(payload);
+    const text = stringify(value);
     if (text !== undefined) return text;
   } catch {
     // A value that holds itself is refused below, like any other that JSON cannot hold.
   }
-  throw new UsageProblem(`The payload of the trigger \`${id}\` has no JSON form.`);
+  throw new UsageProblem(`${subject} has no JSON form.`);
 }
 
 function runOptionsOf(options: WorkflowOptions): engine.RunOptions {

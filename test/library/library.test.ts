@@ -89,6 +89,20 @@ test.each([
   expect([error instanceof UsageProblem, error.message]).toEqual([true, expect.stringContaining(message)]);
 });
 
+test("a value that JSON cannot hold is a usage problem", async () => {
+  const { project } = await projectWith({ "a.ax": COUNT });
+  const loop = {};
+  loop.self = loop;
+  for (const ask of [
+    () => project.runFile("a.ax", { policy: loop }),
+    () => project.storedRuns().resume("0", { assumeResult: loop }),
+  ])
+    await expect(ask()).rejects.toMatchObject({
+      name: "UsageProblem",
+      message: expect.stringContaining("no JSON form"),
+    });
+});
+
 test("only a folder can be opened", async () => {
   await expect(openProject(join(folderWith().path, "absent"))).rejects.toThrow("is not a folder");
 });
