@@ -44,6 +44,7 @@ export interface DataDir {
 }
 
 export function dataDirOf(host: Host, given: string | undefined): DataDir {
+  if (given === "") throw new UsageProblem("The name of the folder for stored runs is empty.");
   const name = given ?? host.dataDir ?? DEFAULT_DATA_DIR;
   return { folder: host.resolve(name), name };
 }
@@ -79,7 +80,7 @@ export async function withEffects<Report extends RunReport<string>>(
   const hiddenPaths = stores.map((folder) =>
     isInside(host.workingFolder, folder) ? childOf(folder, RUNS_FOLDER) : folder,
   );
-  const protectedPaths = [policy.file, bundle].flatMap((each) => each ?? []);
+  const protectedPaths = [policy.file, bundle, options.eventLog].flatMap((each) => each ?? []);
   const live =
     plan.mode === "live" ? host.liveEffects?.(plan, { ...options.live, hiddenPaths, protectedPaths }) : undefined;
   const effects = await live?.catch((error) => {
@@ -139,6 +140,7 @@ async function executeOnRecord(
 }
 
 function evidenceFolderOf(host: Host, plan: WorkflowPlan, { evidence }: RunOptions): FileId | undefined {
+  if (evidence === "") throw new UsageProblem("The name of the folder for evidence is empty.");
   return evidence === true ? childOf(folderOf(plan.file), "evidence") : evidence ? host.resolve(evidence) : undefined;
 }
 

@@ -33,7 +33,8 @@ export interface Stored {
 
 export async function readStored(workspace: Workspace, dataDir: string | undefined, id: string): Promise<Stored> {
   const data = dataDirOf(workspace.host, dataDir);
-  return load(workspace, data, new (await recordsOf(workspace.host)).Store(data.folder, data.name).read(id));
+  const { Store } = await recordsOf(workspace.host);
+  return load(workspace, data, await new Store(data.folder, data.name).read(id));
 }
 
 export async function load({ host }: Workspace, data: DataDir, open: OpenRun): Promise<Stored> {

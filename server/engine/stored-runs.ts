@@ -66,8 +66,12 @@ export function createStoredRuns(workspace: Workspace, dataDir: string | undefin
   const { host } = workspace;
   const data = dataDirOf(host, dataDir);
   const store = async () => new (await recordsOf(host)).Store(data.folder, data.name);
-  const holding = async <Result>(id: string, work: (stored: Stored) => Promise<Result> | Result): Promise<Result> => {
-    const open = await (await store()).hold(id);
+  const holding = async <Result>(
+    id: string,
+    work: (stored: Stored) => Promise<Result> | Result,
+    isLive = false,
+  ): Promise<Result> => {
+    const open = await (await store()).hold(id, isLive);
     try {
       return await work(await load(workspace, data, open));
     } finally {
@@ -117,8 +121,8 @@ export function createStoredRuns(workspace: Workspace, dataDir: string | undefin
     decide: (id, gate, request) => holding(id, (stored) => decide(workspace, stored, gate, request)),
     trigger: (id, trigger, payload) => holding(id, (stored) => giveTrigger(workspace, stored, trigger, payload)),
     async resume(id, request, options = {}) {
-      if (request.mode === "live") (await store()).requirePrivate(id);
-      const report = await holding(id, (stored) => resume(workspace, stored, request, { ...options, dataDir }));
+      const goOn = (stored: Stored) => resume(workspace, stored, request, { ...options, dataDir });
+      const report = await holding(id, goOn, request.mode === "live");
       return withJson(report, options.readJson);
     },
     replay: async (id, options = {}) => withJson(await replay(workspace, await read(id), options), options.readJson),

@@ -159,6 +159,17 @@ describe("what the run rests on", () => {
       expect(error).toMatchObject({ kind: "CapabilityDenied", message: expect.stringContaining("rests on") });
     },
   );
+
+  test("a run cannot replace its own event log", async () => {
+    const folder = folderWith();
+    const eventLog = join(folder, "run.log");
+    const source = `fn main() -> Bool !{fs.write} { fs_write(${quoted(eventLog)}, "") }`;
+    const { error } = await runLive(source, {
+      policy: { fs_policy: { allowed_roots: [folder] } },
+      hooks: { eventLog },
+    });
+    expect([error.kind, JSON.parse(readFileSync(eventLog, "utf8")).mode]).toEqual(["CapabilityDenied", "live"]);
+  });
 });
 
 test("the draft of a killed write is in no listing, and a later write removes it", () => {

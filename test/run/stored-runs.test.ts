@@ -396,6 +396,22 @@ describe("a failure that the program gets as an Err", () => {
   });
 });
 
+test("a run's folder that cannot be read is a usage problem, whatever is asked of it", async () => {
+  const { run, resume, store, journalPath } = storedProject(oneStep('"done"'));
+  const { run_id: id } = await run();
+  const runs = join(journalPath(id), "../..");
+  renameSync(runs, `${runs}-old`);
+  writeFileSync(runs, "");
+  for (const ask of [async () => (await store()).show(id), async () => (await store()).replay(id), () => resume(id)])
+    await expect(ask()).rejects.toMatchObject({ name: "UsageProblem", message: expect.stringContaining("The store") });
+});
+
+test.each([{ dataDir: "" }, { evidence: "" }])("%j, as an unset variable gives it, is refused", async (options) => {
+  const { run, folder } = storedProject(oneStep('"done"'));
+  await expect(run(options)).rejects.toThrow("is empty");
+  expect(readdirSync(folder).sort()).toEqual(["a.ax", "workflow.json"]);
+});
+
 test("pruning removes what a kill left of a run that was being made or removed", async () => {
   const { run, store, journalPath } = storedProject(oneStep('"done"'));
   const { run_id: id } = await run();

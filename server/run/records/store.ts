@@ -79,16 +79,19 @@ export class Store {
   }
 
   /** For reading. It waits for nobody. */
-  read(id: string): OpenRun {
-    const folder = this.folderOf(id);
-    const file = new JournalFile(folder);
-    return { file, isRunning: isClaimed(folder), entries: file.read(), close: () => undefined };
+  read(id: string): Promise<OpenRun> {
+    return this.explaining("read", async () => {
+      const folder = this.folderOf(id);
+      const file = new JournalFile(folder);
+      return { file, isRunning: isClaimed(folder), entries: file.read(), close: () => undefined };
+    });
   }
 
   /** For going on with the run, which no other process can do until it is closed. */
-  hold(id: string): Promise<OpenRun> {
-    const folder = this.folderOf(id);
+  hold(id: string, isLive: boolean): Promise<OpenRun> {
     return this.explaining("written", async () => {
+      if (isLive) this.requirePrivate(id);
+      const folder = this.folderOf(id);
       const release = await claim(folder);
       const file = new JournalFile(folder);
       try {
@@ -118,8 +121,8 @@ export class Store {
 
   /** Removes the run if nobody holds it and `isWanted` still says so. Answers whether it did. */
   remove(id: string, isWanted: (stop: StopEntry | undefined) => boolean): Promise<boolean> {
-    const folder = this.folderOf(id);
     return this.explaining("written", async () => {
+      const folder = this.folderOf(id);
       if (isClaimed(folder)) return false;
       const release = await claim(folder);
       if (!isWanted(readEnds(folder).stop)) {
@@ -146,7 +149,7 @@ export class Store {
   }
 
   /** Whoever can change a store can forge an approval, and whoever can read it has the run's data. */
-  requirePrivate(id?: string): void {
+  private requirePrivate(id?: string): void {
     const isOurs = existsSync(join(this.folder, ".gitignore")) && readdirSync(this.folder).length === 2;
     const run = id === undefined ? [] : [this.folderOf(id), join(this.folderOf(id), JOURNAL_FILE)];
     for (const path of [this.folder, this.runs, ...run]) {
