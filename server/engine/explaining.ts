@@ -4,7 +4,7 @@ import { namesIn } from "../capabilities/capability-set";
 import { describeFlowRule } from "../capabilities/flow-rules";
 import { BUILT_IN_POLICIES, DEFAULT_NET_POLICY, type Policy, policyToJson, ruleFor } from "../capabilities/policy";
 import { compareUtf8 } from "../language/lists";
-import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy";
+import { leastPolicy, lostLimitsSentence, unreachedSentence } from "../project/analysis/least-policy";
 import { capabilitiesOfPackage } from "../project/analysis/package-capabilities";
 import type { Verdict } from "../project/analysis/verdict";
 import { whyWithin } from "../project/analysis/why";
@@ -175,12 +175,12 @@ function leastPolicyOf(workspace: Workspace): LeastPolicyReport {
   const { project } = workspace;
   const workflow = openedWorkflow(workspace);
   // The policy in force may be the empty file that the shell has just made for this output.
-  const { policy: old, file } = project.policyFor(workflow.file);
+  const { policy: old, file, name } = project.policyFor(workflow.file);
   const errors = hidingErrors(project, [workflow.file]).filter(({ location }) => location.file !== file);
   if (errors.length > 0) return { text: undefined, notes: [], errors };
   const { text, notes, unreached } = leastPolicy(project, workflow, old);
   const listings = unreached.map((each) => `${unreachedSentence(each)} Remove it from the step's list.`);
-  return { text, notes: [...listings, ...notes], errors };
+  return { text, notes: [...(old ? [] : [lostLimitsSentence(name)]), ...listings, ...notes], errors };
 }
 
 function packages(workspace: Workspace): Packages {

@@ -1,7 +1,7 @@
 import { CAPABILITIES } from "../capabilities/capabilities";
 import { BUILT_IN_POLICIES, type Policy, ruleFor } from "../capabilities/policy";
 import type { FileId } from "../language/location";
-import { leastPolicy, unreachedSentence } from "../project/analysis/least-policy";
+import { leastPolicy, lostLimitsSentence, unreachedSentence } from "../project/analysis/least-policy";
 import { NO_POLICY } from "../project/analysis/verdict";
 import { POLICY_FILE } from "../project/file-names";
 import { childOf, folderOf, foldersUpFrom, isInside, relativePath } from "../project/paths";
@@ -72,7 +72,8 @@ export function leastPolicyFor(project: Project, from: FileId): LeastPolicyEdit 
   const file = childOf(workflow.folder, POLICY_FILE);
   const old = project.text(file);
   const { name, file: inForce, chosenBy, policy } = project.policyFor(workflow.file);
-  const least = leastPolicy(project, workflow, project.policyFile(file)?.policy ?? policy);
+  const limits = project.policyFile(file)?.policy ?? policy;
+  const least = leastPolicy(project, workflow, limits);
   const text = least.text.replaceAll("\n", old.lineEnd);
   const isOverruled = (chosenBy === "option" || chosenBy === "settings") && inForce !== file;
   const chooser = chosenBy === "option" ? "the editor" : "boruna.json";
@@ -81,6 +82,7 @@ export function leastPolicyFor(project: Project, from: FileId): LeastPolicyEdit 
     text,
     edits: project.content(file).kind === "missing" ? undefined : narrowEdit(file, old.text, text),
     notes: [
+      ...(limits ? [] : [lostLimitsSentence(name)]),
       ...least.notes,
       ...(isOverruled ? [`${name} is still the policy in force, because ${chooser} chooses it.`] : []),
     ],

@@ -10,7 +10,11 @@ const FLOW = {
 
 test("a generated policy makes the workflow check clean, even when written over the policy in force", () => {
   const folder = folderWith({ ...FLOW, "policy.json": "" });
-  folder.write("policy.json", folder.boruna("policy generate .").stdout);
+  const { stdout, stderr } = folder.boruna("policy generate .");
+  expect(stderr).toContain(
+    "`policy.json` cannot be read as a policy, so none of its budgets, limits or `deny_flows` is kept.",
+  );
+  folder.write("policy.json", stdout);
   expect(folder.boruna("check --deny-warnings").stdout).toBe("Checked 4 files: no findings.\n");
   expect(folder.boruna("policy show policy.json").stdout).toMatch(
     /fs.read +denied \(by default\)[\s\S]*domains +example.com/,

@@ -64,6 +64,11 @@ export function leastPolicy(project: Project, workflow: Workflow, old: Policy = 
   return { policy, text: `${JSON.stringify(policyToJson(policy), undefined, 2)}\n`, unreached, notes };
 }
 
+/** A new policy that silently lacked the old one's rules would allow more than the user thinks. */
+export function lostLimitsSentence(policyName: string): string {
+  return `${inBackticks(policyName)} cannot be read as a policy, so none of its budgets, limits or \`deny_flows\` is kept.`;
+}
+
 export function unreachedSentence({ step, set }: LeastPolicy["unreached"][number]): string {
   return `Step ${inBackticks(step.id)} lists ${quotedList(namesIn(set), "and")}, which no step reaches and this policy denies.`;
 }
