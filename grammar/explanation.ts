@@ -17,7 +17,9 @@ export function explanationOf({ fact, cause, wayOut }: Explanation): Explanation
 }
 
 export function joinSentences(...sentences: readonly (string | undefined)[]): string {
-  return sentences.filter(Boolean).join(" ");
+  let joined = "";
+  for (const sentence of sentences) if (sentence) joined = joined ? `${joined} ${sentence}` : sentence;
+  return joined;
 }
 
 /** The way out that a near miss suggests, if there is one. */

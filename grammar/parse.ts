@@ -1,6 +1,6 @@
 import type { Item, SourceTree } from "./ast";
 import type { Explanation } from "./explanation";
-import { FilteredList, type Test } from "./filtered-list";
+import { FilteredList, type Stretch, spliced, splicedOffsets, type Test } from "./filtered-list";
 import { findItemText, type ItemText, indentationAfter } from "./item-text";
 import { changeBetween, indentationFrom, indexAtOrBefore } from "./lines";
 import { isTooLarge, MAX_BROKEN_ITEMS, MAX_FILE_BYTES } from "./notation";
@@ -26,40 +26,46 @@ export function parse(text: string, previous?: SourceTree): SourceTree {
 
 /** Stops early when too many items are broken. */
 function parseItems(text: string, previous: SourceTree | undefined): SourceTree {
-  const old = previous instanceof Tree && previous.isReusable ? previous : new Tree("", [], [], [], true);
-  const { changeStart, sharedTail } = changeBetween(old.text, text);
-  const growth = text.length - old.text.length;
+  const old = previous instanceof Tree && previous.entries.length > 0 ? previous : undefined;
+  const { text: oldText = "", entries: oldEntries = [], items: oldItems = [], starts: oldStarts = [] } = old ?? {};
+  const { changeStart, sharedTail } = changeBetween(oldText, text);
+  const growth = text.length - oldText.length;
 
-  const first = Math.max(
-    0,
-    old.entries.findIndex(({ reach }, index) => (old.starts[index] ?? 0) + reach >= changeStart),
-  );
-  const last = indexAtOrBefore(old.starts, old.text.length - sharedTail);
-  const spares = new Map(old.entries.slice(first, last + 1).map((entry) => [entry.itemText.text, entry]));
-  const entries = old.entries.slice(0, first);
-  const items = old.items.slice(0, first);
-  const starts = old.starts.slice(0, first);
+  const first = old?.firstReaching(changeStart) ?? 0;
+  const last = indexAtOrBefore(oldStarts, oldText.length - sharedTail);
+  const spares = new Map(oldEntries.slice(first, last + 1).map((entry) => [entry.itemText.text, entry]));
+  const entries: Entry[] = [];
+  const starts: number[] = [];
+  let oldEnd = oldEntries.length;
+  let lookAhead = old?.lookAhead ?? 0;
 
-  let start = old.starts[first] ?? 0;
-  let indentation = (first > 0 ? old.entries[first]?.itemText.indentation : undefined) ?? indentationFrom(text, 0);
+  let start = oldStarts[first] ?? 0;
+  let indentation = (first > 0 ? oldEntries[first]?.itemText.indentation : undefined) ?? indentationFrom(text, 0);
   for (let broken = 0; start < text.length && broken <= MAX_BROKEN_ITEMS; ) {
     // Past the change, an old item that begins at the same place and in the same way is followed by the same ones.
-    const index = start > text.length - sharedTail ? indexAtOrBefore(old.starts, start - growth) : 0;
-    if (index > 0 && old.starts[index] === start - growth && old.entries[index]?.itemText.indentation === indentation) {
-      const moved = old.starts.slice(index).map((offset) => offset + growth);
-      const allItems = items.concat(old.items.slice(index));
-      return new Tree(text, entries.concat(old.entries.slice(index)), allItems, starts.concat(moved), true, old);
+    const index = start > text.length - sharedTail ? indexAtOrBefore(oldStarts, start - growth) : 0;
+    if (index > 0 && oldStarts[index] === start - growth && oldEntries[index]?.itemText.indentation === indentation) {
+      oldEnd = index;
+      break;
     }
     const found = findItemText(text, start, indentation);
     const entry = readEntry(found, found.reach, spares);
     if (isBroken(entry.item)) broken++;
     entries.push(entry);
-    items.push(entry.item);
     starts.push(start);
+    lookAhead = Math.max(lookAhead, entry.reach);
     indentation = indentationAfter(text, start, entry.itemText);
     start += entry.itemText.text.length;
   }
-  return new Tree(text, entries, items, starts, true, old);
+  const items = entries.map(({ item }) => item);
+  return new Tree(
+    text,
+    spliced(oldEntries, first, oldEnd, entries),
+    spliced(oldItems, first, oldEnd, items),
+    splicedOffsets(oldStarts, first, oldEnd, starts, growth),
+    lookAhead,
+    old && { tree: old, changed: { start: first, end: first + items.length, oldEnd } },
+  );
 }
 
 export function isBroken({ problems }: Item): boolean {
@@ -86,14 +92,32 @@ class Tree implements SourceTree {
     readonly entries: readonly Entry[],
     readonly items: readonly Item[],
     readonly starts: readonly number[],
-    readonly isReusable: boolean,
-    previous?: Tree,
+    /** No entry has a longer reach. */
+    readonly lookAhead: number,
+    previous?: { readonly tree: Tree; readonly changed: Stretch },
   ) {
-    this.#list = new FilteredList(items, previous ? previous.#list : undefined);
+    this.#list = new FilteredList(items, previous ? previous.tree.#list : undefined, previous?.changed);
+  }
+
+  /** The first entry that an edit at the offset may change. */
+  firstReaching(offset: number): number {
+    const { entries, starts } = this;
+    for (let index = indexAtOrBefore(starts, offset - this.lookAhead - 1); index < entries.length; index++) {
+      if ((starts[index] as number) + (entries[index] as Entry).reach >= offset) return index;
+    }
+    return 0;
   }
 
   itemsWhere(test: Test<Item>): readonly Item[] {
     return this.#list.where(test);
+  }
+
+  itemsMatching(pattern: RegExp): readonly Item[] {
+    return this.#list.whereAt(pattern, (index) => pattern.test(this.entries[index]?.itemText.text ?? ""));
+  }
+
+  textOf(item: Item): string {
+    return this.entries[this.#indexOf(item)]?.itemText.text ?? "";
   }
 
   offsetOf(item: Item): number {
@@ -147,6 +171,6 @@ function beginAlike(one: ItemText, other: ItemText): boolean {
 function refused(text: string, explanation: Explanation): SourceTree {
   const problems = [{ stage: "limit", ...explanation, start: 0, end: 1 }] as const;
   const item: Item = { kind: "stray", start: 0, end: 0, comments: [], problems, extensions: [], exported: false };
-  const itemText = { text, indentation: 0, startsFile: true, cuts: [] };
-  return new Tree(text, [{ item, itemText, reach: text.length }], [item], [0], false);
+  // Without entries, nothing of it is reused.
+  return new Tree(text, [], [item], [0], 0);
 }

@@ -79,7 +79,15 @@ function typesFor(project: Project, module: Module, sample: string): string | un
   if (!root || errors.length > 0) return undefined;
 
   const builtIn = [PLAIN_TYPES, GENERIC_TYPES, BUILTIN_RECORDS].flatMap((types) => [...types.keys()]);
-  const taken = new Set([...builtIn, "Fn", "Some", "None", "Ok", "Err", ...module.scope.types.keys()]);
+  const taken = new Set([
+    ...builtIn,
+    "Fn",
+    "Some",
+    "None",
+    "Ok",
+    "Err",
+    ...Array.from(module.scope.types.values(), ({ name }) => name),
+  ]);
   const declarations: string[] = [];
 
   /** The type of all those values, which stand at one place of the sample. Undefined if they are of different kinds. */

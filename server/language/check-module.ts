@@ -1,16 +1,16 @@
 import type { FunctionItem, Item, SourceTree } from "../../grammar/ast";
-import { FilteredList, type Test } from "../../grammar/filtered-list";
+import { changedStretch, FilteredList, spliced, type Test } from "../../grammar/filtered-list";
 import { isBroken } from "../../grammar/parse";
-import { checkFunction, type FunctionResult } from "./body/check-function";
+import { checkFunction, type FunctionResult, marksOf } from "./body/check-function";
 import type { TypeItem } from "./declarations/check-type";
 import { declareTypes, type TypeDeclarations } from "./declarations/declare-types";
+import { FunctionTable } from "./declarations/function-table";
 import { ItemContext } from "./declarations/item-context";
-import { FileScope, FunctionNamespace, type HiddenNames, type TypeNamespace } from "./declarations/namespace";
-import { sameSignature, signatureOf, typeOfFunction } from "./declarations/signature";
-import { earlierResults, sameElements } from "./lists";
+import { FileScope, FunctionNamespace, type HiddenNames } from "./declarations/namespace";
+import { sameSignature, signatureOf } from "./declarations/signature";
+import { earlierResults } from "./lists";
 import type { FileId } from "./location";
 import type { CheckedFunction, CheckedType, Module, ResolvedImport, Signature } from "./module";
-import { sameType } from "./types";
 
 /**
  * Checks the names and types of one file. With `previous`, an earlier check of the same file, only what an edit touched
@@ -36,33 +36,51 @@ export function checkModule(
   const importedFunctions = importedScopes.map(({ functionNames }) => functionNames.own);
 
   const types = declareTypes(file, typeItems, importedTypes, hidden, before?.typeDeclarations);
-  const earlier = earlierResults(functionItems, before?.functions ?? []);
-  const declared = declareFunctions(file, functionItems, types.names, earlier, before);
-  const keepsScope =
-    before?.scope.typeNames === types.names &&
-    before.functionDeclarations === declared &&
-    !before.subject === !subject &&
-    before.scope.functionNames.hasSurroundings(importedFunctions, hidden);
+  const oldItems = before?.functionItems ?? [];
+  const oldFunctions = before?.functions ?? [];
+  const edited = changedStretch(oldItems, functionItems);
+  const editedItems = functionItems.slice(edited.start, edited.end);
+  const moved = earlierResults(editedItems, oldFunctions.slice(edited.start, edited.oldEnd));
+  const earlier = spliced<FunctionResult | undefined>(oldFunctions, edited.start, edited.oldEnd, moved);
+
+  const keepsTypes = before?.scope.typeNames === types.names;
+  const declaredAnew = keepsTypes ? edited : { start: 0, end: functionItems.length, oldEnd: oldItems.length };
+  const oldTable = before?.scope.functionNames.table;
+  // What is wrong in a header is reported when its function is checked, so this context is thrown away.
+  const context = new ItemContext(types.names);
+  const signatures = functionItems.slice(declaredAnew.start, declaredAnew.end).map((item, index) => {
+    const unchanged = keepsTypes ? moved[index]?.signature : undefined;
+    if (unchanged) return unchanged;
+    const signature = signatureOf(item, file, context);
+    const old = oldTable?.get(signature.name);
+    return old && sameSignature(old, signature) ? old : signature;
+  });
+  const table = oldTable?.with(declaredAnew, signatures) ?? FunctionTable.of(signatures);
+
+  const keepsSurroundings =
+    keepsTypes && !before.subject === !subject && before.scope.functionNames.hasSurroundings(importedFunctions, hidden);
+  const keepsScope = keepsSurroundings && table === oldTable;
   const scope = keepsScope
     ? before.scope
     : new FileScope(
-        new FunctionNamespace(
-          declared.byName,
-          importedFunctions,
-          hidden,
-          declared.overloaded,
-          subject && importedFunctions[0],
-        ),
+        new FunctionNamespace(table, importedFunctions, hidden, subject && importedFunctions[0]),
         types.names,
       );
+  // While all else stays, only the names of the edited functions can have changed their meaning.
+  const inDoubt =
+    keepsSurroundings && oldTable && !oldTable.hasRepeats && !table.hasRepeats
+      ? marksOf([...oldTable.signatures.slice(edited.start, edited.oldEnd), ...signatures])
+      : undefined;
 
-  const functions = functionItems.map((item, index) => {
-    const signature = declared.signatures[index] as Signature;
-    const result = earlier[index];
-    const holds = result?.signature === signature && (keepsScope || result.holdsIn(scope));
-    return holds ? result : checkFunction(item, signature, scope);
+  const { start, end } = keepsScope ? edited : { start: 0, end: functionItems.length };
+  const checked = earlier.slice(start, end).map((result, index) => {
+    const signature = table.signatures[start + index] as Signature;
+    const holds = result?.signature === signature && (keepsScope || result.holdsIn(scope, inDoubt));
+    return holds ? result : checkFunction(functionItems[start + index] as FunctionItem, signature, scope);
   });
-  return new CheckedModule(file, tree, imports, subject, scope, functions, declared, types, before);
+  const functions = keepsScope ? spliced(oldFunctions, start, edited.oldEnd, checked) : checked;
+  const list = new FilteredList<CheckedFunction>(functions, before?.functionList, keepsScope ? edited : undefined);
+  return new CheckedModule(file, tree, imports, subject, scope, functionItems, functions, list, types, before);
 }
 
 const isFunctionItem = ({ kind }: Item): boolean => kind === "function";
@@ -80,54 +98,8 @@ function hiddenNames(tree: SourceTree, imports: readonly ResolvedImport[]): Hidd
   });
 }
 
-interface FunctionDeclarations {
-  /** One for each function item, in order. */
-  readonly signatures: readonly Signature[];
-  readonly byName: ReadonlyMap<string, Signature>;
-  readonly positions: ReadonlyMap<string, number>;
-  /** Names that are repeated with another type. */
-  readonly overloaded: ReadonlySet<string>;
-}
-
-function declareFunctions(
-  file: FileId,
-  items: readonly FunctionItem[],
-  typeNames: TypeNamespace,
-  earlier: readonly (FunctionResult | undefined)[],
-  before: CheckedModule | undefined,
-): FunctionDeclarations {
-  // What is wrong in a header is reported when its function is checked, so this context is thrown away.
-  const context = new ItemContext(typeNames);
-  const keepsTypes = before?.scope.typeNames === typeNames;
-  const signatures = items.map((item, index) => {
-    const unchanged = keepsTypes ? earlier[index]?.signature : undefined;
-    if (unchanged) return unchanged;
-    const signature = signatureOf(item, file, context);
-    const old = before?.functionDeclarations.byName.get(signature.name);
-    return old && sameSignature(old, signature) ? old : signature;
-  });
-  if (before && sameElements(signatures, before.functionDeclarations.signatures)) return before.functionDeclarations;
-
-  const byName = new Map<string, Signature>();
-  const positions = new Map<string, number>();
-  const overloaded = new Set<string>();
-  for (const [index, signature] of signatures.entries()) {
-    const first = byName.get(signature.name);
-    if (first) {
-      if (!sameType(typeOfFunction(first), typeOfFunction(signature))) overloaded.add(signature.name);
-      // A repeated function may have been given its namesake's signature above.
-      signatures[index] = { ...signature };
-    } else if (signature.name) {
-      byName.set(signature.name, signature);
-      positions.set(signature.name, index);
-    }
-  }
-  return { signatures, byName, positions, overloaded };
-}
-
 class CheckedModule implements Module {
   readonly types: readonly CheckedType[];
-  readonly #functions: FilteredList<CheckedFunction>;
   readonly #types: FilteredList<CheckedType>;
 
   constructor(
@@ -136,18 +108,18 @@ class CheckedModule implements Module {
     readonly imports: readonly ResolvedImport[],
     readonly subject: Module | undefined,
     readonly scope: FileScope,
+    readonly functionItems: readonly FunctionItem[],
     readonly functions: readonly FunctionResult[],
-    readonly functionDeclarations: FunctionDeclarations,
+    readonly functionList: FilteredList<CheckedFunction>,
     readonly typeDeclarations: TypeDeclarations,
     before: CheckedModule | undefined,
   ) {
     this.types = typeDeclarations.results;
-    this.#functions = new FilteredList<CheckedFunction>(functions, before ? before.#functions : undefined);
     this.#types = new FilteredList(this.types, before ? before.#types : undefined);
   }
 
   functionsWhere(test: Test<CheckedFunction>): readonly CheckedFunction[] {
-    return this.#functions.where(test);
+    return this.functionList.where(test);
   }
 
   typesWhere(test: Test<CheckedType>): readonly CheckedType[] {
@@ -155,7 +127,7 @@ class CheckedModule implements Module {
   }
 
   get repeatedFunctions(): readonly CheckedFunction[] {
-    if (this.functions.length === this.functionDeclarations.positions.size) return [];
+    if (!this.scope.functionNames.table.hasRepeats) return [];
     return this.functions.filter((checked) => this.functionNamed(checked.signature.name) !== checked);
   }
 
@@ -165,7 +137,7 @@ class CheckedModule implements Module {
   }
 
   functionNamed(name: string): CheckedFunction | undefined {
-    const position = this.functionDeclarations.positions.get(name);
+    const position = this.scope.functionNames.table.positionOf(name);
     return position === undefined ? undefined : this.functions[position];
   }
 

@@ -56,10 +56,17 @@ export interface ResolvedImport {
 
 /** What the top-level names mean in a file: its own items, then those of its imports. */
 export interface Scope {
-  readonly functions: ReadonlyMap<string, Signature>;
-  readonly types: ReadonlyMap<string, DeclaredType>;
+  readonly functions: Named<Signature>;
+  readonly types: Named<DeclaredType>;
   /** The enums among `types` that have a variant of that name. */
   enumsWith(variant: string): readonly EnumType[];
+}
+
+export interface Named<Entry> {
+  get(name: string): Entry | undefined;
+  has(name: string): boolean;
+  /** In the order of their declarations. */
+  values(): Iterable<Entry>;
 }
 
 /** All that a caller may know of a function. It holds no position, so callers outlive edits to the body. */

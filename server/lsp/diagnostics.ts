@@ -35,9 +35,11 @@ interface Publisher {
 
 export function createPublisher(session: Session): Publisher {
   const { connection, editor, analysis, documents, uris, client } = session;
-  const diagnosticsIn = analysis.memoize((file: FileId) =>
-    analysis.findings(file)?.map((finding) => toDiagnostic(session, finding)),
-  );
+  const diagnosticsIn = analysis.memoize((file: FileId) => {
+    const findings = analysis.findings(file);
+    const lines = findings?.length ? session.convert.linesOf(file) : undefined;
+    return findings?.map((finding) => toDiagnostic(session, finding, lines));
+  });
   /** What the editor shows now. Files without findings are left out. */
   const shown = new Map<FileId, { readonly uri: string; readonly diagnostics: Diagnostic[] }>();
   const warnOfClosedFolders = createClosedFolderWarning(session);
@@ -163,12 +165,19 @@ const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
   hint: DiagnosticSeverity.Hint,
 };
 
+// Each read of an export of the library goes through several getters.
+const { Unnecessary } = DiagnosticTag;
+
 // The build puts the page beside the bundle.
 const RULE_PAGE = `${URI.file(join(__dirname, "rules.md"))}#{rule}`;
 
-export function toDiagnostic({ client, convert }: Session, finding: Finding): Diagnostic {
+export function toDiagnostic(
+  { client, convert }: Session,
+  finding: Finding,
+  lines = convert.linesOf(finding.location.file),
+): Diagnostic {
   const diagnostic: Diagnostic = {
-    range: convert.linesOf(finding.location.file).range(finding.location),
+    range: lines.range(finding.location),
     severity: SEVERITIES[finding.severity],
     code: finding.rule,
     source: DIAGNOSTIC_SOURCE,
@@ -177,9 +186,7 @@ export function toDiagnostic({ client, convert }: Session, finding: Finding): Di
   if (client.codeDescriptions) {
     diagnostic.codeDescription = { href: (client.ruleLink ?? RULE_PAGE).replace("{rule}", finding.rule) };
   }
-  if (finding.isUnnecessary && client.diagnosticTags.includes(DiagnosticTag.Unnecessary)) {
-    diagnostic.tags = [DiagnosticTag.Unnecessary];
-  }
+  if (finding.isUnnecessary && client.diagnosticTags.includes(Unnecessary)) diagnostic.tags = [Unnecessary];
   if (finding.related?.length && client.relatedInformation) {
     diagnostic.relatedInformation = finding.related.map(({ location, message }) => ({
       location: convert.location(location),

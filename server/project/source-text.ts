@@ -1,4 +1,5 @@
 import type { FileSpan } from "../../grammar/ast";
+import { MOST_SPREAD } from "../../grammar/filtered-list";
 import { changeBetween, indexAtOrBefore } from "../../grammar/lines";
 
 /** Zero-based, as in the language server protocol. `character` counts UTF-16 units. */
@@ -12,8 +13,8 @@ export interface SourceText {
   readonly text: string;
   /** The first line end in the file, else `\n`. */
   readonly lineEnd: "\n" | "\r\n";
-  /** Where the lines start that have been found so far. */
-  readonly knownStarts: readonly number[];
+  /** Hands where its lines start to the next version, which saves a copy. It looks for them again if it is asked later. */
+  giveUpLines(): number[];
   positionAt(offset: number): Position;
   offsetAt(position: Position): number;
   /** Without its line end. */
@@ -55,26 +56,36 @@ export function sourceText(text: string, previous?: SourceText): SourceText {
     return text[next - 1] === "\n" && text[next - 2] === "\r" ? next - 2 : next - 1;
   }
 
-  function takeOverLines({ text: oldText, knownStarts }: SourceText): void {
-    const { changeStart, sharedTail } = changeBetween(oldText, text);
-    const growth = text.length - oldText.length;
-    const lastBefore = indexAtOrBefore(knownStarts, changeStart - 1);
-    const firstAfter = indexAtOrBefore(knownStarts, oldText.length - sharedTail) + 1;
-    const after = knownStarts.slice(firstAfter);
-    for (let index = 0; index < after.length; index++) after[index] = (after[index] as number) + growth;
-    starts = knownStarts.slice(0, lastBefore + 1);
-    const [resumed] = after;
-    if (resumed === undefined) return;
-    while ((starts.at(-1) as number) < resumed && findNextLine());
-    starts.pop();
-    starts = starts.concat(after);
+  function takeOverLines(old: SourceText): void {
+    const known = old.giveUpLines();
+    if (known.length === 1) return;
+    const { changeStart, sharedTail } = changeBetween(old.text, text);
+    const growth = text.length - old.text.length;
+    const lastBefore = indexAtOrBefore(known, changeStart - 1);
+    const firstAfter = indexAtOrBefore(known, old.text.length - sharedTail) + 1;
+    starts = [known[lastBefore] as number];
+    if (firstAfter < known.length) {
+      const resumed = (known[firstAfter] as number) + growth;
+      while ((starts.at(-1) as number) < resumed && findNextLine());
+      starts.pop();
+    }
+    if (growth !== 0)
+      for (let line = firstAfter; line < known.length; line++) known[line] = (known[line] as number) + growth;
+    if (starts.length > MOST_SPREAD) starts = known.slice(0, lastBefore).concat(starts, known.slice(firstAfter));
+    else {
+      known.splice(lastBefore, firstAfter - lastBefore, ...starts);
+      starts = known;
+    }
   }
 
   if (previous) takeOverLines(previous);
   return {
     text,
-    get knownStarts() {
-      return starts;
+    giveUpLines() {
+      const known = starts;
+      starts = [0];
+      nextFeed = nextReturn = -1;
+      return known;
     },
     get lineEnd() {
       return lineEndOf(text);

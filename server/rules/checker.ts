@@ -33,8 +33,10 @@ export function checkFile(project: Project, file: FileId, { users, isWanted }: C
   const manifest = role === "manifest" ? project.manifest(file) : undefined;
   const findings: Finding[] = [];
   const collect = (rule: Rule, reports: Iterable<Report> | undefined): void => {
+    let settle: Settle | undefined;
     for (const report of reports ?? []) {
-      const finding = applySettings(project, rule, report);
+      settle ??= settingsOf(project, rule, file);
+      const finding = settle(report);
       if (finding) findings.push(finding);
     }
   };
@@ -54,12 +56,19 @@ function byPlace(left: Finding, right: Finding): number {
 
 /** The finding as `boruna.json` and `// boruna-ignore` would have it, or undefined if they silence it. */
 export function applySettings(project: Project, rule: Rule, report: Report): Finding | undefined {
-  if ((rule.isFatal || report.isFatal) && report.severity === "error") return toFinding(rule, report);
-  const { file, start } = report.location;
+  return settingsOf(project, rule, report.location.file)(report);
+}
+
+type Settle = (report: Report) => Finding | undefined;
+
+function settingsOf(project: Project, rule: Rule, file: FileId): Settle {
   const ignored = ignoredLines(project, file);
-  if (ignored.size > 0 && ignored.get(project.text(file).positionAt(start).line)?.has(rule.name)) return undefined;
-  const severity = levelSet(project, rule, file) ?? report.severity;
-  return severity === "off" ? undefined : toFinding(rule, report, severity);
+  const level = levelSet(project, rule, file);
+  return (report) => {
+    if ((rule.isFatal || report.isFatal) && report.severity === "error") return toFinding(rule, report);
+    const line = ignored.size > 0 ? project.text(file).positionAt(report.location.start).line : -1;
+    return level === "off" || ignored.get(line)?.has(rule.name) ? undefined : toFinding(rule, report, level);
+  };
 }
 
 /** False if all that the rule could find in the file would be hints. */
@@ -73,6 +82,7 @@ function levelSet(project: Project, { name }: Rule, file: FileId): RuleLevel | u
   return portable && (name === "reference-differs" || name === "reference-rejects") ? "error" : rules.get(name);
 }
 
+const MAY_IGNORE = /boruna-ignore/;
 const IGNORE_COMMENT = /^\/\/\s*boruna-ignore\s+([\w-]+(?:\s*,\s*[\w-]+)*)/;
 
 type IgnoredLines = ReadonlyMap<number, ReadonlySet<string>>;
@@ -80,11 +90,11 @@ type IgnoredLines = ReadonlyMap<number, ReadonlySet<string>>;
 /** A comment covers the next line; if that holds only a comment too, the line after it. */
 const ignoredLines: (project: Project, file: FileId) => IgnoredLines = perProject((project, file) => {
   const lines = new Map<number, Set<string>>();
+  const tree = file.endsWith(SOURCE_EXTENSION) ? project.module(file)?.tree : undefined;
+  const items = tree?.itemsMatching(MAY_IGNORE);
+  if (!tree || !items?.length) return lines;
   const source = project.text(file);
-  const mayHaveAny = file.endsWith(SOURCE_EXTENSION) && source.text.includes("boruna-ignore");
-  const tree = mayHaveAny ? project.module(file)?.tree : undefined;
-  if (!tree) return lines;
-  for (const item of tree.items) {
+  for (const item of items) {
     const offset = tree.offsetOf(item);
     for (const { start, end } of item.comments) {
       const { line, character } = source.positionAt(offset + start);

@@ -13,8 +13,24 @@ import type { Finding, Fix } from "./finding";
 export type Report = Omit<Finding, "rule" | "message">;
 
 export function toFinding({ name }: Rule, report: Report, severity = report.severity): Finding {
-  // A spread with further keys would give each finding a hidden class of its own, which slows all that read it.
-  return Object.assign({} as Finding, report, { severity, rule: name, message: messageOf(report) });
+  // With all keys written out, every finding has one hidden class. That is several times quicker to make and to read.
+  return {
+    rule: name,
+    severity,
+    code: report.code,
+    location: report.location,
+    fact: report.fact,
+    cause: report.cause,
+    wayOut: report.wayOut,
+    message: messageOf(report),
+    related: report.related,
+    route: report.route,
+    concerns: report.concerns,
+    denied: report.denied,
+    isFatal: report.isFatal,
+    isUnnecessary: report.isUnnecessary,
+    fixes: report.fixes,
+  } satisfies Record<keyof Finding, unknown>;
 }
 
 /** Each hook reports only what lies in the file that it is given. They run on every edit, so they must be cheap. */

@@ -6,6 +6,7 @@ import { applyEdit, edits, programs, SAMPLE } from "./programs";
 
 const RUNS = { seed: 11, numRuns: Number(process.env.BORUNA_FUZZ_RUNS ?? 300) };
 const ONE_LINE = '  fn a() { 1\n   - 2 } fn b() { "x"\n  - 2 } type T {}\nfn c() { "y" }\nfn c() { "y" }\n';
+const QUOTE = /"/;
 const texts = fc.oneof(fc.constantFrom(SAMPLE, ONE_LINE), programs);
 const placed = (tree) => tree.items.map((item) => [tree.offsetOf(item), item]);
 
@@ -17,6 +18,8 @@ test("after any edits, the tree equals a fresh one, and the earlier tree is unch
       const text = applyEdit(tree.text, change);
       tree = parse(text, tree);
       expect(placed(tree)).toEqual(placed(parse(text)));
+      expect(tree.itemsMatching(QUOTE)).toEqual(tree.items.filter((item) => tree.textOf(item).includes('"')));
+      expect(tree.items.map((item) => tree.textOf(item)).join("")).toBe(text);
     }
     expect(placed(parse(start, tree))).toEqual(placed(first));
   });

@@ -91,7 +91,11 @@ function describeModule(module, everyModule) {
     return facts;
   };
   return {
-    scope: plain([[...module.scope.functions], [...module.scope.types]]),
+    scope: plain(
+      [module.scope.functions, module.scope.types].map((named) =>
+        [...named.values()].map(({ name }) => [name, named.get(name)]),
+      ),
+    ),
     types: module.types.map((each) => [
       plain([each.type.fields, each.type.variants, each.problems]),
       each.type.identity,
@@ -133,5 +137,35 @@ test("any series of edits gives what a check from scratch gives", () => {
       }
     }),
     { seed: 1, numRuns: 80 },
+  );
+});
+
+test("functions that come, go, move and change their names mean what a check from scratch finds, also in older versions", () => {
+  const name = fc.nat(40).map((number) => `f${number}`);
+  const line = fc
+    .tuple(name, fc.constantFrom("Int", "String"), name)
+    .map(([own, result, callee]) => `fn ${own}() -> ${result} { ${callee}() }`);
+  const change = fc.record({
+    from: fc.nat(2),
+    at: fc.nat(8),
+    removed: fc.nat(2),
+    added: fc.array(line, { maxLength: 2 }),
+  });
+  const said = (module) => [
+    describeModule(module, [module]),
+    module.functions.map(({ signature }) => module.functions.indexOf(module.functionNamed(signature.name))),
+    module.repeatedFunctions.length,
+  ];
+  fc.assert(
+    fc.property(fc.array(change, { minLength: 30, maxLength: 30 }), (changes) => {
+      const versions = [{ lines: [], module: check("") }];
+      for (const { from, at, removed, added } of changes) {
+        const older = versions[from] ?? versions[0];
+        const lines = older.lines.toSpliced(at, removed, ...added);
+        versions.unshift({ lines, module: check(lines.join("\n"), { previous: older.module }) });
+      }
+      for (const { lines, module } of versions) expect(said(module)).toEqual(said(check(lines.join("\n"))));
+    }),
+    { seed: 1, numRuns: 60 },
   );
 });

@@ -27,6 +27,7 @@ test("lines that are taken over from an earlier version are those of a fresh sta
     const text = head + written + tail;
     const positions = ({ positionAt }) => Array.from({ length: text.length + 1 }, (_, offset) => positionAt(offset));
     expect(positions(sourceText(text, previous))).toEqual(positions(sourceText(text)));
+    expect(positions(previous)).toEqual(positions(sourceText(previous.text)));
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -161,6 +161,7 @@ export class FunctionResult implements CheckedFunction {
   readonly mayHaveHiddenUses: boolean;
   readonly callsValues: boolean;
   private readonly lookups: readonly Lookup[];
+  private marks = UNMARKED;
   private readonly referents: NodeTable<Referent>;
   private readonly types: NodeTable<Type>;
 
@@ -193,11 +194,33 @@ export class FunctionResult implements CheckedFunction {
     return referent?.kind === "local" ? referent.type : UNKNOWN;
   }
 
-  /** Whether every name in the function means in that scope what it meant when it was checked. */
-  holdsIn({ functionNames, typeNames }: FileScope): boolean {
+  /**
+   * Whether every name in the function means in that scope what it meant when it was checked. `inDoubt` has the marks
+   * of the names that may not, if those are known.
+   */
+  holdsIn({ functionNames, typeNames }: FileScope, inDoubt: number | undefined): boolean {
+    if (inDoubt !== undefined) {
+      if (this.marks === UNMARKED) this.marks = marksOf(this.lookups.filter(({ kind }) => kind === "function"));
+      if ((this.marks & inDoubt) === 0) return true;
+    }
     return this.lookups.every(({ kind, name, answer }) => {
       if (kind === "variant") return sameElements(typeNames.enumsWith(name), answer as readonly EnumType[]);
       return (kind === "type" ? typeNames : functionNames).meaningOf(name) === answer;
     });
   }
+}
+
+const UNMARKED = -1;
+/** V8 keeps a number of this many bits inside its object. */
+const MARK_BITS = 30;
+
+/** One bit for each name. Two lists whose marks share no bit share no name, which is seen without reading either. */
+export function marksOf(named: readonly { readonly name: string }[]): number {
+  let marks = 0;
+  for (const { name } of named) {
+    let hash = 0;
+    for (let at = 0; at < name.length; at++) hash = (hash * 37 + name.charCodeAt(at)) & 0xffffff;
+    marks |= 1 << (hash % MARK_BITS);
+  }
+  return marks;
 }

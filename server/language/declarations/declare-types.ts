@@ -1,11 +1,13 @@
 import { addTo, earlierResults, sameElements } from "../lists";
 import type { FileId } from "../location";
+import type { Named } from "../module";
 import { compareTypes, type DeclaredType, membersOf } from "../types";
 import { checkType, draftType, type TypeItem, type TypeResult } from "./check-type";
 import { type HiddenNames, TypeNamespace } from "./namespace";
 
 export interface TypeDeclarations {
   readonly names: TypeNamespace;
+  readonly items: readonly TypeItem[];
   readonly results: readonly TypeResult[];
   readonly byName: ReadonlyMap<string, TypeResult>;
 }
@@ -14,12 +16,12 @@ export interface TypeDeclarations {
 export function declareTypes(
   file: FileId,
   items: readonly TypeItem[],
-  imported: readonly ReadonlyMap<string, DeclaredType>[],
+  imported: readonly Named<DeclaredType>[],
   hidden: HiddenNames,
   previous: TypeDeclarations | undefined,
 ): TypeDeclarations {
   const hasSameSurroundings = previous?.names.hasSurroundings(imported, hidden);
-  if (previous && hasSameSurroundings && hasSameItems(previous, items)) return previous;
+  if (previous && hasSameSurroundings && sameElements(previous.items, items)) return previous;
 
   const own = new Map<string, DeclaredType>();
   const names = new TypeNamespace(own, imported, hidden);
@@ -29,7 +31,7 @@ export function declareTypes(
     return type;
   });
   const drafted = items.map((item, index) => checkType(item, drafts[index] as DeclaredType, names, true));
-  if (!previous) return declarations(names, drafted);
+  if (!previous) return declarations(names, items, drafted);
 
   const kept = unchangedTypes(drafted, own, previous.names.own);
   for (const type of kept.values()) own.set(type.name, type);
@@ -40,27 +42,27 @@ export function declareTypes(
     const holds = result?.type === type && result.lookups.every(({ name, answer }) => names.meaningOf(name) === answer);
     return holds ? result : checkType(item, type, names, type === draft);
   });
-  if (!sameElements([...own.values()], [...previous.names.own.values()])) return declarations(names, results);
+  if (!sameElements([...own.values()], [...previous.names.own.values()])) return declarations(names, items, results);
   const keptNames = hasSameSurroundings ? previous.names : new TypeNamespace(previous.names.own, imported, hidden);
-  return declarations(keptNames, results);
+  return declarations(keptNames, items, results);
 }
 
-function declarations(names: TypeNamespace, results: readonly TypeResult[]): TypeDeclarations {
+function declarations(
+  names: TypeNamespace,
+  items: readonly TypeItem[],
+  results: readonly TypeResult[],
+): TypeDeclarations {
   const byName = new Map<string, TypeResult>();
   for (const result of results)
     if (names.own.get(result.type.name) === result.type) byName.set(result.type.name, result);
-  return { names, results, byName };
-}
-
-function hasSameItems({ results }: TypeDeclarations, items: readonly TypeItem[]): boolean {
-  return results.length === items.length && results.every((result, index) => result.item === items[index]);
+  return { names, items, results, byName };
 }
 
 /** For each draft that declares what was declared before, the earlier type. */
 function unchangedTypes(
   drafted: readonly TypeResult[],
-  own: ReadonlyMap<string, DeclaredType>,
-  earlier: ReadonlyMap<string, DeclaredType>,
+  own: Named<DeclaredType>,
+  earlier: Named<DeclaredType>,
 ): Map<DeclaredType, DeclaredType> {
   const corresponds = (draft: DeclaredType, old: DeclaredType): boolean =>
     own.get(draft.name) === draft ? earlier.get(draft.name) === old : draft === old;

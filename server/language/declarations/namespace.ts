@@ -1,7 +1,8 @@
 import { addTo, sameElements } from "../lists";
 import type { FileId } from "../location";
-import type { Scope, Signature } from "../module";
+import type { Named, Scope, Signature } from "../module";
 import { BUILTIN_RECORDS, type DeclaredType, type EnumType, sameDeclaration } from "../types";
+import type { FunctionTable } from "./function-table";
 
 /** Several imports offer the name. */
 export class Ambiguity {
@@ -19,16 +20,16 @@ export function isFound<Entry extends object>(meaning: Meaning<Entry>): meaning 
 export type HiddenNames = "all" | readonly string[];
 
 /** The functions or the types of one file: its own, then its imports'. Importing copies nothing. */
-abstract class Namespace<Entry extends { readonly file: FileId | undefined }> {
+abstract class Namespace<Entry extends { readonly file: FileId | undefined; readonly name: string }> {
   private merged: Map<string, Entry> | undefined;
   private hiddenSet: ReadonlySet<string> | undefined;
 
   constructor(
-    readonly own: ReadonlyMap<string, Entry>,
-    private readonly imported: readonly ReadonlyMap<string, Entry>[],
+    readonly own: Named<Entry>,
+    private readonly imported: readonly Named<Entry>[],
     private readonly hidden: HiddenNames,
     /** In a test file, the items of the file that it tests. They win over imports, as they do there. */
-    private readonly tested?: ReadonlyMap<string, Entry>,
+    private readonly tested?: Named<Entry>,
   ) {}
 
   protected abstract isImportable(name: string): boolean;
@@ -44,20 +45,21 @@ abstract class Namespace<Entry extends { readonly file: FileId | undefined }> {
   }
 
   /** An ambiguous name has its first meaning here. */
-  all(): ReadonlyMap<string, Entry> {
+  all(): Named<Entry> {
     if (this.imported.length === 0) return this.own;
     if (this.merged) return this.merged;
-    this.merged = new Map(this.own);
-    for (const entries of this.imported) {
-      for (const [name, entry] of entries) {
-        if ((entries === this.tested || this.isImportable(name)) && !this.merged.has(name))
-          this.merged.set(name, entry);
+    this.merged = new Map();
+    for (const entries of [this.own, ...this.imported]) {
+      const offersAll = entries === this.own || entries === this.tested;
+      for (const entry of entries.values()) {
+        const { name } = entry;
+        if ((offersAll || this.isImportable(name)) && !this.merged.has(name)) this.merged.set(name, entry);
       }
     }
     return this.merged;
   }
 
-  hasSurroundings(imported: readonly ReadonlyMap<string, Entry>[], hidden: HiddenNames): boolean {
+  hasSurroundings(imported: readonly Named<Entry>[], hidden: HiddenNames): boolean {
     if (!sameElements(this.imported, imported)) return false;
     return hidden === "all" || this.hidden === "all" ? hidden === this.hidden : sameElements(this.hidden, hidden);
   }
@@ -82,18 +84,17 @@ abstract class Namespace<Entry extends { readonly file: FileId | undefined }> {
 
 export class FunctionNamespace extends Namespace<Signature> {
   constructor(
-    own: ReadonlyMap<string, Signature>,
-    imported: readonly ReadonlyMap<string, Signature>[],
+    readonly table: FunctionTable,
+    imported: readonly Named<Signature>[],
     hidden: HiddenNames,
-    private readonly overloaded: ReadonlySet<string>,
-    tested: ReadonlyMap<string, Signature> | undefined,
+    tested: Named<Signature> | undefined,
   ) {
-    super(own, imported, hidden, tested);
+    super(table, imported, hidden, tested);
   }
 
   /** There is no telling which of two unlike namesakes a call means, and the repeat has its finding already. */
   override meaningOf(name: string): Meaning<Signature> {
-    return this.overloaded.has(name) ? "hidden" : super.meaningOf(name);
+    return this.table.overloaded.has(name) ? "hidden" : super.meaningOf(name);
   }
 
   protected isImportable(name: string): boolean {
@@ -141,11 +142,11 @@ export class FileScope implements Scope {
     readonly typeNames: TypeNamespace,
   ) {}
 
-  get functions(): ReadonlyMap<string, Signature> {
+  get functions(): Named<Signature> {
     return this.functionNames.all();
   }
 
-  get types(): ReadonlyMap<string, DeclaredType> {
+  get types(): Named<DeclaredType> {
     return this.typeNames.all();
   }
 

@@ -25,8 +25,8 @@ export const unusedCapability: Rule = {
 
   source(module: Module, project: Project): Report[] {
     const reports: Report[] = [];
-    for (const checked of module.functionsWhere(unusedByHeaders)) {
-      if (!isJudgeable(module, checked)) continue;
+    for (const checked of module.functionsWhere(mayHaveUnused)) {
+      if (mustStayPure(module, checked)) continue;
       const unused = unusedBy(project, checked);
       if (!unused) continue;
       for (const written of checked.item.annotation?.names ?? []) {
@@ -81,19 +81,19 @@ export const unusedCapability: Rule = {
 };
 
 /** An empty body is a host function, or on its way to be one. A function value, called or taken, may need anything that is declared. */
-function isJudgeable(module: Module, checked: CheckedFunction): boolean {
+function isJudgeable(checked: CheckedFunction): boolean {
   if (checked.signature.declared === NO_CAPABILITIES || checked.mayHaveHiddenUses || checked.callsValues) return false;
   if (checked.signature.parameters.some(({ type }) => holdsFunction(type))) return false;
-  return Boolean(checked.item.body?.statements.length) && !mustStayPure(module, checked);
+  return Boolean(checked.item.body?.statements.length);
 }
 
 function unusedBy(project: Project, checked: CheckedFunction): CapabilitySet {
   return leftUnused(checked, (use) => needsOfUse(project, use));
 }
 
-/** A callee needs at least what it declares, so no more than this can be unused. */
-function unusedByHeaders(checked: CheckedFunction): CapabilitySet {
-  return leftUnused(checked, ({ needs }) => needs);
+/** A callee needs at least what it declares, so its header is enough to clear most functions. */
+function mayHaveUnused(checked: CheckedFunction): boolean {
+  return isJudgeable(checked) && leftUnused(checked, ({ needs }) => needs) !== NO_CAPABILITIES;
 }
 
 function leftUnused({ signature, uses }: CheckedFunction, needsOf: (use: Use) => CapabilitySet): CapabilitySet {
@@ -131,7 +131,7 @@ function removeAlongChain(
   const all = [...removed.values()].reduce((set, each) => set | each, NO_CAPABILITIES);
   for (const caller of pending) {
     pending.delete(caller);
-    if (!isJudgeable(module, caller)) continue;
+    if (!isJudgeable(caller) || mustStayPure(module, caller)) continue;
     let needed = NO_CAPABILITIES;
     for (const use of caller.uses) {
       const callee = ownCallee(module, use);

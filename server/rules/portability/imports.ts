@@ -1,6 +1,7 @@
 import type { ImportItem } from "../../../grammar/ast";
 import type { Explanation } from "../../../grammar/explanation";
 import { blankLineStart } from "../../../grammar/lines";
+import { isBroken } from "../../../grammar/parse";
 import { locate, locateName, type Module, type PlacedFunction } from "../../language/module";
 import type { Project } from "../../project/project";
 import { differs, type Found, rejects } from "./difference";
@@ -99,7 +100,8 @@ function duplicateFunctions({ own, libraries }: FlatProgram): Found[] {
   });
 }
 
-const WORD = "import";
+const WORD = /import/;
+const EACH_WORD = new RegExp(WORD, "g");
 
 /** What the reference does to the bare text, before it parses: it finds imports line by line, and strips no mark. */
 export function importLines(project: Project, { file, tree, imports }: Module): Found[] {
@@ -133,11 +135,14 @@ export function importLines(project: Project, { file, tree, imports }: Module): 
       }),
     ]);
   }
-  for (let start = text.indexOf(WORD); start >= 0; start = text.indexOf(WORD, start + 1)) {
-    const end = start + WORD.length;
+  const starts = tree
+    .itemsMatching(WORD)
+    .filter((item) => !isBroken(item))
+    .flatMap((item) => Array.from(tree.textOf(item).matchAll(EACH_WORD), ({ index }) => tree.offsetOf(item) + index));
+  for (const start of starts) {
+    const end = start + WORD.source.length;
     if (keywords.has(start) || blankLineStart(text, start) === undefined || !matchesAt(/[ \t]*\S/y, text, end))
       continue;
-    if (tree.itemAt(start)?.problems.length !== 0) continue;
     found.push([
       undefined,
       rejects(

@@ -6,7 +6,7 @@ import type { Report, Rule } from "../rule";
 export const misleadingText: Rule = {
   name: "misleading-text",
   summary: "A string or comment with an unclosed direction control, so that code may read otherwise than it runs.",
-  source: (module) => (OPENER.test(module.tree.text) ? reportUnclosedControls(module) : []),
+  source: reportUnclosedControls,
 };
 
 /** The characters that change the direction of what follows, by Unicode's bidirectional algorithm. */
@@ -26,12 +26,9 @@ const OPENER = new RegExp(`[${[...NAMES.keys()].join("")}]`);
 const ENDS_PARAGRAPH = "\n\r\x1c\x1d\x1e\x85\u2029";
 
 function reportUnclosedControls({ file, tree }: Module): Report[] {
-  return tree.items.flatMap((item, index) => {
-    const next = tree.items[index + 1];
+  return tree.itemsMatching(OPENER).flatMap((item) => {
     const base = tree.offsetOf(item);
-    const text = tree.text.slice(base, next && tree.offsetOf(next));
-    if (!OPENER.test(text)) return [];
-    return tokenize(text).flatMap((token): Report[] => {
+    return tokenize(tree.textOf(item)).flatMap((token): Report[] => {
       const offsets = token.kind === "string" || token.kind === "comment" ? unclosedIn(token.text) : [];
       const locations = offsets
         .map((offset) => base + token.start + offset)

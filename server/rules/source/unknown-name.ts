@@ -99,7 +99,7 @@ function unknownValue(problem: ProblemOf<"unknown-value">, site: ProblemSite): W
     };
   }
   const variables = visibleNames(locals, problem.start);
-  const functions = [...scope.functions.keys()];
+  const functions = [...scope.functions.values()].map((each) => each.name);
   const candidates =
     role === "called"
       ? [

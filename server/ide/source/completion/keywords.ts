@@ -36,7 +36,11 @@ export function typeNames({ project, module, following }: CompletionRequest): Ca
     ...[...PLAIN_TYPES.keys()].map((name) => builtIn(name)),
     ...[...GENERIC_TYPES].map(([name, examples]) => builtIn(name, `${name}<${slots(examples)}>`)),
     builtIn("Fn", `Fn(${placeholder(1, "Int")}) -> ${placeholder(2, "Int")}`),
-    ...[...new Map([...BUILTIN_RECORDS, ...module.scope.types]).values()].map(
+    ...[
+      ...new Map(
+        [...BUILTIN_RECORDS.values(), ...module.scope.types.values()].map((type) => [type.name, type]),
+      ).values(),
+    ].map(
       (type): Candidate => ({
         label: type.name,
         kind: type.kind,
