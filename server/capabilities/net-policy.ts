@@ -46,14 +46,17 @@ export function coversDomain(outer: Domain, inner: Domain): boolean {
   return inner.host === outer.host || inner.host.endsWith(`.${outer.host}`);
 }
 
+/** Each request is held against the list, and reading an entry costs as much as reading the request's URL. */
+const domainsOfLists = new WeakMap<readonly string[], readonly Domain[]>();
+
 /** Why `allowed_domains` refuses the URL, or undefined if it does not. */
 export function domainRefusal({ allowedDomains }: NetPolicy, url: string): string | undefined {
   if (allowedDomains.length === 0) return undefined;
-  const host = hostOf(url);
-  if (host === undefined) return "the URL has no host to hold against `net_policy.allowed_domains`";
-  const { port: written, protocol } = new URL(url);
+  const { hostname: host, port: written, protocol } = parseUrl(url) ?? {};
+  if (!host) return "the URL has no host to hold against `net_policy.allowed_domains`";
   const port = Number(written || (protocol === "http:" ? 80 : 443));
-  const domains = allowedDomains.flatMap((entry) => domainOf(entry) ?? []);
+  const domains = domainsOfLists.get(allowedDomains) ?? allowedDomains.flatMap((entry) => domainOf(entry) ?? []);
+  domainsOfLists.set(allowedDomains, domains);
   if (domains.some((domain) => coversDomain(domain, { host, isWildcard: false, port }))) return undefined;
   return domains.some((domain) => coversDomain(domain, { host, isWildcard: false, port: domain.port }))
     ? `the port ${port} of \`${host}\` is not in \`net_policy.allowed_domains\``

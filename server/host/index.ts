@@ -28,15 +28,22 @@ export function nodeHost(options: NodeHostOptions = {}): Host {
     workingFolder,
     resolve: (path) => toFileId(resolve(toNativePath(workingFolder), path)),
     now: Date.now,
-    // Node's module is loaded only now, since that takes longer than a small check.
-    sha256: (text) =>
-      (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(text).digest("hex"),
+    sha256,
     randomId: () => Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex"),
     dataDir: process.env.BORUNA_DATA_DIR || undefined,
     execute: options.execute,
     writeText: async (file, text) => (await import("./replace-file")).writeText(file, text),
     history: async () => (await import("./git-revision")).GIT_HISTORY,
   };
+}
+
+let nodeCrypto: typeof import("node:crypto") | undefined;
+
+function sha256(text: string): string {
+  // The module is loaded only now, since that takes longer than a small check.
+  nodeCrypto ??= require("node:crypto") as typeof import("node:crypto");
+  // `hash` is several times as fast for a short text, and came with Node 20.12.
+  return nodeCrypto.hash?.("sha256", text) ?? nodeCrypto.createHash("sha256").update(text).digest("hex");
 }
 
 /** Only the command line and the library add this to their host, so that no server can run live. */

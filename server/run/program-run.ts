@@ -172,14 +172,13 @@ export class ProgramRun {
       demo?.remember(call.record);
       if (call === failed || !reporter.isFull) calls.push(this.describe(call));
     }
-    return {
-      ...head,
+    return Object.assign(head, {
       calls,
       calls_omitted: this.log.callCount - this.unlisted - calls.length,
       debug_output: this.debugOutput,
       ui_output: this.uiOutput,
       steps: this.steps,
-    };
+    });
   }
 
   private handle(call: CapabilityCall): unknown {
@@ -235,7 +234,7 @@ export class ProgramRun {
       this.answeredBy = "journal";
       return callJournal?.recall(earlier);
     }
-    const facts = { ...factsOf(call), ...effects?.describe?.(call) };
+    const facts = Object.assign(factsOf(call), effects?.describe?.(call));
     if (!earlier) callJournal?.start(effects ? facts : { isWrite: facts.isWrite });
     if (answerInDemo) return answerInDemo(call);
     if (!effects) throw new Error(`a ${plan.mode} run has no handlers`);
@@ -268,7 +267,7 @@ export class ProgramRun {
     const cause = record.fault?.cause ?? told?.caught?.error;
     const { attempts: attempt, destination } = this;
     this.answeredBy = this.destination = this.told = undefined;
-    callJournal?.end(record, { ...told, by, inTransaction: this.effects?.inTransaction });
+    callJournal?.end(record, { by, inTransaction: this.effects?.inTransaction, ...told });
     const call: EndedCall = {
       record,
       attempt,

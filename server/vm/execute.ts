@@ -54,7 +54,6 @@ async function runEntry(machine: Machine, program: Program, options: ExecutionOp
     };
   }
   return {
-    ...ending,
     durationMs: performance.now() - start,
     steps: machine.counter.steps,
     passedReferenceDepth: machine.passedReferenceDepth,
@@ -62,5 +61,6 @@ async function runEntry(machine: Machine, program: Program, options: ExecutionOp
       actor: actor.id,
       error: describe(fault, actor.function),
     })),
+    ...ending,
   };
 }

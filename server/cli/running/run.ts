@@ -28,7 +28,7 @@ import type { Progress } from "./progress";
 import { inSession, modeOf, openEngine } from "./session";
 import { describeWayOn } from "./way-on";
 
-/** Only from this step on, as collecting more often would slow a program that computes. */
+/** The heap is limited only after this many steps, as collecting more often would slow a program that computes. */
 const LONG_CHAIN = 200;
 const MAX_STEP_VALUE_SHOWN = 2000;
 
@@ -131,7 +131,7 @@ function showingSteps(
     },
     onStepStart({ step, position, total }) {
       progress.describe(`step ${position} of ${total}: ${step}`);
-      if (position === LONG_CHAIN) limitHeapGrowth();
+      if (position % LONG_CHAIN === 0) limitHeapGrowth();
     },
     onStepEnd: (step) => print(describeStep(view, step)),
     askGate: progress.canAsk ? (question) => progress.askGate(question, options.signal) : undefined,

@@ -104,12 +104,13 @@ export class JournalFile implements JournalSink, TextKeeper {
 
   keep(text: string, apart = false): Kept {
     if (text.length <= (apart ? END_LENGTH / 4 : LONGEST_TEXT_IN_ENTRY)) return text;
-    const file = sha256(text);
+    const bytes = Buffer.from(text);
+    const file = sha256(bytes);
     const texts = join(this.folder, "texts");
     this.writing(() => {
       if (existsSync(join(texts, file))) return;
       if (mkdirSync(texts, { recursive: true, mode: 0o700 })) syncFolder(this.folder);
-      writeFileSync(join(texts, "unfinished"), text, { mode: 0o600, flush: true });
+      writeFileSync(join(texts, "unfinished"), bytes, { mode: 0o600, flush: true });
       renameSync(join(texts, "unfinished"), join(texts, file));
       syncFolder(texts);
     });

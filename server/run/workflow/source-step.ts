@@ -31,7 +31,7 @@ export async function executeSourceStep(
   const run = programRun(context, step, results);
   const inputHash = results.inputHash(step);
   const end = (ending: TypedValue | RunError | undefined, failure?: Failure, result?: StoredResult): StepEnding => {
-    const program = { ...run.summary(), capabilities: step.capabilities };
+    const program = Object.assign(run.summary(), { capabilities: step.capabilities });
     const error = failure && storedReporter.error({ ...failure, call: undefined }, id);
     const failedCall = ending && "kind" in ending ? run.callBehind(ending)?.number : undefined;
     journal.add({

@@ -71,27 +71,27 @@ export class Watchdog {
   }
 
   /** Settles like the promise, or with a `Fault` as soon as the run must end. */
-  async guard<Result>(promise: Promise<Result>): Promise<Result> {
+  guard<Result>(promise: Promise<Result>): Promise<Result> {
     const { signal } = this.limits;
-    let end: (fault: Fault) => void;
-    const ended = new Promise<never>((_, reject) => {
-      end = (fault) => {
+    return new Promise((resolve, reject) => {
+      const end = (fault: Fault): void => {
+        stopWatching();
         reject(fault);
         this.controller ??= new AbortController();
         this.controller.abort(fault);
       };
+      const interrupt = (): void => end(this.interrupted());
+      const left = this.deadline - performance.now();
+      const timer = left <= MAX_TIMER_MS ? setTimeout(() => end(this.timedOut()), Math.max(left, 0)) : undefined;
+      const stopListening = signal && onAbort(signal, interrupt);
+      const stopWatching = (): void => {
+        clearTimeout(timer);
+        stopListening?.();
+      };
+      promise.then(stopWatching, stopWatching);
+      promise.then(resolve, reject);
+      if (signal?.aborted) interrupt();
     });
-    const interrupt = (): void => end(this.interrupted());
-    const left = this.deadline - performance.now();
-    const timer = left <= MAX_TIMER_MS ? setTimeout(() => end(this.timedOut()), Math.max(left, 0)) : undefined;
-    const stopListening = signal && onAbort(signal, interrupt);
-    if (signal?.aborted) interrupt();
-    try {
-      return await Promise.race([ended, promise]);
-    } finally {
-      clearTimeout(timer);
-      stopListening?.();
-    }
   }
 
   private timedOut(): Fault {
