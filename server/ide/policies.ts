@@ -18,6 +18,8 @@ export interface LeastPolicyEdit {
   readonly text: string;
   /** The edits that turn the existing file into it. Undefined if there is no such file yet. */
   readonly edits: readonly TextEdit[] | undefined;
+  /** Whether the existing file can be read as a policy, so that its budgets and limits are carried over. */
+  readonly keepsLimits: boolean;
   /** Sentences for the user: what it could not narrow, and whether another policy stays in force. */
   readonly notes: readonly string[];
   /** The listings that it denies, as sentences, and the edits that remove them. */
@@ -72,7 +74,8 @@ export function leastPolicyFor(project: Project, from: FileId): LeastPolicyEdit 
   const file = childOf(workflow.folder, POLICY_FILE);
   const old = project.text(file);
   const { name, file: inForce, chosenBy, policy } = project.policyFor(workflow.file);
-  const limits = project.policyFile(file)?.policy ?? policy;
+  const own = project.policyFile(file)?.policy;
+  const limits = own ?? policy;
   const least = leastPolicy(project, workflow, limits);
   const text = least.text.replaceAll("\n", old.lineEnd);
   const isOverruled = (chosenBy === "option" || chosenBy === "settings") && inForce !== file;
@@ -81,6 +84,7 @@ export function leastPolicyFor(project: Project, from: FileId): LeastPolicyEdit 
     file,
     text,
     edits: project.content(file).kind === "missing" ? undefined : narrowEdit(file, old.text, text),
+    keepsLimits: own !== undefined,
     notes: [
       ...(limits ? [] : [lostLimitsSentence(name)]),
       ...least.notes,

@@ -117,7 +117,9 @@ async function createPolicy(session: Session, from: FileId): Promise<string | nu
   if (!least.edits) await session.editor.createFile(least.file, least.text);
   else if (least.edits.length > 0) {
     if (!session.client.asksQuestions) throw refusal("policy.json exists already. Move it away first.");
-    const question = "policy.json exists. Narrow it to what the steps reach? Its budgets and limits are kept.";
+    const question = least.keepsLimits
+      ? "policy.json exists. Narrow it to what the steps reach? Its budgets and limits are kept."
+      : "policy.json exists, but cannot be read as a policy. Replace it? Its budgets and limits are lost.";
     if (!(await ask(session, MessageType.Warning, question, ["Replace"]))) return null;
     // The file may have been edited while the question was open.
     const now = session.analysis.leastPolicy(from);

@@ -120,3 +120,18 @@ test("a policy that exists is replaced only if the user agrees, and only in its 
   expect(await editor.findings()).toEqual([]);
   expect(readFileSync(join(editor.root, "policy.json"), "utf8")).toBe("{}");
 });
+
+test("the question promises to keep a policy's limits only if they can be read", async () => {
+  const questionOver = async (policy: string) => {
+    const editor = await startEditor(
+      { ...CLEAN, "policy.json": policy },
+      { answers: { "window/showMessageRequest": () => null } },
+    );
+    await editor.execute("boruna.createPolicy", { file: editor.uri("workflow.json") });
+    return editor.received("window/showMessageRequest");
+  };
+  expect(await questionOver("{}")).toMatchObject([{ message: expect.stringContaining("limits are kept") }]);
+  expect(await questionOver('{ "deny_flows": [')).toMatchObject([
+    { message: expect.stringContaining("limits are lost") },
+  ]);
+});
