@@ -12,7 +12,9 @@ export interface FlowRule {
   readonly unlessThrough: readonly string[];
 }
 
-export const SOURCE_NAMES = ["net.fetch", "llm.call", "fs.read", "db.query", "trigger"] as const;
+/** The calls that bring data from outside. Flows start at them, a loop may poll them, and a test must answer them itself. */
+export const BRING_DATA: readonly CapabilityName[] = ["net.fetch", "llm.call", "fs.read", "db.query"];
+export const SOURCE_NAMES = [...BRING_DATA, "trigger"] as const;
 export const SINK_NAMES: readonly CapabilityName[] = [
   "net.fetch",
   "llm.call",

@@ -13,6 +13,7 @@ import {
   WORKFLOW_FILE,
 } from "./file-names";
 import { itemsOf, type Property, propertiesOf, valueAt } from "./json/nodes";
+import { SCHEMA_KEY } from "./json/validate";
 import { keepList } from "./memo";
 import { childOf, folderOf, foldersUpFrom, isInside, nameOf } from "./paths";
 import type { Policies } from "./policies/choose-policy";
@@ -113,7 +114,7 @@ export function createRoles(context: Context, models: Models, roots: Roots, sear
     const scenario = models.scenario(file);
     const keys = propertiesOf(scenario?.json.tree)
       .map(({ key }): string => key.value)
-      .filter((key) => key !== "$schema");
+      .filter((key) => key !== SCHEMA_KEY);
     if (workflow) return keys.length === 0 || keys.some(isScenarioKey);
     // A well-formed one in the wrong folder counts too, so that it gets an error and is not silently left out.
     return scenario?.problems.length === 0 && keys.some((key) => key !== "policy");

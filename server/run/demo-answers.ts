@@ -1,5 +1,7 @@
 // The answers of a demo run: the user's own from `demo.json`, else the stock ones.
+
 import type { CapabilityName } from "../capabilities/capabilities";
+import { BRING_DATA } from "../capabilities/flow-rules";
 import { hostOf } from "../capabilities/net-policy";
 import { jsonKeyOf } from "../language/data-types";
 import type { Location } from "../language/location";
@@ -23,8 +25,6 @@ import type { Failure, Reporter } from "./reporter";
 const MAX_UNUSED_NOTES = 10;
 /** A place that is answered this often is taken to be in a loop that waits for another answer. */
 const POLLING_CALLS = 100_000;
-/** The calls that bring data from outside. A loop may poll them, and a test must answer them itself. */
-export const BRING_DATA: readonly CapabilityName[] = ["net.fetch", "llm.call", "db.query", "fs.read"];
 
 export class DemoAnswers {
   private readonly used = new Set<DemoAnswer>();

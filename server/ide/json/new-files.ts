@@ -1,9 +1,11 @@
 // Help for a JSON file that is only being started, before anything in it shows whether it is ours or another product's.
+
 import type { FileId } from "../../language/location";
 import { MANIFEST_FILE, PACKAGE_POLICY_FILE, POLICY_FILE, WORKFLOW_FILE } from "../../project/file-names";
 import type { JsonDocument } from "../../project/json/document";
 import { type Property, propertiesOf } from "../../project/json/nodes";
 import { plainShape } from "../../project/json/shape";
+import { SCHEMA_KEY } from "../../project/json/validate";
 import { folderOf, nameOf } from "../../project/paths";
 import type { Project } from "../../project/project";
 import type { Completion } from "../results";
@@ -55,7 +57,7 @@ export function unclaimedJson(project: Project, file: FileId, offset: number): J
   const isBeingTyped = ({ key, value }: Property): boolean =>
     key.offset <= offset && offset <= key.offset + key.length && !value;
   const isForeign = propertiesOf(json.tree).some(
-    (each) => !shape.fields.has(each.key.value) && each.key.value !== "$schema" && !isBeingTyped(each),
+    (each) => !shape.fields.has(each.key.value) && each.key.value !== SCHEMA_KEY && !isBeingTyped(each),
   );
   return isForeign ? undefined : json;
 }

@@ -1,5 +1,5 @@
 import type { Span } from "../../../grammar/ast";
-import type { CapabilityName } from "../../capabilities/capabilities";
+import { BRING_DATA } from "../../capabilities/flow-rules";
 import type { PlacedFunction, Signature } from "../module";
 import { UNKNOWN } from "../types";
 import { Actors } from "./actors";
@@ -87,8 +87,6 @@ interface Summary {
   readonly parameters: Map<Fact, Strength>;
   readonly calls: { readonly result: Fact; readonly call: Call; readonly name: string }[];
 }
-
-const SOURCES: ReadonlySet<CapabilityName> = new Set(["net.fetch", "llm.call", "fs.read", "db.query"]);
 
 /** Past this many places in one value, deeper ones are taken together. Only recursive types have so many. */
 const MAX_PATHS = 64;
@@ -289,7 +287,7 @@ export class Dependences {
       this.connect(fact, { inputs: [], port: from }, strength, "shared");
     // A model can repeat its prompt, and a failure can quote its arguments.
     for (const argument of call.arguments) this.link(fact, instance, argument, WHOLE, Strength.data);
-    for (const field of SOURCES.has(capability) ? answerFields(this.program, gatewayCall, fact.path) : []) {
+    for (const field of BRING_DATA.includes(capability) ? answerFields(this.program, gatewayCall, fact.path) : []) {
       port({ kind: "answer", call: gatewayCall, field }, field.isText ? Strength.text : Strength.data);
     }
     const mayFindWrites = capability === "fs.write" && (call.type.kind === "result" || this.actors.catchesFailures);

@@ -85,7 +85,7 @@ const COMMON_FIELDS: Readonly<Record<string, Field>> = {
       keys: { type: "string", meaning: "input-name" },
       values: { type: "string", meaning: "input-reference" },
     },
-    doc: 'Names for `step_input`, each bound to `"STEP.result"`. The step runs after those steps, and lists `step.input` thereby.',
+    doc: 'Names for `step_input`, each bound to `"STEP.result"`. The step runs after those steps, and counts as listing `step.input`.',
   },
   outputs: { shape: TEXTS_BY_NAME, doc: "A note on what the step gives. Its one real output is `result`." },
   depends_on: {

@@ -1,6 +1,7 @@
 // Repeats a demo run of a workflow, and writes down what it was given and what came of it as a scenario.
 
 import type { CapabilityName } from "../../capabilities/capabilities";
+import { BRING_DATA } from "../../capabilities/flow-rules";
 import { addTo } from "../../language/lists";
 import type { DemoAnswer } from "../../project/demo";
 import type { AnsweredBy, RunReport } from "../../protocol/run-report";
@@ -9,7 +10,7 @@ import { showValue } from "../../vm/convert/show";
 import { execute } from "../../vm/execute";
 import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
 import { TypedValue } from "../../vm/values/value";
-import { BRING_DATA, DemoAnswers, findAnswer } from "../demo-answers";
+import { DemoAnswers, findAnswer } from "../demo-answers";
 import type { EngineHooks } from "../hooks";
 import { jsonText, RawJson } from "../json-text";
 import type { RunPlan } from "../plan";

@@ -2,6 +2,7 @@
 
 import { didYouMean } from "../../../grammar/explanation";
 import { CAPABILITIES, type CapabilityName, findCapability } from "../../capabilities/capabilities";
+import { BRING_DATA } from "../../capabilities/flow-rules";
 import type { Location } from "../../language/location";
 import { closestName } from "../../language/suggest";
 import { NET_REPLY } from "../../language/types";
@@ -12,7 +13,7 @@ import { showValue } from "../../vm/convert/show";
 import type { CapabilityCall, CapabilitySite } from "../../vm/handlers";
 import { Fault } from "../../vm/run-error";
 import { type TypedValue, ValueError } from "../../vm/values/value";
-import { BRING_DATA, DemoAnswers, findAnswer, giveAnswer, isSame } from "../demo-answers";
+import { DemoAnswers, findAnswer, giveAnswer, isSame } from "../demo-answers";
 import type { HttpReply } from "../failures";
 import type { RunPlan } from "../plan";
 import { type Reporter, sourceArguments } from "../reporter";
