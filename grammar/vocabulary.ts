@@ -74,7 +74,9 @@ function delimited(name: string, opening: string, endOf: typeof stringEnd, ...ca
   return type;
 }
 
-lexed.push(createToken({ name: "Space", pattern: /[ \t\r\n]+/, group: Lexer.SKIPPED }));
+// Most gaps are one space, and the lexer matches a single character without a regular expression.
+lexed.push(createToken({ name: "Space", pattern: " ", group: Lexer.SKIPPED }));
+lexed.push(createToken({ name: "Blanks", pattern: /[\t\r\n][ \t\r\n]*/, group: Lexer.SKIPPED }));
 export const Identifier = token("Identifier", /[A-Za-z_]\w*/);
 export const Float = token("Float", /\d+\.\d+/, Numeral);
 export const Int = token("Int", /\d+/, Numeral);

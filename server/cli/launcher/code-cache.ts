@@ -13,8 +13,9 @@ const SEAL_BYTES = 64;
 /**
  * Runs a bundle with the bytecode that an earlier run compiled, which saves a third of a short command's time. Node 20
  * has no `module.enableCompileCache`. The cache lies in the package's own folder, and so is as trusted as the code.
+ * `v8Flag` is set only if nothing has to be saved, since code that was saved under other flags is refused.
  */
-export function runWithCodeCache(bundle: string, cacheFile: string): void {
+export function runWithCodeCache(bundle: string, cacheFile: string, v8Flag?: string): void {
   // V8 itself checks its version and flags, but of the source only the length.
   const { ctimeMs, size } = statSync(bundle);
   const stamp = `${ctimeMs} ${size} ${process.arch}`;
@@ -29,6 +30,8 @@ export function runWithCodeCache(bundle: string, cacheFile: string): void {
     };
     process.on("exit", save);
     setTimeout(save, WARM_AFTER_MS).unref();
+  } else if (v8Flag) {
+    (require("node:v8") as typeof import("node:v8")).setFlagsFromString(v8Flag);
   }
   const module = { exports: {} };
   script.runInThisContext()(module, module.exports, createRequire(bundle), bundle, dirname(bundle));
