@@ -21,6 +21,11 @@ export abstract class ExpressionRules extends StatementRules {
     return this.missing();
   });
 
+  /** Most operands begin with a name, and are spared a rule and its choice. */
+  protected primaryOperand(): Expression {
+    return this.at(t.Identifier) ? this.named(this.CONSUME(t.Identifier)) : this.SUBRULE(this.primary);
+  }
+
   private readonly primaryForms: { ALT: () => Expression }[] = [
     { ALT: () => this.named(this.CONSUME(t.Identifier)) },
     { ALT: () => this.number(this.CONSUME(t.Numeral)) },
@@ -205,12 +210,15 @@ export abstract class ExpressionRules extends StatementRules {
   }
 
   private namedLiteral(token: IToken): Expression | undefined {
-    const variant = this.OPTION(() => this.SUBRULE(this.variantLiteral, { ARGS: [nameOf(token)] }));
-    if (variant && !this.RECORDING_PHASE) return variant;
-    return this.OPTION1({
-      GATE: () => this.startsRecord(token),
-      DEF: () => this.SUBRULE(this.recordLiteral, { ARGS: [nameOf(token)] }),
-    });
+    const name = nameOf(token);
+    if (this.RECORDING_PHASE) return this.recordNamedLiterals();
+    if (this.at(t.DoubleColon)) return this.SUBRULE(this.variantLiteral, { ARGS: [name] });
+    return this.startsRecord(token) ? this.SUBRULE(this.recordLiteral, { ARGS: [name] }) : undefined;
+  }
+
+  private recordNamedLiterals(): undefined {
+    this.OPTION(() => this.SUBRULE(this.variantLiteral));
+    this.OPTION1(() => this.SUBRULE(this.recordLiteral));
   }
 
   private startsRecord(name: IToken): boolean {

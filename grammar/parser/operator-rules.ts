@@ -17,6 +17,7 @@ const FREE_PRECEDENCES = 2;
 export abstract class OperatorRules extends PatternRules {
   protected setting: Setting = "brackets";
   protected abstract readonly primary: () => Expression;
+  protected abstract primaryOperand(): Expression;
 
   protected readonly expression: () => Expression = this.RULE("expression", () => {
     const deepestOutside = this.deepest;
@@ -31,7 +32,7 @@ export abstract class OperatorRules extends PatternRules {
     const deepestOutside = this.deepest;
     this.deepest = 0;
     this.descend();
-    let operand = this.RECORDING_PHASE || this.at(t.Prefix) ? this.OR(this.operandForms) : this.SUBRULE(this.primary);
+    let operand = this.RECORDING_PHASE || this.at(t.Prefix) ? this.OR(this.operandForms) : this.primaryOperand();
     if (this.RECORDING_PHASE || this.at(t.Suffix) || this.at(t.OpenBracket)) operand = this.withSuffixes(operand);
     this.depth--;
     if (deepestOutside > this.deepest) this.deepest = deepestOutside;

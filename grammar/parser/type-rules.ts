@@ -8,9 +8,7 @@ import { nameOf, RecoveringParser } from "./recovering-parser";
 export abstract class TypeRules extends RecoveringParser {
   protected readonly type: () => TypeNode = this.RULE("type", () => {
     this.descend();
-    // `Fn` is no keyword, so Chevrotain cannot tell the two forms apart.
-    const form: () => TypeNode = this.LA(1).image === "Fn" ? this.functionType : this.namedType;
-    const type = this.RECORDING_PHASE || this.at(t.Identifier) ? this.SUBRULE(form) : this.missingType();
+    const type = this.RECORDING_PHASE || this.at(t.Identifier) ? this.presentType() : this.missingType();
     // As in `Int?`, `Int[]` and `Int | String`.
     if (this.at(t.Unknown) || (this.at(t.OpenBracket) && !this.atLineStart()))
       this.reportMissing("the type to end", FORMS.type);
@@ -31,7 +29,12 @@ export abstract class TypeRules extends RecoveringParser {
     return { kind: "function-type", start, end: result.end, parameters, result };
   });
 
-  private readonly namedType = this.RULE("namedType", (): NamedTypeNode => {
+  /** `Fn` is no keyword, so Chevrotain cannot tell the two forms apart. */
+  private presentType(): TypeNode {
+    return this.LA(1).image === "Fn" ? this.SUBRULE(this.functionType) : this.namedType();
+  }
+
+  private namedType(): NamedTypeNode {
     const name = nameOf(this.CONSUME(t.Identifier));
     const typeArguments: TypeNode[] = [];
     let end = name.end;
@@ -54,7 +57,7 @@ export abstract class TypeRules extends RecoveringParser {
       this.report(name, explanation);
     }
     return { kind: "named-type", start: name.start, end, name, arguments: compact(typeArguments) };
-  });
+  }
 
   protected readonly typedName = this.RULE("typedName", (form?: string): TypedName => {
     const name = nameOf(this.CONSUME(t.Identifier));

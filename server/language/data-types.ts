@@ -84,6 +84,7 @@ const HOLDS_FUNCTION = new WeakMap<Type, boolean>();
 
 /** Whether a value of the type is a function or may have one inside. It is asked of every local. */
 export function holdsFunction(type: Type): boolean {
+  if (!isDeclared(type) && partsOf(type).length === 0) return false;
   const known = HOLDS_FUNCTION.get(type);
   if (known !== undefined) return known;
   const holds = findPart(type, ({ kind }) => kind === "function") !== undefined;

@@ -16,5 +16,10 @@ const bundle = join(__dirname, `${SERVERS.includes(command) && !asksForHelp ? co
 // Cached code cannot `import()`, which is how a user's handlers are loaded.
 const isCacheable =
   /^(?:[a-z]+|--version)$/.test(command) && !asksForHelp && !words.some((word) => word.startsWith("--handlers"));
-if (isCacheable) runWithCodeCache(bundle, join(__dirname, "..", ".cache", `${command}.v8`), command === "check" ? LESS_INLINING : undefined);
+if (isCacheable)
+  runWithCodeCache(
+    bundle,
+    join(__dirname, "..", ".cache", `${command}.v8`),
+    command === "check" ? LESS_INLINING : undefined,
+  );
 else createRequire(__filename)(bundle);

@@ -39,6 +39,8 @@ export function surveyFunction(checked: CheckedFunction): Survey | undefined {
     switch (node.kind) {
       case "reference":
       case "named-type":
+      case "int":
+      case "string":
         return false;
       case "if":
         hasLoneIf ||= !node.otherwise;
