@@ -260,13 +260,18 @@ function createAnalysis(project: Project, checker: Checker, folders: () => reado
       project.roleOf(file) === "source" ? feature(project, file, ...rest) : undefined;
   }
 
+  const searchIn = project.memoize((key: string) => {
+    const all = JSON.parse(key) as FileId[];
+    return {
+      files: new Set(all.flatMap((folder) => project.filesIn(folder))),
+      closed: all.flatMap((folder) => project.closedFoldersIn(folder)),
+    };
+  });
+
   return {
     text: project.text,
     memoize: project.memoize,
-    search: () => ({
-      files: new Set(folders().flatMap((folder) => project.filesIn(folder))),
-      closed: folders().flatMap((folder) => project.closedFoldersIn(folder)),
-    }),
+    search: () => searchIn(JSON.stringify(folders())),
     findings: (file) => project.roleOf(file) && checker.findingsIn(file),
     fixes: (file, span) => fixesAt(checker.findingsIn(file), span),
     findFix: (file, ...wanted) => findFix(checker.findingsIn(file), ...wanted),

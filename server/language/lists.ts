@@ -9,6 +9,14 @@ export function addNew<Item>(set: Set<Item>, item: Item): boolean {
   return set.size < set.add(item).size;
 }
 
+/** Pushing to an empty array makes room for seventeen elements, and most of a graph's lists stay at one or two. */
+export function withAdded<Item>(list: Item[], item: Item): Item[] {
+  if (list.length === 0) return [item];
+  if (list.length === 1) return [list[0] as Item, item];
+  list.push(item);
+  return list;
+}
+
 export function sameElements<Element>(left: readonly Element[], right: readonly Element[]): boolean {
   if (left === right) return true;
   if (left.length !== right.length) return false;

@@ -17,7 +17,7 @@ import { logFailure, type Session } from "./session";
 import { isEditable } from "./uris";
 
 /** The longest that checking keeps a request waiting, unless one file takes longer. */
-const SLICE_MS = 1;
+const SLICE_MS = 0.25;
 
 /**
  * A message takes a few turns of the event loop to be read, handled and answered. Each slice first lets that many pass,

@@ -17,6 +17,8 @@ export interface Uris {
 export function createUris(host: Host): Uris {
   const spellings = new Map<FileId, string>();
   const files = new Map<string, FileId>();
+  /** Each pass over the workspace asks for every file that has findings. Any change of a spelling clears it. */
+  const spelled = new Map<FileId, string>();
   let folders: readonly { readonly given: FileId; readonly real: FileId }[] = [];
 
   function throughFolder(file: FileId): FileId {
@@ -26,6 +28,15 @@ export function createUris(host: Host): Uris {
   }
 
   function uriOf(file: FileId): string {
+    let uri = spelled.get(file);
+    if (uri === undefined) {
+      uri = spell(file);
+      spelled.set(file, uri);
+    }
+    return uri;
+  }
+
+  function spell(file: FileId): string {
     for (let end = file.length; end > 0; end = file.lastIndexOf("/", end - 1)) {
       const spelling = spellings.get(file.slice(0, end) as FileId);
       if (spelling === undefined) continue;
@@ -41,6 +52,7 @@ export function createUris(host: Host): Uris {
     remember(uri, languageId) {
       const file = throughFolder(identify(host, uri, languageId));
       spellings.set(file, uri);
+      spelled.clear();
       files.set(uri, file);
       return file;
     },
@@ -50,6 +62,7 @@ export function createUris(host: Host): Uris {
     forget(file) {
       files.delete(uriOf(file));
       spellings.delete(file);
+      spelled.clear();
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { Span } from "../../../grammar/ast";
 import { BRING_DATA } from "../../capabilities/flow-rules";
+import { withAdded } from "../lists";
 import type { PlacedFunction, Signature } from "../module";
 import { UNKNOWN } from "../types";
 import { Actors } from "./actors";
@@ -23,7 +24,7 @@ import {
 
 /** Something in one program that depends on other things. */
 export interface Node {
-  readonly inputs: Edge[];
+  inputs: Edge[];
   /** Set where data comes into the program. */
   readonly port?: Port | undefined;
 }
@@ -80,6 +81,8 @@ interface Fact extends Node {
   readonly path: Path;
   /** The results of its own function that depend on it. */
   summaries: Map<Summary, Strength> | undefined;
+  /** The first fact of a value holds those of its other places. Most values have no others. */
+  others: Map<Path, Fact> | undefined;
 }
 
 /** Which of a function's parameters one place in its result depends on. Each call applies it to its own arguments. */
@@ -97,7 +100,7 @@ export class Dependences {
   /** True if the program was too large, so that dependences are missing. */
   hasGivenUp = false;
   readonly actors: Actors;
-  private readonly facts = new Map<Instance, Map<Value, Map<Path, Fact>>>();
+  private readonly facts = new Map<Instance, Map<Value, Fact>>();
   private readonly summaries = new Map<Fact, Summary>();
   private readonly gatewayCalls = new Map<Instance, Map<Call, GatewayCall>>();
   private readonly uses = new Map<GatewayCall, Node>();
@@ -148,18 +151,19 @@ export class Dependences {
   /** Undefined for a value that depends on nothing. */
   node(instance: Instance, value: Value, wanted: Path): Fact | undefined {
     if (value.kind === "constant" || value.kind === "text" || value.kind === "function") return undefined;
-    const byValue = this.facts.get(instance) ?? new Map<Value, Map<Path, Fact>>();
-    const byPath = byValue.get(value) ?? new Map<Path, Fact>();
+    const byValue = this.facts.get(instance) ?? new Map<Value, Fact>();
+    const first = byValue.get(value);
     const isFlat = (value.kind === "computed" && !value.encodes) || (value.kind === "joined" && wanted !== AS_HOST);
-    const path = isFlat ? ITSELF : byPath.size < MAX_PATHS || byPath.has(wanted) ? wanted : shortened(wanted, 2);
-    let fact = byPath.get(path);
-    if (fact) return fact;
+    const hasRoom = 1 + (first?.others?.size ?? 0) < MAX_PATHS;
+    const path = isFlat ? ITSELF : hasRoom || factAt(first, wanted) ? wanted : shortened(wanted, 2);
+    const known = factAt(first, path);
+    if (known) return known;
     this.hasGivenUp ||= ++this.factCount > MAX_FACTS;
     if (this.hasGivenUp) return undefined;
-    fact = { inputs: [], instance, value, path, summaries: undefined };
+    const fact: Fact = { inputs: [], instance, value, path, summaries: undefined, others: undefined };
     if (byValue.size === 0) this.facts.set(instance, byValue);
-    if (byPath.size === 0) byValue.set(value, byPath);
-    byPath.set(path, fact);
+    if (first) first.others = (first.others ?? new Map()).set(path, fact);
+    else byValue.set(value, fact);
     this.unexpanded.push(fact);
     return fact;
   }
@@ -172,7 +176,7 @@ export class Dependences {
     stop?: Stop,
   ): void {
     if (!from || strength < this.tracing.least) return;
-    to.inputs.push({ from, strength, kind, stop });
+    to.inputs = withAdded(to.inputs, { from, strength, kind, stop });
     if (kind !== "within" || !("summaries" in to) || !to.summaries || !("summaries" in from)) return;
     for (const [summary, limit] of to.summaries) this.spreading.push([from as Fact, summary, weaker(limit, strength)]);
   }
@@ -343,6 +347,10 @@ export class Dependences {
     const stop: Stop = { what: "through", owner: result.instance.function, at: call.at, name };
     if (argument) this.link(result, result.instance, argument, path, strength, "within", stop);
   }
+}
+
+function factAt(first: Fact | undefined, path: Path): Fact | undefined {
+  return first?.path === path ? first : first?.others?.get(path);
 }
 
 function weaker(one: Strength, other: Strength): Strength {

@@ -2,7 +2,7 @@ import type { Span } from "../../../grammar/ast";
 import type { CapabilityName } from "../../capabilities/capabilities";
 import { hasCapability } from "../../capabilities/capability-set";
 import { type TargetPart, targetLayout } from "../../capabilities/target";
-import { addTo } from "../lists";
+import { addTo, withAdded } from "../lists";
 import type { CheckedFunction, PlacedFunction, Signature } from "../module";
 import { callersAmong, type FindModule, type ReachedFunction, reachableFrom } from "./call-graph";
 import { type Known, KnownValues } from "./known-values";
@@ -20,7 +20,7 @@ export interface Instance {
   readonly isEntry: boolean;
   /** False for an entry, and for a function that only computes, whose direct calls are not linked. */
   readonly hasAllCallers: boolean;
-  readonly callers: Link[];
+  callers: Link[];
   readonly callees: Map<Call, Instance[]>;
 }
 
@@ -184,7 +184,7 @@ export class Program {
     const instance = this.recursionOf(caller, callee) ?? this.ownInstance(callee) ?? this.sharedInstance(callee);
     if (instance.callers.length > 0 || instance.isEntry) this.hasNewCaller = true;
     else if (this.active.has(callee.checked)) this.instances.push(instance);
-    instance.callers.push({ caller, call });
+    instance.callers = withAdded(instance.callers, { caller, call });
     addTo(caller.callees, call, instance);
   }
 

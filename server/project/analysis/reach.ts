@@ -39,7 +39,16 @@ export const reachOf: (project: Project, source: FileId) => readonly Touch[] = p
   return [...touches].sort(([left], [right]) => compareUtf8(left, right)).map(([, touch]) => touch);
 });
 
-export function touchesOf(program: Program, call: GatewayCall): Touch[] {
+const TOUCHES = new WeakMap<GatewayCall, readonly Touch[]>();
+
+/** Each search for flows asks again, so the answer is kept for as long as the call's program. */
+export function touchesOf(program: Program, call: GatewayCall): readonly Touch[] {
+  const touches = TOUCHES.get(call) ?? findTouches(program, call);
+  TOUCHES.set(call, touches);
+  return touches;
+}
+
+function findTouches(program: Program, call: GatewayCall): Touch[] {
   const base = { capability: call.capability, target: UNKNOWN_TEXT, location: locateIn(call.owner, call.at) };
   const parts = new Map(program.targetOf(call));
   const texts = (part: TargetPart): KnownText[] => {

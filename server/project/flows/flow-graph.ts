@@ -5,6 +5,7 @@ import { ANY_FIELD, type Field, fieldsAt, pathsAt } from "../../language/flow/fi
 import type { GatewayCall } from "../../language/flow/program";
 import { copiesColumns } from "../../language/flow/sources";
 import { type Path, pathInto, Strength, WHOLE } from "../../language/flow/values";
+import { withAdded } from "../../language/lists";
 import type { FileId } from "../../language/location";
 import { locateIn } from "../../language/module";
 import { inBackticks } from "../../protocol/text";
@@ -20,7 +21,7 @@ import { cellsRead, isFileCell, writersIn, writesOf } from "./stores";
 
 /** Something in a workflow that a sink depends on, with the things that depend on it in turn. */
 export interface Vertex {
-  readonly users: Use[];
+  users: Use[];
   readonly sink: Sink | undefined;
   /** For a search: the last one that came here, and with which sources. */
   search: object | undefined;
@@ -32,6 +33,9 @@ export interface Use {
   readonly strength: Strength;
   readonly stop: Stop | Hop | undefined;
 }
+
+/** Every vertex of a graph that has no edges. */
+const UNCONNECTED: Vertex = { users: [], sink: undefined, search: undefined, seen: undefined };
 
 /** A step's program, or the one file that runs. */
 interface Part {
@@ -89,7 +93,7 @@ export class FlowGraph {
   private readonly pending: (() => void)[] = [];
   private readonly least: Strength;
 
-  /** It begins at the sinks of all steps. Given one junction, it has only what lies between that and the next ones. */
+  /** It begins at the sinks of all steps. Given one junction, it only finds the sources and the junctions next to it, and has no edges. */
   constructor(
     private readonly project: Project,
     private readonly file: FileId,
@@ -122,11 +126,12 @@ export class FlowGraph {
 
   private vertex(sink?: Sink): Vertex {
     this.size++;
-    return { users: [], sink, search: undefined, seen: undefined };
+    return this.only !== undefined ? UNCONNECTED : { users: [], sink, search: undefined, seen: undefined };
   }
 
   private connect(to: Vertex, from: Vertex | undefined, strength: Strength, stop?: Use["stop"]): void {
-    if (strength >= this.least) from?.users.push({ by: to, strength, stop });
+    if (from && strength >= this.least && this.only === undefined)
+      from.users = withAdded(from.users, { by: to, strength, stop });
   }
 
   private vertexOf(part: Part, node: Node | undefined, isInCall = false): Vertex | undefined {
