@@ -37,6 +37,11 @@ async function send(source, messages, { files, execute, signal, ...request } = {
 }
 const WITH_EFFECTS = { effects: true, policy: "allow-all" };
 
+test("what `update` prints is reported, for every message", async () => {
+  const report = await send(app({ add: "state + __builtin_debug(msg.payload)" }), ["add:1", "add:2"]);
+  expect(report.debug_output).toEqual(["1", "2"]);
+});
+
 describe("the protocol", () => {
   test.each([
     ["fn view", "fn show", "`view` is missing"],

@@ -3,7 +3,6 @@ import type { Location } from "../../language/location";
 import { showType } from "../../language/show";
 import { replaceEach } from "../../protocol/text";
 import { decodeJson, encodeJson } from "../convert/json";
-import type { ExecutionOptions } from "../execution";
 import { Fault } from "../run-error";
 import { type FunctionValueType, payloadType, type ValueType } from "../value-type";
 import type { Meter } from "../values/equal";
@@ -25,7 +24,7 @@ import {
   Variant,
   WRAPPER_TAGS,
 } from "../values/value";
-import { type ReportingBuiltin, reportingBuiltin } from "./checks-and-debug";
+import { type CurrentRun, type ReportingBuiltin, reportingBuiltin } from "./checks-and-debug";
 
 /** The translator writes the lengths in place, and the compiler writes a function for the sort. */
 type WrittenInPlace = "list_len" | "__builtin_string_len" | "list_sort_by";
@@ -43,12 +42,13 @@ type Signature = Omit<FunctionValueType, "kind">;
 export function implementationOf(
   name: PureBuiltinName,
   signature: Signature,
-  options: ExecutionOptions,
+  run: CurrentRun,
   meter: Meter,
   location: Location,
 ): Implementation {
   if (findTestBuiltin(name)) {
     return (...values: Value[]) => {
+      const { options } = run;
       if (!options.testBuiltin) throw new Fault("TestFailed", `\`${name}\` works only while a test runs`);
       const typed = signature.parameters.map((type, index) => new TypedValue(values[index] as Value, type));
       options.testBuiltin(name as TestBuiltinName, typed, location, meter);
@@ -56,7 +56,7 @@ export function implementationOf(
     };
   }
   if (name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard") {
-    return reportingBuiltin(name, signature.parameters, options, meter);
+    return reportingBuiltin(name, signature.parameters, run, meter);
   }
   if (name in TYPED_BUILTINS) return TYPED_BUILTINS[name as keyof typeof TYPED_BUILTINS](signature, meter);
   return PLAIN_BUILTINS[name as PlainBuiltin];

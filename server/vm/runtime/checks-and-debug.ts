@@ -12,16 +12,21 @@ export type ReportingBuiltin = "__builtin_debug" | "__builtin_debug_msg" | "__bu
 /** How much of a label or a counterexample a message shows. */
 const MAX_LENGTH_IN_MESSAGE = 2000;
 
+/** Translated code may serve one call after another, so it looks up the options when it uses them. */
+export interface CurrentRun {
+  readonly options: ExecutionOptions;
+}
+
 /** A builtin that writes to the run's output or log, for arguments of the given types. */
 export function reportingBuiltin(
   name: ReportingBuiltin,
   types: readonly ValueType[],
-  { output, log }: ExecutionOptions,
+  run: CurrentRun,
   meter: Meter,
 ): (...values: never[]) => Value {
   const show = (value: Value, index: number): string => showValue(new TypedValue(value, types[index] as ValueType));
   const print = (line: string, value: Value): Value => {
-    output?.debug(line);
+    run.options.output?.debug(line);
     meter.spend(line.length);
     return value;
   };
@@ -31,6 +36,7 @@ export function reportingBuiltin(
       print(`${types[0]?.kind === "string" ? decode(label as Text) : show(label, 0)} ${show(value, 1)}`, value);
   }
   return (value: Value, passed: boolean, label: Text) => {
+    const { log } = run.options;
     if (log.keepsEveryEvent) log.add("ContractCheck", { function: decode(label), kind: "output", index: 0, passed });
     if (passed) return value;
     const named = shorten(decode(label), MAX_LENGTH_IN_MESSAGE);
@@ -48,10 +54,10 @@ interface Contract {
 /** Logs the verdict on a clause, and fails with the function's arguments if it does not hold. */
 export function contractCheck(
   { function: name, kind, index, parameters }: Contract,
-  { log }: ExecutionOptions,
+  run: CurrentRun,
 ): (passed: boolean, values: readonly Value[]) => void {
   return (passed, values) => {
-    log.add("ContractCheck", { function: name, kind, index, passed });
+    run.options.log.add("ContractCheck", { function: name, kind, index, passed });
     if (passed) return;
     const clause = `${kind === "requires" ? "precondition" : "postcondition"} ${index + 1} failed in \`${name}\``;
     const shown = parameters.map((type, position) =>

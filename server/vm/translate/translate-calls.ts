@@ -67,14 +67,15 @@ export function translateReceive(writer: FunctionWriter, type: TypeIndex, site: 
 export function translateContract(writer: FunctionWriter, { kind, index, site }: Of<"contract">): void {
   const { options, linked } = writer.runtime;
   const { parameters } = linked.types[writer.code.type] as FunctionValueType;
-  const check = writer.name(contractCheck({ function: writer.code.name, kind, index, parameters }, options));
+  const check = writer.name(contractCheck({ function: writer.code.name, kind, index, parameters }, writer.runtime));
   const holds = writer.popAtom();
   const report = `{at=${site};${check}(${holds.code},[${writer.variables.locals(writer.parameterCount).join()}])}`;
   writer.write(options.log.keepsEveryEvent ? report : `if(!${holds.code})${report}`, holds);
 }
 
 export function translateBuiltin(writer: FunctionWriter, { name, parameters, result, site }: Of<"builtin">): void {
-  const { options, linked, counter } = writer.runtime;
+  const { runtime } = writer;
+  const { linked, counter } = runtime;
   if (name === "list_len" || name === "__builtin_string_len") {
     const sized = writer.pop();
     writer.pushExpression(`${sized.code}.length`, [sized], MAX_STRING_BYTES);
@@ -82,7 +83,7 @@ export function translateBuiltin(writer: FunctionWriter, { name, parameters, res
   }
   const types = parameters.map((type) => linked.types[type] as ValueType);
   const signature = { parameters: types, result: linked.types[result] as ValueType };
-  const builtin = writer.name(implementationOf(name, signature, options, counter, linked.locations[site] as Location));
+  const builtin = writer.name(implementationOf(name, signature, runtime, counter, linked.locations[site] as Location));
   const operands = parameters.map(() => writer.popAtom()).reverse();
   writer.compute(operands, (target) => {
     const call = `at=${site};${target}=${builtin}(${operandList(operands)});`;
