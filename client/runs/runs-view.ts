@@ -25,13 +25,16 @@ import {
   type StoredRunParameters,
   type StoredRunView,
 } from "../../server/protocol/stored-runs";
-import { shorten } from "../../server/protocol/text";
+import { counted, shorten } from "../../server/protocol/text";
 import type { Server } from "../server";
 
 export const SHOW_STORED_RUN = "boruna.showStoredRun";
 
 const POLL_MILLISECONDS = 1000;
 const MOST_POLLED_RUNS = 200;
+/** VS Code takes seconds to draw ten thousand rows, and draws them all again for each change. */
+const NEWEST_RUNS = 200;
+const STARTED = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });
 
 const ICONS = new Map([
   ["completed", new ThemeIcon("pass", new ThemeColor("testing.iconPassed"))],
@@ -47,7 +50,7 @@ export interface Row extends StoredRunParameters {
   readonly step?: string;
 }
 
-type Node = Row & { readonly item: TreeItem };
+type Node = (Row | { older(): Node[] }) & { readonly item: TreeItem };
 
 export function registerRunsView(server: Server): Disposable {
   const changed = new EventEmitter<void>();
@@ -89,7 +92,10 @@ export function registerRunsView(server: Server): Disposable {
     );
     polling.dispose();
     polling = next;
-    return runs.map(({ dataDir, listing }) => runNode(dataDir, listing));
+    const isNew = (run: (typeof runs)[number], index: number) => index < NEWEST_RUNS || unfinished.includes(run);
+    const nodesOf = (some: typeof runs) => some.map(({ dataDir, listing }) => runNode(dataDir, listing));
+    const older = runs.filter((run, index) => !isNew(run, index));
+    return [...nodesOf(runs.filter(isNew)), ...(older[0] ? [olderNode(older.length, () => nodesOf(older))] : [])];
   }
 
   async function stepNodes({ dataDir, run }: Row): Promise<Node[]> {
@@ -105,7 +111,7 @@ export function registerRunsView(server: Server): Disposable {
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: ({ item }) => item,
-      getChildren: (parent) => (parent ? stepNodes(parent) : runNodes()),
+      getChildren: (parent) => (!parent ? runNodes() : "older" in parent ? parent.older() : stepNodes(parent)),
     },
   });
   const newStores = workspace.createFileSystemWatcher(`**/{.boruna,${RUNS_FOLDER}}`, false, true);
@@ -125,8 +131,8 @@ export function registerRunsView(server: Server): Disposable {
 
 function runNode(dataDir: string, { run_id: run, workflow_name, status, mode, started_at }: StoredRunListing): Node {
   const item = new TreeItem(workflow_name || run, TreeItemCollapsibleState.Collapsed);
-  const started =
-    started_at && new Date(started_at).toLocaleString(undefined, { dateStyle: "short", timeStyle: "short" });
+  const time = Date.parse(started_at);
+  const started = Number.isNaN(time) ? "" : STARTED.format(time);
   item.id = `${dataDir} ${run}`;
   item.description = [status, mode, started].filter(Boolean).join(" · ");
   item.tooltip = `Run ${run} in ${workspace.asRelativePath(Uri.parse(dataDir))}\n${item.description}`;
@@ -134,6 +140,12 @@ function runNode(dataDir: string, { run_id: run, workflow_name, status, mode, st
   item.contextValue = "run";
   item.command = { title: "Show on the graph", command: SHOW_STORED_RUN, arguments: [{ dataDir, run }] };
   return { dataDir, run, item };
+}
+
+function olderNode(count: number, older: () => Node[]): Node {
+  const item = new TreeItem(counted(count, "older run"), TreeItemCollapsibleState.Collapsed);
+  item.id = "older";
+  return { item, older };
 }
 
 function stepNode(row: Row, { id, status, detail }: StepOutcome, canDebug: boolean): Node {

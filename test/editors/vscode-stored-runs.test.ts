@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { approveAndResume, BILLING, startBilling } from "../support/stored-run";
@@ -50,4 +50,23 @@ test("the Runs view follows a live run, shows it on the graph, and debugs it to 
   await expect.poll(variables).toMatch(/reply.*"empty"/);
   await vscode.screenshot("stored-run-on-its-stored-text");
   expect(readFileSync(join(folder, "calls.txt"), "utf8")).toBe("call\n");
+});
+
+test("the Runs view keeps the older runs of a large store under one row", async () => {
+  const vscode = await openWindow({ files: BILLING });
+  const { page, folder } = vscode;
+  const runs = join(folder, ".boruna/data/ax-runs");
+  const first = join(runs, await startBilling(folder));
+  for (let copy = 1; copy < 203; copy++) cpSync(first, join(runs, String(copy).padStart(16, "0")), { recursive: true });
+  await vscode.open("charge.ax");
+  await vscode.lens("Debug").waitFor();
+  await page.locator(".pane-header", { hasText: "Boruna Runs" }).click();
+  const rows = page.locator(".customview-tree .monaco-list-row");
+  await rows.first().waitFor();
+  const list = page.locator(".customview-tree .monaco-list").filter({ hasText: "billing" });
+  const older = rows.filter({ hasText: "3 older runs" });
+  await vscode.until(older, () => list.press("End"));
+  await older.click();
+  await vscode.until(rows.and(page.locator('[aria-level="2"][aria-setsize="3"]')), () => list.press("End"));
+  await vscode.screenshot("older-runs");
 });
