@@ -16,14 +16,16 @@ export async function execute(program: Program, options: ExecutionOptions): Prom
 
 /**
  * An `execute` for many short calls, one after another, into programs that differ only in their entry. It translates each
- * once. All calls must have the same limits, and none may follow a failed one.
+ * once, and again after a call that failed. All calls must have the same limits.
  */
 export function repeatedExecute(): typeof execute {
   const machines = new Map<Program["functions"], Machine>();
   return async (program, options) => {
     const machine = machines.get(program.functions)?.restart(options) ?? machineFor(program, options);
-    machines.set(program.functions, machine);
-    return runEntry(machine, program, options);
+    machines.delete(program.functions);
+    const outcome = await runEntry(machine, program, options);
+    if (outcome.status === "completed") machines.set(program.functions, machine);
+    return outcome;
   };
 }
 

@@ -193,6 +193,11 @@ describe("a property", () => {
     expect(await failsFor("(x: Float) -> Bool { x == x }", "", seed)).toMatch(/nan/i);
   });
 
+  it("gives each run the answers that it queued itself", async () => {
+    const body = '(text: String) !{llm.call} { demo_answer("llm.call", text) assert_eq(llm_call("a", "b/c"), text) }';
+    expect(await messageOf(body)).toBeNull();
+  });
+
   it("takes any data, recursive types included", async () => {
     const items =
       "enum Tree { Node(Pair), Leaf }\ntype Pair { left: Tree, right: Tree, tags: Map<String, Result<Bool, Option<Option<Int>>>> }";

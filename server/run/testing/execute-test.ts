@@ -4,7 +4,7 @@ import type { Location } from "../../language/location";
 import type { RunReport } from "../../protocol/run-report";
 import type { Program } from "../../vm/bytecode";
 import { toPlain } from "../../vm/convert/plain";
-import { execute } from "../../vm/execute";
+import { execute, repeatedExecute } from "../../vm/execute";
 import type { ExecutionOptions } from "../../vm/execution";
 import { functionAt } from "../../vm/link";
 import type { RunError } from "../../vm/run-error";
@@ -54,7 +54,7 @@ export async function executeTest(
     const { checkProperty } = await import("./property");
     // A debugger sees only the run that is reported, and not the search for its values.
     const { signal, interruption, detail } = hooks;
-    const quiet = { signal, interruption, ...(detail && { detail }) };
+    const quiet = { signal, interruption, executeProgram: repeatedExecute(), ...(detail && { detail }) };
     trial = await checkProperty(plan as FilePlan, test, {
       search: (values) => runOnce(trials, quiet, values),
       show: (values) => runOnce({ ...trials, counts: undefined }, hooks, values),

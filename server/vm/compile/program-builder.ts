@@ -21,6 +21,9 @@ import {
   type TypeIndex,
 } from "../bytecode";
 
+/** Each test of a file is a program of its own, and they all share one numbering. */
+const declarationsOfRoots = new WeakMap<Module, Declarations>();
+
 /** The tables of a program while its functions are compiled. */
 export class ProgramBuilder {
   readonly declarations: Declarations;
@@ -33,7 +36,8 @@ export class ProgramBuilder {
   private readonly indices = new Map<CheckedFunction, number>();
 
   constructor(root: Module, isDebug: boolean) {
-    this.declarations = new Declarations(root);
+    this.declarations = declarationsOfRoots.get(root) ?? new Declarations(root);
+    declarationsOfRoots.set(root, this.declarations);
     this.types = new TypeTable(this.declarations);
     this.isDebug = isDebug;
   }

@@ -69,6 +69,7 @@ export class Scheduler implements Actors {
   reset(): void {
     this.actors.length = 0;
     this.failures.length = 0;
+    this.running = undefined;
   }
 
   /** The root's value, once all actors have ended. */
