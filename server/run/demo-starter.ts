@@ -1,9 +1,9 @@
 import { applyEdits, modify, parse } from "jsonc-parser";
 import { type CapabilityName, findCapability } from "../capabilities/capabilities";
 import { lineEndOf } from "../project/source-text";
+import type { CallRecord } from "../vm/call";
 import { toPlain } from "../vm/convert/plain";
 import { showValue } from "../vm/convert/show";
-import type { CallRecord } from "../vm/event-log";
 import type { CapabilitySite } from "../vm/handlers";
 import type { TypedValue } from "../vm/values/value";
 import { type HttpReply, takesWholeReply } from "./failures";

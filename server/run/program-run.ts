@@ -2,8 +2,9 @@ import { NO_CAPABILITIES } from "../capabilities/capability-set";
 import type { AnsweredBy, CallReport, ProgramReport } from "../protocol/run-report";
 import { shorten } from "../protocol/text";
 import type { Program } from "../vm/bytecode";
+import type { Call, CallRecord } from "../vm/call";
 import { showValue } from "../vm/convert/show";
-import { type CallRecord, EventLog } from "../vm/event-log";
+import { EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
 import type { ExecutionOptions, Outcome } from "../vm/execution";
 import type { CapabilityGateway } from "../vm/gateway";
@@ -259,7 +260,7 @@ export class ProgramRun {
     });
   }
 
-  private callEnded(record: CallRecord): void {
+  private callEnded(record: Call): void {
     const { hooks, reporter } = this.context;
     const { callJournal, told } = this;
     const by = record.allowed ? (this.answeredBy ?? "run") : undefined;
@@ -268,7 +269,7 @@ export class ProgramRun {
     const { attempts: attempt, destination } = this;
     this.answeredBy = this.destination = this.told = undefined;
     callJournal?.end(record, { by, inTransaction: this.effects?.inTransaction, ...told });
-    const call: EndedCall = {
+    const call = {
       record,
       attempt,
       destination,

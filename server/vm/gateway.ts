@@ -37,6 +37,8 @@ export class CapabilityGateway {
   private readonly rules: readonly PolicyRule[];
   /** Whether the policy limits what a call may touch. Only then are its arguments decoded. */
   private readonly isLimited: readonly boolean[];
+  /** Whether a call that its functions declare is allowed, whatever it touches and however many came before. */
+  private readonly isAlwaysAllowed: (boolean | undefined)[] = CAPABILITIES.map(() => undefined);
   private runCalls: number[];
   private stepCalls = countsOf(new Map());
   private step: GatewayStep | undefined;
@@ -61,11 +63,15 @@ export class CapabilityGateway {
 
   /** Counts a call that may go ahead, or gives the reason why it may not. One that is paid for needs only permission. */
   admit(request: GatewayRequest, isPaidFor = false): Fault | undefined {
+    const { id } = request;
     if (isPaidFor) return this.judge(request, true);
-    const refusal = this.judge(request) ?? this.judgeTokens(request);
-    if (refusal) return refusal;
-    (this.runCalls[request.id] as number)++;
-    (this.stepCalls[request.id] as number)++;
+    this.isAlwaysAllowed[id] ??= this.allowsAnyCall(request);
+    if (request.undeclaredIn || !this.isAlwaysAllowed[id]) {
+      const refusal = this.judge(request) ?? this.judgeTokens(request);
+      if (refusal) return refusal;
+    }
+    (this.runCalls[id] as number)++;
+    (this.stepCalls[id] as number)++;
     return undefined;
   }
 
@@ -80,6 +86,13 @@ export class CapabilityGateway {
       policy: this.runLeft(id),
       step: this.stepLeft(id),
     }));
+  }
+
+  private allowsAnyCall({ id, site: { capability } }: GatewayRequest): boolean {
+    const { policy, step } = this;
+    if (this.isLimited[id] || step?.maxTokens !== undefined) return false;
+    const earlier = { earlierInStep: Number.POSITIVE_INFINITY, earlierInRun: Number.POSITIVE_INFINITY };
+    return !refusalOf(policy, { capability, undeclaredIn: undefined, step, target: [], ...earlier });
   }
 
   private judge(request: GatewayRequest, isPaidFor = false): Fault | undefined {

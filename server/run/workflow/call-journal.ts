@@ -1,7 +1,7 @@
 import { addTo } from "../../language/lists";
 import type { Location } from "../../language/location";
 import type { AnsweredBy } from "../../protocol/run-report";
-import type { CallRecord } from "../../vm/event-log";
+import type { CallRecord } from "../../vm/call";
 import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../../vm/handlers";
 import { Fault, type RunError } from "../../vm/run-error";
 import { type TypedValue, ValueError } from "../../vm/values/value";

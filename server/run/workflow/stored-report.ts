@@ -1,8 +1,8 @@
 // Reports from a run's state, for the steps that this process did not run.
 import type { LocationJson } from "../../protocol/diagnostics";
 import type { CallReport, ProgramReport, RunError, StepReport, StepStatus } from "../../protocol/run-report";
+import type { CallRecord } from "../../vm/call";
 import { fromPlain } from "../../vm/convert/plain";
-import type { CallRecord } from "../../vm/event-log";
 import type { CapabilitySite } from "../../vm/handlers";
 import { type FunctionValueType, STRING } from "../../vm/value-type";
 import type { TypedValue } from "../../vm/values/value";

@@ -3,10 +3,11 @@ import { ALL_CAPABILITIES, type CapabilitySet } from "../../capabilities/capabil
 import type { Location } from "../../language/location";
 import { thrownMessage } from "../../protocol/text";
 import type { Effect } from "../bytecode";
-import { convertByName, fromPlain, toPlain } from "../convert/plain";
+import { Call } from "../call";
+import { convertByName, fromPlain } from "../convert/plain";
 import type { ExecutionOptions } from "../execution";
 import { type GatewayRequest, refuse } from "../gateway";
-import { type CapabilityCall, type CapabilitySite, HandlerFailure } from "../handlers";
+import { type CapabilitySite, HandlerFailure } from "../handlers";
 import { declarationOf, functionAt, type LinkedProgram } from "../link";
 import { Fault } from "../run-error";
 import type { ValueType } from "../value-type";
@@ -48,6 +49,7 @@ export class CapabilityInstruction {
   private readonly id: number;
   private readonly declared: CapabilitySet;
   private readonly isInHost: boolean;
+  private readonly isForActors: boolean;
   private readonly mayWait: boolean;
   private readonly work: number;
 
@@ -61,6 +63,7 @@ export class CapabilityInstruction {
     // A parameter is read while no function is on the stack.
     this.declared = this.site.origin === "parameter" ? ALL_CAPABILITIES : code.declared;
     this.isInHost = code.isHost && this.site.origin === "host";
+    this.isForActors = this.site.origin === "keyword" && this.site.name !== "emit";
     this.mayWait = (options.handlers.waiting & (1 << this.id)) !== 0;
     // Handlers that can wait have real effects, and none may start once the run is out of time.
     this.work = options.handlers.waiting === 0 ? WORK_PER_CHECK / 256 : WORK_PER_CHECK;
@@ -69,26 +72,25 @@ export class CapabilityInstruction {
   perform(callers: Callers, values: Value[]): Value | Wait {
     const { site, id } = this;
     const { options, counter } = this.run;
-    const location = this.locationFor(callers);
     counter.spend(this.work);
     const undeclaredIn = callers.held & this.declared & (1 << id) ? undefined : this.firstLacking(callers);
-    const call = new Call(site, location, this.run.scheduler.current.id, values, this.run.watchdog);
+    const call = this.describe(callers, values);
     const refusal = options.gateway.admit({ id, site, values, undeclaredIn }, options.isPaidFor?.(call));
-    options.log.beginCall(site, location, values);
-    if (refusal) throw this.fail(refusal, location);
-    if (site.origin === "keyword" && site.name !== "emit") return this.succeed(this.performActorCall(callers, values));
+    options.log.beginCall(call);
+    if (refusal) throw this.fail(call, refusal);
+    if (this.isForActors) return this.succeed(call, this.performActorCall(callers, values));
     let result: Value;
     try {
       const answer = options.handlers.handle(call);
-      if (this.mayWait && answer instanceof Promise) return new Wait(this.awaitAnswer(answer, location, values));
+      if (this.mayWait && answer instanceof Promise) return new Wait(this.awaitAnswer(call, answer));
       result = this.accept(answer, values);
     } catch (error) {
-      throw this.fail(error, location);
+      throw this.fail(call, error);
     }
-    return this.succeed(result);
+    return this.succeed(call, result);
   }
 
-  describe(callers: Callers, values: Value[]): CapabilityCall {
+  describe(callers: Callers, values: Value[]): Call {
     return new Call(this.site, this.locationFor(callers), this.run.scheduler.current.id, values, this.run.watchdog);
   }
 
@@ -113,17 +115,17 @@ export class CapabilityInstruction {
     return null;
   }
 
-  private async awaitAnswer(answer: Promise<unknown>, location: Location, values: Value[]): Promise<Value> {
+  private async awaitAnswer(call: Call, answer: Promise<unknown>): Promise<Value> {
     let result: Value;
     try {
-      result = this.accept(await this.run.watchdog.guard(answer), values);
+      result = this.accept(await this.run.watchdog.guard(answer), call.bareValues);
     } catch (error) {
-      throw this.fail(error, location);
+      throw this.fail(call, error);
     }
-    return this.succeed(result);
+    return this.succeed(call, result);
   }
 
-  private accept(answer: unknown, values: Value[]): Value {
+  private accept(answer: unknown, values: readonly Value[]): Value {
     const { origin, name, parameters, result } = this.site;
     if (origin === "keyword") {
       this.run.options.output?.emit(new TypedValue(values[0] as Value, parameters[0] as ValueType));
@@ -139,16 +141,16 @@ export class CapabilityInstruction {
     }
   }
 
-  private succeed(result: Value): Value {
-    this.run.options.log.endCall(result);
+  private succeed(call: Call, result: Value): Value {
+    this.run.options.log.endCall(call, result);
     return result;
   }
 
-  private fail(error: unknown, location: Location): Fault {
+  private fail(call: Call, error: unknown): Fault {
     const fault = error instanceof Fault ? error : handlerFault(error, this.site);
-    fault.location = location;
+    fault.location = call.location;
     if (fault !== error) fault.cause = error instanceof Error ? error : new Error(String(error));
-    this.run.options.log.failCall(fault);
+    this.run.options.log.failCall(call, fault);
     return fault;
   }
 }
@@ -163,40 +165,4 @@ function handlerFault(error: unknown, { capability, name }: CapabilitySite): Fau
     return refuse({ capability, by: "policy", cause: "handler" }, `the policy does not allow it${because}`);
   };
   return Object.assign(faultSaying(message), { summary: faultSaying(details.summary).message });
-}
-
-class Call implements CapabilityCall {
-  declare readonly site: CapabilitySite;
-  declare readonly location: Location;
-  declare readonly actor: number;
-  declare private readonly raw: readonly Value[];
-  declare private readonly watchdog: Watchdog;
-  declare private plain: unknown[] | undefined;
-
-  constructor(site: CapabilitySite, location: Location, actor: number, raw: readonly Value[], watchdog: Watchdog) {
-    this.site = site;
-    this.location = location;
-    this.actor = actor;
-    this.raw = raw;
-    this.watchdog = watchdog;
-    this.plain = undefined;
-  }
-
-  get values(): TypedValue[] {
-    return this.site.parameters.map((type, index) => new TypedValue(this.raw[index] as Value, type));
-  }
-
-  get arguments(): unknown[] {
-    if (this.plain) return this.plain;
-    const { raw, site } = this;
-    this.plain = new Array(raw.length);
-    for (let index = 0; index < raw.length; index++) {
-      this.plain[index] = toPlain(new TypedValue(raw[index] as Value, site.parameters[index] as ValueType));
-    }
-    return this.plain;
-  }
-
-  get signal(): AbortSignal {
-    return this.watchdog.signal;
-  }
 }
