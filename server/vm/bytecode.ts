@@ -104,7 +104,9 @@ export type Instruction =
   | { readonly op: "sort"; readonly type: TypeIndex; readonly keys: TypeIndex; readonly site: number }
   /** `map` gives the empty one; `record` takes every field, in order of declaration. */
   | { readonly op: "map" | "record"; readonly type: TypeIndex }
-  | { readonly op: "field"; readonly index: number }
+  /** Takes a record, then a new value for each of these fields. */
+  | { readonly op: "update"; readonly type: TypeIndex; readonly fields: readonly number[] }
+  | { readonly op: "field"; readonly type: TypeIndex; readonly index: number }
   | { readonly op: "variant"; readonly type: TypeIndex; readonly tag: number }
   | {
       readonly op: "builtin";

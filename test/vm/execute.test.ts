@@ -19,6 +19,56 @@ test.each([
   expect(await shown(expression, declarations)).toBe(expected);
 });
 
+test.each([
+  ["P { n: 1, text: long(), inner: Some(1.5) }", "P { n: 1, text: long(), inner: Some(1.5) }", true],
+  ['P { n: 1, text: "a", inner: None }', 'P { n: 1, text: "b", inner: None }', false],
+  ['P { n: 1, text: "a", inner: None }', 'P { n: 1, text: "a", inner: Some(0.0) }', false],
+  ['P { n: 1, text: "a", inner: float_parse("nan") }', 'P { n: 1, text: "a", inner: float_parse("nan") }', false],
+  ["Some(9007199254740993)", "Some(9007199254740992 + 1)", true],
+  ["Some(9007199254740993)", "Some(9007199254740992)", false],
+  ["Either::Left(1)", "Either::Right(1)", false],
+  ["Either::Right(1)", "Either::Right(2)", false],
+  ["Either::Neither", "list_get([Either::Neither], 0)", true],
+  ["Some(Some(Some(1)))", "Some(Some(Some(2)))", false],
+  ['{"a": 1, "b": 2}', 'map_remove({"c": 0, "b": 2, "a": 1}, "c")', true],
+  ['{"a": 1, "b": 2}', '{"a": 1, "c": 2}', false],
+  ["long()", "long()", true],
+  ["9007199254740993", "9007199254740992 + 1", true],
+  ["float_round(0.0) * -1.0", "0.0", true],
+])("%s == %s is %s, alone, in a list and for list_contains", async (left, right, expected) => {
+  const declarations = `type P { n: Int, text: String, inner: Option<Float> } enum Either { Left(Int), Right(Int), Neither }
+    fn long() -> String { let mut text = "é" while string_len(text) < 20000 { text = text ++ text } text }`;
+  const forms = `{ let a = ${left} let b = ${right} let all = [a == b, [a] == [b], list_contains([a], b)] all }`;
+  expect(await shown(forms, declarations)).toBe(`[${expected}, ${expected}, ${expected}]`);
+});
+
+test.each([3, 64, 65, 300])(
+  "a record of %i fields is copied with changes, compared, written and read",
+  async (count) => {
+    const fields = (value) => Array.from({ length: count }, (_, index) => `f${index}: ${value(index)}`).join(", ");
+    const last = `f${count - 1}`;
+    const { printed, text } = await run(`type R { ${fields(() => "Int")} }
+    fn main() -> List<Bool> {
+      let old = R { ${fields((index) => index)} }
+      let new = debug(R { ..old, ${last}: old.f1 - 2, f0: old.${last} })
+      let read: Result<R, String> = json_decode(json_encode(new))
+      let all = [read == Ok(new), new != old, R { ..new, f0: 0, ${last}: ${count - 1} } == old]
+      all
+    }`);
+    const changed = (index) => (index === 0 ? count - 1 : index === count - 1 ? -1 : index);
+    expect([printed, text]).toEqual([[`R { ${fields(changed)} }`], "[true, true, true]"]);
+  },
+);
+
+test("each call has its own copy of a Float that a loop changes", async () => {
+  const declaration = `fn sum(depth: Int) -> Float {
+      let mut total = 0.25
+      for turn in [1, 2] { total = total + if depth > 0 { sum(depth - 1) } else { total = 9.0 1.0 } }
+      total
+    }`;
+  expect(await shown("sum(1)", declaration)).toBe("4.75");
+});
+
 test("fields are evaluated as written, but after a spread in order of declaration", async () => {
   const { printed } = await run(`type P { x: Int, y: Int }
     fn main() -> P {

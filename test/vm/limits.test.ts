@@ -102,6 +102,13 @@ test.each([
     `fn f(${repeated(700, (n) => `a${n}: Int`, ",")}) -> Int { a699 } fn main() -> Int { f(${repeated(700, (n) => `${n} + list_get([0], 0)`, ",")}) }`,
     "699",
   ],
+  [
+    "fields with a setter each",
+    `type R { ${repeated(5000, (n) => `f${n}: Int`, ",")} }
+     ${repeated(5000, (n) => `fn set${n}(r: R) -> R { R { ..r, f${n}: ${n} } }`)}
+     fn main() -> Int { let mut r = R { ${repeated(5000, (n) => `f${n}: 0`, ",")} } ${repeated(5000, (n) => `r = set${n}(r)`)} r.f4999 + r.f3 }`,
+    "5002",
+  ],
   ["strings", `fn main() -> String { list_get([${repeated(700, (n) => `"${n}"`, ",")}], 699) }`, '"699"'],
   [
     "an inferred type",
@@ -161,6 +168,21 @@ test.each([
     'if v != __builtin_map_set(v, "", 1) { v = __builtin_map_set(v, __builtin_int_to_string(i), i) }',
     "__builtin_map_len(v)",
     200_001,
+  ],
+  [
+    "the first keys and values of a changing Map",
+    'let mut v = {"": 0} let mut sum = 0',
+    `v = map_set(map_set(v, int_to_string(i * 2), 1), int_to_string(i * 2 + 1), 1)
+     sum = sum + list_get(map_values(v), 0) v = map_remove(v, list_get(map_keys(v), 0))`,
+    "sum + map_len(v)",
+    400_000,
+  ],
+  [
+    "pushes and pops by reversing",
+    "let mut v = list_range(0, 100000)",
+    "v = list_reverse(list_tail(list_reverse(list_push(list_push(v, i), 0))))",
+    "list_get(list_reverse(v), 0) + list_len(v)",
+    499_999,
   ],
   [
     "slices of a growing String",

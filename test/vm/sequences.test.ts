@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { append, concatLists, itemAt, itemsOf, listFrom, tail } from "../../server/vm/values/list";
+import { append, concatLists, itemAt, itemsOf, listFrom, reverse, tail } from "../../server/vm/values/list";
+import { EMPTY_MAP, keysOf, mapFrom, valueOfKey, valuesOf, withEntry, withoutEntry } from "../../server/vm/values/map";
 import { Rope } from "../../server/vm/values/rope";
 import { concatTexts, decode, encode, SHORT_TEXT, sameText, sliceText } from "../../server/vm/values/text";
 import { hasPartAt, trim } from "../../server/vm/values/text-operations";
@@ -29,6 +30,8 @@ test("every version of a List keeps its items, and stays balanced", () => {
             ? [concatLists(list, other), [...items, ...otherItems]]
             : [concatLists(other, list), [...otherItems, ...items]],
         );
+      } else if (kind % 3 === 0) {
+        versions.push([reverse(list), items.toReversed()]);
       } else {
         versions.push(kind % 2 ? [append(list, second), [...items, second]] : [tail(list), items.slice(1)]);
       }
@@ -39,6 +42,53 @@ test("every version of a List keeps its items, and stays balanced", () => {
     }
   });
   fc.assert(property, seeded);
+});
+
+test("every version of a Map keeps its entries, and lists them in order", () => {
+  const property = fc.property(histories, (history) => {
+    const given = Array.from({ length: 300 }, (_, index) => [`k${(index * 7) % 280}`, index]);
+    const built = mapFrom(
+      given.map(([key]) => key),
+      given.map(([, value]) => value),
+    );
+    const versions = [
+      [EMPTY_MAP, new Map()],
+      [built, new Map(given)],
+    ];
+    const listed = (map) => [map.size, itemsOf(keysOf(map)).join(), itemsOf(valuesOf(map)).join()];
+    const expected = (model) => {
+      const keys = [...model.keys()].sort();
+      return [model.size, keys.join(), keys.map((key) => model.get(key)).join()];
+    };
+    for (const [kind, first, second] of history) {
+      let [map, model] = versions.at(-1 - (first % Math.min(versions.length, 6)));
+      model = new Map(model);
+      // Long runs of changes fill the shared slots, and short ones mend the sorted keys.
+      for (let turn = 0; turn < (kind % 7 === 0 ? 200 : 1 + (kind % 4)); turn++) {
+        const key = kind % 5 === 0 ? `new${second}-${turn}` : `k${(second + turn * 3) % 400}`;
+        const removed = kind % 3 === 0 ? key : kind % 3 === 1 ? [...model.keys()][0] : undefined;
+        if (removed !== key) [map, model] = [withEntry(map, key, turn), model.set(key, turn)];
+        if (removed !== undefined) map = withoutEntry(map, removed);
+        model.delete(removed);
+        expect(valueOfKey(map, key)).toBe(model.get(key));
+      }
+      if (second % 2 === 0) expect(listed(map)).toEqual(expected(model));
+      versions.push([map, model]);
+    }
+    for (const [map, model] of versions) expect(listed(map)).toEqual(expected(model));
+  });
+  fc.assert(property, seeded);
+});
+
+test("a Map whose keys come and go lets go of the old ones", () => {
+  let map = mapFrom(["kept"], [1]);
+  const base = map;
+  for (let turn = 0; turn < 5000; turn++) {
+    map = withoutEntry(withEntry(map, `key${turn}`, turn), `key${turn - 1}`);
+    withEntry(base, `tried${turn}`, turn);
+  }
+  expect(itemsOf(keysOf(map))).toEqual(["kept", "key4999"]);
+  expect(Math.max(map.slots.keys.length, base.slots.keys.length)).toBeLessThan(200);
 });
 
 test("a long String behaves like a short one", () => {

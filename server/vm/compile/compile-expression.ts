@@ -56,7 +56,12 @@ export function compileExpression(code: FunctionBuilder, expression: Expression,
       break;
     case "field":
       compileOperand(code, expression.record, value);
-      if (!code.isDead) code.emit({ op: "field", index: code.referent(expression.name, "field").index });
+      if (code.isDead) break;
+      code.emit({
+        op: "field",
+        type: code.typeIndexOf(expression.record),
+        index: code.referent(expression.name, "field").index,
+      });
       break;
     case "parenthesized":
       value(code, expression.inner);
@@ -125,24 +130,21 @@ function compileMap(code: FunctionBuilder, map: MapLiteral | Block, value: Compi
 function compileRecord(code: FunctionBuilder, literal: RecordLiteral, value: CompileValue): void {
   const type = code.referent(literal.name, "type").type as RecordType;
   const written = new Map(literal.fields.map((field) => [code.referent(field.name, "field").index, field.value]));
-  const kept = new Map<number, number>();
-  let base = 0;
-  if (literal.base) {
-    value(code, literal.base);
-    base = code.keep(type);
-  } else if ([...written.keys()].some((index, position) => index !== position)) {
+  const fields = [...written.keys()].sort((one, other) => one - other);
+  if (literal.base) value(code, literal.base);
+  if (literal.base || [...written.keys()].every((index, position) => index === position)) {
+    for (const index of fields) value(code, written.get(index) as Expression);
+  } else {
+    const kept = new Map<number, number>();
     for (const [index, field] of written) {
       value(code, field);
       kept.set(index, code.keep(type.fields[index]?.type as Type));
     }
+    for (const index of fields) code.emit({ op: "get", local: kept.get(index) as number });
   }
-  for (const index of type.fields.keys()) {
-    const field = written.get(index);
-    if (field && !kept.has(index)) value(code, field);
-    else code.emit({ op: "get", local: kept.get(index) ?? base });
-    if (!field) code.emit({ op: "field", index });
-  }
-  code.emit({ op: "record", type: code.typeIndex(type) });
+  code.emit(
+    literal.base ? { op: "update", type: code.typeIndex(type), fields } : { op: "record", type: code.typeIndex(type) },
+  );
 }
 
 function compileChain(code: FunctionBuilder, chain: Chain, value: CompileValue): void {

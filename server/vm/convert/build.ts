@@ -7,8 +7,9 @@ import type { ValueType } from "../value-type";
 import type { Int } from "../values/int";
 import { listFrom } from "../values/list";
 import { mapFrom } from "../values/map";
+import { recordFrom } from "../values/record";
 import { type Bytes, decode } from "../values/text";
-import { NONE, recordFrom, TypedValue, type Value, ValueError, Variant, WRAPPER_TAGS } from "../values/value";
+import { NONE, TypedValue, type Value, ValueError, Variant, WRAPPER_TAGS } from "../values/value";
 import { type Layout, layoutOf } from "./layout";
 import { SharedParts } from "./parts";
 

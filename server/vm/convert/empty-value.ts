@@ -2,8 +2,9 @@ import { showType } from "../../language/show";
 import { type ValueType, variantsOf } from "../value-type";
 import { listFrom } from "../values/list";
 import { EMPTY_MAP } from "../values/map";
+import { recordFrom } from "../values/record";
 import { encode } from "../values/text";
-import { recordFrom, TypedValue, type Value, ValueError, Variant } from "../values/value";
+import { TypedValue, type Value, ValueError, Variant } from "../values/value";
 
 /** Zero, `""`, `false`, `[]`, `{}`, a record of such values, or the first variant that does not need the type itself. */
 export function emptyValue(type: ValueType): TypedValue {

@@ -15,7 +15,7 @@ const LONGEST_POINTER_SHOWN = 500;
 
 /** Reads the text, or its part at an RFC 6901 pointer. A `ValueError` gives the place, what was expected and what was found. */
 export function decodeJson(text: Text, type: ValueType, pointer: Text = "" as Bytes): TypedValue {
-  const steps = flatten(pointer).split("/");
+  const steps = pointer.length === 0 ? [""] : flatten(pointer).split("/");
   const shown = (count: number): string =>
     shorten(decode(steps.slice(0, count).join("/") as Bytes), LONGEST_POINTER_SHOWN);
   if (steps[0] !== "" || steps.some((step) => /~(?![01])/.test(step))) {

@@ -1,8 +1,9 @@
 import { type ValueType, type VariantType, variantsOf } from "../value-type";
 import { itemAt, type List } from "../values/list";
-import type { MapValue } from "../values/map";
+import { keysOf, type MapValue, valueOfKey } from "../values/map";
+import { fieldOf } from "../values/record";
 import { type Bytes, decode } from "../values/text";
-import { fieldOf, TypedValue, type Value, type Variant } from "../values/value";
+import { TypedValue, type Value, type Variant } from "../values/value";
 
 /** What a value is made of: items, entries, fields or a payload. Other values have no parts. */
 export class Parts {
@@ -10,7 +11,6 @@ export class Parts {
   readonly count: number;
   /** Set for an enum, an Option or a Result. */
   readonly variant: VariantType | undefined;
-  private entries: [Bytes, Value][] | undefined;
 
   constructor(whole: TypedValue) {
     const { value, type } = whole;
@@ -26,22 +26,21 @@ export class Parts {
   /** The key, the field's name, the variant's name, or the index in a list. */
   nameAt(index: number): string {
     const { type } = this.whole;
-    if (type.kind === "map") return decode(this.entryAt(index)[0]);
+    if (type.kind === "map") return decode(this.keyAt(index));
     return (type.kind === "record" ? type.fields[index] : this.variant)?.name ?? String(index);
   }
 
   at(index: number): TypedValue {
     const { value, type } = this.whole;
     if (type.kind === "list") return new TypedValue(itemAt(value as List, index), type.item);
-    if (type.kind === "map") return new TypedValue(this.entryAt(index)[1], type.value);
+    if (type.kind === "map")
+      return new TypedValue(valueOfKey(value as MapValue, this.keyAt(index)) as Value, type.value);
     if (type.kind === "record") return new TypedValue(fieldOf(value, index), type.fields[index]?.type as ValueType);
     return new TypedValue((value as Variant).payload, this.variant?.payload as ValueType);
   }
 
-  private entryAt(index: number): [Bytes, Value] {
-    // Reading ahead by doubling keeps the first entries of a huge map cheap.
-    if (index >= (this.entries?.length ?? 0)) this.entries = (this.whole.value as MapValue).toArray(index * 2 + 64);
-    return this.entries?.[index] as [Bytes, Value];
+  private keyAt(index: number): Bytes {
+    return itemAt(keysOf(this.whole.value as MapValue), index) as Bytes;
   }
 }
 

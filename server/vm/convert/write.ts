@@ -1,6 +1,7 @@
 import { itemAt, type List } from "../values/list";
-import type { MapValue } from "../values/map";
-import type { Bytes } from "../values/text";
+import { keysOf, type MapValue, valueOfKey } from "../values/map";
+import { fieldsOf } from "../values/record";
+import { type Bytes, joined } from "../values/text";
 import type { TypedValue, Value, Variant } from "../values/value";
 import { type Layout, layoutOf } from "./layout";
 
@@ -29,7 +30,7 @@ interface Open {
   readonly layout: Layout;
   readonly value: Value;
   readonly fields: readonly Value[] | undefined;
-  readonly entries: Iterator<[Bytes, Value]> | undefined;
+  readonly keys: List | undefined;
   readonly fieldLabels: readonly string[];
   readonly count: number;
   readonly close: string;
@@ -59,8 +60,9 @@ export class ValueWriter {
       } else if (top.fields) {
         piece += top.fieldLabels[index];
         piece += this.start(top.fields[index] as Value, layout.parts[index] as Layout, stack, maxLength);
-      } else if (top.entries) {
-        const [key, value] = top.entries.next().value as [Bytes, Value];
+      } else if (top.keys) {
+        const key = itemAt(top.keys, index) as Bytes;
+        const value = valueOfKey(top.value as MapValue, key) as Value;
         piece += (index > 0 ? notation.separator : "") + notation.keyLabel(key);
         piece += this.start(value, layout.parts[0] as Layout, stack, maxLength);
       } else if (layout.kind === "list") {
@@ -71,8 +73,7 @@ export class ValueWriter {
         piece += this.start(payload, layout.parts[tag] as Layout, stack, maxLength);
       }
       if (piece.length < PIECE_LENGTH) continue;
-      // Reading a character makes V8 join the thousands of small strings, while they are still cheap to collect.
-      if (piece.charCodeAt(0) >= 0) text += piece;
+      text += joined(piece);
       piece = "";
     }
     return text + piece;
@@ -83,12 +84,12 @@ export class ValueWriter {
     const { kind } = layout;
     if (!layout.isCompound) return this.notation.simple(value, kind, maxLength);
     const { brackets, fieldLabels } = this.wordingOf(layout);
-    const fields = kind === "record" ? (Object.values(value as object) as Value[]) : undefined;
-    const entries = kind === "map" ? (value as MapValue).entries() : undefined;
+    const fields = kind === "record" ? fieldsOf(value, layout.parts.length) : undefined;
+    const keys = kind === "map" ? keysOf(value as MapValue) : undefined;
     let tag = 0;
     let count: number;
     if (fields) count = fields.length;
-    else if (entries) count = (value as MapValue).size;
+    else if (keys) count = keys.length;
     else if (kind === "list") count = (value as List).length;
     else {
       tag = (value as Variant).tag;
@@ -96,7 +97,7 @@ export class ValueWriter {
     }
     const pair = brackets[tag] as readonly [string, string];
     if (count === 0) return pair[0] + pair[1];
-    stack.push({ layout, value, fields, entries, fieldLabels, count, close: pair[1], next: 0 });
+    stack.push({ layout, value, fields, keys, fieldLabels, count, close: pair[1], next: 0 });
     return pair[0];
   }
 

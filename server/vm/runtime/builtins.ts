@@ -8,10 +8,10 @@ import { type FunctionValueType, payloadType, type ValueType } from "../value-ty
 import type { Meter } from "../values/equal";
 import { floatToText, parseFloatText } from "../values/float";
 import { type Int, parseInteger, roundToInt, toFloat } from "../values/int";
-import { append, concatLists, itemAt, itemsOf, type List, listFrom, sliceList, tail } from "../values/list";
+import { append, concatLists, itemAt, type List, listFrom, reverse, sliceList, tail } from "../values/list";
 import { contains, range, sortBy } from "../values/list-operations";
-import { type MapValue, withEntry } from "../values/map";
-import { concatTexts, decode, encode, flatten, sliceText, type Text } from "../values/text";
+import { keysOf, type MapValue, valueOfKey, valuesOf, withEntry, withoutEntry } from "../values/map";
+import { concatTexts, encode, flatten, mapText, sliceText, type Text } from "../values/text";
 import { characters, hasPartAt, join, replace, split, trim } from "../values/text-operations";
 import { formatTime, parseTime } from "../values/time";
 import {
@@ -101,7 +101,6 @@ function jsonDecoder({ result }: Signature, meter: Meter): Implementation {
 
 /** The builtins whose time grows with the length of their first argument, or of their result. */
 export const LINEAR_BUILTINS = {
-  __builtin_list_reverse: (list: List) => listFrom(itemsOf(list).reverse()),
   parse_int: (text: Text) => parseInteger(flatten(trim(text))) ?? 0,
   try_parse_int(text: Text): Variant {
     const value = parseInteger(flatten(trim(text)));
@@ -112,14 +111,14 @@ export const LINEAR_BUILTINS = {
   __builtin_float_parse: (text: Text) => optional(parseFloatText(flatten(text))),
   __builtin_string_chars: (text: Text) => listFrom(characters(text)),
   str_contains: (text: Text, part: Text) => flatten(text).includes(flatten(part)),
-  __builtin_string_to_upper: (text: Text) => encode(decode(text).toUpperCase()),
-  __builtin_string_to_lower: (text: Text) => encode(decode(text).toLowerCase()),
+  __builtin_string_to_upper: (text: Text) => mapText(text, toUpperCase),
+  __builtin_string_to_lower: (text: Text) => mapText(text, toLowerCase),
   __builtin_string_trim: trim,
   __builtin_string_join: join,
   __builtin_string_split: split,
   __builtin_string_replace: replace,
-  __builtin_map_keys: (map: MapValue) => listFrom(map.keysArray()),
-  __builtin_map_values: (map: MapValue) => listFrom(map.valuesArray()),
+  __builtin_map_keys: keysOf,
+  __builtin_map_values: valuesOf,
   list_range: range,
   string_find(text: Text, part: Text): Variant {
     const offset = flatten(text).indexOf(flatten(part));
@@ -139,6 +138,7 @@ const PLAIN_BUILTINS: Readonly<Record<PlainBuiltin, Implementation>> = {
   __builtin_list_is_empty: (list: List) => list.length === 0,
   __builtin_list_head: (list: List) => (list.length === 0 ? NONE : new Variant(WRAPPER_TAGS.Some, itemAt(list, 0))),
   __builtin_list_tail: tail,
+  __builtin_list_reverse: reverse,
   __builtin_list_concat: concatLists,
   __builtin_int_to_string: (value: Int) => `${value}` as Text,
   __builtin_float_to_string: (value: number) => floatToText(value) as Text,
@@ -147,16 +147,24 @@ const PLAIN_BUILTINS: Readonly<Record<PlainBuiltin, Implementation>> = {
   __builtin_string_ends_with: (text: Text, suffix: Text) => hasPartAt(text, suffix, text.length - suffix.length),
   __builtin_string_slice: (text: Text, start: Int, end: Int) =>
     typeof start === "number" && typeof end === "number" ? sliceText(text, start, end) : encode(""),
-  __builtin_map_get: (map: MapValue, key: Text) => optional(map.get(flatten(key))),
+  __builtin_map_get: (map: MapValue, key: Text) => optional(valueOfKey(map, key)),
   __builtin_map_set: withEntry,
-  __builtin_map_remove: (map: MapValue, key: Text) => map.without(flatten(key), true),
-  __builtin_map_contains_key: (map: MapValue, key: Text) => map.has(flatten(key)),
+  __builtin_map_remove: withoutEntry,
+  __builtin_map_contains_key: (map: MapValue, key: Text) => valueOfKey(map, key) !== undefined,
   __builtin_map_len: (map: MapValue) => map.size,
   int_to_float: toFloat,
   float_round: roundToInt,
   list_slice: (list: List, start: Int, end: Int) => sliceList(list, toFloat(start), toFloat(end)),
   time_format: (ms: Int) => formatTime(ms) as Text,
 };
+
+function toUpperCase(text: string): string {
+  return text.toUpperCase();
+}
+
+function toLowerCase(text: string): string {
+  return text.toLowerCase();
+}
 
 function percentEncode(byte: string): string {
   return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;

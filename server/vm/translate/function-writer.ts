@@ -1,4 +1,4 @@
-import type { FunctionCode } from "../bytecode";
+import { type FunctionCode, forEachInstruction, TYPE } from "../bytecode";
 import type { DebugSession } from "../debug/debug-session";
 import type { ExecutionOptions } from "../execution";
 import type { LinkedProgram } from "../link";
@@ -47,7 +47,7 @@ export class FunctionWriter {
     this.index = index;
     this.code = functions[index] as FunctionCode;
     this.parameterCount = (types[this.code.type]?.parts.length as number) - 1;
-    this.variables = new Variables(this.parameterCount, this.code.locals.length);
+    this.variables = new Variables(this.parameterCount, this.code.locals.length, carriedFloats(this.code));
   }
 
   name(value: unknown, key?: unknown): string {
@@ -133,6 +133,18 @@ export function waitFor(call: string): string {
 
 export function operandList(operands: readonly Operand[]): string {
   return operands.map(({ code }) => code).join();
+}
+
+/** The Float locals that a function with a loop sets more than once. */
+function carriedFloats({ body, locals }: FunctionCode): number[] {
+  const sets = locals.map(() => 0);
+  let hasLoop = false;
+  if (!locals.includes(TYPE.float)) return [];
+  forEachInstruction(body, (instruction) => {
+    hasLoop ||= instruction.op === "while" || instruction.op === "for";
+    if (instruction.op === "set") (sets[instruction.local] as number)++;
+  });
+  return hasLoop ? [...sets.keys()].filter((local) => locals[local] === TYPE.float && (sets[local] as number) > 1) : [];
 }
 
 function temporary(name: string, bound: number | undefined): Operand {

@@ -1,10 +1,15 @@
 import { type Ordering, TYPE, type TypeIndex } from "../bytecode";
-import type { ValueType } from "../value-type";
+import { type ValueType, variantsOf } from "../value-type";
 import { equal } from "../values/equal";
 import { sameInt } from "../values/int";
+import { fieldAccess } from "../values/record";
 import { orderingPart, SHORT_TEXT, sameText } from "../values/text";
 import { Variant } from "../values/value";
 import { type FunctionWriter, type Operand, operandList } from "./function-writer";
+
+/** Records and variants up to this size are compared part by part in place, many times as fast as by `equal`. */
+const MAX_PARTS_IN_PLACE = 8;
+const MAX_DEPTH_IN_PLACE = 2;
 
 export function translateOrdering(writer: FunctionWriter, operator: Ordering, type: TypeIndex): void {
   if (type !== TYPE.string) {
@@ -36,7 +41,12 @@ function equalityInPlace(
   operands: readonly Operand[],
   left: string,
   right: string,
+  depth = 0,
 ): string | undefined {
+  const part = (partType: ValueType, one: string, other: string): string | undefined => {
+    const test = equalityInPlace(writer, partType, [], one, other, depth + 1);
+    return test && `(${test})`;
+  };
   const same = `${left}===${right}`;
   switch (type.kind) {
     case "int":
@@ -50,11 +60,27 @@ function equalityInPlace(
     case "unit":
     case "actor":
       return same;
-    default: {
-      const hasNoPayload =
-        operands.some(({ constant }) => constant instanceof Variant) ||
-        (type.kind === "enum" && type.variants.every(({ payload }) => !payload));
-      return hasNoPayload ? `${left}.tag===${right}.tag` : undefined;
+    case "record": {
+      if (type.fields.length > MAX_PARTS_IN_PLACE || depth === MAX_DEPTH_IN_PLACE) return undefined;
+      const fields = type.fields.map((field, index) =>
+        part(field.type, fieldAccess(left, index), fieldAccess(right, index)),
+      );
+      return fields.includes(undefined) ? undefined : ["true", ...fields].join("&&");
     }
+    case "enum":
+    case "option":
+    case "result": {
+      const sameTag = `${left}.tag===${right}.tag`;
+      const payloads = variantsOf(type).flatMap(({ payload }, tag) => (payload ? [{ payload, tag }] : []));
+      if (payloads.length === 0 || operands.some(({ constant }) => constant instanceof Variant)) return sameTag;
+      if (payloads.length > MAX_PARTS_IN_PLACE || depth === MAX_DEPTH_IN_PLACE) return undefined;
+      const tests = payloads.map(({ payload, tag }) => {
+        const test = part(payload, `${left}.payload`, `${right}.payload`);
+        return test && `(${left}.tag!==${tag}||${test})`;
+      });
+      return tests.includes(undefined) ? undefined : [sameTag, ...tests].join("&&");
+    }
+    default:
+      return undefined;
   }
 }

@@ -14,7 +14,7 @@ import { intOf } from "../values/int";
 import { Slice } from "../values/list";
 import { EMPTY_MAP } from "../values/map";
 import { concatTexts, encode } from "../values/text";
-import { type FunctionValue, fieldKey, Variant } from "../values/value";
+import { type FunctionValue, Variant } from "../values/value";
 import { type FunctionWriter, operandList, waitFor } from "./function-writer";
 import { translateArithmetic, translateNegation, translateToFloat } from "./translate-arithmetic";
 import {
@@ -26,6 +26,7 @@ import {
   translateSort,
 } from "./translate-calls";
 import { translateEquality, translateOrdering } from "./translate-comparison";
+import { translateField, translateRecord, translateUpdate } from "./translate-records";
 
 export function translateOperation(
   writer: FunctionWriter,
@@ -95,16 +96,15 @@ export function translateOperation(
     case "map":
       writer.pushConstant(writer.name(EMPTY_MAP), EMPTY_MAP);
       break;
-    case "record": {
-      const fields = writer.popMany(program.types[instruction.type]?.parts.length as number);
-      writer.pushExpression(`{${fields.map(({ code }, index) => `${fieldKey(index)}:${code}`).join()}}`, fields);
+    case "record":
+      translateRecord(writer, instruction.type);
       break;
-    }
-    case "field": {
-      const record = writer.pop();
-      writer.pushExpression(`${record.code}.${fieldKey(instruction.index)}`, [record]);
+    case "update":
+      translateUpdate(writer, instruction.type, instruction.fields);
       break;
-    }
+    case "field":
+      translateField(writer, instruction.type, instruction.index);
+      break;
     case "variant":
       translateVariant(writer, program.types[instruction.type] as TypeEntry, instruction.tag);
       break;

@@ -14,10 +14,16 @@ export function passedArguments<Item, Packed>(
 export class Variables {
   private readonly parameterCount: number;
   private readonly localCount: number;
+  /**
+   * Floats that a loop carries from turn to turn. V8 optimizes a long loop while it runs, and then boxes such a variable
+   * anew at every turn. It changes an object's field in place.
+   */
+  private readonly cells: ReadonlySet<number>;
   private readonly free: string[] = [];
   private temporaryCount = 0;
 
-  constructor(parameterCount: number, localCount: number) {
+  constructor(parameterCount: number, localCount: number, floatsSetInLoops: readonly number[]) {
+    this.cells = new Set(floatsSetInLoops.filter((local) => local >= parameterCount && local < MAX_VARIABLES));
     this.parameterCount = parameterCount;
     this.localCount = localCount;
   }
@@ -28,7 +34,11 @@ export class Variables {
 
   /** What a `var` must declare. */
   get declarations(): string[] {
-    const locals = this.locals(Math.min(this.localCount, MAX_VARIABLES)).slice(this.parameterCount);
+    const declaration = (_: unknown, index: number): string =>
+      `v${index}${this.cells.has(index) ? "={float:0.5}" : ""}`;
+    const locals = Array.from({ length: Math.min(this.localCount, MAX_VARIABLES) }, declaration).slice(
+      this.parameterCount,
+    );
     const temporaries = Array.from({ length: Math.min(this.temporaryCount, MAX_VARIABLES) }, (_, index) => `t${index}`);
     const overflows = Math.max(this.localCount, this.temporaryCount) > MAX_VARIABLES;
     return [...locals, ...temporaries, ...(overflows ? ["v=[]", "t=[]"] : [])];
@@ -36,7 +46,7 @@ export class Variables {
 
   local(index: number): string {
     if (index < this.parameterCount && this.parameterCount > MAX_ARGUMENTS) return `p[${index}]`;
-    return numbered("v", index);
+    return numbered("v", index) + (this.cells.has(index) ? ".float" : "");
   }
 
   /** The first ones. */

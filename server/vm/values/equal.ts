@@ -1,9 +1,10 @@
 import { payloadType, type ValueType } from "../value-type";
 import { type Int, sameInt } from "./int";
 import { itemAt, type List } from "./list";
-import type { MapValue } from "./map";
+import { everyEntry, type MapValue, valueOfKey } from "./map";
+import { fieldOf } from "./record";
 import { sameText, type Text } from "./text";
-import { type FunctionValue, fieldOf, type Value, type Variant } from "./value";
+import type { FunctionValue, Value, Variant } from "./value";
 
 /** Told how much work a long operation has done, so that it can be interrupted. */
 export interface Meter {
@@ -23,9 +24,9 @@ interface Comparison {
 
 /** Deep and without recursion. The same object on both sides proves nothing, as it may hold a NaN. */
 export function equal(left: Value, right: Value, type: ValueType, meter: Meter): boolean {
-  const comparison: Comparison = { pending: [], meter, work: 0, opened: undefined };
-  const { pending } = comparison;
+  const pending: Comparison["pending"] = [];
   if (!mayBeEqual(left, right, type, pending)) return false;
+  const comparison: Comparison = { pending, meter, work: 0, opened: undefined };
   while (pending.length > 0) {
     const nextType = pending.pop() as ValueType;
     const other = pending.pop() as Value;
@@ -76,12 +77,10 @@ function partsMayBeEqual(left: Value, right: Value, type: ValueType, comparison:
     const [one, other] = [left as MapValue, right as MapValue];
     if (one.size !== other.size) return false;
     spend(comparison, one.size);
-    const entries = other.entries();
-    for (const [key, value] of one.entries()) {
-      const entry = entries.next().value;
-      if (entry?.[0] !== key || !mayBeEqual(value, entry[1], type.value, pending)) return false;
-    }
-    return true;
+    return everyEntry(one, (key, value) => {
+      const partner = valueOfKey(other, key);
+      return partner !== undefined && mayBeEqual(value, partner, type.value, pending);
+    });
   }
   spend(comparison, 1);
   if (type.kind === "record") {

@@ -39,10 +39,16 @@ export function intOf(value: bigint): Int | undefined {
 }
 
 export function parseInteger(text: string): Int | undefined {
-  if (!/^[+-]?[0-9]+$/.test(text)) return undefined;
-  const near = Number(text) + 0;
-  if (Math.abs(near) <= SAFE) return near;
-  return Math.abs(near) <= BOUND ? intOf(BigInt(text)) : undefined;
+  const start = text[0] === "-" || text[0] === "+" ? 1 : 0;
+  let size = 0;
+  for (let index = start; index < text.length; index++) {
+    const digit = text.charCodeAt(index) - 0x30;
+    if (digit < 0 || digit > 9) return undefined;
+    size = size * 10 + digit;
+  }
+  if (start === text.length || size > 2 * BOUND) return undefined;
+  if (size > SAFE) return intOf(BigInt(text));
+  return text[0] === "-" ? 0 - size : size;
 }
 
 export function sameInt(left: Int, right: Int): boolean {

@@ -3,7 +3,7 @@ import type { ValueType } from "../value-type";
 import { equal, type Meter } from "./equal";
 import { add, type Int } from "./int";
 import { itemAt, itemsOf, type List, listFrom } from "./list";
-import { flatten, type Text } from "./text";
+import { flatten, SHORT_TEXT, type Text } from "./text";
 import type { Value } from "./value";
 
 type ListType = Extract<ValueType, { kind: "list" }>;
@@ -12,14 +12,18 @@ export function range(start: Int, end: Int): List {
   const count = Math.max(0, Number(BigInt(end.valueOf()) - BigInt(start.valueOf())));
   checkItemCount("List", count);
   const items: Int[] = [];
-  for (let index = 0; index < count; index++) items.push(add(start, index));
+  const isSafe = typeof start === "number" && typeof end === "number";
+  for (let index = 0; index < count; index++) items.push(isSafe ? start + index : add(start, index));
   return listFrom(items);
 }
 
 export function contains(list: List, wanted: Value, type: ValueType, meter: Meter): boolean {
+  // An Int has one form, and so has a short String, so JavaScript's own comparison is right for them.
+  const isPlain = typeof wanted === "string" ? wanted.length <= SHORT_TEXT : typeof wanted !== "object";
+  meter.spend(list.length);
   for (let index = 0; index < list.length; index++) {
-    meter.spend(1);
-    if (equal(itemAt(list, index), wanted, type, meter)) return true;
+    const item = itemAt(list, index);
+    if (isPlain ? item === wanted : equal(item, wanted, type, meter)) return true;
   }
   return false;
 }

@@ -15,6 +15,9 @@ export class Rope<Piece extends Sized> {
   declare readonly height: number;
   /** The whole as one piece, once something has needed that. */
   declare flat: Piece | undefined;
+  /** For a List: how often an item was read from the tree, and the same tree backwards once that was made. */
+  declare reads: number;
+  declare mirror: Rope<Piece> | undefined;
 
   constructor(left: Sequence<Piece>, right: Sequence<Piece>) {
     this.left = left;
@@ -22,6 +25,8 @@ export class Rope<Piece extends Sized> {
     this.length = left.length + right.length;
     this.height = Math.max(heightOf(left), heightOf(right)) + 1;
     this.flat = undefined;
+    this.reads = 0;
+    this.mirror = undefined;
   }
 }
 

@@ -1,11 +1,13 @@
-import { checkItemCount, checkStringSize, MAX_ITEMS } from "../limits";
+import { checkItemCount, checkStringSize } from "../limits";
 import { itemsOf, type List, listFrom } from "./list";
 import {
   type Bytes,
+  byteOf,
   concatTexts,
   decode,
   flatten,
   isBoundary,
+  joined,
   SHORT_TEXT,
   sameText,
   sliceText,
@@ -18,8 +20,12 @@ export function characters(text: Text): Bytes[] {
   const bytes = flatten(text);
   const found: Bytes[] = [];
   for (let start = 0; start < bytes.length; ) {
-    const end = nextBoundary(bytes, start, 1);
-    checkItemCount("List", found.push(bytes.substring(start, end) as Bytes));
+    const byte = bytes.charCodeAt(start);
+    const end = byte < 0x80 ? start + 1 : nextBoundary(bytes, start, 1);
+    checkItemCount(
+      "List",
+      found.push((byte < 0x80 ? String.fromCharCode(byte) : bytes.substring(start, end)) as Bytes),
+    );
     start = end;
   }
   return found;
@@ -33,22 +39,24 @@ export function hasPartAt(text: Text, part: Text, start: number): boolean {
 export function trim(text: Text): Text {
   let start = 0;
   let end = text.length;
-  while (start < end) {
-    const next = nextBoundary(text, start, 1);
-    if (!isWhitespace(sliceText(text, start, next))) break;
-    start = next;
-  }
-  while (start < end) {
-    const previous = nextBoundary(text, end, -1);
-    if (!isWhitespace(sliceText(text, previous, end))) break;
-    end = previous;
-  }
-  return sliceText(text, start, end);
+  while (start < end && isWhitespaceAt(text, start)) start = nextBoundary(text, start, 1);
+  while (start < end && isWhitespaceAt(text, nextBoundary(text, end, -1))) end = nextBoundary(text, end, -1);
+  return end - start === text.length ? text : sliceText(text, start, end);
 }
 
+/** JavaScript's own `split` takes twice as long to cut a line into a few cells. */
 export function split(text: Text, separator: Text): List {
   if (separator.length === 0) return listFrom(characters(text));
-  return listFrom(flatten(text).split(flatten(separator), MAX_ITEMS + 1) as Bytes[]);
+  const bytes = flatten(text);
+  const sought = flatten(separator);
+  const pieces: string[] = [];
+  let start = 0;
+  for (let hit = bytes.indexOf(sought); hit >= 0; hit = bytes.indexOf(sought, start)) {
+    checkItemCount("List", pieces.push(bytes.substring(start, hit)));
+    start = hit + sought.length;
+  }
+  pieces.push(bytes.substring(start));
+  return listFrom(pieces as Bytes[]);
 }
 
 export function join(parts: List, separator: Text): Text {
@@ -69,22 +77,22 @@ export function replace(text: Text, from: Text, to: Text): Text {
   const sought = flatten(from);
   const replacement = flatten(to);
   let result = "";
-  // Joined in batches, so that millions of hits do not each keep a string alive.
-  let batch: string[] = [];
+  let piece = "";
   let size = bytes.length;
   let copied = 0;
   for (let hit = bytes.indexOf(sought); hit >= 0; ) {
     size += replacement.length - sought.length;
     checkStringSize(size);
-    if (batch.push(bytes.substring(copied, hit), replacement) > 4096) {
-      result += batch.join("");
-      batch = [];
+    piece += bytes.substring(copied, hit) + replacement;
+    if (piece.length > SHORT_TEXT) {
+      result += joined(piece);
+      piece = "";
     }
     copied = hit + sought.length;
     if (sought !== "") hit = bytes.indexOf(sought, copied);
     else hit = hit < bytes.length ? nextBoundary(bytes, hit, 1) : -1;
   }
-  return (result + batch.join("") + bytes.substring(copied)) as Bytes;
+  return (result + piece + bytes.substring(copied)) as Bytes;
 }
 
 function nextBoundary(text: Text, from: number, direction: 1 | -1): number {
@@ -93,7 +101,8 @@ function nextBoundary(text: Text, from: number, direction: 1 | -1): number {
   return offset;
 }
 
-function isWhitespace(character: Text): boolean {
-  if (character.length > 1) return WHITESPACE.test(decode(character));
-  return character === " " || (character >= "\t" && character <= "\r");
+function isWhitespaceAt(text: Text, offset: number): boolean {
+  const byte = byteOf(text, offset);
+  if (byte < 0x80) return byte === 0x20 || (byte >= 0x09 && byte <= 0x0d);
+  return WHITESPACE.test(decode(sliceText(text, offset, nextBoundary(text, offset, 1))));
 }

@@ -33,11 +33,13 @@ export function flatten(text: Text): Bytes {
 }
 
 export function concatTexts(left: Text, right: Text): Text {
-  if (typeof left === "string" && typeof right === "string" && left.length + right.length <= SHORT_TEXT) {
-    return (left + right) as Bytes;
-  }
-  checkStringSize(left.length + right.length);
-  return concatenate(left, right, mergeBytes);
+  const isShort = typeof left === "string" && typeof right === "string" && left.length + right.length <= SHORT_TEXT;
+  return isShort ? ((left + right) as Bytes) : concatLong(left, right);
+}
+
+/** Reading a character makes V8 join the thousands of small strings of a text, while they are still cheap to collect. */
+export function joined(text: string): string {
+  return text.charCodeAt(0) >= 0 ? text : "";
 }
 
 export function sameText(left: Text, right: Text): boolean {
@@ -52,19 +54,33 @@ export function orderingPart(text: Text, other: Text): Bytes {
 
 /** Empty where the range leaves the text or cuts a character. */
 export function sliceText(text: Text, start: number, end: number): Text {
-  if (start < 0 || start >= end || end > text.length || !isBoundary(text, start) || !isBoundary(text, end)) {
-    return EMPTY;
-  }
-  if (typeof text === "string") return cutBytes(text, start, end);
-  const slice = sliceSequence(text, start, end, cutBytes);
-  return slice.length <= SHORT_TEXT ? flatten(slice) : slice;
+  if (start < 0 || start >= end || end > text.length) return EMPTY;
+  // Scanning takes one byte at a time, which V8 then compares as a number.
+  if (end - start > 1 || typeof text !== "string") return sliceInside(text, start, end);
+  const byte = text.charCodeAt(start);
+  return byte < 0x80 ? (String.fromCharCode(byte) as Bytes) : EMPTY;
+}
+
+/** Applies a function of JavaScript strings that keeps ASCII as ASCII. */
+export function mapText(text: Text, change: (plain: string) => string): Bytes {
+  const bytes = flatten(text);
+  return isAscii(bytes) ? (change(bytes) as Bytes) : encode(change(fromUtf8(bytes)));
+}
+
+export function byteOf(text: Text, offset: number): number {
+  return typeof text === "string" ? text.charCodeAt(offset) : elementAt(text, offset, byteAt);
 }
 
 /** Whether a character starts at the offset, or the text ends there. */
 export function isBoundary(text: Text, offset: number): boolean {
-  if (offset === text.length) return true;
-  const byte = typeof text === "string" ? text.charCodeAt(offset) : elementAt(text, offset, byteAt);
-  return (byte & 0xc0) !== 0x80;
+  return offset === text.length || (byteOf(text, offset) & 0xc0) !== 0x80;
+}
+
+function sliceInside(text: Text, start: number, end: number): Text {
+  if (!isBoundary(text, start) || !isBoundary(text, end)) return EMPTY;
+  if (typeof text === "string") return cutBytes(text, start, end);
+  const slice = sliceSequence(text, start, end, cutBytes);
+  return slice.length <= SHORT_TEXT ? flatten(slice) : slice;
 }
 
 function isAscii(text: string): boolean {
@@ -95,6 +111,11 @@ function flattenRope(rope: Rope<Bytes>): Bytes {
   const gather = (text: Text): string => (typeof text === "string" ? text : gather(text.left) + gather(text.right));
   rope.flat ??= gather(rope) as Bytes;
   return rope.flat;
+}
+
+function concatLong(left: Text, right: Text): Text {
+  checkStringSize(left.length + right.length);
+  return concatenate(left, right, mergeBytes);
 }
 
 function mergeBytes(left: Bytes, right: Bytes): Bytes | undefined {

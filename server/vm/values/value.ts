@@ -2,6 +2,7 @@ import type { ValueType } from "../value-type";
 import type { Int } from "./int";
 import type { List } from "./list";
 import type { MapValue } from "./map";
+import type { RecordValue } from "./record";
 import type { Text } from "./text";
 
 /** Values carry no tag: the verified type says what each one is. Unit is null; Floats and actors are numbers. */
@@ -16,36 +17,6 @@ export class TypedValue {
     this.value = value;
     this.type = type;
   }
-}
-
-interface RecordValue {
-  readonly [field: `f${number}`]: Value;
-}
-
-export function fieldKey(index: number): `f${number}` {
-  return `f${index}`;
-}
-
-export function fieldOf(record: Value, index: number): Value {
-  return (record as RecordValue)[fieldKey(index)] as Value;
-}
-
-type RecordMaker = (fields: readonly Value[]) => RecordValue;
-
-/** By the number of fields. Only a literal gives a record the shape that translated code gives it, and is as quick. */
-const recordMakers: RecordMaker[] = [];
-
-export function recordFrom(fields: readonly Value[], count = fields.length): RecordValue {
-  let make = recordMakers[count];
-  if (!make) {
-    const literal = fields
-      .slice(0, count)
-      .map((_, index) => `${fieldKey(index)}:fields[${index}]`)
-      .join();
-    make = new Function("fields", `return {${literal}}`) as RecordMaker;
-    recordMakers[count] = make;
-  }
-  return make(fields);
 }
 
 /** A value of an enum, an Option or a Result. Fields are only declared, here and in the other values, so that each is stored once. */

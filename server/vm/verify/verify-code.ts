@@ -146,8 +146,12 @@ class BodyVerifier {
         return instruction.type;
       case "record":
         return this.take(partsOfKind(program, instruction.type, "record"), instruction.type);
+      case "update": {
+        const { type, fields } = instruction;
+        return this.take([type, ...fields.map((index) => this.field(type, index))], type);
+      }
       case "field":
-        return entryAt(partsOfKind(program, this.pop(), "record"), instruction.index, "field");
+        return this.take([instruction.type], this.field(instruction.type, instruction.index));
       case "variant": {
         const payload = this.payload(instruction.type, instruction.tag);
         return this.take(payload === NO_PAYLOAD ? [] : [payload], instruction.type);
@@ -230,6 +234,10 @@ class BodyVerifier {
   private label(depth: number): TypeIndex | undefined {
     ensure(Number.isInteger(depth), "a branch has no depth");
     return entryAt(this.labels, this.labels.length - 1 - depth, "label").result;
+  }
+
+  private field(type: TypeIndex, index: number): TypeIndex {
+    return entryAt(partsOfKind(this.program, type, "record"), index, "field");
   }
 
   private payload(type: TypeIndex, tag: number): TypeIndex {
