@@ -10,9 +10,12 @@ export const MAX_CHAIN_TERMS = 10_000;
 export const MAX_BROKEN_ITEMS = 10_000;
 
 export function isTooLarge(text: string): boolean {
-  // Encoding a long text takes a millisecond, while V8 knows at once whether it has a character past Latin-1.
-  const mostBytes = text.length * (/[\u0100-\uffff]/.test(text) ? 3 : 2);
-  return mostBytes > MAX_FILE_BYTES && new TextEncoder().encode(text).length > MAX_FILE_BYTES;
+  // A character takes three bytes at most, and V8 knows at once if there is none past Latin-1, which take two at most.
+  if (3 * text.length <= MAX_FILE_BYTES) return false;
+  if (2 * text.length <= MAX_FILE_BYTES && !/[\u0100-\uffff]/.test(text)) return false;
+  // Encoding all of the text would take several times as long.
+  const wide = text.replace(/[^\x80-\uffff]+/g, "");
+  return text.length - wide.length + new TextEncoder().encode(wide).length > MAX_FILE_BYTES;
 }
 
 /** A higher level binds tighter. */

@@ -8,6 +8,7 @@ import { FunctionTable } from "./declarations/function-table";
 import { ItemContext } from "./declarations/item-context";
 import { FileScope, FunctionNamespace, type HiddenNames } from "./declarations/namespace";
 import { sameSignature, signatureOf } from "./declarations/signature";
+import { callersAmong, ownCallee } from "./flow/call-graph";
 import { earlierResults } from "./lists";
 import type { FileId } from "./location";
 import type { CheckedFunction, CheckedType, Module, ResolvedImport, Signature } from "./module";
@@ -98,9 +99,14 @@ function hiddenNames(tree: SourceTree, imports: readonly ResolvedImport[]): Hidd
   });
 }
 
+/** Searching for a function's callers this many times costs about as much as one table of all callers. */
+const SEARCHES_PER_TABLE = 12;
+
 class CheckedModule implements Module {
   readonly types: readonly CheckedType[];
   readonly #types: FilteredList<CheckedType>;
+  #callers: ReturnType<typeof callersAmong> | undefined;
+  #searches = 0;
 
   constructor(
     readonly file: FileId,
@@ -134,6 +140,17 @@ class CheckedModule implements Module {
   get repeatedTypes(): readonly CheckedType[] {
     if (this.types.length === this.typeDeclarations.byName.size) return [];
     return this.types.filter((checked) => this.typeNamed(checked.type.name) !== checked);
+  }
+
+  callersOf(callee: CheckedFunction): readonly CheckedFunction[] {
+    if (++this.#searches > SEARCHES_PER_TABLE) {
+      this.#callers ??= callersAmong(this.functions, (use) => ownCallee(this, use));
+      return this.#callers.get(callee) ?? [];
+    }
+    const marks = marksOf([callee.signature]);
+    return this.functions.filter(
+      (each) => each.mayName(marks) && each.uses.some((use) => ownCallee(this, use) === callee),
+    );
   }
 
   functionNamed(name: string): CheckedFunction | undefined {

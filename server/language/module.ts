@@ -37,6 +37,8 @@ export interface Module {
   /** Those that have no name, or the name of an earlier one. */
   readonly repeatedFunctions: readonly CheckedFunction[];
   readonly repeatedTypes: readonly CheckedType[];
+  /** The file's functions that call, name or spawn that one of the file, in source order. */
+  callersOf(callee: CheckedFunction): readonly CheckedFunction[];
   /** The file's own first function of that name. */
   functionNamed(name: string): CheckedFunction | undefined;
   typeNamed(name: string): CheckedType | undefined;

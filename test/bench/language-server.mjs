@@ -9,6 +9,7 @@ const SCREEN = { start: { line: 0, character: 0 }, end: { line: 60, character: 0
 
 export async function benchLanguageServer() {
   await timeAtSizes("One file of N lines", [1000, 10_000, 100_000], oneFile, measureOneFile);
+  await timeAtSizes("The same without findings", [1000, 10_000, 100_000], cleanFile, measureEdits);
   await timeAtSizes("N files, ten to a workflow", [10, 2000, 20_000], manyWorkflows, measureManyFiles);
   await timeAtSizes("A workflow of N steps", [100, 1000], longWorkflow, measureLongWorkflow);
   await timeAtSizes("N packages in diamonds", [50, 500], diamonds, measureDiamonds);
@@ -21,19 +22,42 @@ async function measureOneFile(folder, files) {
   const results = { "start to first diagnostics": await timeStart(folder, files, path) };
   const editor = await startEditor(folder, files);
   await editor.open(path);
-  const edits = {
-    "edit in a body": editor.swapping(path, "[|120, 340", ["120", "121"]),
-    "edit in a body, sent as the whole text": editor.swapping(path, "[|120, 340", ["120", "121"], { isWhole: true }),
-    "edit that breaks the syntax": editor.swapping(path, "[|120, 340", ["120", "120 +"]),
-    "edit of a signature": editor.swapping(path, "fn |total_0(", ["total_0", "total_0x"]),
-  };
-  for (const [name, edit] of Object.entries(edits)) results[`${name}, p50`] = median(await sample(200, edit));
+  const edits = editsOf(editor, path);
+  Object.assign(results, await timeEdits(edits));
   Object.assign(
     results,
     await timeRequests(editor, sourceRequests(editor, path, "discount_0(order, 0)"), edits["edit in a body"]),
   );
   results["memory, MB"] = memoryOf(editor.child);
   await editor.stop();
+  return results;
+}
+
+/** The long file has a hint at each of its annotations, and sending those takes most of an edit's time. */
+function cleanFile(lines) {
+  return { "main.ax": oneFile(lines)["main.ax"].replaceAll(/ !\{.*?\}/g, "") };
+}
+
+async function measureEdits(folder, files) {
+  const editor = await startEditor(folder, files);
+  await editor.open("main.ax");
+  const results = await timeEdits(editsOf(editor, "main.ax"));
+  await editor.stop();
+  return results;
+}
+
+function editsOf(editor, path) {
+  return {
+    "edit in a body": editor.swapping(path, "[|120, 340", ["120", "121"]),
+    "edit in a body, sent as the whole text": editor.swapping(path, "[|120, 340", ["120", "121"], { isWhole: true }),
+    "edit that breaks the syntax": editor.swapping(path, "[|120, 340", ["120", "120 +"]),
+    "edit of a signature": editor.swapping(path, "fn |total_0(", ["total_0", "total_0x"]),
+  };
+}
+
+async function timeEdits(edits) {
+  const results = {};
+  for (const [name, edit] of Object.entries(edits)) results[`${name}, p50`] = median(await sample(200, edit));
   return results;
 }
 

@@ -155,6 +155,7 @@ test("functions that come, go, move and change their names mean what a check fro
     describeModule(module, [module]),
     module.functions.map(({ signature }) => module.functions.indexOf(module.functionNamed(signature.name))),
     module.repeatedFunctions.length,
+    module.functions.map((each) => module.callersOf(each).map((caller) => module.functions.indexOf(caller))),
   ];
   fc.assert(
     fc.property(fc.array(change, { minLength: 30, maxLength: 30 }), (changes) => {
@@ -168,4 +169,12 @@ test("functions that come, go, move and change their names mean what a check fro
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+test("a function's callers are the same whether they are searched for or looked up", () => {
+  const module = check(
+    "fn a() -> Int { 1 }\nfn b() -> Int { a() + a() }\nfn c() { let f = a }\nfn d(a: Int) -> Int { a }",
+  );
+  const answers = Array.from({ length: 30 }, () => module.callersOf(module.functionNamed("a")));
+  for (const callers of answers) expect(callers.map(({ signature }) => signature.name)).toEqual(["b", "c"]);
 });

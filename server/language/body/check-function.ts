@@ -194,15 +194,18 @@ export class FunctionResult implements CheckedFunction {
     return referent?.kind === "local" ? referent.type : UNKNOWN;
   }
 
+  /** False if it surely names none of the functions that have these marks. */
+  mayName(marks: number): boolean {
+    if (this.marks === UNMARKED) this.marks = marksOf(this.lookups.filter(({ kind }) => kind === "function"));
+    return (this.marks & marks) !== 0;
+  }
+
   /**
    * Whether every name in the function means in that scope what it meant when it was checked. `inDoubt` has the marks
    * of the names that may not, if those are known.
    */
   holdsIn({ functionNames, typeNames }: FileScope, inDoubt: number | undefined): boolean {
-    if (inDoubt !== undefined) {
-      if (this.marks === UNMARKED) this.marks = marksOf(this.lookups.filter(({ kind }) => kind === "function"));
-      if ((this.marks & inDoubt) === 0) return true;
-    }
+    if (inDoubt !== undefined && !this.mayName(inDoubt)) return true;
     return this.lookups.every(({ kind, name, answer }) => {
       if (kind === "variant") return sameElements(typeNames.enumsWith(name), answer as readonly EnumType[]);
       return (kind === "type" ? typeNames : functionNames).meaningOf(name) === answer;

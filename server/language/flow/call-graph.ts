@@ -58,14 +58,10 @@ export function callersAmong(
   return callers;
 }
 
-export function callersIn(module: Module): ReadonlyMap<CheckedFunction, readonly CheckedFunction[]> {
-  return callersAmong(module.functions, (use) => ownCallee(module, use));
-}
-
 /** Functions from which all the module's others are reached: `main`, those that nothing uses, and one of each recursion left. */
 export function outermostIn(module: Module): PlacedFunction[] {
-  const callers = callersIn(module);
-  const isUnused = (checked: CheckedFunction): boolean => !callers.has(checked) || checked.signature.name === "main";
+  const isUnused = (checked: CheckedFunction): boolean =>
+    checked.signature.name === "main" || module.callersOf(checked).length === 0;
   const outermost: PlacedFunction[] = [];
   const reached = new Set<CheckedFunction>();
   for (const checked of [...module.functions.filter(isUnused), ...module.functions]) {

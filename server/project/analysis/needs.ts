@@ -1,5 +1,4 @@
 import { type CapabilitySet, NO_CAPABILITIES, setOf } from "../../capabilities/capability-set";
-import { callersIn } from "../../language/flow/call-graph";
 import type { FileId } from "../../language/location";
 import {
   type CheckedFunction,
@@ -39,14 +38,6 @@ export const needsOfMain: (project: Project, file: FileId) => CapabilitySet = pe
   return needsOfFunction(project, main.signature) | (main.item.parameters.length > 0 ? setOf("step.input") : 0);
 });
 
-/** For each function of the file, those of the file that use it. */
-export const callersInFile: (project: Project, file: FileId) => ReturnType<typeof callersIn> = perProject(
-  (project, file) => {
-    const module = project.module(file);
-    return module ? callersIn(module) : new Map();
-  },
-);
-
 /** What any function of the file declares or reaches. */
 export const needsOfFile: (project: Project, file: FileId) => CapabilitySet = perProject((project, file) => {
   let needs = NO_CAPABILITIES;
@@ -74,18 +65,16 @@ function findUndeclared(project: Project, module: Module): Undeclared {
     }
   }
   if (starts.length === 0) return ALL_DECLARED;
-  const undeclared = spreadToCallers(project, module, starts, ({ signature }, needs) => needs & ~signature.declared);
+  const undeclared = spreadToCallers(module, starts, ({ signature }, needs) => needs & ~signature.declared);
   return new Map([...undeclared].map(([{ signature }, needs]) => [signature, needs]));
 }
 
 /** Hands needs up from functions to their callers in the file. Each function keeps, and hands on, the part that `lacks` gives. */
 export function spreadToCallers(
-  project: Project,
   module: Module,
   starts: Iterable<readonly [CheckedFunction, CapabilitySet]>,
   lacks: (checked: CheckedFunction, needs: CapabilitySet) => CapabilitySet,
 ): ReadonlyMap<CheckedFunction, CapabilitySet> {
-  const callers = callersInFile(project, module.file);
   const lacking = new Map<CheckedFunction, CapabilitySet>();
   const pending = [...starts];
   for (const [checked, needs] of pending) {
@@ -93,7 +82,7 @@ export function spreadToCallers(
     const more = lacks(checked, needs) & ~known;
     if (!more) continue;
     lacking.set(checked, known | more);
-    for (const caller of callers.get(checked) ?? []) pending.push([caller, more]);
+    for (const caller of module.callersOf(checked)) pending.push([caller, more]);
   }
   return lacking;
 }

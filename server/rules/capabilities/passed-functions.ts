@@ -25,9 +25,12 @@ export function mayPassFunctions({ uses, locals, callsValues }: CheckedFunction)
   );
 }
 
+export function namesNeedyValue({ uses }: CheckedFunction): boolean {
+  return uses.some(({ kind, needs }) => kind === "value" && needs);
+}
+
 export function passedFunctionsIn(program: Program): PassedFunction[] {
-  if (!program.functions.some(({ checked }) => checked.uses.some((use) => use.kind === "value" && use.needs)))
-    return [];
+  if (!program.functions.some(({ checked }) => namesNeedyValue(checked))) return [];
   const found: PassedFunction[] = [];
   const callingValues = new Set(program.instances.filter(({ function: { checked } }) => checked.callsValues));
   for (const instance of callingValues) for (const { caller } of instance.callers) callingValues.add(caller);

@@ -4,6 +4,7 @@ import type { FileId } from "../../language/location";
 import {
   type CheckedFunction,
   directNeeds,
+  importedModules,
   lacksDeclarations,
   locateIn,
   locateName,
@@ -23,7 +24,7 @@ import type { Report, Rule } from "../rule";
 import { declare } from "./annotation-edits";
 import { mustStayPure } from "./framework";
 import { asRelated } from "./origins";
-import { mayPassFunctions, type PassedFunction, passedFunctionsIn } from "./passed-functions";
+import { mayPassFunctions, namesNeedyValue, type PassedFunction, passedFunctionsIn } from "./passed-functions";
 import { itOrThem, misspeltIn, showSet } from "./wording";
 
 export const undeclaredCapability: Rule = {
@@ -117,8 +118,19 @@ function passedOnIn(project: Project, users: SourceUsers, module: Module): Repor
 
 const passedByFile = perProject((project, file: FileId) => {
   const byFile = new Map<FileId, PassedFunction[]>();
-  for (const each of passedFunctionsIn(programOfFile(project, file))) addTo(byFile, each.location.file, each);
+  const passed = mayNameNeedyValue(project, file) ? passedFunctionsIn(programOfFile(project, file)) : [];
+  for (const each of passed) addTo(byFile, each.location.file, each);
   return byFile;
+});
+
+/** Most function values need nothing, which spares linking the file's whole program after each edit. */
+const mayNameNeedyValue: (project: Project, file: FileId) => boolean = perProject((project, file) => {
+  const module = project.module(file);
+  if (!module) return false;
+  return (
+    module.functionsWhere(namesNeedyValue).length > 0 ||
+    importedModules(module).some((imported) => mayNameNeedyValue(project, imported.file))
+  );
 });
 
 function nameOf(receiver: PassedFunction["receiver"]): string {
@@ -156,7 +168,7 @@ function repairChain(
   starts: ReadonlyMap<CheckedFunction, CapabilitySet>,
 ): Fix | undefined {
   // An annotation would turn an empty body into a host function.
-  const added = spreadToCallers(project, module, starts, (checked, needs) =>
+  const added = spreadToCallers(module, starts, (checked, needs) =>
     mustStayPure(module, checked) || checked.item.body?.statements.length === 0
       ? NO_CAPABILITIES
       : lacks(checked, needs),

@@ -4,7 +4,7 @@ import { holdsFunction } from "../../language/data-types";
 import { ownCallee } from "../../language/flow/call-graph";
 import type { FileId } from "../../language/location";
 import { type CheckedFunction, isFunctionUse, locate, type Module, type Use } from "../../language/module";
-import { callersInFile, needsOfMain, needsOfUse, sourceOf } from "../../project/analysis/needs";
+import { needsOfMain, needsOfUse, sourceOf } from "../../project/analysis/needs";
 import { importedRequirements } from "../../project/analysis/package-capabilities";
 import { programOfMain } from "../../project/analysis/programs";
 import { removeMember } from "../../project/json/edits";
@@ -118,14 +118,13 @@ function removeAlongChain(
   module: Module,
   starts: ReadonlyMap<CheckedFunction, CapabilitySet>,
 ): Fix | undefined {
-  const callers = callersInFile(project, module.file);
   const removed = new Map<CheckedFunction, CapabilitySet>();
   const pending = new Set<CheckedFunction>();
   const remove = (checked: CheckedFunction, set: CapabilitySet): void => {
     const known = removed.get(checked) ?? NO_CAPABILITIES;
     if (!(set & ~known) || !undeclare(module, checked, set)) return;
     removed.set(checked, known | set);
-    for (const caller of callers.get(checked) ?? []) pending.add(caller);
+    for (const caller of module.callersOf(checked)) pending.add(caller);
   };
   for (const [checked, set] of starts) remove(checked, set);
   const all = [...removed.values()].reduce((set, each) => set | each, NO_CAPABILITIES);

@@ -36,7 +36,7 @@ export function droppedValues(
   );
   const passes = ({ value, callees }: Outcome): boolean => !!value || callees.some(droppedBehind);
   const found: Found[] = [];
-  for (const checked of isAnyDropped ? program.own.functions : withLoneIf) {
+  for (const checked of isAnyDropped ? program.own.functionsWhere(usesUnits) : withLoneIf) {
     for (const site of facts.of(checked, usedUnits)) {
       if (!passes(site)) continue;
       const { node } = site;
@@ -130,6 +130,10 @@ function usedUnits(checked: CheckedFunction): (Outcome & { readonly node: Call |
     }
   });
   return sites;
+}
+
+function usesUnits(checked: CheckedFunction): boolean {
+  return usedUnits(checked).length > 0;
 }
 
 /** A value that only becomes that of a function without a result, or of an `if` without `else`, is judged there. */

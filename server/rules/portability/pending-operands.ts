@@ -27,7 +27,7 @@ export function pendingOperands(program: FlatProgram, facts: FunctionFacts): Fou
     (caller) => facts.of(caller, callsIn).free,
   );
   const found: Found[] = [];
-  for (const checked of program.own.functions) {
+  for (const checked of mayRunTakers(program)) {
     const { item } = checked;
     if (endsWithoutValue(checked) && item.clauses.some(({ kind }) => kind === "ensures")) {
       found.push([
@@ -49,6 +49,20 @@ export function pendingOperands(program: FlatProgram, facts: FunctionFacts): Fou
           wayOut: WAY_OUT,
         }),
       ]);
+    }
+  }
+  return found;
+}
+
+/** The file's functions that end without a value, and all that may get to one. */
+function mayRunTakers({ own, libraries }: FlatProgram): Iterable<CheckedFunction> {
+  if (libraries.some(({ module }) => module.functionsWhere(endsWithoutValue).length > 0)) return own.functions;
+  const found = new Set(own.functionsWhere(endsWithoutValue));
+  for (const callee of found) {
+    for (const caller of own.callersOf(callee)) {
+      // Any call of a function value may run it then.
+      if (caller.uses.some((use) => use.kind === "value" && use.callee === callee.signature)) return own.functions;
+      found.add(caller);
     }
   }
   return found;
