@@ -2,6 +2,8 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { openTexts } from "../../server/engine/index";
+import { nodeHost } from "../../server/host/index";
 import { createRunProcess } from "../../server/run/process/run-process";
 import { BUNDLES, ENDLESS, folderWith, NO_STEP_LIMIT, runFlow, runMain } from "./support";
 
@@ -40,6 +42,20 @@ test("it reports as a run in this process does, and one process serves run after
   expect(await runMain(source, { execute })).toMatchObject(expected);
   expect(await runMain(source, { execute })).toMatchObject(expected);
   expect(children()).toHaveLength(1);
+});
+
+test("each test of a file fails at its own line, though the process gets the text only once", async () => {
+  const failing = (name) => `fn test_${name}() { assert(false, "no") }\n`;
+  const texts = new Map([
+    ["a_test.ax", failing("a") + failing("b")],
+    ["b_test.ax", `\n\n${failing("c")}`],
+  ]);
+  const { report } = await (await openTexts(nodeHost(start()), texts, ["."]).tests()).run();
+  expect(report.tests.map(({ location }) => `${location.file}:${location.line}`)).toEqual([
+    "a_test.ax:1",
+    "a_test.ax:2",
+    "b_test.ax:3",
+  ]);
 });
 
 test("the longest chains that the parser accepts reach the process", async () => {

@@ -24,6 +24,7 @@ export class Child {
   isUsable = true;
   private readonly process: ChildProcess;
   private complaint = "";
+  private lastFiles: RunPlan["basis"]["files"] | undefined;
   private onEnd: ((error: Failure) => void) | undefined;
 
   constructor(
@@ -96,7 +97,10 @@ export class Child {
       hooks.signal?.addEventListener("abort", cancel);
       this.holdParent(true);
       startClock();
-      this.send({ kind: "run", plan, state, detail: hooks.detail ?? {}, limits: this.limits });
+      const keepsFiles = plan.basis.files === this.lastFiles;
+      this.lastFiles = plan.basis.files;
+      const sent = keepsFiles ? { ...plan, basis: { ...plan.basis, files: new Map() } } : plan;
+      this.send({ kind: "run", plan: sent, keepsFiles, state, detail: hooks.detail ?? {}, limits: this.limits });
     });
   }
 

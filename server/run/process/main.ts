@@ -3,6 +3,7 @@
 import type { GateAnswer } from "../../protocol/run-report";
 import { executePlan } from "../execute-plan";
 import { Journal } from "../journal";
+import type { RunPlan } from "../plan";
 import { sha256 } from "../records/bytes";
 import { type ChildQuestion, type FromRunProcess, memoryExcess, type ToRunProcess, timeLimitMessage } from "./messages";
 
@@ -12,6 +13,7 @@ const MACHINE = { now: Date.now, sha256 };
 // The parent says its own id, as it may be gone by the time this process has started.
 const parent = Number(process.argv[2]);
 let onAnswer: ((answer: string | undefined) => void) | undefined;
+let files: RunPlan["basis"]["files"];
 
 process.on("disconnect", () => process.exit());
 process.on("message", (message: ToRunProcess) => (message.kind === "run" ? run(message) : onAnswer?.(message.answer)));
@@ -20,7 +22,9 @@ function send(message: FromRunProcess): void {
   process.send?.(message);
 }
 
-async function run({ plan, state, detail, limits }: ToRunProcess & { kind: "run" }): Promise<void> {
+async function run({ plan: sent, keepsFiles, state, detail, limits }: ToRunProcess & { kind: "run" }): Promise<void> {
+  if (!keepsFiles) files = sent.basis.files;
+  const plan = { ...sent, basis: { ...sent.basis, files } };
   let deadline = performance.now() + limits.timeMs;
   const ask = async (question: ChildQuestion): Promise<string | undefined> => {
     const asked = performance.now();

@@ -7,6 +7,8 @@ export type ToRunProcess =
   | {
       readonly kind: "run";
       readonly plan: RunPlan;
+      /** The plan's basis has no files, since they are those of the run before, as for the tests of one file. */
+      readonly keepsFiles: boolean;
       readonly state: RunState;
       readonly detail: Partial<Detail>;
       readonly limits: ProcessLimits;
