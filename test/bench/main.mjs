@@ -5,6 +5,7 @@ import { benchDebugger } from "./debugger.mjs";
 import { benchFlows } from "./flows.mjs";
 import { benchJson } from "./json.mjs";
 import { benchLanguageServer } from "./language-server.mjs";
+import { benchLibrary } from "./library.mjs";
 import { benchLive } from "./live.mjs";
 import { benchMcp } from "./mcp.mjs";
 import { benchStoredRuns } from "./stored-runs.mjs";
@@ -21,6 +22,7 @@ const PARTS = {
   tests: benchTests,
   lsp: benchLanguageServer,
   mcp: benchMcp,
+  library: benchLibrary,
   dap: benchDebugger,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

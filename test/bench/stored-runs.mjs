@@ -72,6 +72,12 @@ export async function benchStoredRuns() {
       boruna("run --live --policy few.json");
       return `resume ${readdirSync(runs).at(-1)} ${LIVE}`;
     });
+    for (const [name, command] of Object.entries({ Showing: "show", Replaying: "replay" })) {
+      await measure(`${name} 100,000 calls`, calling, 3, (boruna, runs) => {
+        boruna(`run ${LIVE}`);
+        return `${command} ${readdirSync(runs).at(-1)}`;
+      });
+    }
     await measure("Listing 10,000 runs", counting(1), 5, (boruna, runs) => {
       boruna(`run ${LIVE}`);
       const first = join(runs, readdirSync(runs).at(-1));

@@ -1,7 +1,7 @@
 // `boruna test` as a process, the cost of coverage, and the wait for one test's result in the editor.
 import { execFileSync } from "node:child_process";
 import { startEditor } from "./editor.mjs";
-import { inFolder } from "./inputs.mjs";
+import { inFolder, longWorkflow } from "./inputs.mjs";
 import { BORUNA, ENVIRONMENT, median, milliseconds, percentile, printTable, sample } from "./measure.mjs";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -33,12 +33,22 @@ const BUSY = {
   "sum_test.ax": times(10, (n) => `fn test_sum_${n}() -> Bool { sum(9000000) > 0 }`).join("\n"),
 };
 
+const PROPERTIES = {
+  "list_test.ax": times(100, (n) => `fn test_${n}(xs: List<Int>) -> Bool { list_len(list_push(xs, ${n})) > 0 }`).join(
+    "\n",
+  ),
+};
+
+const SCENARIOS = { ...longWorkflow(10), ...Object.fromEntries(times(100, (n) => [`tests/s${n}.test.json`, "{}"])) };
+
 export async function benchTests() {
   const rows = [];
   const projects = {
     "1,000 small tests in 100 files": smallTests(100),
     "10,000 in 1,000 files": smallTests(1000),
     "10 busy loops": BUSY,
+    "100 properties": PROPERTIES,
+    "100 scenarios of 10 steps": SCENARIOS,
   };
   for (const [name, files] of Object.entries(projects)) {
     await inFolder(files, async (cwd) => {
