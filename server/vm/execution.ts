@@ -37,7 +37,7 @@ export interface Limits {
   readonly interruption?: () => string | undefined;
   /** Ends the run as `Interrupted`, also while it waits for a handler. */
   readonly signal?: AbortSignal;
-  /** Gives the event loop a turn every few milliseconds, so that `signal` can end a busy loop. Calls get slower. */
+  /** Gives the event loop turns while the program computes, so that `signal` can end a busy loop. */
   readonly isResponsive?: boolean;
 }
 

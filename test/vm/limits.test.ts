@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { ALL_CAPABILITIES } from "../../server/capabilities/capability-set";
 import { showValue } from "../../server/vm/convert/show";
 import { toTaggedJson } from "../../server/vm/convert/tagged";
+import { EventLog } from "../../server/vm/event-log";
 import { run } from "./harness";
 
 const repeated = (count, text, separator = "\n") => Array.from({ length: count }, (_, n) => text(n)).join(separator);
@@ -21,6 +22,7 @@ test.each([
   ["small frames", "", {}],
   ["large frames", repeated(600, (n) => `let a${n} = n`), {}],
   ["frames that may wait", "if n < 0 { time_now() }", { waiting: ALL_CAPABILITIES }],
+  ["turns for the event loop", "", { limits: { isResponsive: true } }],
 ])("10,000 frames fit and no more, with %s", async (_name, statements, options) => {
   const source = (depth) => `fn leaf() -> Int { 0 }
     fn down(n: Int) -> Int !{time.now} { ${statements}\n if n == 0 { leaf() } else { let f = down 1 + f(n - 1) } }
@@ -50,6 +52,47 @@ test("a run that computes ends at its deadline, when asked to, or at a signal", 
   const limits = { maxSteps, signal: AbortSignal.timeout(5), isResponsive: true };
   expect((await run(ENDLESS, { limits })).error.kind).toBe("Interrupted");
 });
+
+test.each([
+  ["one endless call", "fn spin() { while true { } } fn main() { spin() }"],
+  ["endless recursion", "fn spin(n: Int) { if n > 0 { spin(n - 1) spin(n - 1) } } fn main() { spin(99) }"],
+  [
+    "calls that each use up all the fuel",
+    "fn work() { for _turn in list_range(0, 1022) { } } fn main() { while true { work() } }",
+  ],
+  ["a function value", "fn spin() { while true { } } fn main() { let f = spin f() }"],
+])("a signal ends %s", async (_name, source) => {
+  const limits = { maxSteps: Number.MAX_SAFE_INTEGER, signal: AbortSignal.timeout(20), isResponsive: true };
+  expect((await run(source, { limits })).error.kind).toBe("Interrupted");
+});
+
+test.each([1_000_000, 30_000])(
+  "calls that are given up as too long change nothing, within %i steps",
+  async (maxSteps) => {
+    const source = `fn fib(n: Int) -> Int { if n < 2 { n } else { fib(n - 1) + fib(n - 2) } }
+    fn grown(list: List<Int>) -> List<Int> { let mut all = list for n in list_range(0, 5000) { all = list_push(all, n) } all }
+    fn loud(n: Int) -> Int { debug(n) + fib(n) }
+    fn checked(n: Int) -> Int requires n > 0 { fib(n) }
+    fn timed(n: Int) -> Int !{time.now} { time_now() + fib(n) }
+    fn main() -> List<Int> !{time.now} {
+      let list = [1]
+      let by = fib
+      let all = [loud(17), list_len(grown(list)), list_len(list), checked(17), timed(17), by(20), fib(21)]
+      all
+    }`;
+    const outcome = async (isResponsive) => {
+      const log = new EventLog({ everyEvent: true });
+      const { text, steps, printed, handled, error } = await run(source, { log, limits: { maxSteps, isResponsive } });
+      return { text, steps, printed, handled, stack: error?.stack, events: log.takeEvents() };
+    };
+    const expected = await outcome(false);
+    expect(expected.text).toMatch(/^\[1614, 5001, 1, 1597, 1597, 6765, 10946\]$|max execution steps/);
+    // By this clock every call that is tried for more than 2,000 steps is too long.
+    let now = 0;
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 200));
+    expect(await outcome(true).finally(() => clock.mockRestore())).toEqual(expected);
+  },
+);
 
 test("a run that waits ends at its deadline, at the call, and tells the handler", async () => {
   const signals = [];

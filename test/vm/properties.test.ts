@@ -18,6 +18,7 @@ afterEach(() => vi.unstubAllGlobals());
 test.each([
   ["as plain functions", 300, { handle: lowerBound }],
   ["while waiting for each call", 60, { handle: async (call) => lowerBound(call), waiting: ALL_CAPABILITIES }],
+  ["while giving the event loop turns", 100, { handle: lowerBound, limits: { isResponsive: true } }],
   [
     "under a debugger",
     60,

@@ -55,11 +55,20 @@ export function implementationOf(
       return null;
     };
   }
-  if (name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard") {
+  if (isReporting(name)) {
     return reportingBuiltin(name, signature.parameters, run, meter);
   }
   if (name in TYPED_BUILTINS) return TYPED_BUILTINS[name as keyof typeof TYPED_BUILTINS](signature, meter);
   return PLAIN_BUILTINS[name as PlainBuiltin];
+}
+
+/** Whether a builtin without a capability prints, logs or tells a test. */
+export function hasOutput(name: PureBuiltinName): boolean {
+  return isReporting(name) || findTestBuiltin(name) !== undefined;
+}
+
+function isReporting(name: PureBuiltinName): name is ReportingBuiltin {
+  return name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard";
 }
 
 /** The builtins that need the types of the call. Each tells the meter how much work it does. */

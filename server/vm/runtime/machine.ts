@@ -3,14 +3,15 @@ import { DEFAULT_MAX_STEPS, type ExecutionOptions } from "../execution";
 import { frameCost, frameCount, MAX_FRAMES, REFERENCE_MAX_FRAMES, STACK_ROOM } from "../limits";
 import type { LinkedProgram } from "../link";
 import { Fault } from "../run-error";
-import { type Conventions, callingConventions } from "../translate/conventions";
-import type { Runtime } from "../translate/function-writer";
+import { callingConventions } from "../translate/conventions";
+import type { Runtime, Translation } from "../translate/function-writer";
 import { type TranslatedFunction, translate } from "../translate/translate";
 import { passedArguments } from "../translate/variables";
 import { encode } from "../values/text";
 import type { Value } from "../values/value";
 import { type Callers, CapabilityInstruction } from "./capability-calls";
 import { type Activation, Fiber, Wait } from "./fiber";
+import { QuickCalls } from "./quick-calls";
 import { Scheduler } from "./scheduler";
 import { StepCounter } from "./step-counter";
 import { Watchdog } from "./watchdog";
@@ -26,22 +27,22 @@ export class Machine implements Runtime {
   readonly counter: StepCounter;
   readonly scheduler: Scheduler;
   readonly debugSession: DebugSession | undefined;
-  private readonly conventions: Conventions;
+  private readonly translation: Translation;
   private readonly functions: readonly TranslatedFunction[];
   private functionsOnHeap: readonly TranslatedFunction[] | undefined;
 
   constructor(linked: LinkedProgram, options: ExecutionOptions) {
     const { limits = {}, handlers, log } = options;
-    const isResponsive = limits.isResponsive === true || options.debugger !== undefined;
     this.room = frameCost(0) * REFERENCE_MAX_FRAMES;
     this.linked = linked;
     this.options = options;
     this.watchdog = new Watchdog(limits);
-    this.counter = new StepCounter(limits.maxSteps ?? DEFAULT_MAX_STEPS, this.watchdog, isResponsive);
+    this.counter = new StepCounter(limits.maxSteps ?? DEFAULT_MAX_STEPS, this.watchdog);
     this.scheduler = new Scheduler((target, callers, values) => this.activate(target, callers, values), log);
     this.debugSession = options.debugger && new DebugSession(options.debugger, this);
-    this.conventions = callingConventions(linked.program, handlers.waiting, isResponsive);
-    this.functions = translate(this, this.conventions);
+    const plain = { ...callingConventions(linked.program, handlers.waiting), refuel: () => this.counter.refuel() };
+    this.translation = limits.isResponsive || options.debugger ? this.responsiveTranslation(plain) : plain;
+    this.functions = translate(this, this.translation);
   }
 
   /** For another call, after one that completed. It gets the whole limit on steps. */
@@ -68,10 +69,8 @@ export class Machine implements Runtime {
 
   /** Only functions that never wait come here, so the fiber runs to its end. */
   callOnHeap(target: number, passed: readonly unknown[]): Value {
-    this.functionsOnHeap ??= translate(this, {
-      ...this.conventions,
-      isGenerator: this.conventions.isGenerator.map(() => true),
-    });
+    this.translation.quick?.calls.giveUp();
+    this.functionsOnHeap ??= translate(this, { ...this.translation, isGenerator: all(this.translation.isGenerator) });
     const fiber = new Fiber(this.functionsOnHeap[target]?.(...passed) as Activation);
     fiber.resume();
     return fiber.result;
@@ -83,6 +82,17 @@ export class Machine implements Runtime {
     return fault;
   }
 
+  /** Every function can be held at any step. A debugger also asks each what its callers declare. */
+  private responsiveTranslation(plain: Translation): Translation {
+    const { linked, counter, watchdog, debugSession } = this;
+    const held = { ...plain, isGenerator: all(plain.isGenerator), refuel: () => counter.refuelWithTurn() };
+    if (debugSession) return { ...held, takesCallers: all(plain.takesCallers) };
+    const mayBeTried = plain.isRepeatable.slice(0, linked.program.functions.length);
+    if (!mayBeTried.includes(true)) return held;
+    const calls = new QuickCalls(mayBeTried, counter, watchdog);
+    return { ...held, quick: { calls, functions: translate(this, { ...plain, refuel: () => calls.refuel() }) } };
+  }
+
   /** Without arguments, the target is the entry, and each of its parameters is read through the gateway. */
   private *activate(target: number, callers: Callers, given: readonly Value[] | undefined): Activation {
     const values = [...(given ?? [])];
@@ -90,9 +100,13 @@ export class Machine implements Runtime {
       const value = this.capabilityInstruction(effect).perform(callers, [encode(name)]);
       values.push((value instanceof Wait ? yield value : value) as Value);
     }
-    const result = this.functions[target]?.(0, ...passedArguments(values, (all) => all), callers);
-    return (this.conventions.isGenerator[target] ? yield result as Activation : result) as Value;
+    const result = this.functions[target]?.(0, ...passedArguments(values, (each) => each), callers);
+    return (this.translation.isGenerator[target] ? yield result as Activation : result) as Value;
   }
+}
+
+function all(marks: readonly boolean[]): boolean[] {
+  return marks.map(() => true);
 }
 
 function stackOverflow(): Fault {

@@ -15,26 +15,24 @@ export class StepCounter implements Meter {
   private granted = 0;
   private readonly maxSteps: number;
   private readonly watchdog: Watchdog;
-  private readonly isResponsive: boolean;
 
-  constructor(maxSteps: number, watchdog: Watchdog, isResponsive: boolean) {
+  constructor(maxSteps: number, watchdog: Watchdog) {
     this.fuel = 0;
     this.workLeft = 0;
     this.maxSteps = maxSteps;
     this.watchdog = watchdog;
-    this.isResponsive = isResponsive;
   }
 
   get steps(): number {
     return this.granted - this.fuel;
   }
 
-  reset(): void {
+  reset(steps = 0): void {
     this.fuel = 0;
-    this.granted = 0;
+    this.granted = steps;
   }
 
-  refuel(): Wait | undefined {
+  refuel(): void {
     this.fuel = 0;
     if (this.granted >= this.maxSteps) {
       throw new Fault("ExecutionLimitExceeded", `max execution steps exceeded (${this.maxSteps})`);
@@ -43,7 +41,11 @@ export class StepCounter implements Meter {
     const grant = Math.min(STEPS_PER_CHECK, this.maxSteps - this.granted) | 0;
     this.granted += grant;
     this.fuel = grant - 1;
-    return this.isResponsive ? this.watchdog.giveTurn() : undefined;
+  }
+
+  refuelWithTurn(): Wait | undefined {
+    this.refuel();
+    return this.watchdog.giveTurn();
   }
 
   /** One step may work on millions of items, so such work brings the next check forward. */

@@ -1,8 +1,9 @@
 import { type CapabilitySet, hasCapability } from "../../capabilities/capability-set";
-import { type Effect, forEachInstruction, type Program } from "../bytecode";
+import { type Effect, forEachInstruction, type Instruction, type Program } from "../bytecode";
+import { hasOutput } from "../runtime/builtins";
 
 /**
- * How each function is called. Both tables go on after the functions with one entry for each type, which stands for the
+ * How each function is called. The tables go on after the functions with one entry for each type, which stands for the
  * calls of a function value of that type.
  */
 export interface Conventions {
@@ -10,15 +11,17 @@ export interface Conventions {
   readonly isGenerator: readonly boolean[];
   /** It can reach a capability instruction, and so is told who called it. */
   readonly takesCallers: readonly boolean[];
+  /** It is called, and nobody could tell if a call of it were made twice. */
+  readonly isRepeatable: readonly boolean[];
   readonly waiting: CapabilitySet;
 }
 
-/** With `mayAlwaysWait`, every function can be held at any step. */
-export function callingConventions(program: Program, waiting: CapabilitySet, mayAlwaysWait: boolean): Conventions {
+export function callingConventions(program: Program, waiting: CapabilitySet): Conventions {
   const { functions, types, effects } = program;
   const callers = Array.from({ length: functions.length + types.length }, (): number[] => []);
   const waiters: number[] = [];
   const performers: number[] = [];
+  const observed: number[] = [];
   for (const [index, { body }] of functions.entries()) {
     forEachInstruction(body, (instruction) => {
       if (instruction.op === "call") callers[instruction.function]?.push(index);
@@ -26,6 +29,7 @@ export function callingConventions(program: Program, waiting: CapabilitySet, may
       if (instruction.op === "function") {
         callers[instruction.function]?.push(valueCall(program, functions[instruction.function]?.type as number));
       }
+      if (isObserved(instruction)) observed.push(index);
       if (instruction.op === "receive") waiters.push(index);
       if (instruction.op !== "capability") return;
       performers.push(index);
@@ -33,7 +37,7 @@ export function callingConventions(program: Program, waiting: CapabilitySet, may
     });
   }
   const withCallers = (reached: number[]): boolean[] => {
-    const marks = callers.map(() => mayAlwaysWait);
+    const marks = callers.map(() => false);
     for (const node of reached) {
       if (marks[node]) continue;
       marks[node] = true;
@@ -41,7 +45,15 @@ export function callingConventions(program: Program, waiting: CapabilitySet, may
     }
     return marks;
   };
-  return { isGenerator: withCallers(waiters), takesCallers: withCallers(performers), waiting };
+  const isRepeatable = withCallers(observed).map((isSeen, node) => !isSeen && callers[node]?.length !== 0);
+  return { isGenerator: withCallers(waiters), takesCallers: withCallers(performers), isRepeatable, waiting };
+}
+
+/** Whether the instruction leaves a trace outside the program's own values. */
+function isObserved(instruction: Instruction): boolean {
+  const { op } = instruction;
+  if (op === "builtin") return hasOutput(instruction.name);
+  return op === "capability" || op === "receive" || op === "contract" || op === "statement";
 }
 
 export function valueCall(program: Program, type: number): number {

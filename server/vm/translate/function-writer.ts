@@ -3,6 +3,7 @@ import type { DebugSession } from "../debug/debug-session";
 import type { ExecutionOptions } from "../execution";
 import type { LinkedProgram } from "../link";
 import type { CapabilityInstruction } from "../runtime/capability-calls";
+import type { QuickCalls } from "../runtime/quick-calls";
 import type { Scheduler } from "../runtime/scheduler";
 import type { StepCounter } from "../runtime/step-counter";
 import type { Value } from "../values/value";
@@ -22,13 +23,21 @@ export interface Operand {
   readonly constant?: unknown;
 }
 
+/** How one set of a program's functions is written. */
+export interface Translation extends Conventions {
+  /** Called when the fuel has run out. A generator waits for what it gives. */
+  readonly refuel: () => unknown;
+  /** The plain functions that generators try first. */
+  readonly quick?: { readonly calls: QuickCalls; readonly functions: readonly unknown[] };
+}
+
 /** Longer expressions are stored, so that a long chain does not nest in the JavaScript parser. */
 const MAX_EXPRESSION_LENGTH = 200;
 
 /** The text of one JavaScript function while it is written, with the operands that are not yet used. */
 export class FunctionWriter {
   readonly runtime: Runtime;
-  readonly conventions: Conventions;
+  readonly conventions: Translation;
   readonly index: number;
   readonly code: FunctionCode;
   readonly constants: Constants;
@@ -39,7 +48,7 @@ export class FunctionWriter {
   /** The most arguments that one of its calls passes. */
   widestCall = 0;
 
-  constructor(runtime: Runtime, conventions: Conventions, constants: Constants, index: number) {
+  constructor(runtime: Runtime, conventions: Translation, constants: Constants, index: number) {
     const { functions, types } = runtime.linked.program;
     this.runtime = runtime;
     this.conventions = conventions;

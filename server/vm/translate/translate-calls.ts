@@ -8,7 +8,7 @@ import { BLOCKED, Wait } from "../runtime/fiber";
 import type { FunctionValueType, ValueType } from "../value-type";
 import { sortBy } from "../values/list-operations";
 import { valueCall } from "./conventions";
-import { type FunctionWriter, operandList, waitFor } from "./function-writer";
+import { type FunctionWriter, operandList, type Translation, waitFor } from "./function-writer";
 import { passedArguments } from "./variables";
 
 type Of<Op> = Extract<Instruction, { op: Op }>;
@@ -29,7 +29,8 @@ export function translateCall(writer: FunctionWriter, instruction: Of<"call" | "
   const callers = conventions.takesCallers[node]
     ? [`{held:r.held&${code.declared},site:${instruction.site},caller:r}`]
     : [];
-  const call = `${callee ? `f[${callee.code}.index]` : `f${node}`}(${["d", ...values, ...callers].join()})`;
+  const passed = `(${["d", ...values, ...callers].join()})`;
+  const call = `${callee ? `f[${callee.code}.index]` : `f${node}`}${passed}`;
   writer.widestCall = Math.max(writer.widestCall, values.length + 2);
   writer.compute(callee ? [...operands, callee] : operands, (target) => {
     const start = `at=${instruction.site};${target}=`;
@@ -39,9 +40,28 @@ export function translateCall(writer: FunctionWriter, instruction: Of<"call" | "
       const returned = waitFor(`${writer.name(debugSession)}.afterReturn(${target},${writer.name(result)})`);
       return `${start}yield ${call};${returned}`;
     }
+    if (conventions.quick && conventions.isRepeatable[node]) {
+      const tried = quickCall(writer, conventions.quick, callee ? `${callee.code}.index` : node, passed, target);
+      return `${start}void 0;${tried}if(${target}===void 0)${target}=yield ${call};`;
+    }
     if (!callee) return `${start}yield ${call};`;
     return `${start}${call};if(${writer.name(conventions.isGenerator)}[${callee.code}.index])${target}=yield ${target};`;
   });
+}
+
+/** Leaves the target as it is if the call is skipped or given up. */
+function quickCall(
+  writer: FunctionWriter,
+  { calls, functions }: NonNullable<Translation["quick"]>,
+  index: number | string,
+  passed: string,
+  target: string,
+): string {
+  const quick = writer.name(calls);
+  const plain = typeof index === "number" ? writer.name(functions[index]) : `${writer.name(functions)}[${index}]`;
+  const attempt = `try{${target}=${plain}${passed}}catch(e){${quick}.takeBack(e,${index},w)}`;
+  const turn = `if(${quick}.since>0)${waitFor(`${quick}.giveTurn()`)}`;
+  return `if(--${quick}.toSkip[${index}]<0){w=${writer.name(writer.runtime.counter)}.steps;${attempt}${turn}}`;
 }
 
 export function translateCapability(writer: FunctionWriter, index: number): void {

@@ -1,6 +1,5 @@
 import { frameCost } from "../limits";
-import type { Conventions } from "./conventions";
-import type { Runtime } from "./function-writer";
+import type { Runtime, Translation } from "./function-writer";
 import { FunctionWriter, waitFor } from "./function-writer";
 import { translateBody } from "./translate-control";
 import { Constants } from "./variables";
@@ -12,7 +11,7 @@ export type TranslatedFunction = (...passed: readonly unknown[]) => unknown;
  * Turns a verified program into JavaScript functions. The text is made of fixed words and numbers alone: every name is
  * numbered, and every string and helper comes from a table.
  */
-export function translate(runtime: Runtime, conventions: Conventions): TranslatedFunction[] {
+export function translate(runtime: Runtime, conventions: Translation): TranslatedFunction[] {
   const constants = new Constants();
   const { functions } = runtime.linked.program;
   const texts = functions.map((_, index) =>
@@ -21,7 +20,7 @@ export function translate(runtime: Runtime, conventions: Conventions): Translate
   const table = `var f=[${functions.map((_, index) => `f${index}`).join()}];`;
   // V8 inlines it. Written at each place, every rarely taken call would cost that function its optimized code once.
   const counter = constants.nameOf(runtime.counter);
-  const step = `function step(){if(--${counter}.fuel<0)return ${counter}.refuel()}`;
+  const step = `function step(){if(--${counter}.fuel<0)return ${constants.nameOf(conventions.refuel)}()}`;
   const source = `"use strict";${constants.declarations}${step}\n${texts.join("\n")}\n${table}return f;`;
   return new Function("all", source)(constants.values);
 }
