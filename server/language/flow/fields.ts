@@ -140,8 +140,9 @@ interface Place {
 const MAX_PLACES = 2000;
 
 function placesAt(type: Type, path: Path): Place[] {
-  const start = { type, path: ITSELF, rest: path, keys: [], isInMap: false, around: [] };
-  const pending: Place[] = [{ ...start, isRepeated: false, isOpaque: false }];
+  const pending: Place[] = [
+    { type, path: ITSELF, rest: path, keys: [], isInMap: false, around: [], isRepeated: false, isOpaque: false },
+  ];
   const places: Place[] = [];
   for (const place of pending) {
     const { rest, around } = place;

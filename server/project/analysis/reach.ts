@@ -49,7 +49,14 @@ export function touchesOf(program: Program, call: GatewayCall): readonly Touch[]
 }
 
 function findTouches(program: Program, call: GatewayCall): Touch[] {
-  const base = { capability: call.capability, target: UNKNOWN_TEXT, location: locateIn(call.owner, call.at) };
+  const base: Touch = {
+    capability: call.capability,
+    target: UNKNOWN_TEXT,
+    port: undefined,
+    action: undefined,
+    change: undefined,
+    location: locateIn(call.owner, call.at),
+  };
   const parts = new Map(program.targetOf(call));
   const texts = (part: TargetPart): KnownText[] => {
     const known = parts.get(part);
@@ -64,7 +71,7 @@ function findTouches(program: Program, call: GatewayCall): Touch[] {
       return each(texts("url").map(hostIn), methods);
     }
     case "llm.call":
-      return texts("model").map((target) => ({ ...base, target, action: undefined }));
+      return texts("model").map((target) => ({ ...base, target }));
     case "fs.read":
     case "fs.write": {
       const actions = texts("action").map(({ text, isWhole }) =>
@@ -79,7 +86,7 @@ function findTouches(program: Program, call: GatewayCall): Touch[] {
         return (changes.length > 0 ? changes : [undefined]).map((change) => ({ ...base, action: "write", change }));
       });
     default:
-      return [{ ...base, action: undefined }];
+      return [base];
   }
 }
 

@@ -255,7 +255,7 @@ export class FlowGraph {
   }
 
   private addAnswer(vertex: Vertex, part: Part, call: GatewayCall, field: Field): void {
-    for (const end of endsOf(part, call)) this.addSource(vertex, { ...end, field });
+    for (const end of endsOf(part, call)) this.addSource(vertex, { field, ...end });
   }
 
   private payloadOf(step: Step, field: Field): Vertex {
