@@ -16,7 +16,7 @@ export function addCheckingCommands(program: Command, workflow: Command): void {
 
   withReportOptions(workflow.command("validate"))
     .description("check a workflow with its steps, their libraries and its policy")
-    .argument("<dir>", "the folder of workflow.json")
+    .argument("[dir]", "the folder of workflow.json", ".")
     .option("--print-hash", "also print the workflow's hash")
     .action(async (folder, flags) => (await import("./check")).validateWorkflow(folder, flags));
 
@@ -99,7 +99,7 @@ export function addExplainingCommands(program: Command, workflow: Command): void
   policy
     .command("generate")
     .description("print the least policy that allows what a workflow reaches")
-    .argument("<dir>", "the folder of workflow.json")
+    .argument("[dir]", "the folder of workflow.json", ".")
     .action(async (folder) => (await import("./explain")).generatePolicy(folder));
 
   program
@@ -114,7 +114,7 @@ export function addExplainingCommands(program: Command, workflow: Command): void
   workflow
     .command("graph")
     .description("print the steps and their capabilities as a Mermaid chart")
-    .argument("<dir>", "the folder of workflow.json")
+    .argument("[dir]", "the folder of workflow.json", ".")
     .addOption(policyOption())
     .addOption(jsonOption())
     .action(async (folder, flags) => (await import("./graph")).graph(folder, flags));

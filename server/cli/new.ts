@@ -14,7 +14,7 @@ export async function newWorkflow(path: string): Promise<void> {
   }));
   const taken = files.find(({ file }) => host.files.kindOf(file) !== undefined);
   if (taken)
-    throw new UsageProblem(`${path} has a ${taken.name} already, so nothing was written. Choose another folder.`);
+    throw new UsageProblem(`\`${path}\` has a ${taken.name} already, so nothing was written. Choose another folder.`);
   for (const { name, file, text } of files) {
     await host.createFile(file, text).catch((error: Error) => {
       throw new UsageProblem(`${name} cannot be written in ${path}: ${error.message}.`);

@@ -99,6 +99,7 @@ test.each([
   ["check latin.ax", "UTF-8"],
   ["check . --format xml", "Allowed choices"],
   ["workflow validate .", "`workflow.json` does not exist"],
+  ["run .", "Name an `.ax` file"],
   ["workflow validate latin.ax", "UTF-8"],
   ["capability why net.fech", "Did you mean `net.fetch`?"],
   ["pkg tree", "no package.ax.json"],

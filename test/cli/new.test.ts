@@ -17,6 +17,13 @@ test("a new workflow checks clean, is formatted, and runs on its own demo answer
   });
 });
 
+test("in a workflow's folder, no command needs to be told the folder", () => {
+  const { boruna } = folderWith();
+  boruna("new .");
+  for (const command of ["workflow run", "workflow validate", "workflow graph", "policy generate"])
+    expect(boruna(command).status, command).toBe(0);
+});
+
 test("a folder that has one of its files is left alone", () => {
   const { boruna, path, read } = folderWith({ "taken/policy.json": "mine" });
   expect(boruna("new taken")).toMatchObject({ status: 2, stderr: expect.stringContaining("has a policy.json") });

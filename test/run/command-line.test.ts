@@ -308,3 +308,11 @@ describe("a live run shows no values", () => {
     expect([stdout, stderr.includes(SECRET)]).toEqual([`"${SECRET}"\n`, false]);
   });
 });
+
+test("the command that an approval advises goes on with the run in its store", async () => {
+  const folder = folderWith({ "workflow.json": { steps: [{ id: "review", kind: "approval_gate" }] } });
+  const { run_id } = JSON.parse((await boruna(folder, "workflow run --data-dir runs --json")).stdout);
+  const { stdout } = await boruna(folder, `workflow approve ${run_id} review --data-dir runs`);
+  const [, advised] = /`boruna (workflow resume .*?)`/.exec(stdout);
+  expect((await boruna(folder, advised)).stdout).toContain("completed: 1 step");
+});

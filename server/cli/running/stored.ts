@@ -11,7 +11,7 @@ import type { DecisionFlags, StoreFlags, TriggerFlags } from "./commands";
 import { describeFailure, describeNotes, describeStep, MAX_CALLS_SHOWN, type View } from "./describe";
 import { describeApproval } from "./evidence";
 import { openEngine, printReport, readJson } from "./session";
-import { describeWayOn } from "./way-on";
+import { describeWayOn, resumeAdvice } from "./way-on";
 
 const LIVE_FLAGS_ADVICE =
   "Give `resume` the run's `--services`, `--providers`, `--model`, `--db` and `--handlers` again. None comes from the store.";
@@ -79,7 +79,7 @@ export function decideGate(id: string, step: string, granted: boolean, flags: De
   return recording(async () => {
     const approval = await (await storeOf(flags)).decide(id, step, { ...flags, granted });
     if (flags.json) return printJson({ run_id: id, step, ...approval });
-    printLines([printable(describeApproval({ step, ...approval })), ...(granted ? [resumeAdvice(id)] : [])]);
+    printLines([printable(describeApproval({ step, ...approval })), ...(granted ? [resumeAdvice(id, flags)] : [])]);
   });
 }
 
@@ -89,7 +89,7 @@ export function giveTrigger(id: string, step: string, flags: TriggerFlags): Prom
   return recording(async () => {
     await (await storeOf(flags)).trigger(id, step, payload);
     if (flags.json) printJson({ run_id: id, step });
-    else printLines([printable(`${step}: has its payload`), resumeAdvice(id)]);
+    else printLines([printable(`${step}: has its payload`), resumeAdvice(id, flags)]);
   });
 }
 
@@ -97,10 +97,6 @@ export async function pruneRuns(flags: StoreFlags & { readonly olderThan: number
   const removed = await (await storeOf(flags)).prune(flags.olderThan);
   if (flags.json) printJson({ removed });
   else printLines([`Removed ${counted(removed.length, "run")}.`]);
-}
-
-function resumeAdvice(id: string): string {
-  return `Nothing runs until \`boruna workflow resume ${id}\`.`;
 }
 
 function readPayload(path: string): string {

@@ -1,6 +1,7 @@
 // The commands that take a run further, written so that they can be pasted into a shell.
 import type { StoredRunReport, WorkflowRunReport } from "../../protocol/run-report";
-import type { ResumeFlags } from "./commands";
+import { printable } from "../terminal";
+import type { ResumeFlags, StoreFlags } from "./commands";
 import { LIVE_FLAGS } from "./session";
 
 /** `flags` are those of the command that ran it. Where they are not known, capitals stand in. */
@@ -37,6 +38,14 @@ export function describeWayOn(report: WorkflowRunReport | StoredRunReport, flags
       : [];
   });
   return ["To go on:", ...decisions, resume()];
+}
+
+/** For after a decision or a payload, when only the store is known. */
+export function resumeAdvice(id: string, { dataDir }: StoreFlags): string {
+  const command = ["boruna workflow resume", id, ...option("data-dir", dataDir)].join(" ");
+  return printable(
+    `Nothing runs until \`${command}\`. For a live run, add \`--live\`, \`--policy\` and its other live flags.`,
+  );
 }
 
 function resumeWords(isLive: boolean, flags: ResumeFlags): string[] {

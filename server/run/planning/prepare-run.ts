@@ -89,6 +89,9 @@ interface RunSubject<Plan extends PlanBase> {
 export function planFile(planner: Planner, request: FileRunRequest): PreparedRun<FilePlan> {
   const { project } = planner;
   const { file, entry = "main", inputs = new Map(), debug = false } = request;
+  if (project.files.kindOf(file) === "folder") {
+    throw new UsageProblem("That is a folder. Name an `.ax` file, or run a workflow with `boruna workflow run`.");
+  }
   requireReadable(project, file);
   if (project.roleOf(file) !== "source") {
     throw new UsageProblem(`\`${nameOf(file)}\` is not an \`.ax\` file. A workflow runs with \`boruna workflow run\`.`);
