@@ -9,7 +9,7 @@ export interface SourceTree {
   readonly items: readonly Item[];
   /** The items that pass the test. After an edit, only those that it touched are tested again. */
   itemsWhere(test: Test<Item>): readonly Item[];
-  /** The same for those whose text the pattern matches. It must be the same object each time, without the flags `g` and `y`. */
+  /** The same for those whose text the pattern matches. It must be the same object each time, with no flag or anchor. */
   itemsMatching(pattern: RegExp): readonly Item[];
   /** The item's share of the file, with the comments above it. It is empty in a file that is past a limit. */
   textOf(item: Item): string;

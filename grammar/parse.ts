@@ -81,6 +81,9 @@ interface Entry {
 /** Searching through the items this many times costs about as much as one table of their places. */
 const SEARCHES_PER_TABLE = 30;
 
+/** Where more items than this are to be tested, one search of the whole text may spare all the rest. */
+const TESTS_BEFORE_SEARCH = 50;
+
 class Tree implements SourceTree {
   readonly #list: FilteredList<Item>;
   #indexes: Map<Item, number> | undefined;
@@ -113,7 +116,12 @@ class Tree implements SourceTree {
   }
 
   itemsMatching(pattern: RegExp): readonly Item[] {
-    return this.#list.whereAt(pattern, (index) => pattern.test(this.entries[index]?.itemText.text ?? ""));
+    let tested = 0;
+    let isNowhere = false;
+    return this.#list.whereAt(pattern, (index) => {
+      if (++tested === TESTS_BEFORE_SEARCH) isNowhere = !pattern.test(this.text);
+      return !isNowhere && pattern.test(this.entries[index]?.itemText.text ?? "");
+    });
   }
 
   textOf(item: Item): string {

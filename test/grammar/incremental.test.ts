@@ -38,6 +38,15 @@ test("an edit replaces only the items that it touches", () => {
   expect(parse(text, before)).toBe(before);
 });
 
+test("a pattern finds its items anywhere in a long file", () => {
+  const lines = Array.from({ length: 120 }, (_, index) => `fn f${index}() {}\n`);
+  for (const at of [0, 49, 50, 119]) {
+    const tree = parse(lines.with(at, 'fn quoted() { "" }\n').join(""));
+    expect(tree.itemsMatching(QUOTE)).toEqual([tree.items[at]]);
+  }
+  expect(parse(lines.join("")).itemsMatching(QUOTE)).toEqual([]);
+});
+
 function expectSound(text) {
   const tree = parse(text);
   const faults = [];
