@@ -15,9 +15,9 @@ export function benchVm() {
   const results = names.map(measure);
   const ratios = results.map(({ own, twin, whole, reference }) => [own / twin, reference / own, reference / whole]);
   const times = (ratio) => (Number.isNaN(ratio) ? "n/a" : `${ratio.toFixed(2)}x`);
-  const rows = results.map(({ own, twin, whole, reference }, index) => [
+  const rows = results.map(({ own, live, twin, whole, reference }, index) => [
     names[index],
-    ...[own, twin, whole, reference].map(milliseconds),
+    ...[own, live, twin, whole, reference].map(milliseconds),
     ...ratios[index].map(times),
   ]);
   const means = [0, 1, 2].map((column) => times(geometricMean(ratios.map((row) => row[column]))));
@@ -25,6 +25,7 @@ export function benchVm() {
     [
       "Workload, ms",
       "Own time",
+      "Live",
       "Twin",
       "Process",
       "Reference",
@@ -32,7 +33,7 @@ export function benchVm() {
       "Reference / own",
       "Reference / process",
     ],
-    [...rows, ["Geometric mean", "", "", "", "", ...means]],
+    [...rows, ["Geometric mean", "", "", "", "", "", ...means]],
   );
 }
 
@@ -41,18 +42,28 @@ function measure(name) {
   const file = join(WORKLOADS, `${name}.ax`);
   const referenceFolder = process.env.BORUNA_REFERENCE;
   const rounds = Array.from({ length: ROUNDS }, () => {
-    const report = JSON.parse(timed(process.execPath, [BORUNA, "run", file, ...FLAGS, "--json"]).output);
+    const [report, live] = [[], ["--live"]].map((mode) =>
+      JSON.parse(timed(process.execPath, [BORUNA, "run", file, ...FLAGS, "--json", ...mode]).output),
+    );
     const twin = JSON.parse(timed(process.execPath, [TWIN, name]).output);
     // Without --json, like the reference: that report lists every call, and is far longer to write than the run takes.
     const whole = timed(process.execPath, [BORUNA, "run", file, ...FLAGS]);
     const reference = referenceFolder ? timed(join(referenceFolder, "boruna"), ["run", file, ...FLAGS]) : undefined;
-    const values = [report.value, ...[whole, ...(reference?.isDone ? [reference] : [])].map(firstLine)];
+    const values = [report.value, live.value, ...[whole, ...(reference?.isDone ? [reference] : [])].map(firstLine)];
     if (values.some((value) => value !== twin.value))
       throw new Error(`${name} gives ${values}, its twin ${twin.value}`);
-    return [report.duration_ms, twin.duration_ms, whole.time, reference?.isDone ? reference.time : Number.NaN];
+    return [
+      report.duration_ms,
+      live.duration_ms,
+      twin.duration_ms,
+      whole.time,
+      reference?.isDone ? reference.time : Number.NaN,
+    ];
   });
-  const [own, twin, whole, reference] = [0, 1, 2, 3].map((column) => median(rounds.map((round) => round[column])));
-  return { own, twin, whole, reference };
+  const [own, live, twin, whole, reference] = [0, 1, 2, 3, 4].map((column) =>
+    median(rounds.map((round) => round[column])),
+  );
+  return { own, live, twin, whole, reference };
 }
 
 function timed(program, parameters) {
