@@ -91,6 +91,41 @@ test("a Map whose keys come and go lets go of the old ones", () => {
   expect(Math.max(map.slots.keys.length, base.slots.keys.length)).toBeLessThan(200);
 });
 
+test.each([1, 1000])("a Map of %i keys lets go of the keys that only copies of its copies had", (size) => {
+  const keys = Array.from({ length: size }, (_, index) => `k${index}`);
+  const [changed, shortened] = [mapFrom(keys, keys), mapFrom(["gone", ...keys], ["", ...keys])];
+  for (let turn = 0; turn < 20_000; turn++) {
+    withEntry(withEntry(changed, "k0", turn), `tried${turn}`, turn);
+    withEntry(withEntry(withoutEntry(shortened, "gone"), `tried${turn}`, turn), `also${turn}`, turn);
+  }
+  expect([changed.size, itemsOf(valuesOf(changed))]).toEqual([size, keys.toSorted()]);
+  expect(Math.max(changed.slots.keys.length, shortened.slots.keys.length)).toBeLessThan(4 * size + 200);
+});
+
+test("a Map that shrinks lets go of its keys", () => {
+  const keys = Array.from({ length: 5000 }, (_, index) => `k${index}`);
+  const map = keys.slice(1).reduce((rest, key) => withoutEntry(rest, key), mapFrom(keys, keys));
+  expect(itemsOf(valuesOf(map))).toEqual(["k0"]);
+  expect(map.slots.keys.length).toBeLessThan(200);
+});
+
+// V8 hashes a String of more than 16,383 characters by its length alone, so a hash table of these would be a list.
+test.each([16_380, 16_381])(
+  "keys of %i bytes and three more are found, and only those that V8 hashes are hashed",
+  (length) => {
+    const keyOf = (number) => `${"x".repeat(length)}${100 + number}`;
+    const numbers = Array.from({ length: 100 }, (_, index) => (index * 37) % 100);
+    const map = numbers.reduce((whole, number) => withEntry(whole, keyOf(number), number), mapFrom(["y"], [100]));
+    expect(numbers.map((number) => valueOfKey(map, keyOf(number)))).toEqual(numbers);
+    expect([valueOfKey(map, keyOf(100)), valueOfKey(withoutEntry(map, keyOf(5)), keyOf(5))]).toEqual([
+      undefined,
+      undefined,
+    ]);
+    expect(itemsOf(valuesOf(withEntry(map, keyOf(0), 0)))).toEqual([...Array(101).keys()]);
+    expect([...map.slots.byKey.keys()].filter((key) => key.length > 16_383).length).toBe(0);
+  },
+);
+
 test("a long String behaves like a short one", () => {
   const property = fc.property(histories, (history) => {
     const versions = ["", " é", "a€😀 ".repeat(500), " b".repeat(5000)].map((text) => [encode(text), text]);
