@@ -174,3 +174,11 @@ test("a message that nothing looks into is not shown as Unit", async () => {
   await run(source, hooks({ statement }));
   expect(seen).toEqual(["kept=[<a value of undecided type>]"]);
 });
+
+test("a Float that a loop changes is shown only once it is set", async () => {
+  const seen = [];
+  const statement = (_site, view) => void seen.push(localsOf(view.topFrame()).join());
+  const source = "fn main() -> Float { let mut sum = { 1.5 } for _turn in [1] { sum = sum * 2.0 } sum }";
+  await run(source, hooks({ statement }));
+  expect(seen).toEqual(["", "", "sum=1.5", "sum=1.5,_turn=1", "sum=3.0", "sum=3.0"]);
+});

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { setOf } from "../../server/capabilities/capability-set";
 import { toTaggedJson } from "../../server/vm/convert/tagged";
-import { run, shown } from "./harness";
+import { EventLog } from "../../server/vm/event-log";
+import { repeatedExecute } from "../../server/vm/execute";
+import { programOf, run, shown } from "./harness";
 
 test.each([
   ["operands keep their value when a later one assigns", "{ let mut n = 1 [n, n + { n = 5 n }, n] }", "[1, 6, 5]"],
@@ -120,4 +122,22 @@ test("each parameter of main is one `step.input` call, whose answer may have to 
     text: "3",
     handled: ["step.input", "step.input"],
   });
+});
+
+test("a repeated call has its own events and its own depth", async () => {
+  const program = programOf(`fn down(n: Int) { if n > 0 { down(n - 1) } }
+    fn child() { let n: Int = receive down(n) }
+    fn main(depth: Int) !{actor.spawn, actor.send} { let to = spawn child send to depth }`);
+  const outcomes = async (execute) => {
+    const all = [];
+    for (const depth of [300, 1, 300]) {
+      const log = new EventLog({ everyEvent: true });
+      const { passedReferenceDepth, steps } = await run(program, { execute, log, handle: () => depth });
+      all.push({ passedReferenceDepth, steps, events: log.takeEvents() });
+    }
+    return all;
+  };
+  const expected = await outcomes(undefined);
+  expect(expected.map(({ passedReferenceDepth }) => passedReferenceDepth)).toEqual([true, false, true]);
+  expect(await outcomes(repeatedExecute())).toEqual(expected);
 });

@@ -39,7 +39,7 @@ export async function run(source, options = {}) {
   const handled = [];
   const printed = [];
   const log = options.log ?? new EventLog();
-  const outcome = await execute(program, {
+  const outcome = await (options.execute ?? execute)(program, {
     gateway: new CapabilityGateway(policy),
     handlers: {
       waiting,

@@ -1,8 +1,11 @@
 import { expect, test, vi } from "vitest";
 import { ALL_CAPABILITIES } from "../../server/capabilities/capability-set";
+import { toPlain } from "../../server/vm/convert/plain";
 import { showValue } from "../../server/vm/convert/show";
 import { toTaggedJson } from "../../server/vm/convert/tagged";
 import { EventLog } from "../../server/vm/event-log";
+import { QuickCalls } from "../../server/vm/runtime/quick-calls";
+import { itemsOf } from "../../server/vm/values/list";
 import { run } from "./harness";
 
 const repeated = (count, text, separator = "\n") => Array.from({ length: count }, (_, n) => text(n)).join(separator);
@@ -93,6 +96,18 @@ test.each([1_000_000, 30_000])(
     expect(await outcome(true).finally(() => clock.mockRestore())).toEqual(expected);
   },
 );
+
+test("a long call is given up once, and not again at each function on the way to it", async () => {
+  const source = `${repeated(30, (n) => `fn f${n}() -> Int { f${n + 1}() + 1 }`)}
+    fn f30() -> Int { let mut n = 0 while n < 5000 { n = n + 1 } n }
+    fn main() -> Int { f0() }`;
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 200));
+  const givingUp = vi.spyOn(QuickCalls.prototype, "giveUp");
+  const { text } = await run(source, { limits: { isResponsive: true } }).finally(() => clock.mockRestore());
+  expect([text, givingUp.mock.calls.length]).toEqual(["5030", 1]);
+  givingUp.mockRestore();
+});
 
 test("a run that waits ends at its deadline, at the call, and tells the handler", async () => {
   const signals = [];
@@ -258,4 +273,18 @@ test("long Strings join and order as short ones do", async () => {
       __builtin_string_join(list_push(__builtin_string_split(commas, ","), long), ",") == commas ++ "," ++ long,
       "éé" < long, !(long <= "éé"), long < "éê", long > "", long < long ++ "a", long >= long] }`);
   expect(text).toBe(`[${repeated(10, () => "true", ", ")}]`);
+});
+
+test("versions of a List that are searched, compared and written still share their items", async () => {
+  const { value } = await run(`fn main() -> List<List<Int>> {
+    let mut list = list_range(0, 1000)
+    let mut versions = [list]
+    for n in [-1, -2, -3] {
+      list = list_concat([n], list)
+      if !list_contains(list, -9) && list == list && json_encode(list) != "" { versions = list_push(versions, list) }
+    }
+    versions
+  }`);
+  expect(toPlain(value).map(({ length }) => length)).toEqual([1000, 1001, 1002, 1003]);
+  expect(itemsOf(value.value).filter(({ flat }) => flat).length).toBe(0);
 });

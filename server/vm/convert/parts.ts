@@ -1,5 +1,5 @@
 import { type ValueType, type VariantType, variantsOf } from "../value-type";
-import { itemAt, type List } from "../values/list";
+import { type List, peekItem } from "../values/list";
 import { keysOf, type MapValue, valueOfKey } from "../values/map";
 import { fieldOf } from "../values/record";
 import { type Bytes, decode } from "../values/text";
@@ -32,7 +32,7 @@ export class Parts {
 
   at(index: number): TypedValue {
     const { value, type } = this.whole;
-    if (type.kind === "list") return new TypedValue(itemAt(value as List, index), type.item);
+    if (type.kind === "list") return new TypedValue(peekItem(value as List, index), type.item);
     if (type.kind === "map")
       return new TypedValue(valueOfKey(value as MapValue, this.keyAt(index)) as Value, type.value);
     if (type.kind === "record") return new TypedValue(fieldOf(value, index), type.fields[index]?.type as ValueType);
@@ -40,7 +40,7 @@ export class Parts {
   }
 
   private keyAt(index: number): Bytes {
-    return itemAt(keysOf(this.whole.value as MapValue), index) as Bytes;
+    return peekItem(keysOf(this.whole.value as MapValue), index) as Bytes;
   }
 }
 

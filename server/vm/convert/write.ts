@@ -1,4 +1,4 @@
-import { itemAt, type List } from "../values/list";
+import { type List, peekItem } from "../values/list";
 import { keysOf, type MapValue, valueOfKey } from "../values/map";
 import { fieldsOf } from "../values/record";
 import { type Bytes, joined } from "../values/text";
@@ -6,7 +6,7 @@ import type { TypedValue, Value, Variant } from "../values/value";
 import { type Layout, layoutOf } from "./layout";
 
 /** One way to write values as text. */
-export interface Notation {
+interface Notation {
   readonly separator: string;
   /** A value without parts. The text need not be right past `maxLength`. */
   simple(value: Value, kind: Layout["kind"], maxLength: number): string;
@@ -61,13 +61,13 @@ export class ValueWriter {
         piece += top.fieldLabels[index];
         piece += this.start(top.fields[index] as Value, layout.parts[index] as Layout, stack, maxLength);
       } else if (top.keys) {
-        const key = itemAt(top.keys, index) as Bytes;
+        const key = peekItem(top.keys, index) as Bytes;
         const value = valueOfKey(top.value as MapValue, key) as Value;
         piece += (index > 0 ? notation.separator : "") + notation.keyLabel(key);
         piece += this.start(value, layout.parts[0] as Layout, stack, maxLength);
       } else if (layout.kind === "list") {
         if (index > 0) piece += notation.separator;
-        piece += this.start(itemAt(top.value as List, index), layout.parts[0] as Layout, stack, maxLength);
+        piece += this.start(peekItem(top.value as List, index), layout.parts[0] as Layout, stack, maxLength);
       } else {
         const { tag, payload } = top.value as Variant;
         piece += this.start(payload, layout.parts[tag] as Layout, stack, maxLength);

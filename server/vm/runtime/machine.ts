@@ -1,3 +1,4 @@
+import type { Site } from "../bytecode";
 import { DebugSession } from "../debug/debug-session";
 import { DEFAULT_MAX_STEPS, type ExecutionOptions } from "../execution";
 import { frameCost, frameCount, MAX_FRAMES, REFERENCE_MAX_FRAMES, STACK_ROOM } from "../limits";
@@ -11,10 +12,12 @@ import { encode } from "../values/text";
 import type { Value } from "../values/value";
 import { type Callers, CapabilityInstruction } from "./capability-calls";
 import { type Activation, Fiber, Wait } from "./fiber";
-import { QuickCalls } from "./quick-calls";
+import { GIVEN_UP, QuickCalls } from "./quick-calls";
 import { Scheduler } from "./scheduler";
 import { StepCounter } from "./step-counter";
 import { Watchdog } from "./watchdog";
+
+const REFERENCE_ROOM = frameCost(0) * REFERENCE_MAX_FRAMES;
 
 /** The state of one execution, and all that its generated code can reach. */
 export class Machine implements Runtime {
@@ -33,7 +36,7 @@ export class Machine implements Runtime {
 
   constructor(linked: LinkedProgram, options: ExecutionOptions) {
     const { limits = {}, handlers, log } = options;
-    this.room = frameCost(0) * REFERENCE_MAX_FRAMES;
+    this.room = REFERENCE_ROOM;
     this.linked = linked;
     this.options = options;
     this.watchdog = new Watchdog(limits);
@@ -48,8 +51,10 @@ export class Machine implements Runtime {
   /** For another call, after one that completed. It gets the whole limit on steps. */
   restart(options: ExecutionOptions): this {
     this.options = options;
+    this.room = REFERENCE_ROOM;
+    this.passedReferenceDepth = false;
     this.counter.reset();
-    this.scheduler.reset();
+    this.scheduler.reset(options.log);
     return this;
   }
 
@@ -67,7 +72,10 @@ export class Machine implements Runtime {
     return depth > STACK_ROOM;
   }
 
-  /** Only functions that never wait come here, so the fiber runs to its end. */
+  /**
+   * Only functions that never wait come here, so the fiber runs to its end. A quick call is given up instead, since the
+   * generator that makes it again is on the heap anyway.
+   */
   callOnHeap(target: number, passed: readonly unknown[]): Value {
     this.translation.quick?.calls.giveUp();
     this.functionsOnHeap ??= translate(this, { ...this.translation, isGenerator: all(this.translation.isGenerator) });
@@ -77,6 +85,8 @@ export class Machine implements Runtime {
   }
 
   unwind(error: unknown, site: number): unknown {
+    if (error === GIVEN_UP && site >= 0)
+      this.translation.quick?.calls.skipOnce((this.linked.program.sites[site] as Site).function);
     const fault = error instanceof RangeError ? engineLimit(error) : error;
     if (fault instanceof Fault && site >= 0) fault.sites.push(site);
     return fault;

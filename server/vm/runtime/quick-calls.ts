@@ -5,7 +5,9 @@ import type { Watchdog } from "./watchdog";
 /** How long one call may keep the event loop waiting. */
 const MAX_CALL_MS = 100;
 const BACKOFF_FACTOR = 8;
-const GIVEN_UP = Symbol("given up");
+
+/** Thrown through the plain functions, up to the generator that tried the call. */
+export const GIVEN_UP = Symbol("given up");
 
 /**
  * A run that gives the event loop turns is made of generators, whose calls are many times slower. So a call that can
@@ -39,14 +41,24 @@ export class QuickCalls {
     throw GIVEN_UP;
   }
 
-  /** Throws any failure on. Each time, more calls are skipped, so that little time is lost on a function that is often slow. */
+  /** For each call that was under way in the one given up. Else the time would be lost again at each of them. */
+  skipOnce(target: number): void {
+    this.toSkip[target] = Math.max(this.toSkip[target] as number, 0) + 1;
+  }
+
+  /**
+   * Takes back the steps of a call that was given up, and throws any failure on. Each time, more calls of the function
+   * are skipped, so that little time is lost on one that is often slow.
+   */
   takeBack(thrown: unknown, target: number, stepsBefore: number): void {
     if (thrown !== GIVEN_UP) {
       this.since = 0;
       throw thrown;
     }
     this.counter.reset(stepsBefore);
-    this.toSkip[target] = this.lastSkipped[target] = (this.lastSkipped[target] as number) * BACKOFF_FACTOR;
+    const skipped = (this.lastSkipped[target] as number) * BACKOFF_FACTOR;
+    this.lastSkipped[target] = skipped;
+    this.toSkip[target] = Math.max(this.toSkip[target] as number, skipped);
     this.since = performance.now();
   }
 

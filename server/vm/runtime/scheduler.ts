@@ -54,7 +54,7 @@ export class Scheduler implements Actors {
   private nextRound: Actor[] = [];
   private inTransit: { readonly from: number; readonly to: number; readonly message: TypedValue }[] = [];
   private readonly start: Start;
-  private readonly log: EventLog;
+  private log: EventLog;
 
   constructor(start: Start, log: EventLog) {
     this.start = start;
@@ -65,8 +65,9 @@ export class Scheduler implements Actors {
     return this.running as Actor;
   }
 
-  /** Forgets the actors of a run that has completed. */
-  reset(): void {
+  /** Forgets the actors of a run that has completed, and takes the log of the next. */
+  reset(log: EventLog): void {
+    this.log = log;
     this.actors.length = 0;
     this.failures.length = 0;
     this.running = undefined;

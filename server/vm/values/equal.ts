@@ -1,6 +1,6 @@
 import { payloadType, type ValueType } from "../value-type";
 import { type Int, sameInt } from "./int";
-import { itemAt, type List } from "./list";
+import { type List, peekItem } from "./list";
 import { everyEntry, type MapValue, valueOfKey } from "./map";
 import { fieldOf } from "./record";
 import { sameText, type Text } from "./text";
@@ -69,7 +69,7 @@ function partsMayBeEqual(left: Value, right: Value, type: ValueType, comparison:
     if (length !== (right as List).length) return false;
     spend(comparison, length);
     for (let index = 0; index < length; index++) {
-      if (!mayBeEqual(itemAt(left as List, index), itemAt(right as List, index), type.item, pending)) return false;
+      if (!mayBeEqual(peekItem(left as List, index), peekItem(right as List, index), type.item, pending)) return false;
     }
     return true;
   }

@@ -3,6 +3,7 @@ import type { ValueType } from "../value-type";
 import { equal, type Meter } from "./equal";
 import { add, type Int } from "./int";
 import { itemAt, itemsOf, type List, listFrom } from "./list";
+import { Rope } from "./rope";
 import { flatten, SHORT_TEXT, type Text } from "./text";
 import type { Value } from "./value";
 
@@ -18,6 +19,8 @@ export function range(start: Int, end: Int): List {
 }
 
 export function contains(list: List, wanted: Value, type: ValueType, meter: Meter): boolean {
+  if (list instanceof Rope)
+    return contains(list.left, wanted, type, meter) || contains(list.right, wanted, type, meter);
   // An Int has one form, and so has a short String, so JavaScript's own comparison is right for them.
   const isPlain = typeof wanted === "string" ? wanted.length <= SHORT_TEXT : typeof wanted !== "object";
   meter.spend(list.length);

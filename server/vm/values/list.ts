@@ -25,6 +25,7 @@ export class Slice {
 
 /** Items that are read from elsewhere when they are needed, forwards or backwards. */
 class View {
+  /** As in a `Rope`: the items in one array once they were read often, and how often that was. */
   flat: Slice | undefined = undefined;
   reads = 0;
 
@@ -48,9 +49,15 @@ export function listReading(length: number, read: (index: number) => Value): Lis
   return length <= SHORT ? listFrom(itemsOf(view)) : view;
 }
 
-/** The index must lie inside the list. */
+/** A read by the program. The index must lie inside the list. */
 export function itemAt(list: List, index: number): Value {
   return list instanceof Slice ? (list.items[list.start + index] as Value) : distantItemAt(list, index);
+}
+
+/** A read that never makes a copy. Else each version of a list that was once compared or written would keep one. */
+export function peekItem(list: List, index: number): Value {
+  if (list instanceof Slice) return itemAt(list, index);
+  return list.flat ? readPiece(list.flat, index) : elementAt(list, index, readPiece);
 }
 
 export function append(list: List, item: Value): List {
@@ -78,12 +85,12 @@ export function sliceList(list: List, from: number, to: number): List {
 
 /** A tree and its mirror know each other, so that only the nodes that are new since the last time are turned. */
 export function reverse(list: List): List {
-  if (list.length <= SHORT && !(list instanceof Rope)) return listFrom(itemsOf(list).reverse());
   if (list instanceof Rope) {
     list.mirror ??= new Rope(reverse(list.right), reverse(list.left));
     list.mirror.mirror = list;
     return list.mirror;
   }
+  if (list.length <= SHORT) return listFrom(itemsOf(list).reverse());
   const { read, step } = list instanceof View ? list : { read: readerOf(list.items), step: 1 };
   return new View(read, list.start + step * (list.length - 1), -step, list.length);
 }
@@ -99,7 +106,7 @@ export function itemsOf(list: List): Value[] {
 /** A list that is read much is copied into one array, which the reads so far have paid for. */
 function distantItemAt(list: Rope<Piece> | View, index: number): Value {
   if (!list.flat && ++list.reads > SHORT + list.length / 8) list.flat = listFrom(itemsOf(list));
-  return list.flat ? readPiece(list.flat, index) : elementAt(list, index, readPiece);
+  return peekItem(list, index);
 }
 
 function readerOf(items: readonly Value[]): View["read"] {
