@@ -16,7 +16,7 @@ export interface LinkedProgram {
 
 export function link(program: Program): LinkedProgram {
   const types = linkTypes(program.types);
-  const locations = program.sites.map(({ start, end }, site) => ({ file: functionAt(program, site).file, start, end }));
+  const locations = program.sites.map((_, site) => locationOf(program, site));
   const capabilitySites = program.effects.map(({ capability, origin, name, parameters, result, site }) => ({
     capability,
     origin,
@@ -47,7 +47,10 @@ export function parameterTypesOf(program: Program): Map<string, ValueType> {
 /** Where the entry function names its parameter at that index. */
 export function inputLocation(program: Program, index: number): Location {
   const { effect } = program.inputs[index] as Program["inputs"][number];
-  const { site } = program.effects[effect] as Effect;
+  return locationOf(program, (program.effects[effect] as Effect).site);
+}
+
+function locationOf(program: Program, site: number): Location {
   const { start, end } = program.sites[site] as Site;
   return { file: functionAt(program, site).file, start, end };
 }

@@ -24,7 +24,7 @@ import {
   Variant,
   WRAPPER_TAGS,
 } from "../values/value";
-import { type CurrentRun, type ReportingBuiltin, reportingBuiltin } from "./checks-and-debug";
+import { type CurrentRun, isReporting, type ReportingBuiltin, reportingBuiltin } from "./checks-and-debug";
 
 /** The translator writes the lengths in place, and the compiler writes a function for the sort. */
 type WrittenInPlace = "list_len" | "__builtin_string_len" | "list_sort_by";
@@ -55,9 +55,7 @@ export function implementationOf(
       return null;
     };
   }
-  if (isReporting(name)) {
-    return reportingBuiltin(name, signature.parameters, run, meter);
-  }
+  if (isReporting(name)) return reportingBuiltin(name, signature.parameters, run, meter);
   if (name in TYPED_BUILTINS) return TYPED_BUILTINS[name as keyof typeof TYPED_BUILTINS](signature, meter);
   return PLAIN_BUILTINS[name as PlainBuiltin];
 }
@@ -65,10 +63,6 @@ export function implementationOf(
 /** Whether a builtin without a capability prints, logs or tells a test. */
 export function hasOutput(name: PureBuiltinName): boolean {
   return isReporting(name) || findTestBuiltin(name) !== undefined;
-}
-
-function isReporting(name: PureBuiltinName): name is ReportingBuiltin {
-  return name === "__builtin_debug" || name === "__builtin_debug_msg" || name === "__builtin_guard";
 }
 
 /** The builtins that need the types of the call. Each tells the meter how much work it does. */

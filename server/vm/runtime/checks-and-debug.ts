@@ -7,7 +7,9 @@ import type { Meter } from "../values/equal";
 import { decode, type Text } from "../values/text";
 import { TypedValue, type Value } from "../values/value";
 
-export type ReportingBuiltin = "__builtin_debug" | "__builtin_debug_msg" | "__builtin_guard";
+const REPORTING_BUILTINS = ["__builtin_debug", "__builtin_debug_msg", "__builtin_guard"] as const;
+
+export type ReportingBuiltin = (typeof REPORTING_BUILTINS)[number];
 
 /** How much of a label or a counterexample a message shows. */
 const MAX_LENGTH_IN_MESSAGE = 2000;
@@ -15,6 +17,10 @@ const MAX_LENGTH_IN_MESSAGE = 2000;
 /** Translated code may serve one call after another, so it looks up the options when it uses them. */
 export interface CurrentRun {
   readonly options: ExecutionOptions;
+}
+
+export function isReporting(name: string): name is ReportingBuiltin {
+  return REPORTING_BUILTINS.includes(name as ReportingBuiltin);
 }
 
 /** A builtin that writes to the run's output or log, for arguments of the given types. */

@@ -105,8 +105,8 @@ export class Watchdog {
 }
 
 /**
- * For a handler's own time limit. Calls `stop` with the signal's reason when it aborts, or with `late()` when the time is up. Answers how to cancel
- * both. Throws if the signal has aborted already.
+ * For a handler's own time limit. Calls `stop` with the signal's reason when it aborts, or with `late()` when the time is
+ * up. Answers how to cancel both. Throws if the signal has aborted already.
  */
 export function deadline(
   milliseconds: number,

@@ -142,7 +142,7 @@ export function translateModularProduct(
   const target = writer.variables.takeTemporary();
   const areNumbers = [left.code, right.code, addend, modulus].map((atom) => `typeof ${atom}==="number"`).join("&&");
   const shortcut = `${target}=${writer.name(productRemainder)}(${left.code},${right.code},${addend},${modulus})`;
-  writer.write(`if(!(${areNumbers}&&${left.code}*${right.code}>${Number.MAX_SAFE_INTEGER}&&(${shortcut})>=0)){`);
+  writer.write(`if(!(${areNumbers}&&${left.code}*${right.code}>${SAFE}&&(${shortcut})>=0)){`);
   writer.stack.push(left, right);
   for (const instruction of code.slice(position, position + length)) translate(instruction);
   const result = writer.pop();

@@ -35,6 +35,10 @@ export function translateEquality(writer: FunctionWriter, typeIndex: TypeIndex, 
   writer.compute(operands, (target) => `at=${site};${target}=${call};`);
 }
 
+/**
+ * The JavaScript that compares `left` and `right`, or undefined where that takes `equal`. `operands` tell what is known
+ * of the two, and are empty for their parts.
+ */
 function equalityInPlace(
   writer: FunctionWriter,
   type: ValueType,

@@ -25,7 +25,10 @@ export function translate(runtime: Runtime, conventions: Translation): Translate
   return new Function("all", source)(constants.values);
 }
 
-/** `at` holds the site of the last thing that could fail, which costs next to nothing until something does. */
+/**
+ * In the generated text, `d` is the depth, `r` the callers, and `w` holds a wait or a count of steps for a moment. `at`
+ * holds the site of the last thing that could fail, which costs next to nothing until something does.
+ */
 function translateFunction(writer: FunctionWriter): string {
   const { runtime, conventions, index, variables, code } = writer;
   translateBody(writer);

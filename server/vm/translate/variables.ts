@@ -22,8 +22,8 @@ export class Variables {
   private readonly free: string[] = [];
   private temporaryCount = 0;
 
-  constructor(parameterCount: number, localCount: number, floatsSetInLoops: readonly number[]) {
-    this.cells = new Set(floatsSetInLoops.filter((local) => local >= parameterCount && local < MAX_VARIABLES));
+  constructor(parameterCount: number, localCount: number, carriedFloats: readonly number[]) {
+    this.cells = new Set(carriedFloats.filter((local) => local >= parameterCount && local < MAX_VARIABLES));
     this.parameterCount = parameterCount;
     this.localCount = localCount;
   }
@@ -34,6 +34,7 @@ export class Variables {
 
   /** What a `var` must declare. */
   get declarations(): string[] {
+    // A cell starts with a fraction, so that V8 makes its field one for Floats.
     const declaration = (_: unknown, index: number): string =>
       `v${index}${this.cells.has(index) ? "={float:0.5}" : ""}`;
     const locals = Array.from({ length: Math.min(this.localCount, MAX_VARIABLES) }, declaration).slice(
