@@ -3,6 +3,7 @@ import type { AnsweredBy, CallReport, ProgramReport } from "../protocol/run-repo
 import { shorten } from "../protocol/text";
 import type { Program } from "../vm/bytecode";
 import type { Call, CallRecord } from "../vm/call";
+import { fromPlain } from "../vm/convert/plain";
 import { showValue } from "../vm/convert/show";
 import { EventLog } from "../vm/event-log";
 import { execute } from "../vm/execute";
@@ -64,6 +65,7 @@ export class ProgramRun {
   private readonly log: EventLog;
   private readonly effects: StepEffects | undefined;
   private readonly answerers = new Map<CapabilitySite, Answerer>();
+  private readonly inputs = new Map<string, TypedValue>();
   private readonly debugOutput: string[] = [];
   private readonly uiOutput: string[] = [];
   private readonly calls = new CallList();
@@ -215,12 +217,23 @@ export class ProgramRun {
     if (origin === "parameter")
       return (call) => this.setting.argument?.(call.arguments[0] as string, result) ?? outside(call);
     const readsInput = capability === "step.input" && parameters[0]?.kind === "string" && result.kind === "string";
-    const inputFor = (call: CapabilityCall): string | undefined => input?.(call.arguments[0] as string);
+    const inputFor = (call: CapabilityCall): TypedValue | undefined =>
+      this.inputNamed(call.arguments[0] as string, result);
     if (readsInput && demo && input) return (call) => inputFor(call) ?? outside(call);
     if (readsInput && plan.mode === "live" && origin === "builtin") return (call) => inputFor(call) ?? "";
     if (readsInput && this.setting.step && plan.mode === "replay")
       return (call) => (this.callJournal?.earlierAnswer?.by === "run" ? inputFor(call) : outside(call));
     return outside;
+  }
+
+  /** An input may be large and read in a loop, so all reads share one String. */
+  private inputNamed(name: string, type: ValueType): TypedValue | undefined {
+    const known = this.inputs.get(name);
+    const text = known ? undefined : this.setting.input?.(name);
+    if (text === undefined) return known;
+    const value = fromPlain(text, type);
+    this.inputs.set(name, value);
+    return value;
   }
 
   /** Answers from the journal if an earlier attempt finished the call, and else puts it on record and asks. */

@@ -24,6 +24,30 @@ describe("a run that is too large for Node", { timeout: 120_000 }, () => {
     expect([status, stdout.length >> 26, stderr]).toEqual([0, 3, expect.stringContaining("too much output")]);
   });
 
+  test("holds a large input once, however often a step reads it", async () => {
+    const folder = folderWith({
+      "a.ax": `${DOUBLING}fn main() -> String { text("é,", 18) }`,
+      "b.ax": `fn main() -> Int !{step.input} {
+        let mut reads = []
+        while list_len(reads) < 2000 { reads = list_push(reads, step_input("a")) }
+        list_len(reads)
+      }`,
+      "workflow.json": {
+        schema_version: 1,
+        name: "reads",
+        version: "1.0.0",
+        steps: {
+          a: { kind: "source", source: "a.ax" },
+          b: { kind: "source", source: "b.ax", depends_on: ["a"], capabilities: ["step.input"] },
+        },
+        edges: [],
+      },
+    });
+    const line = "workflow run . --policy allow-all";
+    const { status, stdout } = await boruna(folder, line, { NODE_OPTIONS: "--max-old-space-size=768" });
+    expect([status, stdout]).toEqual([0, expect.stringContaining("= 2000\ncompleted")]);
+  });
+
   test("can print the longest String of line ends", () => {
     expect(printable("\n".repeat(2 ** 26)).length).toBe(2 ** 27);
   });

@@ -124,10 +124,9 @@ export class StepResults {
       this.lastReaders.set(id, step.id);
       return true;
     };
-    const read = new Map<string, string>();
     return (name) => {
-      const tagged = read.get(name) ?? this.tagged(name, step.inputs.get(name) ?? (dependsOn(name) ? name : undefined));
-      if (tagged !== undefined) return read.set(name, tagged).get(name) as string;
+      const tagged = this.tagged(name, step.inputs.get(name) ?? (dependsOn(name) ? name : undefined));
+      if (tagged !== undefined) return tagged;
       if (this.plan.given) throw new Error(`the step was given no input \`${name}\``);
       const near = closestName(name, [...step.inputs.keys(), ...earlier]);
       const fact = `\`${name}\` is neither an input of step \`${step.id}\` nor a step that runs before it`;
