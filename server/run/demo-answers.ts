@@ -166,6 +166,9 @@ function fits(answer: DemoAnswer, site: CapabilitySite): boolean {
   }
 }
 
+/** An answer may be large and taken in a loop, so all calls at a site share one value. */
+const valuesAt = new WeakMap<CapabilitySite, WeakMap<DemoAnswer, TypedValue>>();
+
 export function giveAnswer(
   answer: DemoAnswer,
   site: CapabilitySite,
@@ -175,6 +178,13 @@ export function giveAnswer(
   const failed = failureIn(answer, site, given);
   if (failed && catchesFailures(site)) return errOf(failed);
   if (failed) throw failed;
+  const values = valuesAt.get(site) ?? new WeakMap();
+  const value = values.get(answer) ?? convertAnswer(answer, site, subject);
+  valuesAt.set(site, values.set(answer, value));
+  return value;
+}
+
+function convertAnswer(answer: DemoAnswer, site: CapabilitySite, subject: string): TypedValue {
   const { result, jsonBody, reply } = answer as DemoAnswer & { kind: "result" };
   const body = takesWholeReply(site) || successTypeOf(site).kind === "string" ? (jsonBody ?? result) : result;
   const value = takesWholeReply(site) ? { status: 200, headers: {}, ...reply, body } : body;

@@ -3,6 +3,7 @@ import { printable } from "../../server/cli/terminal";
 import { boruna, folderWith } from "./support";
 
 const DOUBLING = "fn text(s: String, n: Int) -> String { if n == 0 { s } else { text(s ++ s, n - 1) } }\n";
+const SMALL_HEAP = { NODE_OPTIONS: "--max-old-space-size=768" };
 const holding = (main) => folderWith({ "a.ax": DOUBLING + main });
 
 describe("a run that is too large for Node", { timeout: 120_000 }, () => {
@@ -12,7 +13,7 @@ describe("a run that is too large for Node", { timeout: 120_000 }, () => {
       let mut kept = []
       while true { kept = list_push(kept, __builtin_string_to_upper(part)) }
     }`);
-    const { status, stderr } = await boruna(folder, "run a.ax", { NODE_OPTIONS: "--max-old-space-size=768" });
+    const { status, stderr } = await boruna(folder, "run a.ax", SMALL_HEAP);
     expect([status, stderr]).toEqual([1, expect.stringMatching(/nearly out of memory.*\n --> a.ax:5:/)]);
   });
 
@@ -43,9 +44,21 @@ describe("a run that is too large for Node", { timeout: 120_000 }, () => {
         edges: [],
       },
     });
-    const line = "workflow run . --policy allow-all";
-    const { status, stdout } = await boruna(folder, line, { NODE_OPTIONS: "--max-old-space-size=768" });
+    const { status, stdout } = await boruna(folder, "workflow run . --policy allow-all", SMALL_HEAP);
     expect([status, stdout]).toEqual([0, expect.stringContaining("= 2000\ncompleted")]);
+  });
+
+  test("holds a large demo answer once, however often a call takes it", async () => {
+    const folder = folderWith({
+      "a.ax": `fn main() -> Int !{net.fetch} {
+        let mut pages = []
+        while list_len(pages) < 500 { pages = list_push(pages, net_fetch("https://example.com/")) }
+        list_len(pages)
+      }`,
+      "demo.json": { "net.fetch": [{ result: `é${"x".repeat(7_000_000)}` }] },
+    });
+    const { status, stdout } = await boruna(folder, "run a.ax --policy allow-all", SMALL_HEAP);
+    expect([status, stdout]).toEqual([0, "500\n"]);
   });
 
   test("can print the longest String of line ends", () => {
